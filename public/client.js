@@ -1,0 +1,221 @@
+/** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
+
+import { Poller } from "./poller.js";
+
+/**
+ * Where a visitor stands. The server may add fields and statuses.
+ * @typedef {object} Standing
+ * @property {string} status `QUEUED`, `ADMITTED`, `EXPIRED` or `CLOSED`.
+ * @property {number} revision Of two standings, the one with the higher revision is newer.
+ * @property {string} serverTime
+ * @property {number} [position] 1 is next.
+ * @property {number | null} [etaMs] Null when unknown.
+ * @property {number} [nextPollMs]
+ * @property {boolean} [paused]
+ * @property {boolean} [off] The event is switched off, and the gate forwards everyone.
+ * @property {string} [reason] Why the ticket expired or the event closed.
+ * @property {string} [message] Plain text from the operator.
+ * @property {string} [ticket]
+ * @property {string} [token]
+ * @property {string} [expiresAt] When the token expires.
+ */
+
+/**
+ * @typedef {object} FollowOptions
+ * @property {Standing} [from] A standing just received, which says when the first poll is due.
+ * @property {(standing: Standing) => void} [onStanding] Called with `from` and each newer standing.
+ * @property {(retry: { delayMs: number }) => void} [onRetry] Called when a poll has failed.
+ */
+
+/** A request on a dead connection can hang for minutes, which is longer than a visitor's turn. */
+const REQUEST_TIMEOUT_MS = 10_000;
+
+const HEADERS = { ticket: "Anteroom-Ticket", token: "Anteroom-Token" };
+
+/** The server refused a request. */
+export class AnteroomError extends Error {
+  /**
+   * @param {Response} response
+   * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
+   */
+  constructor(response, problem) {
+    super(problem?.detail ?? `Anteroom answered ${response.status}`);
+    this.name = "AnteroomError";
+    this.status = response.status;
+    this.code = problem?.code;
+    const seconds = Number(response.headers.get("Retry-After"));
+    this.retryAfterMs = seconds > 0 ? seconds * 1000 : undefined;
+  }
+}
+
+/** One visitor's dealings with one event. */
+export class AnteroomClient {
+  #url;
+  /** Only in header mode: in cookie mode the browser keeps the credentials out of scripts' reach. */
+  #wallet;
+  /** @type {Poller | undefined} */
+  #poller;
+
+  /**
+   * @param {object} options
+   * @param {string} options.event The event's id.
+   * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
+   * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
+   */
+  constructor({ event, origin = import.meta.url, mode = "cookie" }) {
+    if (!event) throw new TypeError("event is required");
+    if (mode !== "cookie" && mode !== "header") {
+      throw new TypeError('mode must be "cookie" or "header"');
+    }
+    this.#url = new URL(`/_anteroom/v1/events/${encodeURIComponent(event)}`, origin).href;
+    this.#wallet = mode === "header" ? new Wallet(this.#url) : undefined;
+  }
+
+  /** In header mode, the latest token, to send to guarded routes as `Anteroom-Token`. */
+  get token() {
+    return this.#wallet?.get("token");
+  }
+
+  /**
+   * Takes a place at the back, or finds the one that this visitor already has.
+   * @returns {Promise<Standing>}
+   */
+  join() {
+    return this.#askStanding("POST", "join", "ticket");
+  }
+
+  /**
+   * Asks once where the visitor stands.
+   * @returns {Promise<Standing>}
+   */
+  status() {
+    return this.#askStanding("GET", "status", "ticket");
+  }
+
+  /**
+   * Follows the visitor's place, through any outage, until the wait is over.
+   * Rejects only if the ticket is refused (401) or the event is gone (404).
+   * @param {FollowOptions} [options]
+   * @returns {Promise<Standing | null>} The last standing, or null after `stop`.
+   */
+  follow({ from, onStanding, onRetry } = {}) {
+    this.stop();
+    this.#poller = new Poller({
+      channelName: this.#wallet ? this.#wallet.name : `cookies ${this.#url}`,
+      fetchStanding: () => this.status(),
+      onStanding: (standing) => {
+        // Another tab may have fetched it, and its message can outrun its write to storage.
+        this.#wallet?.keep(standing);
+        onStanding?.(standing);
+      },
+      onRetry: (retry) => onRetry?.(retry),
+    });
+    return this.#poller.run(from);
+  }
+
+  /** Stops following. The place is kept. */
+  stop() {
+    this.#poller?.stop();
+  }
+
+  /**
+   * Extends the session, with a fresh token.
+   * @returns {Promise<Standing>}
+   */
+  renew() {
+    return this.#askStanding("POST", "renew", "token");
+  }
+
+  /** Ends the session, which frees its slot for the next visitor. */
+  async leave() {
+    await this.#ask("POST", "leave", "token");
+    this.#wallet?.clear();
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {Credential} credential
+   * @returns {Promise<Standing>}
+   */
+  async #askStanding(method, route, credential) {
+    const standing = await this.#ask(method, route, credential);
+    // A captive portal answers 200 to everything.
+    if (typeof standing?.status !== "string") throw new TypeError("The answer is not a standing");
+    this.#wallet?.keep(standing);
+    return standing;
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {Credential} credential
+   * @returns {Promise<any>} The answer's JSON, or null if it has none.
+   */
+  async #ask(method, route, credential) {
+    const value = this.#wallet?.get(credential);
+    const abort = new AbortController();
+    const timeout = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
+    try {
+      const response = await fetch(`${this.#url}/${route}`, {
+        method,
+        headers: value ? { [HEADERS[credential]]: value } : {},
+        credentials: this.#wallet ? "omit" : "include",
+        signal: abort.signal,
+      });
+      const body = await response.json().catch(() => null);
+      if (!response.ok) throw new AnteroomError(response, body);
+      return body;
+    } finally {
+      clearTimeout(timeout);
+    }
+  }
+}
+
+/** @typedef {keyof typeof HEADERS} Credential */
+
+/** Holds a ticket and a token: in local storage where the browser allows it, else in memory. */
+class Wallet {
+  /** @type {Partial<Record<Credential, string>>} */
+  #held = {};
+  #key;
+  #stored = true;
+
+  /** @param {string} eventUrl */
+  constructor(eventUrl) {
+    this.#key = `anteroom ${eventUrl}`;
+    this.keep({}); // Finds out whether storage works.
+  }
+
+  /** The same in all tabs that hold the same ticket; undefined if no other tab can hold it. */
+  get name() {
+    return this.#stored ? this.#key : undefined;
+  }
+
+  /** @param {Credential} credential */
+  get(credential) {
+    this.#withStorage((storage) => (this.#held = JSON.parse(storage.getItem(this.#key) ?? "{}")));
+    return this.#held[credential];
+  }
+
+  /** @param {Partial<Record<Credential, string>>} credentials */
+  keep({ ticket = this.get("ticket"), token = this.get("token") }) {
+    this.#held = { ticket, token };
+    this.#withStorage((storage) => storage.setItem(this.#key, JSON.stringify(this.#held)));
+  }
+
+  clear() {
+    this.#held = {};
+    this.#withStorage((storage) => storage.removeItem(this.#key));
+  }
+
+  /** @param {(storage: Storage) => void} use */
+  #withStorage(use) {
+    try {
+      if (this.#stored) use(localStorage);
+    } catch {
+      // Browsers that block cookies throw at the mere mention of storage.
+      this.#stored = false;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+/** Turns a standing now and then into a position, progress and time left for any moment. */
+
+/** @import { Standing } from "./client.js" */
+
+/** How long the number takes to roll down to a newly reported position. */
+const CATCH_UP_MS = 700;
+
+/** The number may never rise, so between polls it falls at only this share of the expected pace. */
+const CAUTION = 0.7;
+
+/** All times are on the monotonic clock of `performance.now()`. */
+export class Forecast {
+  #standing;
+  #receivedAt;
+  /** Where the visitor started, which makes it the length of the progress bar. */
+  #start;
+  /** The fractional position on show, and what it was when the last standing came. */
+  #shown;
+  #shownOnReceipt;
+
+  /**
+   * @param {Standing} standing
+   * @param {number} now
+   * @param {number} [start] The visitor's first position, if they had one before this standing.
+   */
+  constructor(standing, now, start = 0) {
+    this.#standing = standing;
+    this.#receivedAt = now;
+    this.#shown = this.#shownOnReceipt = standing.position ?? 1;
+    this.#start = Math.max(start, this.#shown);
+  }
+
+  get start() {
+    return this.#start;
+  }
+
+  /**
+   * @param {Standing} standing
+   * @param {number} now
+   */
+  update(standing, now) {
+    const { position = 1, revision } = standing;
+    // One ticket's position never rises, so another tab must have joined again with a new one.
+    if (position > (this.#standing.position ?? 1) && revision > this.#standing.revision) {
+      this.#start = this.#shown = position;
+    }
+    this.#standing = standing;
+    this.#receivedAt = now;
+    this.#shownOnReceipt = this.#shown;
+  }
+
+  /**
+   * @param {number} now
+   * @returns {{ position: number, progress: number, etaMs: number | null }} Progress is 0 to 1.
+   */
+  advance(now) {
+    const { position = 1, etaMs, nextPollMs = 0, paused } = this.#standing;
+    const ageMs = now - this.#receivedAt;
+    // With the next poll overdue, nothing says that the queue still moves.
+    const movedMs = paused ? 0 : Math.min(ageMs, nextPollMs);
+    const expected = Math.max(1, etaMs ? position * (1 - (CAUTION * movedMs) / etaMs) : position);
+    const lag = (1 - Math.min(1, ageMs / CATCH_UP_MS)) ** 2;
+    this.#shown = Math.min(this.#shown, expected + lag * (this.#shownOnReceipt - expected));
+    return {
+      position: Math.ceil(this.#shown),
+      progress: 1 - this.#shown / (this.#start + 1),
+      etaMs: typeof etaMs === "number" && !paused ? Math.max(0, etaMs - movedMs) : null,
+    };
+  }
+}
