@@ -1,0 +1,65 @@
+// The client module, imported by a page of the site's own.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { EVENT, openTab, startSale } from "./sale.js";
+
+const BLOCK_STORAGE = `Object.defineProperty(window, "localStorage", {
+  get() { throw new DOMException("Access is denied", "SecurityError"); },
+})`;
+
+/** A handle on a client in a new tab, on a page that is not guarded. */
+async function newClient(profile, options) {
+  const page = await openTab(profile, "/about");
+  return page.evaluateHandle(
+    async ([module, options]) => new (await import(module)).AnteroomClient(options),
+    ["/_anteroom/client.js", { event: EVENT, ...options }],
+  );
+}
+
+for (const [how, mode, initScript] of [
+  ["with cookies", "cookie", ""],
+  ["with headers", "header", ""],
+  ["with headers and no storage", "header", BLOCK_STORAGE],
+]) {
+  test(`a page joins, gets in, renews and leaves, ${how}`, async (t) => {
+    const sale = await startSale(t);
+    const profile = await sale.newProfile();
+    if (initScript) await profile.addInitScript(initScript);
+    const client = await newClient(profile, { mode });
+    const from = await client.evaluate((client) => client.join());
+    assert.equal(from.position, 1);
+
+    await sale.anteroom.admit(EVENT, { count: 1 });
+    const last = await client.evaluate((client, from) => client.follow({ from }), from);
+    assert.equal(last.status, "ADMITTED");
+    assert.equal((await client.evaluate((client) => client.renew())).status, "ADMITTED");
+    const guarded = await client.evaluate(async ({ token }) => {
+      const headers = token ? { "Anteroom-Token": token } : {};
+      return (await fetch("/tickets/a", { headers })).status;
+    });
+    assert.equal(guarded, 200);
+    assert.equal((await profile.cookies()).length > 0, mode === "cookie");
+
+    await client.evaluate((client) => client.leave());
+    assert.equal((await sale.anteroom.stats(EVENT)).active, 0);
+  });
+}
+
+test("with headers, a second tab finds the first one's place", async (t) => {
+  const sale = await startSale(t, { ahead: 1 });
+  const profile = await sale.newProfile();
+  for (let tab = 0; tab < 2; tab++) {
+    const client = await newClient(profile, { mode: "header" });
+    assert.equal((await client.evaluate((client) => client.join())).position, 2);
+  }
+});
+
+test("following without a ticket rejects with the server's refusal", async (t) => {
+  const sale = await startSale(t);
+  const client = await newClient(await sale.newProfile());
+  const refusal = await client.evaluate((client) =>
+    client.follow().catch(({ name, status }) => ({ name, status })),
+  );
+  assert.deepEqual(refusal, { name: "AnteroomError", status: 401 });
+});

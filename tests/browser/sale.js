@@ -1,0 +1,70 @@
+// A sale for one browser test: its own Worker and origin, and a queue that moves only when told.
+
+import { after } from "node:test";
+import { launchBrowser } from "../support/browser.js";
+import { eventually, startAnteroom, startOrigin } from "../support/index.js";
+
+export const EVENT = "sale";
+export const STATUS_ROUTE = "**/_anteroom/v1/events/*/status";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+/** Guards `/tickets/*`, with `ahead` visitors already waiting. All of it ends with the test `t`. */
+export async function startSale(t, { ahead = 0, ...settings } = {}) {
+  const origin = await startOrigin();
+  const anteroom = await startAnteroom({ origin });
+  const contexts = [];
+  t.after(async () => {
+    await Promise.all(contexts.map((context) => context.close()));
+    await Promise.all([anteroom.stop(), origin.stop()]);
+  });
+  await anteroom.createEvent(EVENT, { routes: ["/tickets/*"], ratePerMinute: 0, ...settings });
+  const others = await anteroom.queue(EVENT, ahead);
+
+  /** A browser profile, whose tabs share cookies and storage. */
+  async function newProfile(options) {
+    const context = await browser.newContext({ baseURL: anteroom.url, ...options });
+    contexts.push(context);
+    return context;
+  }
+
+  return {
+    anteroom,
+    origin,
+    newProfile,
+
+    /** Opens a guarded page in a new profile. */
+    visit: async (path, options) => openTab(await newProfile(options), path),
+
+    /** Lets in the next `count` of those who were ahead. */
+    async admitOthers(count) {
+      await anteroom.admit(EVENT, { count });
+      await Promise.all(others.splice(0, count).map((other) => other.untilAdmitted()));
+    },
+  };
+}
+
+export async function openTab(profile, path = "/tickets/a") {
+  const page = await profile.newPage();
+  await page.goto(path);
+  return page;
+}
+
+export function untilState(page, state) {
+  return page.locator(`main[data-state="${state}"]`).waitFor();
+}
+
+export function untilPosition(page, position) {
+  return eventually(async () => (await page.textContent("#position")) === String(position));
+}
+
+export function untilOnOrigin(page) {
+  return page.locator("#origin").waitFor();
+}
+
+/** Resolves once `source`, a page or a profile, has had `count` more polls answered. */
+export async function untilPolled(source, count = 1) {
+  const predicate = (response) => response.url().endsWith("/status");
+  for (let i = 0; i < count; i++) await source.waitForEvent("response", { predicate });
+}
