@@ -1,0 +1,14 @@
+// Lint rules for all of the project's JavaScript. Paths are relative to the repository root.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["build/", "target/", ".state/", ".wrangler/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
+  { files: ["public/**"], languageOptions: { globals: globals.browser } },
+  { files: ["scripts/**", "examples/**"], languageOptions: { globals: globals.node } },
+  // Tests run in Node, and hand functions to the browser.
+  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

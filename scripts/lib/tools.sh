@@ -1,0 +1,100 @@
+# Finds or installs the tools that the project needs. Source it from the repository root.
+#
+# Each `need_*` prefers a suitable tool on PATH, then installs one into a per-user cache (so that a
+# fresh clone reuses it), and otherwise says what to install.
+
+cache=${ANTEROOM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/anteroom}
+wasm_target=wasm32-unknown-unknown
+conda_rust=1.96.0
+conda_node=24
+
+# The conda folder exists only where PATH fell short. It goes first, or cargo would pick up the
+# clippy and rustfmt of another toolchain.
+export PATH="$cache/conda/bin:$PWD/node_modules/.bin:$PATH"
+export WRANGLER_SEND_METRICS=false WRANGLER_SEND_ERROR_REPORTS=false
+export CLOUDFLARE_CF_FETCH_ENABLED=false
+
+say() { echo "anteroom: $*" >&2; }
+fail() { say "$@" && exit 1; }
+have() { command -v "$1" >/dev/null; }
+at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+locked_version() { sed -n "/^name = \"$1\"\$/{n;s/version = \"\(.*\)\"/\1/p;}" Cargo.lock; }
+
+conda_install() {
+  local verb=create
+  [[ -d $cache/conda/conda-meta ]] && verb=install
+  say "installing $* into $cache/conda"
+  micromamba "$verb" --yes --quiet --prefix "$cache/conda" --channel conda-forge "$@" >&2
+  hash -r
+}
+
+need_node() {
+  local oldest wanted
+  oldest=$(sed -n 's/.*"node": ">=\(.*\)".*/\1/p' package.json)
+  if ! { have node && at_least "$(node --version)" "v$oldest"; }; then
+    have micromamba || fail "install Node.js $oldest or later"
+    conda_install "nodejs=$conda_node"
+  fi
+
+  wanted=$(cksum <package-lock.json)
+  if [[ $(cat node_modules/.installed 2>/dev/null) != "$wanted" ]]; then
+    say "installing npm packages"
+    npm ci --no-audit --no-fund --loglevel=error >&2
+    echo "$wanted" >node_modules/.installed
+  fi
+}
+
+need_rust() {
+  local oldest found
+  oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  found=$(rustc --version 2>/dev/null | cut -d ' ' -f 2) || found=0
+
+  if at_least "$found" "$oldest" && [[ -d $(rustc --print sysroot)/lib/rustlib/$wasm_target ]]; then
+    return
+  elif have micromamba; then
+    conda_install "rust=$conda_rust" "rust-std-$wasm_target=$conda_rust"
+  elif at_least "$found" "$oldest" && have rustup; then
+    rustup target add "$wasm_target"
+  else
+    fail "install Rust $oldest or later with rustup, then run: rustup target add $wasm_target"
+  fi
+}
+
+# Puts one version of a crate's program on PATH: need_crate CRATE PROGRAM VERSION
+need_crate() {
+  local crate=$1 program=$2 version=$3
+  export PATH="$cache/$crate-$version/bin:$PATH"
+  [[ $("$program" --version 2>/dev/null) == *"$version" ]] && return
+
+  say "building $program $version (once, a few minutes)"
+  # These programs run for seconds, and optimising them would take minutes.
+  local install=(env CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
+    cargo install "$crate" --version "$version" --bin "$program" --root "$cache/$crate-$version")
+  # A registry mirror may lack a version that the program's own lock file pins.
+  "${install[@]}" --locked || "${install[@]}"
+  hash -r
+}
+
+need_worker_build() {
+  need_node
+  need_rust
+  need_crate worker-build worker-build "$(locked_version worker)"
+  need_crate wasm-bindgen-cli wasm-bindgen "$(locked_version wasm-bindgen)"
+  # Unless told to take them from PATH, worker-build downloads copies of its own.
+  export WASM_BINDGEN_BIN=wasm-bindgen WASM_OPT_BIN=wasm-opt ESBUILD_BIN=esbuild
+}
+
+need_chromium() {
+  local name
+  [[ -n ${CHROMIUM:-} ]] && return
+  for name in chromium chromium-browser google-chrome; do
+    have "$name" && return
+  done
+
+  if [[ $EUID != 0 ]] || ! have apt-get; then
+    fail "install Chromium, or set CHROMIUM to the path of a Chromium or Chrome program"
+  fi
+  say "installing Chromium"
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >&2
+}
