@@ -1,0 +1,101 @@
+//! The `SIGNING_KEYS` secret: a JWK Set of private P-256 keys. The first signs, and all verify.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use crate::engine::problem::{Code, Problem};
+
+pub struct Keys {
+    signer: Key,
+    others: Vec<Key>,
+}
+
+pub struct Key {
+    jwk: Jwk,
+    /// Keyed and ready, so that checking a ticket costs two hash blocks.
+    pub(super) ticket_mac: Hmac<Sha256>,
+}
+
+#[derive(Deserialize)]
+struct Jwk {
+    kty: String,
+    crv: String,
+    kid: String,
+    x: String,
+    y: String,
+    d: String,
+}
+
+impl Keys {
+    /// Errors say which key is at fault, and quote nothing from the secret.
+    pub fn parse(secret: &str) -> Result<Self, Problem> {
+        let invalid =
+            |fault| Code::Misconfigured.because(format!("SIGNING_KEYS {fault}; see `make keys`"));
+        let set: Value = serde_json::from_str(secret).map_err(|_| invalid("is not JSON".into()))?;
+        let mut keys: Vec<Key> = Vec::new();
+        for (nth, jwk) in (1..).zip(set["keys"].as_array().into_iter().flatten()) {
+            let key = Key::from_jwk(jwk).map_err(|fault| invalid(format!("key {nth} {fault}")))?;
+            if keys.iter().any(|other| other.id() == key.id()) {
+                return Err(invalid(format!("key {nth} repeats a kid")));
+            }
+            keys.push(key);
+        }
+        let mut keys = keys.into_iter();
+        let signer =
+            keys.next().ok_or_else(|| invalid("is not a JWK Set with a key in it".into()))?;
+        Ok(Self { signer, others: keys.collect() })
+    }
+
+    pub fn signer(&self) -> &Key {
+        &self.signer
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Key> {
+        self.all().find(|key| key.id() == id)
+    }
+
+    pub fn jwks(&self) -> Value {
+        json!({ "keys": self.all().map(Key::public_jwk).collect::<Vec<_>>() })
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Key> {
+        std::iter::once(&self.signer).chain(&self.others)
+    }
+}
+
+impl Key {
+    fn from_jwk(jwk: &Value) -> Result<Self, &'static str> {
+        let jwk = Jwk::deserialize(jwk).map_err(|_| "needs kty, crv, kid, x, y and d")?;
+        let in_tickets = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        if !(1..=64).contains(&jwk.kid.len()) || !jwk.kid.bytes().all(in_tickets) {
+            return Err("needs a kid of 1 to 64 letters, digits, hyphens and underscores");
+        }
+        let private = BASE64_URL_SAFE_NO_PAD.decode(&jwk.d).unwrap_or_default();
+        if jwk.kty != "EC" || jwk.crv != "P-256" || private.len() != 32 {
+            return Err("is not a private P-256 key");
+        }
+        // Tickets get a key of their own, derived so that there is one secret to rotate.
+        let keyed =
+            |key: &[u8]| Hmac::<Sha256>::new_from_slice(key).map_err(|_| "cannot key a MAC");
+        let derived = keyed(&private)?.chain_update("anteroom ticket key").finalize();
+        Ok(Self { ticket_mac: keyed(&derived.into_bytes())?, jwk })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.jwk.kid
+    }
+
+    pub fn public_jwk(&self) -> Value {
+        let Jwk { kty, crv, kid, x, y, .. } = &self.jwk;
+        json!({ "kty": kty, "crv": crv, "kid": kid, "x": x, "y": y, "alg": "ES256", "use": "sig" })
+    }
+
+    pub fn private_jwk(&self) -> Value {
+        let mut jwk = self.public_jwk();
+        jwk["d"] = json!(self.jwk.d);
+        jwk
+    }
+}

@@ -1,0 +1,74 @@
+//! A visitor's proof of their number: `1.{key id}.{event}.{generation}.{number}.{MAC}`.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use hmac::Mac;
+
+use super::Keys;
+use crate::engine::ids::{EventId, Generation, Number};
+use crate::engine::problem::{Code, Problem};
+
+const FORMAT: &str = "1";
+
+/// HMAC-SHA-256, cut to 128 bits.
+const MAC_BYTES: usize = 16;
+
+/// Only signing or a checked signature makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticket {
+    generation: Generation,
+    number: Number,
+    /// Whether its key is one that no longer signs.
+    outdated: bool,
+}
+
+impl Ticket {
+    pub fn sign(
+        keys: &Keys,
+        event: &EventId,
+        generation: Generation,
+        number: Number,
+    ) -> (Self, String) {
+        let key = keys.signer();
+        let mut text = format!("{FORMAT}.{}.{event}.{}.{}", key.id(), generation.0, number.0);
+        let mac = key.ticket_mac.clone().chain_update(&text).finalize().into_bytes();
+        text.push('.');
+        BASE64_URL_SAFE_NO_PAD.encode_string(&mac[..MAC_BYTES], &mut text);
+        (Self { generation, number, outdated: false }, text)
+    }
+
+    pub fn verify(keys: &Keys, event: &EventId, text: &str) -> Result<Self, Problem> {
+        Self::open(keys, event, text)
+            .ok_or_else(|| Code::InvalidTicket.because("the ticket was not issued for this event"))
+    }
+
+    fn open(keys: &Keys, event: &EventId, text: &str) -> Option<Self> {
+        let (signed, mac) = text.rsplit_once('.')?;
+        let mut fields = signed.split('.');
+        let (format, key, issued_for) =
+            (fields.next()?, keys.find(fields.next()?)?, fields.next()?);
+        let mut offered = [0; MAC_BYTES];
+        let length = BASE64_URL_SAFE_NO_PAD.decode_slice(mac, &mut offered).ok()?;
+        if format != FORMAT || issued_for != event.as_str() || length != MAC_BYTES {
+            return None;
+        }
+        key.ticket_mac.clone().chain_update(signed).verify_truncated_left(&offered).ok()?;
+        Some(Self {
+            generation: Generation(fields.next()?.parse().ok()?),
+            number: Number(fields.next()?.parse().ok()?),
+            outdated: key.id() != keys.signer().id(),
+        })
+    }
+
+    /// The same place under the current key, so that the old key can be retired.
+    pub fn reissue(&self, keys: &Keys, event: &EventId) -> Option<String> {
+        self.outdated.then(|| Self::sign(keys, event, self.generation, self.number).1)
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.generation
+    }
+
+    pub fn number(&self) -> Number {
+        self.number
+    }
+}

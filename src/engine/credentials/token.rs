@@ -1,0 +1,109 @@
+//! The admission token, an ES256 JWT. The runtime's WebCrypto signs and verifies it.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Keys};
+use crate::engine::ids::{EventId, Generation, SessionId};
+use crate::engine::message::Admission;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::time::{Instant, SECOND};
+
+const ISSUER: &str = "anteroom";
+const ALGORITHM: &str = "ES256";
+
+/// Several times the longest token that Anteroom signs.
+const MAX_LENGTH: usize = 4_096;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    alg: String,
+    #[serde(default)]
+    typ: String,
+    kid: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claims {
+    pub iss: String,
+    pub aud: EventId,
+    pub sub: String,
+    pub sid: SessionId,
+    pub iat: u64,
+    pub exp: u64,
+}
+
+impl Claims {
+    pub fn new(event: &EventId, generation: Generation, admission: &Admission) -> Self {
+        let sid = SessionId { event: event.clone(), generation, place: admission.place };
+        Self {
+            iss: ISSUER.into(),
+            aud: event.clone(),
+            sub: format!("visitor_{}", String::from(sid.clone())),
+            sid,
+            iat: admission.issued_at.unix(),
+            exp: admission.expires_at.unix(),
+        }
+    }
+
+    /// The part of the token that `key` is to sign.
+    pub fn signing_input(&self, key: &Key) -> String {
+        let header = Header { alg: ALGORITHM.into(), typ: "JWT".into(), kid: key.id().into() };
+        format!("{}.{}", encode(&header), encode(self))
+    }
+
+    pub fn seal(signing_input: &str, signature: &[u8]) -> String {
+        format!("{signing_input}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
+    }
+
+    pub fn expires_at(&self) -> Instant {
+        Instant::from_unix(self.exp)
+    }
+
+    /// The gate renews a token once a quarter of its life has gone since `last`.
+    pub fn renewal_due(&self, last: Instant) -> Instant {
+        let life = self.expires_at() - Instant::from_unix(self.iat);
+        last + (life / 4).max(SECOND / 2)
+    }
+}
+
+/// A well-formed token for the right event. Its claims are hidden until the signature is checked.
+pub struct Unverified<'a> {
+    pub key: &'a Key,
+    pub signing_input: &'a str,
+    pub signature: Vec<u8>,
+    claims: Claims,
+}
+
+impl<'a> Unverified<'a> {
+    pub fn parse(keys: &'a Keys, event: &EventId, text: &'a str) -> Result<Self, Problem> {
+        let parse = || {
+            let (signing_input, signature) =
+                text.rsplit_once('.').filter(|_| text.len() <= MAX_LENGTH)?;
+            let (header, claims) = signing_input.split_once('.')?;
+            let (header, claims): (Header, Claims) = (decode(header)?, decode(claims)?);
+            let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?;
+            let ours = header.alg == ALGORITHM && claims.iss == ISSUER && claims.aud == *event;
+            let key = keys.find(&header.kid).filter(|_| ours && signature.len() == 64)?;
+            Some(Self { key, signing_input, signature, claims })
+        };
+        parse().ok_or_else(not_ours)
+    }
+
+    pub fn accept_if(self, signature_holds: bool) -> Result<Claims, Problem> {
+        signature_holds.then_some(self.claims).ok_or_else(not_ours)
+    }
+}
+
+fn not_ours() -> Problem {
+    Code::InvalidToken.because("the token was not issued for this event")
+}
+
+fn encode(value: &impl Serialize) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(value).unwrap_or_default())
+}
+
+fn decode<T: DeserializeOwned>(part: &str) -> Option<T> {
+    serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(part).ok()?).ok()
+}

@@ -1,0 +1,222 @@
+//! The list of events, and which of them guards a request.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::ids::{EventId, Generation, Version};
+use super::message::Briefing;
+use super::problem::{Code, Problem};
+use super::relay::relays_for;
+use super::routes::{Pattern, Target};
+use super::settings::Settings;
+use super::time::{Instant, Millis};
+
+/// Every edge isolate holds the whole Directory, which bounds the events and their total size.
+pub const MAX_EVENTS: usize = 1_000;
+const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub id: EventId,
+    pub generation: Generation,
+    pub version: Version,
+    pub settings: Settings,
+}
+
+impl Event {
+    pub fn briefing(&self) -> Briefing {
+        Briefing { version: self.version, relays: relays_for(self.settings.expected_crowd) }
+    }
+
+    /// The event as the admin API shows it.
+    pub fn view(&self) -> Value {
+        let mut view = json!(self.settings);
+        view["id"] = json!(self.id);
+        view
+    }
+}
+
+/// What an operator asks of the Directory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Change {
+    Put(Value),
+    Patch(Value),
+    Reset,
+    Delete,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Directory {
+    pub version: Version,
+    events: BTreeMap<EventId, Rc<Event>>,
+    #[serde(skip)]
+    index: OnceCell<Index>,
+}
+
+impl Directory {
+    pub fn new(version: Version, events: impl IntoIterator<Item = Rc<Event>>) -> Self {
+        let events = events.into_iter().map(|event| (event.id.clone(), event)).collect();
+        Self { version, events, index: OnceCell::new() }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Rc<Event>> {
+        self.events.values()
+    }
+
+    pub fn event(&self, id: &str) -> Result<&Rc<Event>, Problem> {
+        self.events.get(id).ok_or_else(Problem::unknown_event)
+    }
+
+    /// Versions follow the clock, so even a Directory made from scratch repeats no generation.
+    pub fn next_version(&self, now: Instant) -> Version {
+        Version((self.version.0 + 1).max(now.0))
+    }
+
+    /// What the event would be after `change`: `None` if it is deleted.
+    pub fn plan(
+        &self,
+        id: &EventId,
+        change: Change,
+        version: Version,
+    ) -> Result<Option<Event>, Problem> {
+        let current = self.event(id.as_str());
+        let fresh = Generation(version.0);
+        let generation = current.as_ref().map_or(fresh, |event| event.generation);
+        let (generation, settings) = match change {
+            Change::Put(document) => (generation, Settings::parse(&without_id(document, id)?)?),
+            Change::Patch(patch) => {
+                (generation, current?.settings.patched(&without_id(patch, id)?)?)
+            }
+            Change::Reset => (fresh, current?.settings.clone()),
+            Change::Delete => return current.map(|_| None),
+        };
+        let event = Event { id: id.clone(), generation, version, settings };
+        self.check_fit(&event)?;
+        Ok(Some(event))
+    }
+
+    /// The Directory with that event replaced, added or removed.
+    pub fn with(&self, id: &EventId, event: Option<Rc<Event>>, version: Version) -> Self {
+        Self::new(version, self.others(id).cloned().chain(event))
+    }
+
+    fn others(&self, id: &EventId) -> impl Iterator<Item = &Rc<Event>> {
+        self.events().filter(move |event| event.id != *id)
+    }
+
+    fn check_fit(&self, event: &Event) -> Result<(), Problem> {
+        if self.others(&event.id).count() >= MAX_EVENTS {
+            let detail = format!("there are already {MAX_EVENTS} events; delete some");
+            return Err(Code::LimitReached.because(detail));
+        }
+        let size = |event: &Event| serde_json::to_vec(event).map_or(0, |bytes| bytes.len());
+        if self.others(&event.id).map(|other| size(other)).sum::<usize>() + size(event) > MAX_BYTES
+        {
+            let detail = format!("all events' settings together may take {} MiB", MAX_BYTES >> 20);
+            return Err(Code::LimitReached.because(detail));
+        }
+        for other in self.others(&event.id) {
+            for theirs in &other.settings.routes {
+                if let Some(ours) = event.settings.routes.iter().find(|ours| ours.overlaps(theirs))
+                {
+                    return Err(Code::RoutesOverlap.because(format!(
+                        "routes: {} overlaps {} of the event {}",
+                        ours.as_str(),
+                        theirs.as_str(),
+                        other.id
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Every event that covers some reading of the request. Odd paths can lead to several.
+    pub fn covering(&self, target: &Target) -> Vec<&Rc<Event>> {
+        let index = self.index.get_or_init(|| Index::of(self));
+        let mut found: Vec<&Rc<Event>> = Vec::new();
+        for path in target.folded_paths() {
+            let stems = index.lengths.range(..=path.len()).filter_map(|&length| path.get(..length));
+            for (pattern, event) in stems.filter_map(|stem| index.by_stem.get(stem)).flatten() {
+                let known = found.iter().any(|other| other.id == event.id);
+                if !known && pattern.matches_folded(target.host(), path) {
+                    found.push(event);
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Finds a path's patterns without trying them all, as every request to the site needs to.
+#[derive(Clone, Debug, Default)]
+struct Index {
+    by_stem: BTreeMap<String, Vec<(Pattern, Rc<Event>)>>,
+    lengths: BTreeSet<usize>,
+}
+
+impl Index {
+    fn of(directory: &Directory) -> Self {
+        let mut index = Self::default();
+        for event in directory.events() {
+            for pattern in &event.settings.routes {
+                let stem = pattern.folded_stem();
+                index.lengths.insert(stem.len());
+                index
+                    .by_stem
+                    .entry(stem.into())
+                    .or_default()
+                    .push((pattern.clone(), event.clone()));
+            }
+        }
+        index
+    }
+}
+
+/// What `GET` returns can be sent straight back, `id` and all.
+fn without_id(mut document: Value, id: &EventId) -> Result<Value, Problem> {
+    match document.as_object_mut().and_then(|fields| fields.remove("id")) {
+        Some(given) if given != id.as_str() => {
+            Err(Code::InvalidSettings.because("id: differs from the id in the URL"))
+        }
+        _ => Ok(document),
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ToDirectory {
+    /// Answered with a [`Reading`].
+    Read { known: Option<Version> },
+    /// Answered with [`Changed`].
+    Change(EventId, Change),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changed {
+    pub directory: Rc<Directory>,
+    /// False if the Room could not be told yet. The Directory keeps trying.
+    pub in_force: bool,
+}
+
+/// The answer to a read.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    /// `None` if the reader's copy is still right.
+    pub directory: Option<Rc<Directory>>,
+    /// How much older than the request the answer may be.
+    pub age: Millis,
+}
+
+impl Reading {
+    pub fn of(directory: &Rc<Directory>, known: Option<Version>, age: Millis) -> Self {
+        Self { directory: (Some(directory.version) > known).then(|| directory.clone()), age }
+    }
+}

@@ -1,0 +1,152 @@
+//! Anteroom's own routes, and the request bodies that they take.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::engine::input;
+use crate::engine::message::AdmitOrder;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::settings::{DURATION_SECONDS, MAX_COUNT};
+use crate::engine::time::seconds;
+
+/// Every path under this is Anteroom's, and every other is the origin's.
+pub const ROOT: &str = "/_anteroom/";
+pub const V1: &str = "/_anteroom/v1";
+
+/// Several times the largest valid settings. Past it: 413, without reading further.
+pub const MAX_BODY_BYTES: usize = 512 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Endpoint {
+    Asset,
+    Jwks,
+    Visitor(Visitor),
+    Admin(Admin),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visitor {
+    Summary,
+    Join,
+    Status,
+    Enter,
+    Renew,
+    Session,
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admin {
+    List,
+    Get,
+    Put,
+    Patch,
+    Delete,
+    Stats,
+    Admit,
+    Release,
+    Reset,
+}
+
+type Methods = &'static [(&'static str, Endpoint)];
+
+/// Paths are under [`ROOT`].
+pub const ROUTES: &[(&str, Methods)] = {
+    use self::{Admin::*, Visitor::*};
+    use Endpoint::{Admin as A, Visitor as V};
+    &[
+        ("{name}", &[("GET", Endpoint::Asset)]),
+        ("v1/jwks.json", &[("GET", Endpoint::Jwks)]),
+        ("v1/events/{event}", &[("GET", V(Summary))]),
+        ("v1/events/{event}/join", &[("POST", V(Join))]),
+        ("v1/events/{event}/status", &[("GET", V(Status))]),
+        ("v1/events/{event}/enter", &[("GET", V(Enter))]),
+        ("v1/events/{event}/renew", &[("POST", V(Renew))]),
+        ("v1/events/{event}/session", &[("GET", V(Session))]),
+        ("v1/events/{event}/leave", &[("POST", V(Leave))]),
+        ("v1/admin/events", &[("GET", A(List))]),
+        (
+            "v1/admin/events/{event}",
+            &[("GET", A(Get)), ("PUT", A(Put)), ("PATCH", A(Patch)), ("DELETE", A(Delete))],
+        ),
+        ("v1/admin/events/{event}/stats", &[("GET", A(Stats))]),
+        ("v1/admin/events/{event}/admit", &[("POST", A(Admit))]),
+        ("v1/admin/events/{event}/sessions/{name}/release", &[("POST", A(Release))]),
+        ("v1/admin/events/{event}/reset", &[("POST", A(Reset))]),
+    ]
+};
+
+static ROUTER: LazyLock<matchit::Router<Methods>> = LazyLock::new(|| {
+    let mut router = matchit::Router::new();
+    for &(path, methods) in ROUTES {
+        let added = router.insert(format!("{ROOT}{path}"), methods);
+        debug_assert!(added.is_ok(), "{path} conflicts with another route");
+    }
+    router
+});
+
+#[derive(Debug)]
+pub struct Route<'a> {
+    methods: Methods,
+    /// The path's parameters, or `""` where it has none.
+    pub event: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Route<'a> {
+    pub fn find(path: &'a str) -> Result<Self, Problem> {
+        let found =
+            ROUTER.at(path).map_err(|_| Code::NotFound.because("Anteroom has no such route"))?;
+        let parameter = |name| found.params.get(name).unwrap_or_default();
+        Ok(Self { methods: found.value, event: parameter("event"), name: parameter("name") })
+    }
+
+    pub fn endpoint(&self, method: &str) -> Result<Endpoint, Problem> {
+        let method = if method == "HEAD" { "GET" } else { method };
+        let found = self.methods.iter().find(|(name, _)| *name == method);
+        let refusal =
+            || Code::MethodNotAllowed.because(format!("this route takes {}", self.allow()));
+        found.map(|&(_, endpoint)| endpoint).ok_or_else(refusal)
+    }
+
+    pub fn allow(&self) -> String {
+        self.methods.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn admit_order(body: Value) -> Result<AdmitOrder, Problem> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Body {
+        count: Option<u32>,
+        available: Option<u32>,
+        ttl_seconds: Option<u32>,
+    }
+    let refuse = |detail: String| Err(Code::InvalidRequest.because(detail));
+    let Body { count, available, ttl_seconds } = input::fields(body, Code::InvalidRequest)?;
+    let longest = *DURATION_SECONDS.end();
+    match (count, available, ttl_seconds) {
+        (Some(count @ ..=MAX_COUNT), None, None) => Ok(AdmitOrder::Count(count)),
+        (Some(_), None, None) => refuse(format!("count: must be at most {MAX_COUNT}")),
+        (Some(_), None, Some(_)) => refuse("ttlSeconds: goes with `available`, not `count`".into()),
+        (None, Some(count), _) if count > MAX_COUNT => {
+            refuse(format!("available: must be at most {MAX_COUNT}"))
+        }
+        (None, Some(_), Some(ttl)) if !(1..=longest).contains(&ttl) => {
+            refuse(format!("ttlSeconds: must be from 1 to {longest}"))
+        }
+        (None, Some(count), ttl) => Ok(AdmitOrder::Available { count, ttl: ttl.map(seconds) }),
+        _ => refuse("send either `count` or `available`".into()),
+    }
+}
+
+pub fn idempotency_key(header: Option<String>) -> Result<Option<String>, Problem> {
+    match header {
+        Some(key) if !(1..=255).contains(&key.len()) => {
+            Err(Code::InvalidRequest.because("Idempotency-Key: must be 1 to 255 bytes long"))
+        }
+        key => Ok(key),
+    }
+}

@@ -1,0 +1,64 @@
+//! The two things that a visitor carries, in a header or a cookie.
+
+use cookie::time::Duration;
+use cookie::{Cookie, SameSite};
+
+use crate::engine::directory::Event;
+use crate::engine::ids::EventId;
+
+/// A browser sends one cookie of a name for each domain and path that set it. Checking more than
+/// a few would only let a request waste signature checks.
+const MAX_NAMESAKES: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carried {
+    Ticket,
+    Token,
+}
+
+impl Carried {
+    pub fn header(self) -> &'static str {
+        match self {
+            Self::Ticket => "anteroom-ticket",
+            Self::Token => "anteroom-token",
+        }
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Ticket => "anteroom_ticket_",
+            Self::Token => "anteroom_token_",
+        }
+    }
+
+    /// The values of this event's cookie in a `Cookie` header.
+    pub fn find<'a>(self, event: &EventId, cookies: &'a str) -> impl Iterator<Item = &'a str> {
+        Cookie::split_parse(cookies)
+            .flatten()
+            .filter(move |cookie| cookie.name().strip_prefix(self.prefix()) == Some(event.as_str()))
+            .filter_map(|cookie| cookie.value_raw())
+            .map(|value| value.trim_matches('"'))
+            .filter(|value| !value.is_empty())
+            .take(MAX_NAMESAKES)
+    }
+
+    /// A `Set-Cookie` value. An empty `value` removes the cookie.
+    pub fn set_cookie(self, event: &Event, value: &str, is_https: bool) -> String {
+        let life = match self {
+            _ if value.is_empty() => Duration::ZERO,
+            // A place has to survive closing the browser.
+            Self::Ticket => Duration::days(30),
+            // Longer than the token: an expired one still names a session that may be live.
+            Self::Token => {
+                Duration::seconds(event.settings.max_session_seconds.into()) + Duration::HOUR
+            }
+        };
+        Cookie::build((format!("{}{}", self.prefix(), event.id), value))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(is_https)
+            .max_age(life)
+            .to_string()
+    }
+}

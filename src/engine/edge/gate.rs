@@ -1,0 +1,105 @@
+//! Whom the gate lets through to the origin.
+
+use std::net::IpAddr;
+use std::rc::Rc;
+
+use crate::engine::credentials::Claims;
+use crate::engine::directory::{Directory, Event};
+use crate::engine::problem::{Code, Problem};
+use crate::engine::routes::Target;
+use crate::engine::settings::State;
+use crate::engine::snapshot::Snapshot;
+use crate::engine::time::Instant;
+
+/// A request, as far as the gate needs to see it. Each header costs a call, so it asks as it goes.
+pub trait Knock {
+    fn method(&self) -> &str;
+    fn host(&self) -> &str;
+    fn path(&self) -> &str;
+    fn header(&self, name: &str) -> Option<String>;
+    fn address(&self) -> Option<IpAddr>;
+    fn is_verified_bot(&self) -> bool;
+}
+
+/// The event whose token this request needs, if any.
+pub fn guard(directory: &Directory, knock: &impl Knock) -> Result<Option<Rc<Event>>, Problem> {
+    let ambiguous =
+        || Code::AmbiguousPath.because("servers would disagree on what this path means");
+    let target = Target::new(knock.host(), knock.path()).ok_or_else(ambiguous)?;
+    let mut events = directory.covering(&target);
+    events.retain(|event| !is_bypassed(event, &target, knock));
+    match events[..] {
+        [] => Ok(None),
+        _ if is_preflight(knock) => Ok(None),
+        [event] => Ok(Some(event.clone())),
+        _ => Err(ambiguous()),
+    }
+}
+
+fn is_bypassed(event: &Event, target: &Target, knock: &impl Knock) -> bool {
+    let bypass = &event.settings.bypass;
+    let is_listed =
+        |address: IpAddr| bypass.cidrs.iter().any(|cidr| cidr.0.contains(&address.to_canonical()));
+    event.settings.state == State::Off
+        || target.is_always_within(&bypass.routes)
+        || (!bypass.cidrs.is_empty() && knock.address().is_some_and(is_listed))
+        || (bypass.verified_bots && knock.is_verified_bot())
+}
+
+fn is_preflight(knock: &impl Knock) -> bool {
+    knock.method() == "OPTIONS"
+        && knock.header("origin").is_some()
+        && knock.header("access-control-request-method").is_some()
+}
+
+/// Whether a person is about to look at the answer. Only such a request takes a place.
+pub fn is_navigation(knock: &impl Knock) -> bool {
+    let wants_page = || knock.header("accept").is_some_and(|accept| accept.contains("text/html"));
+    knock.method() == "GET"
+        && knock.header("sec-purpose").is_none()
+        && (knock.header("sec-fetch-mode").as_deref() == Some("navigate")
+            // Browsers send no Sec-Fetch headers over plain HTTP, and old ones never do.
+            || knock.header("sec-fetch-dest").map_or_else(wants_page, |dest| dest == "document"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenState {
+    Good,
+    /// Past its `exp`, but the session may live on. Only the Room knows.
+    Lapsed,
+    Ended,
+}
+
+/// Judges a token whose signature holds. With no snapshot to be had, it works until `exp`.
+pub fn token_state(
+    claims: &Claims,
+    event: &Event,
+    snapshot: Option<&Snapshot>,
+    now: Instant,
+) -> TokenState {
+    let session = &claims.sid;
+    let is_ended = |snapshot: &Snapshot| {
+        session.generation < snapshot.generation
+            || (session.generation == snapshot.generation && snapshot.ended.contains(session.place))
+    };
+    if session.generation < event.generation || snapshot.is_some_and(is_ended) {
+        TokenState::Ended
+    } else if now >= claims.expires_at() {
+        TokenState::Lapsed
+    } else {
+        TokenState::Good
+    }
+}
+
+/// A `Location` for a path on this site, spelled so that no browser can take it for another site.
+pub fn local_location(path: &str) -> Result<String, Problem> {
+    let is_path = path.starts_with('/') && !path.contains(char::is_control);
+    if !is_path {
+        return Err(Code::InvalidRequest.because("return: must be a path on this site"));
+    }
+    let guard = if path[1..].starts_with(['/', '\\']) { "/." } else { "" };
+    Ok(format!(
+        "{guard}{}",
+        percent_encoding::utf8_percent_encode(path, percent_encoding::CONTROLS)
+    ))
+}

@@ -1,0 +1,7 @@
+//! The edge's decisions: what to answer alone, what to ask the Room, and whom to let through.
+
+pub mod api;
+pub mod cookies;
+pub mod gate;
+pub mod page;
+pub mod standing;

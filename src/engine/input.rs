@@ -1,0 +1,51 @@
+//! Reads the JSON that people send, with errors that name the field.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::problem::{Code, Problem};
+
+/// A request body as a JSON object. No body counts as `{}`.
+pub fn object(body: &str) -> Result<Value, Problem> {
+    if body.trim().is_empty() {
+        return Ok(json!({}));
+    }
+    match serde_json::from_str(body) {
+        Ok(value @ Value::Object(_)) => Ok(value),
+        Ok(_) => Err(Code::InvalidRequest.because("the body must be a JSON object")),
+        Err(error) => Err(Code::InvalidRequest.because(format!("the body is not JSON: {error}"))),
+    }
+}
+
+/// Refuses unknown fields here, not in the types, so that code can still read what newer code stored.
+pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T, Problem> {
+    make_whole(&mut document);
+    let mut unknown = None;
+    let mut note = |path: serde_ignored::Path| {
+        unknown.get_or_insert_with(|| path.to_string().replace("?.", ""));
+    };
+    let parsed =
+        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(document, &mut note));
+    if let Some(field) = unknown {
+        return Err(code.because(format!("{field}: there is no such field")));
+    }
+    parsed.map_err(|error| {
+        let fault = error.inner().to_string();
+        let whole = "expected a whole number, not negative and within its limit";
+        let fault = fault.replace("expected u32", whole).replace("expected u64", whole);
+        code.because(format!("{}: {fault}", error.path()))
+    })
+}
+
+/// To JSON, `600.0` and `6e2` are the number 600.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(float) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 1e15) {
+                *value = json!(float as i64);
+            }
+        }
+        _ => {}
+    }
+}

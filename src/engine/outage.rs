@@ -1,0 +1,40 @@
+//! What the edge and the relays remember of a Room they cannot reach.
+
+use super::time::{Instant, MINUTE, Millis, SECOND};
+
+/// A shorter run of failures is within the grace that every poll has anyway.
+const WORTH_REPORTING: Millis = 2 * SECOND;
+
+/// The most that an outage adds to a visitor's sleep, once it has lasted `duration`.
+///
+/// The edge and the client module keep to it, and the Room waits that long for them afterwards.
+pub fn backoff(duration: Millis) -> Millis {
+    (4 * SECOND + duration).min(MINUTE)
+}
+
+/// A run of failed calls with no success among them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outage(Option<(Instant, Instant)>);
+
+impl Outage {
+    pub fn failed(&mut self, sent: Instant, now: Instant) {
+        let began = now.earlier_by(self.duration(now).unwrap_or(0));
+        self.0 = Some((began.min(sent), now));
+    }
+
+    pub fn succeeded(&mut self) {
+        self.0 = None;
+    }
+
+    /// `None` if all is well, or if everyone who was turned away has had time to try again.
+    pub fn duration(&self, now: Instant) -> Option<Millis> {
+        let (began, last) = self.0?;
+        (now - last <= backoff(last - began) + 10 * SECOND).then(|| now - began)
+    }
+
+    /// What to tell the Room, which may have been running all along and seen only silence.
+    pub fn report(&self, now: Instant) -> Millis {
+        let serious = self.0.is_some_and(|(began, last)| last - began >= WORTH_REPORTING);
+        self.duration(now).filter(|_| serious).unwrap_or(0)
+    }
+}

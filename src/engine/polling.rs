@@ -1,0 +1,134 @@
+//! How long a visitor is told to sleep between polls.
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::ids::Place;
+use super::time::{Millis, SECOND};
+
+/// The usual sleep just behind the call line.
+pub const NEAR: Millis = 5 * SECOND;
+
+/// How late a poll may reach the Room and still be on time: timers, the network and batching.
+pub const GRACE: Millis = 2_500;
+
+/// Sleeping for a third of the time left is safe until the line moves three times as fast.
+const SHARE_OF_WAIT: f64 = 1.0 / 3.0;
+
+/// Jitter is a share of the sleep, because a fixed amount would not break up a crowd.
+const JITTER: f64 = 0.2;
+
+/// The operator's bounds on `nextPollMs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object with minMs and maxMs")]
+pub struct PollBounds {
+    pub min_ms: Millis,
+    pub max_ms: Millis,
+}
+
+impl Default for PollBounds {
+    fn default() -> Self {
+        Self { min_ms: SECOND, max_ms: 60 * SECOND }
+    }
+}
+
+impl PollBounds {
+    /// Sleeps of about `wanted`. At either bound the range moves inwards, so it keeps some spread.
+    pub fn around(self, wanted: f64) -> Sleep {
+        let longest = (wanted * (1.0 + JITTER)) as Millis;
+        let longest = longest.max(self.min_ms + self.min_ms / 4).min(self.max_ms);
+        let shortest = (longest as f64 * (1.0 - JITTER) / (1.0 + JITTER)) as Millis;
+        Sleep { shortest: shortest.max(self.min_ms), longest }
+    }
+
+    pub fn soon(self) -> Sleep {
+        self.around(0.0)
+    }
+}
+
+/// The range from which one visitor's `nextPollMs` is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sleep {
+    pub shortest: Millis,
+    pub longest: Millis,
+}
+
+impl Sleep {
+    pub fn draw(self, rng: &mut Rng) -> Millis {
+        rng.u64(self.shortest.min(self.longest)..=self.longest)
+    }
+
+    /// For the first sleep: people who arrived together should not come back together.
+    pub fn widened(self, bounds: PollBounds) -> Self {
+        Self { shortest: (self.longest / 3).max(bounds.min_ms), ..self }
+    }
+}
+
+/// Everything that decides the sleep of a visitor who has not been called.
+///
+/// The edge reads it forwards, from place to sleep. The Room reads it backwards, to work out who
+/// may still be asleep.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timetable {
+    /// The call line. Polls from this place and earlier go to the Room.
+    pub line: Place,
+    /// How long the line is expected to take over each place.
+    pub ms_per_place: f64,
+    pub poll: PollBounds,
+}
+
+impl Timetable {
+    pub fn sleep(&self, place: Place) -> Sleep {
+        let until_called = f64::from(place - self.line) * self.ms_per_place;
+        self.poll.around((until_called * SHARE_OF_WAIT).max(NEAR as f64))
+    }
+
+    /// No uncalled place before the one returned is ever told to sleep for more than `duration`.
+    pub fn first_to_sleep_beyond(&self, duration: Millis) -> Option<Place> {
+        if duration >= self.poll.max_ms {
+            return None;
+        }
+        let first = self.line + 1;
+        if self.sleep(first).longest > duration {
+            return Some(first);
+        }
+        let sleep_per_place = self.ms_per_place * SHARE_OF_WAIT * (1.0 + JITTER);
+        Some(first.max(self.line + (duration as f64 / sleep_per_place) as u32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn timetables() -> impl Strategy<Value = Timetable> {
+        (0..1000u32, 0.001..60_000.0, 200..10_000u64, 0..100_000u64).prop_map(
+            |(line, ms_per_place, min_ms, spread)| Timetable {
+                line: Place(line),
+                ms_per_place,
+                poll: PollBounds { min_ms, max_ms: min_ms + spread },
+            },
+        )
+    }
+
+    proptest! {
+        #[test]
+        fn every_sleep_is_within_the_bounds(timetable in timetables(), place: u32, seed: u64) {
+            let usual = timetable.sleep(Place(place));
+            for sleep in [usual, usual.widened(timetable.poll), timetable.poll.soon()] {
+                let told = sleep.draw(&mut Rng::with_seed(seed));
+                prop_assert!((timetable.poll.min_ms..=timetable.poll.max_ms).contains(&told));
+            }
+        }
+
+        #[test]
+        fn reading_backwards_never_misses_a_sleeper(timetable in timetables(), behind in 1..100_000u32) {
+            let place = timetable.line + behind;
+            let first = timetable.first_to_sleep_beyond(timetable.sleep(place).longest - 1);
+            prop_assert!(first.is_some_and(|first| first <= place));
+        }
+    }
+}

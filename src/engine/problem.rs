@@ -1,0 +1,72 @@
+//! Everything that can be refused, and the HTTP status of each refusal.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[error("{detail}")]
+pub struct Problem {
+    pub code: Code,
+    /// Names the field or the cause. Never holds a secret, a ticket or a token.
+    pub detail: String,
+}
+
+/// Programs match on these names, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    AmbiguousPath,
+    InvalidTicket,
+    InvalidToken,
+    SessionEnded,
+    Unauthorized,
+    OriginNotAllowed,
+    NotFound,
+    UnknownEvent,
+    UnknownSession,
+    MethodNotAllowed,
+    RoutesOverlap,
+    LimitReached,
+    BodyTooLarge,
+    InvalidSettings,
+    IdempotencyKeyReused,
+    AdmissionRequired,
+    OriginUnreachable,
+    MissingSecret,
+    Misconfigured,
+    Overloaded,
+    Unavailable,
+}
+
+impl Code {
+    pub fn because(self, detail: impl Into<String>) -> Problem {
+        Problem { code: self, detail: detail.into() }
+    }
+
+    pub fn status(self) -> u16 {
+        use Code::*;
+        match self {
+            InvalidRequest | AmbiguousPath => 400,
+            InvalidTicket | InvalidToken | SessionEnded | Unauthorized => 401,
+            OriginNotAllowed => 403,
+            NotFound | UnknownEvent | UnknownSession => 404,
+            MethodNotAllowed => 405,
+            RoutesOverlap | LimitReached => 409,
+            BodyTooLarge => 413,
+            InvalidSettings | IdempotencyKeyReused => 422,
+            AdmissionRequired => 429,
+            OriginUnreachable => 502,
+            MissingSecret | Misconfigured | Overloaded | Unavailable => 503,
+        }
+    }
+}
+
+impl Problem {
+    pub fn unknown_event() -> Self {
+        Code::UnknownEvent.because("there is no event with that id")
+    }
+
+    pub fn session_ended() -> Self {
+        Code::SessionEnded.because("the session has ended; join again")
+    }
+}

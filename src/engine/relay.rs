@@ -1,0 +1,192 @@
+//! The two hops between a visitor and the Room: edge to relay, and relay to Room.
+//!
+//! Both hops do the same job. They batch ops, keep the latest snapshot, and notice outages.
+
+use std::rc::Rc;
+
+use super::batcher::{Batcher, Shares, Tempo};
+use super::cached::{Cached, Lookup, Shelf};
+use super::message::{Batch, Briefing, Reply};
+use super::problem::{Code, Problem};
+use super::snapshot::Snapshot;
+use super::time::{Instant, Millis, SECOND};
+
+/// A crowd that arrives within a minute brings each relay about 420 joins a second, against an
+/// object's soft limit of 1,000 requests.
+const CROWD_PER_RELAY: u32 = 25_000;
+
+/// With more, each relay's turn would come round too seldom for polls to count as on time.
+const MAX_RELAYS: u32 = 128;
+
+/// All relays together call the Room at most every 4 ms: 250 times a second.
+const ROOM_CALL_GAP: Millis = 4;
+
+/// The oldest snapshot from which the edge answers while the Room can be reached.
+pub const MAX_SNAPSHOT_AGE: Millis = 2_500;
+
+/// One more than the crowd needs, so that even a small event has a second relay to fall back on.
+pub fn relays_for(expected_crowd: u32) -> u32 {
+    (expected_crowd.div_ceil(CROWD_PER_RELAY) + 1).min(MAX_RELAYS)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Edge,
+    Relay,
+}
+
+impl Tier {
+    pub fn shelf(self) -> Shelf {
+        match self {
+            Self::Edge => Shelf { fresh: SECOND, usable: MAX_SNAPSHOT_AGE },
+            Self::Relay => Shelf { fresh: 400, usable: 400 },
+        }
+    }
+
+    /// How long a call may take. The edge allows for a relay's queue as well as the relay's call.
+    pub fn timeout(self) -> Millis {
+        match self {
+            Self::Edge => 4 * SECOND,
+            Self::Relay => 3 * SECOND,
+        }
+    }
+}
+
+/// One edge isolate's, or one relay's, line to one Room.
+#[derive(Debug)]
+pub struct Hop<W> {
+    tier: Tier,
+    pub briefing: Briefing,
+    pub snapshot: Cached<Snapshot>,
+    batcher: Batcher<W>,
+    /// The longest outage that callers have reported and the Room has yet to hear of.
+    reported_outage: Millis,
+}
+
+/// A call that is on its way.
+#[derive(Debug)]
+pub struct Flight<W> {
+    sent_at: Instant,
+    shares: Shares<W>,
+    outage: Millis,
+}
+
+impl<W> Hop<W> {
+    pub fn new(tier: Tier) -> Self {
+        Self {
+            tier,
+            briefing: Briefing::default(),
+            snapshot: Cached::default(),
+            batcher: Batcher::default(),
+            reported_outage: 0,
+        }
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    pub fn brief(&mut self, briefing: Briefing) {
+        if briefing.version >= self.briefing.version {
+            self.briefing = briefing;
+        }
+    }
+
+    /// A snapshot from before the last change of settings counts as too old.
+    pub fn look_up(&mut self, now: Instant) -> Lookup<Snapshot> {
+        let version = self.briefing.version;
+        self.snapshot.look_up(self.tier.shelf(), now, |snapshot| snapshot.version >= version)
+    }
+
+    /// Whether calls are failing, and have been for longer than a snapshot keeps.
+    pub fn is_cut_off(&self, now: Instant) -> bool {
+        self.snapshot.outage.duration(now).is_some()
+            && self.snapshot.age(now) > self.tier.shelf().usable
+    }
+
+    /// The answer to a batch that need not be passed on.
+    pub fn answer_alone(&self, batch: &Batch, now: Instant) -> Option<Reply> {
+        let (snapshot, age) = (self.snapshot.last()?, self.snapshot.age(now));
+        let only_reads = batch.ops.is_empty() && batch.outage == 0;
+        let fresh = age <= self.tier.shelf().fresh && snapshot.version >= self.briefing.version;
+        (only_reads && fresh).then(|| Reply {
+            outcomes: Vec::new(),
+            snapshot: snapshot.clone(),
+            age,
+        })
+    }
+
+    pub fn remember(&mut self, snapshot: Rc<Snapshot>, as_of: Instant) {
+        self.snapshot.store(snapshot, as_of, |it| (it.version, it.revision));
+    }
+
+    pub fn push(&mut self, waiter: W, batch: Batch) -> Result<(), Problem> {
+        self.reported_outage = self.reported_outage.max(batch.outage);
+        self.batcher.push(waiter, batch.ops)
+    }
+
+    /// The request that should make the next call, and when.
+    pub fn next_call(&self) -> Option<(&W, Instant)> {
+        let tempo = match self.tier {
+            Tier::Edge => Tempo { gap: 0, linger: 25, patience: 250 },
+            Tier::Relay => {
+                let gap = Millis::from(self.briefing.relays) * ROOM_CALL_GAP;
+                Tempo { gap, linger: 100, patience: 500 }
+            }
+        };
+        Some((self.batcher.first()?, self.batcher.due(tempo)))
+    }
+
+    pub fn abandon(&mut self, is_abandoned: impl Fn(&W) -> bool) {
+        self.batcher.abandon(is_abandoned);
+    }
+
+    pub fn send(&mut self, now: Instant) -> (Batch, Flight<W>) {
+        let (ops, shares) = self.batcher.take(now);
+        let reported = std::mem::take(&mut self.reported_outage);
+        let outage = reported.max(self.snapshot.outage.report(now));
+        (Batch { ops, outage }, Flight { sent_at: now, shares, outage: reported })
+    }
+
+    /// Shares out the result of a call among those who were waiting for it.
+    pub fn land(
+        &mut self,
+        flight: Flight<W>,
+        result: Result<Reply, Problem>,
+        now: Instant,
+    ) -> Vec<(W, Result<Reply, Problem>)> {
+        self.batcher.landed(flight.sent_at);
+        let asked: usize = flight.shares.iter().map(|(_, count)| count).sum();
+        let result = result.and_then(|reply| {
+            let complete = reply.outcomes.len() == asked;
+            complete
+                .then_some(reply)
+                .ok_or_else(|| Code::Unavailable.because("a reply was cut short"))
+        });
+        let shares = flight.shares.into_iter();
+        match result {
+            Ok(Reply { outcomes, snapshot, age }) => {
+                self.remember(snapshot.clone(), flight.sent_at.earlier_by(age));
+                self.snapshot.outage.succeeded();
+                let mut outcomes = outcomes.into_iter();
+                let mut share = |count| Reply {
+                    outcomes: outcomes.by_ref().take(count).collect(),
+                    snapshot: snapshot.clone(),
+                    age,
+                };
+                shares.map(|(waiter, count)| (waiter, Ok(share(count)))).collect()
+            }
+            Err(problem) => {
+                self.snapshot.outage.failed(flight.sent_at, now);
+                self.reported_outage = self.reported_outage.max(flight.outage);
+                shares.map(|(waiter, _)| (waiter, Err(problem.clone()))).collect()
+            }
+        }
+    }
+}
+
+impl<W> Flight<W> {
+    pub fn waiters(&self) -> impl Iterator<Item = &W> {
+        self.shares.iter().map(|(waiter, _)| waiter)
+    }
+}

@@ -1,0 +1,95 @@
+//! How many may come in: the rate's two meters, and what `admit` has ordered on top.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::message::AdmitOrder;
+use crate::engine::settings::Settings;
+use crate::engine::time::{Instant, MINUTE, Millis};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Allowance {
+    /// Paces the giving of slots.
+    pub slots: Meter,
+    /// Paces the starting of sessions, or slots collected late would all arrive together.
+    pub starts: Meter,
+    pub credits: Credits,
+}
+
+impl Allowance {
+    pub fn full(burst: u32) -> Self {
+        let full = Meter(u64::from(burst) * MINUTE);
+        Self { slots: full, starts: full, credits: Credits::default() }
+    }
+
+    pub fn refill(&mut self, settings: &Settings, elapsed: Millis, now: Instant) {
+        let earned = u64::from(settings.rate_per_minute).saturating_mul(elapsed);
+        let capacity = u64::from(settings.burst()) * MINUTE;
+        for Meter(level) in [&mut self.slots, &mut self.starts] {
+            *level = level.saturating_add(earned).min(capacity);
+        }
+        self.credits.expire(now);
+    }
+}
+
+/// A token bucket. One visitor is 60,000 units, so a rate per minute earns whole units each
+/// millisecond and nothing is lost to rounding.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Meter(u64);
+
+impl Meter {
+    pub fn whole(self) -> u32 {
+        (self.0 / MINUTE) as u32
+    }
+
+    pub fn level(self) -> f64 {
+        self.0 as f64 / MINUTE as f64
+    }
+
+    pub fn try_take(&mut self) -> bool {
+        self.0.checked_sub(MINUTE).map(|left| self.0 = left).is_some()
+    }
+
+    pub fn empty(&mut self) {
+        self.0 = 0;
+    }
+}
+
+/// Sessions that `admit` has ordered and that have not started. A slot that lapses costs none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Credits {
+    lasting: u32,
+    expiring: u32,
+    expire_at: Instant,
+}
+
+impl Credits {
+    pub fn left(self) -> u32 {
+        self.lasting.saturating_add(self.expiring)
+    }
+
+    pub fn order(&mut self, order: AdmitOrder, now: Instant) {
+        *self = match order {
+            AdmitOrder::Count(count) => {
+                Self { lasting: self.lasting.saturating_add(count), ..*self }
+            }
+            AdmitOrder::Available { count, ttl: None } => {
+                Self { lasting: count, ..Self::default() }
+            }
+            AdmitOrder::Available { count, ttl: Some(ttl) } => {
+                Self { lasting: 0, expiring: count, expire_at: now + ttl }
+            }
+        };
+    }
+
+    pub fn try_take(&mut self) -> bool {
+        let pool = if self.expiring > 0 { &mut self.expiring } else { &mut self.lasting };
+        pool.checked_sub(1).map(|left| *pool = left).is_some()
+    }
+
+    fn expire(&mut self, now: Instant) {
+        if now >= self.expire_at {
+            self.expiring = 0;
+        }
+    }
+}

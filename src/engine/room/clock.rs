@@ -1,0 +1,104 @@
+//! The Room's sense of time: a wall clock that never steps back, and the clock that turns run on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::outage::backoff;
+use crate::engine::polling::GRACE;
+use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+
+/// Shorter than the ten idle seconds after which the platform may evict an object.
+pub const HEARTBEAT: Millis = 5 * SECOND;
+
+/// A Room that has not run for this long, though it asked to, was down.
+const MISSED_HEARTBEAT: Millis = HEARTBEAT + 2 * SECOND;
+
+/// Waiting for visitors after an outage stalls the queue, so one flaky path may not do it often.
+const BETWEEN_REPORTS: Millis = MINUTE;
+
+/// Milliseconds for which the event has been open and reachable.
+pub type TurnTime = Millis;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Clock {
+    now: Instant,
+    turn_time: TurnTime,
+    visitors_seen_at: Instant,
+    /// Whether a heartbeat is expected.
+    beating: bool,
+    /// Turns stand still from the end of an outage until visitors have had time to come back.
+    excused_at: Instant,
+    excused_until: Instant,
+    /// False in a clock that was just read from storage.
+    #[serde(skip)]
+    warm: bool,
+}
+
+pub struct Passage {
+    pub elapsed: Millis,
+    /// The length of an outage that has just ended.
+    pub outage: Option<Millis>,
+}
+
+impl Clock {
+    pub fn new(now: Instant) -> Self {
+        Self {
+            now,
+            turn_time: 0,
+            visitors_seen_at: Instant(0),
+            beating: false,
+            excused_at: Instant(0),
+            excused_until: Instant(0),
+            warm: true,
+        }
+    }
+
+    pub fn now(&self) -> Instant {
+        self.now
+    }
+
+    pub fn turn_time(&self) -> TurnTime {
+        self.turn_time
+    }
+
+    /// `None` just after an outage, when no turn may run out.
+    pub fn running_turn_time(&self) -> Option<TurnTime> {
+        (self.now >= self.excused_until).then_some(self.turn_time)
+    }
+
+    pub fn advance(&mut self, now: Instant, is_open: bool, reported_outage: Millis) -> Passage {
+        let (before, now) = (self.now, now.max(self.now));
+        let elapsed = now - before;
+        let was_down = self.beating && (!self.warm || elapsed > MISSED_HEARTBEAT);
+        let reported = self.believes(reported_outage, now).then_some(reported_outage);
+        let outage = was_down.then_some(elapsed).max(reported);
+        (self.now, self.warm) = (now, true);
+        if let Some(outage) = outage {
+            self.excused_at = now;
+            self.excused_until = self.excused_until.max(now + backoff(outage) + GRACE);
+            self.note_visitors();
+        }
+        if is_open {
+            self.turn_time += now - before.max(self.excused_until);
+        }
+        Passage { elapsed, outage }
+    }
+
+    fn believes(&self, outage: Millis, now: Instant) -> bool {
+        let same_as_last = now.earlier_by(outage) <= self.excused_at;
+        outage > 0 && (same_as_last || now >= self.excused_until + BETWEEN_REPORTS)
+    }
+
+    pub fn note_visitors(&mut self) {
+        self.visitors_seen_at = self.now;
+    }
+
+    pub fn silence(&self) -> Millis {
+        self.now - self.visitors_seen_at
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_beating(&mut self, beating: bool) -> bool {
+        std::mem::replace(&mut self.beating, beating) != beating
+    }
+}

@@ -1,0 +1,124 @@
+//! What the Room learns by watching. It shapes ETAs and the call line, never a limit or the order.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+
+/// The number of admissions over which a change in turnout is noticed.
+const RECENT: u32 = 32;
+
+/// One run of no-shows counts as this many usual gaps at most. A script's block of tickets says
+/// nothing about the people behind it.
+const LONGEST_GAP: f64 = 8.0;
+
+const MAX_SPACING: f64 = 100.0;
+const STAYS_REMEMBERED: u32 = 200;
+const ORDERS_MEMORY: Millis = MINUTE;
+const CHECK_INS_MEMORY: Millis = 2 * SECOND;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Estimates {
+    /// Places for each visitor who turns up: over the long run, and lately.
+    spacing: Mean,
+    recent_spacing: Mean,
+    /// Places passed over since the last slot was given.
+    gap: u32,
+    stay: Mean,
+    /// Counts that fade with time, of sessions started by `admit` and of check-ins.
+    ordered: f64,
+    check_ins: f64,
+    /// Since when the front has been short of people, and when the line last raced because of it.
+    shortage: Option<(Instant, Instant)>,
+}
+
+impl Default for Estimates {
+    fn default() -> Self {
+        let everyone_comes = Mean { value: 1.0, samples: 4 };
+        Self {
+            spacing: everyone_comes,
+            recent_spacing: everyone_comes,
+            gap: 0,
+            stay: Mean { value: 0.0, samples: 0 },
+            ordered: 0.0,
+            check_ins: 0.0,
+            shortage: None,
+        }
+    }
+}
+
+impl Estimates {
+    pub fn decay(&mut self, elapsed: Millis) {
+        let fade = |memory: Millis| (-(elapsed as f64) / memory as f64).exp();
+        self.ordered *= fade(ORDERS_MEMORY);
+        self.check_ins *= fade(CHECK_INS_MEMORY);
+    }
+
+    pub fn saw_passed(&mut self, places: u32) {
+        self.gap = self.gap.saturating_add(places);
+    }
+
+    /// A late visitor's place was counted when it was passed, so theirs is not `new`.
+    pub fn saw_slot_given(&mut self, place_is_new: bool, rate_per_minute: u32) {
+        let places = f64::from(std::mem::take(&mut self.gap)) + f64::from(u8::from(place_is_new));
+        let places = places.min(LONGEST_GAP * self.recent_spacing.value.max(1.0));
+        self.recent_spacing.add(places, RECENT);
+        self.spacing.add(places, rate_per_minute.clamp(200, 2_500) * 2);
+        if !(0.5..=2.0).contains(&(self.recent_spacing.value / self.spacing.value)) {
+            self.spacing = self.recent_spacing;
+        }
+    }
+
+    pub fn spacing(&self) -> f64 {
+        self.spacing.value.clamp(1.0, MAX_SPACING)
+    }
+
+    pub fn saw_stay(&mut self, stay: Millis) {
+        self.stay.add(stay as f64, STAYS_REMEMBERED);
+    }
+
+    pub fn stay(&self) -> Option<f64> {
+        (self.stay.samples > 0).then_some(self.stay.value.max(SECOND as f64))
+    }
+
+    pub fn saw_ordered_start(&mut self) {
+        self.ordered += 1.0;
+    }
+
+    /// A millisecond's worth of sessions started by `admit`; 0 once they have faded away.
+    pub fn ordered_pace(&self) -> f64 {
+        if self.ordered < 0.1 { 0.0 } else { self.ordered / ORDERS_MEMORY as f64 }
+    }
+
+    pub fn saw_check_in(&mut self) {
+        self.check_ins += 1.0;
+    }
+
+    pub fn check_in_pace(&self) -> f64 {
+        self.check_ins / CHECK_INS_MEMORY as f64
+    }
+
+    /// Notes that the front is short. Returns the time not yet raced, once it has been for `patience`.
+    pub fn saw_shortage(&mut self, now: Instant, patience: Millis) -> Millis {
+        let (since, raced_at) = self.shortage.get_or_insert((now, now));
+        now - std::mem::replace(raced_at, now).max(*since + patience)
+    }
+
+    pub fn forget_shortage(&mut self) {
+        self.shortage = None;
+    }
+}
+
+/// A plain mean until it has `window` samples, and a moving one after.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Mean {
+    value: f64,
+    samples: u32,
+}
+
+impl Mean {
+    fn add(&mut self, sample: f64, window: u32) {
+        self.samples = (self.samples + 1).min(window);
+        self.value += (sample - self.value) / f64::from(self.samples);
+    }
+}

@@ -1,0 +1,173 @@
+//! The order of places, held as a few marks and the set of people at the front.
+//!
+//! ```text
+//!  expired      door         judged           line               last
+//!     │  late    │  overdue if  │  called, and  │  nothing known  │
+//!     │          │  silent      │  maybe asleep │  of them        │
+//! ```
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::TurnTime;
+use crate::engine::ids::{Number, Place};
+use crate::engine::places::Places;
+use crate::engine::time::Millis;
+
+/// The bitmaps of spent tickets take up to 25 MB at this size. Past it, joins are refused.
+pub const MAX_TICKETS: u32 = 100_000_000;
+
+/// The late window is kept in this many steps, each rounded in the visitor's favour.
+const LATE_STEPS: Millis = 32;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Queue {
+    issued: Number,
+    /// Places up to here that were passed over can no longer come back.
+    expired: Place,
+    /// Every place up to here has had a slot or been passed over.
+    door: Place,
+    /// Anyone up to here who polls when told has checked in.
+    judged: Place,
+    line: Place,
+    /// Checked in, and waiting for a slot.
+    present: Places,
+    /// Places beyond the door that have had a slot, because there was room for those before them too.
+    ahead: Places,
+    /// Where the door stood, and when, each time that it passed somebody over.
+    passings: VecDeque<(Place, TurnTime)>,
+}
+
+impl Queue {
+    pub fn issue(&mut self) -> Option<Number> {
+        (self.issued.0 < MAX_TICKETS).then(|| {
+            self.issued.0 += 1;
+            self.issued
+        })
+    }
+
+    pub fn issued(&self) -> Number {
+        self.issued
+    }
+
+    pub fn last(&self) -> Place {
+        Place(self.issued.0)
+    }
+
+    pub fn line(&self) -> Place {
+        self.line
+    }
+
+    pub fn judged(&self) -> Place {
+        self.judged
+    }
+
+    pub fn served(&self) -> u32 {
+        self.door.0 + self.ahead.len()
+    }
+
+    /// Everyone still to get a slot: those not yet served, and those who have come back.
+    pub fn waiting(&self) -> u32 {
+        let back = self.present.count_through(self.door) + self.present.count_shared(&self.ahead);
+        self.issued.0 - self.served() + back
+    }
+
+    pub fn present(&self) -> &Places {
+        &self.present
+    }
+
+    pub fn is_expired(&self, place: Place) -> bool {
+        place <= self.expired && !self.present.contains(place)
+    }
+
+    pub fn has_late_places(&self) -> bool {
+        !self.passings.is_empty()
+    }
+
+    /// Returns whether the visitor is new to the front.
+    pub fn check_in(&mut self, place: Place) -> bool {
+        place <= self.line && self.present.insert(place)
+    }
+
+    pub fn judge(&mut self, first_asleep: Option<Place>) {
+        let awake = first_asleep.map_or(self.last(), Place::previous).min(self.last());
+        self.judged = self.judged.max(awake);
+    }
+
+    /// Moves the door past the overdue, up to the next visitor who is here. Returns how many it passed.
+    pub fn pass_absent(&mut self, now: TurnTime, late: Millis) -> u32 {
+        let limit =
+            self.present.first().map_or(self.judged, |next| next.previous().min(self.judged));
+        if limit <= self.door {
+            return 0;
+        }
+        let served = self.served();
+        self.ahead.remove_through(limit);
+        self.door = limit;
+        self.close_up();
+
+        let at = now.next_multiple_of((late / LATE_STEPS).max(1));
+        self.passings.pop_back_if(|(_, earlier)| *earlier >= at);
+        self.passings.push_back((limit, at));
+        self.served() - served
+    }
+
+    /// The next visitor, if `room` is enough for them and for everyone silent before them.
+    pub fn next_in_turn(&self, room: u32) -> Option<Place> {
+        let next = self.present.first()?;
+        let silent = (next.previous() - self.door) - self.ahead.count_through(next.previous());
+        (silent < room).then_some(next)
+    }
+
+    /// Takes a visitor who is getting a slot off the list. Returns whether their place is newly served.
+    pub fn serve(&mut self, place: Place) -> bool {
+        self.present.remove(place);
+        let is_new = place > self.door && self.ahead.insert(place);
+        self.close_up();
+        is_new
+    }
+
+    fn close_up(&mut self) {
+        while self.ahead.remove(self.door + 1) {
+            self.door = self.door + 1;
+        }
+        self.judged = self.judged.max(self.door);
+        self.line = self.line.max(self.door);
+    }
+
+    pub fn expire_late(&mut self, now: TurnTime, late: Millis) {
+        while let Some((place, _)) = self.passings.pop_front_if(|(_, at)| *at + late <= now) {
+            self.expired = place;
+        }
+    }
+
+    /// Calls enough places that `target` people can be expected at the front.
+    pub fn call(&mut self, target: u32, spacing: f64) {
+        // Those behind the line will be told to sleep again, so a judgement of them does not keep.
+        self.judged = self.judged.min(self.line);
+        if self.present.len() < target {
+            let missing = target - self.present.count_through(self.judged);
+            let gone_in = self.ahead.len() - self.ahead.count_through(self.judged);
+            let reach = self.judged + gone_in + (f64::from(missing) * spacing) as u32;
+            self.line = self.line.max(reach);
+        }
+    }
+
+    /// Widens the stretch of called places that are not judged yet by `factor`.
+    pub fn race(&mut self, factor: f64) {
+        let stretch = f64::from((self.line - self.judged).max(1)) * factor;
+        self.line = self.line.max((self.judged + stretch as u32).min(self.last()));
+    }
+
+    /// Moves the line back so that `keep` people are left at the front, or as near as it can.
+    /// Returns whether it moved.
+    pub fn uncall(&mut self, keep: u32) -> bool {
+        let served = self.ahead.last().unwrap_or(self.door);
+        let line = self.present.nth(keep).map_or(self.line, Place::previous).max(served);
+        self.present.remove_after(line);
+        self.judged = self.judged.min(line);
+        std::mem::replace(&mut self.line, line) != line
+    }
+}

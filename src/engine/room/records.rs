@@ -1,0 +1,140 @@
+//! A Room as rows of JSON, and which of them a step has changed.
+//!
+//! | Key | Holds |
+//! |---|---|
+//! | `event` | The settings |
+//! | `head` | Counters, clocks, meters and the front of the queue |
+//! | `place/{place}` | A slot, a missed turn, a session, or a session that ended early |
+//! | `spent/{chunk}` | Bitmaps of spent places |
+//! | `receipt/{key}` | An `admit` order that was carried out |
+
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::allowance::Credits;
+use super::queue::Queue;
+use super::sleepers::Sleepers;
+use super::{Head, Room};
+use crate::engine::ids::Place;
+use crate::engine::problem::{Code, Problem};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub key: String,
+    pub value: String,
+}
+
+/// To be stored together, in this order.
+#[derive(Debug, Default)]
+pub struct Writes {
+    pub delete_all: bool,
+    pub delete: Vec<String>,
+    pub put: Vec<Record>,
+}
+
+impl Writes {
+    pub fn is_empty(&self) -> bool {
+        !self.delete_all && self.delete.is_empty() && self.put.is_empty()
+    }
+
+    pub fn set(&mut self, key: impl Into<String>, value: Option<&impl Serialize>) {
+        match value.and_then(|value| serde_json::to_string(value).ok()) {
+            Some(value) => self.put.push(Record { key: key.into(), value }),
+            None => self.delete.push(key.into()),
+        }
+    }
+}
+
+impl Record {
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        serde_json::from_str(&self.value).map_err(|error| self.unreadable(error))
+    }
+
+    fn unreadable(&self, cause: impl std::fmt::Display) -> Problem {
+        Code::Unavailable.because(format!("the stored row {} cannot be read: {cause}", self.key))
+    }
+}
+
+/// What storage is known to hold.
+#[derive(Debug)]
+pub(super) struct Saved {
+    anything: bool,
+    event: bool,
+    /// The parts of the head that cannot be worked out again from the time that has passed.
+    head: Option<(Queue, Sleepers, Credits)>,
+}
+
+impl Saved {
+    pub fn nothing() -> Self {
+        Self { anything: false, event: false, head: None }
+    }
+
+    fn everything(head: &Head) -> Self {
+        let head = (head.queue.clone(), head.sleepers.clone(), head.allowance.credits);
+        Self { anything: true, event: true, head: Some(head) }
+    }
+
+    fn holds(&self, head: &Head) -> bool {
+        self.head.as_ref().is_some_and(|(queue, sleepers, credits)| {
+            *queue == head.queue && *sleepers == head.sleepers && *credits == head.allowance.credits
+        })
+    }
+
+    pub fn expire_head(&mut self) {
+        self.head = None;
+    }
+
+    pub fn expire_event(&mut self) {
+        self.event = false;
+    }
+}
+
+impl Room {
+    /// `None` if nothing is stored.
+    pub fn restore(records: &[Record]) -> Result<Option<Self>, Problem> {
+        let find = |key| records.iter().find(|record| record.key == key);
+        let (Some(event), Some(head)) = (find("event"), find("head")) else { return Ok(None) };
+        let head: Head = head.read()?;
+        let saved = Saved::everything(&head);
+        let mut room = Self::assemble(Rc::new(event.read()?), head, saved);
+        for record in records {
+            match record.key.split_once('/') {
+                Some(("place", place)) => {
+                    let place = place.parse().map_err(|error| record.unreadable(error))?;
+                    room.roster.set(Place(place), record.read()?);
+                }
+                Some(("spent", _)) => room.roster.restore_chunk(&record.read()?),
+                Some(("receipt", key)) => room.receipts.insert(key.into(), record.read()?),
+                _ => {}
+            }
+        }
+        room.roster.take_changed();
+        room.receipts.take_changed();
+        Ok(Some(room))
+    }
+
+    /// A step that changed nothing but the time writes nothing, and keeps its revision.
+    pub(super) fn take_writes(&mut self) -> Writes {
+        let mut writes = Writes { delete_all: !self.saved.anything, ..Writes::default() };
+        if !self.saved.event {
+            writes.set("event", Some(&self.event));
+        }
+        for place in self.roster.take_changed() {
+            writes.set(format!("place/{}", place.0), self.roster.entry(place).as_ref());
+        }
+        for (index, chunk) in self.roster.take_changed_chunks() {
+            writes.set(format!("spent/{index}"), Some(&chunk));
+        }
+        for key in self.receipts.take_changed() {
+            writes.set(format!("receipt/{key}"), self.receipts.get(&key));
+        }
+        if !writes.is_empty() || !self.saved.holds(&self.head) {
+            self.head.revision.0 += 1;
+            writes.set("head", Some(&self.head));
+            self.saved = Saved::everything(&self.head);
+        }
+        writes
+    }
+}

@@ -1,0 +1,216 @@
+//! What has become of each place that was given a slot.
+//!
+//! ```text
+//! slot ──collected──► session ──released──► ended ──tokens run out──► used
+//!   │                    └────────────runs out───────────────────────►
+//!   └──lapses──► missed ──stays away──► forfeited
+//! ```
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::TurnTime;
+use super::ledger::{Expiring, Ledger};
+use crate::engine::ids::Place;
+use crate::engine::message::Expiry;
+use crate::engine::places::Places;
+use crate::engine::time::{Instant, Millis};
+
+/// Spent places are stored this many to a row, so that a row stays near a kilobyte.
+const CHUNK: u32 = 4_096;
+
+/// What pays for a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Basis {
+    Rate,
+    Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub started_at: Instant,
+    /// A whole second. It never moves earlier, and no token of the session outlives it.
+    pub ends_at: Instant,
+}
+
+impl Expiring for Session {
+    fn deadline(&self) -> u64 {
+        self.ends_at.0
+    }
+}
+
+/// One place's row. A spent place has none.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Entry {
+    Slot { basis: Basis, lapses_at: TurnTime },
+    Missed { forfeit_at: TurnTime },
+    Session(Session),
+    Ended { tokens_until: Instant },
+}
+
+/// Places whose tickets are good for nothing more.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    used: Places,
+    forfeited: Places,
+}
+
+#[derive(Debug, Default)]
+pub struct Roster {
+    rate_slots: Ledger<Place, TurnTime>,
+    order_slots: Ledger<Place, TurnTime>,
+    missed: Ledger<Place, TurnTime>,
+    sessions: Ledger<Place, Session>,
+    ended: Ledger<Place, u64>,
+    /// The keys of `ended`, ready for the snapshot.
+    ended_places: Places,
+    spent: Spent,
+    changed_chunks: BTreeSet<u32>,
+}
+
+impl Roster {
+    pub fn entry(&self, place: Place) -> Option<Entry> {
+        let slot = |basis| {
+            let lapses_at = *self.slots_on(basis).get(&place)?;
+            Some(Entry::Slot { basis, lapses_at })
+        };
+        (self.sessions.get(&place).copied().map(Entry::Session))
+            .or_else(|| slot(Basis::Rate))
+            .or_else(|| slot(Basis::Order))
+            .or_else(|| self.missed.get(&place).map(|&forfeit_at| Entry::Missed { forfeit_at }))
+            .or_else(|| {
+                self.ended.get(&place).map(|&until| Entry::Ended { tokens_until: Instant(until) })
+            })
+    }
+
+    /// Replaces whatever the place had.
+    pub fn set(&mut self, place: Place, entry: Entry) {
+        self.clear(place);
+        match entry {
+            Entry::Slot { basis: Basis::Rate, lapses_at } => {
+                self.rate_slots.insert(place, lapses_at)
+            }
+            Entry::Slot { basis: Basis::Order, lapses_at } => {
+                self.order_slots.insert(place, lapses_at)
+            }
+            Entry::Missed { forfeit_at } => self.missed.insert(place, forfeit_at),
+            Entry::Session(session) => self.sessions.insert(place, session),
+            Entry::Ended { tokens_until } => {
+                self.ended.insert(place, tokens_until.0);
+                self.ended_places.insert(place);
+            }
+        }
+    }
+
+    pub fn clear(&mut self, place: Place) {
+        self.rate_slots.remove(&place);
+        self.order_slots.remove(&place);
+        self.missed.remove(&place);
+        self.sessions.remove(&place);
+    }
+
+    pub fn expiry(&self, place: Place) -> Option<Expiry> {
+        if self.ended_places.contains(place) || self.spent.used.contains(place) {
+            Some(Expiry::SessionEnded)
+        } else {
+            self.spent.forfeited.contains(place).then_some(Expiry::Late)
+        }
+    }
+
+    pub fn slots_on(&self, basis: Basis) -> &Ledger<Place, TurnTime> {
+        match basis {
+            Basis::Rate => &self.rate_slots,
+            Basis::Order => &self.order_slots,
+        }
+    }
+
+    pub fn slots(&self) -> u32 {
+        self.rate_slots.len() + self.order_slots.len()
+    }
+
+    pub fn sessions(&self) -> u32 {
+        self.sessions.len()
+    }
+
+    pub fn ended(&self) -> &Places {
+        &self.ended_places
+    }
+
+    pub fn has_turns_running(&self) -> bool {
+        self.slots() + self.missed.len() > 0
+    }
+
+    pub fn next_expiry(&self) -> Option<Instant> {
+        self.sessions
+            .next_deadline()
+            .into_iter()
+            .chain(self.ended.next_deadline())
+            .min()
+            .map(Instant)
+    }
+
+    /// Returns how many lapsed.
+    pub fn lapse_slots(&mut self, now: TurnTime, late: Millis) -> u32 {
+        let before = self.slots();
+        while let Some((place, _)) =
+            self.rate_slots.pop_due(now).or_else(|| self.order_slots.pop_due(now))
+        {
+            self.missed.insert(place, now + late);
+        }
+        before - self.slots()
+    }
+
+    pub fn forfeit_missed(&mut self, now: TurnTime) {
+        while let Some((place, _)) = self.missed.pop_due(now) {
+            self.spend(place).forfeited.insert(place);
+        }
+    }
+
+    /// Returns how long the session lasted.
+    pub fn end_next_expired_session(&mut self, now: Instant) -> Option<Millis> {
+        let (place, session) = self.sessions.pop_due(now.0)?;
+        self.spend(place).used.insert(place);
+        Some(session.ends_at - session.started_at)
+    }
+
+    pub fn forget_ended(&mut self, now: Instant) {
+        while let Some((place, _)) = self.ended.pop_due(now.0) {
+            self.ended_places.remove(place);
+            self.spend(place).used.insert(place);
+        }
+    }
+
+    fn spend(&mut self, place: Place) -> &mut Spent {
+        self.changed_chunks.insert(place.0 / CHUNK);
+        &mut self.spent
+    }
+
+    /// The places whose rows have changed since the last call.
+    pub fn take_changed(&mut self) -> BTreeSet<Place> {
+        let by_turn =
+            [&mut self.rate_slots, &mut self.order_slots, &mut self.missed, &mut self.ended];
+        by_turn
+            .into_iter()
+            .flat_map(Ledger::take_changed)
+            .chain(self.sessions.take_changed())
+            .collect()
+    }
+
+    pub fn take_changed_chunks(&mut self) -> Vec<(u32, Spent)> {
+        let chunk = |index| {
+            let range = Place(index * CHUNK)..=Place(index * CHUNK + (CHUNK - 1));
+            let Spent { used, forfeited } = &self.spent;
+            (index, Spent { used: used.within(range.clone()), forfeited: forfeited.within(range) })
+        };
+        std::mem::take(&mut self.changed_chunks).into_iter().map(chunk).collect()
+    }
+
+    pub fn restore_chunk(&mut self, chunk: &Spent) {
+        self.spent.used.absorb(&chunk.used);
+        self.spent.forfeited.absorb(&chunk.forfeited);
+    }
+}

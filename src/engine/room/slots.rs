@@ -1,0 +1,133 @@
+//! Gives out slots in place order, within the rate and the cap, and turns them into sessions.
+
+use std::rc::Rc;
+
+use super::Room;
+use super::roster::{Basis, Entry, Session};
+use crate::engine::directory::Event;
+use crate::engine::ids::Place;
+use crate::engine::polling::GRACE;
+use crate::engine::snapshot::Phase;
+use crate::engine::time::{Instant, MINUTE, SECOND, seconds};
+
+/// Live sessions are held in the object's 128 MB. This is the cap when `maxActive` is not lower.
+pub const MAX_SESSIONS: u32 = 250_000;
+
+impl Room {
+    pub(super) fn cap(&self) -> u32 {
+        self.settings().max_active.unwrap_or(MAX_SESSIONS).min(MAX_SESSIONS)
+    }
+
+    pub(super) fn free_under_cap(&self) -> u32 {
+        self.cap().saturating_sub(self.roster.sessions() + self.roster.slots())
+    }
+
+    fn room_by_rate(&self) -> u32 {
+        if self.settings().rate_per_minute == 0 { 0 } else { self.head.allowance.slots.whole() }
+    }
+
+    /// How many slots could be given this instant.
+    pub(super) fn room(&self) -> u32 {
+        if self.phase() != Phase::Open {
+            return 0;
+        }
+        let promised = self.roster.slots_on(Basis::Order).len();
+        let by_order = self.head.allowance.credits.left().saturating_sub(promised);
+        self.room_by_rate().saturating_add(by_order).min(self.free_under_cap())
+    }
+
+    pub(super) fn give_slots(&mut self) {
+        self.take_back_slots();
+        // Slot holders who cannot start yet use up the rate first.
+        let settings = self.settings();
+        let starts_per_poll = u64::from(settings.rate_per_minute) * settings.poll.min_ms / MINUTE;
+        if self.held_back.len() as u64 > starts_per_poll {
+            self.head.allowance.slots.empty();
+        }
+
+        let (rate, late) = (self.settings().rate_per_minute, seconds(self.settings().late_seconds));
+        while let room @ 1.. = self.room() {
+            let passed = self.head.queue.pass_absent(self.head.clock.turn_time(), late);
+            self.head.tally.missed += passed;
+            self.head.estimates.saw_passed(passed);
+            let Some(place) = self.head.queue.next_in_turn(room) else { break };
+
+            let place_is_new = self.head.queue.serve(place);
+            self.head.estimates.saw_slot_given(place_is_new, rate);
+            let by_rate = rate > 0 && self.head.allowance.slots.try_take();
+            self.offer(place, if by_rate { Basis::Rate } else { Basis::Order });
+        }
+    }
+
+    /// Starts a turn. It lasts long enough for the holder's next poll, whatever `turnSeconds` says.
+    fn offer(&mut self, place: Place, basis: Basis) {
+        let settings = self.settings();
+        let turn = seconds(settings.turn_seconds).max(settings.poll.soon().longest + SECOND / 2);
+        self.roster
+            .set(place, Entry::Slot { basis, lapses_at: self.head.clock.turn_time() + turn });
+    }
+
+    /// When the cap or an order shrinks, the last slots given go back to the head of the queue.
+    fn take_back_slots(&mut self) {
+        while self.roster.slots_on(Basis::Order).len() > self.head.allowance.credits.left() {
+            self.take_back_last(&[Basis::Order]);
+        }
+        while self.roster.slots() > self.cap().saturating_sub(self.roster.sessions()) {
+            self.take_back_last(&[Basis::Rate, Basis::Order]);
+        }
+    }
+
+    fn take_back_last(&mut self, bases: &[Basis]) {
+        let last = bases.iter().filter_map(|&basis| self.roster.slots_on(basis).last_key()).max();
+        if let Some(&place) = last {
+            self.roster.clear(place);
+            self.held_back.remove(&place);
+            self.head.queue.check_in(place);
+        }
+    }
+
+    pub(super) fn change_settings(&mut self, event: Rc<Event>) {
+        // Slots given at a higher rate might never be able to start at the new one.
+        if event.settings.rate_per_minute < self.settings().rate_per_minute {
+            while self.roster.slots_on(Basis::Rate).len() > 0 {
+                self.take_back_last(&[Basis::Rate]);
+            }
+        }
+        self.event = event;
+        self.head.allowance.refill(&self.event.settings, 0, self.head.clock.now());
+        self.saved.expire_event();
+    }
+
+    /// Starts the slot holder's session, unless the rate says not yet.
+    pub(super) fn collect(&mut self, place: Place, basis: Basis) -> Option<Session> {
+        let now = self.now();
+        let allowed = match basis {
+            Basis::Rate => self.head.allowance.starts.try_take(),
+            Basis::Order => self.head.allowance.credits.try_take(),
+        };
+        if !allowed {
+            self.held_back.insert(place, now + self.settings().poll.soon().longest + GRACE);
+            self.offer(place, basis);
+            return None;
+        }
+        if basis == Basis::Order {
+            self.head.estimates.saw_ordered_start();
+        }
+        self.held_back.remove(&place);
+        self.head.tally.admitted += 1;
+        Some(self.extend(place, Session { started_at: now, ends_at: Instant(0) }))
+    }
+
+    /// Gives a session its idle time from now, within its total life.
+    pub(super) fn extend(&mut self, place: Place, session: Session) -> Session {
+        let idle_until = self.now() + seconds(self.settings().session_seconds);
+        let life_until = session.started_at + seconds(self.settings().max_session_seconds);
+        let ends_at = idle_until.min(life_until).rounded_up_to(SECOND);
+        if ends_at <= session.ends_at {
+            return session;
+        }
+        let session = Session { ends_at, ..session };
+        self.roster.set(place, Entry::Session(session));
+        session
+    }
+}

@@ -1,0 +1,137 @@
+//! The Room's answers to visitors.
+
+use super::Room;
+use super::call_line::MAX_FRONT;
+use super::roster::{Entry, Session};
+use crate::engine::ids::{Generation, Number, Place};
+use crate::engine::message::{Admission, Expiry, Op, Outcome};
+use crate::engine::polling::{NEAR, Sleep};
+use crate::engine::snapshot::Phase;
+use crate::engine::time::{Instant, Millis, seconds};
+
+/// Late visitors cannot be sent back behind the line, so their number needs a bound of its own.
+/// Past it they are told to poll again, without being checked in.
+const MAX_PRESENT: u32 = 3 * MAX_FRONT;
+
+impl Room {
+    pub(super) fn check_in(&mut self, generation: Generation, number: Number) {
+        let Ok(place) = self.place_of(generation, number) else { return };
+        let needs_slot = matches!(self.roster.entry(place), None | Some(Entry::Missed { .. }));
+        let is_closed = matches!(self.phase(), Phase::Closed(_));
+        if needs_slot
+            && !is_closed
+            && self.head.queue.present().len() < MAX_PRESENT
+            && self.head.queue.check_in(place)
+        {
+            self.roster.clear(place);
+            self.head.estimates.saw_check_in();
+        }
+    }
+
+    pub(super) fn release(&mut self, generation: Generation, place: Place) {
+        if let Ok(session) = self.session(generation, place) {
+            self.roster.set(place, Entry::Ended { tokens_until: session.ends_at });
+            self.head.estimates.saw_stay(self.now() - session.started_at);
+            self.head.tally.released += 1;
+        }
+    }
+
+    pub(super) fn answer(&mut self, op: &Op) -> Outcome {
+        let outcome = match *op {
+            Op::Join => Ok(self.join()),
+            Op::Poll(generation, number) => {
+                self.place_of(generation, number).map(|place| self.poll(place))
+            }
+            Op::Renew(generation, place) => self.session(generation, place).map(|session| {
+                let session = self.extend(place, session);
+                self.admit(place, session)
+            }),
+            Op::Check(generation, place) | Op::Leave(generation, place) => {
+                self.session(generation, place).map(|session| self.admit(place, session))
+            }
+        };
+        outcome.unwrap_or_else(Outcome::Expired)
+    }
+
+    /// The ticket's place, if the ticket is still good for something.
+    fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
+        if generation != self.event.generation || number > self.head.queue.issued() {
+            return Err(Expiry::Reset);
+        }
+        let place = Place(number.0);
+        let too_late = self.head.queue.is_expired(place) && self.roster.entry(place).is_none();
+        self.roster.expiry(place).or(too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
+    }
+
+    fn session(&self, generation: Generation, place: Place) -> Result<Session, Expiry> {
+        match self.roster.entry(place) {
+            _ if generation != self.event.generation => Err(Expiry::Reset),
+            Some(Entry::Session(session)) => Ok(session),
+            _ => Err(Expiry::SessionEnded),
+        }
+    }
+
+    fn join(&mut self) -> Outcome {
+        if let Phase::Closed(closure) = self.phase() {
+            return Outcome::Closed(closure);
+        }
+        let has_room = self.head.queue.waiting() < self.room();
+        match self.head.queue.issue() {
+            Some(number) if has_room => Outcome::JoinedAtFront(number),
+            Some(number) => Outcome::Joined(number),
+            None => Outcome::Full,
+        }
+    }
+
+    fn poll(&mut self, place: Place) -> Outcome {
+        let poll = self.settings().poll;
+        match (self.roster.entry(place), self.phase()) {
+            (Some(Entry::Session(session)), _) => self.admit(place, session),
+            (_, Phase::Closed(closure)) => Outcome::Closed(closure),
+            (Some(Entry::Slot { basis, .. }), Phase::Open) => match self.collect(place, basis) {
+                Some(session) => self.admit(place, session),
+                None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
+            },
+            (Some(Entry::Slot { .. }), _) => {
+                Outcome::CheckedIn { eta: None, sleep: self.sleep_of(NEAR as f64) }
+            }
+            _ if self.head.queue.present().contains(place) => self.wait_at_front(place),
+            _ => Outcome::Uncalled,
+        }
+    }
+
+    fn admit(&self, place: Place, session: Session) -> Outcome {
+        let issued_at = Instant::from_unix(self.now().unix());
+        let expires_at = (issued_at + self.settings().token_life()).min(session.ends_at);
+        Outcome::Admitted(Admission { place, issued_at, expires_at })
+    }
+
+    /// At the front the Room knows just how many are ahead, so it can aim the next poll.
+    fn wait_at_front(&self, place: Place) -> Outcome {
+        if self.phase() != Phase::Open {
+            return Outcome::CheckedIn { eta: None, sleep: self.sleep_of(NEAR as f64) };
+        }
+        let rank = self.head.queue.present().count_through(place);
+        let (pace, has_rate) = (self.pace(), self.settings().rate_per_minute > 0);
+        let earned =
+            if has_rate && rank <= pace.free { self.head.allowance.slots.level() } else { 0.0 };
+        let eta = pace.time_to_admit((f64::from(rank) - earned).max(0.0));
+        let wanted = match eta {
+            // The rate is steady: land just after the slot, in a few steps if it is far off.
+            Some(eta) if has_rate && rank <= pace.free => eta.min(NEAR.max(eta / 2)) as f64 * 1.25,
+            // A release or an `admit` can come at any time: the first in line ask most often.
+            _ => {
+                let by_rank = self.settings().poll.min_ms * Millis::from(rank);
+                by_rank.min(NEAR).min(eta.unwrap_or(NEAR)) as f64
+            }
+        };
+        Outcome::CheckedIn { eta, sleep: self.sleep_of(wanted) }
+    }
+
+    /// Never so long that a slot given in the meantime would lapse.
+    fn sleep_of(&self, wanted: f64) -> Sleep {
+        let half_turn = seconds(self.settings().turn_seconds) / 2;
+        let sleep = self.settings().poll.around(wanted.min(half_turn as f64));
+        std::cmp::min_by_key(sleep, self.longest_checked_in_sleep(), |sleep| sleep.longest)
+    }
+}

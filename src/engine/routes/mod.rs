@@ -1,0 +1,7 @@
+//! Which requests an event guards.
+
+mod pattern;
+mod readings;
+
+pub use pattern::Pattern;
+pub use readings::Target;

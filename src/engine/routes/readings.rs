@@ -1,0 +1,159 @@
+//! Every way in which an origin might read a request's path.
+//!
+//! Servers disagree about escapes, case, backslashes, `;` parameters, doubled slashes and dot
+//! segments. The gate cannot know which server is behind it, so it considers them all.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+use super::Pattern;
+
+/// Each step is one that some servers take and others skip, in the order that they take them.
+const STEPS: [fn(&str) -> String; 9] = [
+    as_url_parsers_do,
+    drop_parameters,
+    decode,
+    decode,
+    straighten_backslashes,
+    drop_parameters,
+    trim_segments,
+    merge_slashes,
+    resolve_dots,
+];
+
+/// Real links have a handful. Only a path made to confuse has more, and it is refused.
+const MAX_READINGS: usize = 32;
+
+/// A request's host, and the readings of its path.
+#[derive(Debug)]
+pub struct Target<'a> {
+    host: String,
+    readings: Vec<Reading<'a>>,
+}
+
+#[derive(Debug)]
+struct Reading<'a> {
+    exact: Cow<'a, str>,
+    folded: String,
+}
+
+impl<'a> Target<'a> {
+    /// `None` if the path has too many readings to consider.
+    pub fn new(host: &str, path: &'a str) -> Option<Self> {
+        let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
+        let host = name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase();
+        let paths = if is_plain(path) { vec![Cow::Borrowed(path)] } else { variations(path)? };
+        let read = |exact: Cow<'a, str>| Reading { folded: exact.to_lowercase(), exact };
+        Some(Self { host, readings: paths.into_iter().map(read).collect() })
+    }
+
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    pub fn folded_paths(&self) -> impl Iterator<Item = &str> {
+        self.readings.iter().map(|reading| reading.folded.as_str())
+    }
+
+    /// Whether the request stays within `patterns` however it is read.
+    pub fn is_always_within(&self, patterns: &[Pattern]) -> bool {
+        let within = |path| patterns.iter().any(|pattern| pattern.matches(&self.host, path));
+        self.readings.iter().all(|reading| within(&reading.exact))
+    }
+}
+
+fn is_plain(path: &str) -> bool {
+    !path.contains(['%', '\\', ';', ' '])
+        && !path.contains("//")
+        && !path.contains("./")
+        && !path.ends_with('.')
+}
+
+fn variations(path: &str) -> Option<Vec<Cow<'static, str>>> {
+    let mut paths = vec![path.to_owned()];
+    for step in STEPS {
+        for index in 0..paths.len() {
+            let changed = step(&paths[index]);
+            if !paths.contains(&changed) {
+                paths.push(changed);
+            }
+        }
+        if paths.len() > MAX_READINGS {
+            return None;
+        }
+    }
+    Some(paths.iter().map(|path| Cow::Owned(canonical(path).into_owned())).collect())
+}
+
+/// A space or a non-ASCII letter can only travel escaped, so both spellings are the same path.
+pub(super) fn canonical(path: &str) -> Cow<'_, str> {
+    if !path.contains('%') {
+        return Cow::Borrowed(path);
+    }
+    let mut pieces = path.split('%');
+    let mut shielded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let always_escaped = piece.starts_with("20")
+            || piece.starts_with(|digit: char| digit.to_digit(16).is_some_and(|high| high >= 8));
+        shielded += if always_escaped { "%" } else { "%25" };
+        shielded += piece;
+    }
+    Cow::Owned(decode(&shielded))
+}
+
+/// What the runtime's own `fetch` does to a path on its way to the origin.
+fn as_url_parsers_do(path: &str) -> String {
+    let spelled_out = map_segments(&straighten_backslashes(path), |segment| {
+        match segment.to_ascii_lowercase().replace("%2e", ".").as_str() {
+            "." => ".",
+            ".." => "..",
+            _ => segment,
+        }
+    });
+    resolve_dots(&spelled_out)
+}
+
+fn decode(path: &str) -> String {
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
+}
+
+fn straighten_backslashes(path: &str) -> String {
+    path.replace('\\', "/")
+}
+
+/// Java servers ignore what follows a `;` in a segment.
+fn drop_parameters(path: &str) -> String {
+    map_segments(path, |segment| segment.split(';').next().unwrap_or_default())
+}
+
+/// C strings stop at NUL, rewrites stop at a decoded `?` or `#`, and Windows ignores final dots.
+fn trim_segments(path: &str) -> String {
+    let path = path.split(['\0', '?', '#']).next().unwrap_or_default();
+    map_segments(path, |segment| match segment.trim() {
+        dots @ ("." | "..") => dots,
+        name => name.trim_end_matches(['.', ' ']),
+    })
+}
+
+fn merge_slashes(path: &str) -> String {
+    let mut characters: Vec<char> = path.chars().collect();
+    characters.dedup_by(|a, b| *a == '/' && *b == '/');
+    characters.into_iter().collect()
+}
+
+fn resolve_dots(path: &str) -> String {
+    let mut kept = Vec::new();
+    for segment in path.split('/').skip(1) {
+        match segment {
+            "." => {}
+            ".." => drop(kept.pop()),
+            name => kept.push(name),
+        }
+    }
+    format!("/{}", kept.join("/"))
+}
+
+fn map_segments<'a>(path: &'a str, change: impl Fn(&'a str) -> &'a str) -> String {
+    path.split('/').map(change).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,85 @@
+//! The small value from which the edge answers polls without asking the Room.
+
+use serde::{Deserialize, Serialize};
+
+use super::ids::{Generation, Number, Place, Revision, Version};
+use super::places::Places;
+use super::polling::Timetable;
+use super::time::Millis;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    pub generation: Generation,
+    /// The version of the event's settings that the Room is running.
+    pub version: Version,
+    pub revision: Revision,
+    pub phase: Phase,
+    /// The last number handed out.
+    pub issued: Number,
+    /// How many places have had a slot or been passed over. It never falls.
+    pub served: u32,
+    pub waiting: u32,
+    pub timetable: Timetable,
+    pub pace: Pace,
+    /// Sessions that ended while a token of theirs is still valid.
+    pub ended: Places,
+}
+
+impl Snapshot {
+    pub fn place_of(&self, number: Number) -> Place {
+        Place(number.0)
+    }
+
+    pub fn position(&self, place: Place) -> u32 {
+        place.0.saturating_sub(self.served).max(1)
+    }
+
+    pub fn eta(&self, position: u32) -> Option<Millis> {
+        let visitors = 1.0 + f64::from(position.saturating_sub(1)) * self.pace.turnout;
+        self.pace.time_to_admit(visitors).filter(|_| self.phase == Phase::Open)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    Open,
+    Paused,
+    Closed(Closure),
+}
+
+/// Why nobody else gets in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Closure {
+    Ended,
+}
+
+/// How fast the queue is expected to move. Speeds are in visitors a millisecond.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pace {
+    /// What the rate and recent `admit` calls allow.
+    pub allowed: f64,
+    /// Slots free under the cap.
+    pub free: u32,
+    /// How fast slots come free when the cap is reached.
+    pub turnover: f64,
+    /// The share of places whose holders turn up.
+    pub turnout: f64,
+}
+
+impl Pace {
+    /// `None` when nothing says that anyone will be let in.
+    pub fn time_to_admit(&self, visitors: f64) -> Option<Millis> {
+        let by_rate = visitors / self.allowed;
+        let by_cap = (visitors - f64::from(self.free)) / self.turnover;
+        (self.allowed > 0.0).then(|| by_rate.max(by_cap) as Millis)
+    }
+
+    pub fn admitted_within(&self, duration: Millis) -> f64 {
+        let duration = duration as f64;
+        (self.allowed * duration).min(f64::from(self.free) + self.turnover * duration)
+    }
+}

@@ -1,0 +1,102 @@
+//! The operator routes.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::Edge;
+use super::answer::Answer;
+use crate::engine::directory::{Change, Changed, Directory, Reading, ToDirectory};
+use crate::engine::edge::api::{self, Admin, Route};
+use crate::engine::ids::{EventId, SessionId};
+use crate::engine::input;
+use crate::engine::message::{Operation, Report, ToRoom};
+use crate::engine::problem::{Code, Problem};
+use crate::engine::time::{Millis, SECOND};
+use crate::platform::rpc::Object;
+use crate::platform::runtime::now;
+
+/// Longer than the Directory waits for a Room.
+const TIMEOUT: Millis = 5 * SECOND;
+
+impl Edge {
+    pub(super) async fn serve_admin(
+        self: &Rc<Self>,
+        action: Admin,
+        route: &Route<'_>,
+    ) -> Result<Answer, Problem> {
+        self.isolate.secrets()?.admin.check(self.request.header("authorization").as_deref())?;
+        let known_id = || route.event.parse::<EventId>().map_err(|_| Problem::unknown_event());
+        match action {
+            Admin::List => {
+                let events: Vec<_> =
+                    self.latest_directory().await?.events().map(|event| event.view()).collect();
+                Ok(Answer::json(&json!({ "events": events })))
+            }
+            Admin::Get => {
+                Ok(Answer::json(&self.latest_directory().await?.event(route.event)?.view()))
+            }
+            Admin::Put => self.change(route.event.parse()?, Change::Put(self.body().await?)).await,
+            Admin::Patch => self.change(known_id()?, Change::Patch(self.body().await?)).await,
+            Admin::Delete => self.change(known_id()?, Change::Delete).await,
+            Admin::Reset => {
+                let changed = self.change(known_id()?, Change::Reset).await?;
+                Ok(self.operate(route.event, Operation::Stats).await.unwrap_or(changed))
+            }
+            Admin::Stats => self.operate(route.event, Operation::Stats).await,
+            Admin::Admit => {
+                let order = api::admit_order(self.body().await?)?;
+                let idempotency_key = api::idempotency_key(self.request.header("idempotency-key"))?;
+                self.operate(route.event, Operation::Admit { order, idempotency_key }).await
+            }
+            Admin::Release => {
+                let session = SessionId::try_from(route.name.to_owned())?;
+                if session.event != known_id()? {
+                    return Err(Code::UnknownSession.because("that `sid` is from another event"));
+                }
+                self.operate(route.event, Operation::Release(session.generation, session.place))
+                    .await
+            }
+        }
+    }
+
+    async fn body(&self) -> Result<Value, Problem> {
+        input::object(&self.request.text().await?)
+    }
+
+    /// Operators read what they have just written, from whichever isolate.
+    async fn latest_directory(&self) -> Result<Rc<Directory>, Problem> {
+        let read = async |known| {
+            Object::Directory
+                .call::<Reading>(&self.isolate.env, &ToDirectory::Read { known }, TIMEOUT)
+                .await
+        };
+        self.isolate.directory.refresh(read).await?;
+        self.isolate.directory.last()
+    }
+
+    /// Answers 202 if the change is stored and the Room has yet to hear of it.
+    async fn change(self: &Rc<Self>, id: EventId, change: Change) -> Result<Answer, Problem> {
+        let (message, sent_at) = (ToDirectory::Change(id.clone(), change), now());
+        let Changed { directory, in_force } =
+            Object::Directory.call(&self.isolate.env, &message, TIMEOUT).await?;
+        self.isolate.directory.remember(directory.clone(), sent_at);
+        self.share("directory", directory.clone(), sent_at);
+        Ok(match directory.event(id.as_str()) {
+            Ok(event) => Answer::json(&event.view()).status(if in_force { 200 } else { 202 }),
+            Err(_) => Answer::empty(204),
+        })
+    }
+
+    async fn operate(self: &Rc<Self>, id: &str, operation: Operation) -> Result<Answer, Problem> {
+        let event = match self.directory().await?.event(id) {
+            Ok(event) => event.clone(),
+            Err(_) => self.latest_directory().await?.event(id)?.clone(),
+        };
+        let (message, sent_at) = (ToRoom::Operate(operation), now());
+        let report: Report =
+            Object::Room(&event.id).call(&self.isolate.env, &message, TIMEOUT).await?;
+        self.isolate.line(&event).hop.borrow_mut().remember(report.snapshot, sent_at);
+        Ok(Answer::json(&report.stats))
+    }
+}

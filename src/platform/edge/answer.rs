@@ -1,0 +1,110 @@
+//! Anteroom's own responses. Problems become HTTP here and nowhere else.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use wasm_bindgen::JsValue;
+use web_sys::{Headers, Response, ResponseInit};
+
+use crate::engine::problem::{Code, Problem};
+use crate::platform::runtime::rng;
+
+const JSON: &str = "application/json";
+
+/// Not cacheable unless it says so.
+pub struct Answer {
+    status: u16,
+    body: Option<(&'static str, String)>,
+    public_seconds: Option<u32>,
+    headers: Vec<(&'static str, String)>,
+}
+
+impl Answer {
+    pub fn empty(status: u16) -> Self {
+        Self { status, body: None, public_seconds: None, headers: Vec::new() }
+    }
+
+    pub fn text(content_type: &'static str, body: String) -> Self {
+        Self { body: Some((content_type, body)), ..Self::empty(200) }
+    }
+
+    pub fn json(value: &impl Serialize) -> Self {
+        Self::text(JSON, serde_json::to_string(value).unwrap_or_default())
+    }
+
+    pub fn redirect(location: String) -> Self {
+        Self::empty(302).header("location", location)
+    }
+
+    /// An RFC 9457 problem, with the fields of `extra` beside the usual ones.
+    pub fn problem(problem: Problem, mut extra: Value) -> Self {
+        let status = problem.code.status();
+        json_patch::merge(
+            &mut extra,
+            &json!({ "status": status, "code": problem.code, "detail": problem.detail }),
+        );
+        let answer = Self::text("application/problem+json", extra.to_string()).status(status);
+        match problem.code {
+            Code::Unauthorized => answer.header("www-authenticate", "Bearer"),
+            // Spread, so that those turned away together do not come back together.
+            _ if matches!(status, 429 | 503) => {
+                answer.header("retry-after", rng().u8(1..=4).to_string())
+            }
+            _ => answer,
+        }
+    }
+
+    pub fn status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+
+    pub fn cookies(self, cookies: impl IntoIterator<Item = String>) -> Self {
+        cookies.into_iter().fold(self, |answer, cookie| answer.header("set-cookie", cookie))
+    }
+
+    /// The same for everyone: any cache may keep it, and any site may read it.
+    pub fn public(self, seconds: u32) -> Self {
+        Self { public_seconds: Some(seconds), ..self.header("access-control-allow-origin", "*") }
+    }
+
+    pub fn into_response(self) -> Result<Response, JsValue> {
+        thread_local! {
+            /// Nearly every answer is a poll's, and they can all share one of these.
+            static PLAIN_JSON: Result<ResponseInit, JsValue> = Answer::text(JSON, String::new()).init();
+        }
+        let body = self.body.as_ref().map(|(_, body)| body.as_str());
+        if self.status == 200 && self.headers.is_empty() && matches!(self.body, Some((JSON, _))) {
+            PLAIN_JSON.with(|init| Response::new_with_opt_str_and_init(body, init.as_ref()?))
+        } else {
+            Response::new_with_opt_str_and_init(body, &self.init()?)
+        }
+    }
+
+    fn init(&self) -> Result<ResponseInit, JsValue> {
+        let headers = Headers::new()?;
+        match self.public_seconds {
+            Some(seconds) => headers.set("cache-control", &format!("public, max-age={seconds}"))?,
+            None => headers.set("cache-control", "no-store")?,
+        }
+        if let Some((content_type, _)) = self.body {
+            headers.set("content-type", content_type)?;
+        }
+        for (name, value) in &self.headers {
+            headers.append(name, value)?;
+        }
+        let init = ResponseInit::new();
+        init.set_status(self.status);
+        init.set_headers(&headers);
+        Ok(init)
+    }
+}
+
+impl From<Problem> for Answer {
+    fn from(problem: Problem) -> Self {
+        Self::problem(problem, json!({}))
+    }
+}

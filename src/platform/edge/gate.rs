@@ -1,0 +1,189 @@
+//! The gate: every request that is not for Anteroom itself.
+
+use std::rc::Rc;
+
+use js_sys::Promise;
+use serde_json::json;
+use wasm_bindgen::JsValue;
+use web_sys::Response;
+
+use super::Edge;
+use super::answer::Answer;
+use super::proxy::Forwarded;
+use super::tokens::Token;
+use crate::engine::directory::Event;
+use crate::engine::edge::api::V1;
+use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::gate::{TokenState, guard, is_navigation, local_location, token_state};
+use crate::engine::edge::page::{CONTENT_SECURITY_POLICY, Page};
+use crate::engine::edge::standing::Standing;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::time::{Millis, SECOND};
+use crate::platform::runtime::{now, rng, settled, sleep, within};
+
+const RELEASE_HEADER: &str = "anteroom-release";
+
+/// How long the origin's answer waits for a renewal or a release. They finish without it if need be.
+const PATIENCE: Millis = SECOND / 2;
+
+/// Nobody else will repeat a release, so it is tried again for as long as a request may run on.
+const RELEASE_DELAYS: [Millis; 4] = [0, SECOND, 3 * SECOND, 8 * SECOND];
+
+/// A request that may go through, and the cookies that its response is to set.
+struct Pass {
+    token: Rc<Token>,
+    in_cookie: bool,
+    cookies: Vec<String>,
+}
+
+impl Edge {
+    pub(super) async fn serve_site(self: &Rc<Self>) -> Result<Response, Problem> {
+        let Some(event) = guard(&*self.directory().await?, &self.request)? else {
+            return Ok(self.forward(None).await?.response);
+        };
+        self.isolate.secrets()?;
+        if let Some(pass) = self.pass_by_token(&event).await {
+            self.let_through(&event, pass).await
+        } else if is_navigation(&self.request) {
+            Box::pin(self.welcome(&event)).await
+        } else {
+            let problem = Code::AdmissionRequired
+                .because("this needs an admission token; join the queue for one");
+            let extra =
+                json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
+            Ok(Answer::problem(problem, extra).into_response()?)
+        }
+    }
+
+    async fn pass_by_token(self: &Rc<Self>, event: &Rc<Event>) -> Option<Pass> {
+        let (token, in_cookie) = self.token(event).await.ok()?;
+        match token_state(&token.claims, event, self.snapshot(event).await.as_deref(), now()) {
+            TokenState::Good => Some(Pass { token, in_cookie, cookies: Vec::new() }),
+            // A browser cannot renew by itself, and its form should not be lost while the session lives.
+            TokenState::Lapsed if in_cookie => {
+                let standing = Box::pin(self.renew(event, &token)).await.ok()?;
+                self.pass_by_standing(event, &standing).await
+            }
+            _ => None,
+        }
+    }
+
+    async fn pass_by_standing(&self, event: &Event, standing: &Standing) -> Option<Pass> {
+        let (keys, text) = (self.isolate.keys().ok()?, standing.status.token()?);
+        let token = self.isolate.notary.verify(keys, &event.id, text.into()).await.ok()?;
+        Some(Pass { token, in_cookie: true, cookies: self.cookies_for(event, standing) })
+    }
+
+    async fn let_through(
+        self: &Rc<Self>,
+        event: &Rc<Event>,
+        pass: Pass,
+    ) -> Result<Response, Problem> {
+        let Pass { token, in_cookie, mut cookies } = pass;
+        let renewal = self.renew_if_due(event, &token);
+        let mut forwarded = self.forward(Some(&token.text)).await?;
+
+        let mut new_token = None;
+        if let Some(value) = forwarded.header(RELEASE_HEADER) {
+            forwarded.edit()?.delete(RELEASE_HEADER)?;
+            if value == "1" {
+                briefly(self.release(event, &token)).await;
+                new_token = Some(String::new());
+            }
+        } else if let Some(renewal) = renewal {
+            briefly(renewal).await;
+        }
+        let new_token =
+            new_token.or_else(|| token.successor.borrow().clone()).filter(|_| in_cookie);
+        cookies.extend(new_token.map(|text| self.cookie(event, Carried::Token, &text)));
+        for cookie in cookies {
+            forwarded.set_cookie(&cookie)?;
+        }
+        Ok(forwarded.response)
+    }
+
+    /// Runs beside the origin's request, so that a slow Room never slows the shop.
+    fn renew_if_due(self: &Rc<Self>, event: &Rc<Event>, token: &Rc<Token>) -> Option<Promise> {
+        if now() < token.claims.renewal_due(token.renewed_at.get()) {
+            return None;
+        }
+        token.renewed_at.set(now());
+        let (event, token) = (event.clone(), token.clone());
+        Some(self.spawn(async move |edge| {
+            if let Ok(standing) = edge.renew(&event, &token).await {
+                token.successor.replace(standing.status.token().map(String::from));
+            }
+        }))
+    }
+
+    fn release(self: &Rc<Self>, event: &Rc<Event>, token: &Rc<Token>) -> Promise {
+        let (event, token) = (event.clone(), token.clone());
+        self.spawn(async move |edge| {
+            for delay in RELEASE_DELAYS {
+                sleep(delay).await;
+                if edge.leave(&event, &token).await.is_ok() {
+                    break;
+                }
+            }
+        })
+    }
+
+    async fn forward(&self, token: Option<&str>) -> Result<Forwarded, Problem> {
+        self.isolate.origin.as_ref().map_err(Problem::clone)?.forward(&self.request, token).await
+    }
+
+    /// A person has come without a token: they go on from their place, or take one.
+    async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Response, Problem> {
+        let location = local_location(self.request.path_and_query())?;
+        let arrival = match self.resume(event).await {
+            Ok(Ok(standing)) => Ok((standing, None)),
+            Ok(Err(rejoined)) => self.join(event).await.map(|standing| (standing, rejoined)),
+            Err(problem) => Err(problem),
+        };
+        let Ok((standing, rejoined)) = arrival else {
+            return Ok(unavailable_page(event, &location)?.into_response()?);
+        };
+        if let Some(pass) = self.pass_by_standing(event, &standing).await {
+            return self.let_through(event, pass).await;
+        }
+        let cookies = self.cookies_for(event, &standing);
+        let answer = if standing.status.next_poll() == Some(0) {
+            let query = form_urlencoded::Serializer::new(String::new())
+                .append_pair("return", self.request.path_and_query())
+                .finish();
+            Answer::redirect(format!("{V1}/events/{}/enter?{query}", event.id))
+        } else {
+            show(&Page::Standing { standing, rejoined }, event, &location)?
+        };
+        Ok(answer.cookies(cookies).into_response()?)
+    }
+
+    /// Where the gate sends a visitor for whom a slot is free. Only a client that brings its
+    /// ticket back gets the slot, and one that does not stops here instead of looping.
+    pub(super) async fn serve_enter(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
+        let location = local_location(&self.request.query("return").unwrap_or_default())?;
+        match self.resume(event).await {
+            Ok(Ok(standing)) => {
+                Ok(Answer::redirect(location).cookies(self.cookies_for(event, &standing)))
+            }
+            Ok(Err(_)) => show(&Page::CookiesBlocked, event, &location),
+            Err(_) => Ok(Answer::redirect(location)),
+        }
+    }
+}
+
+async fn briefly(work: Promise) {
+    within(PATIENCE, settled::<JsValue>(Ok(work))).await;
+}
+
+fn unavailable_page(event: &Event, location: &str) -> Result<Answer, Problem> {
+    let page = Page::Unavailable { retry: rng().u64(2 * SECOND..=6 * SECOND) };
+    Ok(show(&page, event, location)?.status(503))
+}
+
+fn show(page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
+    Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
+        .status(429)
+        .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
+        .header("content-security-policy", CONTENT_SECURITY_POLICY))
+}

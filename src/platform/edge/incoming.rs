@@ -1,0 +1,150 @@
+//! Reads a request. Each look at a header crosses into JavaScript, so nothing is read ahead.
+
+use std::cell::OnceCell;
+use std::net::IpAddr;
+
+use js_sys::{Reflect, Uint8Array};
+use wasm_bindgen::JsValue;
+use web_sys::{Headers, ReadableStreamDefaultReader, Request, TextDecoder};
+
+use crate::engine::edge::api::MAX_BODY_BYTES;
+use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::gate::Knock;
+use crate::engine::ids::EventId;
+use crate::engine::problem::{Code, Problem};
+use crate::platform::runtime::settled;
+
+pub struct Incoming {
+    pub raw: Request,
+    headers: Headers,
+    method: OnceCell<String>,
+    cookies: OnceCell<String>,
+    url: String,
+    /// Where the path starts in `url`.
+    path_at: usize,
+}
+
+/// What a visitor offers as their ticket or token.
+pub struct Offered {
+    pub values: Vec<String>,
+    pub in_cookie: bool,
+}
+
+impl Incoming {
+    pub fn new(raw: Request) -> Self {
+        let url = raw.url();
+        let host_at = url.find("://").map_or(0, |at| at + 3);
+        let path_at = url[host_at..].find(['/', '?']).map_or(url.len(), |at| host_at + at);
+        Self {
+            headers: raw.headers(),
+            method: OnceCell::new(),
+            cookies: OnceCell::new(),
+            url,
+            path_at,
+            raw,
+        }
+    }
+
+    pub fn method(&self) -> &str {
+        self.method.get_or_init(|| self.raw.method())
+    }
+
+    /// Scheme, host and port.
+    pub fn site(&self) -> &str {
+        &self.url[..self.path_at]
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.url.starts_with("https:")
+    }
+
+    pub fn path_and_query(&self) -> &str {
+        &self.url[self.path_at..]
+    }
+
+    pub fn path(&self) -> &str {
+        self.path_and_query()
+            .split(['?', '#'])
+            .next()
+            .filter(|path| !path.is_empty())
+            .unwrap_or("/")
+    }
+
+    pub fn query(&self, name: &str) -> Option<String> {
+        let (_, query) = self.path_and_query().split_once('?')?;
+        form_urlencoded::parse(query.as_bytes())
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into())
+    }
+
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.headers.get(name).ok().flatten()
+    }
+
+    /// The header wins over cookies.
+    pub fn offered(&self, carried: Carried, event: &EventId) -> Offered {
+        if let Some(value) = self.header(carried.header()).filter(|value| !value.is_empty()) {
+            return Offered { values: vec![value], in_cookie: false };
+        }
+        let cookies = self.cookies.get_or_init(|| self.header("cookie").unwrap_or_default());
+        Offered {
+            values: carried.find(event, cookies).map(String::from).collect(),
+            in_cookie: true,
+        }
+    }
+
+    /// Stops reading as soon as the body passes the limit.
+    pub async fn text(&self) -> Result<String, Problem> {
+        let Some(body) = self.raw.body() else { return Ok(String::new()) };
+        let reader = ReadableStreamDefaultReader::new(&body)?;
+        let cut_short = |_| Code::InvalidRequest.because("the body was cut short");
+        let mut bytes = Vec::new();
+        loop {
+            let read: JsValue = settled(Ok(reader.read())).await.map_err(cut_short)?;
+            let chunk = Reflect::get(&read, &"value".into())?;
+            if chunk.is_undefined() {
+                return Ok(TextDecoder::new()?.decode_with_u8_array(&bytes)?);
+            }
+            bytes.extend(Uint8Array::from(chunk).to_vec());
+            if bytes.len() > MAX_BODY_BYTES {
+                return Err(Code::BodyTooLarge
+                    .because(format!("a body may be {} KiB at most", MAX_BODY_BYTES >> 10)));
+            }
+        }
+    }
+
+    fn cf(&self, path: &[&str]) -> JsValue {
+        let get =
+            |object: JsValue, key: &&str| Reflect::get(&object, &(*key).into()).unwrap_or_default();
+        path.iter().fold(get(JsValue::from(&self.raw), &"cf"), get)
+    }
+}
+
+impl Knock for Incoming {
+    fn method(&self) -> &str {
+        self.method()
+    }
+
+    fn host(&self) -> &str {
+        self.site().split_once("://").map_or("", |(_, host)| host)
+    }
+
+    fn path(&self) -> &str {
+        self.path()
+    }
+
+    fn header(&self, name: &str) -> Option<String> {
+        self.header(name)
+    }
+
+    /// Cloudflare sets this header itself, whatever the client sent.
+    fn address(&self) -> Option<IpAddr> {
+        self.header("cf-connecting-ip")?.trim().parse().ok()
+    }
+
+    /// The first field needs Bot Management; every plan has the second.
+    fn is_verified_bot(&self) -> bool {
+        self.cf(&["botManagement", "verifiedBot"]).is_truthy()
+            || self.cf(&["verifiedBotCategory"]).is_truthy()
+    }
+}

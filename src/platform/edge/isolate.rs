@@ -1,0 +1,100 @@
+//! What an edge isolate keeps between requests. All of it can be lost at any time.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use wasm_bindgen::JsValue;
+use worker::Env;
+
+use super::proxy::Origin;
+use super::tokens::Notary;
+use crate::engine::credentials::{AdminToken, Keys};
+use crate::engine::directory::Event;
+use crate::engine::ids::EventId;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::relay::Tier;
+use crate::platform::directory_copy::DirectoryCopy;
+use crate::platform::line::Line;
+
+pub struct Isolate {
+    pub env: Env,
+    secrets: Result<Secrets, Problem>,
+    pub origin: Result<Origin, Problem>,
+    pub notary: Notary,
+    pub directory: DirectoryCopy,
+    lines: RefCell<BTreeMap<EventId, Rc<Line>>>,
+}
+
+pub struct Secrets {
+    pub admin: AdminToken,
+    pub keys: Keys,
+}
+
+impl Isolate {
+    /// A change of secrets can reach a running isolate, as a new `env`.
+    pub fn of(env: Env) -> Rc<Self> {
+        thread_local! {
+            static CURRENT: RefCell<Option<Rc<Isolate>>> = const { RefCell::new(None) };
+        }
+        CURRENT.with_borrow_mut(|current| {
+            current.take_if(|isolate| {
+                AsRef::<JsValue>::as_ref(&isolate.env) != AsRef::<JsValue>::as_ref(&env)
+            });
+            current.get_or_insert_with(|| Rc::new(Self::new(env))).clone()
+        })
+    }
+
+    fn new(env: Env) -> Self {
+        Self {
+            secrets: Secrets::read(&env),
+            origin: Origin::new(variable(&env, "ORIGIN")),
+            notary: Notary::default(),
+            directory: DirectoryCopy::default(),
+            lines: RefCell::default(),
+            env,
+        }
+    }
+
+    pub fn secrets(&self) -> Result<&Secrets, Problem> {
+        self.secrets.as_ref().map_err(Problem::clone)
+    }
+
+    pub fn keys(&self) -> Result<&Keys, Problem> {
+        Ok(&self.secrets()?.keys)
+    }
+
+    /// This isolate's line to the event's Room.
+    pub fn line(&self, event: &Event) -> Rc<Line> {
+        let mut lines = self.lines.borrow_mut();
+        let line = lines.get(&event.id).cloned().unwrap_or_else(|| {
+            if let Ok(directory) = self.directory.last() {
+                lines.retain(|id, _| directory.event(id.as_str()).is_ok());
+            }
+            lines.entry(event.id.clone()).or_insert(Rc::new(Line::new(Tier::Edge))).clone()
+        });
+        line.hop.borrow_mut().brief(event.briefing());
+        line
+    }
+}
+
+impl Secrets {
+    fn read(env: &Env) -> Result<Self, Problem> {
+        let missing =
+            |names| Code::MissingSecret.because(format!("{names} not set; see `make keys`"));
+        match (variable(env, "ADMIN_TOKEN"), variable(env, "SIGNING_KEYS")) {
+            (Some(admin), Some(keys)) => {
+                Ok(Self { admin: AdminToken::new(&admin), keys: Keys::parse(&keys)? })
+            }
+            (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
+            (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
+            (None, None) => Err(missing("the secrets ADMIN_TOKEN and SIGNING_KEYS are")),
+        }
+    }
+}
+
+/// A blank value counts as unset.
+fn variable(env: &Env, name: &str) -> Option<String> {
+    let value = js_sys::Reflect::get(env, &name.into()).ok()?.as_string()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}

@@ -1,0 +1,91 @@
+//! The stateless edge: the Worker's entry point, and the way from a request to its handler.
+
+mod admin;
+mod answer;
+mod assets;
+mod gate;
+mod incoming;
+mod isolate;
+mod proxy;
+mod queue;
+mod shared_cache;
+mod tokens;
+mod upstream;
+mod visitor;
+
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use web_sys::{Request, Response};
+use worker::{Env, worker_sys};
+
+use self::answer::Answer;
+use self::incoming::Incoming;
+use self::isolate::Isolate;
+use crate::engine::edge::api::{Endpoint, ROOT, Route};
+use crate::engine::problem::Problem;
+
+/// One request, and what it needs to be served.
+pub struct Edge {
+    isolate: Rc<Isolate>,
+    request: Incoming,
+    context: worker_sys::Context,
+}
+
+#[wasm_bindgen]
+pub fn fetch(request: Request, env: Env, context: worker_sys::Context) -> Result<JsValue, JsValue> {
+    let edge =
+        Rc::new(Edge { isolate: Isolate::of(env), request: Incoming::new(request), context });
+    let mut answer = Box::pin({
+        let edge = edge.clone();
+        async move { edge.serve().await.map(JsValue::from) }
+    });
+    // Most polls need no I/O, and an answer given at once spares them a promise and a task.
+    match answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(response) => response,
+        Poll::Pending => Ok(edge.outlive_client(future_to_promise(answer)).into()),
+    }
+}
+
+impl Edge {
+    async fn serve(self: &Rc<Self>) -> Result<Response, JsValue> {
+        let answer = if self.request.path().starts_with(ROOT) {
+            self.serve_api().await
+        } else {
+            match Box::pin(self.serve_site()).await {
+                Ok(response) => return Ok(response),
+                Err(problem) => Err(problem),
+            }
+        };
+        answer.unwrap_or_else(Answer::from).into_response()
+    }
+
+    async fn serve_api(self: &Rc<Self>) -> Result<Answer, Problem> {
+        let route = Route::find(self.request.path())?;
+        match route.endpoint(self.request.method()) {
+            Err(problem) => Ok(Answer::from(problem).header("allow", route.allow())),
+            Ok(Endpoint::Asset) => assets::serve(route.name, &self.request),
+            Ok(Endpoint::Jwks) => Ok(Answer::json(&self.isolate.secrets()?.keys.jwks()).public(60)),
+            Ok(Endpoint::Visitor(action)) => self.serve_visitor(action, route.event).await,
+            Ok(Endpoint::Admin(action)) => Box::pin(self.serve_admin(action, &route)).await,
+        }
+    }
+
+    /// Runs `work` beside the request, and on after its answer has gone.
+    fn spawn(self: &Rc<Self>, work: impl AsyncFnOnce(&Rc<Self>) + 'static) -> Promise {
+        let edge = self.clone();
+        self.outlive_client(future_to_promise(async move {
+            work(&edge).await;
+            Ok(JsValue::UNDEFINED)
+        }))
+    }
+
+    /// A request whose client hangs up may be leading a batch for others, and would leak its future.
+    fn outlive_client(&self, promise: Promise) -> Promise {
+        let _ = self.context.wait_until(&promise);
+        promise
+    }
+}

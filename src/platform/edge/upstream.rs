@@ -1,0 +1,108 @@
+//! How the edge learns things: from its own copy, else the data centre's, else through a relay.
+
+use std::rc::Rc;
+
+use super::Edge;
+use crate::engine::cached::{Lookup, Shelf};
+use crate::engine::directory::{Directory, Event};
+use crate::engine::message::{Batch, Briefing, Op, Outcome, Reply, ToRelay};
+use crate::engine::problem::{Code, Problem};
+use crate::engine::relay::Tier;
+use crate::engine::snapshot::Snapshot;
+use crate::engine::time::{MINUTE, Millis, SECOND};
+use crate::platform::rpc::Object;
+use crate::platform::runtime::{now, rng};
+
+/// Every request to the site needs the Directory, so only an isolate that has been idle waits for it.
+const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND, usable: MINUTE };
+const DIRECTORY_TIMEOUT: Millis = 2 * SECOND;
+
+/// Each data centre reads about once a second, so each of these relays gets under 100 reads a second.
+const DIRECTORY_RELAYS: u32 = 8;
+
+impl Edge {
+    pub(super) async fn directory(self: &Rc<Self>) -> Result<Rc<Directory>, Problem> {
+        match self.isolate.directory.look_up(DIRECTORY_SHELF).await {
+            Lookup::Ready(_) => {}
+            Lookup::Refresh(_) => drop(self.spawn(async |edge| edge.refresh_directory().await)),
+            Lookup::Fetch => Box::pin(self.refresh_directory()).await,
+        }
+        self.isolate.directory.last()
+    }
+
+    async fn refresh_directory(self: &Rc<Self>) {
+        let copy = &self.isolate.directory;
+        if let Some((directory, as_of)) = self.shared("directory").await {
+            copy.remember(directory, as_of);
+        }
+        if copy.age() <= DIRECTORY_SHELF.fresh {
+            return;
+        }
+        let relay = Object::DirectoryRelay(rng().u32(..DIRECTORY_RELAYS));
+        let read = async |known| {
+            relay.call(&self.isolate.env, &ToRelay::Directory { known }, DIRECTORY_TIMEOUT).await
+        };
+        if let (Ok(()), Ok(directory)) = (copy.refresh(read).await, copy.last()) {
+            self.share("directory", directory, now().earlier_by(copy.age()));
+        }
+    }
+
+    /// The best snapshot to be had. It is old only if the Room cannot be reached.
+    pub(super) async fn snapshot(self: &Rc<Self>, event: &Rc<Event>) -> Option<Rc<Snapshot>> {
+        let lookup = self.isolate.line(event).hop.borrow_mut().look_up(now());
+        match lookup {
+            Lookup::Ready(snapshot) => Some(snapshot),
+            Lookup::Refresh(snapshot) => {
+                let event = event.clone();
+                let _ = self.spawn(async move |edge| edge.refresh_snapshot(&event, true).await);
+                Some(snapshot)
+            }
+            Lookup::Fetch => {
+                let line = self.isolate.line(event);
+                let is_first = line.hop.borrow_mut().snapshot.lease(now());
+                Box::pin(self.refresh_snapshot(event, is_first)).await;
+                line.hop.borrow().snapshot.last().cloned()
+            }
+        }
+    }
+
+    async fn refresh_snapshot(self: &Rc<Self>, event: &Event, share: bool) {
+        let (line, name) = (self.isolate.line(event), format!("snapshot/{}", event.id));
+        if let Some((snapshot, as_of)) = self.shared(&name).await {
+            line.hop.borrow_mut().remember(snapshot, as_of);
+        }
+        if line.hop.borrow().answer_alone(&Batch::default(), now()).is_some() {
+            return;
+        }
+        let sent_at = now();
+        if let Ok(reply) = self.send(event, Batch::default()).await
+            && share
+        {
+            self.share(&name, reply.snapshot, sent_at.earlier_by(reply.age));
+        }
+    }
+
+    /// Has the Room decide one op.
+    pub(super) async fn ask(
+        &self,
+        event: &Event,
+        op: Op,
+    ) -> Result<(Outcome, Rc<Snapshot>), Problem> {
+        let mut reply = Box::pin(self.send(event, Batch { ops: vec![op], outage: 0 })).await?;
+        let is_current = reply.snapshot.generation >= event.generation;
+        let outcome = reply.outcomes.pop().filter(|_| is_current);
+        Ok((
+            outcome.ok_or_else(|| Code::Unavailable.because("the event is being reset"))?,
+            reply.snapshot,
+        ))
+    }
+
+    async fn send(&self, event: &Event, batch: Batch) -> Result<Reply, Problem> {
+        let call = async |briefing: Briefing, batch| {
+            let relay = Object::Relay(&event.id, rng().u32(..briefing.relays.max(1)));
+            let message = ToRelay::Batch { event: event.id.clone(), briefing, batch };
+            relay.call(&self.isolate.env, &message, Tier::Edge.timeout()).await
+        };
+        self.isolate.line(event).ask(batch, call).await
+    }
+}

@@ -1,0 +1,6 @@
+//! The Durable Objects.
+
+mod directory;
+mod relay;
+mod room;
+mod store;

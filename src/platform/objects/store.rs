@@ -1,0 +1,149 @@
+//! An object's SQLite storage, as a table of records, and its alarm.
+
+use std::cell::Cell;
+
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use worker::{ScheduledTime, SqlCursor, Storage};
+
+use crate::engine::problem::{Code, Problem};
+use crate::engine::room::{Record, Writes};
+use crate::engine::time::Instant;
+
+/// Append only. An object's schema version is the number of these that it has run.
+const MIGRATIONS: &[&str] =
+    &["CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+     CREATE TABLE schema (version INTEGER NOT NULL);
+     INSERT INTO schema VALUES (0);"];
+
+#[wasm_bindgen]
+extern "C" {
+    type Transactional;
+
+    #[wasm_bindgen(method, catch, js_name = transactionSync)]
+    fn transaction_sync(
+        this: &Transactional,
+        work: &mut dyn FnMut() -> Result<(), JsValue>,
+    ) -> Result<(), JsValue>;
+}
+
+pub struct Store {
+    storage: Storage,
+    has_tables: Cell<bool>,
+    /// The alarm that this instance has set. Setting one costs a row, so it is not done needlessly.
+    alarm: Cell<Option<Instant>>,
+}
+
+impl Store {
+    pub fn new(storage: Storage) -> Self {
+        Self { storage, has_tables: Cell::new(false), alarm: Cell::new(None) }
+    }
+
+    /// Everything stored, brought up to the current schema. Reading an empty object leaves it empty.
+    pub fn load(&self) -> Result<Vec<Record>, Problem> {
+        let version = self.schema_version()?;
+        self.has_tables.set(version > 0);
+        if version == 0 {
+            return Ok(Vec::new());
+        }
+        let Some(pending) = MIGRATIONS.get(version..) else {
+            let detail =
+                format!("storage has schema {version}, from a newer Anteroom; deploy that again");
+            return Err(Code::Misconfigured.because(detail));
+        };
+        self.atomically(|| self.migrate(pending))?;
+        Ok(self
+            .exec("SELECT key, value FROM records", &[])?
+            .next()
+            .collect::<worker::Result<_>>()?)
+    }
+
+    /// Writes all or nothing, and returns the rows that it cost. The runtime holds back every
+    /// reply until they are durable.
+    pub fn write(&self, writes: &Writes) -> Result<u64, Problem> {
+        if writes.is_empty() {
+            return Ok(0);
+        }
+        let mut rows = 0;
+        self.atomically(|| {
+            if !self.has_tables.get() {
+                self.migrate(MIGRATIONS)?;
+            }
+            let mut run = |query, values: &[&str]| {
+                self.exec(query, values).map(|done| rows += done.rows_written())
+            };
+            if writes.delete_all {
+                run("DELETE FROM records", &[])?;
+            }
+            for key in &writes.delete {
+                run("DELETE FROM records WHERE key = ?", &[key])?;
+            }
+            for Record { key, value } in &writes.put {
+                run(
+                    "INSERT INTO records VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2",
+                    &[key, value],
+                )?;
+            }
+            Ok(())
+        })?;
+        self.has_tables.set(true);
+        Ok(rows as u64)
+    }
+
+    pub async fn destroy(&self) -> Result<(), Problem> {
+        self.has_tables.set(false);
+        self.alarm.set(None);
+        // With this compatibility date, that deletes the alarm too.
+        Ok(self.storage.delete_all().await?)
+    }
+
+    /// Makes sure of an alarm no later than `at`. Returns whether it had to set one.
+    pub async fn wake_by(&self, at: Instant) -> Result<bool, Problem> {
+        if self.alarm.get().is_some_and(|set| set <= at) {
+            return Ok(false);
+        }
+        self.alarm.set(Some(at));
+        let time = ScheduledTime::new(js_sys::Date::new(&(at.0 as f64).into()));
+        self.storage.set_alarm(time).await.inspect_err(|_| self.alarm.set(None))?;
+        Ok(true)
+    }
+
+    pub fn alarm_rang(&self) {
+        self.alarm.set(None);
+    }
+
+    fn schema_version(&self) -> worker::Result<usize> {
+        #[derive(Deserialize)]
+        struct Row {
+            version: usize,
+        }
+        let first = |query| {
+            self.exec(query, &[])?
+                .to_array::<Row>()
+                .map(|rows| rows.first().map_or(0, |row| row.version))
+        };
+        match first("SELECT count(*) AS version FROM sqlite_master WHERE name = 'schema'")? {
+            0 => Ok(0),
+            _ => first("SELECT version FROM schema"),
+        }
+    }
+
+    fn migrate(&self, pending: &[&str]) -> worker::Result<()> {
+        for migration in pending {
+            self.exec(migration, &[])?;
+            self.exec("UPDATE schema SET version = version + 1", &[])?;
+        }
+        Ok(())
+    }
+
+    fn atomically(&self, mut work: impl FnMut() -> worker::Result<()>) -> Result<(), Problem> {
+        let storage: &Transactional = self.storage.as_raw().unchecked_ref();
+        Ok(storage.transaction_sync(&mut || work().map_err(JsValue::from))?)
+    }
+
+    fn exec(&self, query: &str, values: &[&str]) -> worker::Result<SqlCursor> {
+        self.storage
+            .sql()
+            .exec_raw(query, values.iter().map(|&value| value.into()).collect::<Vec<_>>())
+    }
+}

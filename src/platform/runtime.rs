@@ -1,0 +1,106 @@
+//! The runtime's clock, timers and promises, in the engine's terms.
+
+use std::cell::{Cell, RefCell};
+use std::pin::pin;
+
+use fastrand::Rng;
+use futures_util::future::{Either, select};
+use js_sys::{Function, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::engine::problem::{Code, Problem};
+use crate::engine::time::{Instant, Millis};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = setTimeout, catch)]
+    fn set_timeout(callback: &Function, delay: f64) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(js_name = clearTimeout)]
+    fn clear_timeout(timer: &JsValue);
+}
+
+pub fn now() -> Instant {
+    Instant(js_sys::Date::now() as u64)
+}
+
+/// For jitter and spreading load, not for secrets.
+pub fn rng() -> Rng {
+    thread_local! {
+        static SOURCE: RefCell<Rng> = RefCell::new(Rng::with_seed(getrandom::u64().unwrap_or_else(|_| now().0)));
+    }
+    SOURCE.with_borrow_mut(Rng::fork)
+}
+
+/// Lets one request sleep, and any other cut the sleep short.
+///
+/// A Rust waker would run the sleeper inside the request that woke it, where the sleeper's I/O is
+/// forbidden. Resolving a promise instead has the runtime resume it in its own request.
+#[derive(Default)]
+pub struct Bell(Cell<Option<Function>>);
+
+impl Bell {
+    pub async fn sleep(&self, duration: Millis) {
+        let mut timer = Timer(JsValue::UNDEFINED);
+        let promise = Promise::new(&mut |resolve, _| {
+            timer.0 = set_timeout(&resolve, duration as f64).unwrap_or_default();
+            self.0.set(Some(resolve));
+        });
+        let _ = JsFuture::from(promise).await;
+        self.0.take();
+    }
+
+    pub fn ring(&self) {
+        if let Some(resolve) = self.0.take() {
+            let _ = resolve.call0(&JsValue::UNDEFINED);
+        }
+    }
+}
+
+/// Cancelled when dropped.
+struct Timer(JsValue);
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        clear_timeout(&self.0);
+    }
+}
+
+pub async fn sleep(duration: Millis) {
+    Bell::default().sleep(duration).await;
+}
+
+/// `None` if the time ran out first.
+pub async fn within<T>(limit: Millis, work: impl Future<Output = T>) -> Option<T> {
+    let bell = Bell::default();
+    match select(pin!(work), pin!(bell.sleep(limit))).await {
+        Either::Left((value, _)) => {
+            // A promise that never settles would keep its Rust callbacks for ever.
+            bell.ring();
+            Some(value)
+        }
+        Either::Right(_) => None,
+    }
+}
+
+/// Awaits the result of a call to the runtime.
+pub async fn settled<T: JsCast>(promise: Result<Promise, JsValue>) -> Result<T, JsValue> {
+    Ok(JsFuture::from(promise?).await?.unchecked_into())
+}
+
+/// For an exception that no caller can do anything about.
+impl From<JsValue> for Problem {
+    fn from(exception: JsValue) -> Self {
+        let message =
+            exception.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
+        let message = message.or_else(|| exception.as_string()).unwrap_or_default();
+        Code::Unavailable.because(format!("the runtime failed: {message}"))
+    }
+}
+
+impl From<worker::Error> for Problem {
+    fn from(error: worker::Error) -> Self {
+        Code::Unavailable.because(format!("the runtime failed: {error}"))
+    }
+}
