@@ -12,6 +12,9 @@ import { API, Visitor } from "./visitor.js";
 /** Settings under which a test waits for little. `createEvent` starts from them. */
 export const BRISK = { ratePerMinute: 6000, poll: { minMs: 200, maxMs: 1000 } };
 
+/** Settings under which nobody is let in or passed over during a test, so positions stand still. */
+export const STILL = { ratePerMinute: 0, poll: { minMs: 100_000, maxMs: 120_000 } };
+
 /**
  * `origin` is a URL or a started origin. `env` adds variables, or with `undefined` removes them.
  * `worker` replaces the release build.

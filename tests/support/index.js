@@ -1,7 +1,9 @@
 // Everything that a test over HTTP needs. Browser tests also import ./browser.js.
 
-export { BRISK, startAnteroom } from "./anteroom.js";
+export { BRISK, STILL, startAnteroom } from "./anteroom.js";
+export { assertFromOrigin, assertProblem, assertWaitingPage } from "./assertions.js";
 export { eventually, sleep } from "./eventually.js";
 export { open, request } from "./http.js";
 export { startOrigin } from "./origin.js";
-export { API, NAVIGATION, Visitor } from "./visitor.js";
+export { startSite } from "./site.js";
+export { API, NAVIGATION, Visitor, allAdmitted, statusesAfterPolling } from "./visitor.js";

@@ -112,3 +112,20 @@ export class Visitor {
     return this.standing;
   }
 }
+
+/** Has the visitors poll side by side for a second or so, and returns their last statuses. */
+export function statusesAfterPolling(visitors) {
+  return Promise.all(
+    visitors.map(async (visitor) => {
+      for (let round = 0; round < 5; round++) {
+        await sleep(250);
+        await visitor.poll();
+      }
+      return visitor.standing.status;
+    }),
+  );
+}
+
+export function allAdmitted(visitors) {
+  return Promise.all(visitors.map((visitor) => visitor.untilAdmitted()));
+}
