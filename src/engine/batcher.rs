@@ -55,14 +55,17 @@ impl<W> Default for Batcher<W> {
 }
 
 impl<W> Batcher<W> {
-    pub fn push(&mut self, waiter: W, ops: Vec<Op>) -> Result<(), Problem> {
+    /// A refusal hands the waiter back.
+    pub fn push(&mut self, waiter: W, ops: Vec<Op>) -> Result<(), (W, Problem)> {
         if ops.len() > MAX_BATCH {
-            return Err(
-                Code::BodyTooLarge.because(format!("a batch holds {MAX_BATCH} ops at most"))
-            );
+            let detail = format!("a batch holds {MAX_BATCH} ops at most");
+            return Err((waiter, Code::BodyTooLarge.because(detail)));
         }
         if self.queue.len() >= MAX_REQUESTS || self.queued_ops + ops.len() > MAX_OPS {
-            return Err(Code::Overloaded.because("too many requests are waiting for this event"));
+            return Err((
+                waiter,
+                Code::Overloaded.because("too many requests are waiting for this event"),
+            ));
         }
         self.queued_ops += ops.len();
         self.queue.push_back((waiter, ops));
@@ -153,9 +156,9 @@ mod tests {
     fn past_its_bounds_it_refuses_and_keeps_what_it_has() {
         let mut batcher = Batcher::default();
         let oversized = batcher.push(0, vec![Op::Join; MAX_BATCH + 1]);
-        assert_eq!(oversized.unwrap_err().code, Code::BodyTooLarge);
+        assert_eq!(oversized.unwrap_err().1.code, Code::BodyTooLarge);
         (0..MAX_REQUESTS).for_each(|id| batcher.push(id, vec![Op::Join]).unwrap());
-        assert_eq!(batcher.push(0, vec![Op::Join]).unwrap_err().code, Code::Overloaded);
+        assert_eq!(batcher.push(0, vec![Op::Join]).unwrap_err().1.code, Code::Overloaded);
         assert_eq!(batcher.take(NOW).0.len(), MAX_BATCH);
         assert_eq!(batcher.first(), Some(&MAX_BATCH));
     }

@@ -56,7 +56,7 @@ impl<T> Cached<T> {
     ) -> Lookup<T> {
         let Some(value) = self.last().cloned() else { return Lookup::Fetch };
         let age = if is_current(&value) { self.age(now) } else { Millis::MAX };
-        if age > shelf.usable && self.outage.duration(now).is_none() {
+        if age > shelf.usable && !self.outage.is_ongoing(now) {
             Lookup::Fetch
         } else if age > shelf.fresh && self.lease(now) {
             Lookup::Refresh(value)

@@ -47,6 +47,16 @@ pub enum Outcome {
     Full,
 }
 
+impl Outcome {
+    /// The number that a join was given.
+    pub fn number(&self) -> Option<Number> {
+        match *self {
+            Self::Joined(number) | Self::JoinedAtFront(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
 /// A live session, and the times to put in its token.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

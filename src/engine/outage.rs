@@ -12,24 +12,33 @@ pub fn backoff(duration: Millis) -> Millis {
     (4 * SECOND + duration).min(MINUTE)
 }
 
+/// While requests keep coming, a source that is down fails one of them more often than this.
+const BETWEEN_FAILURES: Millis = 5 * SECOND;
+
 /// A run of failed calls with no success among them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outage(Option<(Instant, Instant)>);
 
 impl Outage {
     pub fn failed(&mut self, sent: Instant, now: Instant) {
-        let began = now.earlier_by(self.duration(now).unwrap_or(0));
-        self.0 = Some((began.min(sent), now));
+        let unbroken = self.0.filter(|_| self.duration(now).is_some());
+        self.0 = Some((unbroken.map_or(sent, |(began, _)| began.min(sent)), now));
     }
 
     pub fn succeeded(&mut self) {
         self.0 = None;
     }
 
+    /// Whether there is reason to think that the next call would fail too.
+    pub fn is_ongoing(&self, now: Instant) -> bool {
+        self.0.is_some_and(|(_, last)| now - last <= BETWEEN_FAILURES)
+    }
+
     /// `None` if all is well, or if everyone who was turned away has had time to try again.
     pub fn duration(&self, now: Instant) -> Option<Millis> {
         let (began, last) = self.0?;
-        (now - last <= backoff(last - began) + 10 * SECOND).then(|| now - began)
+        let duration = now.min(last + BETWEEN_FAILURES) - began;
+        (now - last <= backoff(duration) + 2 * BETWEEN_FAILURES).then_some(duration)
     }
 
     /// What to tell the Room, which may have been running all along and seen only silence.

@@ -119,7 +119,7 @@ mod tests {
         fn every_sleep_is_within_the_bounds(timetable in timetables(), place: u32, seed: u64) {
             let usual = timetable.sleep(Place(place));
             for sleep in [usual, usual.widened(timetable.poll), timetable.poll.soon()] {
-                let told = sleep.draw(&mut Rng::with_seed(seed));
+                let told = sleep.draw(&mut fastrand::Rng::with_seed(seed));
                 prop_assert!((timetable.poll.min_ms..=timetable.poll.max_ms).contains(&told));
             }
         }

@@ -98,10 +98,13 @@ impl<W> Hop<W> {
         self.snapshot.look_up(self.tier.shelf(), now, |snapshot| snapshot.version >= version)
     }
 
+    pub fn has_usable_snapshot(&self, now: Instant) -> bool {
+        self.snapshot.age(now) <= self.tier.shelf().usable
+    }
+
     /// Whether calls are failing, and have been for longer than a snapshot keeps.
     pub fn is_cut_off(&self, now: Instant) -> bool {
-        self.snapshot.outage.duration(now).is_some()
-            && self.snapshot.age(now) > self.tier.shelf().usable
+        self.snapshot.outage.is_ongoing(now) && !self.has_usable_snapshot(now)
     }
 
     /// The answer to a batch that need not be passed on.
@@ -120,7 +123,7 @@ impl<W> Hop<W> {
         self.snapshot.store(snapshot, as_of, |it| (it.version, it.revision));
     }
 
-    pub fn push(&mut self, waiter: W, batch: Batch) -> Result<(), Problem> {
+    pub fn push(&mut self, waiter: W, batch: Batch) -> Result<(), (W, Problem)> {
         self.reported_outage = self.reported_outage.max(batch.outage);
         self.batcher.push(waiter, batch.ops)
     }

@@ -40,7 +40,7 @@ impl Line {
             is_sent: Cell::new(false),
             result: Cell::new(None),
         });
-        self.hop.borrow_mut().push(me.clone(), batch)?;
+        self.hop.borrow_mut().push(me.clone(), batch).map_err(|(_, problem)| problem)?;
         loop {
             if let Some(result) = me.result.take() {
                 return result;

@@ -4,4 +4,5 @@ pub mod api;
 pub mod cookies;
 pub mod gate;
 pub mod page;
+pub mod poll;
 pub mod standing;

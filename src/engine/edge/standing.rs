@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde::Serialize;
 
 use crate::engine::directory::Event;
-use crate::engine::ids::{EventId, Generation, Number, Revision};
+use crate::engine::ids::{EventId, Number, Revision};
 use crate::engine::message::{Expiry, Outcome};
 use crate::engine::outage::backoff;
 use crate::engine::polling::Sleep;
@@ -67,21 +67,6 @@ impl Status {
         }
     }
 
-    /// The answer to a poll, if the snapshot is enough to give it. Otherwise the Room must be asked.
-    pub fn from_snapshot(
-        generation: Generation,
-        number: Number,
-        snapshot: &Snapshot,
-        rng: &mut Rng,
-    ) -> Option<Self> {
-        if generation < snapshot.generation {
-            return Some(Self::Expired { reason: Expiry::Reset });
-        }
-        let predates_ticket = generation > snapshot.generation || number > snapshot.issued;
-        let is_called = snapshot.place_of(number) <= snapshot.timetable.line;
-        (!predates_ticket && !is_called).then(|| Self::uncalled(number, snapshot, rng))
-    }
-
     /// What an outcome means to the holder of `number`. `None` if it is not about waiting.
     pub fn from_outcome(
         outcome: &Outcome,
@@ -137,7 +122,8 @@ impl Status {
         }
     }
 
-    fn uncalled(number: Number, snapshot: &Snapshot, rng: &mut Rng) -> Self {
+    /// For a visitor behind the call line.
+    pub fn uncalled(number: Number, snapshot: &Snapshot, rng: &mut Rng) -> Self {
         if let Phase::Closed(reason) = snapshot.phase {
             return Self::Closed { reason };
         }

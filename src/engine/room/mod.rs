@@ -28,7 +28,7 @@ use self::ledger::Ledger;
 use self::operations::Receipt;
 use self::queue::Queue;
 use self::records::Saved;
-pub use self::records::{Record, Writes};
+pub use self::records::{Changes, Record, Writes};
 use self::roster::Roster;
 use self::sleepers::Sleepers;
 use super::directory::Event;
@@ -75,12 +75,12 @@ struct Tally {
     rows_written: u64,
 }
 
-/// What came of a command. The writes must be durable before anyone sees the reply.
+/// What came of a command. The changes must be durable before anyone sees the reply.
 #[derive(Debug)]
 #[must_use]
 pub struct Step<T> {
     pub reply: T,
-    pub writes: Writes,
+    pub changes: Changes,
     /// The latest time at which [`Room::wake`] should be called, if nothing else happens.
     pub wake_at: Option<Instant>,
 }
@@ -175,7 +175,7 @@ impl Room {
         self.head.clock.now()
     }
 
-    fn phase(&self) -> Phase {
+    pub fn phase(&self) -> Phase {
         match self.settings().state {
             State::Open | State::Off => Phase::Open,
             State::Paused => Phase::Paused,
@@ -254,7 +254,7 @@ impl Room {
         if self.head.clock.set_beating(beating) {
             self.saved.expire_head();
         }
-        let writes = self.take_writes();
+        let changes = self.take_changes();
         let wake_at = if beating {
             Some(self.now() + HEARTBEAT)
         } else {
@@ -262,7 +262,7 @@ impl Room {
             let due = [self.roster.next_expiry(), self.receipts.next_deadline().map(Instant)];
             due.into_iter().flatten().min().map(|due| due + MINUTE)
         };
-        Step { reply: reply(self), writes, wake_at }
+        Step { reply: reply(self), changes, wake_at }
     }
 
     /// While someone could lose a turn, the Room has to be able to tell that it was down.

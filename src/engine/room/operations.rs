@@ -62,6 +62,10 @@ impl Room {
         matches!(self.roster.entry(place), Some(Entry::Slot { .. } | Entry::Session(_)))
     }
 
+    pub fn is_checked_in(&self, place: Place) -> bool {
+        self.head.queue.present().contains(place)
+    }
+
     fn take_order(&mut self, order: AdmitOrder, key: Option<String>) -> Result<(), Problem> {
         if let Some(key) = key {
             match self.receipts.get(&key) {

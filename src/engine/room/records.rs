@@ -8,6 +8,7 @@
 //! | `spent/{chunk}` | Bitmaps of spent places |
 //! | `receipt/{key}` | An `admit` order that was carried out |
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -24,6 +25,24 @@ use crate::engine::problem::{Code, Problem};
 pub struct Record {
     pub key: String,
     pub value: String,
+}
+
+/// Which rows a step has changed. [`Room::writes`] spells them out.
+#[derive(Debug, Default)]
+pub struct Changes {
+    all: bool,
+    event: bool,
+    head: bool,
+    pub places: BTreeSet<Place>,
+    chunks: BTreeSet<u32>,
+    receipts: BTreeSet<String>,
+}
+
+impl Changes {
+    pub fn rows(&self) -> usize {
+        let singles = usize::from(self.event) + usize::from(self.head);
+        singles + self.places.len() + self.chunks.len() + self.receipts.len()
+    }
 }
 
 /// To be stored together, in this order.
@@ -116,24 +135,39 @@ impl Room {
     }
 
     /// A step that changed nothing but the time writes nothing, and keeps its revision.
-    pub(super) fn take_writes(&mut self) -> Writes {
-        let mut writes = Writes { delete_all: !self.saved.anything, ..Writes::default() };
-        if !self.saved.event {
+    pub(super) fn take_changes(&mut self) -> Changes {
+        let mut changes = Changes {
+            all: !self.saved.anything,
+            event: !self.saved.event,
+            head: false,
+            places: self.roster.take_changed(),
+            chunks: self.roster.take_changed_chunks(),
+            receipts: self.receipts.take_changed(),
+        };
+        changes.head = changes.rows() > 0 || !self.saved.holds(&self.head);
+        if changes.head {
+            self.head.revision.0 += 1;
+            self.saved = Saved::everything(&self.head);
+        }
+        changes
+    }
+
+    pub fn writes(&self, changes: &Changes) -> Writes {
+        let mut writes = Writes { delete_all: changes.all, ..Writes::default() };
+        if changes.event {
             writes.set("event", Some(&self.event));
         }
-        for place in self.roster.take_changed() {
+        if changes.head {
+            writes.set("head", Some(&self.head));
+        }
+        for &place in &changes.places {
             writes.set(format!("place/{}", place.0), self.roster.entry(place).as_ref());
         }
-        for (index, chunk) in self.roster.take_changed_chunks() {
-            writes.set(format!("spent/{index}"), Some(&chunk));
+        for &index in &changes.chunks {
+            writes.set(format!("spent/{index}"), Some(&self.roster.chunk(index)));
         }
-        for key in self.receipts.take_changed() {
-            writes.set(format!("receipt/{key}"), self.receipts.get(&key));
-        }
-        if !writes.is_empty() || !self.saved.holds(&self.head) {
-            self.head.revision.0 += 1;
-            writes.set("head", Some(&self.head));
-            self.saved = Saved::everything(&self.head);
+        for key in &changes.receipts {
+            writes.set(format!("receipt/{key}"), self.receipts.get(key));
         }
         writes
     }

@@ -200,13 +200,14 @@ impl Roster {
             .collect()
     }
 
-    pub fn take_changed_chunks(&mut self) -> Vec<(u32, Spent)> {
-        let chunk = |index| {
-            let range = Place(index * CHUNK)..=Place(index * CHUNK + (CHUNK - 1));
-            let Spent { used, forfeited } = &self.spent;
-            (index, Spent { used: used.within(range.clone()), forfeited: forfeited.within(range) })
-        };
-        std::mem::take(&mut self.changed_chunks).into_iter().map(chunk).collect()
+    pub fn take_changed_chunks(&mut self) -> BTreeSet<u32> {
+        std::mem::take(&mut self.changed_chunks)
+    }
+
+    pub fn chunk(&self, index: u32) -> Spent {
+        let range = Place(index * CHUNK)..=Place(index * CHUNK + (CHUNK - 1));
+        let Spent { used, forfeited } = &self.spent;
+        Spent { used: used.within(range.clone()), forfeited: forfeited.within(range) }
     }
 
     pub fn restore_chunk(&mut self, chunk: &Spent) {

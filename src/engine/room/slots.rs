@@ -27,7 +27,7 @@ impl Room {
     }
 
     /// How many slots could be given this instant.
-    pub(super) fn room(&self) -> u32 {
+    pub fn room(&self) -> u32 {
         if self.phase() != Phase::Open {
             return 0;
         }

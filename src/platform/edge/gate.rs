@@ -57,7 +57,12 @@ impl Edge {
 
     async fn pass_by_token(self: &Rc<Self>, event: &Rc<Event>) -> Option<Pass> {
         let (token, in_cookie) = self.token(event).await.ok()?;
-        match token_state(&token.claims, event, self.snapshot(event).await.as_deref(), now()) {
+        match token_state(
+            &token.claims,
+            event,
+            self.snapshot_in_haste(event).await.as_deref(),
+            now(),
+        ) {
             TokenState::Good => Some(Pass { token, in_cookie, cookies: Vec::new() }),
             // A browser cannot renew by itself, and its form should not be lost while the session lives.
             TokenState::Lapsed if in_cookie => {

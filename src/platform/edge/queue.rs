@@ -7,6 +7,7 @@ use super::tokens::Token;
 use crate::engine::credentials::{Claims, Ticket};
 use crate::engine::directory::Event;
 use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::poll::Poll;
 use crate::engine::edge::standing::{Standing, Status};
 use crate::engine::ids::{Generation, Number, Place};
 use crate::engine::message::{Admission, Expiry, Op, Outcome};
@@ -52,14 +53,11 @@ impl Edge {
     pub(super) async fn join(&self, event: &Event) -> Result<Standing, Problem> {
         let keys = self.isolate.keys()?;
         let (outcome, snapshot) = self.ask(event, Op::Join).await?;
-        let (Outcome::Joined(number) | Outcome::JoinedAtFront(number)) = outcome else {
-            return self.standing(event, outcome, Number(0), &snapshot).await;
-        };
-        let (_, ticket) = Ticket::sign(keys, &event.id, snapshot.generation, number);
-        Ok(Standing {
-            ticket: Some(ticket),
-            ..self.standing(event, outcome, number, &snapshot).await?
-        })
+        let number = outcome.number();
+        let ticket =
+            number.map(|number| Ticket::sign(keys, &event.id, snapshot.generation, number).1);
+        let status = self.status(event, outcome, number.unwrap_or_default(), &snapshot).await?;
+        Ok(Standing { ticket, ..Standing::new(status, event, &snapshot, now()) })
     }
 
     /// The request's own place if it has a live one, and otherwise why not, if that is known.
@@ -81,50 +79,22 @@ impl Edge {
         event: &Rc<Event>,
         ticket: Ticket,
     ) -> Result<Standing, Problem> {
-        let standing = self.poll_number(event, ticket.generation(), ticket.number()).await?;
-        Ok(Standing { ticket: ticket.reissue(self.isolate.keys()?, &event.id), ..standing })
-    }
-
-    async fn poll_number(
-        self: &Rc<Self>,
-        event: &Rc<Event>,
-        generation: Generation,
-        number: Number,
-    ) -> Result<Standing, Problem> {
-        let line = self.isolate.line(event);
-        let snapshot = self.snapshot(event).await;
-        let alone =
-            snapshot.filter(|_| !line.hop.borrow().is_cut_off(now())).and_then(|snapshot| {
-                let status = Status::from_snapshot(generation, number, &snapshot, &mut rng())?;
-                Some(Standing::new(status, event, &snapshot, now()))
-            });
-        if let Some(standing) = alone {
-            return Ok(standing);
-        }
-        // A Room that is down has enough to do when it returns, without being asked by everyone.
-        let problem = if line.hop.borrow().is_cut_off(now()) {
-            Code::Unavailable.because("the room cannot be reached")
-        } else {
-            match self.ask(event, Op::Poll(generation, number)).await {
+        let (line, poll) = (self.isolate.line(event), Poll::from(ticket));
+        self.snapshot(event).await;
+        let alone = poll.answer_alone(&line.hop.borrow(), now(), &mut rng());
+        let answer = match alone {
+            Some(answer) => answer,
+            None => match self.ask(event, poll.op()).await {
                 Ok((outcome, snapshot)) => {
-                    return Box::pin(self.standing(event, outcome, number, &snapshot)).await;
+                    let status = Box::pin(self.status(event, outcome, ticket.number(), &snapshot));
+                    Ok((status.await?, snapshot))
                 }
-                Err(problem) => problem,
-            }
+                Err(_) => poll.answer_in_outage(&line.hop.borrow(), now(), &mut rng()),
+            },
         };
-        let hop = line.hop.borrow();
-        let snapshot = hop
-            .snapshot
-            .last()
-            .filter(|snapshot| snapshot.generation == generation)
-            .ok_or(problem)?;
-        let outage = hop.snapshot.outage.duration(now()).unwrap_or(0);
-        Ok(Standing::new(
-            Status::during_outage(number, snapshot, outage, &mut rng()),
-            event,
-            snapshot,
-            now(),
-        ))
+        let (status, snapshot) = answer?;
+        let ticket = ticket.reissue(self.isolate.keys()?, &event.id);
+        Ok(Standing { ticket, ..Standing::new(status, event, &snapshot, now()) })
     }
 
     /// Asks the Room about the token's session. Fails if the session has ended.
@@ -142,7 +112,8 @@ impl Edge {
 
     pub(super) async fn renew(&self, event: &Event, token: &Token) -> Result<Standing, Problem> {
         let (admission, snapshot) = self.ask_session(event, token, Op::Renew).await?;
-        self.standing(event, Outcome::Admitted(admission), Number(0), &snapshot).await
+        let status = self.admitted(event, &admission, &snapshot).await?;
+        Ok(Standing::new(status, event, &snapshot, now()))
     }
 
     pub(super) async fn leave(&self, event: &Event, token: &Token) -> Result<(), Problem> {
@@ -151,23 +122,30 @@ impl Edge {
             .map(drop)
     }
 
-    async fn standing(
+    async fn status(
         &self,
         event: &Event,
         outcome: Outcome,
         number: Number,
         snapshot: &Snapshot,
-    ) -> Result<Standing, Problem> {
-        let status = if let Outcome::Admitted(admission) = outcome {
-            let claims = Claims::new(&event.id, snapshot.generation, &admission);
-            let token = self.isolate.notary.sign(self.isolate.keys()?, &claims).await?;
-            Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) }
-        } else {
-            let full =
-                || Code::LimitReached.because("the event has handed out its last ticket; reset it");
-            Status::from_outcome(&outcome, number, snapshot, &mut rng()).ok_or_else(full)?
-        };
-        Ok(Standing::new(status, event, snapshot, now()))
+    ) -> Result<Status, Problem> {
+        if let Outcome::Admitted(admission) = outcome {
+            return self.admitted(event, &admission, snapshot).await;
+        }
+        let full =
+            || Code::LimitReached.because("the event has handed out its last ticket; reset it");
+        Status::from_outcome(&outcome, number, snapshot, &mut rng()).ok_or_else(full)
+    }
+
+    async fn admitted(
+        &self,
+        event: &Event,
+        admission: &Admission,
+        snapshot: &Snapshot,
+    ) -> Result<Status, Problem> {
+        let claims = Claims::new(&event.id, snapshot.generation, admission);
+        let token = self.isolate.notary.sign(self.isolate.keys()?, &claims).await?;
+        Ok(Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) })
     }
 
     /// The `Set-Cookie` values for whatever a standing hands over.

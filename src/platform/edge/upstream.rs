@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsValue;
+
 use super::Edge;
 use crate::engine::cached::{Lookup, Shelf};
 use crate::engine::directory::{Directory, Event};
@@ -11,7 +13,7 @@ use crate::engine::relay::Tier;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{MINUTE, Millis, SECOND};
 use crate::platform::rpc::Object;
-use crate::platform::runtime::{now, rng};
+use crate::platform::runtime::{now, rng, settled, within};
 
 /// Every request to the site needs the Directory, so only an isolate that has been idle waits for it.
 const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND, usable: MINUTE };
@@ -19,6 +21,9 @@ const DIRECTORY_TIMEOUT: Millis = 2 * SECOND;
 
 /// Each data centre reads about once a second, so each of these relays gets under 100 reads a second.
 const DIRECTORY_RELAYS: u32 = 8;
+
+/// Enough for a healthy Room on the far side of the world.
+const HASTE: Millis = SECOND;
 
 impl Edge {
     pub(super) async fn directory(self: &Rc<Self>) -> Result<Rc<Directory>, Problem> {
@@ -64,6 +69,21 @@ impl Edge {
                 line.hop.borrow().snapshot.last().cloned()
             }
         }
+    }
+
+    /// For token holders, who are not kept waiting by a Room that has just begun to hang.
+    pub(super) async fn snapshot_in_haste(
+        self: &Rc<Self>,
+        event: &Rc<Event>,
+    ) -> Option<Rc<Snapshot>> {
+        let line = self.isolate.line(event);
+        if line.hop.borrow().has_usable_snapshot(now()) {
+            return self.snapshot(event).await;
+        }
+        let event = event.clone();
+        let refresh = self.spawn(async move |edge| drop(edge.snapshot(&event).await));
+        within(HASTE, settled::<JsValue>(Ok(refresh))).await;
+        line.hop.borrow().snapshot.last().cloned()
     }
 
     async fn refresh_snapshot(self: &Rc<Self>, event: &Event, share: bool) {

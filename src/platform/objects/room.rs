@@ -79,7 +79,7 @@ impl Room {
         let mut room =
             self.room.take().ok_or_else(|| Code::Unavailable.because("the room is not set up"))?;
         let step = command(&mut room, now());
-        room.count_rows_written(self.store.write(&step.writes)?);
+        room.count_rows_written(self.store.write(&room.writes(&step.changes))?);
         self.room.replace(Some(room));
 
         if let Some(at) = step.wake_at

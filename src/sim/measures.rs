@@ -1,0 +1,84 @@
+//! What a simulated sale came to.
+
+use crate::engine::message::Stats;
+use crate::engine::time::Millis;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Measures {
+    pub seconds: Vec<Second>,
+    pub(super) current: Second,
+    /// The Room's own figures at the end.
+    pub stats: Stats,
+    /// From joining to the token, for each visitor who was admitted.
+    pub waits: Vec<Millis>,
+    /// How wrong each ETA was, as a share of the wait that followed, where that was over two minutes.
+    pub eta_errors: Vec<f64>,
+    /// Visitors who could not go straight in.
+    pub saw_the_page: u32,
+    /// Visitors who came back too late.
+    pub expired: u32,
+}
+
+/// One second of the sale.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Second {
+    /// Requests to the edge.
+    pub joins: u32,
+    pub polls: u32,
+    pub session_requests: u32,
+    /// Requests that were refused or timed out.
+    pub failures: u32,
+    pub relay_requests: u32,
+    pub busiest_relay: u32,
+    pub room_calls: u32,
+    /// Polls that reached the Room, and renewals and leaves.
+    pub room_polls: u32,
+    pub room_session_ops: u32,
+    pub alarms: u32,
+    pub rows_written: u32,
+    pub starts: u32,
+    /// Sessions that the rate would have allowed, if the event was open and anyone was waiting.
+    pub allowed: f64,
+    /// At the end of the second.
+    pub waiting: u32,
+    pub active: u32,
+}
+
+impl Measures {
+    pub(super) fn close_second(&mut self, stats: Stats, busiest_relay: u32) {
+        let second = std::mem::take(&mut self.current);
+        self.seconds.push(Second {
+            waiting: stats.waiting,
+            active: stats.active,
+            busiest_relay,
+            ..second
+        });
+        self.stats = stats;
+    }
+
+    pub fn total(&self, of: impl Fn(&Second) -> u32) -> u64 {
+        self.seconds.iter().map(|second| u64::from(of(second))).sum()
+    }
+
+    pub fn peak(&self, of: impl Fn(&Second) -> u32) -> u32 {
+        self.seconds.iter().map(of).max().unwrap_or(0)
+    }
+
+    /// Sessions started, as a share of those that the rate allowed.
+    pub fn rate_used(&self) -> f64 {
+        self.total(|second| second.starts) as f64
+            / self.seconds.iter().map(|second| second.allowed).sum::<f64>()
+    }
+
+    /// Everything that the Room was asked after the join, for each session started.
+    pub fn room_ops_per_admission(&self) -> f64 {
+        self.total(|second| second.room_polls + second.room_session_ops) as f64
+            / self.total(|second| second.starts) as f64
+    }
+
+    pub fn median_eta_error(&self) -> Option<f64> {
+        let mut errors = self.eta_errors.clone();
+        errors.sort_by(f64::total_cmp);
+        errors.get(errors.len() / 2).copied()
+    }
+}

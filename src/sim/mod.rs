@@ -1,0 +1,147 @@
+//! A deterministic crowd simulator. It drives the real engine, and stands in only for the world:
+//! visitors, clocks, the network and storage. One seed always plays one sale.
+
+mod agenda;
+mod checkers;
+mod host;
+mod measures;
+mod network;
+mod scenario;
+mod visitors;
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use self::agenda::Agenda;
+use self::checkers::Checkers;
+pub use self::checkers::{Promise, Violation};
+use self::host::Host;
+pub use self::measures::{Measures, Second};
+use self::network::{Network, Packet};
+pub use self::scenario::{Action, Arrival, Crowd, Faults, Habit, Sabotage, Scenario};
+use self::visitors::Visitors;
+use crate::engine::directory::Event;
+use crate::engine::ids::{Generation, Version};
+use crate::engine::time::{Instant, Millis, SECOND};
+
+/// When every simulated sale begins: 2027-03-01T09:00:00Z.
+pub const START: Instant = Instant(1_803_891_600_000);
+
+enum Happening {
+    /// A visitor's next request is due.
+    Visit(u32),
+    Packet(Box<Packet>),
+    /// An alarm that was set for this time rings.
+    Alarm(Instant),
+    Action(Action),
+    Second,
+}
+
+struct World<'a> {
+    scenario: &'a Scenario,
+    /// True time. No machine's clock quite agrees with it.
+    now: Instant,
+    rng: Rng,
+    agenda: Agenda<Happening>,
+    /// The event as the Directory has it.
+    event: Rc<Event>,
+    visitors: Visitors,
+    network: Network,
+    host: Host,
+    checkers: Checkers,
+    measures: Measures,
+}
+
+/// Plays a sale to its end, or to the first broken promise.
+pub fn play(scenario: &Scenario) -> Result<Measures, Violation> {
+    play_watched(scenario, |_| {})
+}
+
+/// Like [`play`], and calls `watch` after each simulated second.
+pub fn play_watched(
+    scenario: &Scenario,
+    mut watch: impl FnMut(&Measures),
+) -> Result<Measures, Violation> {
+    let mut world = World::new(scenario);
+    while let Some((at, happening)) = world.agenda.pop() {
+        world.now = at;
+        match happening {
+            Happening::Visit(visitor) => world.visit(visitor),
+            Happening::Packet(packet) => world.deliver(*packet),
+            Happening::Alarm(set_for) => world.ring_alarm(set_for),
+            Happening::Action(action) => world.act(action),
+            Happening::Second => {
+                world.close_second();
+                watch(&world.measures);
+                if world.now - START >= scenario.duration || world.is_over() {
+                    break;
+                }
+            }
+        }
+        if let Some(violation) = world.checkers.violation.take() {
+            return Err(violation);
+        }
+    }
+    world.checkers.check_flow(&world.measures, scenario.least_flow);
+    world.checkers.violation.map_or(Ok(world.measures), Err)
+}
+
+impl<'a> World<'a> {
+    fn new(scenario: &'a Scenario) -> Self {
+        let mut rng = Rng::with_seed(scenario.seed);
+        let event = Rc::new(Event {
+            id: "sale".parse().expect("a valid id"),
+            generation: Generation(START.0),
+            version: Version(START.0),
+            settings: scenario.settings.clone(),
+        });
+        let mut world = Self {
+            scenario,
+            now: START,
+            agenda: Agenda::default(),
+            visitors: Visitors::new(scenario, &mut rng),
+            network: Network::new(scenario, &mut rng),
+            host: Host::default(),
+            checkers: Checkers::new(scenario),
+            measures: Measures::default(),
+            event,
+            rng,
+        };
+        world.create_room();
+        world.schedule_arrivals();
+        for (after, action) in &scenario.actions {
+            world.after(*after, Happening::Action(action.clone()));
+        }
+        world.after(SECOND, Happening::Second);
+        world
+    }
+
+    fn after(&mut self, delay: Millis, happening: Happening) {
+        self.agenda.push(self.now + delay, happening);
+    }
+
+    fn chance(&mut self, probability: f64) -> bool {
+        probability > 0.0 && self.rng.f64() < probability
+    }
+
+    fn is_sabotaged(&self, sabotage: Sabotage) -> bool {
+        self.scenario.sabotage == Some(sabotage)
+    }
+
+    fn close_second(&mut self) {
+        self.stir_the_back();
+        let stats = self.host.stats();
+        if self.room_is_open() && stats.waiting > 0 {
+            self.measures.current.allowed = f64::from(self.event.settings.rate_per_minute) / 60.0;
+        }
+        self.checkers.check_second(&self.measures.current);
+        self.measures.close_second(stats, self.network.take_busiest_relay());
+        self.after(SECOND, Happening::Second);
+    }
+
+    fn is_over(&self) -> bool {
+        let stats = self.host.stats();
+        self.visitors.are_done() && stats.waiting == 0 && stats.active == 0
+    }
+}

@@ -1,0 +1,84 @@
+//! Each checker fails when the rule that it guards is broken, and only then.
+
+use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::sim::{self, Action, Crowd, Habit, Promise, Sabotage, Scenario};
+use serde_json::{Value, json};
+
+use crate::{play, settings};
+
+fn sale(document: Value) -> Scenario {
+    let crowds = vec![
+        Crowd::new(2000, Habit::Prompt, 30 * SECOND),
+        Crowd::new(2000, Habit::Script, 30 * SECOND),
+    ];
+    Scenario::new(settings(document), crowds, 10 * MINUTE)
+}
+
+fn steady() -> Scenario {
+    sale(json!({ "ratePerMinute": 120 }))
+}
+
+fn crashing(down_for: u64) -> Scenario {
+    let actions = vec![(3 * MINUTE, Action::Crash { down_for, hangs: false })];
+    Scenario { actions, ..sale(json!({ "ratePerMinute": 600 })) }
+}
+
+fn assert_caught(scenario: Scenario, sabotage: Sabotage, promise: Promise) {
+    play(&scenario);
+    let violation = sim::play(&Scenario { sabotage: Some(sabotage), ..scenario }).err();
+    assert_eq!(violation.as_ref().map(|it| it.promise), Some(promise), "{violation:?}");
+}
+
+#[test]
+fn cap_catches_one_session_too_many() {
+    assert_caught(
+        sale(json!({ "ratePerMinute": 600, "maxActive": 10 })),
+        Sabotage::LooseCap,
+        Promise::Cap,
+    );
+}
+
+#[test]
+fn rate_catches_five_percent_too_much() {
+    assert_caught(steady(), Sabotage::LooseRate, Promise::Rate);
+}
+
+#[test]
+fn order_catches_sleeps_that_the_room_does_not_allow_for() {
+    assert_caught(steady(), Sabotage::Oversleep, Promise::Order);
+}
+
+#[test]
+fn flow_catches_slots_given_to_no_shows() {
+    assert_caught(
+        Scenario { least_flow: Some(0.95), ..steady() },
+        Sabotage::GhostCheckIns,
+        Promise::Flow,
+    );
+}
+
+#[test]
+fn no_needless_wait_catches_a_wait_in_an_empty_room() {
+    let quiet = Scenario { crowds: vec![Crowd::new(20, Habit::Prompt, 5 * MINUTE)], ..steady() };
+    assert_caught(quiet, Sabotage::AlwaysQueue, Promise::NoNeedlessWait);
+}
+
+#[test]
+fn place_catches_writes_that_did_not_survive_a_restart() {
+    assert_caught(crashing(0), Sabotage::LostWrites, Promise::Place);
+}
+
+#[test]
+fn one_session_catches_a_ticket_spent_twice() {
+    assert_caught(crashing(0), Sabotage::ForgottenSessions, Promise::OneSession);
+}
+
+#[test]
+fn fail_closed_catches_an_outage_counted_against_visitors() {
+    assert_caught(crashing(2 * MINUTE), Sabotage::UnnoticedOutage, Promise::FailClosed);
+}
+
+#[test]
+fn cheap_polls_catches_a_room_that_is_asked_about_everyone() {
+    assert_caught(steady(), Sabotage::AskEveryPoll, Promise::CheapPolls);
+}
