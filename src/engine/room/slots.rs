@@ -60,11 +60,13 @@ impl Room {
     }
 
     /// Starts a turn. It lasts long enough for the holder's next poll, whatever `turnSeconds` says.
-    fn offer(&mut self, place: Place, basis: Basis) {
+    pub(super) fn offer(&mut self, place: Place, basis: Basis) {
         let settings = self.settings();
         let turn = seconds(settings.turn_seconds).max(settings.poll.soon().longest + SECOND / 2);
-        self.roster
-            .set(place, Entry::Slot { basis, lapses_at: self.head.clock.turn_time() + turn });
+        let slot = Entry::Slot { basis, lapses_at: self.head.clock.turn_time() + turn };
+        if self.roster.entry(place) != Some(slot) {
+            self.roster.set(place, slot);
+        }
     }
 
     /// When the cap or an order shrinks, the last slots given go back to the head of the queue.

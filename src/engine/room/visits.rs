@@ -92,7 +92,9 @@ impl Room {
                 Some(session) => self.admit(place, session),
                 None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
             },
-            (Some(Entry::Slot { .. }), _) => {
+            (Some(Entry::Slot { basis, .. }), _) => {
+                // They are here, so they get a whole turn when the event resumes.
+                self.offer(place, basis);
                 Outcome::CheckedIn { eta: None, sleep: self.sleep_of(NEAR as f64) }
             }
             _ if self.head.queue.present().contains(place) => self.wait_at_front(place),
