@@ -2,7 +2,7 @@
 
 import { after } from "node:test";
 import { launchBrowser } from "../support/browser.js";
-import { eventually, startAnteroom, startOrigin } from "../support/index.js";
+import { eventually, sleep, startAnteroom, startOrigin } from "../support/index.js";
 
 export const EVENT = "sale";
 export const STATUS_ROUTE = "**/_anteroom/v1/events/*/status";
@@ -21,6 +21,7 @@ export async function startSale(t, { ahead = 0, ...settings } = {}) {
   });
   await anteroom.createEvent(EVENT, { routes: ["/tickets/*"], ratePerMinute: 0, ...settings });
   const others = await anteroom.queue(EVENT, ahead);
+  for (const other of others) stayInLine(other, t.signal);
 
   /** A browser profile, whose tabs share cookies and storage. */
   async function newProfile(options) {
@@ -40,9 +41,19 @@ export async function startSale(t, { ahead = 0, ...settings } = {}) {
     /** Lets in the next `count` of those who were ahead. */
     async admitOthers(count) {
       await anteroom.admit(EVENT, { count });
-      await Promise.all(others.splice(0, count).map((other) => other.untilAdmitted()));
+      const called = others.splice(0, count);
+      await eventually(() => called.every((other) => other.token));
     },
   };
+}
+
+/** Polls when told. A silent visitor would be passed over, and their slot would go to the browser. */
+async function stayInLine(visitor, signal) {
+  while (!signal.aborted && visitor.standing.status === "QUEUED") {
+    await sleep(visitor.standing.nextPollMs);
+    // A test may have stopped the Worker.
+    await visitor.poll().catch(() => {});
+  }
 }
 
 export async function openTab(profile, path = "/tickets/a") {
