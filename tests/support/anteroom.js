@@ -42,6 +42,7 @@ export async function startAnteroom({ origin, env, worker } = {}) {
   return {
     url,
     env,
+    state,
     admin,
     request: (path, options) => request(url, path, options),
     createEvent: (event, settings) => operate("PUT", event, { ...BRISK, ...settings }),

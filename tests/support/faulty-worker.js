@@ -1,0 +1,67 @@
+// An entry module around the release build, whose objects misbehave when told to. It runs on workerd.
+
+import Edge, * as release from "../../build/index.js";
+
+const CONTROL_PATH = "/_faults";
+
+/** The fault of each class. Locally, the edge and all objects share one isolate, and so this. */
+let faults;
+/** How many calls are hanging now. */
+let hanging = 0;
+
+const FAULTS = {
+  none: (request, serve) => serve(request),
+
+  errors() {
+    throw new Error("injected fault");
+  },
+
+  /** The call arrives once the fault is lifted, however long ago its caller gave up. */
+  async hangs(request, serve, isLifted) {
+    const body = await request.text();
+    hanging += 1;
+    while (!isLifted()) await new Promise((resolve) => setTimeout(resolve, 10));
+    hanging -= 1;
+    return serve(new Request(request.url, { method: "POST", body }));
+  },
+
+  async losesReplies(request, serve) {
+    await serve(request);
+    throw new Error("injected fault");
+  },
+
+  hearsAnotherProtocol: (request, serve) => serve(new Request(new URL("/0", request.url), request)),
+};
+
+function faulty(name) {
+  return class {
+    #object;
+
+    constructor(state, env) {
+      faults ??= JSON.parse(env.FAULTS);
+      this.#object = new release[name](state, env);
+    }
+
+    fetch(request) {
+      const fault = faults[name] ?? "none";
+      const serve = (call) => this.#object.fetch(call);
+      return FAULTS[fault](request, serve, () => faults[name] !== fault);
+    }
+
+    alarm() {
+      return this.#object.alarm();
+    }
+  };
+}
+
+export const Directory = faulty("Directory");
+export const Relay = faulty("Relay");
+export const Room = faulty("Room");
+
+export default {
+  async fetch(request, env, context) {
+    if (!request.url.endsWith(CONTROL_PATH)) return new Edge(context, env).fetch(request);
+    if (request.method === "PUT") faults = await request.json();
+    return Response.json({ hanging });
+  },
+};
