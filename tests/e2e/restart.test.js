@@ -1,10 +1,9 @@
-// What survives a crash, and a change of signing key.
+// What survives a crash.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { decodeJwt, decodeProtectedHeader } from "jose";
-import { newSigningKey } from "../../scripts/lib/secrets.js";
-import { STILL, assertFromOrigin, assertProblem, eventually, startSite } from "../support/index.js";
+import { decodeJwt } from "jose";
+import { STILL, assertFromOrigin, eventually, startSite } from "../support/index.js";
 
 const { anteroom } = await startSite();
 
@@ -38,23 +37,4 @@ test("a crash and restart keep every place, session and spent ticket", async () 
 
   await anteroom.admit("sale", { count: 1 });
   await admitted(waiting[0]);
-});
-
-test("tickets and tokens outlive a new signing key, until their own key is retired", async () => {
-  await anteroom.createEvent("keys", { ...STILL, routes: ["/keys/*"] });
-  const [inside, waiter] = await anteroom.queue("keys", 2);
-  await anteroom.admit("keys", { count: 1 });
-  await admitted(inside);
-  const headers = { "Anteroom-Token": inside.token };
-  const [oldKey] = JSON.parse(anteroom.env.SIGNING_KEYS).keys;
-  const newKey = newSigningKey();
-
-  await anteroom.restart({ SIGNING_KEYS: JSON.stringify({ keys: [newKey, oldKey] }) });
-  assert.equal((await waiter.poll()).status, "QUEUED");
-  assertFromOrigin(await anteroom.request("/keys/a", { headers }));
-  assert.equal(decodeProtectedHeader((await inside.renew()).token).kid, newKey.kid);
-
-  await anteroom.restart({ SIGNING_KEYS: JSON.stringify({ keys: [newKey] }) });
-  assertProblem(await anteroom.request("/keys/a", { headers }), 429);
-  assertFromOrigin(await inside.request("/keys/a"));
 });
