@@ -37,7 +37,9 @@ describe("an outage", { concurrency: true }, () => {
       assertFromOrigin(await anteroom.request("/about"));
 
       await sale.heal();
-      await sale.assertQueueIntact();
+      await untilAdmitted(waiters[0]);
+      await assertInLine(waiters.slice(1));
+      assert.equal((await anteroom.stats(EVENT)).admitted, 2);
     });
   }
 
