@@ -7,13 +7,14 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::draw::Seed;
 use super::ids::{EventId, Generation, Version};
 use super::message::Briefing;
 use super::problem::{Code, Problem};
 use super::relay::relays_for;
 use super::routes::{Pattern, Target};
-use super::settings::Settings;
-use super::time::{Instant, Millis};
+use super::settings::{Order, Settings};
+use super::time::{Instant, Millis, SECOND};
 
 /// Every edge isolate holds the whole Directory, which bounds the events and their total size.
 pub const MAX_EVENTS: usize = 1_000;
@@ -24,6 +25,9 @@ pub struct Event {
     pub id: EventId,
     pub generation: Generation,
     pub version: Version,
+    /// For the draw, if there is to be one.
+    #[serde(default)]
+    pub seed: Seed,
     pub settings: Settings,
 }
 
@@ -32,9 +36,16 @@ impl Event {
         Briefing { version: self.version, relays: relays_for(self.settings.expected_crowd) }
     }
 
+    /// Whether `next` might reorder people, which only the Room can tell for sure.
+    pub fn may_be_reordered_by(&self, next: &Settings, now: Instant) -> bool {
+        let is_drawn =
+            self.settings.order == Order::Draw && self.settings.places_fixed_at() <= now + SECOND;
+        next.order != self.settings.order || (is_drawn && next.places_fixed_at() > now)
+    }
+
     /// The event as the admin API shows it.
     pub fn view(&self) -> Value {
-        let mut view = json!(self.settings);
+        let mut view = self.settings.view();
         view["id"] = json!(self.id);
         view
     }
@@ -83,19 +94,30 @@ impl Directory {
         id: &EventId,
         change: Change,
         version: Version,
+        fresh_seed: Seed,
     ) -> Result<Option<Event>, Problem> {
         let current = self.event(id.as_str());
         let fresh = Generation(version.0);
         let generation = current.as_ref().map_or(fresh, |event| event.generation);
         let (generation, settings) = match change {
-            Change::Put(document) => (generation, Settings::parse(&without_id(document, id)?)?),
+            Change::Put(document) => {
+                let blank = Settings::default();
+                let settings = current.as_ref().map_or(&blank, |event| &event.settings);
+                (generation, settings.replaced(&without_id(document, id)?)?)
+            }
             Change::Patch(patch) => {
                 (generation, current?.settings.patched(&without_id(patch, id)?)?)
             }
             Change::Reset => (fresh, current?.settings.clone()),
             Change::Delete => return current.map(|_| None),
         };
-        let event = Event { id: id.clone(), generation, version, settings };
+        // A draw that is set up anew cannot use a seed that may have been revealed.
+        let keeps_seed = |event: &&Rc<Event>| {
+            event.generation == generation
+                && !event.may_be_reordered_by(&settings, Instant(version.0))
+        };
+        let seed = self.events.get(id).filter(keeps_seed).map_or(fresh_seed, |event| event.seed);
+        let event = Event { id: id.clone(), generation, version, seed, settings };
         self.check_fit(&event)?;
         Ok(Some(event))
     }

@@ -3,13 +3,17 @@
 //! For some minutes after a deploy, new code talks to old. So a new field has a default, unknown
 //! fields are ignored, and any other change raises [`PROTOCOL`].
 
+use std::net::IpAddr;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::credentials::Subject;
 use super::directory::Event;
-use super::ids::{EventId, Generation, Number, Place, Version};
+use super::ids::{EventId, Generation, Number, Place, SessionId, Version};
 use super::polling::Sleep;
+use super::problem::{Code, Problem};
+use super::settings::Settings;
 use super::snapshot::{Closure, Snapshot};
 use super::time::{Instant, Millis};
 
@@ -20,11 +24,43 @@ pub const PROTOCOL: u32 = 1;
 #[serde(rename_all = "camelCase")]
 pub enum Op {
     Join,
+    JoinAs(Box<Joiner>),
     /// Checks the visitor in, and starts their session if they have a slot.
     Poll(Generation, Number),
     Renew(Generation, Place),
     Check(Generation, Place),
     Leave(Generation, Place),
+}
+
+impl Op {
+    pub fn join(subject: Option<Subject>, address: Option<Address>) -> Self {
+        match (subject, address) {
+            (None, None) => Self::Join,
+            (subject, address) => Self::JoinAs(Box::new(Joiner { subject, address })),
+        }
+    }
+}
+
+/// What is known of someone who joins, where the event cares.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joiner {
+    pub subject: Option<Subject>,
+    pub address: Option<Address>,
+}
+
+/// An IPv4 address, or an IPv6 /64, since one subscriber has all of that. Unknown ones count as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Address(u64);
+
+impl From<Option<IpAddr>> for Address {
+    fn from(address: Option<IpAddr>) -> Self {
+        Self(match address.map(|address| address.to_canonical()) {
+            // No routable /64 starts with 32 zero bits, so the two kinds never meet.
+            Some(IpAddr::V4(address)) => address.to_bits().into(),
+            Some(IpAddr::V6(address)) => (address.to_bits() >> 64) as u64,
+            None => 0,
+        })
+    }
 }
 
 /// The Room's answer to one [`Op`].
@@ -34,6 +70,8 @@ pub enum Outcome {
     Joined(Number),
     /// Joined with a slot free: presenting the ticket is all that is left.
     JoinedAtFront(Number),
+    /// A member already had this live ticket.
+    Returned(Number),
     /// Behind the call line, where the snapshot says all there is to say.
     Uncalled,
     CheckedIn {
@@ -43,15 +81,42 @@ pub enum Outcome {
     Admitted(Admission),
     Expired(Expiry),
     Closed(Closure),
-    /// The event has handed out its last number.
+    TooEarly,
+    Refused(Refusal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Refusal {
     Full,
+    Blocked,
+    SessionLimit,
+    TooManyJoins,
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Full => {
+                Code::LimitReached.because("the event has handed out its last ticket; reset it")
+            }
+            Refusal::Blocked => Code::Blocked.because("this member may not join"),
+            Refusal::SessionLimit => {
+                Code::SessionLimit.because("this member has had all their sessions")
+            }
+            Refusal::TooManyJoins => Code::TooManyJoins
+                .because("too many have joined from this address in the last minute"),
+        }
+    }
 }
 
 impl Outcome {
     /// The number that a join was given.
     pub fn number(&self) -> Option<Number> {
         match *self {
-            Self::Joined(number) | Self::JoinedAtFront(number) => Some(number),
+            Self::Joined(number) | Self::JoinedAtFront(number) | Self::Returned(number) => {
+                Some(number)
+            }
             _ => None,
         }
     }
@@ -73,6 +138,7 @@ pub enum Expiry {
     Late,
     SessionEnded,
     Reset,
+    Blocked,
 }
 
 /// Ops for one Room. With none, it only asks for a snapshot.
@@ -124,6 +190,7 @@ pub enum ToRoom {
     Configure(Rc<Event>),
     Delete(Version),
     Operate(Operation),
+    Manage(Subject, MemberAction),
 }
 
 /// What an operator asks of a Room. Each is answered with a [`Report`].
@@ -131,8 +198,14 @@ pub enum ToRoom {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Operation {
     Stats,
-    Admit { order: AdmitOrder, idempotency_key: Option<String> },
+    Admit {
+        order: AdmitOrder,
+        idempotency_key: Option<String>,
+    },
     Release(Generation, Place),
+    Hold(Generation, Place, Millis),
+    /// Fails if these settings would reorder people. It changes nothing.
+    Consider(Box<Settings>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -168,4 +241,33 @@ pub struct Stats {
     pub available: u32,
     pub room_calls: u64,
     pub rows_written: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum MemberAction {
+    LookUp,
+    Block,
+    Unblock,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MemberReport {
+    pub member: MemberStatus,
+    pub snapshot: Rc<Snapshot>,
+}
+
+/// A member as the admin API shows them. What does not apply is null.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MemberStatus {
+    pub sub: String,
+    pub blocked: bool,
+    pub sessions: u32,
+    pub status: Option<String>,
+    pub number: Option<Number>,
+    pub place: Option<Place>,
+    pub position: Option<u32>,
+    pub sid: Option<SessionId>,
+    pub reason: Option<Expiry>,
 }

@@ -4,6 +4,7 @@ pub mod batcher;
 pub mod cached;
 pub mod credentials;
 pub mod directory;
+pub mod draw;
 pub mod edge;
 pub mod ids;
 pub mod input;

@@ -64,6 +64,29 @@ impl Sleep {
     }
 }
 
+/// The time until the schedule next changes something, such as by making the draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Countdown {
+    pub left: Millis,
+    /// Over how long after that the crowd should wake.
+    pub spread: Millis,
+}
+
+impl Countdown {
+    /// The longest sleep, unless that would miss the moment by more than the spread.
+    pub fn sleep(self, bounds: PollBounds, rng: &mut Rng) -> Millis {
+        let usual = bounds.around(f64::MAX).draw(rng);
+        if usual <= self.left + self.spread {
+            return usual;
+        }
+        (self.left + rng.u64(..=self.spread)).max(bounds.min_ms)
+    }
+
+    pub fn longest_sleep(self, bounds: PollBounds) -> Millis {
+        (self.left + self.spread).clamp(bounds.min_ms, bounds.max_ms)
+    }
+}
+
 /// Everything that decides the sleep of a visitor who has not been called.
 ///
 /// The edge reads it forwards, from place to sleep. The Room reads it backwards, to work out who

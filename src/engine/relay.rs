@@ -92,10 +92,17 @@ impl<W> Hop<W> {
         }
     }
 
-    /// A snapshot from before the last change of settings counts as too old.
     pub fn look_up(&mut self, now: Instant) -> Lookup<Snapshot> {
-        let version = self.briefing.version;
-        self.snapshot.look_up(self.tier.shelf(), now, |snapshot| snapshot.version >= version)
+        let is_current = self.is_current(now);
+        self.snapshot.look_up(self.tier.shelf(), now, |_| is_current)
+    }
+
+    /// However young, a snapshot is no use once the settings or the schedule have moved on.
+    fn is_current(&self, now: Instant) -> bool {
+        let age = self.snapshot.age(now);
+        self.snapshot
+            .last()
+            .is_some_and(|it| it.version >= self.briefing.version && !it.is_overtaken(age))
     }
 
     pub fn has_usable_snapshot(&self, now: Instant) -> bool {
@@ -111,7 +118,7 @@ impl<W> Hop<W> {
     pub fn answer_alone(&self, batch: &Batch, now: Instant) -> Option<Reply> {
         let (snapshot, age) = (self.snapshot.last()?, self.snapshot.age(now));
         let only_reads = batch.ops.is_empty() && batch.outage == 0;
-        let fresh = age <= self.tier.shelf().fresh && snapshot.version >= self.briefing.version;
+        let fresh = age <= self.tier.shelf().fresh && self.is_current(now);
         (only_reads && fresh).then(|| Reply {
             outcomes: Vec::new(),
             snapshot: snapshot.clone(),

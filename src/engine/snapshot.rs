@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::draw::Placing;
 use super::ids::{Generation, Number, Place, Revision, Version};
 use super::places::Places;
-use super::polling::Timetable;
+use super::polling::{Countdown, Timetable};
 use super::time::Millis;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,10 @@ pub struct Snapshot {
     pub version: Version,
     pub revision: Revision,
     pub phase: Phase,
+    pub countdown: Option<Countdown>,
+    /// 0 once open, and `None` while paused or closed.
+    pub opens_in: Option<Millis>,
+    pub placing: Placing,
     /// The last number handed out.
     pub issued: Number,
     /// How many places have had a slot or been passed over. It never falls.
@@ -24,11 +29,13 @@ pub struct Snapshot {
     pub pace: Pace,
     /// Sessions that ended while a token of theirs is still valid.
     pub ended: Places,
+    /// The numbers, not the places, of blocked members' tickets.
+    pub voided: Places,
 }
 
 impl Snapshot {
     pub fn place_of(&self, number: Number) -> Place {
-        Place(number.0)
+        self.placing.place_of(number)
     }
 
     pub fn position(&self, place: Place) -> u32 {
@@ -37,16 +44,31 @@ impl Snapshot {
 
     pub fn eta(&self, position: u32) -> Option<Millis> {
         let visitors = 1.0 + f64::from(position.saturating_sub(1)) * self.pace.turnout;
-        self.pace.time_to_admit(visitors).filter(|_| self.phase == Phase::Open)
+        Some(self.pace.time_to_admit(visitors)?.saturating_add(self.opens_in?))
+    }
+
+    /// Whether the schedule has moved on since it was taken.
+    pub fn is_overtaken(&self, age: Millis) -> bool {
+        self.countdown.is_some_and(|countdown| age >= countdown.left)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Phase {
+    /// Too early to join.
+    Scheduled,
+    /// Joins are taken, and the opening is still to come.
+    Early,
     Open,
     Paused,
     Closed(Closure),
+}
+
+impl Phase {
+    pub fn takes_joins(self) -> bool {
+        !matches!(self, Self::Scheduled | Self::Closed(_))
+    }
 }
 
 /// Why nobody else gets in.
@@ -54,6 +76,7 @@ pub enum Phase {
 #[serde(rename_all = "camelCase")]
 pub enum Closure {
     Ended,
+    SoldOut,
 }
 
 /// How fast the queue is expected to move. Speeds are in visitors a millisecond.

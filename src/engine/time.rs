@@ -1,9 +1,10 @@
 //! Instants and durations, in milliseconds.
 
+use std::fmt;
 use std::ops::{Add, Sub};
 
 use chrono::{DateTime, SecondsFormat};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub type Millis = u64;
 
@@ -59,9 +60,35 @@ impl Sub for Instant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp(pub Instant);
 
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let time = DateTime::from_timestamp_millis(self.0.0 as i64).unwrap_or_default();
+        f.write_str(&time.to_rfc3339_opts(SecondsFormat::Millis, true))
+    }
+}
+
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let time = DateTime::from_timestamp_millis(self.0.0 as i64).unwrap_or_default();
-        serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Millis, true))
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let parse =
+            |text: &str| DateTime::parse_from_rfc3339(text).map(|time| time.timestamp_millis());
+        let fault = match parse(text.trim()) {
+            // The end of the year 9999, after which it could not be written again.
+            Ok(millis @ 0..=253_402_300_799_999) => return Ok(Self(Instant(millis as u64))),
+            Ok(_) => "is before 1970 or after 9999",
+            Err(_) if parse(&format!("{}Z", text.trim())).is_ok() => {
+                "has no offset; add Z for UTC, or one like +01:00"
+            }
+            Err(_) => {
+                "is not an RFC 3339 time with seconds and an offset, like 2027-03-01T10:00:00+01:00"
+            }
+        };
+        Err(de::Error::custom(format!("{text:.64} {fault}")))
     }
 }

@@ -9,6 +9,7 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::engine::draw::Seed;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::{Instant, Millis};
 
@@ -31,6 +32,13 @@ pub fn rng() -> Rng {
         static SOURCE: RefCell<Rng> = RefCell::new(Rng::with_seed(getrandom::u64().unwrap_or_else(|_| now().0)));
     }
     SOURCE.with_borrow_mut(Rng::fork)
+}
+
+pub fn random_seed() -> Result<Seed, Problem> {
+    let mut seed = Seed::default();
+    getrandom::fill(&mut seed.0)
+        .map_err(|_| Code::Unavailable.because("the runtime has no randomness"))?;
+    Ok(seed)
 }
 
 /// Lets one request sleep, and any other cut the sleep short.

@@ -1,9 +1,11 @@
 //! A visitor's proof of their number: `1.{key id}.{event}.{generation}.{number}.{MAC}`.
+//!
+//! An invited member's has their subject, in base64, before the MAC.
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::Mac;
 
-use super::Keys;
+use super::{Keys, Subject};
 use crate::engine::ids::{EventId, Generation, Number};
 use crate::engine::problem::{Code, Problem};
 
@@ -12,11 +14,12 @@ const FORMAT: &str = "1";
 /// HMAC-SHA-256, cut to 128 bits.
 const MAC_BYTES: usize = 16;
 
-/// Only signing or a checked signature makes one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Only a checked signature makes one.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ticket {
     generation: Generation,
     number: Number,
+    subject: Option<Subject>,
     /// Whether its key is one that no longer signs.
     outdated: bool,
 }
@@ -27,13 +30,18 @@ impl Ticket {
         event: &EventId,
         generation: Generation,
         number: Number,
-    ) -> (Self, String) {
+        subject: Option<&Subject>,
+    ) -> String {
         let key = keys.signer();
         let mut text = format!("{FORMAT}.{}.{event}.{}.{}", key.id(), generation.0, number.0);
+        if let Some(subject) = subject {
+            text.push('.');
+            BASE64_URL_SAFE_NO_PAD.encode_string(subject.as_str(), &mut text);
+        }
         let mac = key.ticket_mac.clone().chain_update(&text).finalize().into_bytes();
         text.push('.');
         BASE64_URL_SAFE_NO_PAD.encode_string(&mac[..MAC_BYTES], &mut text);
-        (Self { generation, number, outdated: false }, text)
+        text
     }
 
     pub fn verify(keys: &Keys, event: &EventId, text: &str) -> Result<Self, Problem> {
@@ -55,17 +63,24 @@ impl Ticket {
         Some(Self {
             generation: Generation(fields.next()?.parse().ok()?),
             number: Number(fields.next()?.parse().ok()?),
+            subject: fields.next().and_then(|field| {
+                Subject::new(str::from_utf8(&BASE64_URL_SAFE_NO_PAD.decode(field).ok()?).ok()?)
+            }),
             outdated: key.id() != keys.signer().id(),
         })
     }
 
     /// The same place under the current key, so that the old key can be retired.
     pub fn reissue(&self, keys: &Keys, event: &EventId) -> Option<String> {
-        self.outdated.then(|| Self::sign(keys, event, self.generation, self.number).1)
+        self.outdated.then(|| Self::sign(keys, event, self.generation, self.number, self.subject()))
     }
 
     pub fn generation(&self) -> Generation {
         self.generation
+    }
+
+    pub fn subject(&self) -> Option<&Subject> {
+        self.subject.as_ref()
     }
 
     pub fn number(&self) -> Number {

@@ -13,8 +13,8 @@ use crate::engine::time::{Instant, SECOND};
 const ISSUER: &str = "anteroom";
 const ALGORITHM: &str = "ES256";
 
-/// Several times the longest token that Anteroom signs.
-const MAX_LENGTH: usize = 4_096;
+/// As much as a cookie holds.
+pub(super) const MAX_LENGTH: usize = 4_096;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -35,12 +35,18 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn new(event: &EventId, generation: Generation, admission: &Admission) -> Self {
+    /// `sub` is the member, if the visitor is one.
+    pub fn new(
+        event: &EventId,
+        generation: Generation,
+        admission: &Admission,
+        sub: Option<&str>,
+    ) -> Self {
         let sid = SessionId { event: event.clone(), generation, place: admission.place };
         Self {
             iss: ISSUER.into(),
             aud: event.clone(),
-            sub: format!("visitor_{}", String::from(sid.clone())),
+            sub: sub.map_or_else(|| format!("visitor_{}", String::from(sid.clone())), String::from),
             sid,
             iat: admission.issued_at.unix(),
             exp: admission.expires_at.unix(),
@@ -104,6 +110,6 @@ fn encode(value: &impl Serialize) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(value).unwrap_or_default())
 }
 
-fn decode<T: DeserializeOwned>(part: &str) -> Option<T> {
+pub(super) fn decode<T: DeserializeOwned>(part: &str) -> Option<T> {
     serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(part).ok()?).ok()
 }

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::engine::input;
-use crate::engine::message::AdmitOrder;
+use crate::engine::message::{AdmitOrder, MemberAction};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::settings::{DURATION_SECONDS, MAX_COUNT};
-use crate::engine::time::seconds;
+use crate::engine::time::{Millis, seconds};
 
 /// Every path under this is Anteroom's, and every other is the origin's.
 pub const ROOT: &str = "/_anteroom/";
@@ -47,7 +47,9 @@ pub enum Admin {
     Stats,
     Admit,
     Release,
+    Hold,
     Reset,
+    Member(MemberAction),
 }
 
 type Methods = &'static [(&'static str, Endpoint)];
@@ -74,6 +76,15 @@ pub const ROUTES: &[(&str, Methods)] = {
         ("v1/admin/events/{event}/stats", &[("GET", A(Stats))]),
         ("v1/admin/events/{event}/admit", &[("POST", A(Admit))]),
         ("v1/admin/events/{event}/sessions/{name}/release", &[("POST", A(Release))]),
+        ("v1/admin/events/{event}/sessions/{name}/hold", &[("POST", A(Hold))]),
+        ("v1/admin/events/{event}/subjects/{name}", &[("GET", A(Member(MemberAction::LookUp)))]),
+        (
+            "v1/admin/events/{event}/subjects/{name}/block",
+            &[
+                ("POST", A(Member(MemberAction::Block))),
+                ("DELETE", A(Member(MemberAction::Unblock))),
+            ],
+        ),
         ("v1/admin/events/{event}/reset", &[("POST", A(Reset))]),
     ]
 };
@@ -113,6 +124,30 @@ impl<'a> Route<'a> {
 
     pub fn allow(&self) -> String {
         self.methods.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The body of a join.
+#[derive(Default, Deserialize)]
+pub struct Application {
+    pub invite: Option<String>,
+    pub turnstile: Option<String>,
+}
+
+/// Longer than any payment takes.
+pub const MAX_HOLD_SECONDS: u32 = 3_600;
+
+pub fn hold_duration(body: Value) -> Result<Millis, Problem> {
+    #[derive(Deserialize)]
+    struct Body {
+        seconds: Option<u32>,
+    }
+    match input::fields(body, Code::InvalidRequest)? {
+        Body { seconds: Some(count @ 1..=MAX_HOLD_SECONDS) } => Ok(seconds(count)),
+        _ => {
+            Err(Code::InvalidRequest
+                .because(format!("seconds: must be from 1 to {MAX_HOLD_SECONDS}")))
+        }
     }
 }
 

@@ -1,8 +1,9 @@
-//! The two things that a visitor carries, in a header or a cookie.
+//! The things that a visitor carries, in a header or a cookie.
 
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 
+use super::api::MAX_HOLD_SECONDS;
 use crate::engine::directory::Event;
 use crate::engine::ids::EventId;
 
@@ -14,6 +15,8 @@ const MAX_NAMESAKES: usize = 4;
 pub enum Carried {
     Ticket,
     Token,
+    /// The shop sets this cookie, not Anteroom.
+    Invite,
 }
 
 impl Carried {
@@ -21,6 +24,7 @@ impl Carried {
         match self {
             Self::Ticket => "anteroom-ticket",
             Self::Token => "anteroom-token",
+            Self::Invite => "anteroom-invite",
         }
     }
 
@@ -28,6 +32,7 @@ impl Carried {
         match self {
             Self::Ticket => "anteroom_ticket_",
             Self::Token => "anteroom_token_",
+            Self::Invite => "anteroom_invite_",
         }
     }
 
@@ -47,10 +52,11 @@ impl Carried {
         let life = match self {
             _ if value.is_empty() => Duration::ZERO,
             // A place has to survive closing the browser.
-            Self::Ticket => Duration::days(30),
+            Self::Ticket | Self::Invite => Duration::days(30),
             // Longer than the token: an expired one still names a session that may be live.
             Self::Token => {
-                Duration::seconds(event.settings.max_session_seconds.into()) + Duration::HOUR
+                Duration::seconds(event.settings.max_session_seconds.into())
+                    + Duration::seconds(MAX_HOLD_SECONDS.into())
             }
         };
         Cookie::build((format!("{}{}", self.prefix(), event.id), value))

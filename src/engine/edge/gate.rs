@@ -103,3 +103,12 @@ pub fn local_location(path: &str) -> Result<String, Problem> {
         percent_encoding::utf8_percent_encode(path, percent_encoding::CONTROLS)
     ))
 }
+
+/// Where to send someone to get an invite, on their way to the URL `wanted`.
+pub fn login_location(event: &Event, wanted: &str) -> Option<String> {
+    let url = event.settings.invites.as_ref()?.login_url.as_ref()?;
+    Some(url.replace(
+        "{return}",
+        &form_urlencoded::byte_serialize(wanted.as_bytes()).collect::<String>(),
+    ))
+}

@@ -6,3 +6,5 @@ pub mod gate;
 pub mod page;
 pub mod poll;
 pub mod standing;
+pub mod summary;
+pub mod turnstile;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::standing::Status;
 use crate::engine::credentials::Ticket;
-use crate::engine::ids::{Generation, Number};
+use crate::engine::ids::{Generation, Number, Place};
 use crate::engine::message::{Expiry, Op};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Hop;
@@ -22,8 +22,8 @@ pub struct Poll {
 /// A status, and the snapshot that it was worked out from.
 pub type Answer = Result<(Status, Rc<Snapshot>), Problem>;
 
-impl From<Ticket> for Poll {
-    fn from(ticket: Ticket) -> Self {
+impl From<&Ticket> for Poll {
+    fn from(ticket: &Ticket) -> Self {
         Self { generation: ticket.generation(), number: ticket.number() }
     }
 }
@@ -44,10 +44,11 @@ impl Poll {
             (snapshot.generation, snapshot.issued) < (self.generation, self.number);
         let status = if self.generation < snapshot.generation {
             Status::Expired { reason: Expiry::Reset }
-        } else if predates_ticket || snapshot.place_of(self.number) <= snapshot.timetable.line {
+        } else if predates_ticket || snapshot.voided.contains(Place(self.number.0)) {
             return None;
         } else {
-            Status::uncalled(self.number, snapshot, rng)
+            let place = snapshot.place_of(self.number);
+            (place > snapshot.timetable.line).then(|| Status::uncalled(place, snapshot, rng))?
         };
         Some(Ok((status, snapshot.clone())))
     }

@@ -49,6 +49,9 @@ impl Room {
     }
 
     pub(super) fn move_line(&mut self) {
+        if self.is_pre_queue() {
+            return;
+        }
         let (now, lead) = (self.now(), self.lead());
         let needed = self.pace().admitted_within(lead) + f64::from(self.room());
         let needed = needed.min(f64::from(MAX_FRONT));
@@ -78,7 +81,12 @@ impl Room {
     /// Remembers what this reply lets the edge tell people. Places after `known` have just joined.
     pub(super) fn note_sleepers(&mut self, known: Place) {
         let (now, timetable, last) = (self.now(), self.timetable(), self.head.queue.last());
-        if last > timetable.line {
+        if let Some(countdown) = self.countdown().filter(|_| self.is_pre_queue()) {
+            if last > Place(0) {
+                let sleep = MAX_SNAPSHOT_AGE + countdown.longest_sleep(timetable.poll);
+                self.head.sleepers.promise(Place(1), sleep, now);
+            }
+        } else if last > timetable.line {
             self.head.sleepers.publish(timetable, now);
         }
         if known < last.min(timetable.line) {

@@ -3,11 +3,14 @@
 //! Every command runs the same way. The Room catches up with the time that has passed, does what
 //! it was asked, gives out the slots that it can, moves the call line, and says what to store.
 
+mod addresses;
 mod allowance;
 mod call_line;
 mod clock;
 mod estimates;
 mod ledger;
+mod members;
+mod opening;
 mod operations;
 mod queue;
 mod records;
@@ -21,23 +24,27 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use self::addresses::Addresses;
 use self::allowance::Allowance;
 use self::clock::{Clock, HEARTBEAT};
 use self::estimates::Estimates;
 use self::ledger::Ledger;
+use self::members::Member;
+pub use self::members::Recalled;
 use self::operations::Receipt;
 use self::queue::Queue;
 use self::records::Saved;
 pub use self::records::{Changes, Record, Writes};
 use self::roster::Roster;
 use self::sleepers::Sleepers;
+use super::credentials::Subject;
 use super::directory::Event;
 use super::ids::{Place, Revision};
 use super::message::{Batch, Op, Reply};
 use super::polling::GRACE;
 use super::relay::MAX_SNAPSHOT_AGE;
-use super::settings::{Settings, State};
-use super::snapshot::{Closure, Phase, Snapshot};
+use super::settings::Settings;
+use super::snapshot::{Phase, Snapshot};
 use super::time::{Instant, MINUTE, Millis, seconds};
 
 #[derive(Debug)]
@@ -49,6 +56,9 @@ pub struct Room {
     receipts: Ledger<String, Receipt>,
     /// Slot holders whom the rate keeps from starting, and when each is due back.
     held_back: BTreeMap<Place, Instant>,
+    addresses: Addresses,
+    /// Members whom the current command has changed.
+    changed_members: BTreeMap<Subject, Member>,
     saved: Saved,
 }
 
@@ -101,15 +111,16 @@ impl Room {
     }
 
     fn assemble(event: Rc<Event>, head: Head, saved: Saved) -> Self {
-        let (roster, receipts, held_back) = Default::default();
-        Self { event, head, roster, receipts, held_back, saved }
+        let (roster, receipts, held_back, addresses, changed_members) = Default::default();
+        Self { event, head, roster, receipts, held_back, addresses, changed_members, saved }
     }
 
     pub fn event(&self) -> &Event {
         &self.event
     }
 
-    pub fn handle(&mut self, batch: &Batch, now: Instant) -> Step<Reply> {
+    /// `recalled` holds the rows that [`Room::keys_for`] names.
+    pub fn handle(&mut self, batch: &Batch, recalled: &Recalled, now: Instant) -> Step<Reply> {
         self.head.tally.room_calls += 1;
         self.catch_up(now, batch.outage);
         self.head.clock.note_visitors();
@@ -124,7 +135,7 @@ impl Room {
         }
         self.give_slots();
         let issued = self.head.queue.last();
-        let outcomes = batch.ops.iter().map(|op| self.answer(op)).collect();
+        let outcomes = batch.ops.iter().map(|op| self.answer(op, recalled)).collect();
         self.move_line();
         self.note_sleepers(issued);
         self.finish(|room| Reply { outcomes, snapshot: room.snapshot(), age: 0 })
@@ -176,11 +187,7 @@ impl Room {
     }
 
     pub fn phase(&self) -> Phase {
-        match self.settings().state {
-            State::Open | State::Off => Phase::Open,
-            State::Paused => Phase::Paused,
-            State::Closed => Phase::Closed(Closure::Ended),
-        }
+        self.settings().phase(self.now())
     }
 
     fn waiting(&self) -> u32 {
@@ -204,6 +211,7 @@ impl Room {
         }
         allowance.refill(&self.event.settings, passage.elapsed, clock.now());
         estimates.decay(passage.elapsed);
+        self.fix_places_if_due();
     }
 
     /// Ends whatever has run out, and works out who is overdue.
@@ -223,11 +231,14 @@ impl Room {
             self.head.queue.expire_late(turn, late);
         }
         let first_asleep = self.head.sleepers.first_asleep(now);
-        self.head.queue.judge(first_asleep);
+        if !self.is_pre_queue() {
+            self.head.queue.judge(first_asleep);
+        }
     }
 
     /// A turn of the Room with no visitor in it.
     fn carry_on(&mut self) {
+        self.fix_places_if_due();
         self.review();
         self.give_slots();
         self.move_line();
@@ -240,12 +251,16 @@ impl Room {
             version: self.event.version,
             revision: self.head.revision,
             phase: self.phase(),
+            countdown: self.countdown(),
+            opens_in: self.opens_in(),
+            placing: *queue.placing(),
             issued: queue.issued(),
             served: queue.served(),
             waiting: self.waiting(),
             timetable: self.timetable(),
             pace: self.pace(),
             ended: self.roster.ended().clone(),
+            voided: queue.voided().clone(),
         })
     }
 

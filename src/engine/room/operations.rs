@@ -32,6 +32,14 @@ impl Room {
         self.review();
         let done = match operation {
             Operation::Stats => Ok(()),
+            Operation::Consider(settings) => self.check_reordering(&settings),
+            Operation::Hold(generation, place, duration) => match self.session(generation, place) {
+                Ok(session) => {
+                    self.hold(place, session, duration);
+                    Ok(())
+                }
+                Err(_) => Err(Code::UnknownSession.because("no live session has that `sid`")),
+            },
             Operation::Admit { order, idempotency_key } => self.take_order(order, idempotency_key),
             Operation::Release(generation, place) => self.release_by_operator(generation, place),
         };

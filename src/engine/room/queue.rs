@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::clock::TurnTime;
+use crate::engine::draw::Placing;
 use crate::engine::ids::{Number, Place};
 use crate::engine::places::Places;
 use crate::engine::time::Millis;
@@ -25,6 +26,9 @@ const LATE_STEPS: Millis = 32;
 #[serde(rename_all = "camelCase")]
 pub struct Queue {
     issued: Number,
+    placing: Placing,
+    /// The numbers, not the places, of blocked members' tickets.
+    voided: Places,
     /// Places up to here that were passed over can no longer come back.
     expired: Place,
     /// Every place up to here has had a slot or been passed over.
@@ -50,6 +54,26 @@ impl Queue {
 
     pub fn issued(&self) -> Number {
         self.issued
+    }
+
+    pub fn placing(&self) -> &Placing {
+        &self.placing
+    }
+
+    pub fn fix(&mut self, placing: Placing) {
+        self.placing = placing;
+    }
+
+    pub fn voided(&self) -> &Places {
+        &self.voided
+    }
+
+    /// Its holder becomes one more no-show. Returns their place.
+    pub fn void(&mut self, number: Number) -> Place {
+        let place = self.placing.place_of(number);
+        self.voided.insert(Place(number.0));
+        self.present.remove(place);
+        place
     }
 
     pub fn last(&self) -> Place {

@@ -7,17 +7,20 @@
 //! | `place/{place}` | A slot, a missed turn, a session, or a session that ended early |
 //! | `spent/{chunk}` | Bitmaps of spent places |
 //! | `receipt/{key}` | An `admit` order that was carried out |
+//! | `~member/{subject}` | An invited member. Read only on demand |
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::allowance::Credits;
+use super::members::Member;
 use super::queue::Queue;
 use super::sleepers::Sleepers;
 use super::{Head, Room};
+use crate::engine::credentials::Subject;
 use crate::engine::ids::Place;
 use crate::engine::problem::{Code, Problem};
 
@@ -36,12 +39,13 @@ pub struct Changes {
     pub places: BTreeSet<Place>,
     chunks: BTreeSet<u32>,
     receipts: BTreeSet<String>,
+    members: BTreeMap<Subject, Member>,
 }
 
 impl Changes {
     pub fn rows(&self) -> usize {
         let singles = usize::from(self.event) + usize::from(self.head);
-        singles + self.places.len() + self.chunks.len() + self.receipts.len()
+        singles + self.places.len() + self.chunks.len() + self.receipts.len() + self.members.len()
     }
 }
 
@@ -67,6 +71,9 @@ impl Writes {
 }
 
 impl Record {
+    /// Starts the keys of rows that are too many to load. It sorts after every other key.
+    pub const ON_DEMAND: &str = "~";
+
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         serde_json::from_str(&self.value).map_err(|error| self.unreadable(error))
     }
@@ -143,6 +150,7 @@ impl Room {
             places: self.roster.take_changed(),
             chunks: self.roster.take_changed_chunks(),
             receipts: self.receipts.take_changed(),
+            members: std::mem::take(&mut self.changed_members),
         };
         changes.head = changes.rows() > 0 || !self.saved.holds(&self.head);
         if changes.head {
@@ -168,6 +176,9 @@ impl Room {
         }
         for key in &changes.receipts {
             writes.set(format!("receipt/{key}"), self.receipts.get(key));
+        }
+        for (subject, member) in &changes.members {
+            writes.set(Self::member_key(subject), Some(member));
         }
         writes
     }

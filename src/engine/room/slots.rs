@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::Room;
+use super::queue::Queue;
 use super::roster::{Basis, Entry, Session};
 use crate::engine::directory::Event;
 use crate::engine::ids::Place;
 use crate::engine::polling::GRACE;
 use crate::engine::snapshot::Phase;
-use crate::engine::time::{Instant, MINUTE, SECOND, seconds};
+use crate::engine::time::{Instant, MINUTE, Millis, SECOND, seconds};
 
 /// Live sessions are held in the object's 128 MB. This is the cap when `maxActive` is not lower.
 pub const MAX_SESSIONS: u32 = 250_000;
@@ -95,6 +96,10 @@ impl Room {
                 self.take_back_last(&[Basis::Rate]);
             }
         }
+        // With nobody in it, an event can be scheduled and ordered afresh.
+        if self.head.queue.issued().0 == 0 {
+            self.head.queue = Queue::default();
+        }
         self.event = event;
         self.head.allowance.refill(&self.event.settings, 0, self.head.clock.now());
         self.saved.expire_event();
@@ -120,16 +125,21 @@ impl Room {
         Some(self.extend(place, Session { started_at: now, ends_at: Instant(0) }))
     }
 
-    /// Gives a session its idle time from now, within its total life.
-    pub(super) fn extend(&mut self, place: Place, session: Session) -> Session {
-        let idle_until = self.now() + seconds(self.settings().session_seconds);
-        let life_until = session.started_at + seconds(self.settings().max_session_seconds);
-        let ends_at = idle_until.min(life_until).rounded_up_to(SECOND);
+    /// Keeps a session for `duration`, past its total life if need be.
+    pub(super) fn hold(&mut self, place: Place, session: Session, duration: Millis) -> Session {
+        let ends_at = (self.now() + duration).rounded_up_to(SECOND);
         if ends_at <= session.ends_at {
             return session;
         }
         let session = Session { ends_at, ..session };
         self.roster.set(place, Entry::Session(session));
         session
+    }
+
+    /// Gives a session its idle time from now, within its total life.
+    pub(super) fn extend(&mut self, place: Place, session: Session) -> Session {
+        let idle_until = self.now() + seconds(self.settings().session_seconds);
+        let life_until = session.started_at + seconds(self.settings().max_session_seconds);
+        self.hold(place, session, idle_until.min(life_until) - self.now())
     }
 }

@@ -1,10 +1,10 @@
 //! The Room's answers to visitors.
 
-use super::Room;
 use super::call_line::MAX_FRONT;
 use super::roster::{Entry, Session};
+use super::{Recalled, Room};
 use crate::engine::ids::{Generation, Number, Place};
-use crate::engine::message::{Admission, Expiry, Op, Outcome};
+use crate::engine::message::{Address, Admission, Expiry, Op, Outcome, Refusal};
 use crate::engine::polling::{NEAR, Sleep};
 use crate::engine::snapshot::Phase;
 use crate::engine::time::{Instant, Millis, seconds};
@@ -36,9 +36,15 @@ impl Room {
         }
     }
 
-    pub(super) fn answer(&mut self, op: &Op) -> Outcome {
+    pub(super) fn answer(&mut self, op: &Op, recalled: &Recalled) -> Outcome {
         let outcome = match *op {
-            Op::Join => Ok(self.join()),
+            Op::Join => Ok(self.join(None)),
+            Op::JoinAs(ref joiner) => Ok(match &joiner.subject {
+                Some(subject) => {
+                    self.join_as_member(subject, recalled, |room| room.join(joiner.address))
+                }
+                None => self.join(joiner.address),
+            }),
             Op::Poll(generation, number) => {
                 self.place_of(generation, number).map(|place| self.poll(place))
             }
@@ -54,16 +60,19 @@ impl Room {
     }
 
     /// The ticket's place, if the ticket is still good for something.
-    fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
+    pub(super) fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
         if generation != self.event.generation || number > self.head.queue.issued() {
             return Err(Expiry::Reset);
         }
-        let place = Place(number.0);
+        if self.head.queue.voided().contains(Place(number.0)) {
+            return Err(Expiry::Blocked);
+        }
+        let place = self.head.queue.placing().place_of(number);
         let too_late = self.head.queue.is_expired(place) && self.roster.entry(place).is_none();
         self.roster.expiry(place).or(too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
     }
 
-    fn session(&self, generation: Generation, place: Place) -> Result<Session, Expiry> {
+    pub(super) fn session(&self, generation: Generation, place: Place) -> Result<Session, Expiry> {
         match self.roster.entry(place) {
             _ if generation != self.event.generation => Err(Expiry::Reset),
             Some(Entry::Session(session)) => Ok(session),
@@ -71,15 +80,22 @@ impl Room {
         }
     }
 
-    fn join(&mut self) -> Outcome {
-        if let Phase::Closed(closure) = self.phase() {
-            return Outcome::Closed(closure);
+    fn join(&mut self, address: Option<Address>) -> Outcome {
+        match self.phase() {
+            Phase::Closed(closure) => return Outcome::Closed(closure),
+            Phase::Scheduled => return Outcome::TooEarly,
+            _ => {}
+        }
+        if let Some((address, limit)) = address.zip(self.settings().joins_per_minute_per_ip)
+            && !self.addresses.try_count(address, limit, self.now())
+        {
+            return Outcome::Refused(Refusal::TooManyJoins);
         }
         let has_room = self.head.queue.waiting() < self.room();
         match self.head.queue.issue() {
             Some(number) if has_room => Outcome::JoinedAtFront(number),
             Some(number) => Outcome::Joined(number),
-            None => Outcome::Full,
+            None => Outcome::Refused(Refusal::Full),
         }
     }
 
@@ -110,21 +126,23 @@ impl Room {
 
     /// At the front the Room knows just how many are ahead, so it can aim the next poll.
     fn wait_at_front(&self, place: Place) -> Outcome {
-        if self.phase() != Phase::Open {
+        let Some(opens_in) = self.opens_in() else {
             return Outcome::CheckedIn { eta: None, sleep: self.sleep_of(NEAR as f64) };
-        }
+        };
         let rank = self.head.queue.present().count_through(place);
         let (pace, has_rate) = (self.pace(), self.settings().rate_per_minute > 0);
         let earned =
             if has_rate && rank <= pace.free { self.head.allowance.slots.level() } else { 0.0 };
-        let eta = pace.time_to_admit((f64::from(rank) - earned).max(0.0));
+        let eta = pace
+            .time_to_admit((f64::from(rank) - earned).max(0.0))
+            .map(|eta| eta.saturating_add(opens_in));
         let wanted = match eta {
             // The rate is steady: land just after the slot, in a few steps if it is far off.
             Some(eta) if has_rate && rank <= pace.free => eta.min(NEAR.max(eta / 2)) as f64 * 1.25,
             // A release or an `admit` can come at any time: the first in line ask most often.
             _ => {
                 let by_rank = self.settings().poll.min_ms * Millis::from(rank);
-                by_rank.min(NEAR).min(eta.unwrap_or(NEAR)) as f64
+                by_rank.max(opens_in).min(NEAR).min(eta.unwrap_or(NEAR)) as f64
             }
         };
         Outcome::CheckedIn { eta, sleep: self.sleep_of(wanted) }

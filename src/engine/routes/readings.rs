@@ -41,8 +41,7 @@ struct Reading<'a> {
 impl<'a> Target<'a> {
     /// `None` if the path has too many readings to consider.
     pub fn new(host: &str, path: &'a str) -> Option<Self> {
-        let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
-        let host = name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase();
+        let host = host_name(host);
         let paths = if is_plain(path) { vec![Cow::Borrowed(path)] } else { variations(path)? };
         let read = |exact: Cow<'a, str>| Reading { folded: exact.to_lowercase(), exact };
         Some(Self { host, readings: paths.into_iter().map(read).collect() })
@@ -61,6 +60,12 @@ impl<'a> Target<'a> {
         let within = |path| patterns.iter().any(|pattern| pattern.matches(&self.host, path));
         self.readings.iter().all(|reading| within(&reading.exact))
     }
+}
+
+/// A host without its port, final dot or capitals.
+pub fn host_name(host: &str) -> String {
+    let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
+    name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase()
 }
 
 fn is_plain(path: &str) -> bool {

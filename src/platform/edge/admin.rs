@@ -2,22 +2,26 @@
 
 use std::rc::Rc;
 
+use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Edge;
 use super::answer::Answer;
+use crate::engine::credentials::Subject;
 use crate::engine::directory::{Change, Changed, Directory, Reading, ToDirectory};
 use crate::engine::edge::api::{self, Admin, Route};
 use crate::engine::ids::{EventId, SessionId};
 use crate::engine::input;
-use crate::engine::message::{Operation, Report, ToRoom};
+use crate::engine::message::{MemberReport, Operation, Report, ToRoom};
 use crate::engine::problem::{Code, Problem};
+use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{Millis, SECOND};
 use crate::platform::rpc::Object;
 use crate::platform::runtime::now;
 
-/// Longer than the Directory waits for a Room.
-const TIMEOUT: Millis = 5 * SECOND;
+/// Longer than the Directory waits for a Room, which it may call twice.
+const TIMEOUT: Millis = 7 * SECOND;
 
 impl Edge {
     pub(super) async fn serve_admin(
@@ -50,12 +54,33 @@ impl Edge {
                 self.operate(route.event, Operation::Admit { order, idempotency_key }).await
             }
             Admin::Release => {
-                let session = SessionId::try_from(route.name.to_owned())?;
-                if session.event != known_id()? {
-                    return Err(Code::UnknownSession.because("that `sid` is from another event"));
-                }
+                let session = session_in(route)?;
                 self.operate(route.event, Operation::Release(session.generation, session.place))
                     .await
+            }
+            Admin::Hold => {
+                let (session, duration) =
+                    (session_in(route)?, api::hold_duration(self.body().await?)?);
+                self.operate(
+                    route.event,
+                    Operation::Hold(session.generation, session.place, duration),
+                )
+                .await
+            }
+            Admin::Member(action) => {
+                let subject = percent_decode_str(route.name)
+                    .decode_utf8()
+                    .ok()
+                    .and_then(|it| Subject::new(&it));
+                let subject = subject.ok_or_else(|| {
+                    Code::UnknownSubject.because("that cannot be the `sub` of an invite")
+                })?;
+                let report: MemberReport = self
+                    .call_room(route.event, ToRoom::Manage(subject, action), |it: &MemberReport| {
+                        &it.snapshot
+                    })
+                    .await?;
+                Ok(Answer::json(&report.member))
             }
         }
     }
@@ -89,14 +114,33 @@ impl Edge {
     }
 
     async fn operate(self: &Rc<Self>, id: &str, operation: Operation) -> Result<Answer, Problem> {
+        let report =
+            self.call_room(id, ToRoom::Operate(operation), |it: &Report| &it.snapshot).await?;
+        Ok(Answer::json(&report.stats))
+    }
+
+    /// Keeps the reply's snapshot, so that the operator sees the effect at once.
+    async fn call_room<T: DeserializeOwned>(
+        self: &Rc<Self>,
+        id: &str,
+        message: ToRoom,
+        snapshot_of: fn(&T) -> &Rc<Snapshot>,
+    ) -> Result<T, Problem> {
         let event = match self.directory().await?.event(id) {
             Ok(event) => event.clone(),
             Err(_) => self.latest_directory().await?.event(id)?.clone(),
         };
-        let (message, sent_at) = (ToRoom::Operate(operation), now());
-        let report: Report =
-            Object::Room(&event.id).call(&self.isolate.env, &message, TIMEOUT).await?;
-        self.isolate.line(&event).hop.borrow_mut().remember(report.snapshot, sent_at);
-        Ok(Answer::json(&report.stats))
+        let sent_at = now();
+        let report = Object::Room(&event.id).call(&self.isolate.env, &message, TIMEOUT).await?;
+        self.isolate.line(&event).hop.borrow_mut().remember(snapshot_of(&report).clone(), sent_at);
+        Ok(report)
     }
+}
+
+fn session_in(route: &Route) -> Result<SessionId, Problem> {
+    let session = SessionId::try_from(route.name.to_owned())?;
+    if session.event.as_str() != route.event {
+        return Err(Code::UnknownSession.because("that `sid` is from another event"));
+    }
+    Ok(session)
 }

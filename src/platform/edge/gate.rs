@@ -14,12 +14,12 @@ use super::tokens::Token;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::V1;
 use crate::engine::edge::cookies::Carried;
-use crate::engine::edge::gate::{TokenState, guard, is_navigation, local_location, token_state};
-use crate::engine::edge::page::{CONTENT_SECURITY_POLICY, Page};
+use crate::engine::edge::gate::{TokenState, guard, is_navigation, token_state};
+
 use crate::engine::edge::standing::Standing;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::{Millis, SECOND};
-use crate::platform::runtime::{now, rng, settled, sleep, within};
+use crate::platform::runtime::{now, settled, sleep, within};
 
 const RELEASE_HEADER: &str = "anteroom-release";
 
@@ -30,7 +30,7 @@ const PATIENCE: Millis = SECOND / 2;
 const RELEASE_DELAYS: [Millis; 4] = [0, SECOND, 3 * SECOND, 8 * SECOND];
 
 /// A request that may go through, and the cookies that its response is to set.
-struct Pass {
+pub struct Pass {
     token: Rc<Token>,
     in_cookie: bool,
     cookies: Vec<String>,
@@ -73,13 +73,17 @@ impl Edge {
         }
     }
 
-    async fn pass_by_standing(&self, event: &Event, standing: &Standing) -> Option<Pass> {
+    pub(super) async fn pass_by_standing(
+        &self,
+        event: &Event,
+        standing: &Standing,
+    ) -> Option<Pass> {
         let (keys, text) = (self.isolate.keys().ok()?, standing.status.token()?);
         let token = self.isolate.notary.verify(keys, &event.id, text.into()).await.ok()?;
         Some(Pass { token, in_cookie: true, cookies: self.cookies_for(event, standing) })
     }
 
-    async fn let_through(
+    pub(super) async fn let_through(
         self: &Rc<Self>,
         event: &Rc<Event>,
         pass: Pass,
@@ -136,59 +140,8 @@ impl Edge {
     async fn forward(&self, token: Option<&str>) -> Result<Forwarded, Problem> {
         self.isolate.origin.as_ref().map_err(Problem::clone)?.forward(&self.request, token).await
     }
-
-    /// A person has come without a token: they go on from their place, or take one.
-    async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Response, Problem> {
-        let location = local_location(self.request.path_and_query())?;
-        let arrival = match self.resume(event).await {
-            Ok(Ok(standing)) => Ok((standing, None)),
-            Ok(Err(rejoined)) => self.join(event).await.map(|standing| (standing, rejoined)),
-            Err(problem) => Err(problem),
-        };
-        let Ok((standing, rejoined)) = arrival else {
-            return Ok(unavailable_page(event, &location)?.into_response()?);
-        };
-        if let Some(pass) = self.pass_by_standing(event, &standing).await {
-            return self.let_through(event, pass).await;
-        }
-        let cookies = self.cookies_for(event, &standing);
-        let answer = if standing.status.next_poll() == Some(0) {
-            let query = form_urlencoded::Serializer::new(String::new())
-                .append_pair("return", self.request.path_and_query())
-                .finish();
-            Answer::redirect(format!("{V1}/events/{}/enter?{query}", event.id))
-        } else {
-            show(&Page::Standing { standing, rejoined }, event, &location)?
-        };
-        Ok(answer.cookies(cookies).into_response()?)
-    }
-
-    /// Where the gate sends a visitor for whom a slot is free. Only a client that brings its
-    /// ticket back gets the slot, and one that does not stops here instead of looping.
-    pub(super) async fn serve_enter(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
-        let location = local_location(&self.request.query("return").unwrap_or_default())?;
-        match self.resume(event).await {
-            Ok(Ok(standing)) => {
-                Ok(Answer::redirect(location).cookies(self.cookies_for(event, &standing)))
-            }
-            Ok(Err(_)) => show(&Page::CookiesBlocked, event, &location),
-            Err(_) => Ok(Answer::redirect(location)),
-        }
-    }
 }
 
 async fn briefly(work: Promise) {
     within(PATIENCE, settled::<JsValue>(Ok(work))).await;
-}
-
-fn unavailable_page(event: &Event, location: &str) -> Result<Answer, Problem> {
-    let page = Page::Unavailable { retry: rng().u64(2 * SECOND..=6 * SECOND) };
-    Ok(show(&page, event, location)?.status(503))
-}
-
-fn show(page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
-    Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
-        .status(429)
-        .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
-        .header("content-security-policy", CONTENT_SECURITY_POLICY))
 }

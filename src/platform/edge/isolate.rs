@@ -21,6 +21,7 @@ pub struct Isolate {
     pub env: Env,
     secrets: Result<Secrets, Problem>,
     pub origin: Result<Origin, Problem>,
+    pub turnstile_url: Option<String>,
     pub notary: Notary,
     pub directory: DirectoryCopy,
     lines: RefCell<BTreeMap<EventId, Rc<Line>>>,
@@ -49,6 +50,7 @@ impl Isolate {
         Self {
             secrets: Secrets::read(&env),
             origin: Origin::new(variable(&env, "ORIGIN")),
+            turnstile_url: variable(&env, "TURNSTILE_VERIFY_URL"),
             notary: Notary::default(),
             directory: DirectoryCopy::default(),
             lines: RefCell::default(),

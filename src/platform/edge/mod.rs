@@ -6,12 +6,14 @@ mod assets;
 mod gate;
 mod incoming;
 mod isolate;
+mod joining;
 mod proxy;
 mod queue;
 mod shared_cache;
 mod tokens;
 mod upstream;
 mod visitor;
+mod welcome;
 
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};

@@ -13,7 +13,7 @@ use crate::platform::runtime::settled;
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_name = fetch)]
-    fn send(request: &Request) -> Result<Promise, JsValue>;
+    pub fn send(request: &Request) -> Result<Promise, JsValue>;
 }
 
 /// Where requests go: the `ORIGIN` variable, or the zone's own origin if that is unset.

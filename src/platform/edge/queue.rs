@@ -1,16 +1,16 @@
-//! A visitor's steps, shared by the API and the gate: join, poll, and renew.
+//! A visitor's steps, shared by the API and the gate: poll, renew and leave.
 
 use std::rc::Rc;
 
 use super::Edge;
 use super::tokens::Token;
-use crate::engine::credentials::{Claims, Ticket};
+use crate::engine::credentials::{Claims, Subject, Ticket};
 use crate::engine::directory::Event;
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::poll::Poll;
 use crate::engine::edge::standing::{Standing, Status};
-use crate::engine::ids::{Generation, Number, Place};
-use crate::engine::message::{Admission, Expiry, Op, Outcome};
+use crate::engine::ids::{Generation, Place};
+use crate::engine::message::{Admission, Op, Outcome};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::Timestamp;
@@ -49,35 +49,10 @@ impl Edge {
         Ok((latest.unwrap_or_else(missing)?, offered.in_cookie))
     }
 
-    /// Takes a new place.
-    pub(super) async fn join(&self, event: &Event) -> Result<Standing, Problem> {
-        let keys = self.isolate.keys()?;
-        let (outcome, snapshot) = self.ask(event, Op::Join).await?;
-        let number = outcome.number();
-        let ticket =
-            number.map(|number| Ticket::sign(keys, &event.id, snapshot.generation, number).1);
-        let status = self.status(event, outcome, number.unwrap_or_default(), &snapshot).await?;
-        Ok(Standing { ticket, ..Standing::new(status, event, &snapshot, now()) })
-    }
-
-    /// The request's own place if it has a live one, and otherwise why not, if that is known.
-    pub(super) async fn resume(
-        self: &Rc<Self>,
-        event: &Rc<Event>,
-    ) -> Result<Result<Standing, Option<Expiry>>, Problem> {
-        let Ok((ticket, text)) = self.ticket(event) else { return Ok(Err(None)) };
-        let mut standing = self.poll(event, ticket).await?;
-        if let Status::Expired { reason } = standing.status {
-            return Ok(Err(Some(reason)));
-        }
-        standing.ticket.get_or_insert(text);
-        Ok(Ok(standing))
-    }
-
     pub(super) async fn poll(
         self: &Rc<Self>,
         event: &Rc<Event>,
-        ticket: Ticket,
+        ticket: &Ticket,
     ) -> Result<Standing, Problem> {
         let (line, poll) = (self.isolate.line(event), Poll::from(ticket));
         self.snapshot(event).await;
@@ -85,16 +60,24 @@ impl Edge {
         let answer = match alone {
             Some(answer) => answer,
             None => match self.ask(event, poll.op()).await {
-                Ok((outcome, snapshot)) => {
-                    let status = Box::pin(self.status(event, outcome, ticket.number(), &snapshot));
-                    Ok((status.await?, snapshot))
+                Ok((Outcome::Admitted(admission), snapshot)) => {
+                    let member = ticket.subject().map(Subject::as_str);
+                    Ok((
+                        Box::pin(self.admitted(event, &admission, member, &snapshot)).await?,
+                        snapshot,
+                    ))
                 }
+                Ok((outcome, snapshot)) => Ok((
+                    Status::from_outcome(&outcome, poll.number, &snapshot, &mut rng())?,
+                    snapshot,
+                )),
                 Err(_) => poll.answer_in_outage(&line.hop.borrow(), now(), &mut rng()),
             },
         };
         let (status, snapshot) = answer?;
         let ticket = ticket.reissue(self.isolate.keys()?, &event.id);
-        Ok(Standing { ticket, ..Standing::new(status, event, &snapshot, now()) })
+        let standing = Standing::new(status, event, &snapshot, now());
+        Ok(Standing { ticket, ..standing.for_entrant(poll.number, event, &snapshot) })
     }
 
     /// Asks the Room about the token's session. Fails if the session has ended.
@@ -112,7 +95,7 @@ impl Edge {
 
     pub(super) async fn renew(&self, event: &Event, token: &Token) -> Result<Standing, Problem> {
         let (admission, snapshot) = self.ask_session(event, token, Op::Renew).await?;
-        let status = self.admitted(event, &admission, &snapshot).await?;
+        let status = self.admitted(event, &admission, Some(&token.claims.sub), &snapshot).await?;
         Ok(Standing::new(status, event, &snapshot, now()))
     }
 
@@ -122,28 +105,14 @@ impl Edge {
             .map(drop)
     }
 
-    async fn status(
-        &self,
-        event: &Event,
-        outcome: Outcome,
-        number: Number,
-        snapshot: &Snapshot,
-    ) -> Result<Status, Problem> {
-        if let Outcome::Admitted(admission) = outcome {
-            return self.admitted(event, &admission, snapshot).await;
-        }
-        let full =
-            || Code::LimitReached.because("the event has handed out its last ticket; reset it");
-        Status::from_outcome(&outcome, number, snapshot, &mut rng()).ok_or_else(full)
-    }
-
     async fn admitted(
         &self,
         event: &Event,
         admission: &Admission,
+        sub: Option<&str>,
         snapshot: &Snapshot,
     ) -> Result<Status, Problem> {
-        let claims = Claims::new(&event.id, snapshot.generation, admission);
+        let claims = Claims::new(&event.id, snapshot.generation, admission, sub);
         let token = self.isolate.notary.sign(self.isolate.keys()?, &claims).await?;
         Ok(Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) })
     }

@@ -7,7 +7,9 @@ use super::answer::Answer;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::Visitor;
 use crate::engine::edge::cookies::Carried;
-use crate::engine::edge::standing::{Standing, Summary};
+use crate::engine::edge::standing::Standing;
+use crate::engine::edge::summary::summary;
+use crate::engine::input;
 use crate::engine::message::Op;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::Timestamp;
@@ -22,7 +24,7 @@ impl Edge {
         let event = &self.directory().await?.event(id)?.clone();
         match action {
             Visitor::Status => {
-                Ok(self.tell(event, &self.poll(event, self.ticket(event)?.0).await?))
+                Ok(self.tell(event, &self.poll(event, &self.ticket(event)?.0).await?))
             }
             Visitor::Join => Box::pin(self.serve_join(event)).await,
             Visitor::Enter => Box::pin(self.serve_enter(event)).await,
@@ -40,11 +42,9 @@ impl Edge {
                 Code::OriginNotAllowed.because("another site may not join on a visitor's behalf")
             );
         }
-        let standing = match self.resume(event).await? {
-            Ok(standing) => standing,
-            Err(_) => self.join(event).await?,
-        };
-        Ok(self.tell(event, &standing))
+        let application =
+            input::fields(input::object(&self.request.text().await?)?, Code::InvalidRequest)?;
+        Ok(self.tell(event, &self.arrive(event, &application).await?.standing))
     }
 
     async fn serve_session(
@@ -75,7 +75,7 @@ impl Edge {
             .snapshot(event)
             .await
             .ok_or_else(|| Code::Unavailable.because("the room cannot be reached"))?;
-        Ok(Answer::json(&Summary::new(event, &snapshot)).public(2))
+        Ok(Answer::json(&summary(event, &snapshot)).public(2))
     }
 
     fn tell(&self, event: &Event, standing: &Standing) -> Answer {

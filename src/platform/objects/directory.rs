@@ -9,14 +9,15 @@ use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
 use crate::engine::directory::{self as engine, Change, Changed, Reading, ToDirectory};
+use crate::engine::draw::Seed;
 use crate::engine::ids::{EventId, Version};
-use crate::engine::message::ToRoom;
+use crate::engine::message::{Operation, Report, ToRoom};
 use crate::engine::problem::Problem;
 use crate::engine::relay::Tier;
 use crate::engine::room::Writes;
 use crate::engine::time::{Millis, SECOND};
 use crate::platform::rpc::{Object, reply, serve};
-use crate::platform::runtime::now;
+use crate::platform::runtime::{now, random_seed};
 
 const RETRY: Millis = 2 * SECOND;
 
@@ -42,6 +43,7 @@ impl DurableObject for Directory {
         serve(request, async |message| match message {
             ToDirectory::Read { known } => reply(Reading::of(&self.current()?, known, 0)),
             ToDirectory::Change(id, change) => {
+                self.consult_room(&id, &change).await?;
                 self.commit(&id, change)?;
                 let directory = self.current()?;
                 self.store.wake_by(now() + RETRY).await?;
@@ -79,11 +81,25 @@ impl Directory {
             .clone())
     }
 
+    /// Only a change that might reorder people needs the Room's consent.
+    async fn consult_room(&self, id: &EventId, change: &Change) -> Result<(), Problem> {
+        let directory = self.current()?;
+        let next =
+            directory.plan(id, change.clone(), directory.next_version(now()), Seed::default())?;
+        if let (Ok(current), Some(next)) = (directory.event(id.as_str()), next)
+            && current.may_be_reordered_by(&next.settings, now())
+        {
+            let message = ToRoom::Operate(Operation::Consider(Box::new(next.settings)));
+            Object::Room(id).call::<Report>(&self.env, &message, Tier::Relay.timeout()).await?;
+        }
+        Ok(())
+    }
+
     /// Stored before the Room is told, so that `state: off` works even when the Room is down.
     fn commit(&self, id: &EventId, change: Change) -> Result<(), Problem> {
         let directory = self.current()?;
         let version = directory.next_version(now());
-        let event = directory.plan(id, change, version)?;
+        let event = directory.plan(id, change, version, random_seed()?)?;
 
         let mut writes = Writes::default();
         writes.set("version", Some(&version));

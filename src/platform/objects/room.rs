@@ -7,7 +7,7 @@ use worker::{DurableObject, Env, Request, Response, State, durable_object};
 use super::store::Store;
 use crate::engine::message::ToRoom;
 use crate::engine::problem::{Code, Problem};
-use crate::engine::room::{self as engine, Step};
+use crate::engine::room::{self as engine, Recalled, Step};
 use crate::engine::time::Instant;
 use crate::platform::rpc::{reply, serve};
 use crate::platform::runtime::now;
@@ -26,7 +26,14 @@ impl DurableObject for Room {
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |message| match message {
-            ToRoom::Batch(batch) => reply(self.run(|room, now| room.handle(&batch, now)).await?),
+            ToRoom::Batch(batch) => {
+                let recalled = self.recall(engine::Room::keys_for(&batch))?;
+                reply(self.run(|room, now| room.handle(&batch, &recalled, now)).await?)
+            }
+            ToRoom::Manage(subject, action) => {
+                let recalled = self.recall([engine::Room::member_key(&subject)])?;
+                reply(self.run(|room, now| room.manage(&subject, action, &recalled, now)).await??)
+            }
             ToRoom::Operate(operation) => {
                 reply(self.run(|room, now| room.operate(operation, now)).await??)
             }
@@ -68,6 +75,11 @@ impl Room {
             *room = engine::Room::restore(&self.store.load()?)?;
         }
         Ok(room.is_some())
+    }
+
+    fn recall(&self, keys: impl IntoIterator<Item = String>) -> Result<Recalled, Problem> {
+        self.load()?;
+        self.store.recall(keys)
     }
 
     async fn run<T>(

@@ -1,8 +1,11 @@
 //! An object's SQLite storage, as a table of records, and its alarm.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 use worker::{ScheduledTime, SqlCursor, Storage};
 
@@ -39,7 +42,7 @@ impl Store {
         Self { storage, has_tables: Cell::new(false), alarm: Cell::new(None) }
     }
 
-    /// Everything stored, brought up to the current schema. Reading an empty object leaves it empty.
+    /// Every row but those read on demand, brought up to the current schema. Reading an empty object leaves it empty.
     pub fn load(&self) -> Result<Vec<Record>, Problem> {
         let version = self.schema_version()?;
         self.has_tables.set(version > 0);
@@ -53,9 +56,23 @@ impl Store {
         };
         self.atomically(|| self.migrate(pending))?;
         Ok(self
-            .exec("SELECT key, value FROM records", &[])?
+            .exec("SELECT key, value FROM records WHERE key < ?", &[Record::ON_DEMAND])?
             .next()
             .collect::<worker::Result<_>>()?)
+    }
+
+    /// The rows with these keys that exist. Only for an object that has been loaded.
+    pub fn recall<T: DeserializeOwned>(
+        &self,
+        keys: impl IntoIterator<Item = String>,
+    ) -> Result<BTreeMap<String, T>, Problem> {
+        let keys: Vec<_> = keys.into_iter().collect();
+        if keys.is_empty() || !self.has_tables.get() {
+            return Ok(BTreeMap::new());
+        }
+        let query = "SELECT key, value FROM records WHERE key IN (SELECT value FROM json_each(?))";
+        let records: Vec<Record> = self.exec(query, &[&json!(keys).to_string()])?.to_array()?;
+        records.into_iter().map(|record| Ok((record.key.clone(), record.read()?))).collect()
     }
 
     /// Writes all or nothing, and returns the rows that it cost. The runtime holds back every

@@ -1,5 +1,8 @@
 //! An event's settings: their defaults, their limits, and the checks on what operators send.
 
+mod entry;
+mod schedule;
+
 use std::fmt::Display;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
@@ -8,14 +11,19 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::entry::{Invites, Secret, Turnstile};
+pub use self::schedule::{OnSoldOut, Order};
 use super::input;
 use super::polling::PollBounds;
 use super::problem::{Code, Problem};
 use super::routes::Pattern;
-use super::time::{MINUTE, Millis, seconds};
+use super::time::{MINUTE, Millis, Timestamp, seconds};
 
 const MAX_ROUTES: usize = 200;
 const MAX_CIDRS: usize = 500;
+
+/// Each of these has a field `secret`, which is never shown.
+const SECRET_SECTIONS: &[&str] = &["invites", "turnstile"];
 
 /// Far above any origin's capacity, so that it can stand for "no limit".
 pub const MAX_COUNT: u32 = 10_000_000;
@@ -47,6 +55,24 @@ pub struct Settings {
     pub poll: PollBounds,
     pub state: State,
     pub expected_crowd: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pre_queue_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draw_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opens_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closes_at: Option<Timestamp>,
+    pub order: Order,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stock: Option<u32>,
+    pub on_sold_out: OnSoldOut,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invites: Option<Invites>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turnstile: Option<Turnstile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joins_per_minute_per_ip: Option<u32>,
 }
 
 impl Default for Settings {
@@ -67,6 +93,16 @@ impl Default for Settings {
             poll: PollBounds::default(),
             state: State::Open,
             expected_crowd: 100_000,
+            pre_queue_at: None,
+            draw_at: None,
+            opens_at: None,
+            closes_at: None,
+            order: Order::Fifo,
+            stock: None,
+            on_sold_out: OnSoldOut::Close,
+            invites: None,
+            turnstile: None,
+            joins_per_minute_per_ip: None,
         }
     }
 }
@@ -121,6 +157,28 @@ impl Settings {
         Self::merged(json!({}), document)
     }
 
+    /// Like [`Self::parse`], but a section that leaves out its secret keeps the one that it has.
+    pub fn replaced(&self, document: &Value) -> Result<Self, Problem> {
+        let current = json!(self);
+        let kept = SECRET_SECTIONS
+            .iter()
+            .filter(|section| document[section].is_object() && current[section].is_object());
+        let secrets =
+            kept.map(|&section| (section, json!({ "secret": current[section]["secret"] })));
+        Self::merged(secrets.collect(), document)
+    }
+
+    /// The settings as the admin API shows them, without their secrets.
+    pub fn view(&self) -> Value {
+        let mut view = json!(self);
+        for section in SECRET_SECTIONS {
+            if let Some(Value::Object(fields)) = view.get_mut(section) {
+                fields.remove("secret");
+            }
+        }
+        view
+    }
+
     /// Applies a JSON merge patch.
     pub fn patched(&self, patch: &Value) -> Result<Self, Problem> {
         Self::merged(json!(self), patch)
@@ -134,6 +192,8 @@ impl Settings {
             return Err(invalid("ratePerMinute", "is required; 0 admits only through `admit`"));
         }
         settings.check()?;
+        settings.check_schedule()?;
+        settings.check_entry()?;
         Ok(settings)
     }
 

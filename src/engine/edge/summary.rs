@@ -1,0 +1,37 @@
+//! What anyone may know of an event.
+
+use serde_json::{Value, json};
+
+use crate::engine::directory::Event;
+use crate::engine::draw::Placing;
+use crate::engine::settings::{Order, State};
+use crate::engine::snapshot::{Phase, Snapshot};
+
+const PUBLIC_SETTINGS: &[&str] =
+    &["id", "title", "message", "order", "stock", "preQueueAt", "drawAt", "opensAt", "closesAt"];
+
+pub fn summary(event: &Event, snapshot: &Snapshot) -> Value {
+    let (settings, view) = (&event.settings, event.view());
+    let mut summary: Value =
+        PUBLIC_SETTINGS.iter().filter_map(|&name| Some((name, view.get(name)?.clone()))).collect();
+    summary["state"] = json!(match snapshot.phase {
+        _ if settings.state == State::Off => "off",
+        Phase::Scheduled => "scheduled",
+        Phase::Early => "prequeue",
+        Phase::Open => "open",
+        Phase::Paused => "paused",
+        Phase::Closed(_) => "closed",
+    });
+    summary["waiting"] = json!(snapshot.waiting);
+    summary["etaMs"] = json!(snapshot.eta(snapshot.waiting + 1));
+    if let Some(turnstile) = &settings.turnstile {
+        summary["turnstileSiteKey"] = json!(turnstile.site_key);
+    }
+    if let Placing::Drawn(draw) = snapshot.placing {
+        summary["draw"] =
+            json!({ "seedHash": draw.seed.hash(), "seed": draw.seed, "entrants": draw.entrants });
+    } else if settings.order == Order::Draw {
+        summary["draw"] = json!({ "seedHash": event.seed.hash() });
+    }
+    summary
+}

@@ -1,0 +1,80 @@
+//! What a person without a token sees: the waiting page, or the short way round it.
+
+use std::rc::Rc;
+
+use web_sys::Response;
+
+use super::Edge;
+use super::answer::Answer;
+use super::joining::Arrival;
+use crate::engine::directory::Event;
+use crate::engine::edge::api::{Application, V1};
+use crate::engine::edge::gate::{local_location, login_location};
+use crate::engine::edge::page::Page;
+use crate::engine::edge::standing::Status;
+use crate::engine::problem::{Code, Problem};
+use crate::platform::runtime::rng;
+
+impl Edge {
+    /// They go on from their place, or take one.
+    pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Response, Problem> {
+        let wanted = self.request.path_and_query();
+        let location = local_location(wanted)?;
+        let Arrival { standing, rejoined } = match self.arrive(event, &Application::default()).await
+        {
+            Ok(arrival) => arrival,
+            Err(problem) => {
+                return Ok(self.refuse(problem.code, event, &location)?.into_response()?);
+            }
+        };
+        if let Some(pass) = self.pass_by_standing(event, &standing).await {
+            return self.let_through(event, pass).await;
+        }
+        let cookies = self.cookies_for(event, &standing);
+        let answer = if standing.status.next_poll() == Some(0) {
+            let query = form_urlencoded::Serializer::new(String::new())
+                .append_pair("return", wanted)
+                .finish();
+            Answer::redirect(format!("{V1}/events/{}/enter?{query}", event.id))
+        } else {
+            show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
+        };
+        Ok(answer.cookies(cookies).into_response()?)
+    }
+
+    /// Where the gate sends a visitor for whom a slot is free. Only a client that brings its
+    /// ticket back gets the slot, and one that does not stops here instead of looping.
+    pub(super) async fn serve_enter(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
+        let location = local_location(&self.request.query("return").unwrap_or_default())?;
+        let Ok((ticket, _)) = self.ticket(event) else {
+            return show(&Page::CookiesBlocked, event, &location);
+        };
+        match self.poll(event, &ticket).await {
+            Ok(standing) if matches!(standing.status, Status::Expired { .. }) => {
+                show(&Page::CookiesBlocked, event, &location)
+            }
+            Ok(standing) => {
+                Ok(Answer::redirect(location).cookies(self.cookies_for(event, &standing)))
+            }
+            Err(_) => Ok(Answer::redirect(location)),
+        }
+    }
+
+    fn refuse(&self, code: Code, event: &Event, location: &str) -> Result<Answer, Problem> {
+        let login =
+            login_location(event, &[self.request.site(), self.request.path_and_query()].concat());
+        match login {
+            Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
+                Ok(Answer::redirect(login))
+            }
+            login => show(&Page::of_refusal(code, login, &mut rng()), event, location),
+        }
+    }
+}
+
+fn show(page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
+    Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
+        .status(page.status())
+        .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
+        .header("content-security-policy", page.content_security_policy()))
+}
