@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
-use super::readings::canonical;
+use super::readings::{canonical, fold};
 
 const MAX_LENGTH: usize = 512;
 
@@ -134,7 +134,7 @@ fn parse(text: &str) -> Result<Pattern, &'static str> {
         return Err("has an empty or dot segment, a backslash, a semicolon or a control character");
     }
     let stem = canonical(&decoded).into_owned();
-    let folded_stem = stem.to_lowercase();
+    let folded_stem = fold(&stem);
     if Reach::Folder.covers("/_anteroom", &folded_stem) {
         return Err("is under /_anteroom, which is Anteroom's own");
     }

@@ -44,7 +44,7 @@ impl<'a> Target<'a> {
         let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
         let host = name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase();
         let paths = if is_plain(path) { vec![Cow::Borrowed(path)] } else { variations(path)? };
-        let read = |exact: Cow<'a, str>| Reading { folded: exact.to_lowercase(), exact };
+        let read = |exact: Cow<'a, str>| Reading { folded: fold(&exact), exact };
         Some(Self { host, readings: paths.into_iter().map(read).collect() })
     }
 
@@ -100,6 +100,12 @@ pub(super) fn canonical(path: &str) -> Cow<'_, str> {
         shielded += piece;
     }
     Cow::Owned(decode(&shielded))
+}
+
+/// Lower case, with one sigma: the choice of two depends on what follows, so a prefix would miss.
+pub(super) fn fold(path: &str) -> String {
+    let lower = path.to_lowercase();
+    if lower.is_ascii() { lower } else { lower.replace('ς', "σ") }
 }
 
 /// What the runtime's own `fetch` does to a path on its way to the origin.
