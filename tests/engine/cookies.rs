@@ -1,0 +1,61 @@
+//! Tickets and tokens are found among a site's own cookies, and hidden from scripts.
+
+use anteroom::engine::edge::cookies::Carried;
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::arbitrary::repeatable;
+use crate::support::{directory_with, id};
+
+fn tickets_in(header: &str) -> Vec<&str> {
+    Carried::Ticket.find(&id("sale"), header).collect()
+}
+
+fn set_cookie(carried: Carried, value: &str, is_https: bool) -> String {
+    let directory = directory_with(json!({ "maxSessionSeconds": 600 }));
+    carried.set_cookie(directory.event("sale").unwrap(), value, is_https)
+}
+
+#[test]
+fn each_event_and_kind_has_its_own_cookie() {
+    let header = "anteroom_ticket_sale-2=a; anteroom_token_sale=b; anteroom_ticket_sale=c";
+    assert_eq!(tickets_in(header), ["c"]);
+}
+
+#[test]
+fn quotes_are_dropped_and_empty_cookies_skipped() {
+    assert_eq!(tickets_in(r#"anteroom_ticket_sale=; anteroom_ticket_sale="a""#), ["a"]);
+}
+
+#[test]
+fn only_a_few_cookies_of_one_name_are_considered() {
+    assert_eq!(tickets_in(&"anteroom_ticket_sale=a; ".repeat(1_000)).len(), 4);
+}
+
+#[test]
+fn a_ticket_cookie_outlives_the_browser_and_is_hidden_from_scripts() {
+    let expected =
+        "anteroom_ticket_sale=a; HttpOnly; SameSite=Lax; Secure; Path=/; Max-Age=2592000";
+    assert_eq!(set_cookie(Carried::Ticket, "a", true), expected);
+    assert!(!set_cookie(Carried::Ticket, "a", false).contains("Secure"));
+}
+
+#[test]
+fn a_token_cookie_outlives_the_longest_session_until_it_is_emptied() {
+    assert!(set_cookie(Carried::Token, "a", true).ends_with("Max-Age=4200"));
+    assert!(set_cookie(Carried::Token, "", true).ends_with("Max-Age=0"));
+}
+
+proptest! {
+    #![proptest_config(repeatable())]
+
+    #[test]
+    fn malformed_neighbours_do_not_hide_a_ticket(
+        before in "[;=\" a]*|.*",
+        value in "[a-zA-Z0-9._-]+",
+        after in ".*",
+    ) {
+        let header = format!("{before}; anteroom_ticket_sale={value}; {after}");
+        prop_assert_eq!(tickets_in(&header), [&value]);
+    }
+}

@@ -1,0 +1,6 @@
+//! Keys, and the things made and checked with them.
+
+mod admin;
+mod keys;
+mod tickets;
+mod tokens;

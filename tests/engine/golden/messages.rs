@@ -1,0 +1,91 @@
+//! What the edge, the relays, the Room and the Directory say to each other.
+
+use anteroom::engine::directory::{Changed, Reading, ToDirectory};
+use anteroom::engine::message::{Operation, PROTOCOL, Reply, Report, ToRelay, ToRoom};
+use anteroom::engine::problem::{Code, Problem};
+use anteroom::engine::snapshot::Snapshot;
+use serde_json::{Value, json};
+
+use super::assert_stable;
+use super::stored::sale_with_every_kind_of_row;
+use crate::support::directory_with;
+
+/// A new protocol gets new files.
+fn file(name: &str) -> String {
+    format!("protocol-{PROTOCOL}/{name}")
+}
+
+fn batch() -> Value {
+    let ops = json!([
+        "join", { "poll": [7, 1] }, { "renew": [7, 2] }, { "check": [7, 3] }, { "leave": [7, 4] },
+    ]);
+    json!({ "ops": ops, "outage": 1_500 })
+}
+
+#[test]
+fn a_snapshot_keeps_its_format() {
+    let snapshot = sale_with_every_kind_of_row().send([]).snapshot;
+    assert_stable::<Snapshot>(&file("snapshot"), json!(snapshot));
+}
+
+#[test]
+fn messages_to_a_relay_keep_their_format() {
+    let briefing = json!({ "version": 8, "relays": 5 });
+    let messages = json!([
+        { "batch": { "event": "sale", "briefing": briefing, "batch": batch() } },
+        { "directory": { "known": 8 } },
+    ]);
+    assert_stable::<Vec<ToRelay>>(&file("to-relay"), messages);
+}
+
+#[test]
+fn messages_to_a_room_keep_their_format() {
+    let available = json!({ "available": { "count": 3, "ttl": 5_000 } });
+    let messages = json!([
+        { "batch": batch() },
+        { "configure": directory_with(json!({})).event("sale").unwrap() },
+        { "delete": 8 },
+        { "operate": "stats" },
+        { "operate": { "admit": { "order": { "count": 3 }, "idempotencyKey": "key" } } },
+        { "operate": { "admit": { "order": available } } },
+        { "operate": { "release": [7, 1] } },
+    ]);
+    assert_stable::<Vec<ToRoom>>(&file("to-room"), messages);
+}
+
+#[test]
+fn answers_from_a_room_keep_their_format() {
+    let mut sale = sale_with_every_kind_of_row();
+    let mut reply = json!(sale.send([]));
+    reply["outcomes"] = json!([
+        { "joined": 2 },
+        { "joinedAtFront": 1 },
+        "uncalled",
+        { "checkedIn": { "eta": 4_000, "sleep": { "shortest": 1_000, "longest": 1_250 } } },
+        { "admitted": { "place": 1, "issuedAt": 1_000, "expiresAt": 301_000 } },
+        { "expired": "late" },
+        { "expired": "sessionEnded" },
+        { "expired": "reset" },
+        { "closed": "ended" },
+        "full",
+    ]);
+    let answers = json!([{ "Ok": reply }, { "Err": Code::Overloaded.because("too busy") }]);
+    assert_stable::<Vec<Result<Reply, Problem>>>(&file("reply"), answers);
+    assert_stable::<Report>(&file("report"), json!(sale.operate(Operation::Stats).unwrap()));
+}
+
+#[test]
+fn messages_to_and_from_the_directory_keep_their_format() {
+    let messages = json!([
+        { "read": { "known": 8 } },
+        { "change": ["sale", { "put": { "ratePerMinute": 60 } }] },
+        { "change": ["sale", { "patch": { "state": "paused" } }] },
+        { "change": ["sale", "reset"] },
+        { "change": ["sale", "delete"] },
+    ]);
+    assert_stable::<Vec<ToDirectory>>(&file("to-directory"), messages);
+
+    let directory = directory_with(json!({}));
+    assert_stable::<Reading>(&file("reading"), json!({ "directory": directory, "age": 40 }));
+    assert_stable::<Changed>(&file("changed"), json!({ "directory": directory, "inForce": true }));
+}

@@ -1,0 +1,90 @@
+//! What the Directory and a Room leave in storage for the next deploy.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anteroom::engine::directory::Event;
+use anteroom::engine::ids::Number;
+use anteroom::engine::message::{AdmitOrder, Expiry, Op, Operation, Outcome};
+use anteroom::engine::time::{MINUTE, SECOND};
+use serde_json::{Value, json};
+
+use super::{assert_stable, golden};
+use crate::support::directory_with;
+use crate::support::sale::Sale;
+
+fn keyed_order() -> Operation {
+    Operation::Admit { order: AdmitOrder::Count(1), idempotency_key: Some("key".into()) }
+}
+
+/// | Visitor | Has |
+/// |---|---|
+/// | 1 | Used up a session |
+/// | 2 | Missed a turn |
+/// | 3 | Been passed over |
+/// | 4 | A session |
+/// | 5 | Left early |
+/// | 6 | A slot |
+/// | 7 | Checked in |
+/// | 8 to 100 | Only joined |
+pub fn sale_with_every_kind_of_row() -> Sale {
+    let settings = json!({ "sessionSeconds": 2, "turnSeconds": 10, "poll": { "maxMs": 2_000 } });
+    let mut sale = Sale::new(settings);
+    sale.join(100);
+    sale.admit(AdmitOrder::Count(3));
+    assert_eq!(sale.poll_all([1]), [1]);
+    sale.admit(AdmitOrder::Available { count: 0, ttl: None });
+    sale.patch(json!({ "sessionSeconds": 300 }));
+    sale.poll(2);
+    sale.admit(AdmitOrder::Count(2));
+    assert_eq!(sale.play([4, 5, 6, 7], MINUTE), [4, 5]);
+    sale.leave(5);
+    sale.operate(keyed_order()).unwrap();
+    sale
+}
+
+/// The path to every value, without the values.
+fn fields(path: &str, value: &Value) -> BTreeSet<String> {
+    match value {
+        Value::Object(object) => {
+            object.iter().flat_map(|(key, value)| fields(&format!("{path}.{key}"), value)).collect()
+        }
+        _ => BTreeSet::from([path.to_owned()]),
+    }
+}
+
+#[test]
+fn a_stored_event_keeps_its_format() {
+    let directory = directory_with(json!({
+        "title": "Spring sale", "message": "Thank you for waiting.", "state": "paused",
+        "routes": ["shop.example.com/tickets/*"],
+        "bypass": { "routes": ["/tickets/img/*"], "cidrs": ["192.0.2.0/24"], "verifiedBots": true },
+        "ratePerMinute": 600, "burst": 10, "maxActive": 500, "tokenSeconds": 60,
+    }));
+    assert_stable::<Event>("event", json!(directory.event("sale").unwrap()));
+}
+
+#[test]
+fn a_stored_room_keeps_its_format_and_carries_on() {
+    let built = sale_with_every_kind_of_row();
+    let parse = |(key, row): (String, String)| (key, serde_json::from_str::<Value>(&row).unwrap());
+    let fresh = Value::from_iter(built.rows.into_iter().map(parse));
+    let stored = golden("room", &fresh);
+    assert_eq!(fields("", &fresh), fields("", &stored));
+
+    let rows = stored.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string()));
+    assert_carries_on(Sale::from_rows(BTreeMap::from_iter(rows), built.now + SECOND));
+}
+
+fn assert_carries_on(mut sale: Sale) {
+    let stats = sale.operate(keyed_order()).unwrap().stats;
+    assert_eq!((stats.joined, stats.active, stats.offered, stats.available), (100, 1, 1, 1));
+    for visitor in [1, 5] {
+        assert_eq!(sale.poll(visitor), Outcome::Expired(Expiry::SessionEnded));
+    }
+    assert_eq!(sale.poll_all([2, 3, 4, 6, 8]), [4, 6]);
+
+    sale.admit(AdmitOrder::Count(3));
+    assert_eq!(sale.poll_all([2, 3, 8]), [2, 3], "the third slot is kept for visitor 7");
+    assert_eq!(sale.poll_all([7]), [7]);
+    assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
+}

@@ -1,0 +1,12 @@
+//! The engine's rules, one claim to a test, with no runtime and no real clock.
+
+mod admit_orders;
+mod cookies;
+mod credentials;
+mod directory;
+mod gate;
+mod golden;
+mod patterns;
+mod room;
+mod settings;
+mod support;

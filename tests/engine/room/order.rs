@@ -1,0 +1,68 @@
+//! People who left hold nobody up, and people who come back keep their place.
+
+use anteroom::engine::message::AdmitOrder;
+use anteroom::engine::time::{MINUTE, SECOND};
+use serde_json::json;
+
+use crate::support::sale::Sale;
+
+#[test]
+fn closed_tabs_do_not_keep_those_behind_them_out_of_a_full_room() {
+    let mut sale = Sale::new(json!({ "ratePerMinute": 600, "maxActive": 10 }));
+    sale.join(30);
+    assert_eq!(sale.play((1..=10).chain(21..=30), 30 * SECOND), Vec::from_iter(1..=10));
+
+    (1..=10).for_each(|visitor| sale.leave(visitor));
+    assert_eq!(sale.play(21..=30, 30 * SECOND), Vec::from_iter(21..=30));
+}
+
+#[test]
+fn a_late_visitor_goes_first() {
+    let mut sale = Sale::new(json!({}));
+    sale.join(4);
+    sale.admit(AdmitOrder::Count(1));
+    assert_eq!(sale.play(2..=4, 30 * SECOND), [2]);
+
+    sale.poll(1);
+    sale.admit(AdmitOrder::Count(1));
+    assert_eq!(sale.poll_all([3, 4, 1]), [1]);
+}
+
+#[test]
+fn a_hundred_who_return_at_once_go_first_within_the_rate_and_the_cap() {
+    let settings =
+        json!({ "ratePerMinute": 300, "burst": 5, "maxActive": 30, "sessionSeconds": 10 });
+    let mut sale = Sale::new(settings);
+    sale.join(1_000);
+    let mut inside = sale.play(101..=1_000, MINUTE);
+    assert!(!inside.is_empty(), "the door has passed the first hundred");
+    let had_slots = sale.stats().offered as usize;
+
+    let already_in = inside.len();
+    for second in 0..60 {
+        let waiting: Vec<_> = (1..=1_000).filter(|visitor| !inside.contains(visitor)).collect();
+        inside.extend(sale.play(waiting, SECOND));
+        assert!(inside.len() - already_in <= 5 + 5 * second);
+        assert!(sale.stats().active <= 30);
+    }
+    let next_in = &inside[already_in..][..100 + had_slots];
+    assert!((1..=100).all(|visitor| next_in.contains(&visitor)));
+}
+
+#[test]
+fn a_tab_that_polls_once_a_minute_gets_into_a_full_room_while_the_rate_doubles() {
+    let mut sale = Sale::new(json!({ "ratePerMinute": 60, "maxActive": 5, "sessionSeconds": 10 }));
+    let hidden = 40;
+    let others = || (1..=300).filter(|visitor| *visitor != hidden);
+    sale.join(300);
+    sale.play(others(), MINUTE);
+    assert!(sale.poll_all([hidden]).is_empty());
+
+    sale.patch(json!({ "ratePerMinute": 120 }));
+    let gets_in = (0..3).any(|_| {
+        sale.play(others(), MINUTE);
+        sale.poll_all([hidden]) == [hidden]
+    });
+    assert!(gets_in);
+    assert!(sale.stats().waiting > 100);
+}

@@ -1,0 +1,109 @@
+//! Settings are refused with the field named, or accepted and can be sent back as shown.
+
+use anteroom::engine::directory::Change;
+use anteroom::engine::input;
+use anteroom::engine::problem::{Code, Problem};
+use anteroom::engine::settings::Settings;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::support::arbitrary::{self, repeatable};
+use crate::support::{changed, directory_with};
+
+fn patched(patch: &Value) -> Result<Settings, Problem> {
+    Settings::parse(&json!({ "ratePerMinute": 60 }))?.patched(patch)
+}
+
+fn field_at_fault(patch: Value) -> String {
+    let problem = patched(&patch).unwrap_err();
+    assert_eq!(problem.code, Code::InvalidSettings);
+    problem.detail.split_once(": ").unwrap().0.into()
+}
+
+#[test]
+fn an_error_names_its_field() {
+    for (patch, field) in [
+        (json!({ "ratePerMinute": null }), "ratePerMinute"),
+        (json!({ "ratePerMinute": "60" }), "ratePerMinute"),
+        (json!({ "burst": 1.5 }), "burst"),
+        (json!({ "maxactive": 5 }), "maxactive"),
+        (json!({ "state": "shut" }), "state"),
+        (json!({ "routes": ["/a", "b"] }), "routes[1]"),
+        (json!({ "bypass": { "cidrs": ["192.0.2.0/33"] } }), "bypass.cidrs[0]"),
+        (json!({ "poll": { "min": 200 } }), "poll.min"),
+        (json!({ "poll": { "minMs": 199 } }), "poll.minMs"),
+        (json!({ "poll": { "minMs": 900, "maxMs": 800 } }), "poll.maxMs"),
+    ] {
+        assert_eq!(field_at_fault(patch), field);
+    }
+}
+
+#[test]
+fn a_number_is_accepted_at_its_limits_and_refused_just_past_them() {
+    let counts = ["burst", "maxActive", "expectedCrowd"].map(|field| (field, 1, 10_000_000));
+    let durations =
+        ["sessionSeconds", "maxSessionSeconds", "tokenSeconds", "turnSeconds", "lateSeconds"];
+    let limits = counts.into_iter().chain(durations.map(|field| (field, 2, 604_800)));
+    for (field, least, most) in limits.chain([("ratePerMinute", 0, 10_000_000)]) {
+        for (within, past) in [(least, least - 1), (most, most + 1)] {
+            assert_eq!(json!(patched(&json!({ field: within })).unwrap())[field], within);
+            assert_eq!(field_at_fault(json!({ field: past })), field);
+        }
+    }
+}
+
+#[test]
+fn text_and_lists_are_accepted_at_their_limits_and_refused_just_past_them() {
+    let check = |field, limit: usize, patch: fn(usize) -> Value| {
+        assert!(patched(&patch(limit)).is_ok(), "{field}");
+        assert_eq!(field_at_fault(patch(limit + 1)), field);
+    };
+    check("title", 200, |n| json!({ "title": "é".repeat(n) }));
+    check("message", 2_000, |n| json!({ "message": "é".repeat(n) }));
+    check("routes", 200, |n| json!({ "routes": vec!["/a"; n] }));
+    check("bypass.routes", 200, |n| json!({ "bypass": { "routes": vec!["/a"; n] } }));
+    check("bypass.cidrs", 500, |n| json!({ "bypass": { "cidrs": vec!["192.0.2.1"; n] } }));
+}
+
+#[test]
+fn a_whole_number_may_be_written_as_a_float() {
+    assert_eq!(patched(&json!({ "ratePerMinute": 6e2 })).unwrap().rate_per_minute, 600);
+}
+
+#[test]
+fn a_patch_keeps_what_it_leaves_out_and_null_restores_a_default() {
+    let before = patched(&json!({ "burst": 9, "poll": { "minMs": 300 } })).unwrap();
+    let after = before.patched(&json!({ "burst": null, "poll": { "maxMs": 400 } })).unwrap();
+    assert_eq!((after.burst(), after.poll.min_ms, after.poll.max_ms), (5, 300, 400));
+}
+
+#[test]
+fn a_body_that_is_no_object_or_is_nested_without_end_is_refused() {
+    for body in ["[]", "7", "{", &r#"{"a":"#.repeat(100_000)] {
+        assert_eq!(input::object(body).unwrap_err().code, Code::InvalidRequest);
+    }
+}
+
+proptest! {
+    #![proptest_config(repeatable())]
+
+    #[test]
+    fn any_json_is_accepted_or_refused_by_the_name_of_a_field(patch in arbitrary::json()) {
+        match patched(&patch) {
+            Ok(settings) => prop_assert_eq!(Settings::parse(&json!(settings)), Ok(settings)),
+            Err(Problem { detail, .. }) => {
+                let mut fields = patch.as_object().unwrap().keys();
+                prop_assert!(fields.any(|field| detail.starts_with(field)), "{}", detail);
+            }
+        }
+    }
+
+    #[test]
+    fn putting_back_what_get_returns_changes_nothing(settings in arbitrary::settings()) {
+        let directory = directory_with(settings);
+        let before = directory.event("sale").unwrap();
+        let directory = changed(&directory, "sale", Change::Put(before.view())).unwrap();
+        let after = directory.event("sale").unwrap();
+        prop_assert_eq!((&after.settings, after.generation), (&before.settings, before.generation));
+    }
+}

@@ -1,0 +1,32 @@
+//! What the tests share: events, keys, generated input, and a Room on a clock that jumps.
+
+pub mod arbitrary;
+pub mod keys;
+pub mod sale;
+
+use std::rc::Rc;
+
+use anteroom::engine::directory::{Change, Directory};
+use anteroom::engine::ids::EventId;
+use anteroom::engine::problem::Problem;
+use anteroom::engine::time::Instant;
+use serde_json::Value;
+
+/// 2027-03-01T09:00:00Z.
+pub const START: Instant = Instant(1_803_891_600_000);
+
+pub fn id(text: &str) -> EventId {
+    text.parse().unwrap()
+}
+
+pub fn changed(directory: &Directory, event: &str, change: Change) -> Result<Directory, Problem> {
+    let (event, version) = (id(event), directory.next_version(START));
+    let planned = directory.plan(&event, change, version)?;
+    Ok(directory.with(&event, planned.map(Rc::new), version))
+}
+
+/// A Directory with the one event `sale`, whose rate is 0 unless the settings say otherwise.
+pub fn directory_with(mut settings: Value) -> Directory {
+    settings.as_object_mut().unwrap().entry("ratePerMinute").or_insert(0.into());
+    changed(&Directory::default(), "sale", Change::Put(settings)).unwrap()
+}

@@ -1,0 +1,151 @@
+//! A Room with what the platform gives it: storage, an alarm, a Directory and a clock.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anteroom::engine::directory::{Change, Directory};
+use anteroom::engine::ids::{Generation, Number, Place};
+use anteroom::engine::message::{AdmitOrder, Batch, Op, Operation, Outcome, Reply, Report, Stats};
+use anteroom::engine::problem::Problem;
+use anteroom::engine::room::{Record, Room, Step};
+use anteroom::engine::time::{Instant, Millis, SECOND};
+use serde_json::Value;
+
+use super::{START, changed, directory_with};
+
+/// Visitors are named by the numbers on their tickets.
+pub struct Sale {
+    pub room: Room,
+    pub now: Instant,
+    pub alarm: Option<Instant>,
+    pub rows: BTreeMap<String, String>,
+    /// How many rows the last command put or deleted.
+    pub written: usize,
+    directory: Directory,
+}
+
+impl Sale {
+    pub fn new(settings: Value) -> Self {
+        let directory = directory_with(settings);
+        let room = Room::new(directory.event("sale").unwrap().clone(), START);
+        let mut sale = Self::around(room, BTreeMap::new(), START);
+        sale.tell_room();
+        sale
+    }
+
+    pub fn from_rows(rows: BTreeMap<String, String>, now: Instant) -> Self {
+        let record = |(key, value)| Record { key, value };
+        let records: Vec<_> = rows.clone().into_iter().map(record).collect();
+        Self::around(Room::restore(&records).unwrap().unwrap(), rows, now)
+    }
+
+    fn around(room: Room, rows: BTreeMap<String, String>, now: Instant) -> Self {
+        let directory = Directory::new(room.event().version, [Rc::new(room.event().clone())]);
+        Self { room, now, alarm: None, rows, written: 0, directory }
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.room.event().generation
+    }
+
+    pub fn stats(&mut self) -> Stats {
+        self.operate(Operation::Stats).unwrap().stats
+    }
+
+    pub fn send(&mut self, ops: impl IntoIterator<Item = Op>) -> Reply {
+        self.handle(&Batch { ops: ops.into_iter().collect(), ..Batch::default() })
+    }
+
+    pub fn handle(&mut self, batch: &Batch) -> Reply {
+        self.run(|room, now| room.handle(batch, now))
+    }
+
+    pub fn operate(&mut self, operation: Operation) -> Result<Report, Problem> {
+        self.run(|room, now| room.operate(operation, now))
+    }
+
+    pub fn join(&mut self, visitors: usize) {
+        self.send(vec![Op::Join; visitors]);
+    }
+
+    pub fn poll(&mut self, visitor: u32) -> Outcome {
+        self.send([Op::Poll(self.generation(), Number(visitor))]).outcomes.remove(0)
+    }
+
+    pub fn leave(&mut self, visitor: u32) {
+        self.send([Op::Leave(self.generation(), Place(visitor))]);
+    }
+
+    pub fn admit(&mut self, order: AdmitOrder) {
+        self.operate(Operation::Admit { order, idempotency_key: None }).unwrap();
+    }
+
+    /// Polls in one batch, and returns those who are in.
+    pub fn poll_all(&mut self, visitors: impl IntoIterator<Item = u32>) -> Vec<u32> {
+        let generation = self.generation();
+        let reply = self.send(visitors.into_iter().map(|it| Op::Poll(generation, Number(it))));
+        let admitted = |outcome| match outcome {
+            Outcome::Admitted(admission) => Some(admission.place.0),
+            _ => None,
+        };
+        reply.outcomes.into_iter().filter_map(admitted).collect()
+    }
+
+    /// The visitors poll each second until they are in. Returns them in the order that they got in.
+    pub fn play(&mut self, visitors: impl IntoIterator<Item = u32>, duration: Millis) -> Vec<u32> {
+        let (mut waiting, mut inside) = (Vec::from_iter(visitors), Vec::new());
+        for _ in 0..duration / SECOND {
+            let admitted = self.poll_all(waiting.clone());
+            waiting.retain(|visitor| !admitted.contains(visitor));
+            inside.extend(admitted);
+            self.pass(SECOND);
+        }
+        inside
+    }
+
+    /// Time passes, and alarms ring when they are due.
+    pub fn pass(&mut self, duration: Millis) {
+        let until = self.now + duration;
+        while let Some(at) = self.alarm.filter(|at| *at <= until) {
+            self.now = self.now.max(at);
+            self.ring();
+        }
+        self.now = until;
+    }
+
+    pub fn ring(&mut self) {
+        self.alarm = None;
+        self.run(Room::wake);
+    }
+
+    /// The Room is gone for that long, and comes back with only what it stored.
+    pub fn crash_for(&mut self, duration: Millis) {
+        self.now = self.now + duration;
+        self.room = Self::from_rows(self.rows.clone(), self.now).room;
+    }
+
+    pub fn patch(&mut self, patch: Value) {
+        self.change(Change::Patch(patch));
+    }
+
+    pub fn change(&mut self, change: Change) {
+        self.directory = changed(&self.directory, "sale", change).unwrap();
+        self.tell_room();
+    }
+
+    fn tell_room(&mut self) {
+        if let Ok(event) = self.directory.event("sale").cloned() {
+            self.run(|room, now| room.configure(event, now));
+        }
+    }
+
+    fn run<T>(&mut self, command: impl FnOnce(&mut Room, Instant) -> Step<T>) -> T {
+        let step = command(&mut self.room, self.now);
+        let writes = self.room.writes(&step.changes);
+        self.written = writes.put.len() + writes.delete.len();
+        self.rows.retain(|key, _| !writes.delete_all && !writes.delete.contains(key));
+        self.rows.extend(writes.put.into_iter().map(|record| (record.key, record.value)));
+        self.alarm = self.alarm.into_iter().chain(step.wake_at).min();
+        step.reply
+    }
+}
