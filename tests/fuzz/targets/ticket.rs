@@ -1,0 +1,20 @@
+//! Whatever is spliced into a ticket, only the ticket that was signed is accepted.
+
+#![no_main]
+
+#[path = "../../engine/support/keys.rs"]
+mod keys;
+
+use anteroom::engine::credentials::Ticket;
+use anteroom::engine::ids::{Generation, Number};
+
+libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
+    let (start, length, insert) = input;
+    let (keys, event) = (keys::fake_keys(&["test"]), "sale".parse().unwrap());
+    let (_, signed) = Ticket::sign(&keys, &event, Generation(7), Number(42));
+
+    let start = signed.len().min(start.into());
+    let mut text = signed.clone();
+    text.replace_range(start..signed.len().min(start + usize::from(length)), insert);
+    assert_eq!(Ticket::verify(&keys, &event, &text).is_ok(), text == signed);
+});
