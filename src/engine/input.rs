@@ -5,12 +5,19 @@ use serde_json::{Value, json};
 
 use super::problem::{Code, Problem};
 
+/// Well short of the parser's own limit, which a body must stay under inside a message too.
+const MAX_DEPTH: usize = 32;
+
 /// A request body as a JSON object. No body counts as `{}`.
 pub fn object(body: &str) -> Result<Value, Problem> {
     if body.trim().is_empty() {
         return Ok(json!({}));
     }
     match serde_json::from_str(body) {
+        Ok(value) if depth(&value) > MAX_DEPTH => {
+            Err(Code::InvalidRequest
+                .because(format!("the body is nested more than {MAX_DEPTH} deep")))
+        }
         Ok(value @ Value::Object(_)) => Ok(value),
         Ok(_) => Err(Code::InvalidRequest.because("the body must be a JSON object")),
         Err(error) => Err(Code::InvalidRequest.because(format!("the body is not JSON: {error}"))),
@@ -35,6 +42,14 @@ pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T,
         let fault = fault.replace("expected u32", whole).replace("expected u64", whole);
         code.because(format!("{}: {fault}", error.path()))
     })
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 /// To JSON, `600.0` and `6e2` are the number 600.
