@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a command with the named tools installed and on PATH: with.sh [node|rust|chromium]... -- COMMAND
+# Runs a command with the named tools installed and on PATH: with.sh TOOL... -- COMMAND
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh

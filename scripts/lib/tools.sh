@@ -28,6 +28,14 @@ conda_install() {
   hash -r
 }
 
+# Installs a Debian package where that is allowed: apt_install PACKAGE ADVICE
+apt_install() {
+  if [[ $EUID != 0 ]] || ! have apt-get; then fail "$2"; fi
+  say "installing $1"
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$1" >&2
+}
+
 need_node() {
   local oldest wanted
   oldest=$(sed -n 's/.*"node": ">=\(.*\)".*/\1/p' package.json)
@@ -91,10 +99,15 @@ need_chromium() {
     have "$name" && return
   done
 
-  if [[ $EUID != 0 ]] || ! have apt-get; then
-    fail "install Chromium, or set CHROMIUM to the path of a Chromium or Chrome program"
-  fi
-  say "installing Chromium"
-  apt-get update -qq >&2
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >&2
+  apt_install chromium "install Chromium, or set CHROMIUM to the path of a Chromium or Chrome program"
+}
+
+need_wrk() {
+  have wrk || apt_install wrk "install wrk, the HTTP load generator"
+}
+
+need_k6() {
+  have k6 && return
+  have micromamba || fail "install k6, the load testing tool"
+  conda_install k6
 }

@@ -18,6 +18,7 @@ const DRAIN_MS = 1000;
  * @typedef {object} Runtime
  * @property {string} url
  * @property {number} port
+ * @property {number} pid
  * @property {Promise<number | null>} exited The exit code; null after a signal.
  * @property {() => Promise<unknown>} stop Lets requests finish briefly, then ends the process.
  * @property {() => Promise<unknown>} kill Ends the process as a crash would.
@@ -30,16 +31,24 @@ const DRAIN_MS = 1000;
  * @param {number} [options.port] By default, any free one.
  * @param {Record<string, string | undefined>} [options.env] Variables and secrets; empty means unset.
  * @param {import("./project.js").Worker} [options.worker] By default, the release build.
+ * @param {string[]} [options.flags] More of workerd's command-line flags.
  * @returns {Promise<Runtime>}
  */
-export async function startWorkerd({ state, port = 0, env = {}, worker = builtWorker() }) {
+export async function startWorkerd({
+  state,
+  port = 0,
+  env = {},
+  worker = builtWorker(),
+  flags = [],
+}) {
   for (const folder of STATE_FOLDERS) mkdirSync(join(state, folder), { recursive: true });
   const cwd = realpathSync(state);
   const variables = Object.keys(env).filter((name) => env[name]);
   writeFileSync(join(cwd, "workerd.capnp"), workerdConfig(worker, { state: cwd, port, variables }));
 
   // The Cache API's local backend is what needs --experimental.
-  const child = spawn(WORKERD, ["serve", "workerd.capnp", "--experimental", "--control-fd=3"], {
+  const args = ["serve", "workerd.capnp", "--experimental", "--control-fd=3", ...flags];
+  const child = spawn(WORKERD, args, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", "inherit", "inherit", "pipe"],
@@ -60,7 +69,14 @@ export async function startWorkerd({ state, port = 0, env = {}, worker = builtWo
   exited.then(() => process.off("exit", kill));
 
   const bound = await listeningPort(/** @type {import("node:stream").Readable} */ (child.stdio[3]));
-  return { url: `http://127.0.0.1:${bound}`, port: bound, exited, stop, kill };
+  return {
+    url: `http://127.0.0.1:${bound}`,
+    port: bound,
+    pid: Number(child.pid),
+    exited,
+    stop,
+    kill,
+  };
 }
 
 /**

@@ -1,0 +1,26 @@
+// The little of k6 that the scenarios use. Its full types would clash with Node's globals.
+
+declare const __ENV: Record<string, string>;
+declare function open(file: string): string;
+
+declare module "k6/http" {
+  type Response = { status: number; body: string };
+  type Params = { headers?: Record<string, string>; jar?: CookieJar; timeout?: string };
+  export class CookieJar {}
+  export function get(url: string, params: Params): Response;
+  export function asyncRequest(
+    method: string,
+    url: string,
+    body: null,
+    params: Params,
+  ): Promise<Response>;
+}
+
+declare module "k6/execution" {
+  export const scenario: { startTime: number; iterationInTest: number };
+  export const vu: { idInTest: number };
+}
+
+declare module "k6/data" {
+  export const SharedArray: new <T>(name: string, make: () => T[]) => T[];
+}

@@ -1,0 +1,41 @@
+-- wrk's script: rotates through the cookies on stdin, and prints its counts as JSON.
+-- Arguments: the method, and how many answers are enough (0 for no limit).
+
+local requests, turn, enough = {}, 0, 0
+local worker
+
+-- Global, so that done() can read them. wrk's own count would let redirects pass as successes.
+succeeded, refused = 0, 0
+
+function setup(thread)
+  worker = thread
+end
+
+function init(args)
+  wrk.method, enough = args[1], tonumber(args[2])
+  if wrk.method == "POST" then wrk.body = "" end
+  for cookie in io.lines() do
+    requests[#requests + 1] = wrk.format(nil, nil, { Cookie = cookie })
+  end
+  requests[1] = requests[1] or wrk.format()
+end
+
+function request()
+  turn = turn % #requests + 1
+  return requests[turn]
+end
+
+function response(status)
+  if status >= 200 and status < 300 then succeeded = succeeded + 1 else refused = refused + 1 end
+  if succeeded + refused == enough then
+    io.write("enough\n")
+    io.flush()
+  end
+end
+
+function done(summary)
+  local errors = summary.errors
+  local failed = worker:get("refused") + errors.connect + errors.read + errors.write + errors.timeout
+  print(string.format('{"succeeded": %d, "failed": %d, "elapsed": %f}',
+    worker:get("succeeded"), failed, summary.duration / 1e6))
+end

@@ -1,0 +1,39 @@
+// Runs the benchmarks that ONLY names, or all of them, and prints their results as Markdown.
+
+import { describeMachine, pinToLoadCore } from "./machine.js";
+import { crowd } from "./parts/crowd.js";
+import { gate } from "./parts/gate.js";
+import { joins } from "./parts/joins.js";
+import { memory } from "./parts/memory.js";
+import { polls } from "./parts/polls.js";
+import { size } from "./parts/size.js";
+import { steady } from "./parts/steady.js";
+import { PROFILES } from "./profile.js";
+import { progress } from "./report.js";
+import { stopServers } from "./servers.js";
+import { refuse, settings } from "./settings.js";
+
+/**
+ * A part starts the servers that it needs, and returns blocks of Markdown.
+ * @type {Record<string, () => Promise<string[]>>}
+ */
+const PARTS = { polls, joins, gate, memory, size, crowd, steady };
+
+const parts = settings.profile ? PROFILES : PARTS;
+const chosen = settings.only ?? Object.keys(parts);
+if (!chosen.every((name) => Object.hasOwn(parts, name))) {
+  refuse(`ONLY takes any of ${Object.keys(parts).join(",")}`);
+}
+
+// Exit handlers end the servers and load generators, and a signal alone would skip them.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
+
+pinToLoadCore();
+console.log(describeMachine());
+for (const name of chosen) {
+  const started = performance.now();
+  console.log(`\n## ${name}\n`);
+  console.log((await parts[name]()).join("\n\n"));
+  await stopServers();
+  progress(`${name} took ${Math.round((performance.now() - started) / 1000)} s`);
+}

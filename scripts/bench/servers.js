@@ -1,0 +1,86 @@
+// Starts what is measured: the release build, the baselines, and an origin for them to front.
+
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { builtWorker } from "../lib/project.js";
+import { newSecrets } from "../lib/secrets.js";
+import { startWorkerd } from "../lib/workerd.js";
+import { API, call } from "./client.js";
+import { pinToServerCore } from "./machine.js";
+
+/** @typedef {import("../lib/workerd.js").Runtime} Runtime */
+/** @typedef {Omit<Parameters<typeof startWorkerd>[0], "state">} Options */
+/** @typedef {Awaited<ReturnType<typeof startAnteroom>>} Anteroom */
+/** @typedef {{joined: number, admitted: number, roomCalls: number, rowsWritten: number}} Stats */
+
+/** A private folder that lasts as long as this process. */
+export const SCRATCH = mkdtempSync(join(tmpdir(), "anteroom-bench-"));
+process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 3 }));
+
+/** It runs in this process, and so never on the server's core. */
+const ORIGIN = await listen(createServer({ keepAliveTimeout: 0 }, (_, reply) => reply.end("ok")));
+
+/** @type {Runtime[]} */
+const running = [];
+
+export const stopServers = () => Promise.all(running.splice(0).map((server) => server.kill()));
+
+/** @param {string} name A module in workers/. */
+export const workerFile = (name) => join(import.meta.dirname, "workers", `${name}.js`);
+
+/** @param {Options} [options] */
+export async function startAnteroom(options) {
+  const secrets = newSecrets();
+  const server = await start({ ...options, env: secrets });
+  const events = `${server.url}${API}/admin/events`;
+  const headers = {
+    Authorization: `Bearer ${secrets.ADMIN_TOKEN}`,
+    "Content-Type": "application/json",
+  };
+  return {
+    ...server,
+    /** @type {(event: string, settings: object) => Promise<unknown>} */
+    createEvent: (event, settings) =>
+      call(`${events}/${event}`, { method: "PUT", headers, body: JSON.stringify(settings) }),
+    /** @type {(event: string) => Promise<Stats>} */
+    stats: (event) => call(`${events}/${event}/stats`, { headers }),
+  };
+}
+
+/**
+ * Starts a baseline under the same compatibility settings as the release build.
+ * @param {"floor" | "one-object" | "proxy"} name
+ */
+export function startBaseline(name) {
+  /** @type {Record<string, string>} */
+  const objects = name === "one-object" ? { QUEUE: "Queue" } : {};
+  return start({ worker: { ...builtWorker(), modules: [workerFile(name)], objects } });
+}
+
+/** An address on loopback that nothing listens on. */
+export async function freeAddress() {
+  const server = createServer();
+  const { host } = new URL(await listen(server));
+  await once(server.close(), "close");
+  return host;
+}
+
+/** @param {Options} options */
+async function start({ env, ...options }) {
+  const state = mkdtempSync(join(SCRATCH, "state-"));
+  const server = await startWorkerd({ ...options, state, env: { ...env, ORIGIN } });
+  running.push(server);
+  pinToServerCore(server.pid);
+  return server;
+}
+
+/** @param {import("node:http").Server} server */
+async function listen(server) {
+  server.on("connection", (socket) => socket.unref());
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return `http://127.0.0.1:${port}`;
+}

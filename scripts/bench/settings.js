@@ -1,0 +1,53 @@
+// What the environment can change about a benchmark run. Durations are in seconds.
+
+const { env } = process;
+
+export const settings = {
+  /** The parts to run, such as ONLY=polls,joins. */
+  only: env.ONLY ? env.ONLY.split(",") : undefined,
+  /** Profiles the loads of polls, joins and gate instead of comparing them. */
+  profile: env.PROFILE === "1",
+
+  pairs: count("PAIRS", 5),
+  duration: count("DURATION", 3),
+  /** Long enough for V8 to optimise the hot Wasm, on the core that is also serving. */
+  warmUp: count("WARM_UP", 5),
+  connections: count("CONNECTIONS", 64),
+  /** Joins wait for their batch, so it takes more connections to keep the server busy. */
+  joinConnections: count("JOIN_CONNECTIONS", 256),
+  tickets: count("TICKETS", 10_000),
+  tokens: count("TOKENS", 2000),
+
+  memoryRequests: count("MEMORY_REQUESTS", 1_000_000),
+  drops: count("DROPS", 10_000),
+
+  visitors: count("VISITORS", 10_000),
+  arrival: count("ARRIVAL", 30),
+  crowdDuration: count("CROWD_DURATION", 300),
+  /** Runs the crowd's policies together, in a third of the time, if one core can send that much. */
+  atOnce: env.AT_ONCE === "1",
+  plot: env.PLOT || "docs/poll-rates.svg",
+
+  steadyRate: count("STEADY_RATE", 1000),
+  steadyDuration: count("STEADY_DURATION", 20),
+};
+
+/**
+ * @param {string} reason
+ * @returns {never}
+ */
+export function refuse(reason) {
+  console.error(`anteroom: ${reason}`);
+  process.exit(2);
+}
+
+/**
+ * @param {string} name
+ * @param {number} fallback
+ */
+function count(name, fallback) {
+  const value = Number(env[name] || fallback);
+  return Number.isInteger(value) && value > 0
+    ? value
+    : refuse(`${name} takes a whole number from 1`);
+}

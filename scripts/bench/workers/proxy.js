@@ -1,0 +1,12 @@
+// A bare proxy: forwards every request to the origin, and checks nothing.
+
+export default {
+  /**
+   * @param {Request} request
+   * @param {{ORIGIN: string}} env
+   */
+  fetch(request, env) {
+    const { pathname, search } = new URL(request.url);
+    return fetch(env.ORIGIN + pathname + search, request);
+  },
+};
