@@ -8,6 +8,8 @@ use super::problem::{Code, Problem};
 /// Well short of the parser's own limit, which a body must stay under inside a message too.
 const MAX_DEPTH: usize = 32;
 
+const UNKNOWN: &str = "there is no such field";
+
 /// A request body as a JSON object. No body counts as `{}`.
 pub fn object(body: &str) -> Result<Value, Problem> {
     if body.trim().is_empty() {
@@ -34,7 +36,7 @@ pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T,
     let parsed =
         serde_path_to_error::deserialize(serde_ignored::Deserializer::new(document, &mut note));
     if let Some(field) = unknown {
-        return Err(code.because(format!("{field}: there is no such field")));
+        return Err(code.because(format!("{field}: {UNKNOWN}")));
     }
     parsed.map_err(|error| {
         let fault = error.inner().to_string();
@@ -42,6 +44,27 @@ pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T,
         let fault = fault.replace("expected u32", whole).replace("expected u64", whole);
         code.because(format!("{}: {fault}", error.path()))
     })
+}
+
+/// A merge patch drops its nulls, so a misspelt field would otherwise seem to have been cleared.
+pub fn refuse_unknown_nulls<T: DeserializeOwned>(patch: &Value, code: Code) -> Result<(), Problem> {
+    let refusal = each_null(patch)
+        .filter_map(|probe| fields::<T>(probe, code).err())
+        .find(|problem| problem.detail.ends_with(UNKNOWN));
+    refusal.map_or(Ok(()), Err)
+}
+
+/// Each null in a document, alone in a document of its own.
+fn each_null(value: &Value) -> Box<dyn Iterator<Item = Value> + '_> {
+    match value {
+        Value::Null => Box::new(std::iter::once(Value::Null)),
+        Value::Object(fields) => {
+            Box::new(fields.iter().flat_map(|(name, field)| {
+                each_null(field).map(move |inner| json!({ name: inner }))
+            }))
+        }
+        _ => Box::new(std::iter::empty()),
+    }
 }
 
 fn depth(value: &Value) -> usize {

@@ -9,7 +9,7 @@ const WORTH_REPORTING: Millis = 2 * SECOND;
 ///
 /// The edge and the client module keep to it, and the Room waits that long for them afterwards.
 pub fn backoff(duration: Millis) -> Millis {
-    (4 * SECOND + duration).min(MINUTE)
+    duration.saturating_add(4 * SECOND).min(MINUTE)
 }
 
 /// While requests keep coming, a source that is down fails one of them more often than this.

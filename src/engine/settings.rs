@@ -127,6 +127,7 @@ impl Settings {
     }
 
     fn merged(mut document: Value, patch: &Value) -> Result<Self, Problem> {
+        input::refuse_unknown_nulls::<Self>(patch, Code::InvalidSettings)?;
         json_patch::merge(&mut document, patch);
         let has_rate = document.get("ratePerMinute").is_some();
         let settings: Self = input::fields(document, Code::InvalidSettings)?;

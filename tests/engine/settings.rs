@@ -107,3 +107,15 @@ proptest! {
         prop_assert_eq!((&after.settings, after.generation), (&before.settings, before.generation));
     }
 }
+
+#[test]
+fn a_misspelt_field_cannot_be_cleared() {
+    let settings = Settings::parse(&json!({ "ratePerMinute": 60, "maxActive": 5 })).unwrap();
+    for (patch, field) in [
+        (json!({ "maxActve": null }), "maxActve"),
+        (json!({ "poll": { "max": null } }), "poll.max"),
+    ] {
+        let detail = settings.patched(&patch).unwrap_err().detail;
+        assert_eq!(detail, format!("{field}: there is no such field"));
+    }
+}
