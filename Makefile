@@ -2,11 +2,12 @@
 # the scripts through the environment, so secrets never appear on their command lines.
 
 WITH := exec scripts/with.sh
+FUZZ := --manifest-path tests/fuzz/Cargo.toml
 
-.PHONY: help dev serve build keys test lint fmt
+.PHONY: help dev serve build keys bench test fuzz lint fmt rehearse
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
 
 dev: build ## Run the Worker in front of a demo shop [PORT=8787 STATE=.state/dev]
 	@$(WITH) node -- node scripts/dev.js
@@ -20,16 +21,27 @@ build: ## Build build/index.js
 keys: ## Make production secrets, or rotate the signing key [STEP=promote|retire]
 	@$(WITH) node -- node scripts/keys.js
 
+bench: build ## Run the benchmarks [ONLY=polls,joins PAIRS=5 DURATION=3 PROFILE=1]
+	@$(WITH) node wrk k6 -- node scripts/bench/index.js
+
+rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
+	@$(WITH) rust -- cargo run --quiet --bin rehearse
+
 test: lint build ## Run every check and test
 	@$(WITH) rust -- cargo test
 	@$(WITH) node -- wrangler deploy --dry-run
 	@$(WITH) node chromium -- node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 
+fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
+	@scripts/fuzz.sh
+
 lint: ## Check formatting, lints and types
 	@$(WITH) rust -- cargo fmt --check
+	@$(WITH) rust -- cargo fmt $(FUZZ) --check
 	@$(WITH) rust -- cargo clippy --all-targets -- -D warnings
 	@$(WITH) rust -- cargo clippy --lib --target wasm32-unknown-unknown -- -D warnings
+	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
 	@$(WITH) node -- prettier --log-level warn --check '**/*.js'
 	@$(WITH) node -- eslint --config scripts/config/eslint.config.js --max-warnings 0
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.browser.json
@@ -37,4 +49,5 @@ lint: ## Check formatting, lints and types
 
 fmt: ## Format the Rust and the JavaScript
 	@$(WITH) rust -- cargo fmt
+	@$(WITH) rust -- cargo fmt $(FUZZ)
 	@$(WITH) node -- prettier --log-level warn --write '**/*.js'
