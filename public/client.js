@@ -5,7 +5,7 @@ import { Poller } from "./poller.js";
 /**
  * Where a visitor stands. The server may add fields and statuses.
  * @typedef {object} Standing
- * @property {string} status `QUEUED`, `ADMITTED`, `EXPIRED` or `CLOSED`.
+ * @property {string} status `SCHEDULED`, `PREQUEUE`, `QUEUED`, `ADMITTED`, `EXPIRED` or `CLOSED`.
  * @property {number} revision Of two standings, the one with the higher revision is newer.
  * @property {string} serverTime
  * @property {number} [position] 1 is next.
@@ -15,9 +15,23 @@ import { Poller } from "./poller.js";
  * @property {boolean} [off] The event is switched off, and the gate forwards everyone.
  * @property {string} [reason] Why the ticket expired or the event closed.
  * @property {string} [message] Plain text from the operator.
+ * @property {number} [stock] Items left.
+ * @property {string} [preQueueAt] When joins start. Each of the three times goes once it has passed.
+ * @property {string} [drawAt]
+ * @property {string} [opensAt]
+ * @property {number} [number] The ticket's entry in a draw.
+ * @property {number} [place] Where that entry came out.
+ * @property {boolean} [afterDraw] The visitor joined too late for the draw.
  * @property {string} [ticket]
  * @property {string} [token]
  * @property {string} [expiresAt] When the token expires.
+ */
+
+/**
+ * What an event may ask of a visitor before it gives them a place.
+ * @typedef {object} Application
+ * @property {string} [invite] A JWT from the shop.
+ * @property {string} [turnstile] A token from the Turnstile widget.
  */
 
 /**
@@ -55,6 +69,8 @@ export class AnteroomClient {
   #wallet;
   /** @type {Poller | undefined} */
   #poller;
+  /** @type {Application | undefined} */
+  #application;
 
   /**
    * @param {object} options
@@ -78,10 +94,12 @@ export class AnteroomClient {
 
   /**
    * Takes a place at the back, or finds the one that this visitor already has.
+   * @param {Application} [application]
    * @returns {Promise<Standing>}
    */
-  join() {
-    return this.#askStanding("POST", "join", "ticket");
+  join(application) {
+    this.#application = application;
+    return this.#askStanding("POST", "join", "ticket", application);
   }
 
   /**
@@ -94,16 +112,19 @@ export class AnteroomClient {
 
   /**
    * Follows the visitor's place, through any outage, until the wait is over.
-   * Rejects only if the ticket is refused (401) or the event is gone (404).
+   * While it is too early for a ticket, repeats the last `join`.
+   * Rejects only if the ticket (401) or that join (403) is refused, or the event is gone (404).
    * @param {FollowOptions} [options]
    * @returns {Promise<Standing | null>} The last standing, or null after `stop`.
    */
   follow({ from, onStanding, onRetry } = {}) {
     this.stop();
+    let tooEarly = false;
     this.#poller = new Poller({
       channelName: this.#wallet ? this.#wallet.name : `cookies ${this.#url}`,
-      fetchStanding: () => this.status(),
+      fetchStanding: () => (tooEarly ? this.join(this.#application) : this.status()),
       onStanding: (standing) => {
+        tooEarly = standing.status === "SCHEDULED";
         // Another tab may have fetched it, and its message can outrun its write to storage.
         this.#wallet?.keep(standing);
         onStanding?.(standing);
@@ -136,10 +157,11 @@ export class AnteroomClient {
    * @param {string} method
    * @param {string} route
    * @param {Credential} credential
+   * @param {object} [json]
    * @returns {Promise<Standing>}
    */
-  async #askStanding(method, route, credential) {
-    const standing = await this.#ask(method, route, credential);
+  async #askStanding(method, route, credential, json) {
+    const standing = await this.#ask(method, route, credential, json);
     // A captive portal answers 200 to everything.
     if (typeof standing?.status !== "string") throw new TypeError("The answer is not a standing");
     this.#wallet?.keep(standing);
@@ -150,16 +172,21 @@ export class AnteroomClient {
    * @param {string} method
    * @param {string} route
    * @param {Credential} credential
+   * @param {object} [json] The request's body.
    * @returns {Promise<any>} The answer's JSON, or null if it has none.
    */
-  async #ask(method, route, credential) {
+  async #ask(method, route, credential, json) {
     const value = this.#wallet?.get(credential);
     const abort = new AbortController();
     const timeout = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
     try {
       const response = await fetch(`${this.#url}/${route}`, {
         method,
-        headers: value ? { [HEADERS[credential]]: value } : {},
+        headers: {
+          ...(value && { [HEADERS[credential]]: value }),
+          ...(json && { "Content-Type": "application/json" }),
+        },
+        body: json && JSON.stringify(json),
         credentials: this.#wallet ? "omit" : "include",
         signal: abort.signal,
       });

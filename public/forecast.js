@@ -54,11 +54,12 @@ export class Forecast {
    * @returns {{ position: number, progress: number, etaMs: number | null }} Progress is 0 to 1.
    */
   advance(now) {
-    const { position = 1, etaMs, nextPollMs = 0, paused } = this.#standing;
+    const { position = 1, etaMs, nextPollMs = 0, paused, opensAt } = this.#standing;
     const ageMs = now - this.#receivedAt;
     // With the next poll overdue, nothing says that the queue still moves.
     const movedMs = paused ? 0 : Math.min(ageMs, nextPollMs);
-    const expected = Math.max(1, etaMs ? position * (1 - (CAUTION * movedMs) / etaMs) : position);
+    const share = etaMs && !opensAt ? (CAUTION * movedMs) / etaMs : 0;
+    const expected = Math.max(1, position * (1 - share));
     const lag = (1 - Math.min(1, ageMs / CATCH_UP_MS)) ** 2;
     this.#shown = Math.min(this.#shown, expected + lag * (this.#shownOnReceipt - expected));
     return {

@@ -22,8 +22,6 @@
  */
 
 const FINAL_STATUSES = ["ADMITTED", "EXPIRED", "CLOSED"];
-/** The ticket is refused, or the event is gone: asking again would change nothing. */
-const FINAL_HTTP_STATUSES = [401, 404];
 
 /** For a status that this version does not know, should it come without `nextPollMs`. */
 const DEFAULT_POLL_MS = 5_000;
@@ -132,7 +130,7 @@ export class Poller {
    * @returns {Outcome | undefined} Nothing if the error ends the run.
    */
   #planRetry(error) {
-    if (FINAL_HTTP_STATUSES.includes(error.status ?? 0)) {
+    if (isFinal(error)) {
       this.#reject(error);
       this.stop();
       return undefined;
@@ -169,6 +167,15 @@ export class Poller {
     }
     this.#options.onStanding(standing);
   }
+}
+
+/**
+ * The ticket or the join is refused, or the event is gone: asking again would change nothing.
+ * A 403 with no code comes from some firewall on the way, and may pass.
+ * @param {Partial<AnteroomError>} error
+ */
+function isFinal({ status, code }) {
+  return status === 401 || status === 404 || (status === 403 && code !== undefined);
 }
 
 /** Random, so that tabs step in one at a time even where there are no locks. */

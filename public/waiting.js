@@ -1,40 +1,41 @@
 /** Keeps the waiting page current, and reloads it into the site when the visitor's turn comes. */
 
 import { AnteroomClient, AnteroomError } from "./client.js";
+import { paintCountdown, showDrop } from "./drop.js";
 import { Forecast } from "./forecast.js";
+import { element, main, numbers, say, setText, showState } from "./view.js";
 
 /** @import { Standing } from "./client.js" */
 
 /** Fast enough for the number to roll, slow enough to spare a phone's battery for an hour. */
 const PAINT_MS = 100;
-/** With reduced motion, the number steps instead. */
-const CALM_PAINT_MS = 2_000;
+/** With reduced motion, the number steps instead, as often as a countdown must. */
+const CALM_PAINT_MS = 1_000;
 /** A screen reader hears the position when it has halved, and no more often than this. */
 const MIN_ANNOUNCEMENT_GAP_MS = 30_000;
 /** The gate can take this long to hear of a change, and until then may serve this page again. */
 const GATE_LAG_MS = 3_000;
 const DEFAULT_REFRESH_SECONDS = 15;
 
-const main = element("waiting");
-const { event = "", returnTo, rejoined, refreshSeconds } = main.dataset;
-/** @type {Record<string, string>} */
-const strings = JSON.parse(main.dataset.strings ?? "{}");
+const { event = "", returnTo, rejoined, refreshSeconds, siteKey } = main.dataset;
 /** @type {Standing | null} */
 const firstStanding = JSON.parse(main.dataset.standing ?? "null");
 
-const numbers = new Intl.NumberFormat(document.documentElement.lang);
+const client = new AnteroomClient({ event });
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)").matches;
-const wasReloaded = performance
-  .getEntriesByType("navigation")
-  .some((entry) => "type" in entry && entry.type === "reload");
+const [load] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
+const wasReloaded = load?.type === "reload";
 
 /** @type {Forecast | undefined} */
 let forecast;
 let announced = { position: firstStanding?.position ?? Infinity, at: performance.now() };
 
 wireLinks();
-if (main.dataset.state === "unavailable") retryLater();
-else if (firstStanding) await wait(firstStanding);
+if (firstStanding) await wait(firstStanding);
+else if (siteKey) await (await import("./challenge.js")).challenge(client, siteKey);
+else if (refreshSeconds) reloadLater();
 
 /** @param {Standing} first */
 async function wait(first) {
@@ -44,18 +45,22 @@ async function wait(first) {
   const painter = setInterval(paint, reducedMotion ? CALM_PAINT_MS : PAINT_MS);
   let answered = false;
   try {
-    const last = await new AnteroomClient({ event }).follow({
+    const last = await client.follow({
       from,
       onStanding: (standing) => {
         answered = standing !== from;
-        showStanding(standing);
+        showStanding(standing, (!answered && load?.responseStart) || performance.now());
       },
-      onRetry: () => showState("reconnecting"),
+      // Someone who is too early has no place to be reassured about.
+      onRetry: () => main.dataset.state === "scheduled" || showState("reconnecting"),
     });
     rememberStart(0);
     if (last && stateOf(last) === "admitted") enter();
   } catch (error) {
-    if (error instanceof AnteroomError && error.status === 401) showState("cookies");
+    const status = error instanceof AnteroomError ? error.status : undefined;
+    if (status === 401) showState("cookies");
+    // Joins have started, and need more. A reload leads to the challenge, the login or the reason.
+    else if (status === 403) enter();
     // The event is gone. A reload gets past the gate; if it has just failed to, do not spin.
     else if (wasReloaded && !answered) retryLater();
     else enter();
@@ -69,9 +74,13 @@ function enter() {
   setTimeout(() => location.reload(), wasReloaded ? GATE_LAG_MS - performance.now() : 0);
 }
 
-/** Jittered, so that a crowd that was turned away together does not come back together. */
 function retryLater() {
   showState("unavailable");
+  reloadLater();
+}
+
+/** Jittered, so that a crowd that was turned away together does not come back together. */
+function reloadLater() {
   const seconds = Number(refreshSeconds) || DEFAULT_REFRESH_SECONDS;
   setTimeout(() => location.reload(), seconds * 1000 * (1 + Math.random()));
 }
@@ -94,38 +103,32 @@ function stateOf({ status, off, paused }) {
   if (status === "ADMITTED" || off) return "admitted";
   if (status === "EXPIRED") return "expired";
   if (status === "CLOSED") return "closed";
+  if (status === "SCHEDULED") return "scheduled";
+  if (status === "PREQUEUE") return "prequeue";
   return paused ? "paused" : "queued";
 }
 
-/** @param {Standing} standing */
-function showStanding(standing) {
-  showState(stateOf(standing), standing.reason);
+/**
+ * @param {Standing} standing
+ * @param {number} receivedAt
+ */
+function showStanding(standing, receivedAt) {
+  showState(stateOf(standing), standing.reason ?? (standing.stock === 0 ? "soldOut" : ""));
   setText("message", standing.message ?? "");
-  if (standing.position === undefined) return;
-  forecast ??= new Forecast(standing, performance.now(), recallStart());
-  forecast.update(standing, performance.now());
-  rememberStart(forecast.start);
+  showDrop(standing, receivedAt);
+  if (standing.position !== undefined) {
+    forecast ??= new Forecast(standing, performance.now(), recallStart());
+    forecast.update(standing, performance.now());
+    rememberStart(forecast.start);
+  }
   paint();
 }
 
-/**
- * @param {string} state
- * @param {string} [reason]
- */
-function showState(state, reason) {
-  if (main.dataset.state === state) return;
-  main.dataset.state = state;
-  const heading = say(`${state}.heading`);
-  const detail = strings[`${state}.${reason}`] ?? say(`${state}.detail`);
-  setText("heading", heading);
-  setText("detail", detail);
-  setText("announcer", say("announce.state", { heading, detail }));
-  document.title = [heading, main.dataset.title].filter(Boolean).join(" · ");
-}
-
 function paint() {
-  if (!forecast || document.hidden) return;
+  if (document.hidden) return;
   const now = performance.now();
+  paintCountdown(now);
+  if (!forecast) return;
   const { position, progress, etaMs } = forecast.advance(now);
   const figures = { position: numbers.format(position), eta: describeEta(etaMs) };
   setText("position", figures.position);
@@ -166,28 +169,4 @@ function rememberStart(position) {
   } catch {
     // Storage is blocked, so a reload will start the bar afresh.
   }
-}
-
-/**
- * @param {string} key
- * @param {Record<string, string | number>} [values]
- */
-function say(key, values = {}) {
-  return (strings[key] ?? key).replace(/\{(\w+)\}/g, (mark, name) => String(values[name] ?? mark));
-}
-
-/**
- * Leaves equal text alone, as a live region speaks at every write.
- * @param {string} id
- * @param {string} text
- */
-function setText(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text;
-}
-
-/** @param {string} id */
-function element(id) {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`The waiting page has no #${id}`);
-  return found;
 }
