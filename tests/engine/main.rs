@@ -4,6 +4,7 @@ mod admit_orders;
 mod cookies;
 mod credentials;
 mod directory;
+mod draw;
 mod gate;
 mod golden;
 mod patterns;

@@ -1,6 +1,6 @@
 //! A ticket proves one number in one event, and survives a change of keys.
 
-use anteroom::engine::credentials::{Keys, Ticket};
+use anteroom::engine::credentials::{Keys, Subject, Ticket};
 use anteroom::engine::ids::{Generation, Number};
 use anteroom::engine::problem::Code;
 use proptest::prelude::*;
@@ -11,7 +11,7 @@ use crate::support::id;
 use crate::support::keys::{fake_jwk, fake_keys};
 
 fn signed(keys: &Keys) -> String {
-    Ticket::sign(keys, &id("sale"), Generation(7), Number(42)).1
+    Ticket::sign(keys, &id("sale"), Generation(7), Number(42), None)
 }
 
 fn is_refused(keys: &Keys, event: &str, text: &str) -> bool {
@@ -73,10 +73,15 @@ proptest! {
         event in "[a-z0-9][a-z0-9-]{0,62}",
         generation: u64,
         number: u32,
+        subject in ".{0,40}",
     ) {
         let (keys, event) = (fake_keys(&["test"]), id(&event));
-        let (ticket, text) = Ticket::sign(&keys, &event, Generation(generation), Number(number));
-        prop_assert_eq!(Ticket::verify(&keys, &event, &text), Ok(ticket));
+        let subject = Subject::new(&subject);
+        let (generation, number) = (Generation(generation), Number(number));
+        let text = Ticket::sign(&keys, &event, generation, number, subject.as_ref());
+        let ticket = Ticket::verify(&keys, &event, &text).unwrap();
+        prop_assert_eq!((ticket.generation(), ticket.number()), (generation, number));
+        prop_assert_eq!(ticket.subject(), subject.as_ref());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What visitors hold. The key is a fake, and the token has no signature.
 
-use anteroom::engine::credentials::{Claims, Ticket};
+use anteroom::engine::credentials::{Claims, Subject, Ticket};
 use anteroom::engine::ids::{Generation, Number};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
@@ -12,19 +12,22 @@ use crate::support::{START, id};
 #[test]
 fn a_ticket_keeps_its_format_and_its_mac() {
     let (keys, sale) = (fake_keys(&["fake"]), id("sale"));
-    let (ticket, text) = Ticket::sign(&keys, &sale, Generation(START.0), Number(42));
-    let (signed, mac) = text.rsplit_once('.').unwrap();
-    let fresh = json!({ "signed": signed, "mac": mac });
+    for (file, subject) in [("ticket", None), ("member-ticket", Subject::new("member-7"))] {
+        let text = Ticket::sign(&keys, &sale, Generation(START.0), Number(42), subject.as_ref());
+        let (signed, mac) = text.rsplit_once('.').unwrap();
+        let fresh = json!({ "signed": signed, "mac": mac });
 
-    assert_eq!(fresh, golden("ticket", &fresh));
-    assert_eq!(Ticket::verify(&keys, &sale, &text), Ok(ticket));
+        assert_eq!(fresh, golden(file, &fresh));
+        let ticket = Ticket::verify(&keys, &sale, &text).unwrap();
+        assert_eq!((ticket.number(), ticket.subject()), (Number(42), subject.as_ref()));
+    }
 }
 
 #[test]
 fn a_token_keeps_its_header_and_claims() {
     let admission = json!({ "place": 42, "issuedAt": START, "expiresAt": START + 300_000 });
     let admission = serde_json::from_value(admission).unwrap();
-    let claims = Claims::new(&id("sale"), Generation(START.0), &admission);
+    let claims = Claims::new(&id("sale"), Generation(START.0), &admission, None);
     let input = claims.signing_input(fake_keys(&["fake"]).signer());
 
     let decode = |part| -> Value {

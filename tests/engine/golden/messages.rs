@@ -18,6 +18,7 @@ fn file(name: &str) -> String {
 fn batch() -> Value {
     let ops = json!([
         "join", { "poll": [7, 1] }, { "renew": [7, 2] }, { "check": [7, 3] }, { "leave": [7, 4] },
+        { "joinAs": { "subject": "member-7", "address": 3_221_225_985_u32 } },
     ]);
     json!({ "ops": ops, "outage": 1_500 })
 }
@@ -49,6 +50,8 @@ fn messages_to_a_room_keep_their_format() {
         { "operate": { "admit": { "order": { "count": 3 }, "idempotencyKey": "key" } } },
         { "operate": { "admit": { "order": available } } },
         { "operate": { "release": [7, 1] } },
+        { "operate": { "hold": [7, 1, 600_000] } },
+        { "manage": ["member-7", "block"] },
     ]);
     assert_stable::<Vec<ToRoom>>(&file("to-room"), messages);
 }
@@ -67,7 +70,14 @@ fn answers_from_a_room_keep_their_format() {
         { "expired": "sessionEnded" },
         { "expired": "reset" },
         { "closed": "ended" },
-        "full",
+        { "expired": "blocked" },
+        { "closed": "soldOut" },
+        { "returned": 3 },
+        "tooEarly",
+        { "refused": "full" },
+        { "refused": "blocked" },
+        { "refused": "sessionLimit" },
+        { "refused": "tooManyJoins" },
     ]);
     let answers = json!([{ "Ok": reply }, { "Err": Code::Overloaded.because("too busy") }]);
     assert_stable::<Vec<Result<Reply, Problem>>>(&file("reply"), answers);

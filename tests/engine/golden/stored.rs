@@ -25,11 +25,12 @@ fn keyed_order() -> Operation {
 /// | 5 | Left early |
 /// | 6 | A slot |
 /// | 7 | Checked in |
-/// | 8 to 100 | Only joined |
+/// | 8 to 100 | Only joined, the last with an invite |
 pub fn sale_with_every_kind_of_row() -> Sale {
     let settings = json!({ "sessionSeconds": 2, "turnSeconds": 10, "poll": { "maxMs": 2_000 } });
     let mut sale = Sale::new(settings);
-    sale.join(100);
+    sale.join(99);
+sale.join_as("member-7");
     sale.admit(AdmitOrder::Count(3));
     assert_eq!(sale.poll_all([1]), [1]);
     sale.admit(AdmitOrder::Available { count: 0, ttl: None });
@@ -59,6 +60,8 @@ fn a_stored_event_keeps_its_format() {
         "routes": ["shop.example.com/tickets/*"],
         "bypass": { "routes": ["/tickets/img/*"], "cidrs": ["192.0.2.0/24"], "verifiedBots": true },
         "ratePerMinute": 600, "burst": 10, "maxActive": 500, "tokenSeconds": 60,
+        "opensAt": "2027-03-01T10:00:00+01:00", "order": "draw", "stock": 5,
+        "invites": { "secret": "not a real secret ".repeat(2), "loginUrl": "/login" },
     }));
     assert_stable::<Event>("event", json!(directory.event("sale").unwrap()));
 }
@@ -86,5 +89,6 @@ fn assert_carries_on(mut sale: Sale) {
     sale.admit(AdmitOrder::Count(3));
     assert_eq!(sale.poll_all([2, 3, 8]), [2, 3], "the third slot is kept for visitor 7");
     assert_eq!(sale.poll_all([7]), [7]);
-    assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
+    assert_eq!(sale.join_as("member-7"), Outcome::Returned(Number(100)));
+assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
 }

@@ -3,7 +3,9 @@
 mod admit;
 mod any_commands;
 mod limits;
+mod members;
 mod order;
+mod schedule;
 mod sessions;
 mod storage;
 mod turns;

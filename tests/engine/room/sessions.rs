@@ -24,7 +24,7 @@ fn full_room() -> Sale {
 
 fn claims_of(sale: &mut Sale, visitor: u32) -> Claims {
     let Outcome::Admitted(admission) = sale.poll(visitor) else { panic!("{visitor} is not in") };
-    Claims::new(&id("sale"), sale.generation(), &admission)
+    Claims::new(&id("sale"), sale.generation(), &admission, None)
 }
 
 fn at_the_gate(sale: &mut Sale, claims: &Claims) -> TokenState {

@@ -7,6 +7,7 @@ pub mod sale;
 use std::rc::Rc;
 
 use anteroom::engine::directory::{Change, Directory};
+use anteroom::engine::draw::Seed;
 use anteroom::engine::ids::EventId;
 use anteroom::engine::problem::Problem;
 use anteroom::engine::time::Instant;
@@ -21,7 +22,7 @@ pub fn id(text: &str) -> EventId {
 
 pub fn changed(directory: &Directory, event: &str, change: Change) -> Result<Directory, Problem> {
     let (event, version) = (id(event), directory.next_version(START));
-    let planned = directory.plan(&event, change, version)?;
+    let planned = directory.plan(&event, change, version, Seed([version.0 as u8; 32]))?;
     Ok(directory.with(&event, planned.map(Rc::new), version))
 }
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use anteroom::engine::credentials::Subject;
 use anteroom::engine::directory::{Change, Directory};
 use anteroom::engine::ids::{Generation, Number, Place};
-use anteroom::engine::message::{AdmitOrder, Batch, Op, Operation, Outcome, Reply, Report, Stats};
+use anteroom::engine::message::{AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats};
 use anteroom::engine::problem::Problem;
-use anteroom::engine::room::{Record, Room, Step};
+use anteroom::engine::room::{Recalled, Record, Room, Step};
 use anteroom::engine::time::{Instant, Millis, SECOND};
 use serde_json::Value;
 
@@ -57,7 +58,23 @@ impl Sale {
     }
 
     pub fn handle(&mut self, batch: &Batch) -> Reply {
-        self.run(|room, now| room.handle(batch, now))
+        let recalled = self.recall(Room::keys_for(batch));
+        self.run(|room, now| room.handle(batch, &recalled, now))
+    }
+
+    pub fn join_as(&mut self, subject: &str) -> Outcome {
+        self.send([Op::join(Subject::new(subject), None)]).outcomes.remove(0)
+    }
+
+    pub fn manage(&mut self, subject: &str, action: MemberAction) -> MemberStatus {
+        let subject = Subject::new(subject).unwrap();
+        let recalled = self.recall([Room::member_key(&subject)]);
+        self.run(|room, now| room.manage(&subject, action, &recalled, now)).unwrap().member
+    }
+
+    fn recall(&self, keys: impl IntoIterator<Item = String>) -> Recalled {
+        let read = |key| self.rows.get(&key).map(|row| (key, serde_json::from_str(row).unwrap()));
+        keys.into_iter().filter_map(read).collect()
     }
 
     pub fn operate(&mut self, operation: Operation) -> Result<Report, Problem> {
