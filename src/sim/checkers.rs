@@ -149,6 +149,10 @@ impl Checkers {
     /// Order: who was given a slot, and who was waiting ahead of them.
     pub fn saw_step(&mut self, room: &Room, changes: &Changes, now: Instant) {
         self.advance(now);
+        // Only the first violation is kept, and after one the list of the overtaken has no bound.
+        if self.violation.is_some() {
+            return;
+        }
         let (given, taken): (Vec<Place>, _) =
             changes.places.iter().partition(|&&place| room.has_slot(place));
         let given: Vec<_> =

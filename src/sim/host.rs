@@ -9,6 +9,7 @@ use super::{Action, Happening, Sabotage, World};
 use crate::engine::directory::Event;
 use crate::engine::ids::Version;
 use crate::engine::message::{Batch, Op, Operation, Reply, Stats};
+use crate::engine::polling::Timetable;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
 use crate::engine::room::{Changes, Record, Room, Step};
@@ -18,6 +19,8 @@ use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
 #[derive(Default)]
 pub struct Host {
     room: Option<Room>,
+    /// The last that the Room published.
+    pub timetable: Option<Timetable>,
     stats: Stats,
     storage: BTreeMap<String, String>,
     skew: Millis,
@@ -62,6 +65,7 @@ impl World<'_> {
         if let Some(room) = &self.host.room {
             self.measures.current.starts += self.checkers.saw_batch(batch, &reply, room);
         }
+        self.host.timetable = Some(reply.snapshot.timetable);
         (Ok(reply), 0)
     }
 

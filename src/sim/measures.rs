@@ -44,6 +44,17 @@ pub struct Second {
     pub active: u32,
 }
 
+impl Second {
+    pub fn edge_requests(&self) -> u32 {
+        self.joins + self.polls + self.session_requests
+    }
+
+    /// Joins are left out: a whole batch of them costs the Room one row.
+    pub fn room_ops(&self) -> u32 {
+        self.room_polls + self.room_session_ops
+    }
+}
+
 impl Measures {
     pub(super) fn close_second(&mut self, stats: Stats, busiest_relay: u32) {
         let second = std::mem::take(&mut self.current);
@@ -72,8 +83,13 @@ impl Measures {
 
     /// Everything that the Room was asked after the join, for each session started.
     pub fn room_ops_per_admission(&self) -> f64 {
-        self.total(|second| second.room_polls + second.room_session_ops) as f64
-            / self.total(|second| second.starts) as f64
+        self.total(Second::room_ops) as f64 / self.total(|second| second.starts) as f64
+    }
+
+    /// The wait that this share of the admitted did not exceed.
+    pub fn wait_at(&self, share: f64) -> Option<Millis> {
+        let rank = (self.waits.len().checked_sub(1)? as f64 * share).ceil() as usize;
+        Some(*self.waits.clone().select_nth_unstable(rank).1)
     }
 
     pub fn median_eta_error(&self) -> Option<f64> {

@@ -3,6 +3,7 @@
 
 mod agenda;
 mod checkers;
+mod far_back;
 mod host;
 mod measures;
 mod network;
@@ -16,6 +17,7 @@ use fastrand::Rng;
 use self::agenda::Agenda;
 use self::checkers::Checkers;
 pub use self::checkers::{Promise, Violation};
+use self::far_back::FarBack;
 use self::host::Host;
 pub use self::measures::{Measures, Second};
 use self::network::{Network, Packet};
@@ -31,6 +33,10 @@ pub const START: Instant = Instant(1_803_891_600_000);
 enum Happening {
     /// A visitor's next request is due.
     Visit(u32),
+    /// A visitor who was set aside runs out of patience.
+    GiveUp(u32),
+    /// A poll that is only counted reaches this edge.
+    Glance(usize),
     Packet(Box<Packet>),
     /// An alarm that was set for this time rings.
     Alarm(Instant),
@@ -47,6 +53,7 @@ struct World<'a> {
     /// The event as the Directory has it.
     event: Rc<Event>,
     visitors: Visitors,
+    far_back: FarBack,
     network: Network,
     host: Host,
     checkers: Checkers,
@@ -55,36 +62,23 @@ struct World<'a> {
 
 /// Plays a sale to its end, or to the first broken promise.
 pub fn play(scenario: &Scenario) -> Result<Measures, Violation> {
-    play_watched(scenario, |_| {})
+    let mut world = World::new(scenario);
+    while world.play_second() && world.checkers.violation.is_none() {}
+    let (measures, violation) = world.conclude();
+    violation.map_or(Ok(measures), Err)
 }
 
-/// Like [`play`], and calls `watch` after each simulated second.
-pub fn play_watched(
+/// Plays a sale to its end whatever happens, and calls `watch` after each simulated second.
+/// Also returns the first promise that was broken, if any was.
+pub fn play_through(
     scenario: &Scenario,
     mut watch: impl FnMut(&Measures),
-) -> Result<Measures, Violation> {
+) -> (Measures, Option<Violation>) {
     let mut world = World::new(scenario);
-    while let Some((at, happening)) = world.agenda.pop() {
-        world.now = at;
-        match happening {
-            Happening::Visit(visitor) => world.visit(visitor),
-            Happening::Packet(packet) => world.deliver(*packet),
-            Happening::Alarm(set_for) => world.ring_alarm(set_for),
-            Happening::Action(action) => world.act(action),
-            Happening::Second => {
-                world.close_second();
-                watch(&world.measures);
-                if world.now - START >= scenario.duration || world.is_over() {
-                    break;
-                }
-            }
-        }
-        if let Some(violation) = world.checkers.violation.take() {
-            return Err(violation);
-        }
+    while world.play_second() {
+        watch(&world.measures);
     }
-    world.checkers.check_flow(&world.measures, scenario.least_flow);
-    world.checkers.violation.map_or(Ok(world.measures), Err)
+    world.conclude()
 }
 
 impl<'a> World<'a> {
@@ -101,6 +95,7 @@ impl<'a> World<'a> {
             now: START,
             agenda: Agenda::default(),
             visitors: Visitors::new(scenario, &mut rng),
+            far_back: FarBack::new(scenario.settings.poll),
             network: Network::new(scenario, &mut rng),
             host: Host::default(),
             checkers: Checkers::new(scenario),
@@ -115,6 +110,29 @@ impl<'a> World<'a> {
         }
         world.after(SECOND, Happening::Second);
         world
+    }
+
+    /// Returns whether the sale goes on.
+    fn play_second(&mut self) -> bool {
+        while let Some((at, happening)) = self.agenda.pop() {
+            self.now = at;
+            match happening {
+                Happening::Visit(visitor) => self.visit(visitor),
+                Happening::GiveUp(visitor) => self.give_up(visitor),
+                Happening::Glance(edge) => self.glance(edge),
+                Happening::Packet(packet) => self.deliver(*packet),
+                Happening::Alarm(set_for) => self.ring_alarm(set_for),
+                Happening::Action(action) => self.act(action),
+                Happening::Second => break,
+            }
+        }
+        self.close_second();
+        self.now - START < self.scenario.duration && !self.is_over()
+    }
+
+    fn conclude(mut self) -> (Measures, Option<Violation>) {
+        self.checkers.check_flow(&self.measures, self.scenario.least_flow);
+        (self.measures, self.checkers.violation)
     }
 
     fn after(&mut self, delay: Millis, happening: Happening) {

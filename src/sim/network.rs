@@ -42,29 +42,11 @@ struct Relay {
 type Caller = Option<(usize, Flight<Option<Errand>>)>;
 
 pub enum Packet {
-    ToRelay {
-        relay: usize,
-        caller: Caller,
-        briefing: Briefing,
-        batch: Batch,
-    },
+    ToRelay { relay: usize, caller: Caller, briefing: Briefing, batch: Batch },
     RelayTimer(usize),
-    /// A poll that is not played, but would have had this edge look at its snapshot.
-    Glance(usize),
-    ToRoom {
-        caller: Option<(usize, Flight<Caller>)>,
-        batch: Batch,
-    },
-    FromRoom {
-        relay: usize,
-        flight: Flight<Caller>,
-        result: Result<Reply, Problem>,
-    },
-    FromRelay {
-        edge: usize,
-        flight: Flight<Option<Errand>>,
-        result: Result<Reply, Problem>,
-    },
+    ToRoom { caller: Option<(usize, Flight<Caller>)>, batch: Batch },
+    FromRoom { relay: usize, flight: Flight<Caller>, result: Result<Reply, Problem> },
+    FromRelay { edge: usize, flight: Flight<Option<Errand>>, result: Result<Reply, Problem> },
 }
 
 /// What the network does with one call.
@@ -121,10 +103,6 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn read_later(&mut self, edge: usize, delay: Millis) {
-        self.post(delay, Packet::Glance(edge));
-    }
-
     /// Sends one op, or a read, from an edge to a relay.
     pub(super) fn send(&mut self, edge: usize, errand: Option<Errand>, op: Option<Op>) {
         let (now, briefing) = (self.edge_time(edge), self.event.briefing());
@@ -159,11 +137,6 @@ impl World<'_> {
         match packet {
             Packet::ToRelay { relay, caller, briefing, batch } => {
                 self.reach_relay(relay, caller, briefing, batch)
-            }
-            Packet::Glance(edge) => {
-                if self.look_up(edge).is_none() {
-                    self.send(edge, None, None);
-                }
             }
             Packet::RelayTimer(relay) => self.call_room_if_due(relay),
             Packet::ToRoom { caller, batch } => {

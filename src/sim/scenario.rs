@@ -23,8 +23,8 @@ pub struct Scenario {
     pub faults: Faults,
     /// The share of the rate that the Flow checker expects to be used.
     pub least_flow: Option<f64>,
-    /// Counts the polls from far back in the queue instead of playing each. Their number grows with
-    /// the square of the crowd, and all that they do is keep snapshots fresh.
+    /// Counts the polls from far back in the queue instead of playing each. It assumes that no
+    /// action changes `poll`.
     pub abridged: bool,
     pub sabotage: Option<Sabotage>,
 }

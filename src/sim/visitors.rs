@@ -1,6 +1,6 @@
 //! The crowd: how each visitor behaves, and how the edge serves them.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -14,14 +14,14 @@ use crate::engine::problem::Problem;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
 
-/// In an abridged sale, the polls after which visitors who arrived together are out of step.
-const POLLS_TO_MIX: u16 = 3;
+/// Timers and the network make each poll a little later than it was told to be.
+pub const LAG: Range<Millis> = 10..300;
+
+const NEVER: Instant = Instant(u64::MAX);
 
 pub struct Visitors {
     all: Vec<Visitor>,
     done: usize,
-    /// In an abridged sale, those so far back that they always get the longest sleep.
-    far_back: BTreeMap<Place, (u32, Instant)>,
 }
 
 struct Visitor {
@@ -65,10 +65,9 @@ impl Visitors {
         for (index, crowd) in scenario.crowds.iter().enumerate() {
             all.extend((0..crowd.size).map(|_| {
                 let arrives_at = START + crowd.arrival_time(rng);
-                let patience = if let Habit::Leaves(within) = crowd.habit {
-                    rng.u64(..=within)
-                } else {
-                    Millis::MAX
+                let leaves_at = match crowd.habit {
+                    Habit::Leaves(within) => arrives_at + rng.u64(..=within),
+                    _ => NEVER,
                 };
                 Visitor {
                     crowd: index as u8,
@@ -77,14 +76,14 @@ impl Visitors {
                     number: Number(0),
                     place: Place(0),
                     arrives_at,
-                    leaves_at: arrives_at + patience,
+                    leaves_at,
                     failing_since: None,
                     last_seen: (Revision(0), u32::MAX),
                     eta: (START, 0),
                 }
             }));
         }
-        Self { all, done: 0, far_back: BTreeMap::new() }
+        Self { all, done: 0 }
     }
 
     pub fn are_done(&self) -> bool {
@@ -250,7 +249,7 @@ impl World<'_> {
 
     fn sleep(&mut self, id: u32, told: Millis, snapshot: &Snapshot) {
         let told = if self.is_sabotaged(Sabotage::Oversleep) { told * 4 } else { told };
-        let &Visitor { place, polls, .. } = self.visitor(id);
+        let &Visitor { place, leaves_at, .. } = self.visitor(id);
         let sleep = match self.habit(id) {
             Habit::Script
                 if self.is_sabotaged(Sabotage::GhostCheckIns)
@@ -268,49 +267,25 @@ impl World<'_> {
             Habit::Script => return self.finish(id),
             Habit::Eager => told.min(self.rng.u64(100..2 * SECOND)),
             Habit::Drowsy if self.chance(0.2) => told + self.rng.u64(..3 * MINUTE),
-            Habit::Prompt
-                if self.scenario.abridged
-                    && polls >= POLLS_TO_MIX
-                    && is_far_back(place, snapshot) =>
-            {
-                self.visitors.far_back.insert(place, (id, self.now + told));
-                return;
+            Habit::Drowsy => told + self.rng.u64(LAG),
+            Habit::Prompt | Habit::Leaves(_) => {
+                let sleep = told + self.rng.u64(LAG);
+                if self.set_aside(id, place, sleep) {
+                    if leaves_at < NEVER {
+                        self.agenda.push(leaves_at.max(self.now), Happening::GiveUp(id));
+                    }
+                    return;
+                }
+                sleep
             }
-            // Timers and the network take a little time.
-            _ => told + self.rng.u64(10..300),
         };
         self.come_back(id, sleep);
     }
 
-    /// Stands in for a second of polls from far back, and brings forward those who no longer are.
-    pub(super) fn stir_the_back(&mut self) {
-        if self.visitors.far_back.is_empty() {
-            return;
-        }
-        let longest = self.event.settings.poll.around(f64::MAX);
-        let polls = self.visitors.far_back.len() as u64 * SECOND
-            / longest.shortest.midpoint(longest.longest);
-        self.measures.current.polls += polls as u32;
-        let mut latest = None;
-        for edge in 0..self.network.edges.len().min(polls as usize + 1) {
-            let delay = self.rng.u64(..SECOND);
-            self.read_later(edge, delay);
-            latest = latest.or_else(|| self.network.edges[edge].hop.snapshot.last().cloned());
-        }
-        let Some(snapshot) = latest else { return };
-        while let Some(first) = self
-            .visitors
-            .far_back
-            .first_entry()
-            .filter(|first| !is_far_back(*first.key(), &snapshot))
-        {
-            let (id, mut wakes_at) = first.remove();
-            if wakes_at < self.now {
-                // Somewhere in the middle of a sleep.
-                wakes_at =
-                    self.now + (self.rng.f64() * longest.draw(&mut self.rng) as f64) as Millis;
-            }
-            self.agenda.push(wakes_at, Happening::Visit(id));
+    /// A visitor who is being played finds out for themselves, when they next wake.
+    pub(super) fn give_up(&mut self, id: u32) {
+        if self.take_from_the_back(self.visitor(id).place) {
+            self.finish(id);
         }
     }
 
@@ -365,11 +340,4 @@ impl World<'_> {
     fn visitor_mut(&mut self, id: u32) -> &mut Visitor {
         &mut self.visitors.all[id as usize]
     }
-}
-
-/// Whether the place is sure to be told the longest sleep, even a few seconds from now.
-fn is_far_back(place: Place, snapshot: &Snapshot) -> bool {
-    let timetable = &snapshot.timetable;
-    let nearer = timetable.line + (place - timetable.line) * 9 / 10;
-    nearer > timetable.line && timetable.sleep(nearer).longest == timetable.poll.max_ms
 }

@@ -1,8 +1,11 @@
 //! The promises, shown in the crowd simulator.
 
+mod abridged;
 mod big_sale;
 mod checkers;
 mod crowds;
+mod million;
+mod rehearse;
 mod seeds;
 
 use anteroom::engine::settings::Settings;

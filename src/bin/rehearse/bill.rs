@@ -1,0 +1,57 @@
+//! What Cloudflare would charge for a sale, at the Workers Paid plan's prices of December 2026.
+
+use anteroom::sim::{Measures, Second};
+
+/// An assumption: the simulator does not run the Wasm, so it cannot time it.
+pub const CPU_MS_PER_REQUEST: u64 = 1;
+
+/// An object is billed for 128 MB, whatever it uses.
+const OBJECT_MEGABYTES: u64 = 128;
+
+pub struct Item {
+    pub name: &'static str,
+    pub quantity: u64,
+    pub dollars_per_million: f64,
+}
+
+impl Item {
+    pub fn dollars(&self) -> f64 {
+        self.quantity as f64 / 1e6 * self.dollars_per_million
+    }
+}
+
+pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
+    let requests = measures.total(Second::edge_requests);
+    let calls = measures.total(|second| second.relay_requests + second.room_calls + second.alarms);
+    // In each second, the Room and as many relays as can have had a request.
+    let awake = measures.total(|second| 1 + second.relay_requests.min(relays));
+    [
+        ("Worker requests", requests, 0.30),
+        ("Worker CPU, ms", requests * CPU_MS_PER_REQUEST, 0.02),
+        ("Object requests", calls, 0.15),
+        ("Object duration, GB-s", awake * OBJECT_MEGABYTES / 1_000, 12.50),
+        ("Rows written", measures.total(|second| second.rows_written), 1.00),
+    ]
+    .map(|(name, quantity, dollars_per_million)| Item { name, quantity, dollars_per_million })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_item_is_its_quantity_at_its_price() {
+        let second = Second {
+            joins: 1_000,
+            polls: 9_000,
+            relay_requests: 1_800,
+            room_calls: 200,
+            rows_written: 500,
+            ..Second::default()
+        };
+        let mut measures = Measures::default();
+        measures.seconds = vec![second; 1_000];
+        let dollars = items(&measures, 4).map(|item| format!("{:.3}", item.dollars()));
+        assert_eq!(dollars, ["3.000", "0.200", "0.300", "0.008", "0.500"]);
+    }
+}
