@@ -11,9 +11,9 @@ use super::problem::{Code, Problem};
 use super::snapshot::Snapshot;
 use super::time::{Instant, Millis, SECOND};
 
-/// A crowd that arrives within a minute brings each relay about 420 joins a second, against an
-/// object's soft limit of 1,000 requests.
-const CROWD_PER_RELAY: u32 = 25_000;
+/// A crowd that arrives within a minute brings each relay 280 joins a second, and twice that at the
+/// start of a rush, against an object's soft limit of 1,000 requests.
+const CROWD_PER_RELAY: u32 = 17_000;
 
 /// With more, each relay's turn would come round too seldom for polls to count as on time.
 const MAX_RELAYS: u32 = 128;

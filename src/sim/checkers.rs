@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::{Measures, START, Scenario, Second};
-use crate::engine::ids::Place;
+use crate::engine::draw::Placing;
+use crate::engine::ids::{Number, Place};
 use crate::engine::message::{AdmitOrder, Batch, Op, Outcome, Reply, Stats};
 use crate::engine::places::Places;
 use crate::engine::room::{Changes, Room};
-use crate::engine::settings::{Settings, State};
+use crate::engine::settings::Settings;
+use crate::engine::snapshot::Phase;
 use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
 
 const MAX_ROOM_CALLS: u32 = 300;
@@ -133,6 +135,15 @@ impl Checkers {
         self.leapfrogged.clear();
     }
 
+    /// Until now, numbers have stood in for places.
+    pub fn saw_placing(&mut self, placing: &Placing) {
+        self.owed = self.owed.iter().map(|number| placing.place_of(Number(number.0))).collect();
+        self.prompt = Places::default();
+        for &place in &self.owed {
+            self.prompt.insert(place);
+        }
+    }
+
     pub fn saw_outage(&mut self, until: Instant) {
         self.down_until = until;
     }
@@ -240,7 +251,7 @@ impl Checkers {
             format!("number {number} followed {last}")
         });
         let rate = u64::from(self.settings.rate_per_minute);
-        let has_room = self.settings.state == State::Open
+        let has_room = self.settings.phase(self.now) == Phase::Open
             && rate * (self.now - self.last_slot_at) >= 2 * MINUTE
             && room.stats().active < self.settings.max_active.unwrap_or(u32::MAX);
         if has_room && self.started.len() == last {
@@ -254,9 +265,10 @@ impl Checkers {
         });
         if self.started.insert(place) {
             self.prompt.remove(place);
-            let Settings { state, max_active, rate_per_minute, .. } = self.settings;
-            self.require(state == State::Open, Promise::FailClosed, || {
-                format!("a session started while {state:?}")
+            let Settings { max_active, rate_per_minute, .. } = self.settings;
+            let phase = self.settings.phase(self.now);
+            self.require(phase == Phase::Open, Promise::FailClosed, || {
+                format!("a session started while {phase:?}")
             });
             let live = self.live.len() as u32;
             self.require(max_active.is_none_or(|cap| live < cap), Promise::Cap, || {

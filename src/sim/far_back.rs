@@ -9,6 +9,7 @@ use fastrand::Rng;
 
 use super::visitors::LAG;
 use super::{Happening, START, World};
+use crate::engine::draw::Placing;
 use crate::engine::ids::Place;
 use crate::engine::polling::{PollBounds, Sleep, Timetable};
 use crate::engine::relay::Tier;
@@ -83,6 +84,7 @@ impl World<'_> {
     /// Stops playing a visitor who is about to sleep, if they are far back. Returns whether it did.
     pub(super) fn set_aside(&mut self, id: u32, place: Place, sleep: Millis) -> bool {
         let is_set_aside = self.scenario.abridged
+            && self.host.placing != Placing::Pending
             && self.host.timetable.is_some_and(|timetable| is_far_back(place, &timetable));
         if is_set_aside {
             self.far_back.add(place, id, self.now, sleep);

@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 
 use super::{Action, Happening, Sabotage, World};
 use crate::engine::directory::Event;
+use crate::engine::draw::Placing;
 use crate::engine::ids::Version;
 use crate::engine::message::{Batch, Op, Operation, Reply, Stats};
 use crate::engine::polling::Timetable;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
-use crate::engine::room::{Changes, Record, Room, Step};
+use crate::engine::room::{Changes, Recalled, Record, Room, Step};
 use crate::engine::snapshot::Phase;
 use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
 
@@ -22,6 +23,7 @@ pub struct Host {
     /// The last that the Room published.
     pub timetable: Option<Timetable>,
     stats: Stats,
+    pub placing: Placing,
     storage: BTreeMap<String, String>,
     skew: Millis,
     alarm: Option<Instant>,
@@ -61,7 +63,7 @@ impl World<'_> {
             batch.outage = 0;
         }
         let batch = &batch;
-        let reply = self.run(|room, now| room.handle(batch, now));
+        let reply = self.run(|room, now| room.handle(batch, &Recalled::new(), now));
         if let Some(room) = &self.host.room {
             self.measures.current.starts += self.checkers.saw_batch(batch, &reply, room);
         }
@@ -123,6 +125,11 @@ impl World<'_> {
         let mut room = self.host.room.take().unwrap_or_else(|| self.restore());
         let step = command(&mut room, now);
         self.store(&room, &step.changes);
+        if self.host.placing != *room.placing() {
+            self.host.placing = *room.placing();
+            self.visitors.take_places(room.placing());
+            self.checkers.saw_placing(room.placing());
+        }
         self.checkers.saw_step(&room, &step.changes, now);
         self.host.room = Some(room);
         if let Some(at) = step.wake_at.filter(|&at| self.host.alarm.is_none_or(|set| at < set)) {

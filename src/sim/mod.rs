@@ -24,6 +24,7 @@ use self::network::{Network, Packet};
 pub use self::scenario::{Action, Arrival, Crowd, Faults, Habit, Sabotage, Scenario};
 use self::visitors::Visitors;
 use crate::engine::directory::Event;
+use crate::engine::draw::Seed;
 use crate::engine::ids::{Generation, Version};
 use crate::engine::time::{Instant, Millis, SECOND};
 
@@ -88,6 +89,7 @@ impl<'a> World<'a> {
             id: "sale".parse().expect("a valid id"),
             generation: Generation(START.0),
             version: Version(START.0),
+            seed: Seed(std::array::from_fn(|_| rng.u8(..))),
             settings: scenario.settings.clone(),
         });
         let mut world = Self {

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::START;
 use crate::engine::message::AdmitOrder;
 use crate::engine::settings::Settings;
-use crate::engine::time::{MINUTE, Millis, SECOND};
+use crate::engine::time::{MINUTE, Millis, SECOND, Timestamp};
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -156,8 +157,8 @@ impl Scenario {
     pub fn random(seed: u64) -> Self {
         let rng = &mut Rng::with_seed(!seed);
         let duration = 6 * MINUTE;
-        let settings = json!({
-            "ratePerMinute": pick(rng, &[0, 6, 60, 120, 300, 1200]),
+        let mut settings = json!({
+        "ratePerMinute": pick(rng, &[0, 6, 60, 120, 300, 1200]),
             "burst": pick(rng, &[None, None, Some(1), Some(50)]),
             "maxActive": pick(rng, &[None, None, Some(3), Some(40)]),
             "sessionSeconds": pick(rng, &[5, 30, 300]),
@@ -167,6 +168,13 @@ impl Scenario {
             "poll": { "minMs": pick(rng, &[200, 1000, 3000]), "maxMs": pick(rng, &[4000, 20_000, 60_000]) },
             "expectedCrowd": pick(rng, &[1000, 100_000, 1_000_000]),
         });
+        if rng.u8(..3) == 0 {
+            let mut times = [0; 3].map(|_| Timestamp(START + rng.u64(..2 * MINUTE)));
+            times.sort();
+            let order = pick(rng, &["fifo", "draw"]);
+            let schedule = json!({ "preQueueAt": times[0], "drawAt": times[1], "opensAt": times[pick(rng, &[1, 2])], "order": order });
+            json_patch::merge(&mut settings, &schedule);
+        }
         let habits = [
             (Habit::Prompt, 500),
             (Habit::Prompt, 50),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{Habit, Happening, START, Sabotage, Scenario, World};
+use crate::engine::draw::Placing;
 use crate::engine::edge::poll::{Answer, Poll};
 use crate::engine::edge::standing::Status;
 use crate::engine::ids::{Number, Place, Revision};
@@ -84,6 +85,10 @@ impl Visitors {
             }));
         }
         Self { all, done: 0 }
+    }
+
+    pub fn take_places(&mut self, placing: &Placing) {
+        self.all.iter_mut().for_each(|visitor| visitor.place = placing.place_of(visitor.number));
     }
 
     pub fn are_done(&self) -> bool {
@@ -177,7 +182,7 @@ impl World<'_> {
                     if self.is_sabotaged(Sabotage::AlwaysQueue) {
                         outcome = Outcome::Joined(number);
                     }
-                    self.take_ticket(errand, number, &outcome, &snapshot);
+                    self.take_ticket(errand, number, &outcome);
                 }
                 let status = Status::from_outcome(
                     &outcome,
@@ -190,14 +195,8 @@ impl World<'_> {
         }
     }
 
-    fn take_ticket(
-        &mut self,
-        errand: Errand,
-        number: Number,
-        outcome: &Outcome,
-        snapshot: &Snapshot,
-    ) {
-        let (place, habit) = (snapshot.place_of(number), self.habit(errand.visitor));
+    fn take_ticket(&mut self, errand: Errand, number: Number, outcome: &Outcome) {
+        let (place, habit) = (self.host.placing.place_of(number), self.habit(errand.visitor));
         let visitor = self.visitor_mut(errand.visitor);
         (visitor.stage, visitor.number, visitor.place) = (Stage::Waiting, number, place);
         let must_wait = matches!(outcome, Outcome::Joined(_));
@@ -224,6 +223,8 @@ impl World<'_> {
                 self.note_standing(id, snapshot.revision, position, eta_ms);
                 self.sleep(id, next_poll_ms, &snapshot);
             }
+            Status::Scheduled { next_poll_ms } => self.come_back(id, next_poll_ms),
+            Status::Prequeue { next_poll_ms } => self.sleep(id, next_poll_ms, &snapshot),
             Status::Expired { reason } => {
                 if reason == Expiry::Late {
                     self.measures.expired += 1;

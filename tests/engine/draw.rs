@@ -28,9 +28,13 @@ fn is_one_to_one(draw: Draw) -> bool {
 /// Pearson's test, failing at five standard deviations.
 fn assert_uniform(counts: &[u32]) {
     let expected = f64::from(counts.iter().sum::<u32>()) / counts.len() as f64;
-    let chi_squared: f64 = counts.iter().map(|&count| (f64::from(count) - expected).powi(2) / expected).sum();
+    let chi_squared: f64 =
+        counts.iter().map(|&count| (f64::from(count) - expected).powi(2) / expected).sum();
     let freedom = counts.len() as f64 - 1.0;
-    assert!(chi_squared < freedom + 5.0 * (2.0 * freedom).sqrt() + 5.0, "{chi_squared} for {counts:?}");
+    assert!(
+        chi_squared < freedom + 5.0 * (2.0 * freedom).sqrt() + 5.0,
+        "{chi_squared} for {counts:?}"
+    );
 }
 
 proptest! {
@@ -66,7 +70,8 @@ fn over_many_seeds_each_entrant_is_as_likely_to_get_any_place() {
         let bins = entrants.min(50) as usize;
         for number in [1, entrants / 2, entrants] {
             let mut counts = vec![0; bins];
-            draws(entrants, 5_000).for_each(|draw| counts[place(&draw, number) * bins / entrants as usize] += 1);
+            draws(entrants, 5_000)
+                .for_each(|draw| counts[place(&draw, number) * bins / entrants as usize] += 1);
             assert_uniform(&counts);
         }
     }
@@ -85,7 +90,9 @@ fn where_one_entrant_comes_says_nothing_of_the_next_to_arrive() {
 fn within_one_draw_places_are_unrelated_to_arrival() {
     for draw in draws(20_000, 5) {
         let mut counts = [0; 100];
-        (1..=20_000).for_each(|number| counts[(number as usize - 1) / 2_000 * 10 + place(&draw, number) / 2_000] += 1);
+        (1..=20_000).for_each(|number| {
+            counts[(number as usize - 1) / 2_000 * 10 + place(&draw, number) / 2_000] += 1
+        });
         assert_uniform(&counts);
     }
 }

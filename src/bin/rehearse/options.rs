@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anteroom::engine::settings::{MAX_COUNT, Settings};
-use anteroom::engine::time::{DAY, Millis, SECOND};
-use anteroom::sim::{Arrival, Crowd, Habit, Scenario};
+use anteroom::engine::time::{DAY, Millis, SECOND, Timestamp};
+use anteroom::sim::{Arrival, Crowd, Habit, START, Scenario};
 use clap::{Parser, ValueEnum, value_parser};
 
 /// The simulator keeps figures for every second, and its running time grows with their number.
@@ -76,7 +76,8 @@ pub enum Curve {
 }
 
 impl Options {
-    pub fn scenario(&self, settings: Settings) -> Scenario {
+    pub fn scenario(&self, mut settings: Settings) -> Scenario {
+        self.move_schedule_to_start(&mut settings);
         let leavers = (f64::from(self.visitors) * self.leave).round() as u32;
         let crowds = vec![
             self.crowd(self.visitors - leavers, Habit::Prompt),
@@ -87,6 +88,20 @@ impl Options {
             data_centres: self.data_centres.into(),
             abridged: true,
             ..Scenario::new(settings, crowds, self.until)
+        }
+    }
+
+    /// The crowd starts to arrive with the pre-queue, or else in time to be in it before the draw.
+    fn move_schedule_to_start(&self, settings: &mut Settings) {
+        let first_arrival = match (settings.pre_queue_at, settings.opens_at) {
+            (Some(Timestamp(start)), _) => start,
+            (None, Some(_)) => settings.places_fixed_at().earlier_by(self.within),
+            // Nothing says how long before its close the sale would begin.
+            (None, None) => return settings.closes_at = None,
+        };
+        let Settings { pre_queue_at, draw_at, opens_at, closes_at, .. } = settings;
+        for Timestamp(time) in [pre_queue_at, draw_at, opens_at, closes_at].into_iter().flatten() {
+            *time = START + (*time - first_arrival);
         }
     }
 

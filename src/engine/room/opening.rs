@@ -25,13 +25,17 @@ impl Room {
         }
     }
 
+    pub fn placing(&self) -> &Placing {
+        self.head.queue.placing()
+    }
+
     pub(super) fn is_pre_queue(&self) -> bool {
-        *self.head.queue.placing() == Placing::Pending
+        *self.placing() == Placing::Pending
     }
 
     /// Refuses settings that would put people who have joined in another order.
     pub(super) fn check_reordering(&self, next: &Settings) -> Result<(), Problem> {
-        let is_drawn = matches!(self.head.queue.placing(), Placing::Drawn(_));
+        let is_drawn = matches!(self.placing(), Placing::Drawn(_));
         if self.head.queue.issued().0 == 0 {
             Ok(())
         } else if next.order != self.settings().order {

@@ -12,8 +12,16 @@ macro_rules! embed {
     };
 }
 
-const FILES: &[(&str, &str)] =
-    embed!["client.js", "forecast.js", "poller.js", "waiting.css", "waiting.js"];
+const FILES: &[(&str, &str)] = embed![
+    "challenge.js",
+    "client.js",
+    "drop.js",
+    "forecast.js",
+    "poller.js",
+    "view.js",
+    "waiting.css",
+    "waiting.js"
+];
 
 pub fn serve(name: &str, request: &Incoming) -> Result<Answer, Problem> {
     let found = FILES.iter().find(|(file, _)| *file == name);

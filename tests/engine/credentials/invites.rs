@@ -15,8 +15,11 @@ use crate::support::arbitrary::{self, repeatable};
 const SECRET: &str = "not a real secret";
 
 fn signed(algorithm: &str, claims: &Value) -> String {
-    let [header, claims] = [&json!({ "alg": algorithm }), claims].map(|it| BASE64_URL_SAFE_NO_PAD.encode(it.to_string()));
-    let mac = Hmac::<Sha256>::new_from_slice(SECRET.as_bytes()).unwrap().chain_update(format!("{header}.{claims}"));
+    let [header, claims] = [&json!({ "alg": algorithm }), claims]
+        .map(|it| BASE64_URL_SAFE_NO_PAD.encode(it.to_string()));
+    let mac = Hmac::<Sha256>::new_from_slice(SECRET.as_bytes())
+        .unwrap()
+        .chain_update(format!("{header}.{claims}"));
     format!("{header}.{claims}.{}", BASE64_URL_SAFE_NO_PAD.encode(mac.finalize().into_bytes()))
 }
 
@@ -32,7 +35,10 @@ fn claims(changes: Value) -> Value {
 
 #[test]
 fn the_audience_may_be_one_of_several_and_times_may_have_fractions() {
-    let invite = signed("HS256", &claims(json!({ "aud": ["other", "sale"], "exp": START.unix() as f64 + 0.5 })));
+    let invite = signed(
+        "HS256",
+        &claims(json!({ "aud": ["other", "sale"], "exp": START.unix() as f64 + 0.5 })),
+    );
     assert_eq!(read(&invite).unwrap().as_str(), "007");
 }
 

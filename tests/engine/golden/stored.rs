@@ -30,7 +30,7 @@ pub fn sale_with_every_kind_of_row() -> Sale {
     let settings = json!({ "sessionSeconds": 2, "turnSeconds": 10, "poll": { "maxMs": 2_000 } });
     let mut sale = Sale::new(settings);
     sale.join(99);
-sale.join_as("member-7");
+    sale.join_as("member-7");
     sale.admit(AdmitOrder::Count(3));
     assert_eq!(sale.poll_all([1]), [1]);
     sale.admit(AdmitOrder::Available { count: 0, ttl: None });
@@ -90,5 +90,5 @@ fn assert_carries_on(mut sale: Sale) {
     assert_eq!(sale.poll_all([2, 3, 8]), [2, 3], "the third slot is kept for visitor 7");
     assert_eq!(sale.poll_all([7]), [7]);
     assert_eq!(sale.join_as("member-7"), Outcome::Returned(Number(100)));
-assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
+    assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
 }

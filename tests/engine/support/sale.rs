@@ -6,7 +6,9 @@ use std::rc::Rc;
 use anteroom::engine::credentials::Subject;
 use anteroom::engine::directory::{Change, Directory};
 use anteroom::engine::ids::{Generation, Number, Place};
-use anteroom::engine::message::{AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats};
+use anteroom::engine::message::{
+    AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats,
+};
 use anteroom::engine::problem::Problem;
 use anteroom::engine::room::{Recalled, Record, Room, Step};
 use anteroom::engine::time::{Instant, Millis, SECOND};
