@@ -1,5 +1,6 @@
 /** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
 
+import { Holder, LADDERS } from "./holder.js";
 import { Poller } from "./poller.js";
 
 /**
@@ -22,6 +23,7 @@ import { Poller } from "./poller.js";
  * @property {number} [number] The ticket's entry in a draw.
  * @property {number} [place] Where that entry came out.
  * @property {boolean} [afterDraw] The visitor joined too late for the draw.
+ * @property {boolean} [held] False if a long poll was answered at once for want of room.
  * @property {string} [ticket]
  * @property {string} [token]
  * @property {string} [expiresAt] When the token expires.
@@ -38,7 +40,7 @@ import { Poller } from "./poller.js";
  * @typedef {object} FollowOptions
  * @property {Standing} [from] A standing just received, which says when the first poll is due.
  * @property {(standing: Standing) => void} [onStanding] Called with `from` and each newer standing.
- * @property {(retry: { delayMs: number }) => void} [onRetry] Called when a poll has failed.
+ * @property {(retry: { delayMs: number }) => void} [onRetry] Called when a poll or a connection fails.
  */
 
 /** A request on a dead connection can hang for minutes, which is longer than a visitor's turn. */
@@ -67,6 +69,7 @@ export class AnteroomClient {
   #url;
   /** Only in header mode: in cookie mode the browser keeps the credentials out of scripts' reach. */
   #wallet;
+  #holder;
   /** @type {Poller | undefined} */
   #poller;
   /** @type {Application | undefined} */
@@ -77,14 +80,23 @@ export class AnteroomClient {
    * @param {string} options.event The event's id.
    * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
    * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
+   * @param {keyof typeof LADDERS} [options.transport] How `follow` hears of changes.
    */
-  constructor({ event, origin = import.meta.url, mode = "cookie" }) {
+  constructor({ event, origin = import.meta.url, mode = "cookie", transport = "auto" }) {
     if (!event) throw new TypeError("event is required");
     if (mode !== "cookie" && mode !== "header") {
       throw new TypeError('mode must be "cookie" or "header"');
     }
+    if (!Object.hasOwn(LADDERS, transport)) {
+      throw new TypeError(`transport must be one of ${Object.keys(LADDERS).join(", ")}`);
+    }
     this.#url = new URL(`/_anteroom/v1/events/${encodeURIComponent(event)}`, origin).href;
     this.#wallet = mode === "header" ? new Wallet(this.#url) : undefined;
+    this.#holder = new Holder(transport, () => ({
+      url: this.#url,
+      ticket: this.#wallet?.get("ticket"),
+      get: (route, signal) => this.#fetch("GET", route, "ticket", signal),
+    }));
   }
 
   /** In header mode, the latest token, to send to guarded routes as `Anteroom-Token`. */
@@ -123,6 +135,7 @@ export class AnteroomClient {
     this.#poller = new Poller({
       channelName: this.#wallet ? this.#wallet.name : `cookies ${this.#url}`,
       fetchStanding: () => (tooEarly ? this.join(this.#application) : this.status()),
+      holder: this.#holder,
       onStanding: (standing) => {
         tooEarly = standing.status === "SCHEDULED";
         // Another tab may have fetched it, and its message can outrun its write to storage.
@@ -176,26 +189,37 @@ export class AnteroomClient {
    * @returns {Promise<any>} The answer's JSON, or null if it has none.
    */
   async #ask(method, route, credential, json) {
-    const value = this.#wallet?.get(credential);
     const abort = new AbortController();
     const timeout = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
     try {
-      const response = await fetch(`${this.#url}/${route}`, {
-        method,
-        headers: {
-          ...(value && { [HEADERS[credential]]: value }),
-          ...(json && { "Content-Type": "application/json" }),
-        },
-        body: json && JSON.stringify(json),
-        credentials: this.#wallet ? "omit" : "include",
-        signal: abort.signal,
-      });
+      const response = await this.#fetch(method, route, credential, abort.signal, json);
       const body = await response.json().catch(() => null);
       if (!response.ok) throw new AnteroomError(response, body);
       return body;
     } finally {
       clearTimeout(timeout);
     }
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {Credential} credential
+   * @param {AbortSignal} signal
+   * @param {object} [json]
+   */
+  #fetch(method, route, credential, signal, json) {
+    const value = this.#wallet?.get(credential);
+    return fetch(`${this.#url}/${route}`, {
+      method,
+      headers: {
+        ...(value && { [HEADERS[credential]]: value }),
+        ...(json && { "Content-Type": "application/json" }),
+      },
+      body: json && JSON.stringify(json),
+      credentials: this.#wallet ? "omit" : "include",
+      signal,
+    });
   }
 }
 

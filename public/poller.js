@@ -4,19 +4,29 @@
  * The tab that polled last polls next, and tells the others what it heard. They stand by, and one
  * steps in when the poll is overdue. No tab holds the job for good, so one that is closed, frozen
  * or throttled in the background holds up nobody.
+ *
+ * After a good answer, that tab may hold a connection in place of its next polls. However the
+ * connection ends, a plain poll follows.
  */
 
+import { standbyMs, unlessLocked } from "./tabs.js";
+
 /** @import { AnteroomError, Standing } from "./client.js" */
+/** @import { Holder } from "./holder.js" */
 
 /**
- * What came of a poll, in this tab or another.
- * @typedef {{ standing: Standing } | { failingForMs: number, delayMs: number }} Outcome
+ * What came of a poll or a connection, in this tab or another.
+ * @typedef {{ standing: Standing }} Answer
+ * @typedef {{ failingForMs: number, delayMs: number }} Failure
+ * @typedef {{ holding: true, pushed?: Standing }} Holding
+ * @typedef {Answer | Failure | Holding} Outcome
  */
 
 /**
  * @typedef {object} PollerOptions
  * @property {string | undefined} channelName Tabs that give the same name share their polls.
  * @property {() => Promise<Standing>} fetchStanding
+ * @property {Holder} [holder] Without one, it only polls.
  * @property {(standing: Standing) => void} onStanding
  * @property {(retry: { delayMs: number }) => void} onRetry
  */
@@ -30,8 +40,8 @@ const DEFAULT_POLL_MS = 5_000;
 const FIRST_RETRY_MS = 4_000;
 const MAX_RETRY_MS = 60_000;
 
-/** A tab steps in after one to two of these: inside the 2 s for which the Room keeps the order. */
-const STANDBY_MS = 400;
+/** How often a tab that holds a connection says so. With the standby, that is under 2 s. */
+const HOLDING_MS = 1_000;
 /** A tab can be suspended while it holds the lock. After this many refusals, go ahead without. */
 const MAX_LOCK_REFUSALS = 3;
 
@@ -50,7 +60,9 @@ export class Poller {
   #resolve = () => {};
   /** @type {(error: unknown) => void} */
   #reject = () => {};
-  #polling = false;
+  #busy = false;
+  /** Ends the connection that this tab holds, if any. */
+  #hangUp = () => {};
   #revision = -Infinity;
   #polledAt = -Infinity;
   #lockRefusals = 0;
@@ -71,13 +83,14 @@ export class Poller {
       this.#resolve = resolve;
       this.#reject = reject;
       this.#listen();
-      if (from) this.#accept({ standing: from }, 0);
+      if (from) this.#accept({ standing: from });
       else this.#schedule(0);
     });
   }
 
   stop() {
     this.#stopped.abort();
+    this.#hangUp();
     this.#channel?.close();
     clearTimeout(this.#timer);
     this.#resolve(null);
@@ -85,7 +98,11 @@ export class Poller {
 
   #listen() {
     const { signal } = this.#stopped;
-    const wake = () => this.#schedule(this.#polledAt + MIN_WAKE_GAP_MS - performance.now());
+    const wake = () => {
+      // A connection that slept may be dead without knowing it.
+      this.#hangUp();
+      this.#schedule(this.#polledAt + MIN_WAKE_GAP_MS - performance.now());
+    };
     addEventListener("online", wake, { signal });
     document.addEventListener("resume", wake, { signal });
     document.addEventListener("visibilitychange", () => document.hidden || wake(), { signal });
@@ -93,22 +110,32 @@ export class Poller {
     const { channelName } = this.#options;
     if (!channelName || !globalThis.BroadcastChannel) return;
     this.#channel = new BroadcastChannel(channelName);
-    this.#channel.onmessage = ({ data }) => this.#accept(data, standbyMs());
+    this.#channel.onmessage = ({ data }) => {
+      this.#hangUp();
+      this.#accept(data, standbyMs());
+    };
   }
 
-  /** @param {number} delayMs */
-  #schedule(delayMs) {
+  /**
+   * @param {number} delayMs
+   * @param {() => Promise<void>} [task]
+   */
+  #schedule(delayMs, task = () => this.#poll()) {
     clearTimeout(this.#timer);
-    if (!this.#stopped.signal.aborted) this.#timer = setTimeout(() => this.#takeTurn(), delayMs);
+    if (this.#stopped.signal.aborted) return;
+    this.#timer = setTimeout(() => this.#takeTurn(task), delayMs);
   }
 
-  async #takeTurn() {
-    if (this.#polling) return;
-    this.#polling = true;
+  /** @param {() => Promise<void>} task */
+  async #takeTurn(task) {
+    if (this.#busy) return this.#schedule(standbyMs());
+    this.#busy = true;
     const lockName = this.#lockRefusals < MAX_LOCK_REFUSALS ? this.#channel?.name : undefined;
-    const polled = await unlessLocked(lockName, () => this.#poll());
-    this.#polling = false;
-    if (polled) return;
+    const ran = await unlessLocked(lockName, async () => {
+      if (!this.#stopped.signal.aborted) await task();
+    });
+    this.#busy = false;
+    if (ran) return;
     this.#lockRefusals += 1;
     this.#schedule(standbyMs());
   }
@@ -119,15 +146,42 @@ export class Poller {
       (standing) => ({ standing }),
       (error) => this.#planRetry(error),
     );
+    this.#share(outcome);
+  }
+
+  /**
+   * The task of holding a connection from this standing on, if the holder wants one.
+   * @param {Standing} from
+   */
+  #planHold(from) {
+    const { holder } = this.#options;
+    const transport = holder?.choose(from);
+    if (!holder || !transport) return undefined;
+    return async () => {
+      const hangUp = new AbortController();
+      this.#hangUp = () => hangUp.abort();
+      /** @param {Standing} [pushed] */
+      const tell = (pushed) => this.#share({ holding: true, pushed });
+      const reminder = setInterval(() => tell(), HOLDING_MS);
+      tell();
+      const ending = await holder.hold(transport, from, tell, hangUp.signal);
+      clearInterval(reminder);
+      if (ending === "poll") this.#schedule(0);
+      if (ending === "dropped") this.#share(this.#planRetry({}));
+    };
+  }
+
+  /** @param {Outcome | undefined} outcome This tab's own. */
+  #share(outcome) {
     if (!outcome || this.#stopped.signal.aborted) return;
     this.#channel?.postMessage(outcome);
-    this.#accept(outcome, 0);
+    this.#accept(outcome);
   }
 
   /**
    * Waiting for about as long as the failures have lasted doubles the delay each time.
    * @param {Partial<AnteroomError>} error
-   * @returns {Outcome | undefined} Nothing if the error ends the run.
+   * @returns {Failure | undefined} Nothing if the error ends the run.
    */
   #planRetry(error) {
     if (isFinal(error)) {
@@ -144,21 +198,32 @@ export class Poller {
   /**
    * Plans the next poll before calling back, so that a callback that throws cannot end the polls.
    * @param {Outcome} outcome
-   * @param {number} graceMs How long past its time to leave the next poll to another tab.
+   * @param {number} [graceMs] For another tab's outcome: how long to leave it the next poll.
    */
-  #accept(outcome, graceMs) {
+  #accept(outcome, graceMs = 0) {
+    const isOwn = graceMs === 0;
     this.#lockRefusals = 0;
-    if (!("standing" in outcome)) {
+    this.#failingSince = undefined;
+    if ("holding" in outcome) {
+      if (isOwn) clearTimeout(this.#timer);
+      else this.#schedule(HOLDING_MS + graceMs);
+      if (outcome.pushed) this.#report(outcome.pushed);
+    } else if ("standing" in outcome) {
+      const { standing } = outcome;
+      const hold = isOwn && this.#planHold(standing);
+      if (hold) this.#schedule(0, hold);
+      // No jitter here: the server has added it, and keeps the order only for those who are on time.
+      else this.#schedule((standing.nextPollMs ?? DEFAULT_POLL_MS) + graceMs);
+      this.#report(standing);
+    } else {
       this.#failingSince = performance.now() - outcome.failingForMs;
       this.#schedule(outcome.delayMs + graceMs);
       this.#options.onRetry({ delayMs: outcome.delayMs });
-      return;
     }
+  }
 
-    const { standing } = outcome;
-    this.#failingSince = undefined;
-    // No jitter here: the server has added it, and keeps the order only for those who are on time.
-    this.#schedule((standing.nextPollMs ?? DEFAULT_POLL_MS) + graceMs);
+  /** @param {Standing} standing */
+  #report(standing) {
     if (standing.revision < this.#revision) return;
     this.#revision = standing.revision;
     if (standing.off || FINAL_STATUSES.includes(standing.status)) {
@@ -176,26 +241,4 @@ export class Poller {
  */
 function isFinal({ status, code }) {
   return status === 401 || status === 404 || (status === 403 && code !== undefined);
-}
-
-/** Random, so that tabs step in one at a time even where there are no locks. */
-function standbyMs() {
-  return STANDBY_MS * (1 + Math.random());
-}
-
-/**
- * Runs a task, unless another tab holds the lock. Where locks are missing or denied, runs it anyway.
- * @param {string | undefined} name
- * @param {() => Promise<void>} task
- * @returns {Promise<boolean>} Whether the task ran.
- */
-function unlessLocked(name, task) {
-  const run = async () => {
-    await task().catch(console.error);
-    return true;
-  };
-  if (!name || !navigator.locks) return run();
-  return navigator.locks
-    .request(name, { ifAvailable: true }, (lock) => lock !== null && run())
-    .catch(run);
 }

@@ -17,7 +17,10 @@ const FILES: &[(&str, &str)] = embed![
     "client.js",
     "drop.js",
     "forecast.js",
+    "holder.js",
     "poller.js",
+    "tabs.js",
+    "transports.js",
     "view.js",
     "waiting.css",
     "waiting.js"
