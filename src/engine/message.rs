@@ -16,6 +16,7 @@ use super::problem::{Code, Problem};
 use super::settings::Settings;
 use super::snapshot::{Closure, Snapshot};
 use super::time::{Instant, Millis};
+use super::watch::Subscription;
 
 pub const PROTOCOL: u32 = 1;
 
@@ -27,6 +28,8 @@ pub enum Op {
     JoinAs(Box<Joiner>),
     /// Checks the visitor in, and starts their session if they have a slot.
     Poll(Generation, Number),
+    /// A poll made by a relay for a held connection, which is no proof that anyone is there.
+    Push(Generation, Number),
     Renew(Generation, Place),
     Check(Generation, Place),
     Leave(Generation, Place),
@@ -129,6 +132,9 @@ pub struct Admission {
     pub place: Place,
     pub issued_at: Instant,
     pub expires_at: Instant,
+    /// The session ends after one turn unless its holder shows up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pushed: bool,
 }
 
 /// Why a ticket is no longer any use.
@@ -176,6 +182,11 @@ pub enum ToRelay {
         event: EventId,
         briefing: Briefing,
         batch: Batch,
+    },
+    /// Answered with a [`Reply`] of one outcome, when the status changes or `wait` is over.
+    LongPoll {
+        subscription: Subscription,
+        wait: Millis,
     },
     /// Asks for the Directory, unless it is no newer than `known`.
     Directory {

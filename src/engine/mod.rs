@@ -19,3 +19,4 @@ pub mod routes;
 pub mod settings;
 pub mod snapshot;
 pub mod time;
+pub mod watch;

@@ -39,12 +39,14 @@ pub enum Code {
     BodyTooLarge,
     InvalidSettings,
     IdempotencyKeyReused,
+    UpgradeRequired,
     AdmissionRequired,
     TooManyJoins,
     OriginUnreachable,
     MissingSecret,
     Misconfigured,
     Overloaded,
+    TooManyConnections,
     Unavailable,
 }
 
@@ -65,9 +67,10 @@ impl Code {
             RoutesOverlap | WouldReorder | LimitReached => 409,
             BodyTooLarge => 413,
             InvalidSettings | IdempotencyKeyReused => 422,
+            UpgradeRequired => 426,
             AdmissionRequired | TooManyJoins => 429,
             OriginUnreachable => 502,
-            MissingSecret | Misconfigured | Overloaded | Unavailable => 503,
+            MissingSecret | Misconfigured | Overloaded | TooManyConnections | Unavailable => 503,
         }
     }
 }

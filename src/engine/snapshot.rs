@@ -15,6 +15,8 @@ pub struct Snapshot {
     /// The version of the event's settings that the Room is running.
     pub version: Version,
     pub revision: Revision,
+    /// The revision at which every waiter last had something to be told, other than their position.
+    pub changed_at: Revision,
     pub phase: Phase,
     pub countdown: Option<Countdown>,
     /// 0 once open, and `None` while paused or closed.
@@ -29,6 +31,8 @@ pub struct Snapshot {
     pub pace: Pace,
     /// Sessions that ended while a token of theirs is still valid.
     pub ended: Places,
+    /// Slots not yet collected, which relays fetch for those whom they hold.
+    pub offered: Places,
     /// The numbers, not the places, of blocked members' tickets.
     pub voided: Places,
 }
@@ -36,6 +40,12 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn place_of(&self, number: Number) -> Place {
         self.placing.place_of(number)
+    }
+
+    /// Without the sets, which are most of its size and which no standing needs.
+    pub fn for_one_standing(&self) -> Self {
+        let (ended, offered, voided) = Default::default();
+        Self { ended, offered, voided, ..*self }
     }
 
     pub fn position(&self, place: Place) -> u32 {

@@ -6,3 +6,5 @@ mod line;
 mod objects;
 mod rpc;
 mod runtime;
+mod secrets;
+mod tokens;

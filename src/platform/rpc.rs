@@ -1,5 +1,6 @@
 //! Calls between the edge and the objects: JSON in, a JSON `Result` out, the protocol in the URL.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
@@ -12,6 +13,9 @@ use crate::engine::ids::EventId;
 use crate::engine::message::PROTOCOL;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::Millis;
+
+const OPENING_HEADER: &str = "anteroom-opening";
+const REFUSED: u16 = 503;
 
 #[derive(Clone, Copy)]
 pub enum Object<'a> {
@@ -39,29 +43,86 @@ impl Object<'_> {
         message: &impl Serialize,
         timeout: Millis,
     ) -> Result<T, Problem> {
+        let init = RequestInit::new();
+        init.set_method("POST");
+        init.set_body(&encode(message).into());
+        let text = self
+            .exchange(env, &init, &[], timeout, async |response| {
+                settled::<JsValue>(response.text()).await
+            })
+            .await?;
+        serde_json::from_str(&text.as_string().unwrap_or_default())
+            .map_err(|_| self.failed("gave an answer that cannot be read"))?
+    }
+
+    /// Opens a stream or a socket. An upgrade has no body, so the message goes in a header.
+    pub async fn open(
+        self,
+        env: &Env,
+        message: &impl Serialize,
+        as_socket: bool,
+        timeout: Millis,
+    ) -> Result<web_sys::Response, Problem> {
+        let message = BASE64_STANDARD.encode(encode(message));
+        let headers = [(OPENING_HEADER, &*message), ("upgrade", "websocket")];
+        let read = async |response: web_sys::Response| match response.status() {
+            REFUSED => settled::<JsValue>(response.text())
+                .await
+                .map(|text| Err(text.as_string().unwrap_or_default())),
+            _ => Ok(Ok(response)),
+        };
+        let opened = self
+            .exchange(env, &RequestInit::new(), &headers[..=usize::from(as_socket)], timeout, read)
+            .await?;
+        opened.map_err(|text| {
+            serde_json::from_str(&text).unwrap_or_else(|_| self.failed("refused a connection"))
+        })
+    }
+
+    async fn exchange<T>(
+        self,
+        env: &Env,
+        init: &RequestInit,
+        headers: &[(&str, &str)],
+        timeout: Millis,
+        read: impl AsyncFnOnce(web_sys::Response) -> Result<T, JsValue>,
+    ) -> Result<T, Problem> {
         let (binding, name) = self.binding_and_name();
-        let failed =
-            |how: &str| Code::Unavailable.because(format!("the {} {how}", binding.to_lowercase()));
         let abort = AbortController::new()?;
+        init.set_signal(Some(&abort.signal()));
         let exchange = async {
-            let init = RequestInit::new();
-            init.set_method("POST");
-            init.set_body(&encode(message).into());
-            init.set_signal(Some(&abort.signal()));
-            let request = web_sys::Request::new_with_str_and_init(&url(), &init)?;
+            let request = web_sys::Request::new_with_str_and_init(&url(), init)?;
+            headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
             let namespace: DurableObjectNamespace =
                 js_sys::Reflect::get(env, &binding.into())?.unchecked_into();
-            let response: web_sys::Response =
-                settled(namespace.get_by_name(&name)?.fetch_with_request(&request)).await?;
-            settled::<JsValue>(response.text()).await
+            read(settled(namespace.get_by_name(&name)?.fetch_with_request(&request)).await?).await
         };
-        let Some(text) = within(timeout, exchange).await else {
+        let Some(result) = within(timeout, exchange).await else {
             abort.abort();
-            return Err(failed("did not answer in time"));
+            return Err(self.failed("did not answer in time"));
         };
-        let text = text.map_err(|_| failed("cannot be reached"))?.as_string().unwrap_or_default();
-        serde_json::from_str(&text).map_err(|_| failed("gave an answer that cannot be read"))?
+        result.map_err(|_| self.failed("cannot be reached"))
     }
+
+    fn failed(self, how: &str) -> Problem {
+        Code::Unavailable.because(format!("the {} {how}", self.binding_and_name().0.to_lowercase()))
+    }
+}
+
+/// The message of a request made by [`Object::open`]. `None` for any other request.
+pub fn opening<M: DeserializeOwned>(request: &worker::Request) -> Option<Result<M, Problem>> {
+    let header = request.headers().get(OPENING_HEADER).ok()??;
+    let message =
+        BASE64_STANDARD.decode(header).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    Some(message.filter(|_| request.inner().url() == url()).ok_or_else(mismatch))
+}
+
+pub fn refuse_opening(problem: Problem) -> worker::Result<worker::Response> {
+    Ok(worker::Response::ok(encode(&problem))?.with_status(REFUSED))
+}
+
+fn mismatch() -> Problem {
+    Code::Unavailable.because("an object is running other code; a deploy is under way")
 }
 
 /// Serves one call inside an object. `handle` ends with [`reply`].
@@ -69,8 +130,6 @@ pub async fn serve<M: DeserializeOwned>(
     mut request: worker::Request,
     handle: impl AsyncFnOnce(M) -> Result<String, Problem>,
 ) -> worker::Result<worker::Response> {
-    let mismatch =
-        || Code::Unavailable.because("an object is running other code; a deploy is under way");
     let reply = async {
         let text = request.text().await?;
         if request.inner().url() != url() {

@@ -32,6 +32,9 @@ pub struct Claims {
     pub sid: SessionId,
     pub iat: u64,
     pub exp: u64,
+    /// It came over a held connection, and its session lapses unless it is used.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pushed: bool,
 }
 
 impl Claims {
@@ -50,6 +53,7 @@ impl Claims {
             sid,
             iat: admission.issued_at.unix(),
             exp: admission.expires_at.unix(),
+            pushed: admission.pushed,
         }
     }
 
@@ -67,10 +71,14 @@ impl Claims {
         Instant::from_unix(self.exp)
     }
 
-    /// The gate renews a token once a quarter of its life has gone since `last`.
-    pub fn renewal_due(&self, last: Instant) -> Instant {
-        let life = self.expires_at() - Instant::from_unix(self.iat);
-        last + (life / 4).max(SECOND / 2)
+    /// The gate renews a pushed token at once, and any token each time that a quarter of its life goes.
+    pub fn renewal_due(&self, last_renewal: Option<Instant>) -> Instant {
+        let issued_at = Instant::from_unix(self.iat);
+        let life = self.expires_at() - issued_at;
+        match last_renewal {
+            None if self.pushed => Instant(0),
+            _ => last_renewal.unwrap_or(issued_at) + (life / 4).max(SECOND / 2),
+        }
     }
 }
 

@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::engine::ids::Revision;
 use crate::engine::input;
 use crate::engine::message::{AdmitOrder, MemberAction};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::settings::{DURATION_SECONDS, MAX_COUNT};
-use crate::engine::time::{Millis, seconds};
+use crate::engine::time::{Millis, SECOND, seconds};
+use crate::engine::watch::MAX_WAIT;
 
 /// Every path under this is Anteroom's, and every other is the origin's.
 pub const ROOT: &str = "/_anteroom/";
@@ -31,6 +33,8 @@ pub enum Visitor {
     Summary,
     Join,
     Status,
+    Stream,
+    Socket,
     Enter,
     Renew,
     Session,
@@ -64,6 +68,8 @@ pub const ROUTES: &[(&str, Methods)] = {
         ("v1/events/{event}", &[("GET", V(Summary))]),
         ("v1/events/{event}/join", &[("POST", V(Join))]),
         ("v1/events/{event}/status", &[("GET", V(Status))]),
+        ("v1/events/{event}/stream", &[("GET", V(Stream))]),
+        ("v1/events/{event}/socket", &[("GET", V(Socket))]),
         ("v1/events/{event}/enter", &[("GET", V(Enter))]),
         ("v1/events/{event}/renew", &[("POST", V(Renew))]),
         ("v1/events/{event}/session", &[("GET", V(Session))]),
@@ -124,6 +130,31 @@ impl<'a> Route<'a> {
 
     pub fn allow(&self) -> String {
         self.methods.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Offered beside a ticket, so that the server has a subprotocol to choose that is not a secret.
+pub const SUBPROTOCOL: &str = "anteroom";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LongPoll {
+    pub cursor: Option<Revision>,
+    pub wait: Millis,
+}
+
+impl LongPoll {
+    /// `None` for a plain poll.
+    pub fn from_query(query: impl Fn(&str) -> Option<String>) -> Result<Option<Self>, Problem> {
+        let number = |name| {
+            let invalid = |_| {
+                Code::InvalidRequest
+                    .because(format!("{name}: must be a whole number, not negative"))
+            };
+            query(name).map(|text| text.parse::<u64>().map_err(invalid)).transpose()
+        };
+        let (cursor, wait) = (number("cursor")?.map(Revision), number("waitMs")?);
+        let is_long = cursor.is_some() || wait.is_some();
+        Ok(is_long.then(|| Self { cursor, wait: wait.unwrap_or(20 * SECOND).min(MAX_WAIT) }))
     }
 }
 

@@ -65,14 +65,15 @@ impl Page {
     }
 
     /// Only the challenge loads anything from elsewhere.
-    pub fn content_security_policy(&self) -> String {
+    /// Some browsers do not count a socket to `host` as `'self'`.
+    pub fn content_security_policy(&self, host: &str) -> String {
         let widget = if matches!(self, Self::Challenge) {
             format!(" {TURNSTILE}; frame-src {TURNSTILE}")
         } else {
             String::new()
         };
         format!(
-            "default-src 'none'; base-uri 'none'; style-src 'self'; connect-src 'self'; img-src 'self' data:; script-src 'self'{widget}"
+            "default-src 'none'; base-uri 'none'; style-src 'self'; connect-src 'self' ws://{host} wss://{host}; img-src 'self' data:; script-src 'self'{widget}"
         )
     }
 

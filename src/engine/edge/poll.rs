@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::standing::Status;
 use crate::engine::credentials::Ticket;
@@ -13,7 +14,7 @@ use crate::engine::relay::Hop;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::Instant;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Poll {
     pub generation: Generation,
     pub number: Number,

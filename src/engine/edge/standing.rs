@@ -8,7 +8,7 @@ use crate::engine::draw::Placing;
 use crate::engine::ids::{Number, Place, Revision};
 use crate::engine::message::{Expiry, Outcome};
 use crate::engine::outage::backoff;
-use crate::engine::polling::Sleep;
+use crate::engine::polling::{NEAR, PollBounds, Sleep};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::settings::{Order, State};
 use crate::engine::snapshot::{Closure, Phase, Snapshot};
@@ -45,6 +45,9 @@ pub struct Standing {
     pub place: Option<Place>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub after_draw: bool,
+    /// False if a long poll could not be held, and the client should poll for a while.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -78,7 +81,24 @@ impl Standing {
             number: None,
             place: None,
             after_draw: false,
+            held: None,
         }
+    }
+
+    /// Long polls that were released together come back soon, but not together.
+    pub fn after_long_poll(mut self, bounds: PollBounds, rng: &mut Rng) -> Self {
+        if let Status::Prequeue { next_poll_ms } | Status::Queued { next_poll_ms, .. } =
+            &mut self.status
+        {
+            let longest =
+                (2 * bounds.min_ms).min(bounds.max_ms).min(bounds.around(NEAR as f64).longest);
+            *next_poll_ms = Sleep { shortest: bounds.min_ms, longest }.draw(rng);
+        }
+        self
+    }
+
+    pub fn not_held(self) -> Self {
+        Self { held: Some(false), ..self }
     }
 
     /// Adds what a ticket's holder needs in order to check a draw.

@@ -61,6 +61,8 @@ pub struct Credits {
     lasting: u32,
     expiring: u32,
     expire_at: Instant,
+    /// When an order last replaced all earlier ones.
+    replaced_at: Instant,
 }
 
 impl Credits {
@@ -74,10 +76,10 @@ impl Credits {
                 Self { lasting: self.lasting.saturating_add(count), ..*self }
             }
             AdmitOrder::Available { count, ttl: None } => {
-                Self { lasting: count, ..Self::default() }
+                Self { lasting: count, replaced_at: now, ..Self::default() }
             }
             AdmitOrder::Available { count, ttl: Some(ttl) } => {
-                Self { lasting: 0, expiring: count, expire_at: now + ttl }
+                Self { lasting: 0, expiring: count, expire_at: now + ttl, replaced_at: now }
             }
         };
     }
@@ -85,6 +87,16 @@ impl Credits {
     pub fn try_take(&mut self) -> bool {
         let pool = if self.expiring > 0 { &mut self.expiring } else { &mut self.lasting };
         pool.checked_sub(1).map(|left| *pool = left).is_some()
+    }
+
+    /// Gives back what was taken at `taken_at` for nothing, if that order still stands.
+    pub fn refund(&mut self, taken_at: Instant, now: Instant) {
+        if taken_at >= self.replaced_at {
+            let pool =
+                if taken_at < self.expire_at { &mut self.expiring } else { &mut self.lasting };
+            *pool = pool.saturating_add(1);
+            self.expire(now);
+        }
     }
 
     fn expire(&mut self, now: Instant) {

@@ -67,12 +67,22 @@ pub struct Room {
 #[serde(rename_all = "camelCase")]
 struct Head {
     revision: Revision,
+    announcement: Announcement,
     clock: Clock,
     queue: Queue,
     sleepers: Sleepers,
     allowance: Allowance,
     estimates: Estimates,
     tally: Tally,
+}
+
+/// The last thing that every waiter had to be told, and at which revision.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Announcement {
+    /// The phase, and whether places were pending. `None` after a change that is yet to be announced.
+    stage: Option<(Phase, bool)>,
+    revision: Revision,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -100,6 +110,7 @@ impl Room {
         let head = Head {
             // Generations follow the clock, so revisions keep rising when an event is made again.
             revision: Revision(event.generation.0),
+            announcement: Announcement::default(),
             clock: Clock::new(now),
             queue: Queue::default(),
             sleepers: Sleepers::default(),
@@ -128,7 +139,9 @@ impl Room {
         // Everyone in the batch is seen before any slot is given, so its order does not matter.
         for op in &batch.ops {
             match *op {
-                Op::Poll(generation, number) => self.check_in(generation, number),
+                Op::Poll(generation, number) | Op::Push(generation, number) => {
+                    self.check_in(generation, number)
+                }
                 Op::Leave(generation, place) => self.release(generation, place),
                 _ => {}
             }
@@ -217,9 +230,7 @@ impl Room {
     /// Ends whatever has run out, and works out who is overdue.
     fn review(&mut self) {
         let now = self.now();
-        while let Some(stay) = self.roster.end_next_expired_session(now) {
-            self.head.estimates.saw_stay(stay);
-        }
+        self.end_expired_sessions();
         self.roster.forget_ended(now);
         while self.receipts.pop_due(now.0).is_some() {}
         self.held_back.retain(|_, due| *due > now);
@@ -250,6 +261,7 @@ impl Room {
             generation: self.event.generation,
             version: self.event.version,
             revision: self.head.revision,
+            changed_at: self.head.announcement.revision,
             phase: self.phase(),
             countdown: self.countdown(),
             opens_in: self.opens_in(),
@@ -260,6 +272,7 @@ impl Room {
             timetable: self.timetable(),
             pace: self.pace(),
             ended: self.roster.ended().clone(),
+            offered: self.roster.offered().clone(),
             voided: queue.voided().clone(),
         })
     }
@@ -267,6 +280,12 @@ impl Room {
     fn finish<T>(&mut self, reply: impl FnOnce(&Self) -> T) -> Step<T> {
         let beating = self.needs_heartbeat();
         if self.head.clock.set_beating(beating) {
+            self.saved.expire_head();
+        }
+        let stage = Some((self.phase(), self.is_pre_queue()));
+        if self.head.announcement.stage != stage {
+            self.head.announcement =
+                Announcement { stage, revision: Revision(self.head.revision.0 + 1) };
             self.saved.expire_head();
         }
         let changes = self.take_changes();

@@ -5,6 +5,8 @@
 //!   │                    └────────────runs out───────────────────────►
 //!   └──lapses──► missed ──stays away──► forfeited
 //! ```
+//!
+//! A pushed session that nobody shows up for counts as a missed turn, once.
 
 use std::collections::BTreeSet;
 
@@ -34,6 +36,9 @@ pub struct Session {
     pub started_at: Instant,
     /// A whole second. It never moves earlier, and no token of the session outlives it.
     pub ends_at: Instant,
+    /// What paid for it, for as long as nobody has shown up to use its pushed token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pushed: Option<Basis>,
 }
 
 impl Expiring for Session {
@@ -57,6 +62,9 @@ pub enum Entry {
 pub struct Spent {
     used: Places,
     forfeited: Places,
+    /// Not spent yet, but they will be if another pushed token goes unused.
+    #[serde(default)]
+    reprieved: Places,
 }
 
 #[derive(Debug, Default)]
@@ -68,6 +76,8 @@ pub struct Roster {
     ended: Ledger<Place, u64>,
     /// The keys of `ended`, ready for the snapshot.
     ended_places: Places,
+    /// The keys of both ledgers of slots, likewise.
+    offered: Places,
     spent: Spent,
     changed_chunks: BTreeSet<u32>,
 }
@@ -90,6 +100,9 @@ impl Roster {
     /// Replaces whatever the place had.
     pub fn set(&mut self, place: Place, entry: Entry) {
         self.clear(place);
+        if let Entry::Slot { .. } = entry {
+            self.offered.insert(place);
+        }
         match entry {
             Entry::Slot { basis: Basis::Rate, lapses_at } => {
                 self.rate_slots.insert(place, lapses_at)
@@ -107,6 +120,7 @@ impl Roster {
     }
 
     pub fn clear(&mut self, place: Place) {
+        self.offered.remove(place);
         self.rate_slots.remove(&place);
         self.order_slots.remove(&place);
         self.missed.remove(&place);
@@ -140,6 +154,10 @@ impl Roster {
         &self.ended_places
     }
 
+    pub fn offered(&self) -> &Places {
+        &self.offered
+    }
+
     pub fn has_turns_running(&self) -> bool {
         self.slots() + self.missed.len() > 0
     }
@@ -159,7 +177,7 @@ impl Roster {
         while let Some((place, _)) =
             self.rate_slots.pop_due(now).or_else(|| self.order_slots.pop_due(now))
         {
-            self.missed.insert(place, now + late);
+            self.set(place, Entry::Missed { forfeit_at: now + late });
         }
         before - self.slots()
     }
@@ -170,11 +188,20 @@ impl Roster {
         }
     }
 
-    /// Returns how long the session lasted.
-    pub fn end_next_expired_session(&mut self, now: Instant) -> Option<Millis> {
+    /// Returns the session, and whether its holder may come back until `forfeit_at`.
+    pub fn end_next_expired_session(
+        &mut self,
+        now: Instant,
+        forfeit_at: TurnTime,
+    ) -> Option<(Session, bool)> {
         let (place, session) = self.sessions.pop_due(now.0)?;
-        self.spend(place).used.insert(place);
-        Some(session.ends_at - session.started_at)
+        let is_reprieved = session.pushed.is_some() && self.spend(place).reprieved.insert(place);
+        if is_reprieved {
+            self.missed.insert(place, forfeit_at);
+        } else {
+            self.spend(place).used.insert(place);
+        }
+        Some((session, is_reprieved))
     }
 
     pub fn forget_ended(&mut self, now: Instant) {
@@ -206,12 +233,15 @@ impl Roster {
 
     pub fn chunk(&self, index: u32) -> Spent {
         let range = Place(index * CHUNK)..=Place(index * CHUNK + (CHUNK - 1));
-        let Spent { used, forfeited } = &self.spent;
-        Spent { used: used.within(range.clone()), forfeited: forfeited.within(range) }
+        let Spent { used, forfeited, reprieved } = &self.spent;
+        let [used, forfeited, reprieved] =
+            [used, forfeited, reprieved].map(|set| set.within(range.clone()));
+        Spent { used, forfeited, reprieved }
     }
 
     pub fn restore_chunk(&mut self, chunk: &Spent) {
         self.spent.used.absorb(&chunk.used);
         self.spent.forfeited.absorb(&chunk.forfeited);
+        self.spent.reprieved.absorb(&chunk.reprieved);
     }
 }

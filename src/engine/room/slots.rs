@@ -8,6 +8,7 @@ use super::roster::{Basis, Entry, Session};
 use crate::engine::directory::Event;
 use crate::engine::ids::Place;
 use crate::engine::polling::GRACE;
+use crate::engine::settings::Settings;
 use crate::engine::snapshot::Phase;
 use crate::engine::time::{Instant, MINUTE, Millis, SECOND, seconds};
 
@@ -96,6 +97,11 @@ impl Room {
                 self.take_back_last(&[Basis::Rate]);
             }
         }
+        let shown =
+            |it: &Settings| (it.state, it.is_paused(), it.opens_at, it.draw_at, it.message.clone());
+        if shown(&event.settings) != shown(self.settings()) {
+            self.head.announcement.stage = None;
+        }
         // With nobody in it, an event can be scheduled and ordered afresh.
         if self.head.queue.issued().0 == 0 {
             self.head.queue = Queue::default();
@@ -106,7 +112,12 @@ impl Room {
     }
 
     /// Starts the slot holder's session, unless the rate says not yet.
-    pub(super) fn collect(&mut self, place: Place, basis: Basis) -> Option<Session> {
+    pub(super) fn collect(
+        &mut self,
+        place: Place,
+        basis: Basis,
+        is_pushed: bool,
+    ) -> Option<Session> {
         let now = self.now();
         let allowed = match basis {
             Basis::Rate => self.head.allowance.starts.try_take(),
@@ -122,18 +133,44 @@ impl Room {
         }
         self.held_back.remove(&place);
         self.head.tally.admitted += 1;
-        Some(self.extend(place, Session { started_at: now, ends_at: Instant(0) }))
+        let session =
+            Session { started_at: now, ends_at: Instant(0), pushed: is_pushed.then_some(basis) };
+        if !is_pushed {
+            return Some(self.extend(place, session));
+        }
+        let Settings { turn_seconds, session_seconds, max_session_seconds, .. } = *self.settings();
+        let life = seconds(turn_seconds.min(session_seconds).min(max_session_seconds));
+        let session = Session { ends_at: (now + life).rounded_up_to(SECOND), ..session };
+        self.roster.set(place, Entry::Session(session));
+        Some(session)
+    }
+
+    /// A pushed session that was never used is undone, as far as that can be.
+    pub(super) fn end_expired_sessions(&mut self) {
+        let now = self.now();
+        let forfeit_at = self.head.clock.turn_time() + seconds(self.settings().late_seconds);
+        while let Some((session, is_reprieved)) =
+            self.roster.end_next_expired_session(now, forfeit_at)
+        {
+            self.head.estimates.saw_stay(session.ends_at - session.started_at);
+            if session.pushed == Some(Basis::Order) {
+                self.head.allowance.credits.refund(session.started_at, now);
+            }
+            if is_reprieved {
+                self.head.tally.admitted -= 1;
+                self.head.tally.missed += 1;
+            }
+        }
     }
 
     /// Keeps a session for `duration`, past its total life if need be.
     pub(super) fn hold(&mut self, place: Place, session: Session, duration: Millis) -> Session {
         let ends_at = (self.now() + duration).rounded_up_to(SECOND);
-        if ends_at <= session.ends_at {
-            return session;
+        let held = Session { ends_at: ends_at.max(session.ends_at), pushed: None, ..session };
+        if held != session {
+            self.roster.set(place, Entry::Session(held));
         }
-        let session = Session { ends_at, ..session };
-        self.roster.set(place, Entry::Session(session));
-        session
+        held
     }
 
     /// Gives a session its idle time from now, within its total life.

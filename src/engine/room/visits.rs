@@ -45,15 +45,15 @@ impl Room {
                 }
                 None => self.join(joiner.address),
             }),
-            Op::Poll(generation, number) => {
-                self.place_of(generation, number).map(|place| self.poll(place))
-            }
+            Op::Poll(generation, number) | Op::Push(generation, number) => self
+                .place_of(generation, number)
+                .map(|place| self.poll(place, matches!(op, Op::Push(..)))),
             Op::Renew(generation, place) => self.session(generation, place).map(|session| {
                 let session = self.extend(place, session);
                 self.admit(place, session)
             }),
             Op::Check(generation, place) | Op::Leave(generation, place) => {
-                self.session(generation, place).map(|session| self.admit(place, session))
+                self.session(generation, place).map(|session| self.confirm(place, session))
             }
         };
         outcome.unwrap_or_else(Outcome::Expired)
@@ -99,15 +99,18 @@ impl Room {
         }
     }
 
-    fn poll(&mut self, place: Place) -> Outcome {
+    fn poll(&mut self, place: Place, is_pushed: bool) -> Outcome {
         let poll = self.settings().poll;
         match (self.roster.entry(place), self.phase()) {
-            (Some(Entry::Session(session)), _) => self.admit(place, session),
+            (Some(Entry::Session(session)), _) if is_pushed => self.admit(place, session),
+            (Some(Entry::Session(session)), _) => self.confirm(place, session),
             (_, Phase::Closed(closure)) => Outcome::Closed(closure),
-            (Some(Entry::Slot { basis, .. }), Phase::Open) => match self.collect(place, basis) {
-                Some(session) => self.admit(place, session),
-                None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
-            },
+            (Some(Entry::Slot { basis, .. }), Phase::Open) => {
+                match self.collect(place, basis, is_pushed) {
+                    Some(session) => self.admit(place, session),
+                    None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
+                }
+            }
             (Some(Entry::Slot { basis, .. }), _) => {
                 // They are here, so they get a whole turn when the event resumes.
                 self.offer(place, basis);
@@ -118,10 +121,21 @@ impl Room {
         }
     }
 
+    /// The holder has shown up, which makes a pushed session a full one. It extends no other.
+    fn confirm(&mut self, place: Place, session: Session) -> Outcome {
+        let session = if session.pushed.is_some() { self.extend(place, session) } else { session };
+        self.admit(place, session)
+    }
+
     fn admit(&self, place: Place, session: Session) -> Outcome {
         let issued_at = Instant::from_unix(self.now().unix());
         let expires_at = (issued_at + self.settings().token_life()).min(session.ends_at);
-        Outcome::Admitted(Admission { place, issued_at, expires_at })
+        Outcome::Admitted(Admission {
+            place,
+            issued_at,
+            expires_at,
+            pushed: session.pushed.is_some(),
+        })
     }
 
     /// At the front the Room knows just how many are ahead, so it can aim the next poll.

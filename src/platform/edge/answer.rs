@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Headers, Response, ResponseInit};
 
 use crate::engine::problem::{Code, Problem};
@@ -14,13 +14,15 @@ const JSON: &str = "application/json";
 pub struct Answer {
     status: u16,
     body: Option<(&'static str, String)>,
+    /// A relay's stream or socket, which stands for both status and body.
+    held: Option<Response>,
     public_seconds: Option<u32>,
     headers: Vec<(&'static str, String)>,
 }
 
 impl Answer {
     pub fn empty(status: u16) -> Self {
-        Self { status, body: None, public_seconds: None, headers: Vec::new() }
+        Self { status, body: None, held: None, public_seconds: None, headers: Vec::new() }
     }
 
     pub fn text(content_type: &'static str, body: String) -> Self {
@@ -29,6 +31,10 @@ impl Answer {
 
     pub fn json(value: &impl Serialize) -> Self {
         Self::text(JSON, serde_json::to_string(value).unwrap_or_default())
+    }
+
+    pub fn held(response: Response) -> Self {
+        Self { held: Some(response), ..Self::empty(200) }
     }
 
     pub fn redirect(location: String) -> Self {
@@ -76,6 +82,14 @@ impl Answer {
             /// Nearly every answer is a poll's, and they can all share one of these.
             static PLAIN_JSON: Result<ResponseInit, JsValue> = Answer::text(JSON, String::new()).init();
         }
+        if let Some(held) = &self.held {
+            let response = Response::new_with_opt_readable_stream_and_init(
+                held.body().as_ref(),
+                held.unchecked_ref(),
+            )?;
+            self.write_headers(&response.headers())?;
+            return Ok(response);
+        }
         let body = self.body.as_ref().map(|(_, body)| body.as_str());
         if self.status == 200 && self.headers.is_empty() && matches!(self.body, Some((JSON, _))) {
             PLAIN_JSON.with(|init| Response::new_with_opt_str_and_init(body, init.as_ref()?))
@@ -85,7 +99,14 @@ impl Answer {
     }
 
     fn init(&self) -> Result<ResponseInit, JsValue> {
-        let headers = Headers::new()?;
+        let (headers, init) = (Headers::new()?, ResponseInit::new());
+        self.write_headers(&headers)?;
+        init.set_status(self.status);
+        init.set_headers(&headers);
+        Ok(init)
+    }
+
+    fn write_headers(&self, headers: &Headers) -> Result<(), JsValue> {
         match self.public_seconds {
             Some(seconds) => headers.set("cache-control", &format!("public, max-age={seconds}"))?,
             None => headers.set("cache-control", "no-store")?,
@@ -93,13 +114,7 @@ impl Answer {
         if let Some((content_type, _)) = self.body {
             headers.set("content-type", content_type)?;
         }
-        for (name, value) in &self.headers {
-            headers.append(name, value)?;
-        }
-        let init = ResponseInit::new();
-        init.set_status(self.status);
-        init.set_headers(&headers);
-        Ok(init)
+        self.headers.iter().try_for_each(|(name, value)| headers.append(name, value))
     }
 }
 

@@ -10,7 +10,7 @@ use web_sys::Response;
 use super::Edge;
 use super::answer::Answer;
 use super::proxy::Forwarded;
-use super::tokens::Token;
+
 use crate::engine::directory::Event;
 use crate::engine::edge::api::V1;
 use crate::engine::edge::cookies::Carried;
@@ -20,6 +20,7 @@ use crate::engine::edge::standing::Standing;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::{Millis, SECOND};
 use crate::platform::runtime::{now, settled, sleep, within};
+use crate::platform::tokens::Token;
 
 const RELEASE_HEADER: &str = "anteroom-release";
 
@@ -116,7 +117,7 @@ impl Edge {
         if now() < token.claims.renewal_due(token.renewed_at.get()) {
             return None;
         }
-        token.renewed_at.set(now());
+        token.renewed_at.set(Some(now()));
         let (event, token) = (event.clone(), token.clone());
         Some(self.spawn(async move |edge| {
             if let Ok(standing) = edge.renew(&event, &token).await {

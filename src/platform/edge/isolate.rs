@@ -8,14 +8,16 @@ use wasm_bindgen::JsValue;
 use worker::Env;
 
 use super::proxy::Origin;
-use super::tokens::Notary;
-use crate::engine::credentials::{AdminToken, Keys};
+
+use crate::engine::credentials::Keys;
 use crate::engine::directory::Event;
 use crate::engine::ids::EventId;
-use crate::engine::problem::{Code, Problem};
+use crate::engine::problem::Problem;
 use crate::engine::relay::Tier;
 use crate::platform::directory_copy::DirectoryCopy;
 use crate::platform::line::Line;
+use crate::platform::secrets::{Secrets, variable};
+use crate::platform::tokens::Notary;
 
 pub struct Isolate {
     pub env: Env,
@@ -25,11 +27,6 @@ pub struct Isolate {
     pub notary: Notary,
     pub directory: DirectoryCopy,
     lines: RefCell<BTreeMap<EventId, Rc<Line>>>,
-}
-
-pub struct Secrets {
-    pub admin: AdminToken,
-    pub keys: Keys,
 }
 
 impl Isolate {
@@ -78,25 +75,4 @@ impl Isolate {
         line.hop.borrow_mut().brief(event.briefing());
         line
     }
-}
-
-impl Secrets {
-    fn read(env: &Env) -> Result<Self, Problem> {
-        let missing =
-            |names| Code::MissingSecret.because(format!("{names} not set; see `make keys`"));
-        match (variable(env, "ADMIN_TOKEN"), variable(env, "SIGNING_KEYS")) {
-            (Some(admin), Some(keys)) => {
-                Ok(Self { admin: AdminToken::new(&admin), keys: Keys::parse(&keys)? })
-            }
-            (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
-            (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
-            (None, None) => Err(missing("the secrets ADMIN_TOKEN and SIGNING_KEYS are")),
-        }
-    }
-}
-
-/// A blank value counts as unset.
-fn variable(env: &Env, name: &str) -> Option<String> {
-    let value = js_sys::Reflect::get(env, &name.into()).ok()?.as_string()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -8,9 +8,10 @@ mod incoming;
 mod isolate;
 mod joining;
 mod proxy;
+mod push;
 mod queue;
 mod shared_cache;
-mod tokens;
+
 mod upstream;
 mod visitor;
 mod welcome;

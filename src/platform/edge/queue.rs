@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Edge;
-use super::tokens::Token;
-use crate::engine::credentials::{Claims, Subject, Ticket};
+
+use crate::engine::credentials::{Subject, Ticket};
 use crate::engine::directory::Event;
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::poll::Poll;
@@ -13,8 +13,9 @@ use crate::engine::ids::{Generation, Place};
 use crate::engine::message::{Admission, Op, Outcome};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::snapshot::Snapshot;
-use crate::engine::time::Timestamp;
+
 use crate::platform::runtime::{now, rng};
+use crate::platform::tokens::Token;
 
 impl Edge {
     /// The request's ticket, and its text. Of several, the one with the best claim.
@@ -60,24 +61,50 @@ impl Edge {
         let answer = match alone {
             Some(answer) => answer,
             None => match self.ask(event, poll.op()).await {
-                Ok((Outcome::Admitted(admission), snapshot)) => {
-                    let member = ticket.subject().map(Subject::as_str);
-                    Ok((
-                        Box::pin(self.admitted(event, &admission, member, &snapshot)).await?,
-                        snapshot,
-                    ))
+                Ok((outcome, snapshot)) => {
+                    return Box::pin(self.standing_of(event, ticket, outcome, &snapshot)).await;
                 }
-                Ok((outcome, snapshot)) => Ok((
-                    Status::from_outcome(&outcome, poll.number, &snapshot, &mut rng())?,
-                    snapshot,
-                )),
                 Err(_) => poll.answer_in_outage(&line.hop.borrow(), now(), &mut rng()),
             },
         };
         let (status, snapshot) = answer?;
-        let ticket = ticket.reissue(self.isolate.keys()?, &event.id);
-        let standing = Standing::new(status, event, &snapshot, now());
-        Ok(Standing { ticket, ..standing.for_entrant(poll.number, event, &snapshot) })
+        self.address(status, event, ticket, &snapshot)
+    }
+
+    /// What the Room's answer means to the ticket's holder.
+    pub(super) async fn standing_of(
+        &self,
+        event: &Event,
+        ticket: &Ticket,
+        outcome: Outcome,
+        snapshot: &Snapshot,
+    ) -> Result<Standing, Problem> {
+        let status = match outcome {
+            Outcome::Admitted(admission) => {
+                let member = ticket.subject().map(Subject::as_str);
+                self.isolate
+                    .notary
+                    .admit(self.isolate.keys()?, event, snapshot, &admission, member)
+                    .await?
+            }
+            outcome => Status::from_outcome(&outcome, ticket.number(), snapshot, &mut rng())?,
+        };
+        self.address(status, event, ticket, snapshot)
+    }
+
+    fn address(
+        &self,
+        status: Status,
+        event: &Event,
+        ticket: &Ticket,
+        snapshot: &Snapshot,
+    ) -> Result<Standing, Problem> {
+        let standing = Standing::new(status, event, snapshot, now()).for_entrant(
+            ticket.number(),
+            event,
+            snapshot,
+        );
+        Ok(Standing { ticket: ticket.reissue(self.isolate.keys()?, &event.id), ..standing })
     }
 
     /// Asks the Room about the token's session. Fails if the session has ended.
@@ -95,7 +122,8 @@ impl Edge {
 
     pub(super) async fn renew(&self, event: &Event, token: &Token) -> Result<Standing, Problem> {
         let (admission, snapshot) = self.ask_session(event, token, Op::Renew).await?;
-        let status = self.admitted(event, &admission, Some(&token.claims.sub), &snapshot).await?;
+        let (keys, sub) = (self.isolate.keys()?, Some(&*token.claims.sub));
+        let status = self.isolate.notary.admit(keys, event, &snapshot, &admission, sub).await?;
         Ok(Standing::new(status, event, &snapshot, now()))
     }
 
@@ -103,18 +131,6 @@ impl Edge {
         self.ask(event, Op::Leave(token.claims.sid.generation, token.claims.sid.place))
             .await
             .map(drop)
-    }
-
-    async fn admitted(
-        &self,
-        event: &Event,
-        admission: &Admission,
-        sub: Option<&str>,
-        snapshot: &Snapshot,
-    ) -> Result<Status, Problem> {
-        let claims = Claims::new(&event.id, snapshot.generation, admission, sub);
-        let token = self.isolate.notary.sign(self.isolate.keys()?, &claims).await?;
-        Ok(Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) })
     }
 
     /// The `Set-Cookie` values for whatever a standing hands over.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Edge;
 use super::answer::Answer;
 use crate::engine::directory::Event;
-use crate::engine::edge::api::Visitor;
+use crate::engine::edge::api::{LongPoll, Visitor};
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::standing::Standing;
 use crate::engine::edge::summary::summary;
@@ -24,8 +24,15 @@ impl Edge {
         let event = &self.directory().await?.event(id)?.clone();
         match action {
             Visitor::Status => {
-                Ok(self.tell(event, &self.poll(event, &self.ticket(event)?.0).await?))
+                let (ticket, _) = self.ticket(event)?;
+                let standing = match LongPoll::from_query(|name| self.request.query(name))? {
+                    None => self.poll(event, &ticket).await?,
+                    Some(asked) => Box::pin(self.long_poll(event, &ticket, asked)).await?,
+                };
+                Ok(self.tell(event, &standing))
             }
+            Visitor::Stream => Box::pin(self.serve_stream(event)).await,
+            Visitor::Socket => Box::pin(self.serve_socket(event)).await,
             Visitor::Join => Box::pin(self.serve_join(event)).await,
             Visitor::Enter => Box::pin(self.serve_enter(event)).await,
             Visitor::Summary => Box::pin(self.serve_summary(event)).await,

@@ -9,7 +9,7 @@ use super::answer::Answer;
 use super::joining::Arrival;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::{Application, V1};
-use crate::engine::edge::gate::{local_location, login_location};
+use crate::engine::edge::gate::{Knock, local_location, login_location};
 use crate::engine::edge::page::Page;
 use crate::engine::edge::standing::Status;
 use crate::engine::problem::{Code, Problem};
@@ -37,7 +37,7 @@ impl Edge {
                 .finish();
             Answer::redirect(format!("{V1}/events/{}/enter?{query}", event.id))
         } else {
-            show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
+            self.show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
         };
         Ok(answer.cookies(cookies).into_response()?)
     }
@@ -47,11 +47,11 @@ impl Edge {
     pub(super) async fn serve_enter(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
         let location = local_location(&self.request.query("return").unwrap_or_default())?;
         let Ok((ticket, _)) = self.ticket(event) else {
-            return show(&Page::CookiesBlocked, event, &location);
+            return self.show(&Page::CookiesBlocked, event, &location);
         };
         match self.poll(event, &ticket).await {
             Ok(standing) if matches!(standing.status, Status::Expired { .. }) => {
-                show(&Page::CookiesBlocked, event, &location)
+                self.show(&Page::CookiesBlocked, event, &location)
             }
             Ok(standing) => {
                 Ok(Answer::redirect(location).cookies(self.cookies_for(event, &standing)))
@@ -67,14 +67,14 @@ impl Edge {
             Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
                 Ok(Answer::redirect(login))
             }
-            login => show(&Page::of_refusal(code, login, &mut rng()), event, location),
+            login => self.show(&Page::of_refusal(code, login, &mut rng()), event, location),
         }
     }
-}
 
-fn show(page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
-    Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
-        .status(page.status())
-        .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
-        .header("content-security-policy", page.content_security_policy()))
+    fn show(&self, page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
+        Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
+            .status(page.status())
+            .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
+            .header("content-security-policy", page.content_security_policy(self.request.host())))
+    }
 }

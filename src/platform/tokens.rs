@@ -9,9 +9,13 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CryptoKey, SubtleCrypto, WorkerGlobalScope};
 
 use crate::engine::credentials::{Claims, Key, Keys, Unverified};
+use crate::engine::directory::Event;
+use crate::engine::edge::standing::Status;
 use crate::engine::ids::EventId;
+use crate::engine::message::Admission;
 use crate::engine::problem::{Code, Problem};
-use crate::engine::time::Instant;
+use crate::engine::snapshot::Snapshot;
+use crate::engine::time::{Instant, Timestamp};
 use crate::platform::runtime::settled;
 
 /// Two generations of this many checked tokens take about 15 MB. Past it, the older one is dropped.
@@ -21,7 +25,7 @@ const REMEMBERED: usize = 10_000;
 pub struct Token {
     pub text: String,
     pub claims: Claims,
-    pub renewed_at: Cell<Instant>,
+    pub renewed_at: Cell<Option<Instant>>,
     pub successor: RefCell<Option<String>>,
 }
 
@@ -33,12 +37,22 @@ pub struct Notary {
 }
 
 impl Notary {
-    pub async fn sign(&self, keys: &Keys, claims: &Claims) -> Result<String, Problem> {
+    /// Signs the token for an admission. `sub` is the member, if the visitor is one.
+    pub async fn admit(
+        &self,
+        keys: &Keys,
+        event: &Event,
+        snapshot: &Snapshot,
+        admission: &Admission,
+        sub: Option<&str>,
+    ) -> Result<Status, Problem> {
+        let claims = Claims::new(&event.id, snapshot.generation, admission, sub);
         let key = self.import(keys.signer(), "sign").await?;
         let input = claims.signing_input(keys.signer());
         let signing = subtle()?.sign_with_object_and_u8_array(&es256()?, &key, input.as_bytes());
         let signature: ArrayBuffer = settled(signing).await?;
-        Ok(Claims::seal(&input, &Uint8Array::new(&signature).to_vec()))
+        let token = Claims::seal(&input, &Uint8Array::new(&signature).to_vec());
+        Ok(Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) })
     }
 
     /// Checks who signed it and for which event, but not whether it is still in force.
@@ -64,7 +78,7 @@ impl Notary {
         let holds = settled::<JsValue>(checking).await.is_ok_and(|holds| holds.is_truthy());
         let claims = unverified.accept_if(holds)?;
 
-        let renewed_at = Cell::new(Instant::from_unix(claims.iat));
+        let renewed_at = Cell::new(None);
         let token = Rc::new(Token {
             text: text.clone(),
             claims,

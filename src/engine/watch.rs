@@ -1,0 +1,194 @@
+//! A held connection: when its relay asks the Room on the visitor's behalf, and what it tells them.
+
+use serde::{Deserialize, Serialize};
+
+use super::credentials::Subject;
+use super::draw::Placing;
+use super::edge::poll::Poll;
+use super::ids::{EventId, Place, Revision};
+use super::message::{Briefing, Op, Outcome};
+use super::polling::NEAR;
+use super::snapshot::{Phase, Snapshot};
+use super::time::{Instant, MINUTE, Millis, SECOND};
+
+/// How often a relay with connections calls the Room, however many it holds.
+pub const ROUND: Millis = 250;
+
+/// A held long poll has a timer, as has each of up to 4,000 batched requests, of the 10,000 that an object may.
+pub const MAX_PER_RELAY: usize = 5_000;
+
+/// Enough for several tabs, and for connections that have died unnoticed.
+pub const MAX_PER_TICKET: usize = 8;
+
+/// Under the 30 seconds after which the strictest proxies drop an idle request.
+pub const MAX_WAIT: Millis = 25 * SECOND;
+
+/// How long a hibernating relay sleeps, and how soon an evicted one finds its sockets again.
+pub const NAP: Millis = 20 * SECOND;
+
+/// A relay that cannot reach the Room for this long hands its visitors back to polling.
+pub const PATIENCE: Millis = 5 * SECOND;
+
+const BETWEEN_POSITIONS: Millis = 3 * SECOND;
+const HEARTBEAT: Millis = 10 * SECOND;
+
+/// Nothing shows whether a socket is being read, so its buffer is bounded by ending it.
+const MAX_MESSAGES: u32 = 500;
+const MAX_AGE: Millis = 60 * MINUTE;
+
+/// All that a relay knows of a connection. A socket carries it through hibernation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subscription {
+    /// Tells apart connections that share a ticket.
+    pub id: u32,
+    pub event: EventId,
+    pub briefing: Briefing,
+    pub poll: Poll,
+    pub subject: Option<Subject>,
+    /// A reissued ticket to hand over.
+    pub ticket: Option<String>,
+    /// The last revision that the visitor has seen.
+    pub seen: Revision,
+    pub opened_at: Instant,
+}
+
+impl Subscription {
+    /// A ticket's connections all go to one relay, which can therefore count them.
+    pub fn relay(&self) -> u32 {
+        self.poll.number.0 % self.briefing.relays.max(1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Nothing,
+    /// It can go with the next round.
+    Routine,
+    /// The visitor has been called or has a slot, which is worth a round of its own.
+    Urgent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum News {
+    Nothing,
+    Heartbeat,
+    /// Only the position has moved, or this is the first standing.
+    Progress,
+    Change,
+    /// The wait is over, one way or another.
+    Final,
+    /// The connection has lived long enough, and the visitor should make another.
+    Recycle,
+}
+
+#[derive(Debug)]
+pub struct Watch {
+    pub subscription: Subscription,
+    /// Kept, because a drawn place takes ten hashes to work out.
+    place: Option<Place>,
+    /// What the Room last said, and when.
+    answer: Option<(Outcome, Instant)>,
+    position: Option<u32>,
+    told_at: Instant,
+    messages: u32,
+}
+
+impl Watch {
+    pub fn new(subscription: Subscription, now: Instant) -> Self {
+        Self { subscription, place: None, answer: None, position: None, told_at: now, messages: 0 }
+    }
+
+    pub fn op(&self) -> Op {
+        Op::Push(self.subscription.poll.generation, self.subscription.poll.number)
+    }
+
+    pub fn need(&mut self, snapshot: &Snapshot, now: Instant) -> Need {
+        if !self.is_for_the_room(snapshot) {
+            self.answer = None;
+            return Need::Nothing;
+        }
+        let has_slot = snapshot.offered.contains(self.place(snapshot));
+        match self.answer {
+            None => Need::Urgent,
+            Some((_, at)) if has_slot && now - at >= ROUND => Need::Urgent,
+            // In case the line has moved back and forth between two rounds, and dropped them.
+            Some((_, at)) if has_slot || now - at >= NEAR || self.is_voided(snapshot) => {
+                Need::Routine
+            }
+            Some(_) => Need::Nothing,
+        }
+    }
+
+    pub fn hear(&mut self, outcome: Outcome, now: Instant) {
+        self.answer = Some((outcome, now));
+    }
+
+    /// The visitor's lot, as far as it is known.
+    pub fn outcome(&self, snapshot: &Snapshot) -> Outcome {
+        match (&self.answer, snapshot.phase) {
+            (Some((outcome @ (Outcome::Admitted(_) | Outcome::Expired(_)), _)), _) => {
+                outcome.clone()
+            }
+            (_, Phase::Closed(closure)) => Outcome::Closed(closure),
+            (answer, _) => {
+                answer.as_ref().map_or(Outcome::Uncalled, |(outcome, _)| outcome.clone())
+            }
+        }
+    }
+
+    /// What to tell the visitor now. It counts as told.
+    pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> News {
+        let is_unknown = self.answer.is_none() && self.is_for_the_room(snapshot);
+        // A revision from the future, as a confused client may claim, is not waited for.
+        let is_behind = snapshot.revision < self.subscription.seen && now - self.told_at < SECOND;
+        if is_unknown || is_behind {
+            return News::Nothing;
+        }
+        let position = snapshot.position(self.place(snapshot));
+        let quiet = now - self.told_at;
+        let news = match self.outcome(snapshot) {
+            Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Closed(_) => News::Final,
+            _ if self.messages >= MAX_MESSAGES || now - self.subscription.opened_at >= MAX_AGE => {
+                News::Recycle
+            }
+            _ if snapshot.changed_at > self.subscription.seen => News::Change,
+            _ if self
+                .position
+                .is_none_or(|told| told != position && quiet >= BETWEEN_POSITIONS) =>
+            {
+                News::Progress
+            }
+            _ if quiet >= HEARTBEAT => News::Heartbeat,
+            _ => return News::Nothing,
+        };
+        (self.position, self.told_at, self.subscription.seen) =
+            (Some(position), now, snapshot.revision);
+        self.messages += 1;
+        news
+    }
+
+    fn is_for_the_room(&mut self, snapshot: &Snapshot) -> bool {
+        self.subscription.poll.generation != snapshot.generation
+            || self.is_voided(snapshot)
+            || self.place(snapshot) <= snapshot.timetable.line
+    }
+
+    fn is_voided(&self, snapshot: &Snapshot) -> bool {
+        let Poll { generation, number } = self.subscription.poll;
+        generation < snapshot.generation || snapshot.voided.contains(Place(number.0))
+    }
+
+    fn place(&mut self, snapshot: &Snapshot) -> Place {
+        let place = self.place.unwrap_or_else(|| snapshot.place_of(self.subscription.poll.number));
+        self.place = Some(place).filter(|_| snapshot.placing != Placing::Pending);
+        place
+    }
+}
+
+/// Whether a relay may hibernate: nobody has a place yet, and pollers are sleeping for longer still.
+pub fn may_nap(snapshot: &Snapshot) -> bool {
+    snapshot.placing == Placing::Pending
+        && snapshot.countdown.is_some_and(|countdown| countdown.left > MINUTE)
+        && snapshot.timetable.poll.max_ms > NAP
+}

@@ -1,0 +1,210 @@
+//! A relay's held connections, and the rounds in which it asks the Room about all of them at once.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Inner;
+use super::sink::{LongPoll, Sink};
+use crate::engine::batcher::MAX_BATCH;
+use crate::engine::directory::Event;
+use crate::engine::edge::standing::{Standing, Status};
+use crate::engine::ids::{EventId, Number};
+use crate::engine::message::{Batch, Outcome, Reply};
+use crate::engine::problem::{Code, Problem};
+use crate::engine::snapshot::Snapshot;
+use crate::engine::time::Millis;
+use crate::engine::watch::{self, Need, News, Subscription, Watch};
+use crate::platform::runtime::{now, rng, sleep};
+
+pub type Key = (Number, u32);
+pub type Connections = BTreeMap<Key, (Watch, Sink)>;
+
+pub fn key(subscription: &Subscription) -> Key {
+    (subscription.poll.number, subscription.id)
+}
+
+impl Inner {
+    pub(super) fn check_space(&self, subscription: &Subscription) -> Result<(), Problem> {
+        let (held, number) = (self.held.borrow(), subscription.poll.number);
+        let refuse = |whose| {
+            Err(Code::TooManyConnections
+                .because(format!("{whose} has too many connections; poll instead")))
+        };
+        if held.range((number, 0)..=(number, u32::MAX)).count() >= watch::MAX_PER_TICKET {
+            refuse("this ticket")
+        } else if held.len() >= watch::MAX_PER_RELAY {
+            refuse("this event")
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn hold(&self, subscription: Subscription, sink: Sink) {
+        self.line.hop.borrow_mut().brief(subscription.briefing);
+        self.held.borrow_mut().insert(key(&subscription), (Watch::new(subscription, now()), sink));
+    }
+
+    /// Answers when the status changes or `wait` is over.
+    pub(super) async fn long_poll(
+        self: &Rc<Self>,
+        subscription: Subscription,
+        wait: Millis,
+    ) -> Result<Reply, Problem> {
+        self.check_space(&subscription)?;
+        let (key, poll) = (key(&subscription), Rc::new(LongPoll::default()));
+        self.hold(subscription, Sink::LongPoll(poll.clone()));
+        self.keep_watch();
+        poll.bell.sleep(wait.min(watch::MAX_WAIT)).await;
+        let unchanged = || {
+            let (watch, _) = self.held.borrow_mut().remove(&key)?;
+            Some(reply_to(&watch, self.line.hop.borrow().snapshot.last()?))
+        };
+        poll.reply
+            .take()
+            .or_else(unchanged)
+            .ok_or_else(|| Code::Unavailable.because("the room cannot be reached"))
+    }
+
+    /// Starts the rounds, unless they are running. The alarm starts them again after an eviction.
+    pub(super) fn keep_watch(self: &Rc<Self>) {
+        let is_watching = self.is_watching.replace(true);
+        let relay = self.clone();
+        self.state.wait_until(async move {
+            if !relay.held.borrow().is_empty() {
+                let _ = relay.store.wake_by(now() + watch::NAP).await;
+            }
+            if !is_watching {
+                relay.run_rounds().await;
+                relay.is_watching.set(false);
+            }
+        });
+    }
+
+    async fn run_rounds(&self) {
+        while let Some(event) = self.watched_event() {
+            let began = now();
+            match self.round(&event).await {
+                Ok(snapshot) if self.is_urgent(&snapshot) => continue,
+                Ok(snapshot) if watch::may_nap(&snapshot) && self.holds_only_sockets() => break,
+                Ok(_) => {}
+                Err(_)
+                    if self.line.hop.borrow().snapshot.outage.duration(now())
+                        < Some(watch::PATIENCE) => {}
+                Err(_) => self.held.take().into_values().for_each(|(_, sink)| sink.close(false)),
+            }
+            sleep((began + watch::ROUND - now()).max(1)).await;
+        }
+    }
+
+    async fn round(&self, id: &EventId) -> Result<Rc<Snapshot>, Problem> {
+        let (mut keys, mut ops) = (Vec::new(), Vec::new());
+        let known = self.line.hop.borrow().snapshot.last().cloned();
+        for (key, (watch, _)) in self.held.borrow_mut().iter_mut() {
+            if ops.len() < MAX_BATCH
+                && known.as_ref().is_some_and(|known| watch.need(known, now()) > Need::Nothing)
+            {
+                keys.push(*key);
+                ops.push(watch.op());
+            }
+        }
+        let Reply { outcomes, snapshot, .. } = self.ask(id, Batch { ops, outage: 0 }).await?;
+        for (key, outcome) in keys.iter().zip(outcomes) {
+            if let Some((watch, _)) = self.held.borrow_mut().get_mut(key) {
+                watch.hear(outcome, now());
+            }
+        }
+
+        let event = self.event(id, snapshot.version).await?;
+        let time = now();
+        let news: Vec<_> = (self.held.borrow_mut().iter_mut())
+            .map(|(key, (watch, sink))| match sink {
+                Sink::Stream(stream) if stream.is_lost() => (*key, News::Recycle),
+                _ => (*key, watch.news(&snapshot, time)),
+            })
+            .filter(|(_, news)| *news != News::Nothing)
+            .collect();
+        for (key, news) in news {
+            let stays_open = self.tell(key, news, &event, &snapshot).await;
+            if !stays_open && let Some((_, sink)) = self.held.borrow_mut().remove(&key) {
+                sink.close(news == News::Final);
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// Returns whether the connection stays open.
+    async fn tell(&self, key: Key, news: News, event: &Event, snapshot: &Snapshot) -> bool {
+        let (subscription, outcome) = match (self.held.borrow().get(&key), news) {
+            (None, _) | (_, News::Recycle) => return false,
+            (Some((watch, Sink::LongPoll(poll))), News::Change | News::Final) => {
+                poll.reply.set(Some(reply_to(watch, snapshot)));
+                return false;
+            }
+            (Some((_, Sink::LongPoll(_))), _) => return true,
+            (Some((_, Sink::Stream(stream))), News::Heartbeat) => return stream.heartbeat(),
+            (Some((watch, _)), _) => (watch.subscription.clone(), watch.outcome(snapshot)),
+        };
+        let Ok(standing) = self.standing(subscription, outcome, event, snapshot).await else {
+            return false;
+        };
+        self.held.borrow().get(&key).is_some_and(|(_, sink)| sink.send(&standing))
+            && news != News::Final
+    }
+
+    async fn standing(
+        &self,
+        subscription: Subscription,
+        outcome: Outcome,
+        event: &Event,
+        snapshot: &Snapshot,
+    ) -> Result<Standing, Problem> {
+        let Subscription { poll, subject, ticket, .. } = subscription;
+        let status = match outcome {
+            Outcome::Admitted(admission) => {
+                let keys = &self.secrets.as_ref().map_err(Problem::clone)?.keys;
+                self.notary
+                    .admit(
+                        keys,
+                        event,
+                        snapshot,
+                        &admission,
+                        subject.as_ref().map(|it| it.as_str()),
+                    )
+                    .await?
+            }
+            outcome => Status::from_outcome(&outcome, poll.number, snapshot, &mut rng())?,
+        };
+        Ok(Standing {
+            ticket,
+            ..Standing::new(status, event, snapshot, now()).for_entrant(
+                poll.number,
+                event,
+                snapshot,
+            )
+        })
+    }
+
+    fn watched_event(&self) -> Option<EventId> {
+        self.held.borrow().values().next().map(|(watch, _)| watch.subscription.event.clone())
+    }
+
+    fn is_urgent(&self, snapshot: &Snapshot) -> bool {
+        let time = now();
+        self.held
+            .borrow_mut()
+            .values_mut()
+            .any(|(watch, _)| watch.need(snapshot, time) == Need::Urgent)
+    }
+
+    fn holds_only_sockets(&self) -> bool {
+        self.held.borrow().values().all(|(_, sink)| matches!(sink, Sink::Socket(_)))
+    }
+}
+
+fn reply_to(watch: &Watch, snapshot: &Snapshot) -> Reply {
+    Reply {
+        outcomes: vec![watch.outcome(snapshot)],
+        snapshot: Rc::new(snapshot.for_one_standing()),
+        age: 0,
+    }
+}

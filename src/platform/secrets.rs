@@ -1,0 +1,32 @@
+//! The Worker's secrets and variables.
+
+use worker::Env;
+
+use crate::engine::credentials::{AdminToken, Keys};
+use crate::engine::problem::{Code, Problem};
+
+pub struct Secrets {
+    pub admin: AdminToken,
+    pub keys: Keys,
+}
+
+impl Secrets {
+    pub fn read(env: &Env) -> Result<Self, Problem> {
+        let missing =
+            |names| Code::MissingSecret.because(format!("{names} not set; see `make keys`"));
+        match (variable(env, "ADMIN_TOKEN"), variable(env, "SIGNING_KEYS")) {
+            (Some(admin), Some(keys)) => {
+                Ok(Self { admin: AdminToken::new(&admin), keys: Keys::parse(&keys)? })
+            }
+            (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
+            (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
+            (None, None) => Err(missing("the secrets ADMIN_TOKEN and SIGNING_KEYS are")),
+        }
+    }
+}
+
+/// A blank value counts as unset.
+pub fn variable(env: &Env, name: &str) -> Option<String> {
+    let value = js_sys::Reflect::get(env, &name.into()).ok()?.as_string()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}
