@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { decodeJwt } from "jose";
+import { HOUR, INVITE_SECRET, inSeconds, makeInvite } from "../support/index.js";
 import { EVENT, openTab, startSale } from "./sale.js";
 
 const BLOCK_STORAGE = `Object.defineProperty(window, "localStorage", {
@@ -62,4 +64,23 @@ test("following without a ticket rejects with the server's refusal", async (t) =
     client.follow().catch(({ name, status }) => ({ name, status })),
   );
   assert.deepEqual(refusal, { name: "AnteroomError", status: 401 });
+});
+
+test("following from too early joins again, with the same invite", async (t) => {
+  const later = inSeconds(HOUR);
+  const invites = { secret: INVITE_SECRET, required: true };
+  const sale = await startSale(t, {
+    invites,
+    preQueueAt: later,
+    opensAt: later,
+    ratePerMinute: 600,
+  });
+  const client = await newClient(await sale.newProfile(), { mode: "header" });
+  const invite = await makeInvite(EVENT, "m1");
+  const from = await client.evaluate((client, invite) => client.join({ invite }), invite);
+  assert.equal(from.status, "SCHEDULED");
+
+  await sale.anteroom.patch(EVENT, { preQueueAt: null, opensAt: null });
+  const last = await client.evaluate((client, from) => client.follow({ from }), from);
+  assert.equal(decodeJwt(last.token).sub, "m1");
 });

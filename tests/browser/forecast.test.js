@@ -32,6 +32,12 @@ test("nothing moves while the queue is paused", () => {
   assert.deepEqual(forecast.advance(20_000), { ...forecast.advance(0), position: 1000 });
 });
 
+test("before the opening the time left falls, and the position does not", () => {
+  const forecast = new Forecast({ ...STANDING, opensAt: "2027-03-01T09:00:00Z" }, 0);
+  const { position, etaMs } = forecast.advance(20_000);
+  assert.deepEqual({ position, etaMs }, { position: 1000, etaMs: 80_000 });
+});
+
 test("nothing moves once the next poll is overdue", () => {
   const forecast = new Forecast(STANDING, 0);
   assert.deepEqual(forecast.advance(30_000), forecast.advance(600_000));

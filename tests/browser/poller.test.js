@@ -82,6 +82,13 @@ test("a retry comes at Retry-After when there is one", async (t) => {
   assert.deepEqual(times, [1000, 31_000]);
 });
 
+test("a 403 from Anteroom ends the wait, and one from a firewall does not", async (t) => {
+  const codes = [undefined, "invite_required"];
+  const { last, times, pass } = startPoller(t, (n) => fail({ status: 403, code: codes[n - 1] }));
+  await Promise.all([assert.rejects(last, { code: "invite_required" }), pass(20_000)]);
+  assert.equal(times.length, 2);
+});
+
 test("waking again and again polls only once a second", async (t) => {
   const { times, pass } = startPoller(t, () => queued({ nextPollMs: 60_000 }));
   for (let i = 0; i < 25; i++) {

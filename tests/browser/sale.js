@@ -11,9 +11,9 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 /** Guards `/tickets/*`, with `ahead` visitors already waiting. All of it ends with the test `t`. */
-export async function startSale(t, { ahead = 0, ...settings } = {}) {
+export async function startSale(t, { ahead = 0, env, ...settings } = {}) {
   const origin = await startOrigin();
-  const anteroom = await startAnteroom({ origin });
+  const anteroom = await startAnteroom({ origin, env });
   const contexts = [];
   t.after(async () => {
     await Promise.all(contexts.map((context) => context.close()));
@@ -49,7 +49,7 @@ export async function startSale(t, { ahead = 0, ...settings } = {}) {
 
 /** Polls when told. A silent visitor would be passed over, and their slot would go to the browser. */
 async function stayInLine(visitor, signal) {
-  while (!signal.aborted && visitor.standing.status === "QUEUED") {
+  while (!signal.aborted && visitor.standing.nextPollMs !== undefined) {
     await sleep(visitor.standing.nextPollMs);
     // A test may have stopped the Worker.
     await visitor.poll().catch(() => {});
@@ -62,8 +62,9 @@ export async function openTab(profile, path = "/tickets/a") {
   return page;
 }
 
-export function untilState(page, state) {
-  return page.locator(`main[data-state="${state}"]`).waitFor();
+export function untilState(page, state, reason) {
+  const why = reason ? `[data-reason="${reason}"]` : "";
+  return page.locator(`main[data-state="${state}"]${why}`).waitFor();
 }
 
 export function untilPosition(page, position) {

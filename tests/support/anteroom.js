@@ -50,6 +50,12 @@ export async function startAnteroom({ origin, env, worker } = {}) {
     stats: (event) => operate("GET", `${event}/stats`),
     admit: (event, body, headers) => operate("POST", `${event}/admit`, body, headers),
     release: (event, sid) => operate("POST", `${event}/sessions/${sid}/release`),
+    hold: (event, sid, seconds) => operate("POST", `${event}/sessions/${sid}/hold`, { seconds }),
+    subject: (event, sub) => operate("GET", `${event}/subjects/${encodeURIComponent(sub)}`),
+    block: (event, sub) => operate("POST", `${event}/subjects/${encodeURIComponent(sub)}/block`),
+    unblock: (event, sub) =>
+      operate("DELETE", `${event}/subjects/${encodeURIComponent(sub)}/block`),
+    summary: async (event) => (await request(url, `${API}/events/${event}`)).json,
     reset: (event) => operate("POST", `${event}/reset`),
     visitor,
 

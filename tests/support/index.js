@@ -2,8 +2,11 @@
 
 export { BRISK, STILL, startAnteroom } from "./anteroom.js";
 export { assertFromOrigin, assertProblem, assertWaitingPage } from "./assertions.js";
+export { HOUR, aSecondPast, inSeconds } from "./clock.js";
 export { eventually, sleep } from "./eventually.js";
 export { open, request } from "./http.js";
+export { INVITE_SECRET, makeInvite } from "./invites.js";
 export { startOrigin } from "./origin.js";
 export { startSite } from "./site.js";
+export { SITEVERIFY_FAULTS, TURNSTILE, startSiteverify } from "./siteverify.js";
 export { API, NAVIGATION, Visitor, allAdmitted, statusesAfterPolling } from "./visitor.js";

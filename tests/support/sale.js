@@ -1,22 +1,20 @@
 // A sale for one test: a shopper, a queue, and a Worker of its own whose objects fail when told.
 
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { ROOT, builtWorker } from "../../scripts/lib/project.js";
 import { STILL, eventually, startAnteroom, startOrigin } from "./index.js";
+import { wrappedWorker } from "./wrapped.js";
 
 export const EVENT = "sale";
 export const GUARDED = "/tickets/a";
 
-function faultyWorker() {
-  const worker = builtWorker();
-  return { ...worker, modules: [join(ROOT, "tests/support/faulty-worker.js"), ...worker.modules] };
-}
-
 /** One shopper is inside and `waiting` visitors queue. All of it ends with the test `t`. */
 export async function startSale(t, { waiting = 4, ...settings } = {}) {
   const origin = await startOrigin();
-  const anteroom = await startAnteroom({ origin, worker: faultyWorker(), env: { FAULTS: "{}" } });
+  const anteroom = await startAnteroom({
+    origin,
+    worker: wrappedWorker("faulty-worker.js"),
+    env: { FAULTS: "{}" },
+  });
   t.after(() => Promise.all([anteroom.stop(), origin.stop()]));
 
   await anteroom.createEvent(EVENT, { ...STILL, routes: ["/tickets/*"], ...settings });

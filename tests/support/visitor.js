@@ -57,15 +57,20 @@ export class Visitor {
   }
 
   /** One request to a route of the event. Without cookies, the ticket and token go in headers. */
-  call(method, route) {
-    const headers = {};
+  call(method, route, { json, headers: extra } = {}) {
+    const headers = { ...extra };
     if (!this.jar && this.ticket) headers["Anteroom-Ticket"] = this.ticket;
     if (!this.jar && this.token) headers["Anteroom-Token"] = this.token;
-    return this.request(`${API}/events/${this.event}/${route}`, { method, headers });
+    return this.request(`${API}/events/${this.event}/${route}`, { method, headers, json });
   }
 
-  async join() {
-    return this.#keep(await this.call("POST", "join"));
+  /** The response to a join that may be refused. */
+  tryJoin(json, headers) {
+    return this.call("POST", "join", { json, headers });
+  }
+
+  async join(json, headers) {
+    return this.#keep(await this.tryJoin(json, headers));
   }
 
   async poll() {
@@ -98,8 +103,8 @@ export class Visitor {
   }
 
   /** Joins and waits until admitted. */
-  async enter() {
-    await this.join();
+  async enter(json) {
+    await this.join(json);
     await this.untilAdmitted();
     return this;
   }
