@@ -12,6 +12,9 @@ inputs=$(
 [[ -f build/index.js && $(cat build/.inputs 2>/dev/null) == "$inputs" ]] && exit
 
 need_worker_build
-# worker-build locks build/ and stages its output, so two builds at once take turns.
-worker-build --release
+# worker-build locks its folder and stages its output, so two builds at once take turns.
+worker-build --release --out-dir build/wasm
+esbuild src/platform/entry.js --bundle --format=esm --log-level=warning --outfile=build/index.js \
+  '--alias:#wasm=./build/wasm/index.js' '--external:cloudflare:*' '--external:*.wasm'
+cp build/wasm/index_bg.wasm build/
 echo "$inputs" >build/.inputs

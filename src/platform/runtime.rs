@@ -1,6 +1,7 @@
 //! The runtime's clock, timers and promises, in the engine's terms.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::pin::pin;
 
 use fastrand::Rng;
@@ -24,6 +25,14 @@ extern "C" {
 
 pub fn now() -> Instant {
     Instant(js_sys::Date::now() as u64)
+}
+
+/// A string that crosses into JavaScript once, not for every request.
+pub fn constant(text: &'static str) -> JsValue {
+    thread_local! {
+        static CROSSED: RefCell<BTreeMap<&'static str, JsValue>> = RefCell::default();
+    }
+    CROSSED.with_borrow_mut(|crossed| crossed.entry(text).or_insert_with(|| text.into()).clone())
 }
 
 /// For jitter and spreading load, not for secrets.

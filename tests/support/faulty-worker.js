@@ -1,6 +1,6 @@
 // An entry module around the release build, whose objects misbehave when told to. It runs on workerd.
 
-import Edge, * as release from "../../build/index.js";
+import edge, * as release from "../../build/index.js";
 
 const CONTROL_PATH = "/_faults";
 
@@ -60,7 +60,7 @@ export const Room = faulty("Room");
 
 export default {
   async fetch(request, env, context) {
-    if (!request.url.endsWith(CONTROL_PATH)) return new Edge(context, env).fetch(request);
+    if (!request.url.endsWith(CONTROL_PATH)) return edge.fetch(request, env, context);
     if (request.method === "PUT") faults = await request.json();
     return Response.json({ hanging });
   },

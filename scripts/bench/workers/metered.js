@@ -12,7 +12,7 @@ export const { Directory, Relay, Room } = release;
 export default {
   /** @type {(request: Request, env: unknown, context: unknown) => Response | Promise<Response>} */
   fetch(request, env, context) {
-    if (!request.url.endsWith("/_wasm")) return new release.default(context, env).fetch(request);
+    if (!request.url.endsWith("/_wasm")) return release.default.fetch(request, env, context);
     return Response.json({ bytes: memories.at(-1)?.buffer.byteLength, instances: memories.length });
   },
 };

@@ -16,7 +16,7 @@ pub trait Knock {
     fn method(&self) -> &str;
     fn host(&self) -> &str;
     fn path(&self) -> &str;
-    fn header(&self, name: &str) -> Option<String>;
+    fn header(&self, name: &'static str) -> Option<String>;
     fn address(&self) -> Option<IpAddr>;
     fn is_verified_bot(&self) -> bool;
 }

@@ -56,7 +56,7 @@ pub fn verdict(turnstile: &Turnstile, host: &str, answer: Option<&str>) -> Resul
     let failed =
         |fault| Err(Code::ChallengeFailed.because(format!("turnstile: the challenge {fault}")));
     match answer.success {
-        true if answer.hostname.as_ref().is_none_or(is_ours) => Ok(()),
+        true if answer.hostname.as_ref().is_some_and(is_ours) => Ok(()),
         true => failed("was solved on a host that is not in turnstile.hostnames"),
         false if has("internal-error") => Err(outage()),
         false if has("invalid-input-secret") || has("missing-input-secret") => {

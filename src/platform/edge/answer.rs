@@ -1,9 +1,11 @@
 //! Anteroom's own responses. Problems become HTTP here and nowhere else.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Headers, Response, ResponseInit};
+use web_sys::{Response, ResponseInit};
 
 use crate::engine::problem::{Code, Problem};
 use crate::platform::runtime::rng;
@@ -87,7 +89,8 @@ impl Answer {
                 held.body().as_ref(),
                 held.unchecked_ref(),
             )?;
-            self.write_headers(&response.headers())?;
+            let headers = response.headers();
+            self.all_headers().try_for_each(|(name, value)| headers.append(name, &value))?;
             return Ok(response);
         }
         let body = self.body.as_ref().map(|(_, body)| body.as_str());
@@ -98,23 +101,23 @@ impl Answer {
         }
     }
 
+    /// Made in one crossing into JavaScript, not one for each header.
     fn init(&self) -> Result<ResponseInit, JsValue> {
-        let (headers, init) = (Headers::new()?, ResponseInit::new());
-        self.write_headers(&headers)?;
-        init.set_status(self.status);
-        init.set_headers(&headers);
-        Ok(init)
+        let headers =
+            serde_json::to_string(&self.all_headers().collect::<Vec<_>>()).unwrap_or_default();
+        Ok(js_sys::JSON::parse(&format!(r#"{{"status":{},"headers":{headers}}}"#, self.status))?
+            .unchecked_into())
     }
 
-    fn write_headers(&self, headers: &Headers) -> Result<(), JsValue> {
-        match self.public_seconds {
-            Some(seconds) => headers.set("cache-control", &format!("public, max-age={seconds}"))?,
-            None => headers.set("cache-control", "no-store")?,
-        }
-        if let Some((content_type, _)) = self.body {
-            headers.set("content-type", content_type)?;
-        }
-        self.headers.iter().try_for_each(|(name, value)| headers.append(name, value))
+    fn all_headers(&self) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> {
+        let caching = self
+            .public_seconds
+            .map_or("no-store".into(), |seconds| format!("public, max-age={seconds}").into());
+        std::iter::once(("cache-control", caching))
+            .chain(
+                self.body.as_ref().map(|&(content_type, _)| ("content-type", content_type.into())),
+            )
+            .chain(self.headers.iter().map(|(name, value)| (*name, value.into())))
     }
 }
 

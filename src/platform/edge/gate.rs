@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use js_sys::Promise;
 use serde_json::json;
-use wasm_bindgen::JsValue;
-use web_sys::Response;
+use wasm_bindgen::prelude::*;
+use web_sys::{Request, Response};
+use worker::Env;
+use worker::worker_sys::Context;
 
 use super::Edge;
 use super::answer::Answer;
-use super::proxy::Forwarded;
+use super::proxy::{Forwarded, Origin, pass_on};
 
 use crate::engine::directory::Event;
 use crate::engine::edge::api::V1;
@@ -38,9 +40,10 @@ pub struct Pass {
 }
 
 impl Edge {
-    pub(super) async fn serve_site(self: &Rc<Self>) -> Result<Response, Problem> {
+    /// A response, or the promise of one.
+    pub(super) async fn serve_site(self: &Rc<Self>) -> Result<JsValue, Problem> {
         let Some(event) = guard(&*self.directory().await?, &self.request)? else {
-            return Ok(self.forward(None).await?.response);
+            return self.pass_on(None);
         };
         self.isolate.secrets()?;
         if let Some(pass) = self.pass_by_token(&event).await {
@@ -52,7 +55,7 @@ impl Edge {
                 .because("this needs an admission token; join the queue for one");
             let extra =
                 json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
-            Ok(Answer::problem(problem, extra).into_response()?)
+            Ok(Answer::problem(problem, extra).into_response()?.into())
         }
     }
 
@@ -88,11 +91,55 @@ impl Edge {
         self: &Rc<Self>,
         event: &Rc<Event>,
         pass: Pass,
-    ) -> Result<Response, Problem> {
-        let Pass { token, in_cookie, mut cookies } = pass;
-        let renewal = self.renew_if_due(event, &token);
-        let mut forwarded = self.forward(Some(&token.text)).await?;
+    ) -> Result<JsValue, Problem> {
+        let renewal = self.renew_if_due(event, &pass.token);
+        let has_successor = pass.in_cookie && pass.token.successor.borrow().is_some();
+        if renewal.is_none() && pass.cookies.is_empty() && !has_successor {
+            return self.pass_on(Some(&pass.token.text));
+        }
+        let response =
+            settled(Ok(self.origin()?.send(&self.request, Some(&pass.token.text))?)).await;
+        let forwarded = self.origin()?.receive(&self.request, response.ok())?;
+        Box::pin(self.send_back(event, pass, renewal, forwarded)).await
+    }
 
+    /// Most requests need nothing more once they are on their way. For the rest, the response
+    /// comes back to [`Self::finish`] as if it were a new request.
+    fn pass_on(&self, token: Option<&str>) -> Result<JsValue, Problem> {
+        type Finish = dyn Fn(Option<Response>, Request, Env, Context) -> Result<JsValue, JsValue>;
+        thread_local! {
+            static FINISH: Closure<Finish> = Closure::new(|response, request, env, context| {
+                Edge::run(request, env, context, async |edge| edge.finish(response).await)
+            });
+        }
+        let pending = self.origin()?.send(&self.request, token)?;
+        let (request, env) = (&self.request.raw, &self.isolate.env);
+        Ok(FINISH
+            .with(|finish| pass_on(&pending, finish.as_ref(), request, env, &self.context))
+            .into())
+    }
+
+    async fn finish(self: &Rc<Self>, response: Option<Response>) -> Result<JsValue, Problem> {
+        let mut forwarded = self.origin()?.receive(&self.request, response)?;
+        if let Ok(Some(event)) = guard(&*self.isolate.directory.last()?, &self.request)
+            && let Ok((token, in_cookie)) = self.token(&event).await
+        {
+            let pass = Pass { token, in_cookie, cookies: Vec::new() };
+            return self.send_back(&event, pass, None, forwarded).await;
+        }
+        forwarded.edit()?.delete(RELEASE_HEADER)?;
+        Ok(forwarded.response.into())
+    }
+
+    /// Acts on the origin's response to an admitted visitor.
+    async fn send_back(
+        self: &Rc<Self>,
+        event: &Rc<Event>,
+        pass: Pass,
+        renewal: Option<Promise>,
+        mut forwarded: Forwarded,
+    ) -> Result<JsValue, Problem> {
+        let Pass { token, in_cookie, mut cookies } = pass;
         let mut new_token = None;
         if let Some(value) = forwarded.header(RELEASE_HEADER) {
             forwarded.edit()?.delete(RELEASE_HEADER)?;
@@ -109,7 +156,7 @@ impl Edge {
         for cookie in cookies {
             forwarded.set_cookie(&cookie)?;
         }
-        Ok(forwarded.response)
+        Ok(forwarded.response.into())
     }
 
     /// Runs beside the origin's request, so that a slow Room never slows the shop.
@@ -138,8 +185,8 @@ impl Edge {
         })
     }
 
-    async fn forward(&self, token: Option<&str>) -> Result<Forwarded, Problem> {
-        self.isolate.origin.as_ref().map_err(Problem::clone)?.forward(&self.request, token).await
+    fn origin(&self) -> Result<&Origin, Problem> {
+        self.isolate.origin.as_ref().map_err(Problem::clone)
     }
 }
 

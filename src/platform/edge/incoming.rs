@@ -4,15 +4,23 @@ use std::cell::OnceCell;
 use std::net::IpAddr;
 
 use js_sys::{Reflect, Uint8Array};
-use wasm_bindgen::JsValue;
-use web_sys::{Headers, ReadableStreamDefaultReader, Request, TextDecoder};
+use wasm_bindgen::prelude::*;
+use web_sys::{ReadableStreamDefaultReader, Request, TextDecoder};
 
 use crate::engine::edge::api::MAX_BODY_BYTES;
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::gate::Knock;
 use crate::engine::ids::EventId;
 use crate::engine::problem::{Code, Problem};
-use crate::platform::runtime::settled;
+use crate::platform::runtime::{constant, settled};
+
+#[wasm_bindgen]
+extern "C" {
+    type Headers;
+
+    #[wasm_bindgen(method)]
+    fn get(this: &Headers, name: &JsValue) -> Option<String>;
+}
 
 pub struct Incoming {
     pub raw: Request,
@@ -36,7 +44,7 @@ impl Incoming {
         let host_at = url.find("://").map_or(0, |at| at + 3);
         let path_at = url[host_at..].find(['/', '?']).map_or(url.len(), |at| host_at + at);
         Self {
-            headers: raw.headers(),
+            headers: raw.headers().unchecked_into(),
             method: OnceCell::new(),
             cookies: OnceCell::new(),
             url,
@@ -77,8 +85,8 @@ impl Incoming {
             .map(|(_, value)| value.into())
     }
 
-    pub fn header(&self, name: &str) -> Option<String> {
-        self.headers.get(name).ok().flatten()
+    pub fn header(&self, name: &'static str) -> Option<String> {
+        self.headers.get(&constant(name))
     }
 
     /// The header wins over cookies.
@@ -95,7 +103,10 @@ impl Incoming {
 
     /// Stops reading as soon as the body passes the limit.
     pub async fn text(&self) -> Result<String, Problem> {
-        let Some(body) = self.raw.body() else { return Ok(String::new()) };
+        let is_empty = self.header("content-length").as_deref() == Some("0");
+        let Some(body) = (!is_empty).then(|| self.raw.body()).flatten() else {
+            return Ok(String::new());
+        };
         let reader = ReadableStreamDefaultReader::new(&body)?;
         let cut_short = |_| Code::InvalidRequest.because("the body was cut short");
         let mut bytes = Vec::new();
@@ -113,9 +124,14 @@ impl Incoming {
         }
     }
 
-    fn cf(&self, path: &[&str]) -> JsValue {
-        let get =
-            |object: JsValue, key: &&str| Reflect::get(&object, &(*key).into()).unwrap_or_default();
+    fn cf(&self, path: &[&'static str]) -> JsValue {
+        let get = |object: JsValue, key: &&'static str| {
+            object
+                .is_object()
+                .then(|| Reflect::get(&object, &constant(key)).ok())
+                .flatten()
+                .unwrap_or_default()
+        };
         path.iter().fold(get(JsValue::from(&self.raw), &"cf"), get)
     }
 }
@@ -133,7 +149,7 @@ impl Knock for Incoming {
         self.path()
     }
 
-    fn header(&self, name: &str) -> Option<String> {
+    fn header(&self, name: &'static str) -> Option<String> {
         self.header(name)
     }
 

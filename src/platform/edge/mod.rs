@@ -22,7 +22,7 @@ use std::task::{Context, Poll, Waker};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
-use web_sys::{Request, Response};
+use web_sys::Request;
 use worker::{Env, worker_sys};
 
 use self::answer::Answer;
@@ -38,32 +38,41 @@ pub struct Edge {
     context: worker_sys::Context,
 }
 
+/// `entry.js` makes this the Worker's `fetch`.
 #[wasm_bindgen]
-pub fn fetch(request: Request, env: Env, context: worker_sys::Context) -> Result<JsValue, JsValue> {
-    let edge =
-        Rc::new(Edge { isolate: Isolate::of(env), request: Incoming::new(request), context });
-    let mut answer = Box::pin({
-        let edge = edge.clone();
-        async move { edge.serve().await.map(JsValue::from) }
-    });
-    // Most polls need no I/O, and an answer given at once spares them a promise and a task.
-    match answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(response) => response,
-        Poll::Pending => Ok(edge.outlive_client(future_to_promise(answer)).into()),
-    }
+pub fn serve(request: Request, env: Env, context: worker_sys::Context) -> Result<JsValue, JsValue> {
+    Edge::run(request, env, context, async |edge| {
+        if edge.request.path().starts_with(ROOT) {
+            Ok(edge.serve_api().await?.into_response()?.into())
+        } else {
+            Box::pin(edge.serve_site()).await
+        }
+    })
 }
 
 impl Edge {
-    async fn serve(self: &Rc<Self>) -> Result<Response, JsValue> {
-        let answer = if self.request.path().starts_with(ROOT) {
-            self.serve_api().await
-        } else {
-            match Box::pin(self.serve_site()).await {
-                Ok(response) => return Ok(response),
-                Err(problem) => Err(problem),
+    /// Returns the handler's response, or the promise of it.
+    fn run(
+        request: Request,
+        env: Env,
+        context: worker_sys::Context,
+        handler: impl AsyncFnOnce(&Rc<Self>) -> Result<JsValue, Problem> + 'static,
+    ) -> Result<JsValue, JsValue> {
+        let edge =
+            Rc::new(Self { isolate: Isolate::of(env), request: Incoming::new(request), context });
+        let mut answer = Box::pin({
+            let edge = edge.clone();
+            async move {
+                handler(&edge)
+                    .await
+                    .or_else(|problem| Ok(Answer::from(problem).into_response()?.into()))
             }
-        };
-        answer.unwrap_or_else(Answer::from).into_response()
+        });
+        // Most requests need no I/O, and an answer given at once spares them a promise and a task.
+        match answer.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(response) => response,
+            Poll::Pending => Ok(edge.outlive_client(future_to_promise(answer)).into()),
+        }
     }
 
     async fn serve_api(self: &Rc<Self>) -> Result<Answer, Problem> {

@@ -5,10 +5,30 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Headers, Request, Response, Url};
 
 use super::incoming::Incoming;
-use crate::engine::edge::cookies::Carried;
+
 use crate::engine::edge::gate::Knock;
 use crate::engine::problem::{Code, Problem};
-use crate::platform::runtime::settled;
+
+#[wasm_bindgen(module = "/src/platform/edge/forward.js")]
+extern "C" {
+    #[wasm_bindgen(catch)]
+    fn forward(
+        incoming: &Request,
+        url: &str,
+        token: Option<&str>,
+        host: Option<&str>,
+        is_https: bool,
+    ) -> Result<Promise, JsValue>;
+
+    #[wasm_bindgen(js_name = passOn)]
+    pub fn pass_on(
+        pending: &Promise,
+        finish: &JsValue,
+        incoming: &Request,
+        env: &JsValue,
+        context: &JsValue,
+    ) -> Promise;
+}
 
 #[wasm_bindgen]
 extern "C" {
@@ -32,31 +52,23 @@ impl Origin {
         variable.map(|text| parse(text).ok_or_else(invalid)).transpose().map(Self)
     }
 
-    /// The origin sees `token` in `Anteroom-Token`, and never a value that the client put there.
-    pub async fn forward(
-        &self,
-        incoming: &Incoming,
-        token: Option<&str>,
-    ) -> Result<Forwarded, Problem> {
+    /// The origin sees `token` in `Anteroom-Token`.
+    pub fn send(&self, incoming: &Incoming, token: Option<&str>) -> Result<Promise, Problem> {
         let url =
             [self.0.as_deref().unwrap_or(incoming.site()), incoming.path_and_query()].concat();
-        // A copy of an incoming request keeps its body, and its refusal to follow redirects.
-        let request = Request::new_with_str_and_init(&url, incoming.raw.unchecked_ref())?;
-        let headers = request.headers();
-        match token {
-            Some(token) => headers.set(Carried::Token.header(), token)?,
-            None => headers.delete(Carried::Token.header())?,
-        }
-        // CGI-style servers read this spelling as the same header.
-        headers.delete("anteroom_token")?;
-        if self.0.is_some() {
-            headers.set("x-forwarded-host", incoming.host())?;
-            headers.set("x-forwarded-proto", if incoming.is_https() { "https" } else { "http" })?;
-        }
+        let host = self.0.is_some().then(|| incoming.host());
+        Ok(forward(&incoming.raw, &url, token, host, incoming.is_https())?)
+    }
 
-        let unreachable =
-            |_| Code::OriginUnreachable.because("the site's own server cannot be reached");
-        let response: Response = settled(send(&request)).await.map_err(unreachable)?;
+    /// `None` stands for a request that failed.
+    pub fn receive(
+        &self,
+        incoming: &Incoming,
+        response: Option<Response>,
+    ) -> Result<Forwarded, Problem> {
+        let response = response.ok_or_else(|| {
+            Code::OriginUnreachable.because("the site's own server cannot be reached")
+        })?;
         let mut forwarded = Forwarded { headers: response.headers(), response, is_copy: false };
         if let Some(rest) = self.redirect_to_itself(&forwarded) {
             forwarded.edit()?.set("location", &[incoming.site(), &rest].concat())?;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use web_sys::Response;
+use wasm_bindgen::JsValue;
 
 use super::Edge;
 use super::answer::Answer;
@@ -17,14 +17,14 @@ use crate::platform::runtime::rng;
 
 impl Edge {
     /// They go on from their place, or take one.
-    pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Response, Problem> {
+    pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<JsValue, Problem> {
         let wanted = self.request.path_and_query();
         let location = local_location(wanted)?;
         let Arrival { standing, rejoined } = match self.arrive(event, &Application::default()).await
         {
             Ok(arrival) => arrival,
             Err(problem) => {
-                return Ok(self.refuse(problem.code, event, &location)?.into_response()?);
+                return Ok(self.refuse(problem.code, event, &location)?.into_response()?.into());
             }
         };
         if let Some(pass) = self.pass_by_standing(event, &standing).await {
@@ -39,7 +39,7 @@ impl Edge {
         } else {
             self.show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
         };
-        Ok(answer.cookies(cookies).into_response()?)
+        Ok(answer.cookies(cookies).into_response()?.into())
     }
 
     /// Where the gate sends a visitor for whom a slot is free. Only a client that brings its

@@ -1,0 +1,44 @@
+// The origin fetch. It is JavaScript so that no Rust future has to live while the origin works.
+
+/**
+ * @param {Request} incoming
+ * @param {string} url
+ * @param {string | undefined} token The origin sees this, and never a value that the client sent.
+ * @param {string | undefined} host The public host, if `url` names another.
+ * @param {boolean} isHttps
+ * @returns {Promise<Response>}
+ */
+export function forward(incoming, url, token, host, isHttps) {
+  // A copy of an incoming request keeps its body, and its refusal to follow redirects.
+  const request = new Request(url, incoming);
+  const { headers } = request;
+  if (token) headers.set("anteroom-token", token);
+  else headers.delete("anteroom-token");
+  // CGI-style servers read this spelling as the same header.
+  headers.delete("anteroom_token");
+  if (host) {
+    headers.set("x-forwarded-host", host);
+    headers.set("x-forwarded-proto", isHttps ? "https" : "http");
+  }
+  return fetch(request);
+}
+
+/**
+ * Passes a response straight on, unless it failed or has a header that the gate acts on.
+ * @param {Promise<Response>} pending
+ * @param {(response: Response | undefined, ...request: unknown[]) => Promise<Response>} finish
+ * @param {unknown} incoming
+ * @param {unknown} env
+ * @param {unknown} context
+ * @returns {Promise<Response>}
+ */
+export function passOn(pending, finish, incoming, env, context) {
+  return pending.then(
+    (response) => {
+      const { headers } = response;
+      const isPlain = !headers.has("anteroom-release") && !headers.has("location");
+      return isPlain ? response : finish(response, incoming, env, context);
+    },
+    () => finish(undefined, incoming, env, context),
+  );
+}

@@ -1,0 +1,11 @@
+// What worker-build makes of the crate.
+
+declare module "#wasm" {
+  export default class Entrypoint {
+    constructor(context: object, env: object);
+    serve(request: Request, env: object, context: object): Response | Promise<Response>;
+  }
+  export class Directory {}
+  export class Relay {}
+  export class Room {}
+}
