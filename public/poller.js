@@ -9,6 +9,7 @@
  * connection ends, a plain poll follows.
  */
 
+import { retryDelayMs } from "./backoff.js";
 import { standbyMs, unlessLocked } from "./tabs.js";
 
 /** @import { AnteroomError, Standing } from "./client.js" */
@@ -36,10 +37,6 @@ const FINAL_STATUSES = ["ADMITTED", "EXPIRED", "CLOSED"];
 /** For a status that this version does not know, should it come without `nextPollMs`. */
 const DEFAULT_POLL_MS = 5_000;
 
-/** After an outage the Room waits for retries within these bounds before it passes anyone over. */
-const FIRST_RETRY_MS = 4_000;
-const MAX_RETRY_MS = 60_000;
-
 /** How often a tab that holds a connection says so. With the standby, that is under 2 s. */
 const HOLDING_MS = 1_000;
 /** A tab can be suspended while it holds the lock. After this many refusals, go ahead without. */
@@ -47,6 +44,8 @@ const MAX_LOCK_REFUSALS = 3;
 
 /** Flicking between tabs must not become a way to hammer the server. */
 const MIN_WAKE_GAP_MS = 1_000;
+/** Nor must a poll and a connection that disagree for a moment, each sending us to the other. */
+const MIN_HOLD_GAP_MS = 250;
 
 /** One run of polls, from a first standing to a final one. */
 export class Poller {
@@ -101,7 +100,7 @@ export class Poller {
     const wake = () => {
       // A connection that slept may be dead without knowing it.
       this.#hangUp();
-      this.#schedule(this.#polledAt + MIN_WAKE_GAP_MS - performance.now());
+      this.#pollSoon(MIN_WAKE_GAP_MS);
     };
     addEventListener("online", wake, { signal });
     document.addEventListener("resume", wake, { signal });
@@ -124,6 +123,11 @@ export class Poller {
     clearTimeout(this.#timer);
     if (this.#stopped.signal.aborted) return;
     this.#timer = setTimeout(() => this.#takeTurn(task), delayMs);
+  }
+
+  /** @param {number} gapMs The least time since the last poll. */
+  #pollSoon(gapMs) {
+    this.#schedule(this.#polledAt + gapMs - performance.now());
   }
 
   /** @param {() => Promise<void>} task */
@@ -166,7 +170,7 @@ export class Poller {
       tell();
       const ending = await holder.hold(transport, from, tell, hangUp.signal);
       clearInterval(reminder);
-      if (ending === "poll") this.#schedule(0);
+      if (ending === "poll") this.#pollSoon(MIN_HOLD_GAP_MS);
       if (ending === "dropped") this.#share(this.#planRetry({}));
     };
   }
@@ -179,7 +183,6 @@ export class Poller {
   }
 
   /**
-   * Waiting for about as long as the failures have lasted doubles the delay each time.
    * @param {Partial<AnteroomError>} error
    * @returns {Failure | undefined} Nothing if the error ends the run.
    */
@@ -191,8 +194,7 @@ export class Poller {
     }
     const now = performance.now();
     const failingForMs = now - (this.#failingSince ?? now);
-    const limitMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS + failingForMs);
-    return { failingForMs, delayMs: error.retryAfterMs ?? (limitMs * (1 + Math.random())) / 2 };
+    return { failingForMs, delayMs: error.retryAfterMs ?? retryDelayMs(failingForMs) };
   }
 
   /**

@@ -13,6 +13,7 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "backoff.js",
     "challenge.js",
     "client.js",
     "drop.js",
