@@ -2,20 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { EVENT, openTab, startSale } from "./sale.js";
+import { EVENT, newClient, startSale } from "./sale.js";
 
 const BLOCK_STORAGE = `Object.defineProperty(window, "localStorage", {
   get() { throw new DOMException("Access is denied", "SecurityError"); },
 })`;
-
-/** A handle on a client in a new tab, on a page that is not guarded. */
-async function newClient(profile, options) {
-  const page = await openTab(profile, "/about");
-  return page.evaluateHandle(
-    async ([module, options]) => new (await import(module)).AnteroomClient(options),
-    ["/_anteroom/client.js", { event: EVENT, ...options }],
-  );
-}
 
 for (const [how, mode, initScript] of [
   ["with cookies", "cookie", ""],

@@ -3,7 +3,15 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { eventually } from "../support/index.js";
-import { EVENT, openTab, startSale, untilOnOrigin, untilPolled, untilPosition } from "./sale.js";
+import {
+  EVENT,
+  HELD,
+  openTab,
+  startSale,
+  untilOnOrigin,
+  untilPolled,
+  untilPosition,
+} from "./sale.js";
 
 describe("a visitor's journey", { concurrency: 2 }, () => {
   for (const javaScriptEnabled of [true, false]) {
@@ -45,7 +53,7 @@ describe("a visitor's journey", { concurrency: 2 }, () => {
     const how = `${locks ? "with" : "without"} Web Locks`;
 
     test(`five tabs share one place and one poller, and outlive it, ${how}`, async (t) => {
-      const sale = await startSale(t, { ahead: 1 });
+      const sale = await startSale(t, { ahead: 1, blocked: HELD });
       const profile = await sale.newProfile();
       if (!locks) await profile.addInitScript("delete Navigator.prototype.locks");
       const tabs = [];
@@ -69,8 +77,9 @@ describe("a visitor's journey", { concurrency: 2 }, () => {
   }
 
   test("a tab does not wait on another that is stuck in the middle of a poll", async (t) => {
-    const sale = await startSale(t);
+    const sale = await startSale(t, { blocked: HELD });
     const stuck = await sale.visit();
+    await untilPolled(stuck, HELD.length);
     await stuck.evaluate(`new Promise((polling) => {
       window.fetch = () => new Promise(polling);
     }).then(() => {})`);
@@ -82,7 +91,7 @@ describe("a visitor's journey", { concurrency: 2 }, () => {
   });
 
   test("one browser holds separate places in two events", async (t) => {
-    const sale = await startSale(t);
+    const sale = await startSale(t, { blocked: HELD });
     await sale.anteroom.createEvent("merch", { routes: ["/merch/*"], ratePerMinute: 0 });
     await sale.anteroom.queue("merch", 2);
     await eventually(async () => (await sale.anteroom.request("/merch/a")).status === 429);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { assertAccessible } from "./axe.js";
-import { EVENT, startSale, untilPolled, untilState } from "./sale.js";
+import { EVENT, startSale, untilState } from "./sale.js";
 
 test("the page loads under 30 kB compressed, all from its own site, with no error", async (t) => {
   const sale = await startSale(t);
@@ -14,8 +14,11 @@ test("the page loads under 30 kB compressed, all from its own site, with no erro
   page.on("request", (request) => requests.push(request));
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (line) => /Security Policy/.test(line.text()) && errors.push(line.text()));
+  const heard = page
+    .waitForEvent("websocket")
+    .then((socket) => socket.waitForEvent("framereceived"));
   await page.goto("/tickets/a");
-  await untilPolled(page);
+  await heard;
 
   let bytes = 0;
   for (const request of requests.filter((each) => each.resourceType() !== "fetch")) {

@@ -10,8 +10,20 @@ export const STATUS_ROUTE = "**/_anteroom/v1/events/*/status";
 const browser = await launchBrowser();
 after(() => browser.close());
 
-/** Guards `/tickets/*`, with `ahead` visitors already waiting. All of it ends with the test `t`. */
-export async function startSale(t, { ahead = 0, ...settings } = {}) {
+/** The transports that hold a connection. With all of them blocked, the page polls. */
+export const HELD = ["socket", "stream", "longPoll"];
+
+const BLOCKS = {
+  socket: (profile) => profile.routeWebSocket(/\/socket$/, (socket) => socket.close()),
+  stream: (profile) => profile.route(/\/stream$/, (route) => route.abort()),
+  longPoll: (profile) => profile.route(/\/status\?/, (route) => route.abort()),
+};
+
+/**
+ * Guards `/tickets/*`, with `ahead` visitors already waiting, on a network that stops the `blocked`
+ * transports. All of it ends with the test `t`.
+ */
+export async function startSale(t, { ahead = 0, blocked = [], ...settings } = {}) {
   const origin = await startOrigin();
   const anteroom = await startAnteroom({ origin });
   const contexts = [];
@@ -27,6 +39,7 @@ export async function startSale(t, { ahead = 0, ...settings } = {}) {
   async function newProfile(options) {
     const context = await browser.newContext({ baseURL: anteroom.url, ...options });
     contexts.push(context);
+    for (const transport of blocked) await BLOCKS[transport](context);
     return context;
   }
 
@@ -60,6 +73,15 @@ export async function openTab(profile, path = "/tickets/a") {
   const page = await profile.newPage();
   await page.goto(path);
   return page;
+}
+
+/** A handle on a client in a new tab, on a page that is not guarded. */
+export async function newClient(profile, options) {
+  const page = await openTab(profile, "/about");
+  return page.evaluateHandle(
+    async ([module, options]) => new (await import(module)).AnteroomClient(options),
+    ["/_anteroom/client.js", { event: EVENT, ...options }],
+  );
 }
 
 export function untilState(page, state) {

@@ -6,6 +6,7 @@ import { eventually } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
   EVENT,
+  HELD,
   STATUS_ROUTE,
   startSale,
   untilOnOrigin,
@@ -16,7 +17,7 @@ import {
 
 describe("the waiting page's states", { concurrency: 2 }, () => {
   test("a pause is shown and announced, and ends with the place kept", async (t) => {
-    const sale = await startSale(t, { ahead: 1 });
+    const sale = await startSale(t, { ahead: 1, blocked: HELD });
     const page = await sale.visit();
     await untilPolled(page, 2);
     assert.equal(await page.getByRole("status").textContent(), "", "polls are not announced");
@@ -84,7 +85,7 @@ describe("the waiting page's states", { concurrency: 2 }, () => {
   });
 
   test("a tab that wakes or comes online polls without waiting for its timer", async (t) => {
-    const sale = await startSale(t);
+    const sale = await startSale(t, { blocked: HELD });
     const page = await sale.visit();
     const overloaded = (route) => route.fulfill({ status: 503, headers: { "Retry-After": "600" } });
 
