@@ -3,6 +3,7 @@
 import { describeMachine, pinToLoadCore } from "./machine.js";
 import { crowd } from "./parts/crowd.js";
 import { gate } from "./parts/gate.js";
+import { held } from "./parts/held.js";
 import { joins } from "./parts/joins.js";
 import { memory } from "./parts/memory.js";
 import { polls } from "./parts/polls.js";
@@ -17,7 +18,7 @@ import { refuse, settings } from "./settings.js";
  * A part starts the servers that it needs, and returns blocks of Markdown.
  * @type {Record<string, () => Promise<string[]>>}
  */
-const PARTS = { polls, joins, gate, memory, size, crowd, steady };
+const PARTS = { polls, joins, gate, memory, size, crowd, steady, held };
 
 const parts = settings.profile ? PROFILES : PARTS;
 const chosen = settings.only ?? Object.keys(parts);

@@ -33,3 +33,12 @@ export function median(values) {
   const middle = (sorted.length - 1) / 2;
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
+
+/**
+ * The least value that `share` of the values do not exceed.
+ * @param {number[]} values
+ * @param {number} share
+ */
+export function quantile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(share * values.length) - 1)] ?? NaN;
+}

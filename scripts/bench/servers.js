@@ -34,7 +34,8 @@ export const workerFile = (name) => join(import.meta.dirname, "workers", `${name
 /** @param {Options} [options] */
 export async function startAnteroom(options) {
   const secrets = newSecrets();
-  const server = await start({ ...options, env: secrets });
+  const state = newState();
+  let server = await start({ ...options, state, env: secrets });
   const events = `${server.url}${API}/admin/events`;
   const headers = {
     Authorization: `Bearer ${secrets.ADMIN_TOKEN}`,
@@ -47,7 +48,26 @@ export async function startAnteroom(options) {
       call(`${events}/${event}`, { method: "PUT", headers, body: JSON.stringify(settings) }),
     /** @type {(event: string) => Promise<Stats>} */
     stats: (event) => call(`${events}/${event}/stats`, { headers }),
+    /** @type {(event: string, count: number) => Promise<Stats>} */
+    admit: (event, count) =>
+      call(`${events}/${event}/admit`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ count }),
+      }),
+    /** Kills the runtime and starts it on the same storage and port. `pid` is then out of date. */
+    async restart() {
+      await server.kill();
+      server = await start({ ...options, state, port: server.port, env: secrets });
+    },
   };
+}
+
+/** The release build, with the route `/_wasm` that reports the size of its memory. */
+export function startMetered() {
+  const release = builtWorker();
+  const modules = [workerFile("metered"), workerFile("wasm-meter"), ...release.modules];
+  return startAnteroom({ worker: { ...release, modules } });
 }
 
 /**
@@ -68,9 +88,12 @@ export async function freeAddress() {
   return host;
 }
 
-/** @param {Options} options */
-async function start({ env, ...options }) {
-  const state = mkdtempSync(join(SCRATCH, "state-"));
+function newState() {
+  return mkdtempSync(join(SCRATCH, "state-"));
+}
+
+/** @param {Options & {state?: string}} options */
+async function start({ env, state = newState(), ...options }) {
   const server = await startWorkerd({ ...options, state, env: { ...env, ORIGIN } });
   running.push(server);
   pinToServerCore(server.pid);

@@ -30,6 +30,9 @@ export const settings = {
 
   steadyRate: count("STEADY_RATE", 1000),
   steadyDuration: count("STEADY_DURATION", 20),
+
+  /** Connections of each kind. Each takes a file in this process and one in the server's. */
+  held: count("HELD", 2000),
 };
 
 /**

@@ -3,12 +3,11 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { builtWorker } from "../../lib/project.js";
 import { EVENT, JOIN_PATH, call, repeat } from "../client.js";
 import { joinLoad, pollLoad } from "../loads.js";
 import { residentBytes } from "../machine.js";
 import { figure, progress, table } from "../report.js";
-import { startAnteroom, workerFile } from "../servers.js";
+import { startMetered } from "../servers.js";
 import { settings } from "../settings.js";
 import { wrk } from "../wrk.js";
 
@@ -20,9 +19,7 @@ const SETTLE_MS = 300;
 const HANG_UP_MS = 2;
 
 export async function memory() {
-  const release = builtWorker();
-  const modules = [workerFile("metered"), workerFile("wasm-meter"), ...release.modules];
-  const server = await startAnteroom({ worker: { ...release, modules } });
+  const server = await startMetered();
   const loads = { joins: await joinLoad(server), polls: await pollLoad(server) };
 
   /** @type {(string | number)[][]} */
