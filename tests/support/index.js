@@ -4,6 +4,7 @@ export { BRISK, STILL, startAnteroom } from "./anteroom.js";
 export { assertFromOrigin, assertProblem, assertWaitingPage } from "./assertions.js";
 export { HOUR, aSecondPast, inSeconds } from "./clock.js";
 export { eventually, sleep } from "./eventually.js";
+export { HELD, Refusal, hold } from "./held.js";
 export { open, request } from "./http.js";
 export { INVITE_SECRET, makeInvite } from "./invites.js";
 export { startOrigin } from "./origin.js";
