@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::future::poll_fn;
 use std::pin::pin;
 
 use fastrand::Rng;
@@ -23,8 +24,24 @@ extern "C" {
     fn clear_timeout(timer: &JsValue);
 }
 
+thread_local! {
+    static STANDING_TIME: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
 pub fn now() -> Instant {
-    Instant(js_sys::Date::now() as u64)
+    STANDING_TIME.get().unwrap_or_else(|| Instant(js_sys::Date::now() as u64))
+}
+
+/// The runtime's clock moves only across I/O, so each stretch of `work` need read it only once.
+pub async fn on_one_clock_reading<T>(work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    poll_fn(|context| {
+        let outer = STANDING_TIME.replace(Some(now()));
+        let progress = work.as_mut().poll(context);
+        STANDING_TIME.set(outer);
+        progress
+    })
+    .await
 }
 
 /// A string that crosses into JavaScript once, not for every request.

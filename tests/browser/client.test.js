@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import { HOUR, INVITE_SECRET, inSeconds, makeInvite } from "../support/index.js";
-import { EVENT, newClient, openTab, startSale } from "./sale.js";
+import { EVENT, newClient, startSale } from "./sale.js";
 
 const BLOCK_STORAGE = `Object.defineProperty(window, "localStorage", {
   get() { throw new DOMException("Access is denied", "SecurityError"); },

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Response, ResponseInit};
@@ -20,11 +20,19 @@ pub struct Answer {
     held: Option<Response>,
     public_seconds: Option<u32>,
     headers: Vec<(&'static str, String)>,
+    cookies: Vec<String>,
 }
 
 impl Answer {
     pub fn empty(status: u16) -> Self {
-        Self { status, body: None, held: None, public_seconds: None, headers: Vec::new() }
+        Self {
+            status,
+            body: None,
+            held: None,
+            public_seconds: None,
+            headers: Vec::new(),
+            cookies: Vec::new(),
+        }
     }
 
     pub fn text(content_type: &'static str, body: String) -> Self {
@@ -70,8 +78,8 @@ impl Answer {
         self
     }
 
-    pub fn cookies(self, cookies: impl IntoIterator<Item = String>) -> Self {
-        cookies.into_iter().fold(self, |answer, cookie| answer.header("set-cookie", cookie))
+    pub fn cookies(self, cookies: impl Into<Vec<String>>) -> Self {
+        Self { cookies: cookies.into(), ..self }
     }
 
     /// The same for everyone: any cache may keep it, and any site may read it.
@@ -94,21 +102,35 @@ impl Answer {
             return Ok(response);
         }
         let body = self.body.as_ref().map(|(_, body)| body.as_str());
-        if self.status == 200 && self.headers.is_empty() && matches!(self.body, Some((JSON, _))) {
+        if self.status == 200
+            && self.headers.is_empty()
+            && self.cookies.is_empty()
+            && matches!(self.body, Some((JSON, _)))
+        {
             PLAIN_JSON.with(|init| Response::new_with_opt_str_and_init(body, init.as_ref()?))
         } else {
-            Response::new_with_opt_str_and_init(body, &self.init()?)
+            let response = Response::new_with_opt_str_and_init(body, &self.init()?)?;
+            self.append_other_cookies(&response)?;
+            Ok(response)
         }
     }
 
-    /// Made in one crossing into JavaScript, not one for each header.
+    /// Headers go as an object, which the runtime reads much faster than a list of pairs.
     fn init(&self) -> Result<ResponseInit, JsValue> {
-        let headers =
-            serde_json::to_string(&self.all_headers().collect::<Vec<_>>()).unwrap_or_default();
-        Ok(js_sys::JSON::parse(&format!(r#"{{"status":{},"headers":{headers}}}"#, self.status))?
-            .unchecked_into())
+        let mut json = format!(r#"{{"status":{},"headers":"#, self.status).into_bytes();
+        let _ = serde_json::Serializer::new(&mut json).collect_map(self.all_headers());
+        json.push(b'}');
+        Ok(js_sys::JSON::parse(str::from_utf8(&json).unwrap_or_default())?.unchecked_into())
     }
 
+    fn append_other_cookies(&self, response: &Response) -> Result<(), JsValue> {
+        self.cookies
+            .iter()
+            .skip(1)
+            .try_for_each(|cookie| response.headers().append("set-cookie", cookie))
+    }
+
+    /// No name comes twice, so only the first cookie is among them.
     fn all_headers(&self) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> {
         let caching = self
             .public_seconds
@@ -118,6 +140,7 @@ impl Answer {
                 self.body.as_ref().map(|&(content_type, _)| ("content-type", content_type.into())),
             )
             .chain(self.headers.iter().map(|(name, value)| (*name, value.into())))
+            .chain(self.cookies.first().map(|cookie| ("set-cookie", cookie.into())))
     }
 }
 

@@ -30,6 +30,7 @@ use self::incoming::Incoming;
 use self::isolate::Isolate;
 use crate::engine::edge::api::{Endpoint, ROOT, Route};
 use crate::engine::problem::Problem;
+use crate::platform::runtime::on_one_clock_reading;
 
 /// One request, and what it needs to be served.
 pub struct Edge {
@@ -63,7 +64,7 @@ impl Edge {
         let mut answer = Box::pin({
             let edge = edge.clone();
             async move {
-                handler(&edge)
+                on_one_clock_reading(handler(&edge))
                     .await
                     .or_else(|problem| Ok(Answer::from(problem).into_response()?.into()))
             }
