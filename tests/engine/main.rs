@@ -11,3 +11,4 @@ mod patterns;
 mod room;
 mod settings;
 mod support;
+mod watch;

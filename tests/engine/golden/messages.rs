@@ -18,6 +18,7 @@ fn file(name: &str) -> String {
 fn batch() -> Value {
     let ops = json!([
         "join", { "poll": [7, 1] }, { "renew": [7, 2] }, { "check": [7, 3] }, { "leave": [7, 4] },
+        { "push": [7, 5] },
         { "joinAs": { "subject": "member-7", "address": 3_221_225_985_u32 } },
     ]);
     json!({ "ops": ops, "outage": 1_500 })

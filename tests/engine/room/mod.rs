@@ -5,6 +5,7 @@ mod any_commands;
 mod limits;
 mod members;
 mod order;
+mod pushed;
 mod schedule;
 mod sessions;
 mod storage;

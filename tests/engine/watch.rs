@@ -1,0 +1,88 @@
+//! What a relay asks and tells on behalf of one held connection.
+
+use anteroom::engine::edge::poll::Poll;
+use anteroom::engine::ids::{Number, Revision};
+use anteroom::engine::message::AdmitOrder;
+use anteroom::engine::time::{HOUR, MINUTE, Millis, SECOND, Timestamp};
+use anteroom::engine::watch::{self, Need, News, ROUND, Subscription, Watch};
+use serde_json::json;
+
+use crate::support::START;
+use crate::support::sale::Sale;
+
+fn watch(sale: &Sale, number: u32) -> Watch {
+    let event = sale.room.event();
+    let subscription = Subscription {
+        id: 0,
+        event: event.id.clone(),
+        briefing: event.briefing(),
+        poll: Poll { generation: event.generation, number: Number(number) },
+        subject: None,
+        ticket: None,
+        seen: Revision(0),
+        opened_at: sale.now,
+    };
+    Watch::new(subscription, sale.now)
+}
+
+/// Plays rounds as a relay does. Returns the news, and how often the Room was asked about the visitor.
+fn rounds(sale: &mut Sale, watch: &mut Watch, duration: Millis) -> (Vec<News>, u32) {
+    let (mut told, mut asked) = (Vec::new(), 0);
+    for _ in 0..duration / ROUND {
+        let mut snapshot = sale.send([]).snapshot;
+        if watch.need(&snapshot, sale.now) > Need::Nothing {
+            let mut reply = sale.send([watch.op()]);
+            watch.hear(reply.outcomes.remove(0), sale.now);
+            (snapshot, asked) = (reply.snapshot, asked + 1);
+        }
+        told.push(watch.news(&snapshot, sale.now));
+        sale.pass(ROUND);
+    }
+    told.retain(|news| *news != News::Nothing);
+    (told, asked)
+}
+
+#[test]
+fn far_back_it_costs_the_room_nothing_and_gets_only_heartbeats() {
+    let mut sale = Sale::new(json!({}));
+    sale.join(10_000);
+    let mut watch = watch(&sale, 10_000);
+    assert_eq!(
+        rounds(&mut sale, &mut watch, 25 * SECOND),
+        (vec![News::Change, News::Heartbeat, News::Heartbeat], 0)
+    );
+}
+
+#[test]
+fn a_pause_and_an_admission_are_told_in_the_next_round() {
+    let mut sale = Sale::new(json!({}));
+    sale.join(1);
+    let mut watch = watch(&sale, 1);
+    assert_eq!(rounds(&mut sale, &mut watch, 2 * SECOND), (vec![News::Change], 1));
+    sale.patch(json!({ "state": "paused" }));
+    assert_eq!(rounds(&mut sale, &mut watch, ROUND).0, [News::Change]);
+    sale.patch(json!({ "state": "open" }));
+    sale.admit(AdmitOrder::Count(1));
+    assert_eq!(rounds(&mut sale, &mut watch, ROUND).0, [News::Final]);
+}
+
+#[test]
+fn a_connection_is_recycled_after_500_messages() {
+    let mut sale = Sale::new(json!({}));
+    sale.join(1);
+    let mut watch = watch(&sale, 1);
+    let mut change = |nth| {
+        sale.patch(json!({ "message": format!("{nth}") }));
+        rounds(&mut sale, &mut watch, ROUND).0
+    };
+    assert!((0..500).all(|nth| change(nth) == [News::Change]));
+    assert_eq!(change(500), [News::Recycle]);
+}
+
+#[test]
+fn a_relay_naps_only_until_a_minute_before_the_draw() {
+    let mut sale = Sale::new(json!({ "opensAt": Timestamp(START + HOUR) }));
+    assert!(watch::may_nap(&sale.send([]).snapshot));
+    sale.pass(HOUR - MINUTE);
+    assert!(!watch::may_nap(&sale.send([]).snapshot));
+}
