@@ -11,7 +11,7 @@ use anteroom::engine::ids::{Generation, Number};
 libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
     let (start, length, insert) = input;
     let (keys, event) = (keys::fake_keys(&["test"]), "sale".parse().unwrap());
-    let (_, signed) = Ticket::sign(&keys, &event, Generation(7), Number(42));
+    let signed = Ticket::sign(&keys, &event, Generation(7), Number(42), None);
 
     let start = signed.len().min(start.into());
     let mut text = signed.clone();
