@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
             assert_eq!((token.key.id(), token.signature.len()), ("test", 64));
             let claims = token.accept_if(true).unwrap();
             assert_eq!((claims.iss.as_str(), &claims.aud), ("anteroom", &event));
-            assert!(claims.renewal_due(Instant(0)) > Instant(0));
+            assert!(claims.renewal_due(Some(Instant(0))) > Instant(0));
         }
     }
 });
