@@ -94,7 +94,7 @@ function newState() {
 
 /** @param {Options & {state?: string}} options */
 async function start({ env, state = newState(), ...options }) {
-  const server = await startWorkerd({ ...options, state, env: { ...env, ORIGIN } });
+  const server = await startWorkerd({ ...options, state, env: { ...env, ORIGIN }, quiet: true });
   running.push(server);
   pinToServerCore(server.pid);
   return server;

@@ -32,6 +32,7 @@ const DRAIN_MS = 1000;
  * @param {Record<string, string | undefined>} [options.env] Variables and secrets; empty means unset.
  * @param {import("./project.js").Worker} [options.worker] By default, the release build.
  * @param {string[]} [options.flags] More of workerd's command-line flags.
+ * @param {boolean} [options.quiet] Drops the Worker's log lines. Errors are still shown.
  * @returns {Promise<Runtime>}
  */
 export async function startWorkerd({
@@ -40,6 +41,7 @@ export async function startWorkerd({
   env = {},
   worker = builtWorker(),
   flags = [],
+  quiet = false,
 }) {
   for (const folder of STATE_FOLDERS) mkdirSync(join(state, folder), { recursive: true });
   const cwd = realpathSync(state);
@@ -51,7 +53,7 @@ export async function startWorkerd({
   const child = spawn(WORKERD, args, {
     cwd,
     env: { ...process.env, ...env },
-    stdio: ["ignore", "inherit", "inherit", "pipe"],
+    stdio: ["ignore", quiet ? "ignore" : "inherit", "inherit", "pipe"],
   });
   /** @type {Promise<number | null>} */
   const exited = new Promise((resolve) => child.once("exit", resolve));

@@ -22,7 +22,7 @@ export const STILL = { ratePerMinute: 0, poll: { minMs: 100_000, maxMs: 120_000 
 export async function startAnteroom({ origin, env, worker } = {}) {
   const state = await mkdtemp(join(tmpdir(), "anteroom-"));
   env = { ...newSecrets(), ORIGIN: origin?.url ?? origin, ...env };
-  let runtime = await startWorkerd({ state, env, worker });
+  let runtime = await startWorkerd({ state, env, worker, quiet: true });
   const { url, port } = runtime;
 
   /** One authorised request to a path under /admin. */
@@ -72,7 +72,13 @@ export async function startAnteroom({ origin, env, worker } = {}) {
     /** Kills the runtime and starts it on the same storage and port, with `changes` to `env`. */
     async restart(changes) {
       await runtime.kill();
-      runtime = await startWorkerd({ state, port, env: Object.assign(env, changes), worker });
+      runtime = await startWorkerd({
+        state,
+        port,
+        env: Object.assign(env, changes),
+        worker,
+        quiet: true,
+      });
     },
 
     async stop() {
