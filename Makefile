@@ -30,7 +30,8 @@ rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.js
 test: lint build ## Run every check and test
 	@$(WITH) rust -- cargo test
 	@$(WITH) node -- wrangler deploy --dry-run
-	@$(WITH) node chromium -- node --test --test-concurrency=2 --test-timeout=240000 \
+	@$(WITH) node chromium python haproxy nginx promtool -- \
+		node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 
 fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
@@ -46,8 +47,10 @@ lint: ## Check formatting, lints and types
 	@$(WITH) node -- eslint --config scripts/config/eslint.config.js --max-warnings 0
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.browser.json
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.node.json
+	@$(WITH) node -- node scripts/types.js --check
 
 fmt: ## Format the Rust and the JavaScript
 	@$(WITH) rust -- cargo fmt
 	@$(WITH) rust -- cargo fmt $(FUZZ)
 	@$(WITH) node -- prettier --log-level warn --write '**/*.js'
+	@$(WITH) node -- node scripts/types.js

@@ -4,7 +4,8 @@ import { runInForeground } from "./lib/foreground.js";
 import { localSecrets } from "./lib/secrets.js";
 import { startWorkerd } from "./lib/workerd.js";
 
-const { PORT, STATE, ORIGIN, ADMIN_TOKEN, SIGNING_KEYS, TURNSTILE_VERIFY_URL } = process.env;
+const { PORT, STATE, ORIGIN, ADMIN_TOKEN, READ_TOKEN, SIGNING_KEYS, TURNSTILE_VERIFY_URL } =
+  process.env;
 const state = STATE || ".state/serve";
 
 if (!ADMIN_TOKEN) console.warn("ADMIN_TOKEN is not set, so the Worker will admit nobody.");
@@ -16,6 +17,7 @@ const runtime = await startWorkerd({
   env: {
     ORIGIN,
     ADMIN_TOKEN,
+    READ_TOKEN,
     SIGNING_KEYS: SIGNING_KEYS || localSecrets(state).SIGNING_KEYS,
     TURNSTILE_VERIFY_URL,
   },

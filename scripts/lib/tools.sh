@@ -111,3 +111,46 @@ need_k6() {
   have micromamba || fail "install k6, the load testing tool"
   conda_install k6
 }
+
+# Unpacks a Debian package, and those that it lacks, into the cache. Installing a server's package
+# would start it as a system service. need_unpacked PACKAGE PATH_OF_PROGRAM
+need_unpacked() {
+  local package=$1 path=$2 program=${2##*/} root=$cache/debian/$1 archive
+  export PATH="$PATH:$cache/debian/bin"
+  have "$program" && return
+  have apt-get || fail "install $program and put it on PATH"
+
+  say "unpacking $package into $root"
+  [[ $EUID != 0 ]] || apt-get update -qq >&2
+  mkdir -p "$root" "$cache/debian/bin"
+  apt-get install --simulate --reinstall --no-install-recommends "$package" |
+    awk '$1 == "Inst" { print $2 }' | (cd "$root" && xargs apt-get download -qq >&2)
+  for archive in "$root"/*.deb; do
+    dpkg-deb --extract "$archive" "$root"
+    rm "$archive"
+  done
+
+  local libraries=usr/lib/$(uname -m)-linux-gnu
+  printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' \
+    "$root/$libraries:$root/${libraries#usr/}:$root/usr/lib" "$root/$path" >"$cache/debian/bin/$program"
+  chmod +x "$cache/debian/bin/$program"
+}
+
+need_haproxy() { need_unpacked haproxy usr/sbin/haproxy; }
+need_nginx() { need_unpacked nginx usr/sbin/nginx; }
+need_promtool() { need_unpacked prometheus usr/bin/promtool; }
+
+# Puts a virtual environment on PATH, one for each version of the requirements.
+need_python() {
+  local venv
+  venv=$cache/python-$(cat tests/requirements.txt examples/verifiers/requirements.txt | cksum | cut -d ' ' -f 1)
+  if [[ ! -e $venv/.installed ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null ||
+      apt_install python3-venv "install Python 3.10 or later, with its venv module"
+    say "installing Python packages into $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt >&2
+    touch "$venv/.installed"
+  fi
+  export PATH="$venv/bin:$PATH"
+}

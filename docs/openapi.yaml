@@ -1,0 +1,992 @@
+# Tests hold this file true: tests/e2e/ops/openapi.test.js compares its paths with the route table,
+# and checks the Worker's answers against it. A new route needs only its entry under `paths`.
+
+openapi: 3.1.0
+info:
+  title: Anteroom
+  version: "1"
+  summary: A virtual waiting room.
+  description: >
+    Clients must tolerate new fields and new enum values, and treat tickets and session ids as
+    opaque. Every path outside /_anteroom/ belongs to the origin; api.md says how the gate treats it.
+  license: { name: MIT, identifier: MIT }
+servers:
+  - url: /_anteroom
+tags:
+  - { name: Public, description: Needs no credentials. }
+  - { name: Visitors, description: Queueing and sessions. Never cached. }
+  - { name: Operators, description: Settings and control. }
+  - { name: Files, description: What browsers load. }
+
+paths:
+  /v1/events/{event}:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getSummary
+      tags: [Public]
+      summary: What anyone may know of an event
+      security: []
+      responses:
+        "200":
+          description: Cacheable for a moment.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Summary" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/page:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getPageText
+      tags: [Public]
+      summary: The waiting page's wording and theme, for a page of your own
+      security: []
+      parameters:
+        - { $ref: "#/components/parameters/lang" }
+      responses:
+        "200":
+          description: Cacheable, and readable from any origin.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/PageText" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/jwks.json:
+    get:
+      operationId: getKeys
+      tags: [Public]
+      summary: The public keys that verify tokens
+      security: []
+      responses:
+        "200":
+          description: A JWK Set.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Keys" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/join:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: join
+      tags: [Visitors]
+      summary: Take a place, or keep the one that a live ticket has
+      security: [{}, ticket: [], ticketCookie: []]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Application" }
+      responses:
+        "200": { $ref: "#/components/responses/Standing" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "429": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/status:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getStatus
+      tags: [Visitors]
+      summary: Poll, or with either parameter, long poll
+      security: [ticket: [], ticketCookie: []]
+      parameters:
+        - name: cursor
+          in: query
+          description: The last revision seen.
+          schema: { type: integer, minimum: 0 }
+        - name: waitMs
+          in: query
+          description: How long to wait for news. More than 25,000 counts as 25,000.
+          schema: { type: integer, minimum: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Standing" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/stream:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: openStream
+      tags: [Visitors]
+      summary: Standings as server-sent events
+      security: [ticket: [], ticketCookie: []]
+      responses:
+        "200":
+          description: Each `data` is a standing, and each `id` its revision.
+          content:
+            text/event-stream: {}
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/socket:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: openSocket
+      tags: [Visitors]
+      summary: Standings over a WebSocket
+      description: The ticket may also be offered as a subprotocol, beside `anteroom`.
+      security: [ticket: [], ticketCookie: []]
+      responses:
+        "101": { description: Each message is a standing. }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "426": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/wait:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/return" }
+    get:
+      operationId: wait
+      tags: [Visitors]
+      summary: The waiting page, for a site that the Worker does not front
+      security: [{}, ticketCookie: []]
+      responses:
+        "302": { $ref: "#/components/responses/Onward" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/WaitingPage" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "429": { $ref: "#/components/responses/WaitingPage" }
+        "503":
+          description: The queue cannot be reached.
+          content:
+            text/html: {}
+            application/problem+json:
+              schema: { $ref: "#/components/schemas/Problem" }
+
+  /v1/events/{event}/enter:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/return" }
+    get:
+      operationId: enter
+      tags: [Visitors]
+      summary: Collect a free slot
+      description: The gate redirects here. Clients have no need to call it.
+      security: [{}, ticketCookie: []]
+      responses:
+        "302": { $ref: "#/components/responses/Onward" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/WaitingPage" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "429": { $ref: "#/components/responses/WaitingPage" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/renew:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: renew
+      tags: [Visitors]
+      summary: Get a fresh token for a live session
+      security: [token: [], tokenCookie: []]
+      responses:
+        "200": { $ref: "#/components/responses/Standing" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/session:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getSession
+      tags: [Visitors]
+      summary: Ask whether a token's session is live
+      security: [token: [], tokenCookie: []]
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Session" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/events/{event}/leave:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: leave
+      tags: [Visitors]
+      summary: End the session and free its slot
+      security: [token: [], tokenCookie: []]
+      responses:
+        "204": { description: Done. Safe to repeat. }
+        "401": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events:
+    get:
+      operationId: listEvents
+      tags: [Operators]
+      summary: Every event's settings
+      security: [admin: [], reader: []]
+      responses:
+        "200":
+          description: The events.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Events" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getEvent
+      tags: [Operators]
+      summary: An event's settings
+      security: [admin: [], reader: []]
+      responses:
+        "200": { $ref: "#/components/responses/Event" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putEvent
+      tags: [Operators]
+      summary: Create an event, or replace its settings
+      security: [admin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/CompleteSettings" }
+      responses:
+        "200": { $ref: "#/components/responses/Event" }
+        "202": { $ref: "#/components/responses/EventPending" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    patch:
+      operationId: patchEvent
+      tags: [Operators]
+      summary: Change some settings
+      description: An origin may change `stock` alone.
+      security: [admin: [], origin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/SettingsPatch" }
+      responses:
+        "200": { $ref: "#/components/responses/Event" }
+        "202": { $ref: "#/components/responses/EventPending" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteEvent
+      tags: [Operators]
+      summary: Remove an event and its queue
+      security: [admin: []]
+      responses:
+        "204": { description: Removed. }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/stats:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getStats
+      tags: [Operators]
+      summary: The event's counts
+      security: [admin: [], reader: [], origin: []]
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/history:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: getHistory
+      tags: [Operators]
+      summary: What happened in each minute
+      security: [admin: [], reader: []]
+      parameters:
+        - name: minutes
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 10080, default: 180 }
+        - name: format
+          in: query
+          description: Without it, the Accept header decides.
+          schema: { enum: [json, csv] }
+      responses:
+        "200":
+          description: Oldest first. Minutes in which nothing happened are left out.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/History" }
+            text/csv: {}
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/preview:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: previewPage
+      tags: [Operators]
+      summary: Render the waiting page, with changes that are not saved
+      security: [admin: []]
+      parameters:
+        - name: state
+          in: query
+          schema: { enum: [scheduled, prequeue, queued, paused, closed, expired] }
+        - { $ref: "#/components/parameters/lang" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/SettingsPatch" }
+      responses:
+        "200":
+          description: The page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Preview" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/admit:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: admit
+      tags: [Operators]
+      summary: Let people in on top of the rate, under the cap
+      security: [admin: [], origin: []]
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: A repeat within a day counts once.
+          schema: { type: string, minLength: 1, maxLength: 255 }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AdmitOrder" }
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/sessions/{sid}/release:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/sid" }
+    post:
+      operationId: releaseSession
+      tags: [Operators]
+      summary: Free a slot
+      security: [admin: [], origin: []]
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/sessions/{sid}/hold:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/sid" }
+    post:
+      operationId: holdSession
+      tags: [Operators]
+      summary: Keep a session live through a payment
+      security: [admin: [], origin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Hold" }
+      responses:
+        "200": { $ref: "#/components/responses/Stats" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/subjects/{sub}:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/sub" }
+    get:
+      operationId: getSubject
+      tags: [Operators]
+      summary: One invited member's place and outcome
+      security: [admin: [], reader: []]
+      responses:
+        "200": { $ref: "#/components/responses/Member" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/subjects/{sub}/block:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { $ref: "#/components/parameters/sub" }
+    post:
+      operationId: blockSubject
+      tags: [Operators]
+      summary: End a member's place or session, and refuse them
+      security: [admin: []]
+      responses:
+        "200": { $ref: "#/components/responses/Member" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: unblockSubject
+      tags: [Operators]
+      summary: Lift a block
+      security: [admin: []]
+      responses:
+        "200": { $ref: "#/components/responses/Member" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/reset:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: resetEvent
+      tags: [Operators]
+      summary: Empty the event, ending every ticket and token
+      security: [admin: []]
+      responses:
+        "200":
+          description: The stats, or the settings if the Room then did not answer.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/AfterReset" }
+        "202": { $ref: "#/components/responses/EventPending" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/metrics:
+    get:
+      operationId: getMetrics
+      tags: [Operators]
+      summary: Prometheus metrics
+      security: [admin: [], reader: []]
+      parameters:
+        - name: event
+          in: query
+          description: Only this event. Without it, every event's Room is called.
+          schema: { $ref: "#/components/schemas/EventId" }
+          example: sale
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain: {}
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /{file}:
+    get:
+      operationId: getFile
+      tags: [Files]
+      summary: A script, style sheet or other file that pages load
+      description: The name may hold slashes. The dashboard is `admin/`.
+      security: []
+      parameters:
+        - name: file
+          in: path
+          required: true
+          schema: { type: string }
+          example: client.js
+      responses:
+        "200": { description: The file. }
+        "304": { description: It has not changed. }
+        "404": { $ref: "#/components/responses/Problem" }
+
+components:
+  securitySchemes:
+    ticket: { type: apiKey, in: header, name: Anteroom-Ticket }
+    ticketCookie: { type: apiKey, in: cookie, name: "anteroom_ticket_{event}" }
+    token: { type: apiKey, in: header, name: Anteroom-Token }
+    tokenCookie: { type: apiKey, in: cookie, name: "anteroom_token_{event}" }
+    admin: { type: http, scheme: bearer, description: The secret ADMIN_TOKEN. }
+    reader: { type: http, scheme: bearer, description: The secret READ_TOKEN. }
+    origin: { type: http, scheme: bearer, description: The event's originAccess.secret. }
+
+  parameters:
+    event:
+      name: event
+      in: path
+      required: true
+      schema: { $ref: "#/components/schemas/EventId" }
+    sid:
+      name: sid
+      in: path
+      required: true
+      description: A token's `sid`.
+      schema: { type: string }
+    sub:
+      name: sub
+      in: path
+      required: true
+      description: An invite's `sub`.
+      schema: { type: string }
+    lang:
+      name: lang
+      in: query
+      description: Languages, as in Accept-Language.
+      schema: { type: string }
+      example: ko,en
+    return:
+      name: return
+      in: query
+      required: true
+      description: Where to go once admitted. A path, or for `wait`, a URL on this site or an allowed origin.
+      schema: { type: string }
+      example: /tickets
+
+  headers:
+    Retry-After:
+      required: true
+      description: Seconds.
+      schema: { type: integer }
+
+  responses:
+    Problem:
+      description: Refused. The `code` says why.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Unavailable:
+      description: Overloaded, unreachable or not yet set up.
+      headers:
+        Retry-After: { $ref: "#/components/headers/Retry-After" }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    WaitingPage:
+      description: The waiting page, or one that says why the visitor cannot join.
+      headers:
+        Retry-After: { $ref: "#/components/headers/Retry-After" }
+      content:
+        text/html: {}
+    Onward:
+      description: To `return`, or to a step on the way there.
+      headers:
+        Location: { required: true, schema: { type: string } }
+    Standing:
+      description: Where the visitor stands. A new ticket or token is also set as a cookie.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Standing" }
+    Event:
+      description: The settings, without their secrets.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Event" }
+    EventPending:
+      description: The change is stored, and the Room has yet to confirm it.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Event" }
+    Stats:
+      description: The event's counts.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Stats" }
+    Member:
+      description: The member.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Member" }
+
+  schemas:
+    EventId: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,62}$" }
+    Instant: { type: string, format: date-time }
+    Count: { type: integer, minimum: 0 }
+    Limit: { type: integer, minimum: 1, maximum: 10000000 }
+    Amount: { type: integer, minimum: 0, maximum: 10000000 }
+    Seconds: { type: integer, minimum: 2, maximum: 604800 }
+    Millis: { type: [integer, "null"], minimum: 0, description: Null when unknown. }
+    Secret: { type: string, writeOnly: true, description: 32 to 1024 bytes. Kept when left out. }
+    Patterns:
+      type: array
+      maxItems: 200
+      items: { type: string, examples: [/tickets/*, shop.example.com/*] }
+
+    Problem:
+      type: object
+      required: [code, detail]
+      properties:
+        code: { type: string, description: Stable; api.md lists them., examples: [invalid_ticket] }
+        detail: { type: string, description: Names the field or the cause. }
+        status: { type: integer }
+
+    Application:
+      type: object
+      additionalProperties: false
+      properties:
+        invite: { type: string, description: An HS256 JWT made by the shop. }
+        turnstile: { type: string, description: The Turnstile widget's token. }
+
+    Standing:
+      type: object
+      required: [status, revision, serverTime, paused]
+      properties:
+        status: { enum: [SCHEDULED, PREQUEUE, QUEUED, ADMITTED, EXPIRED, CLOSED] }
+        revision: { type: integer, description: Ignore a standing older than one already seen. }
+        serverTime: { $ref: "#/components/schemas/Instant" }
+        paused: { type: boolean }
+        ticket: { type: string, description: Keep it in place of any earlier one. }
+        position: { type: integer, minimum: 1 }
+        etaMs: { $ref: "#/components/schemas/Millis" }
+        nextPollMs: { $ref: "#/components/schemas/Count" }
+        token: { type: string, description: An ES256 JWT. }
+        expiresAt: { $ref: "#/components/schemas/Instant" }
+        reason: { enum: [late, sessionEnded, reset, blocked, ended, soldOut] }
+        preQueueAt: { $ref: "#/components/schemas/Instant" }
+        drawAt: { $ref: "#/components/schemas/Instant" }
+        opensAt: { $ref: "#/components/schemas/Instant" }
+        number: { type: integer, description: The ticket's entry in a draw. }
+        place: { type: integer, description: Where that entry came out. }
+        afterDraw: { type: boolean }
+        held: { type: boolean, description: False if a long poll could not be held. }
+        "off": { type: boolean, description: The gate is forwarding everyone. }
+        message: { type: string }
+        stock: { $ref: "#/components/schemas/Count" }
+      oneOf:
+        - { properties: { status: { const: SCHEDULED } }, required: [preQueueAt, nextPollMs] }
+        - { properties: { status: { const: PREQUEUE } }, required: [nextPollMs] }
+        - { properties: { status: { const: QUEUED } }, required: [position, etaMs, nextPollMs] }
+        - { properties: { status: { const: ADMITTED } }, required: [token, expiresAt] }
+        - { properties: { status: { enum: [EXPIRED, CLOSED] } }, required: [reason] }
+
+    Session:
+      type: object
+      required: [sid, sub, expiresAt]
+      properties:
+        sid: { type: string }
+        sub: { type: string }
+        expiresAt: { $ref: "#/components/schemas/Instant" }
+
+    Summary:
+      type: object
+      required: [id, state, waiting, etaMs, order]
+      properties:
+        id: { $ref: "#/components/schemas/EventId" }
+        state: { enum: [scheduled, prequeue, open, paused, closed, "off"] }
+        waiting: { $ref: "#/components/schemas/Count" }
+        etaMs: { $ref: "#/components/schemas/Millis" }
+        order: { enum: [fifo, draw] }
+        title: { type: string }
+        message: { type: string }
+        stock: { $ref: "#/components/schemas/Count" }
+        preQueueAt: { $ref: "#/components/schemas/Instant" }
+        drawAt: { $ref: "#/components/schemas/Instant" }
+        opensAt: { $ref: "#/components/schemas/Instant" }
+        closesAt: { $ref: "#/components/schemas/Instant" }
+        turnstileSiteKey: { type: string }
+        draw:
+          type: object
+          required: [seedHash]
+          properties:
+            seedHash: { type: string }
+            seed: { type: string }
+            entrants: { $ref: "#/components/schemas/Count" }
+
+    PageText:
+      type: object
+      required: [lang, strings]
+      properties:
+        lang: { type: string }
+        strings: { type: object, additionalProperties: { type: string } }
+        title: { type: [string, "null"] }
+        logoUrl: { type: [string, "null"] }
+        color: { type: [string, "null"] }
+
+    Keys:
+      type: object
+      required: [keys]
+      properties:
+        keys:
+          type: array
+          items:
+            type: object
+            required: [kty, crv, kid, x, "y", alg, use]
+            additionalProperties: false
+            properties:
+              kty: { const: EC }
+              crv: { const: P-256 }
+              kid: { type: string }
+              x: { type: string }
+              "y": { type: string }
+              alg: { const: ES256 }
+              use: { const: sig }
+
+    Settings:
+      type: object
+      description: settings.md gives the meaning of each, and the rules between them.
+      properties:
+        title: { type: string, maxLength: 200 }
+        message: { type: string, maxLength: 2000 }
+        routes: { $ref: "#/components/schemas/Patterns" }
+        bypass:
+          type: object
+          properties:
+            routes: { $ref: "#/components/schemas/Patterns" }
+            cidrs: { type: array, maxItems: 500, items: { type: string } }
+            verifiedBots: { type: boolean }
+        ratePerMinute: { $ref: "#/components/schemas/Amount" }
+        burst: { $ref: "#/components/schemas/Limit" }
+        maxActive: { $ref: "#/components/schemas/Limit" }
+        expectedCrowd: { $ref: "#/components/schemas/Limit" }
+        state: { enum: [open, paused, closed, "off"] }
+        sessionSeconds: { $ref: "#/components/schemas/Seconds" }
+        maxSessionSeconds: { $ref: "#/components/schemas/Seconds" }
+        tokenSeconds: { $ref: "#/components/schemas/Seconds" }
+        turnSeconds: { $ref: "#/components/schemas/Seconds" }
+        lateSeconds: { $ref: "#/components/schemas/Seconds" }
+        poll:
+          type: object
+          properties:
+            minMs: { type: integer, minimum: 200, maximum: 600000 }
+            maxMs: { type: integer, minimum: 200, maximum: 600000 }
+        preQueueAt: { $ref: "#/components/schemas/Instant" }
+        drawAt: { $ref: "#/components/schemas/Instant" }
+        opensAt: { $ref: "#/components/schemas/Instant" }
+        closesAt: { $ref: "#/components/schemas/Instant" }
+        order: { enum: [fifo, draw] }
+        stock: { $ref: "#/components/schemas/Amount" }
+        onSoldOut: { enum: [close, pause] }
+        invites:
+          type: object
+          properties:
+            secret: { $ref: "#/components/schemas/Secret" }
+            required: { type: boolean }
+            loginUrl: { type: string }
+            maxSessions: { $ref: "#/components/schemas/Limit" }
+        turnstile:
+          type: object
+          properties:
+            siteKey: { type: string }
+            secret: { type: string, writeOnly: true }
+            hostnames: { type: array, maxItems: 200, items: { type: string } }
+        joinsPerMinutePerIp: { $ref: "#/components/schemas/Limit" }
+        allowedOrigins: { type: array, maxItems: 100, items: { type: string } }
+        cookie:
+          type: object
+          properties:
+            domain: { type: string }
+            sameSite: { enum: [lax, strict, none] }
+        trustedProxy:
+          type: object
+          properties:
+            secret: { $ref: "#/components/schemas/Secret" }
+            ipHeader: { type: string }
+            hostHeader: { type: string }
+        originAccess:
+          type: object
+          properties:
+            secret: { $ref: "#/components/schemas/Secret" }
+        page:
+          type: object
+          properties:
+            lang: { enum: [en, ko, ja, es, fr, de] }
+            strings:
+              type: object
+              description: By key, a text, or a text for each language.
+              additionalProperties:
+                oneOf:
+                  - { type: string }
+                  - { type: object, additionalProperties: { type: string } }
+            logoUrl: { type: string }
+            color: { type: string, pattern: "^#([0-9a-fA-F]{3}){1,2}$" }
+            template: { type: string, description: MiniJinja; up to 64 KiB. }
+
+    CompleteSettings:
+      $ref: "#/components/schemas/Settings"
+      required: [ratePerMinute]
+      description: An unknown field is refused.
+      examples:
+        - title: Summer tickets
+          routes: [/tickets/*]
+          ratePerMinute: 600
+          maxActive: 2000
+          opensAt: "2030-03-01T09:00:00+09:00"
+          allowedOrigins: ["https://shop.example.com"]
+          cookie: { domain: example.com }
+          page: { color: "#0a5", strings: {} }
+
+    SettingsPatch:
+      type: object
+      description: A JSON merge patch of Settings, in which null restores a default.
+      examples: [{ state: paused, message: Back in ten minutes., maxActive: null }]
+
+    Event:
+      $ref: "#/components/schemas/Settings"
+      required: [id, ratePerMinute, routes, state]
+      properties:
+        id: { $ref: "#/components/schemas/EventId" }
+
+    Events:
+      type: object
+      required: [events]
+      properties:
+        events:
+          type: array
+          items: { $ref: "#/components/schemas/Event" }
+
+    Stats:
+      type: object
+      required:
+        [joined, waiting, active, offered, admitted, missed, released, available, held, roomCalls, rowsWritten]
+      properties:
+        joined: { $ref: "#/components/schemas/Count" }
+        waiting: { $ref: "#/components/schemas/Count" }
+        active: { $ref: "#/components/schemas/Count" }
+        offered: { $ref: "#/components/schemas/Count" }
+        admitted: { $ref: "#/components/schemas/Count" }
+        missed: { $ref: "#/components/schemas/Count" }
+        released: { $ref: "#/components/schemas/Count" }
+        available: { $ref: "#/components/schemas/Count" }
+        held: { $ref: "#/components/schemas/Count" }
+        roomCalls: { $ref: "#/components/schemas/Count" }
+        rowsWritten: { $ref: "#/components/schemas/Count" }
+
+    AfterReset:
+      anyOf:
+        - { $ref: "#/components/schemas/Stats" }
+        - { $ref: "#/components/schemas/Event" }
+
+    History:
+      type: object
+      required: [minutes]
+      properties:
+        minutes:
+          type: array
+          items:
+            type: object
+            required:
+              [time, joined, admitted, missed, released, waiting, active, waitMeanMs, waitMaxMs, refusals, changes]
+            properties:
+              time: { $ref: "#/components/schemas/Instant" }
+              joined: { $ref: "#/components/schemas/Count" }
+              admitted: { $ref: "#/components/schemas/Count" }
+              missed: { $ref: "#/components/schemas/Count" }
+              released: { $ref: "#/components/schemas/Count" }
+              waiting: { $ref: "#/components/schemas/Count" }
+              active: { $ref: "#/components/schemas/Count" }
+              waitMeanMs: { $ref: "#/components/schemas/Millis" }
+              waitMaxMs: { $ref: "#/components/schemas/Millis" }
+              refusals:
+                type: object
+                description: By code.
+                additionalProperties: { $ref: "#/components/schemas/Count" }
+              changes: { type: object, description: New values by setting. }
+
+    Preview:
+      type: object
+      required: [html]
+      properties:
+        html: { type: string }
+
+    AdmitOrder:
+      oneOf:
+        - type: object
+          description: This many more.
+          required: [count]
+          additionalProperties: false
+          properties:
+            count: { $ref: "#/components/schemas/Amount" }
+        - type: object
+          description: This many from now on, in place of earlier orders.
+          required: [available]
+          additionalProperties: false
+          properties:
+            available: { $ref: "#/components/schemas/Amount" }
+            ttlSeconds: { type: integer, minimum: 1, maximum: 604800 }
+
+    Hold:
+      type: object
+      required: [seconds]
+      additionalProperties: false
+      properties:
+        seconds: { type: integer, minimum: 1, maximum: 3600 }
+
+    Member:
+      type: object
+      required: [sub, blocked, sessions]
+      properties:
+        sub: { type: string }
+        blocked: { type: boolean }
+        sessions: { $ref: "#/components/schemas/Count" }
+        status: { type: [string, "null"] }
+        number: { type: [integer, "null"] }
+        place: { type: [integer, "null"] }
+        position: { type: [integer, "null"] }
+        sid: { type: [string, "null"] }
+        reason: { type: [string, "null"] }

@@ -1,0 +1,103 @@
+// The two narrow credentials, tried on every operator route.
+
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { test } from "node:test";
+import { decodeJwt } from "jose";
+import {
+  INVITE_SECRET,
+  STILL,
+  assertProblem,
+  eventually,
+  makeInvite,
+  startSite,
+} from "../../support/index.js";
+import { servedRoutes } from "../../support/routes.js";
+
+const [READ_TOKEN, ORIGIN_TOKEN] = [randomUUID(), randomUUID()];
+const { anteroom } = await startSite({ env: { READ_TOKEN } });
+const originAccess = { secret: ORIGIN_TOKEN };
+await anteroom.createEvent("sale", { originAccess, invites: { secret: INVITE_SECRET } });
+await anteroom.createEvent("other", { ...STILL, originAccess: { secret: randomUUID() } });
+
+const E = "/events/{event}";
+const ROUTES = servedRoutes()
+  .filter((route) => route.includes(" /v1/admin/"))
+  .map((route) => route.replace("/v1/admin", ""));
+const BODIES = {
+  [`PUT ${E}`]: STILL,
+  [`PATCH ${E}`]: { stock: 5 },
+  [`POST ${E}/admit`]: { count: 1 },
+  [`POST ${E}/sessions/{name}/hold`]: { seconds: 60 },
+};
+
+const send = (token, method, path, json) =>
+  anteroom.admin(method, path, { json, headers: { Authorization: `Bearer ${token}` } });
+
+/** The routes on which `token` succeeds. All others must refuse it with one of `refusals`. */
+async function routesOpenTo(token, event, refusals) {
+  const open = [];
+  for (const route of ROUTES) {
+    const [method, template] = route.split(" ");
+    const name = template.includes("/sessions/") ? await newSession() : "member";
+    const path = template.replace("{event}", event).replace("{name}", name);
+    const response = await send(token, method, path, BODIES[route]);
+    if (response.status < 300) open.push(route);
+    else assert.ok(refusals.includes(response.json.code), `${route}: ${response.text}`);
+  }
+  return new Set(open);
+}
+
+async function newSession() {
+  const { token } = await anteroom.visitor("sale").enter();
+  return decodeJwt(token).sid;
+}
+
+await anteroom.visitor("sale").enter({ invite: await makeInvite("sale", "member") });
+
+test("READ_TOKEN may read everything and change nothing", async () => {
+  const reads = ROUTES.filter((route) => route.startsWith("GET "));
+  assert.ok(reads.includes("GET /metrics"));
+  assert.deepEqual(await routesOpenTo(READ_TOKEN, "sale", ["forbidden"]), new Set(reads));
+});
+
+test("an origin may read stats, admit, release, hold and set stock, and no more", async () => {
+  const rights = [
+    `GET ${E}/stats`,
+    `POST ${E}/admit`,
+    `POST ${E}/sessions/{name}/release`,
+    `POST ${E}/sessions/{name}/hold`,
+    `PATCH ${E}`,
+  ];
+  const open = await routesOpenTo(ORIGIN_TOKEN, "sale", ["forbidden", "unauthorized"]);
+  assert.deepEqual(open, new Set(rights));
+  assertProblem(await send(ORIGIN_TOKEN, "POST", "/events/sale/reset"), 403, "forbidden");
+  assert.equal((await anteroom.admin("GET", "/events/sale")).json.stock, 5);
+});
+
+test("an origin cannot change another setting along with the stock", async () => {
+  const before = (await anteroom.admin("GET", "/events/sale")).json;
+  for (const patch of [{ state: "off" }, { stock: 1, state: "off" }, { originAccess: null }]) {
+    assertProblem(await send(ORIGIN_TOKEN, "PATCH", "/events/sale", patch), 403, "forbidden");
+  }
+  assert.deepEqual((await anteroom.admin("GET", "/events/sale")).json, before);
+});
+
+test("an origin's secret opens nothing in another event, and a wrong one nothing at all", async () => {
+  const refusals = ["forbidden", "unauthorized"];
+  assert.deepEqual(await routesOpenTo(ORIGIN_TOKEN, "other", refusals), new Set());
+  for (const token of ["", randomUUID()]) {
+    assert.deepEqual(await routesOpenTo(token, "sale", ["unauthorized"]), new Set());
+  }
+});
+
+test("an origin's secret is never returned, and stops working once replaced", async () => {
+  for (const path of ["/events", "/events/sale"]) {
+    assert.ok(!(await anteroom.admin("GET", path)).text.includes(ORIGIN_TOKEN));
+  }
+  const secret = randomUUID();
+  await anteroom.patch("sale", { originAccess: { secret } });
+  const stats = (token) => send(token, "GET", "/events/sale/stats");
+  await eventually(async () => assertProblem(await stats(ORIGIN_TOKEN), 401));
+  assert.equal((await stats(secret)).status, 200);
+});

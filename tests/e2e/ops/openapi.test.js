@@ -1,0 +1,53 @@
+// docs/openapi.yaml describes every route, and the Worker answers as it says.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { decodeJwt } from "jose";
+import { ROOT } from "../../../scripts/lib/project.js";
+import { INVITE_SECRET, makeInvite, startSite } from "../../support/index.js";
+import { temporaryFolder } from "../../support/make.js";
+import { run } from "../../support/programs.js";
+import { servedRoutes } from "../../support/routes.js";
+
+const SPEC = join(ROOT, "docs/openapi.yaml");
+
+async function describedRoutes() {
+  const script = "import json, sys, yaml; print(json.dumps(yaml.safe_load(open(sys.argv[1]))))";
+  const { paths } = JSON.parse(await run(["python", "-c", script, SPEC]));
+  return Object.entries(paths).flatMap(([path, item]) =>
+    Object.keys(item)
+      .filter((key) => item[key].responses)
+      .map((method) => `${method.toUpperCase()} ${path}`),
+  );
+}
+
+test("the file has the paths and methods of the route table, and no others", async () => {
+  const unnamed = (routes) => routes.map((route) => route.replaceAll(/\{.*?\}/g, "{}")).sort();
+  assert.deepEqual(unnamed(await describedRoutes()), unnamed(servedRoutes()));
+});
+
+test("generated requests get only the answers that the file describes", async (t) => {
+  const { anteroom } = await startSite();
+  for (const event of ["sale", "edited", "emptied", "deleted"]) {
+    await anteroom.createEvent(event, { invites: { secret: INVITE_SECRET } });
+  }
+  const enter = async (sub) =>
+    anteroom.visitor("sale").enter({ invite: await makeInvite("sale", sub) });
+  const [shopper, leaver] = [await enter("shopper"), await enter("leaver")];
+
+  const config = join(import.meta.dirname, "schemathesis.toml");
+  const url = `${anteroom.url}/_anteroom`;
+  const report = await run(["schemathesis", "--config-file", config, "run", SPEC, "--url", url], {
+    cwd: await temporaryFolder(t),
+    env: {
+      ADMIN_TOKEN: anteroom.env.ADMIN_TOKEN,
+      TICKET: shopper.ticket,
+      TOKEN: shopper.token,
+      SID: decodeJwt(shopper.token).sid,
+      LEAVER_TOKEN: leaver.token,
+      LEAVER_SID: decodeJwt(leaver.token).sid,
+    },
+  });
+  assert.match(report, new RegExp(`Tested: ${servedRoutes().length}\\b`));
+});

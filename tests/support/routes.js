@@ -1,0 +1,15 @@
+// The routes that the Worker serves, read from its route table.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/lib/project.js";
+
+/** Each as in `GET /v1/events/{event}`, with the path under `/_anteroom`. */
+export function servedRoutes() {
+  const source = readFileSync(join(ROOT, "src/engine/edge/api.rs"), "utf8");
+  const [table] = source.match(/^pub const ROUTES\b.*?^\};/ms);
+  const rows = table.matchAll(/"([^"]*)",\s*&\[(.*?)\]/gs);
+  return [...rows].flatMap(([, path, methods]) =>
+    [...methods.matchAll(/"([A-Z]+)"/g)].map(([, method]) => `${method} /${path}`),
+  );
+}
