@@ -1,20 +1,25 @@
 #!/usr/bin/env bash
-# Builds build/index.js, unless it was already built from the same content.
+# Builds build/index.js, skipping each step that has already been run on the same content.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
-# public/ counts because it is embedded in the Wasm; the host-only programs and simulator do not.
-inputs=$(
-  find Cargo.toml Cargo.lock src public scripts/build.sh \
-    -type f -not -path 'src/bin/*' -not -path 'src/sim/*' -exec cksum {} + | LC_ALL=C sort | cksum
-)
-[[ -f build/index.js && $(cat build/.inputs 2>/dev/null) == "$inputs" ]] && exit
+# The host-only programs and the simulator do not count.
+checksum() {
+  find "$@" -type f -not -path 'src/bin/*' -not -path 'src/sim/*' -exec cksum {} + | LC_ALL=C sort | cksum
+}
 
-need_worker_build
-# worker-build locks its folder and stages its output, so two builds at once take turns.
-worker-build --release --out-dir build/wasm
-esbuild src/platform/entry.js --bundle --format=esm --log-level=warning --outfile=build/index.js \
-  '--alias:#wasm=./build/wasm/index.js' '--external:cloudflare:*' '--external:*.wasm'
-cp build/wasm/index_bg.wasm build/
-echo "$inputs" >build/.inputs
+wasm_inputs=$(checksum Cargo.toml Cargo.lock src public/locales/en.json)
+if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
+  need_worker_build
+  # worker-build locks its folder and stages its output, so two builds at once take turns.
+  worker-build --release --out-dir build/wasm
+  echo "$wasm_inputs" >build/wasm/.inputs
+fi
+
+inputs=$(checksum build/wasm/.inputs public scripts/bundle.js package-lock.json)
+if [[ ! -f build/index.js || $(cat build/.inputs 2>/dev/null) != "$inputs" ]]; then
+  need_node
+  node scripts/bundle.js
+  echo "$inputs" >build/.inputs
+fi

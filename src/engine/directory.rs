@@ -7,13 +7,14 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::credentials::AdminToken;
 use super::draw::Seed;
 use super::ids::{EventId, Generation, Version};
 use super::message::Briefing;
 use super::problem::{Code, Problem};
 use super::relay::relays_for;
 use super::routes::{Pattern, Target};
-use super::settings::{Order, Settings};
+use super::settings::{Order, Settings, TrustedProxy};
 use super::time::{Instant, Millis, SECOND};
 
 /// Every edge isolate holds the whole Directory, which bounds the events and their total size.
@@ -59,6 +60,17 @@ pub enum Change {
     Patch(Value),
     Reset,
     Delete,
+}
+
+impl Change {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Put(_) => "put",
+            Self::Patch(_) => "patch",
+            Self::Reset => "reset",
+            Self::Delete => "delete",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -158,6 +170,10 @@ impl Directory {
         Ok(())
     }
 
+    pub fn trusted_proxies(&self) -> &[(AdminToken, TrustedProxy)] {
+        &self.index.get_or_init(|| Index::of(self)).proxies
+    }
+
     /// Every event that covers some reading of the request. Odd paths can lead to several.
     pub fn covering(&self, target: &Target) -> Vec<&Rc<Event>> {
         let index = self.index.get_or_init(|| Index::of(self));
@@ -180,12 +196,15 @@ impl Directory {
 struct Index {
     by_stem: BTreeMap<String, Vec<(Pattern, Rc<Event>)>>,
     lengths: BTreeSet<usize>,
+    proxies: Vec<(AdminToken, TrustedProxy)>,
 }
 
 impl Index {
     fn of(directory: &Directory) -> Self {
         let mut index = Self::default();
         for event in directory.events() {
+            let proxy = event.settings.trusted_proxy.clone();
+            index.proxies.extend(proxy.map(|proxy| (AdminToken::new(&proxy.secret.0), proxy)));
             for pattern in &event.settings.routes {
                 let stem = pattern.folded_stem();
                 index.lengths.insert(stem.len());

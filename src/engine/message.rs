@@ -15,6 +15,7 @@ use super::polling::Sleep;
 use super::problem::{Code, Problem};
 use super::settings::Settings;
 use super::snapshot::{Closure, Snapshot};
+use super::telemetry::Telemetry;
 use super::time::{Instant, Millis};
 use super::watch::Subscription;
 
@@ -154,6 +155,14 @@ pub struct Batch {
     pub ops: Vec<Op>,
     /// For how long the sender has been failing to reach the Room; 0 if it has not.
     pub outage: Millis,
+    #[serde(default, skip_serializing_if = "Telemetry::is_empty")]
+    pub telemetry: Telemetry,
+}
+
+impl Batch {
+    pub fn of(ops: Vec<Op>) -> Self {
+        Self { ops, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,6 +211,8 @@ pub enum ToRoom {
     Delete(Version),
     Operate(Operation),
     Manage(Subject, MemberAction),
+    /// Asks for this many minutes.
+    History(u32),
 }
 
 /// What an operator asks of a Room. Each is answered with a [`Report`].
@@ -232,6 +243,8 @@ pub enum AdmitOrder {
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub stats: Stats,
+    #[serde(default)]
+    pub telemetry: Telemetry,
     pub snapshot: Rc<Snapshot>,
 }
 
@@ -250,6 +263,8 @@ pub struct Stats {
     pub offered: u32,
     /// What is left of `admit` orders.
     pub available: u32,
+    /// Long polls, streams and sockets.
+    pub held: u32,
     pub room_calls: u64,
     pub rows_written: u64,
 }

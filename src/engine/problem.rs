@@ -20,6 +20,7 @@ pub enum Code {
     InvalidToken,
     SessionEnded,
     Unauthorized,
+    Forbidden,
     OriginNotAllowed,
     InviteRequired,
     InvalidInvite,
@@ -55,13 +56,17 @@ impl Code {
         Problem { code: self, detail: detail.into() }
     }
 
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+
     pub fn status(self) -> u16 {
         use Code::*;
         match self {
             InvalidRequest | AmbiguousPath => 400,
             InvalidTicket | InvalidToken | SessionEnded | Unauthorized => 401,
-            OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite | Blocked
-            | SessionLimit | ChallengeRequired | ChallengeFailed => 403,
+            Forbidden | OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite
+            | Blocked | SessionLimit | ChallengeRequired | ChallengeFailed => 403,
             NotFound | UnknownEvent | UnknownSession | UnknownSubject => 404,
             MethodNotAllowed => 405,
             RoutesOverlap | WouldReorder | LimitReached => 409,

@@ -9,6 +9,7 @@ use super::cached::{Cached, Lookup, Shelf};
 use super::message::{Batch, Briefing, Reply};
 use super::problem::{Code, Problem};
 use super::snapshot::Snapshot;
+use super::telemetry::Telemetry;
 use super::time::{Instant, Millis, SECOND};
 
 /// A crowd that arrives within a minute brings each relay 280 joins a second, and twice that at the
@@ -61,6 +62,8 @@ pub struct Hop<W> {
     batcher: Batcher<W>,
     /// The longest outage that callers have reported and the Room has yet to hear of.
     reported_outage: Millis,
+    /// It goes with the next call, and is lost if that fails.
+    pub telemetry: Telemetry,
 }
 
 /// A call that is on its way.
@@ -79,6 +82,7 @@ impl<W> Hop<W> {
             snapshot: Cached::default(),
             batcher: Batcher::default(),
             reported_outage: 0,
+            telemetry: Telemetry::default(),
         }
     }
 
@@ -117,7 +121,7 @@ impl<W> Hop<W> {
     /// The answer to a batch that need not be passed on.
     pub fn answer_alone(&self, batch: &Batch, now: Instant) -> Option<Reply> {
         let (snapshot, age) = (self.snapshot.last()?, self.snapshot.age(now));
-        let only_reads = batch.ops.is_empty() && batch.outage == 0;
+        let only_reads = batch.ops.is_empty() && batch.outage == 0 && batch.telemetry.is_empty();
         let fresh = age <= self.tier.shelf().fresh && self.is_current(now);
         (only_reads && fresh).then(|| Reply {
             outcomes: Vec::new(),
@@ -132,7 +136,15 @@ impl<W> Hop<W> {
 
     pub fn push(&mut self, waiter: W, batch: Batch) -> Result<(), (W, Problem)> {
         self.reported_outage = self.reported_outage.max(batch.outage);
+        self.telemetry.absorb(&batch.telemetry);
         self.batcher.push(waiter, batch.ops)
+    }
+
+    /// Returns whether it is the first since the last call.
+    pub fn note_refusal(&mut self, code: Code) -> bool {
+        let is_first = self.telemetry.refusals.is_empty();
+        *self.telemetry.refusals.entry(code.name()).or_default() += 1;
+        is_first
     }
 
     /// The request that should make the next call, and when.
@@ -155,7 +167,10 @@ impl<W> Hop<W> {
         let (ops, shares) = self.batcher.take(now);
         let reported = std::mem::take(&mut self.reported_outage);
         let outage = reported.max(self.snapshot.outage.report(now));
-        (Batch { ops, outage }, Flight { sent_at: now, shares, outage: reported })
+        (
+            Batch { ops, outage, telemetry: std::mem::take(&mut self.telemetry) },
+            Flight { sent_at: now, shares, outage: reported },
+        )
     }
 
     /// Shares out the result of a call among those who were waiting for it.
@@ -166,6 +181,9 @@ impl<W> Hop<W> {
         now: Instant,
     ) -> Vec<(W, Result<Reply, Problem>)> {
         self.batcher.landed(flight.sent_at);
+        if self.tier == Tier::Relay {
+            self.telemetry.latency.add(now - flight.sent_at);
+        }
         let asked: usize = flight.shares.iter().map(|(_, count)| count).sum();
         let result = result.and_then(|reply| {
             let complete = reply.outcomes.len() == asked;

@@ -7,6 +7,7 @@ use crate::engine::problem::{Code, Problem};
 
 pub struct Secrets {
     pub admin: AdminToken,
+    pub reader: Option<AdminToken>,
     pub keys: Keys,
 }
 
@@ -15,9 +16,11 @@ impl Secrets {
         let missing =
             |names| Code::MissingSecret.because(format!("{names} not set; see `make keys`"));
         match (variable(env, "ADMIN_TOKEN"), variable(env, "SIGNING_KEYS")) {
-            (Some(admin), Some(keys)) => {
-                Ok(Self { admin: AdminToken::new(&admin), keys: Keys::parse(&keys)? })
-            }
+            (Some(admin), Some(keys)) => Ok(Self {
+                admin: AdminToken::new(&admin),
+                reader: variable(env, "READ_TOKEN").as_deref().map(AdminToken::new),
+                keys: Keys::parse(&keys)?,
+            }),
             (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
             (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
             (None, None) => Err(missing("the secrets ADMIN_TOKEN and SIGNING_KEYS are")),

@@ -1,4 +1,6 @@
-// What worker-build makes of the crate.
+// What the build supplies to entry.js.
+
+declare const PUBLIC_FILES: Record<string, string>;
 
 declare module "#wasm" {
   export default class Entrypoint {

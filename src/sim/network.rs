@@ -108,7 +108,7 @@ impl World<'_> {
         let (now, briefing) = (self.edge_time(edge), self.event.briefing());
         let hop = &mut self.network.edges[edge].hop;
         hop.brief(briefing);
-        hop.push(errand, Batch { ops: op.into_iter().collect(), outage: 0 })
+        hop.push(errand, Batch::of(op.into_iter().collect()))
             .map_err(|(_, problem)| problem)
             .expect("an empty queue has room");
         let (batch, flight) = hop.send(now);

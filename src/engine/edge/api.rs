@@ -36,6 +36,8 @@ pub enum Visitor {
     Stream,
     Socket,
     Enter,
+    Wait,
+    Page,
     Renew,
     Session,
     Leave,
@@ -49,6 +51,9 @@ pub enum Admin {
     Patch,
     Delete,
     Stats,
+    History,
+    Metrics,
+    Preview,
     Admit,
     Release,
     Hold,
@@ -63,7 +68,7 @@ pub const ROUTES: &[(&str, Methods)] = {
     use self::{Admin::*, Visitor::*};
     use Endpoint::{Admin as A, Visitor as V};
     &[
-        ("{name}", &[("GET", Endpoint::Asset)]),
+        ("{*name}", &[("GET", Endpoint::Asset)]),
         ("v1/jwks.json", &[("GET", Endpoint::Jwks)]),
         ("v1/events/{event}", &[("GET", V(Summary))]),
         ("v1/events/{event}/join", &[("POST", V(Join))]),
@@ -71,6 +76,8 @@ pub const ROUTES: &[(&str, Methods)] = {
         ("v1/events/{event}/stream", &[("GET", V(Stream))]),
         ("v1/events/{event}/socket", &[("GET", V(Socket))]),
         ("v1/events/{event}/enter", &[("GET", V(Enter))]),
+        ("v1/events/{event}/wait", &[("GET", V(Wait))]),
+        ("v1/events/{event}/page", &[("GET", V(Page))]),
         ("v1/events/{event}/renew", &[("POST", V(Renew))]),
         ("v1/events/{event}/session", &[("GET", V(Session))]),
         ("v1/events/{event}/leave", &[("POST", V(Leave))]),
@@ -80,6 +87,9 @@ pub const ROUTES: &[(&str, Methods)] = {
             &[("GET", A(Get)), ("PUT", A(Put)), ("PATCH", A(Patch)), ("DELETE", A(Delete))],
         ),
         ("v1/admin/events/{event}/stats", &[("GET", A(Stats))]),
+        ("v1/admin/events/{event}/history", &[("GET", A(History))]),
+        ("v1/admin/events/{event}/preview", &[("POST", A(Preview))]),
+        ("v1/admin/metrics", &[("GET", A(Metrics))]),
         ("v1/admin/events/{event}/admit", &[("POST", A(Admit))]),
         ("v1/admin/events/{event}/sessions/{name}/release", &[("POST", A(Release))]),
         ("v1/admin/events/{event}/sessions/{name}/hold", &[("POST", A(Hold))]),
@@ -114,8 +124,11 @@ pub struct Route<'a> {
 
 impl<'a> Route<'a> {
     pub fn find(path: &'a str) -> Result<Self, Problem> {
-        let found =
-            ROUTER.at(path).map_err(|_| Code::NotFound.because("Anteroom has no such route"))?;
+        let found = ROUTER
+            .at(path)
+            .ok()
+            .filter(|found| !path.starts_with(V1) || found.value[0].1 != Endpoint::Asset);
+        let found = found.ok_or_else(|| Code::NotFound.because("Anteroom has no such route"))?;
         let parameter = |name| found.params.get(name).unwrap_or_default();
         Ok(Self { methods: found.value, event: parameter("event"), name: parameter("name") })
     }
@@ -126,6 +139,10 @@ impl<'a> Route<'a> {
         let refusal =
             || Code::MethodNotAllowed.because(format!("this route takes {}", self.allow()));
         found.map(|&(_, endpoint)| endpoint).ok_or_else(refusal)
+    }
+
+    pub fn is_for_visitors(&self) -> bool {
+        matches!(self.methods, [(_, Endpoint::Visitor(_)), ..])
     }
 
     pub fn allow(&self) -> String {

@@ -1,11 +1,13 @@
 //! The things that a visitor carries, in a header or a cookie.
 
+use cookie::Cookie;
 use cookie::time::Duration;
-use cookie::{Cookie, SameSite};
 
 use super::api::MAX_HOLD_SECONDS;
 use crate::engine::directory::Event;
 use crate::engine::ids::EventId;
+use crate::engine::routes::host_name;
+use crate::engine::settings::{CookieSettings, SameSite};
 
 /// A browser sends one cookie of a name for each domain and path that set it. Checking more than
 /// a few would only let a request waste signature checks.
@@ -48,7 +50,7 @@ impl Carried {
     }
 
     /// A `Set-Cookie` value. An empty `value` removes the cookie.
-    pub fn set_cookie(self, event: &Event, value: &str, is_https: bool) -> String {
+    pub fn set_cookie(self, event: &Event, value: &str, host: &str, is_https: bool) -> String {
         let life = match self {
             _ if value.is_empty() => Duration::ZERO,
             // A place has to survive closing the browser.
@@ -59,12 +61,28 @@ impl Carried {
                     + Duration::seconds(MAX_HOLD_SECONDS.into())
             }
         };
-        Cookie::build((format!("{}{}", self.prefix(), event.id), value))
+        let CookieSettings { domain, same_site } = &event.settings.cookie;
+        let is_cross_site = *same_site == SameSite::None;
+        let mut cookie = Cookie::build((format!("{}{}", self.prefix(), event.id), value))
             .path("/")
             .http_only(true)
-            .same_site(SameSite::Lax)
-            .secure(is_https)
-            .max_age(life)
-            .to_string()
+            .same_site(match same_site {
+                SameSite::Lax => cookie::SameSite::Lax,
+                SameSite::Strict => cookie::SameSite::Strict,
+                SameSite::None => cookie::SameSite::None,
+            })
+            .secure(is_https || is_cross_site)
+            .partitioned(is_cross_site)
+            .max_age(life);
+        // A browser drops a cookie for a domain that the host is not in.
+        let covers_host = |domain: &&str| {
+            format!(".{}", host_name(host)).ends_with(&format!(".{}", domain.to_ascii_lowercase()))
+        };
+        if let Some(domain) =
+            domain.as_deref().map(|domain| domain.trim_start_matches('.')).filter(covers_host)
+        {
+            cookie = cookie.domain(domain);
+        }
+        cookie.to_string()
     }
 }

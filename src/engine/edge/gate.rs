@@ -112,3 +112,24 @@ pub fn login_location(event: &Event, wanted: &str) -> Option<String> {
         &form_urlencoded::byte_serialize(wanted.as_bytes()).collect::<String>(),
     ))
 }
+
+/// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins.
+pub fn return_location(wanted: &str, site: &str, event: &Event) -> Result<String, Problem> {
+    let host_at = wanted.find("://").filter(|_| !wanted.starts_with('/')).map(|at| at + 3);
+    let Some(host_at) = host_at else {
+        let is_elsewhere = wanted.starts_with("//") || wanted.starts_with("/\\");
+        return local_location(if is_elsewhere { "" } else { wanted });
+    };
+    let (origin, rest) = wanted
+        .split_at(wanted[host_at..].find(['/', '?', '#']).map_or(wanted.len(), |at| host_at + at));
+    let origin = origin.to_ascii_lowercase();
+    if origin != site && !event.settings.allows_origin(&origin) {
+        return Err(
+            Code::InvalidRequest.because("return: is not on this site or in allowedOrigins")
+        );
+    }
+    Ok(format!(
+        "{origin}{}",
+        percent_encoding::utf8_percent_encode(rest, percent_encoding::CONTROLS)
+    ))
+}

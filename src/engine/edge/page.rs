@@ -1,33 +1,21 @@
 //! Renders the waiting page.
 
-use std::sync::LazyLock;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use fastrand::Rng;
 use minijinja::value::Serde;
-use minijinja::{Environment, Value, context};
+use minijinja::{Value, context};
+use sha2::{Digest, Sha256};
 
 use super::standing::{Standing, Status};
+use super::theme::{self, Theme};
 use crate::engine::directory::Event;
 use crate::engine::message::Expiry;
 use crate::engine::problem::{Code, Problem};
+use crate::engine::settings::{Language, PageSettings};
 use crate::engine::time::{MINUTE, Millis, SECOND};
 
-const TEMPLATE: &str = include_str!("../../../public/waiting.html");
-const STRINGS: &str = include_str!("../../../public/locales/en.json");
-
 const TURNSTILE: &str = "https://challenges.cloudflare.com";
-
-/// The name ends in `.html`, which is what turns escaping on.
-const NAME: &str = "waiting.html";
-
-static TEMPLATES: LazyLock<Result<Environment, minijinja::Error>> = LazyLock::new(|| {
-    let mut templates = Environment::new();
-    let strings: serde_json::Value = serde_json::from_str(STRINGS).unwrap_or_default();
-    templates.add_global("lang", "en");
-    templates.add_global("strings", strings.to_string());
-    templates.add_global("t", Value::from(Serde(strings)));
-    templates.add_template(NAME, TEMPLATE).map(|()| templates)
-});
 
 pub enum Page {
     Standing {
@@ -64,16 +52,21 @@ impl Page {
         }
     }
 
-    /// Only the challenge loads anything from elsewhere.
-    /// Some browsers do not count a socket to `host` as `'self'`.
-    pub fn content_security_policy(&self, host: &str) -> String {
-        let widget = if matches!(self, Self::Challenge) {
-            format!(" {TURNSTILE}; frame-src {TURNSTILE}")
+    /// Nothing loads from elsewhere but the challenge, and what the operator has asked for.
+    pub fn content_security_policy(&self, page: &PageSettings, host: &str) -> String {
+        let widget =
+            matches!(self, Self::Challenge).then(|| format!(" {TURNSTILE}; frame-src {TURNSTILE}"));
+        let (styles, images) = if page.template.is_some() {
+            (Some(" 'unsafe-inline' https:; font-src 'self' https:".into()), Some(" https:".into()))
         } else {
-            String::new()
+            let hash = |css| format!(" 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(css)));
+            (theme::css(page).map(hash), page.logo_host().map(|host| format!(" https://{host}")))
         };
+        let [widget, styles, images] = [widget, styles, images].map(Option::unwrap_or_default);
+        // Some browsers do not count a socket to the same host as `'self'`.
         format!(
-            "default-src 'none'; base-uri 'none'; style-src 'self'; connect-src 'self' ws://{host} wss://{host}; img-src 'self' data:; script-src 'self'{widget}"
+            "default-src 'none'; base-uri 'none'; connect-src 'self' ws://{host} wss://{host}; \
+             img-src 'self' data:{images}; style-src 'self'{styles}; script-src 'self'{widget}"
         )
     }
 
@@ -88,8 +81,39 @@ impl Page {
         Some((sleep / SECOND).max(1))
     }
 
-    /// `location` is the page that the visitor wants.
-    pub fn render(&self, event: &Event, location: &str) -> Result<String, Problem> {
+    /// `location` is the page that the visitor wants. If the operator's template fails, the
+    /// built-in one stands in, so that a slip in it stops no sale.
+    pub fn render(
+        &self,
+        theme: &Theme,
+        event: &Event,
+        language: Language,
+        location: &str,
+    ) -> Result<String, Problem> {
+        let context = self.context(theme, event, language, location);
+        let html = theme.render(event.settings.page.template.as_ref(), context.clone());
+        html.or_else(|_| theme.render(None, context))
+            .map_err(|error| Code::Misconfigured.because(format!("the waiting page: {error}")))
+    }
+
+    /// Unlike a visitor, an operator is told what is wrong with their template.
+    pub fn preview(
+        &self,
+        theme: &Theme,
+        event: &Event,
+        language: Language,
+    ) -> Result<String, Problem> {
+        let html = theme.render(
+            event.settings.page.template.as_ref(),
+            self.context(theme, event, language, "/"),
+        );
+        html.map_err(|error| Code::InvalidSettings.because(format!("page.template: {error}")))
+    }
+
+    fn context(&self, theme: &Theme, event: &Event, language: Language, location: &str) -> Value {
+        let page = &event.settings.page;
+        let strings = theme.strings(page, language);
+        let grouped = |number| grouped(number, language.thousands_separator());
         // The ticket stays in its HttpOnly cookie.
         let (standing, rejoined) = match self {
             Self::Standing { standing, rejoined } => {
@@ -108,28 +132,30 @@ impl Page {
         };
         let turnstile =
             event.settings.turnstile.as_ref().filter(|_| matches!(self, Self::Challenge));
-        let context = context! {
-            opensInMinutes => opens_in.map(|wait| wait.div_ceil(MINUTE)),
-            refusal => Serde(refusal),
-            loginUrl => login,
-            siteKey => turnstile.map(|turnstile| turnstile.site_key.clone()),
-            event => event.id.as_str(),
-            title => event.settings.title.clone(),
-            state => self.state(),
-            standingJson => serde_json::to_string(&standing).unwrap_or_default(),
-            standing => Serde(standing),
-            position,
-            etaMinutes => eta.map(|eta| eta.div_ceil(MINUTE)),
-            refreshSeconds => self.retry_seconds(),
-            refreshUrl => location,
-            rejoined => Serde(rejoined),
-            returnTo => matches!(self, Self::CookiesBlocked).then_some(location),
-        };
-        let broken = |error: &minijinja::Error| {
-            Code::Misconfigured.because(format!("the waiting page: {error}"))
-        };
-        let template = TEMPLATES.as_ref().map_err(broken)?.get_template(NAME);
-        template.and_then(|template| template.render(context)).map_err(|error| broken(&error))
+        context! {
+                    lang => language.tag(),
+                    strings => serde_json::to_string(&strings).unwrap_or_default(),
+                    t => Serde(strings),
+                    logoUrl => page.logo_url.clone(),
+                    color => page.color.clone(),
+                    themeCss => theme::css(page).map(Value::from_safe_string),
+                    stock => event.settings.stock.map(grouped),
+                    opensInMinutes => opens_in.map(|wait| wait.div_ceil(MINUTE)),
+                    refusal => Serde(refusal),
+                    loginUrl => login,
+                    siteKey => turnstile.map(|turnstile| turnstile.site_key.clone()),
+                    event => event.id.as_str(),
+                    title => event.settings.title.clone(),
+                    state => self.state(),
+                    standingJson => serde_json::to_string(&standing).unwrap_or_default(),
+                    standing => Serde(standing),
+                    position,
+                    etaMinutes => eta.map(|eta| eta.div_ceil(MINUTE)),
+                    refreshSeconds => self.retry_seconds(),
+                    refreshUrl => location,
+                    rejoined => Serde(rejoined),
+                    returnTo => matches!(self, Self::CookiesBlocked).then_some(location),
+        }
     }
 
     fn state(&self) -> &'static str {
@@ -151,9 +177,9 @@ impl Page {
     }
 }
 
-fn grouped(number: u32) -> String {
+fn grouped(number: u32, separator: char) -> String {
     match number {
         ..1_000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),
+        _ => format!("{}{separator}{:03}", grouped(number / 1_000, separator), number % 1_000),
     }
 }

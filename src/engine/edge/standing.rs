@@ -67,17 +67,29 @@ impl Standing {
         let is_early = matches!(snapshot.phase, Phase::Scheduled | Phase::Early);
         let awaits_draw = settings.order == Order::Draw && snapshot.placing == Placing::Pending;
         Self {
+            revision: snapshot.revision,
+            pre_queue_at: settings.pre_queue_at.filter(|_| snapshot.phase == Phase::Scheduled),
+            draw_at: awaits_draw.then(|| Timestamp(settings.places_fixed_at())),
+            opens_at: settings.opens_at.filter(|_| is_early),
+            ..Self::bare(status, event, now)
+        }
+    }
+
+    /// All that can be said without a snapshot.
+    pub fn bare(status: Status, event: &Event, now: Instant) -> Self {
+        let settings = &event.settings;
+        Self {
             status,
             ticket: None,
-            revision: snapshot.revision,
+            revision: Revision(0),
             server_time: Timestamp(now),
             paused: settings.is_paused(),
             off: settings.state == State::Off,
             message: settings.message.clone(),
             stock: settings.stock,
-            pre_queue_at: settings.pre_queue_at.filter(|_| snapshot.phase == Phase::Scheduled),
-            draw_at: awaits_draw.then(|| Timestamp(settings.places_fixed_at())),
-            opens_at: settings.opens_at.filter(|_| is_early),
+            pre_queue_at: None,
+            draw_at: None,
+            opens_at: None,
             number: None,
             place: None,
             after_draw: false,

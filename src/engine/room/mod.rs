@@ -9,6 +9,7 @@ mod call_line;
 mod clock;
 mod estimates;
 mod ledger;
+mod logbook;
 mod members;
 mod opening;
 mod operations;
@@ -29,6 +30,7 @@ use self::allowance::Allowance;
 use self::clock::{Clock, HEARTBEAT};
 use self::estimates::Estimates;
 use self::ledger::Ledger;
+use self::logbook::{Arrivals, Logbook, Observed};
 use self::members::Member;
 pub use self::members::Recalled;
 use self::operations::Receipt;
@@ -39,6 +41,7 @@ use self::roster::Roster;
 use self::sleepers::Sleepers;
 use super::credentials::Subject;
 use super::directory::Event;
+use super::history::Minute;
 use super::ids::{Place, Revision};
 use super::message::{Batch, Op, Reply};
 use super::polling::GRACE;
@@ -59,6 +62,10 @@ pub struct Room {
     addresses: Addresses,
     /// Members whom the current command has changed.
     changed_members: BTreeMap<Subject, Member>,
+    arrivals: Arrivals,
+    observed: Observed,
+    /// A minute of history that the current command has closed.
+    finished_minute: Option<Minute>,
     saved: Saved,
 }
 
@@ -74,6 +81,7 @@ struct Head {
     allowance: Allowance,
     estimates: Estimates,
     tally: Tally,
+    logbook: Logbook,
 }
 
 /// The last thing that every waiter had to be told, and at which revision.
@@ -117,13 +125,27 @@ impl Room {
             allowance: Allowance::full(event.settings.burst()),
             estimates: Estimates::default(),
             tally: Tally::default(),
+            logbook: Logbook::default(),
         };
         Self::assemble(event, head, Saved::nothing())
     }
 
     fn assemble(event: Rc<Event>, head: Head, saved: Saved) -> Self {
         let (roster, receipts, held_back, addresses, changed_members) = Default::default();
-        Self { event, head, roster, receipts, held_back, addresses, changed_members, saved }
+        let (arrivals, observed, finished_minute) = Default::default();
+        Self {
+            event,
+            head,
+            roster,
+            receipts,
+            held_back,
+            addresses,
+            changed_members,
+            arrivals,
+            observed,
+            finished_minute,
+            saved,
+        }
     }
 
     pub fn event(&self) -> &Event {
@@ -135,6 +157,7 @@ impl Room {
         self.head.tally.room_calls += 1;
         self.catch_up(now, batch.outage);
         self.head.clock.note_visitors();
+        self.note_telemetry(&batch.telemetry);
         self.review();
         // Everyone in the batch is seen before any slot is given, so its order does not matter.
         for op in &batch.ops {
@@ -224,6 +247,7 @@ impl Room {
         }
         allowance.refill(&self.event.settings, passage.elapsed, clock.now());
         estimates.decay(passage.elapsed);
+        self.turn_the_page();
         self.fix_places_if_due();
     }
 
@@ -278,6 +302,8 @@ impl Room {
     }
 
     fn finish<T>(&mut self, reply: impl FnOnce(&Self) -> T) -> Step<T> {
+        self.turn_the_page();
+        self.note_counts();
         let beating = self.needs_heartbeat();
         if self.head.clock.set_beating(beating) {
             self.saved.expire_head();

@@ -46,7 +46,13 @@ impl Room {
         self.give_slots();
         self.move_line();
         self.note_sleepers(self.head.queue.last());
-        self.finish(|room| done.map(|()| Report { stats: room.stats(), snapshot: room.snapshot() }))
+        self.finish(|room| {
+            done.map(|()| Report {
+                stats: room.stats(),
+                telemetry: room.observed.totals.clone(),
+                snapshot: room.snapshot(),
+            })
+        })
     }
 
     pub fn stats(&self) -> Stats {
@@ -60,6 +66,7 @@ impl Room {
             released,
             offered: self.roster.slots(),
             available: self.head.allowance.credits.left(),
+            held: self.observed.held(self.now()),
             room_calls,
             rows_written,
         }

@@ -7,6 +7,8 @@
 //! | `place/{place}` | A slot, a missed turn, a session, or a session that ended early |
 //! | `spent/{chunk}` | Bitmaps of spent places |
 //! | `receipt/{key}` | An `admit` order that was carried out |
+//! | `arrivals` | When numbers were handed out, roughly |
+//! | `~history/{minute of the week}` | One minute's figures. Read only on demand |
 //! | `~member/{subject}` | An invited member. Read only on demand |
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,6 +23,7 @@ use super::queue::Queue;
 use super::sleepers::Sleepers;
 use super::{Head, Room};
 use crate::engine::credentials::Subject;
+use crate::engine::history::Minute;
 use crate::engine::ids::Place;
 use crate::engine::problem::{Code, Problem};
 
@@ -36,6 +39,8 @@ pub struct Changes {
     all: bool,
     event: bool,
     head: bool,
+    arrivals: bool,
+    minute: Option<Minute>,
     pub places: BTreeSet<Place>,
     chunks: BTreeSet<u32>,
     receipts: BTreeSet<String>,
@@ -44,7 +49,10 @@ pub struct Changes {
 
 impl Changes {
     pub fn rows(&self) -> usize {
-        let singles = usize::from(self.event) + usize::from(self.head);
+        let singles: usize = [self.event, self.head, self.arrivals, self.minute.is_some()]
+            .map(usize::from)
+            .iter()
+            .sum();
         singles + self.places.len() + self.chunks.len() + self.receipts.len() + self.members.len()
     }
 }
@@ -88,18 +96,19 @@ impl Record {
 pub(super) struct Saved {
     anything: bool,
     event: bool,
+    pub arrivals: bool,
     /// The parts of the head that cannot be worked out again from the time that has passed.
     head: Option<(Queue, Sleepers, Credits)>,
 }
 
 impl Saved {
     pub fn nothing() -> Self {
-        Self { anything: false, event: false, head: None }
+        Self { anything: false, event: false, arrivals: true, head: None }
     }
 
     fn everything(head: &Head) -> Self {
         let head = (head.queue.clone(), head.sleepers.clone(), head.allowance.credits);
-        Self { anything: true, event: true, head: Some(head) }
+        Self { anything: true, event: true, arrivals: true, head: Some(head) }
     }
 
     fn holds(&self, head: &Head) -> bool {
@@ -125,6 +134,7 @@ impl Room {
         let head: Head = head.read()?;
         let saved = Saved::everything(&head);
         let mut room = Self::assemble(Rc::new(event.read()?), head, saved);
+        room.arrivals = find("arrivals").map(Record::read).transpose()?.unwrap_or_default();
         for record in records {
             match record.key.split_once('/') {
                 Some(("place", place)) => {
@@ -147,6 +157,8 @@ impl Room {
             all: !self.saved.anything,
             event: !self.saved.event,
             head: false,
+            arrivals: !self.saved.arrivals,
+            minute: self.finished_minute.take(),
             places: self.roster.take_changed(),
             chunks: self.roster.take_changed_chunks(),
             receipts: self.receipts.take_changed(),
@@ -167,6 +179,12 @@ impl Room {
         }
         if changes.head {
             writes.set("head", Some(&self.head));
+        }
+        if changes.arrivals {
+            writes.set("arrivals", Some(&self.arrivals));
+        }
+        if let Some(minute) = &changes.minute {
+            writes.set(Minute::key(minute.start), Some(minute));
         }
         for &place in &changes.places {
             writes.set(format!("place/{}", place.0), self.roster.entry(place).as_ref());

@@ -97,6 +97,7 @@ impl Room {
                 self.take_back_last(&[Basis::Rate]);
             }
         }
+        self.note_changes(&event.settings);
         let shown =
             |it: &Settings| (it.state, it.is_paused(), it.opens_at, it.draw_at, it.message.clone());
         if shown(&event.settings) != shown(self.settings()) {

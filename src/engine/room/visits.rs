@@ -47,7 +47,7 @@ impl Room {
             }),
             Op::Poll(generation, number) | Op::Push(generation, number) => self
                 .place_of(generation, number)
-                .map(|place| self.poll(place, matches!(op, Op::Push(..)))),
+                .map(|place| self.poll(number, place, matches!(op, Op::Push(..)))),
             Op::Renew(generation, place) => self.session(generation, place).map(|session| {
                 let session = self.extend(place, session);
                 self.admit(place, session)
@@ -91,15 +91,15 @@ impl Room {
         {
             return Outcome::Refused(Refusal::TooManyJoins);
         }
-        let has_room = self.head.queue.waiting() < self.room();
-        match self.head.queue.issue() {
+        let (has_room, is_alone) = (self.head.queue.waiting() < self.room(), self.waiting() == 0);
+        match self.head.queue.issue().inspect(|&number| self.note_arrival(number, is_alone)) {
             Some(number) if has_room => Outcome::JoinedAtFront(number),
             Some(number) => Outcome::Joined(number),
             None => Outcome::Refused(Refusal::Full),
         }
     }
 
-    fn poll(&mut self, place: Place, is_pushed: bool) -> Outcome {
+    fn poll(&mut self, number: Number, place: Place, is_pushed: bool) -> Outcome {
         let poll = self.settings().poll;
         match (self.roster.entry(place), self.phase()) {
             (Some(Entry::Session(session)), _) if is_pushed => self.admit(place, session),
@@ -107,7 +107,10 @@ impl Room {
             (_, Phase::Closed(closure)) => Outcome::Closed(closure),
             (Some(Entry::Slot { basis, .. }), Phase::Open) => {
                 match self.collect(place, basis, is_pushed) {
-                    Some(session) => self.admit(place, session),
+                    Some(session) => {
+                        self.note_wait(number);
+                        self.admit(place, session)
+                    }
                     None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
                 }
             }

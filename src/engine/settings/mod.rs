@@ -1,7 +1,9 @@
 //! An event's settings: their defaults, their limits, and the checks on what operators send.
 
 mod entry;
+mod page;
 mod schedule;
+mod site;
 
 use std::fmt::Display;
 use std::net::IpAddr;
@@ -12,7 +14,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::entry::{Invites, Secret, Turnstile};
+pub use self::page::{Language, PageSettings};
 pub use self::schedule::{OnSoldOut, Order};
+pub use self::site::{
+    AllowedOrigin, CookieSettings, OriginAccess, SameSite, TrustedProxy, is_host,
+};
 use super::input;
 use super::polling::PollBounds;
 use super::problem::{Code, Problem};
@@ -23,7 +29,7 @@ const MAX_ROUTES: usize = 200;
 const MAX_CIDRS: usize = 500;
 
 /// Each of these has a field `secret`, which is never shown.
-const SECRET_SECTIONS: &[&str] = &["invites", "turnstile"];
+const SECRET_SECTIONS: &[&str] = &["invites", "turnstile", "trustedProxy", "originAccess"];
 
 /// Far above any origin's capacity, so that it can stand for "no limit".
 pub const MAX_COUNT: u32 = 10_000_000;
@@ -55,6 +61,13 @@ pub struct Settings {
     pub poll: PollBounds,
     pub state: State,
     pub expected_crowd: u32,
+    pub allowed_origins: Vec<AllowedOrigin>,
+    pub cookie: CookieSettings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trusted_proxy: Option<TrustedProxy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin_access: Option<OriginAccess>,
+    pub page: PageSettings,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pre_queue_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +106,11 @@ impl Default for Settings {
             poll: PollBounds::default(),
             state: State::Open,
             expected_crowd: 100_000,
+            allowed_origins: Vec::new(),
+            cookie: CookieSettings::default(),
+            trusted_proxy: None,
+            origin_access: None,
+            page: PageSettings::default(),
             pre_queue_at: None,
             draw_at: None,
             opens_at: None,
@@ -195,6 +213,8 @@ impl Settings {
         settings.check()?;
         settings.check_schedule()?;
         settings.check_entry()?;
+        settings.check_site()?;
+        settings.page.check()?;
         Ok(settings)
     }
 

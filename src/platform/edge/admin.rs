@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 
 use super::Edge;
 use super::answer::Answer;
-use crate::engine::credentials::Subject;
-use crate::engine::directory::{Change, Changed, Directory, Reading, ToDirectory};
+use super::reporting::log_change;
+use crate::engine::credentials::{AdminToken, Subject};
+use crate::engine::directory::{Change, Changed, Directory, Event, Reading, ToDirectory};
+use crate::engine::edge::access::{Role, origin_only};
 use crate::engine::edge::api::{self, Admin, Route};
 use crate::engine::ids::{EventId, SessionId};
 use crate::engine::input;
@@ -21,7 +23,7 @@ use crate::platform::rpc::Object;
 use crate::platform::runtime::now;
 
 /// Longer than the Directory waits for a Room, which it may call twice.
-const TIMEOUT: Millis = 7 * SECOND;
+pub const TIMEOUT: Millis = 7 * SECOND;
 
 impl Edge {
     pub(super) async fn serve_admin(
@@ -29,7 +31,8 @@ impl Edge {
         action: Admin,
         route: &Route<'_>,
     ) -> Result<Answer, Problem> {
-        self.isolate.secrets()?.admin.check(self.request.header("authorization").as_deref())?;
+        let role = self.role(route.event).await?;
+        role.permit(action)?;
         let known_id = || route.event.parse::<EventId>().map_err(|_| Problem::unknown_event());
         match action {
             Admin::List => {
@@ -41,7 +44,14 @@ impl Edge {
                 Ok(Answer::json(&self.latest_directory().await?.event(route.event)?.view()))
             }
             Admin::Put => self.change(route.event.parse()?, Change::Put(self.body().await?)).await,
-            Admin::Patch => self.change(known_id()?, Change::Patch(self.body().await?)).await,
+            Admin::Patch => {
+                let patch = self.body().await?;
+                role.permit_patch(&patch)?;
+                self.change(known_id()?, Change::Patch(patch)).await
+            }
+            Admin::History => self.serve_history(route.event).await,
+            Admin::Metrics => self.serve_metrics().await,
+            Admin::Preview => self.serve_preview(route.event).await,
             Admin::Delete => self.change(known_id()?, Change::Delete).await,
             Admin::Reset => {
                 let changed = self.change(known_id()?, Change::Reset).await?;
@@ -85,7 +95,38 @@ impl Edge {
         }
     }
 
-    async fn body(&self) -> Result<Value, Problem> {
+    /// An origin's token is recognised everywhere, and is of use only where `event` is its own.
+    async fn role(self: &Rc<Self>, event: &str) -> Result<Role, Problem> {
+        let (secrets, header) = (self.isolate.secrets()?, self.request.header("authorization"));
+        let Err(refusal) = secrets.admin.check(header.as_deref()) else { return Ok(Role::Admin) };
+        let is = |token: &AdminToken| token.check(header.as_deref()).is_ok();
+        if secrets.reader.as_ref().is_some_and(is) {
+            return Ok(Role::Reader);
+        }
+        let directory = self.directory().await?;
+        let is_origin_of = |event: &Rc<Event>| {
+            event
+                .settings
+                .origin_access
+                .as_ref()
+                .is_some_and(|it| is(&AdminToken::new(&it.secret.0)))
+        };
+        if directory.event(event).is_ok_and(is_origin_of) {
+            Ok(Role::Origin)
+        } else {
+            Err(if directory.events().any(is_origin_of) { origin_only() } else { refusal })
+        }
+    }
+
+    /// An event that was made a moment ago may be missing from this isolate's copy.
+    pub(super) async fn known_event(self: &Rc<Self>, id: &str) -> Result<Rc<Event>, Problem> {
+        match self.directory().await?.event(id) {
+            Ok(event) => Ok(event.clone()),
+            Err(_) => self.latest_directory().await?.event(id).cloned(),
+        }
+    }
+
+    pub(super) async fn body(&self) -> Result<Value, Problem> {
         input::object(&self.request.text().await?)
     }
 
@@ -102,9 +143,11 @@ impl Edge {
 
     /// Answers 202 if the change is stored and the Room has yet to hear of it.
     async fn change(self: &Rc<Self>, id: EventId, change: Change) -> Result<Answer, Problem> {
+        let action = change.name();
         let (message, sent_at) = (ToDirectory::Change(id.clone(), change), now());
         let Changed { directory, in_force } =
             Object::Directory.call(&self.isolate.env, &message, TIMEOUT).await?;
+        log_change(id.as_str(), action);
         self.isolate.directory.remember(directory.clone(), sent_at);
         self.share("directory", directory.clone(), sent_at);
         Ok(match directory.event(id.as_str()) {
@@ -126,11 +169,7 @@ impl Edge {
         message: ToRoom,
         snapshot_of: fn(&T) -> &Rc<Snapshot>,
     ) -> Result<T, Problem> {
-        let event = match self.directory().await?.event(id) {
-            Ok(event) => event.clone(),
-            Err(_) => self.latest_directory().await?.event(id)?.clone(),
-        };
-        let sent_at = now();
+        let (event, sent_at) = (self.known_event(id).await?, now());
         let report = Object::Room(&event.id).call(&self.isolate.env, &message, TIMEOUT).await?;
         self.isolate.line(&event).hop.borrow_mut().remember(snapshot_of(&report).clone(), sent_at);
         Ok(report)

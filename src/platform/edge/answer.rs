@@ -82,6 +82,18 @@ impl Answer {
         Self { cookies: cookies.into(), ..self }
     }
 
+    /// Lets a page on `origin` read it, if there is one.
+    pub fn shared_with(self, origin: Option<String>) -> Self {
+        match origin.filter(|_| self.public_seconds.is_none()) {
+            None => self,
+            Some(origin) => self
+                .header("access-control-allow-origin", origin)
+                .header("access-control-allow-credentials", "true")
+                .header("access-control-expose-headers", "Retry-After")
+                .header("vary", "Origin"),
+        }
+    }
+
     /// The same for everyone: any cache may keep it, and any site may read it.
     pub fn public(self, seconds: u32) -> Self {
         Self { public_seconds: Some(seconds), ..self.header("access-control-allow-origin", "*") }

@@ -1,45 +1,52 @@
-//! Serves the files of `public/`, which are built into the Worker.
+//! The files of `public/`, which the build puts into the Worker's script.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use wasm_bindgen::prelude::*;
+
 use super::answer::Answer;
 use super::incoming::Incoming;
+use crate::engine::edge::theme::Theme;
 use crate::engine::problem::{Code, Problem};
 
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../public/", $name)))),*]
-    };
+const DASHBOARD_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+    img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/// A preview inherits this, so it has to allow what an operator's own template may use.
+const PREVIEW_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline' https:; \
+    img-src 'self' data: https:; font-src 'self' https:; base-uri 'none'; frame-ancestors 'self'";
+
+#[wasm_bindgen]
+extern "C" {
+    /// Set by `entry.js`.
+    #[wasm_bindgen(js_name = anteroomFile)]
+    fn file(path: &str) -> Option<String>;
 }
 
-const FILES: &[(&str, &str)] = embed![
-    "backoff.js",
-    "challenge.js",
-    "client.js",
-    "drop.js",
-    "forecast.js",
-    "holder.js",
-    "poller.js",
-    "tabs.js",
-    "transports.js",
-    "view.js",
-    "waiting.css",
-    "waiting.js"
-];
+thread_local! {
+    pub static THEME: Theme = Theme::new(file);
+}
 
-pub fn serve(name: &str, request: &Incoming) -> Result<Answer, Problem> {
-    let found = FILES.iter().find(|(file, _)| *file == name);
-    let (_, content) = found.ok_or_else(|| Code::NotFound.because("Anteroom has no such file"))?;
+pub fn serve(path: &str, request: &Incoming) -> Result<Answer, Problem> {
+    let missing = || Code::NotFound.because("Anteroom has no such route");
+    let page = |path, policy| {
+        let html = file(path).ok_or_else(missing)?;
+        Ok(Answer::text("text/html; charset=utf-8", html).header("content-security-policy", policy))
+    };
+    let content_type = match (path, path.rsplit('.').next()) {
+        ("admin", _) => return Ok(Answer::redirect("/_anteroom/admin/".into())),
+        ("admin/", _) => return page("admin/index.html", DASHBOARD_POLICY),
+        ("admin/preview.html", _) => return page(path, PREVIEW_POLICY),
+        (_, Some("js")) => "text/javascript; charset=utf-8",
+        (_, Some("css")) => "text/css; charset=utf-8",
+        (_, Some("json" | "ts")) => "text/plain; charset=utf-8",
+        _ => return Err(missing()),
+    };
+    let content = file(path).ok_or_else(missing)?;
     let mut hasher = DefaultHasher::new();
     content.hash(&mut hasher);
     let etag = format!("\"{:x}\"", hasher.finish());
-
-    let answer = if request.header("if-none-match").is_some_and(|known| known.contains(&etag)) {
-        Answer::empty(304)
-    } else if name.ends_with(".css") {
-        Answer::text("text/css; charset=utf-8", (*content).into())
-    } else {
-        Answer::text("text/javascript; charset=utf-8", (*content).into())
-    };
+    let is_known = request.header("if-none-match").is_some_and(|known| known.contains(&etag));
+    let answer = if is_known { Answer::empty(304) } else { Answer::text(content_type, content) };
     Ok(answer.header("etag", etag).public(300))
 }

@@ -6,9 +6,10 @@
  * @param {string | undefined} token The origin sees this, and never a value that the client sent.
  * @param {string | undefined} host The public host, if `url` names another.
  * @param {boolean} isHttps
+  * @param {boolean} hasProxySecret
  * @returns {Promise<Response>}
  */
-export function forward(incoming, url, token, host, isHttps) {
+export function forward(incoming, url, token, host, isHttps, hasProxySecret) {
   // A copy of an incoming request keeps its body, and its refusal to follow redirects.
   const request = new Request(url, incoming);
   const { headers } = request;
@@ -16,6 +17,7 @@ export function forward(incoming, url, token, host, isHttps) {
   else headers.delete("anteroom-token");
   // CGI-style servers read this spelling as the same header.
   headers.delete("anteroom_token");
+  if (hasProxySecret) headers.delete("anteroom-proxy-secret");
   if (host) {
     headers.set("x-forwarded-host", host);
     headers.set("x-forwarded-proto", isHttps ? "https" : "http");

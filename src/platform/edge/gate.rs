@@ -13,6 +13,7 @@ use super::Edge;
 use super::answer::Answer;
 use super::proxy::{Forwarded, Origin, pass_on};
 
+use super::welcome::Welcome;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::V1;
 use crate::engine::edge::cookies::Carried;
@@ -36,7 +37,7 @@ const RELEASE_DELAYS: [Millis; 4] = [0, SECOND, 3 * SECOND, 8 * SECOND];
 pub struct Pass {
     token: Rc<Token>,
     in_cookie: bool,
-    cookies: Vec<String>,
+    pub cookies: Vec<String>,
 }
 
 impl Edge {
@@ -49,17 +50,24 @@ impl Edge {
         if let Some(pass) = self.pass_by_token(&event).await {
             self.let_through(&event, pass).await
         } else if is_navigation(&self.request) {
-            Box::pin(self.welcome(&event)).await
+            match Box::pin(self.welcome(&event)).await? {
+                Welcome::In(pass) => Box::pin(self.let_through(&event, pass)).await,
+                Welcome::NotYet(answer) => Ok(answer.into_response()?.into()),
+            }
         } else {
             let problem = Code::AdmissionRequired
                 .because("this needs an admission token; join the queue for one");
             let extra =
                 json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
-            Ok(Answer::problem(problem, extra).into_response()?.into())
+            self.note_refusal(&problem, Some(&event));
+            Ok(Answer::problem(problem, extra)
+                .shared_with(self.allowed_origin(&event))
+                .into_response()?
+                .into())
         }
     }
 
-    async fn pass_by_token(self: &Rc<Self>, event: &Rc<Event>) -> Option<Pass> {
+    pub(super) async fn pass_by_token(self: &Rc<Self>, event: &Rc<Event>) -> Option<Pass> {
         let (token, in_cookie) = self.token(event).await.ok()?;
         match token_state(
             &token.claims,
@@ -87,7 +95,7 @@ impl Edge {
         Some(Pass { token, in_cookie: true, cookies: self.cookies_for(event, standing) })
     }
 
-    pub(super) async fn let_through(
+    async fn let_through(
         self: &Rc<Self>,
         event: &Rc<Event>,
         pass: Pass,
@@ -120,8 +128,10 @@ impl Edge {
     }
 
     async fn finish(self: &Rc<Self>, response: Option<Response>) -> Result<JsValue, Problem> {
+        let directory = self.isolate.directory.last()?;
+        self.request.trust_proxies(&directory);
         let mut forwarded = self.origin()?.receive(&self.request, response)?;
-        if let Ok(Some(event)) = guard(&*self.isolate.directory.last()?, &self.request)
+        if let Ok(Some(event)) = guard(&directory, &self.request)
             && let Ok((token, in_cookie)) = self.token(&event).await
         {
             let pass = Pass { token, in_cookie, cookies: Vec::new() };

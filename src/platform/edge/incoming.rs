@@ -7,11 +7,13 @@ use js_sys::{Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{ReadableStreamDefaultReader, Request, TextDecoder};
 
+use crate::engine::directory::Directory;
 use crate::engine::edge::api::MAX_BODY_BYTES;
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::gate::Knock;
 use crate::engine::ids::EventId;
 use crate::engine::problem::{Code, Problem};
+use crate::engine::settings::is_host;
 use crate::platform::runtime::{constant, settled};
 
 #[wasm_bindgen]
@@ -30,6 +32,15 @@ pub struct Incoming {
     url: String,
     /// Where the path starts in `url`.
     path_at: usize,
+    /// Set if the request carries a proxy's secret, right or wrong.
+    proxied: OnceCell<Proxied>,
+}
+
+/// What a trusted proxy says of the request that it received.
+#[derive(Default)]
+struct Proxied {
+    site: Option<String>,
+    address: Option<IpAddr>,
 }
 
 /// What a visitor offers as their ticket or token.
@@ -49,6 +60,7 @@ impl Incoming {
             cookies: OnceCell::new(),
             url,
             path_at,
+            proxied: OnceCell::new(),
             raw,
         }
     }
@@ -57,13 +69,52 @@ impl Incoming {
         self.method.get_or_init(|| self.raw.method())
     }
 
-    /// Scheme, host and port.
+    /// Believes the headers of a proxy that knows its secret.
+    pub fn trust_proxies(&self, directory: &Directory) {
+        let proxies = directory.trusted_proxies();
+        let Some(secret) = proxies.first().and_then(|_| self.header("anteroom-proxy-secret"))
+        else {
+            return;
+        };
+        let proxied = proxies.iter().find(|(known, _)| known.matches(&secret)).map(|(_, proxy)| {
+            // A proxy adds its own entry after any that the client made up.
+            let last = |name: &str| {
+                Some(self.headers.get(&name.into())?.rsplit(',').next()?.trim().to_owned())
+            };
+            let (own_scheme, own_host) = self.own_site().split_once("://").unwrap_or_default();
+            let scheme = last("x-forwarded-proto").filter(|it| matches!(&**it, "http" | "https"));
+            let host = proxy.host_header.as_deref().and_then(last).filter(|host| is_host(host));
+            Proxied {
+                site: Some(format!(
+                    "{}://{}",
+                    scheme.as_deref().unwrap_or(own_scheme),
+                    host.as_deref().unwrap_or(own_host)
+                )),
+                address: proxy
+                    .ip_header
+                    .as_deref()
+                    .and_then(last)
+                    .and_then(|text| text.parse().ok()),
+            }
+        });
+        let _ = self.proxied.set(proxied.unwrap_or_default());
+    }
+
+    pub fn has_proxy_secret(&self) -> bool {
+        self.proxied.get().is_some()
+    }
+
+    /// Scheme, host and port, as the visitor sees them.
     pub fn site(&self) -> &str {
+        self.proxied.get().and_then(|it| it.site.as_deref()).unwrap_or(self.own_site())
+    }
+
+    pub fn own_site(&self) -> &str {
         &self.url[..self.path_at]
     }
 
     pub fn is_https(&self) -> bool {
-        self.url.starts_with("https:")
+        self.site().starts_with("https:")
     }
 
     pub fn path_and_query(&self) -> &str {
@@ -155,7 +206,8 @@ impl Knock for Incoming {
 
     /// Cloudflare sets this header itself, whatever the client sent.
     fn address(&self) -> Option<IpAddr> {
-        self.header("cf-connecting-ip")?.trim().parse().ok()
+        let proxied = self.proxied.get().and_then(|it| it.address);
+        proxied.or_else(|| self.header("cf-connecting-ip")?.trim().parse().ok())
     }
 
     /// The first field needs Bot Management; every plan has the second.

@@ -8,6 +8,7 @@ use wasm_bindgen::JsValue;
 use worker::Env;
 
 use super::proxy::Origin;
+use super::reporting::Sampler;
 
 use crate::engine::credentials::Keys;
 use crate::engine::directory::Event;
@@ -25,6 +26,7 @@ pub struct Isolate {
     pub origin: Result<Origin, Problem>,
     pub turnstile_url: Option<String>,
     pub notary: Notary,
+    pub sampler: Sampler,
     pub directory: DirectoryCopy,
     lines: RefCell<BTreeMap<EventId, Rc<Line>>>,
 }
@@ -49,6 +51,7 @@ impl Isolate {
             origin: Origin::new(variable(&env, "ORIGIN")),
             turnstile_url: variable(&env, "TURNSTILE_VERIFY_URL"),
             notary: Notary::default(),
+            sampler: Sampler::default(),
             directory: DirectoryCopy::default(),
             lines: RefCell::default(),
             env,

@@ -7,11 +7,12 @@ mod gate;
 mod incoming;
 mod isolate;
 mod joining;
+mod monitoring;
 mod proxy;
 mod push;
 mod queue;
+mod reporting;
 mod shared_cache;
-
 mod upstream;
 mod visitor;
 mod welcome;
@@ -64,9 +65,10 @@ impl Edge {
         let mut answer = Box::pin({
             let edge = edge.clone();
             async move {
-                on_one_clock_reading(handler(&edge))
-                    .await
-                    .or_else(|problem| Ok(Answer::from(problem).into_response()?.into()))
+                on_one_clock_reading(handler(&edge)).await.or_else(|problem| {
+                    edge.note_refusal(&problem, None);
+                    Ok(Answer::from(problem).into_response()?.into())
+                })
             }
         });
         // Most requests need no I/O, and an answer given at once spares them a promise and a task.
@@ -79,6 +81,9 @@ impl Edge {
     async fn serve_api(self: &Rc<Self>) -> Result<Answer, Problem> {
         let route = Route::find(self.request.path())?;
         match route.endpoint(self.request.method()) {
+            Err(_) if self.request.method() == "OPTIONS" && route.is_for_visitors() => {
+                Box::pin(self.serve_preflight(&route)).await
+            }
             Err(problem) => Ok(Answer::from(problem).header("allow", route.allow())),
             Ok(Endpoint::Asset) => assets::serve(route.name, &self.request),
             Ok(Endpoint::Jwks) => Ok(Answer::json(&self.isolate.secrets()?.keys.jwks()).public(60)),

@@ -18,6 +18,7 @@ extern "C" {
         token: Option<&str>,
         host: Option<&str>,
         is_https: bool,
+        has_proxy_secret: bool,
     ) -> Result<Promise, JsValue>;
 
     #[wasm_bindgen(js_name = passOn)]
@@ -55,9 +56,16 @@ impl Origin {
     /// The origin sees `token` in `Anteroom-Token`.
     pub fn send(&self, incoming: &Incoming, token: Option<&str>) -> Result<Promise, Problem> {
         let url =
-            [self.0.as_deref().unwrap_or(incoming.site()), incoming.path_and_query()].concat();
+            [self.0.as_deref().unwrap_or(incoming.own_site()), incoming.path_and_query()].concat();
         let host = self.0.is_some().then(|| incoming.host());
-        Ok(forward(&incoming.raw, &url, token, host, incoming.is_https())?)
+        Ok(forward(
+            &incoming.raw,
+            &url,
+            token,
+            host,
+            incoming.is_https(),
+            incoming.has_proxy_secret(),
+        )?)
     }
 
     /// `None` stands for a request that failed.

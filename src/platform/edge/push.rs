@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Edge;
 use super::answer::Answer;
+use super::visitor::origin_not_allowed;
 use crate::engine::credentials::Ticket;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::{LongPoll, SUBPROTOCOL};
@@ -126,16 +127,16 @@ impl Edge {
         })
     }
 
-    fn check_origin(&self, _: &Event) -> Result<(), Problem> {
+    fn check_origin(&self, event: &Event) -> Result<(), Problem> {
         let host =
             |origin: &str| origin.split_once("://").map(|(_, host)| host.to_ascii_lowercase());
-        if self
-            .request
+        let is_allowed = |origin: String| {
+            host(&origin) == host(self.request.site()) || event.settings.allows_origin(&origin)
+        };
+        self.request
             .header("origin")
-            .is_none_or(|origin| host(&origin) == host(self.request.site()))
-        {
-            return Ok(());
-        }
-        Err(Code::OriginNotAllowed.because("another site may not follow a visitor's place"))
+            .is_none_or(is_allowed)
+            .then_some(())
+            .ok_or_else(origin_not_allowed)
     }
 }

@@ -7,6 +7,7 @@ use super::Edge;
 use crate::engine::credentials::{Subject, Ticket};
 use crate::engine::directory::Event;
 use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
 use crate::engine::edge::standing::{Standing, Status};
 use crate::engine::ids::{Generation, Place};
@@ -146,6 +147,6 @@ impl Edge {
     }
 
     pub(super) fn cookie(&self, event: &Event, carried: Carried, value: &str) -> String {
-        carried.set_cookie(event, value, self.request.is_https())
+        carried.set_cookie(event, value, self.request.host(), self.request.is_https())
     }
 }

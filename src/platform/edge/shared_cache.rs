@@ -48,7 +48,7 @@ impl Edge {
     }
 
     fn cache_key(&self, name: &str) -> String {
-        format!("{}/_anteroom/cache/{PROTOCOL}/{name}", self.request.site())
+        format!("{}/_anteroom/cache/{PROTOCOL}/{name}", self.request.own_site())
     }
 }
 

@@ -33,7 +33,7 @@ impl Edge {
             Lookup::Refresh(_) => drop(self.spawn(async |edge| edge.refresh_directory().await)),
             Lookup::Fetch => Box::pin(self.refresh_directory()).await,
         }
-        self.isolate.directory.last()
+        self.isolate.directory.last().inspect(|directory| self.request.trust_proxies(directory))
     }
 
     /// For a standing that announces a change of settings, and so must show it.
@@ -124,13 +124,19 @@ impl Edge {
         event: &Event,
         op: Op,
     ) -> Result<(Outcome, Rc<Snapshot>), Problem> {
-        let mut reply = Box::pin(self.send(event, Batch { ops: vec![op], outage: 0 })).await?;
+        let mut reply = Box::pin(self.send(event, Batch::of(vec![op]))).await?;
         let is_current = reply.snapshot.generation >= event.generation;
         let outcome = reply.outcomes.pop().filter(|_| is_current);
         Ok((
             outcome.ok_or_else(|| Code::Unavailable.because("the event is being reset"))?,
             reply.snapshot,
         ))
+    }
+
+    pub(super) async fn send_telemetry(&self, event: &Event) {
+        if !self.isolate.line(event).hop.borrow().telemetry.is_empty() {
+            let _ = self.send(event, Batch::default()).await;
+        }
     }
 
     async fn send(&self, event: &Event, batch: Batch) -> Result<Reply, Problem> {

@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
+
 use super::Edge;
 use super::answer::Answer;
+use super::assets::THEME;
 use crate::engine::directory::Event;
-use crate::engine::edge::api::{LongPoll, Visitor};
+use crate::engine::edge::api::{LongPoll, Route, Visitor};
 use crate::engine::edge::cookies::Carried;
 use crate::engine::edge::standing::Standing;
 use crate::engine::edge::summary::summary;
@@ -22,7 +25,42 @@ impl Edge {
     ) -> Result<Answer, Problem> {
         self.isolate.secrets()?;
         let event = &self.directory().await?.event(id)?.clone();
+        let answer = self.answer_visitor(action, event).await.unwrap_or_else(|problem| {
+            self.note_refusal(&problem, Some(event));
+            problem.into()
+        });
+        Ok(answer.shared_with(self.allowed_origin(event)))
+    }
+
+    pub(super) async fn serve_preflight(
+        self: &Rc<Self>,
+        route: &Route<'_>,
+    ) -> Result<Answer, Problem> {
+        let origin = self.allowed_origin(self.directory().await?.event(route.event)?);
+        Ok(Answer::empty(204)
+            .shared_with(Some(origin.ok_or_else(origin_not_allowed)?))
+            .header("access-control-allow-methods", route.allow())
+            .header(
+                "access-control-allow-headers",
+                "Anteroom-Ticket, Anteroom-Token, Content-Type, Last-Event-ID",
+            )
+            .header("access-control-max-age", "7200"))
+    }
+
+    /// The request's `Origin`, if it is another site that the event allows.
+    pub(super) fn allowed_origin(&self, event: &Event) -> Option<String> {
+        event.settings.allowed_origins.first()?;
+        self.request.header("origin").filter(|origin| event.settings.allows_origin(origin))
+    }
+
+    async fn answer_visitor(
+        self: &Rc<Self>,
+        action: Visitor,
+        event: &Rc<Event>,
+    ) -> Result<Answer, Problem> {
         match action {
+            Visitor::Wait => Box::pin(self.serve_wait(event)).await,
+            Visitor::Page => Ok(self.serve_look(event)),
             Visitor::Status => {
                 let (ticket, _) = self.ticket(event)?;
                 let standing = match LongPoll::from_query(|name| self.request.query(name))? {
@@ -44,10 +82,10 @@ impl Edge {
 
     async fn serve_join(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
         // A form on another site arrives without the ticket cookie, and the new one would replace it.
-        if self.request.header("sec-fetch-site").as_deref() == Some("cross-site") {
-            return Err(
-                Code::OriginNotAllowed.because("another site may not join on a visitor's behalf")
-            );
+        if self.request.header("sec-fetch-site").as_deref() == Some("cross-site")
+            && self.allowed_origin(event).is_none()
+        {
+            return Err(origin_not_allowed());
         }
         let application =
             input::fields(input::object(&self.request.text().await?)?, Code::InvalidRequest)?;
@@ -71,7 +109,7 @@ impl Edge {
                 let claims = &token.claims;
                 let expires_at = Timestamp(claims.expires_at());
                 Ok(Answer::json(
-                    &serde_json::json!({ "sid": claims.sid, "sub": claims.sub, "expiresAt": expires_at }),
+                    &json!({ "sid": claims.sid, "sub": claims.sub, "expiresAt": expires_at }),
                 ))
             }
         }
@@ -85,7 +123,22 @@ impl Edge {
         Ok(Answer::json(&summary(event, &snapshot)).public(2))
     }
 
+    /// What an embedded queue needs in order to look like the waiting page.
+    fn serve_look(&self, event: &Event) -> Answer {
+        let page = &event.settings.page;
+        let language = page.language(&self.request.query("lang").unwrap_or_default());
+        let logo = page.logo_url.as_ref().map(|url| {
+            if url.starts_with('/') { [self.request.site(), url].concat() } else { url.clone() }
+        });
+        let look = THEME.with(|theme| json!({ "lang": language, "strings": theme.strings(page, language), "title": event.settings.title, "logoUrl": logo, "color": page.color }));
+        Answer::json(&look).public(10)
+    }
+
     fn tell(&self, event: &Event, standing: &Standing) -> Answer {
         Answer::json(standing).cookies(self.cookies_for(event, standing))
     }
+}
+
+pub fn origin_not_allowed() -> Problem {
+    Code::OriginNotAllowed.because("the page's origin is not in allowedOrigins")
 }

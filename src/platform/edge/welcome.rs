@@ -2,33 +2,40 @@
 
 use std::rc::Rc;
 
-use wasm_bindgen::JsValue;
-
 use super::Edge;
 use super::answer::Answer;
+use super::assets::THEME;
+use super::gate::Pass;
 use super::joining::Arrival;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::{Application, V1};
-use crate::engine::edge::gate::{Knock, local_location, login_location};
+use crate::engine::edge::gate::{Knock, local_location, login_location, return_location};
 use crate::engine::edge::page::Page;
 use crate::engine::edge::standing::Status;
 use crate::engine::problem::{Code, Problem};
+use crate::engine::settings::State;
 use crate::platform::runtime::rng;
+
+pub enum Welcome {
+    In(Pass),
+    NotYet(Answer),
+}
 
 impl Edge {
     /// They go on from their place, or take one.
-    pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<JsValue, Problem> {
+    pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Welcome, Problem> {
         let wanted = self.request.path_and_query();
         let location = local_location(wanted)?;
         let Arrival { standing, rejoined } = match self.arrive(event, &Application::default()).await
         {
             Ok(arrival) => arrival,
             Err(problem) => {
-                return Ok(self.refuse(problem.code, event, &location)?.into_response()?.into());
+                self.note_refusal(&problem, Some(event));
+                return self.refuse(problem.code, event, &location).map(Welcome::NotYet);
             }
         };
         if let Some(pass) = self.pass_by_standing(event, &standing).await {
-            return self.let_through(event, pass).await;
+            return Ok(Welcome::In(pass));
         }
         let cookies = self.cookies_for(event, &standing);
         let answer = if standing.status.next_poll() == Some(0) {
@@ -39,7 +46,24 @@ impl Edge {
         } else {
             self.show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
         };
-        Ok(answer.cookies(cookies).into_response()?.into())
+        Ok(Welcome::NotYet(answer.cookies(cookies)))
+    }
+
+    /// The gate's part, for a site that the Worker does not stand in front of.
+    pub(super) async fn serve_wait(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
+        let wanted = self.request.query("return").unwrap_or_default();
+        let onwards = Answer::redirect(return_location(&wanted, self.request.site(), event)?);
+        if event.settings.state == State::Off {
+            return Ok(onwards);
+        }
+        let welcome = match self.pass_by_token(event).await {
+            Some(pass) => Welcome::In(pass),
+            None => self.welcome(event).await?,
+        };
+        Ok(match welcome {
+            Welcome::In(pass) => onwards.cookies(pass.cookies),
+            Welcome::NotYet(answer) => answer,
+        })
     }
 
     /// Where the gate sends a visitor for whom a slot is free. Only a client that brings its
@@ -72,9 +96,15 @@ impl Edge {
     }
 
     fn show(&self, page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
-        Ok(Answer::text("text/html; charset=utf-8", page.render(event, location)?)
+        let look = &event.settings.page;
+        let language = look.language(&self.request.header("accept-language").unwrap_or_default());
+        let html = THEME.with(|theme| page.render(theme, event, language, location))?;
+        Ok(Answer::text("text/html; charset=utf-8", html)
             .status(page.status())
             .header("retry-after", page.retry_seconds().unwrap_or(60).to_string())
-            .header("content-security-policy", page.content_security_policy(self.request.host())))
+            .header(
+                "content-security-policy",
+                page.content_security_policy(look, self.request.host()),
+            ))
     }
 }

@@ -1,13 +1,15 @@
 //! The Room object: one engine [`Room`](engine::Room), kept in SQLite.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
 use crate::engine::message::ToRoom;
 use crate::engine::problem::{Code, Problem};
-use crate::engine::room::{self as engine, Recalled, Step};
+use crate::engine::room::{self as engine, Step};
 use crate::engine::time::Instant;
 use crate::platform::rpc::{reply, serve};
 use crate::platform::runtime::now;
@@ -36,6 +38,16 @@ impl DurableObject for Room {
             }
             ToRoom::Operate(operation) => {
                 reply(self.run(|room, now| room.operate(operation, now)).await??)
+            }
+            ToRoom::History(count) => {
+                let stored = self.recall(engine::Room::history_keys(count, now()))?;
+                reply(
+                    self.room
+                        .borrow()
+                        .as_ref()
+                        .map(|room| room.history(stored.into_values(), count, now()))
+                        .unwrap_or_default(),
+                )
             }
             ToRoom::Configure(event) => {
                 self.load()?;
@@ -77,7 +89,10 @@ impl Room {
         Ok(room.is_some())
     }
 
-    fn recall(&self, keys: impl IntoIterator<Item = String>) -> Result<Recalled, Problem> {
+    fn recall<T: DeserializeOwned>(
+        &self,
+        keys: impl IntoIterator<Item = String>,
+    ) -> Result<BTreeMap<String, T>, Problem> {
         self.load()?;
         self.store.recall(keys)
     }

@@ -79,7 +79,7 @@ fn obey(sale: &mut Sale, command: Command) {
     match command {
         Command::Join(visitors) => sale.join(visitors),
         Command::PollAll(first, last) => drop(sale.poll_all(first..=last)),
-        Command::Send(ops, outage) => drop(sale.handle(&Batch { ops, outage })),
+        Command::Send(ops, outage) => drop(sale.handle(&Batch { outage, ..Batch::of(ops) })),
         Command::Operate(operation) => drop(sale.operate(operation)),
         Command::Change(change) => sale.change(change),
         Command::Jump(duration) => sale.now = sale.now + duration,

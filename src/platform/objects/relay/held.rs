@@ -81,7 +81,10 @@ impl Inner {
     }
 
     async fn run_rounds(&self) {
-        while let Some(event) = self.watched_event() {
+        let mut last = None;
+        while let Some(event) = self.watched_event().or_else(|| last.take()) {
+            // One more round after the last connection has gone tells the Room so.
+            last = self.watched_event();
             let began = now();
             match self.round(&event).await {
                 Ok(snapshot) if self.is_urgent(&snapshot) => continue,
@@ -107,7 +110,7 @@ impl Inner {
                 ops.push(watch.op());
             }
         }
-        let Reply { outcomes, snapshot, .. } = self.ask(id, Batch { ops, outage: 0 }).await?;
+        let Reply { outcomes, snapshot, .. } = self.ask(id, self.counted(Batch::of(ops))).await?;
         for (key, outcome) in keys.iter().zip(outcomes) {
             if let Some((watch, _)) = self.held.borrow_mut().get_mut(key) {
                 watch.hear(outcome, now());
@@ -182,6 +185,11 @@ impl Inner {
                 snapshot,
             )
         })
+    }
+
+    fn counted(&self, mut batch: Batch) -> Batch {
+        batch.telemetry.held.insert(self.id, self.held.borrow().len() as u32);
+        batch
     }
 
     fn watched_event(&self) -> Option<EventId> {

@@ -26,7 +26,7 @@ use crate::engine::watch::Subscription;
 use crate::platform::directory_copy::DirectoryCopy;
 use crate::platform::line::Line;
 use crate::platform::rpc::{Object, opening, refuse_opening, reply, serve};
-use crate::platform::runtime::now;
+use crate::platform::runtime::{now, rng};
 use crate::platform::secrets::Secrets;
 use crate::platform::tokens::Notary;
 
@@ -42,6 +42,8 @@ pub struct Relay(Rc<Inner>);
 
 /// Shared with the task that runs the rounds, which outlives any one request.
 struct Inner {
+    /// Tells this relay's count of connections from the others'.
+    id: u32,
     env: Env,
     state: State,
     /// For its alarm only.
@@ -59,8 +61,18 @@ impl DurableObject for Relay {
         let (directory, notary, held, is_watching) = Default::default();
         let (store, secrets, line) =
             (Store::new(state.storage()), Secrets::read(&env), Line::new(Tier::Relay));
-        let relay =
-            Inner { env, state, store, line, directory, secrets, notary, held, is_watching };
+        let relay = Inner {
+            id: rng().u32(..),
+            env,
+            state,
+            store,
+            line,
+            directory,
+            secrets,
+            notary,
+            held,
+            is_watching,
+        };
         for socket in relay.state.as_raw().get_websockets().unwrap_or_default() {
             let socket = WebSocket::from(socket);
             if let Some(subscription) = subscription_of(&socket) {

@@ -1,0 +1,36 @@
+//! Waiting pages with made-up figures, for an operator to look at.
+
+use super::page::Page;
+use super::standing::{Standing, Status};
+use crate::engine::directory::Event;
+use crate::engine::message::Expiry;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::snapshot::Closure;
+use crate::engine::time::{HOUR, Instant, MINUTE, Timestamp};
+
+pub const STATES: [&str; 6] = ["scheduled", "prequeue", "queued", "paused", "closed", "expired"];
+
+pub fn page(state: &str, event: &Event, now: Instant) -> Result<Page, Problem> {
+    let next_poll_ms = MINUTE;
+    let status = match state {
+        "scheduled" => Status::Scheduled { next_poll_ms },
+        "prequeue" => Status::Prequeue { next_poll_ms },
+        "queued" => Status::Queued { position: 1_284, eta_ms: Some(7 * MINUTE), next_poll_ms },
+        "paused" => Status::Queued { position: 1_284, eta_ms: None, next_poll_ms },
+        "closed" => Status::Closed { reason: Closure::Ended },
+        "expired" => Status::Expired { reason: Expiry::Late },
+        _ => {
+            return Err(Code::InvalidRequest
+                .because(format!("state: must be one of {}", STATES.join(", "))));
+        }
+    };
+    let is_early = matches!(status, Status::Scheduled { .. } | Status::Prequeue { .. });
+    let opens_at =
+        event.settings.opens_at.filter(|time| time.0 > now).unwrap_or(Timestamp(now + HOUR));
+    let standing = Standing {
+        paused: state == "paused",
+        opens_at: is_early.then_some(opens_at),
+        ..Standing::bare(status, event, now)
+    };
+    Ok(Page::Standing { standing: Box::new(standing), rejoined: None })
+}

@@ -1,0 +1,139 @@
+//! How an event's waiting page looks and what it says.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::site::is_host;
+use super::{at_most, invalid};
+use crate::engine::edge::theme;
+use crate::engine::problem::Problem;
+
+const MAX_TEMPLATE_BYTES: usize = 64 << 10;
+
+/// It has every key that the page uses.
+const ENGLISH: &str = include_str!("../../../public/locales/en.json");
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct PageSettings {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lang: Option<Language>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub strings: BTreeMap<String, Wording>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub logo_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    En,
+    Ko,
+    Ja,
+    Es,
+    Fr,
+    De,
+}
+
+impl Language {
+    pub const ALL: [Self; 6] = [Self::En, Self::Ko, Self::Ja, Self::Es, Self::Fr, Self::De];
+
+    pub fn tag(self) -> &'static str {
+        ["en", "ko", "ja", "es", "fr", "de"][self as usize]
+    }
+
+    pub fn thousands_separator(self) -> char {
+        match self {
+            Self::En | Self::Ko | Self::Ja => ',',
+            Self::Es | Self::De => '.',
+            Self::Fr => '\u{202f}',
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected text, or text for each of en, ko, ja, es, fr and de")]
+pub enum Wording {
+    Always(String),
+    ByLanguage(BTreeMap<Language, String>),
+}
+
+impl Wording {
+    pub fn text(&self, language: Language) -> Option<&String> {
+        match self {
+            Self::Always(text) => Some(text),
+            Self::ByLanguage(texts) => texts.get(&language),
+        }
+    }
+}
+
+impl PageSettings {
+    /// The operator's choice, else the first of the visitor's that the page speaks.
+    pub fn language(&self, accept_language: &str) -> Language {
+        let spoken = |tag: String| {
+            let primary = tag.split('-').next()?;
+            Language::ALL.into_iter().find(|language| language.tag().eq_ignore_ascii_case(primary))
+        };
+        let accepted = || {
+            accept_language::parse(accept_language.get(..256).unwrap_or(accept_language))
+                .into_iter()
+                .find_map(spoken)
+        };
+        self.lang.or_else(accepted).unwrap_or(Language::En)
+    }
+
+    /// Red, green and blue, if the colour is `#rgb` or `#rrggbb`.
+    pub fn rgb(&self) -> Option<[u8; 3]> {
+        let digits = self.color.as_ref()?.strip_prefix('#')?;
+        let doubled = (digits.len() == 3)
+            .then(|| digits.chars().flat_map(|digit| [digit; 2]).collect::<String>());
+        hex::FromHex::from_hex(doubled.as_deref().unwrap_or(digits)).ok()
+    }
+
+    /// The host of the logo, if it is on another site.
+    pub fn logo_host(&self) -> Option<&str> {
+        self.logo_url
+            .as_ref()?
+            .strip_prefix("https://")?
+            .split(['/', '?', '#'])
+            .next()
+            .filter(|host| is_host(host))
+    }
+
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        if self.color.is_some() && self.rgb().is_none() {
+            return Err(invalid("page.color", "must be like #0d8a78 or #087"));
+        }
+        if let Some(url) = &self.logo_url {
+            at_most("page.logoUrl", url.len(), 2_000, "bytes")?;
+            if self.logo_host().is_none() && (!url.starts_with('/') || url.starts_with("//")) {
+                return Err(invalid("page.logoUrl", "must be a path or an https URL"));
+            }
+        }
+        if let Some(template) = &self.template {
+            at_most("page.template", template.len(), MAX_TEMPLATE_BYTES, "bytes")?;
+            theme::compile(template.clone()).map_err(|error| invalid("page.template", error))?;
+        }
+        self.check_strings()
+    }
+
+    fn check_strings(&self) -> Result<(), Problem> {
+        at_most("page.strings", self.strings.len(), 200, "keys")?;
+        for (key, wording) in &self.strings {
+            let field = format!("page.strings.{key:.80}");
+            // An operator's own template may have words of its own.
+            if self.template.is_none() && !ENGLISH.contains(&format!("\"{key}\":")) {
+                return Err(invalid(&field, "is not a key of /_anteroom/locales/en.json"));
+            }
+            for text in Language::ALL.into_iter().filter_map(|language| wording.text(language)) {
+                at_most(&field, text.chars().count(), 1_000, "characters")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The operator routes that only look: history, metrics and previews.
+
+use std::rc::Rc;
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use super::Edge;
+use super::admin::TIMEOUT;
+use super::answer::Answer;
+use super::assets::THEME;
+use crate::engine::directory::Event;
+use crate::engine::edge::preview;
+use crate::engine::history::{self, MINUTES_KEPT, Minute};
+use crate::engine::message::{Operation, ToRoom};
+use crate::engine::metrics;
+use crate::engine::problem::{Code, Problem};
+use crate::platform::rpc::Object;
+use crate::platform::runtime::now;
+
+impl Edge {
+    pub(super) async fn serve_history(self: &Rc<Self>, id: &str) -> Result<Answer, Problem> {
+        let count = self.request.query("minutes").map_or(Some(180), |text| text.parse().ok());
+        let invalid =
+            || Code::InvalidRequest.because(format!("minutes: must be from 1 to {MINUTES_KEPT}"));
+        let message = ToRoom::History(
+            count.filter(|count| (1..=MINUTES_KEPT).contains(count)).ok_or_else(invalid)?,
+        );
+        let minutes: Vec<Minute> = Object::Room(&self.known_event(id).await?.id)
+            .call(&self.isolate.env, &message, TIMEOUT)
+            .await?;
+        let accepts_csv =
+            self.request.header("accept").is_some_and(|accept| accept.contains("text/csv"));
+        match self.request.query("format").as_deref().unwrap_or(if accepts_csv {
+            "csv"
+        } else {
+            "json"
+        }) {
+            "csv" => Ok(Answer::text("text/csv; charset=utf-8", history::to_csv(&minutes))),
+            "json" => Ok(Answer::json(&history::to_json(&minutes))),
+            _ => Err(Code::InvalidRequest.because("format: must be json or csv")),
+        }
+    }
+
+    pub(super) async fn serve_metrics(self: &Rc<Self>) -> Result<Answer, Problem> {
+        let events = match self.request.query("event") {
+            Some(id) => vec![self.known_event(&id).await?],
+            None => self.directory().await?.events().cloned().collect(),
+        };
+        let ask = async |event: Rc<Event>| {
+            let report = Object::Room(&event.id)
+                .call(&self.isolate.env, &ToRoom::Operate(Operation::Stats), TIMEOUT)
+                .await;
+            (event.id.clone(), report.ok())
+        };
+        Ok(Answer::text(
+            metrics::CONTENT_TYPE,
+            metrics::exposition(&join_all(events.into_iter().map(ask)).await),
+        ))
+    }
+
+    pub(super) async fn serve_preview(self: &Rc<Self>, id: &str) -> Result<Answer, Problem> {
+        let saved = self.known_event(id).await?;
+        let event = Event {
+            settings: saved.settings.patched(&self.body().await?)?,
+            ..Event::clone(&saved)
+        };
+        let page = preview::page(
+            self.request.query("state").as_deref().unwrap_or("queued"),
+            &event,
+            now(),
+        )?;
+        let language =
+            event.settings.page.language(&self.request.query("lang").unwrap_or_default());
+        let html = THEME.with(|theme| page.preview(theme, &event, language))?;
+        Ok(Answer::json(&json!({ "html": html })))
+    }
+}
