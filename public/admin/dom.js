@@ -1,0 +1,67 @@
+/** Builds elements. Strings only ever become text, so nothing that a user wrote is parsed. */
+
+/** @typedef {Record<string, string | number | boolean | undefined | (() => unknown)>} Attributes */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {(Node | string)[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  setAttributes(element, attributes);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {Element} element
+ * @param {Attributes} attributes A function is a listener, as in `onclick`.
+ */
+export function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (typeof value === "boolean") element.toggleAttribute(name, value);
+    else if (value !== undefined) element.setAttribute(name, String(value));
+  }
+}
+
+/**
+ * @param {Record<string, string>} choices Labels by value.
+ * @param {Attributes} [attributes]
+ */
+export function select(choices, attributes) {
+  const options = Object.entries(choices).map(([value, label]) => h("option", { value }, label));
+  return h("select", attributes, ...options);
+}
+
+/**
+ * A card with a heading, and `tools` beside the heading.
+ * @param {{title: string, tools?: Node[], wide?: boolean}} head
+ * @param {Node[]} children
+ */
+export function panel({ title, tools = [], wide }, ...children) {
+  return h(
+    "section",
+    { class: wide ? "card wide" : "card", "aria-label": title },
+    h("div", { class: "bar" }, h("h2", {}, title), h("div", { class: "tools" }, ...tools)),
+    ...children,
+  );
+}
+
+/**
+ * Leaves equal text alone, as a live region speaks at every write.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`The dashboard has no #${id}`);
+  return found;
+}

@@ -1,0 +1,69 @@
+/** One event as its panels see it: feeds of its settings, stats and history, and ways to act. */
+
+import { call } from "./api.js";
+import { Feed } from "./feed.js";
+
+/**
+ * @typedef {import("./api.js").Settings} Settings
+ * @typedef {object} Minute One row of the history.
+ * @property {string} time
+ * @property {number} joined
+ * @property {number} admitted
+ * @property {number} waiting
+ * @property {number} active
+ * @property {number | null} waitMeanMs
+ * @property {number | null} waitMaxMs
+ * @property {Record<string, number>} refusals
+ * @property {Record<string, unknown>} changes
+ */
+
+const POLL_MS = 2000;
+
+export class LiveEvent {
+  /** How far back the history goes. */
+  minutes = 60;
+
+  /**
+   * @param {Settings} event
+   * @param {AbortSignal} signal Aborted when the operator leaves the event.
+   */
+  constructor(event, signal) {
+    /** @type {string} */
+    this.id = event.id;
+    this.path = `/events/${event.id}`;
+    this.signal = signal;
+
+    const everyMs = () => POLL_MS;
+    /** @type {Feed<Settings>} */
+    this.settings = new Feed({ load: () => call("GET", this.path), everyMs, signal }, event);
+    /** @type {Feed<Record<string, number>>} */
+    this.stats = new Feed({ load: () => call("GET", `${this.path}/stats`), everyMs, signal });
+    /** @type {Feed<Minute[]>} */
+    this.history = new Feed({
+      load: async () => (await call("GET", this.historyPath)).minutes,
+      // A longer span is more rows for the Room to read, and shows less of what is new.
+      everyMs: () => Math.max(5000, this.minutes * 20),
+      signal,
+    });
+  }
+
+  get historyPath() {
+    return `${this.path}/history?minutes=${this.minutes}`;
+  }
+
+  /** @param {Settings} patch */
+  async change(patch) {
+    this.settings.set(await call("PATCH", this.path, patch));
+    this.history.refresh();
+  }
+
+  /**
+   * @param {"admit" | "reset"} operation
+   * @param {object} [body]
+   */
+  async operate(operation, body) {
+    await call("POST", `${this.path}/${operation}`, body);
+    this.stats.refresh();
+    this.history.refresh();
+  }
+}

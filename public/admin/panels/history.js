@@ -1,0 +1,93 @@
+/** The event's history by the minute, as charts and as a CSV file. */
+
+import { send } from "../api.js";
+import { chart } from "../chart.js";
+import { h, panel, select, setText } from "../dom.js";
+import { actionForm, errorLine } from "../feedback.js";
+import { formatCount, formatWait } from "../format.js";
+
+/**
+ * @typedef {import("../live-event.js").LiveEvent} LiveEvent
+ * @typedef {Omit<import("../live-event.js").Minute, "time" | "refusals" | "changes">} Figures
+ */
+
+const MINUTE_MS = 60_000;
+const SPANS = { 15: "15 minutes", 60: "1 hour", 360: "6 hours", 1440: "24 hours", 10080: "7 days" };
+
+/** @type {(import("../chart.js").Look & {lines: Record<string, keyof Figures>})[]} */
+const CHARTS = [
+  { title: "Waiting", lines: { Waiting: "waiting" }, format: formatCount },
+  { title: "Active sessions", lines: { Active: "active" }, format: formatCount },
+  {
+    title: "Admissions per minute",
+    lines: { Admitted: "admitted", Joined: "joined" },
+    format: formatCount,
+  },
+  {
+    title: "Wait of those admitted",
+    lines: { Mean: "waitMeanMs", Longest: "waitMaxMs" },
+    format: (ms) => formatWait(ms / 1000),
+    steps: [1, 2, 5, 10, 30, 120, 300, 600, 1800, 7200, 21_600, 86_400, 604_800].map(
+      (s) => s * 1000,
+    ),
+  },
+];
+
+/** @param {LiveEvent} event */
+export function historyPanel(event) {
+  const span = select(SPANS, { "aria-label": "Span of history" });
+  span.value = String(event.minutes);
+  span.addEventListener("change", () => {
+    event.minutes = Number(span.value);
+    event.history.refresh();
+  });
+
+  const charts = CHARTS.map((look) => ({
+    ...chart(look, Object.keys(look.lines), event.signal),
+    columns: Object.values(look.lines),
+  }));
+  event.history.watch((history) => {
+    const rows = everyMinute(history, event.minutes);
+    const seconds = rows.map(({ at }) => at / 1000);
+    for (const { draw, columns } of charts) {
+      draw([seconds, ...columns.map((column) => rows.map((row) => row[column] ?? null))]);
+    }
+  });
+  const error = errorLine();
+  event.history.watchFailure((failure) => setText(error, failure));
+
+  const download = actionForm(() => downloadCsv(event), h("button", {}, "Download CSV"));
+  return panel(
+    { title: "History", tools: [span, download], wide: true },
+    error,
+    h("div", { class: "charts" }, ...charts.map(({ element }) => element)),
+  );
+}
+
+/**
+ * Puts back the minutes that the API leaves out, in which nobody came or went.
+ * @param {import("../live-event.js").Minute[]} history
+ * @param {number} span
+ */
+function everyMinute(history, span) {
+  const known = new Map(history.map((minute) => [Date.parse(minute.time), minute]));
+  const last = Math.max(Date.now() - (Date.now() % MINUTE_MS), ...known.keys());
+  /** @type {(Partial<Figures> & {at: number})[]} */
+  const rows = [];
+  for (let at = last - (span - 1) * MINUTE_MS; at <= last; at += MINUTE_MS) {
+    const { waiting, active } = rows.at(-1) ?? {};
+    rows.push({ at, waiting, active, joined: 0, admitted: 0, ...known.get(at) });
+  }
+  return rows;
+}
+
+/**
+ * A plain link could carry the token only in its URL.
+ * @param {LiveEvent} event
+ */
+async function downloadCsv(event) {
+  const response = await send("GET", `${event.historyPath}&format=csv`);
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: `${event.id}-history.csv` }).click();
+  event.signal.addEventListener("abort", () => URL.revokeObjectURL(href));
+}

@@ -1,0 +1,60 @@
+/** The waiting page as the Worker would render it, in any state and language. */
+
+import { call, explain } from "../api.js";
+import { h, panel, select } from "../dom.js";
+import { LANGUAGES } from "../settings/fields.js";
+
+const STATES = {
+  queued: "In the queue",
+  scheduled: "Too early",
+  prequeue: "Pre-queue",
+  paused: "Paused",
+  closed: "Closed",
+  expired: "Expired",
+};
+
+/** @param {import("../live-event.js").LiveEvent} event */
+export function previewPanel(event) {
+  const { element, refresh } = pagePreview(event.id);
+  let shown = "";
+  event.settings.watch((settings) => {
+    const latest = JSON.stringify(settings);
+    if (shown && shown !== latest) refresh();
+    shown = latest;
+  });
+  return element;
+}
+
+/**
+ * @param {string} id
+ * @param {() => object} [unsaved] Gives a merge patch to try.
+ */
+export function pagePreview(id, unsaved = () => ({})) {
+  const state = select(STATES, { "aria-label": "Preview state", onchange: refresh });
+  const lang = select(LANGUAGES, { "aria-label": "Preview language", onchange: refresh });
+  const note = h("p", { class: "hint", role: "status" });
+  const frame = h("iframe", {
+    title: "Preview of the waiting page",
+    src: "/_anteroom/admin/preview.html",
+    onload: refresh,
+  });
+  let newest = 0;
+
+  async function refresh() {
+    const request = ++newest;
+    try {
+      const query = new URLSearchParams({ state: state.value, lang: lang.value });
+      const { html } = await call("POST", `/events/${id}/preview?${query}`, unsaved());
+      if (request !== newest) return;
+      frame.contentWindow?.postMessage(html, location.origin);
+      frame.hidden = false;
+      note.textContent = "";
+    } catch (error) {
+      if (request !== newest) return;
+      frame.hidden = true;
+      note.textContent = `No preview. ${explain(error)}`;
+    }
+  }
+
+  return { element: panel({ title: "Preview", tools: [state, lang] }, note, frame), refresh };
+}

@@ -1,0 +1,23 @@
+/** The event's counts, as tiles. */
+
+import { h, setText } from "../dom.js";
+import { formatCount } from "../format.js";
+
+const TILES = {
+  waiting: "Waiting",
+  active: "Active",
+  joined: "Joined",
+  admitted: "Admitted",
+  missed: "Missed",
+  held: "Connections",
+};
+
+/** @param {import("../live-event.js").LiveEvent} event */
+export function statsPanel(event) {
+  const tiles = Object.entries(TILES).map(([stat, label]) => {
+    const figure = h("dd", { "data-stat": stat }, "–");
+    event.stats.watch((stats) => setText(figure, formatCount(stats[stat])));
+    return h("div", { class: "card" }, h("dt", {}, label), figure);
+  });
+  return h("dl", { class: "tiles wide" }, ...tiles);
+}

@@ -1,0 +1,17 @@
+/** Shows the HTML that the dashboard posts, in a sandbox from which it cannot reach the token. */
+
+/** The sandbox would refuse these anyway, with an error in the console for each. */
+const ACTIVE = 'script, link[rel="modulepreload"], meta[http-equiv="refresh" i]';
+
+addEventListener("message", ({ source, origin, data }) => {
+  if (source !== parent || origin !== location.origin || typeof data !== "string") return;
+  const page = new DOMParser().parseFromString(data, "text/html");
+  for (const element of page.querySelectorAll(ACTIVE)) element.remove();
+
+  // A new frame each time, as loading into the old one would add to the Back button's history.
+  const frame = document.createElement("iframe");
+  frame.title = "Waiting page";
+  frame.setAttribute("sandbox", "");
+  frame.srcdoc = page.documentElement.outerHTML;
+  document.body.replaceChildren(frame);
+});

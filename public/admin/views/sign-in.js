@@ -1,0 +1,33 @@
+/** Asks for a token. */
+
+import { session } from "../api.js";
+import { h } from "../dom.js";
+import { actionForm } from "../feedback.js";
+
+export function signInView() {
+  // It has no `name`, so no submission could put it in a URL.
+  const token = h("input", {
+    id: "token",
+    type: "password",
+    required: true,
+    pattern: "[ -~]+",
+    autocomplete: "current-password",
+  });
+  const form = actionForm(
+    () => session.start(token.value.trim()),
+    h("label", { for: "token" }, "Token"),
+    token,
+    h("button", { class: "primary" }, "Sign in"),
+  );
+  const hint = "Use ADMIN_TOKEN, or READ_TOKEN only to watch. It is kept until you close this tab.";
+  return [
+    h(
+      "div",
+      { class: "card sign-in" },
+      h("h1", {}, "Sign in"),
+      h("p", { class: "error" }, session.endedBecause),
+      h("p", { class: "hint" }, hint),
+      form,
+    ),
+  ];
+}

@@ -1,0 +1,102 @@
+// The dashboard's editor of settings.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { INVITE_SECRET, makeInvite } from "../support/index.js";
+import { assertAccessible } from "./axe.js";
+import {
+  field,
+  fill,
+  follow,
+  openDashboard,
+  press,
+  preview,
+  save,
+  unfold,
+  untilText,
+} from "./dashboard.js";
+import { EVENT, startSale } from "./sale.js";
+
+const EDITOR = `#/events/${EVENT}/settings`;
+
+const stored = async ({ anteroom }) => (await anteroom.admin("GET", `/events/${EVENT}`)).json;
+
+/** Presses `verb`, and claims that the field with the `label` is then in focus with the `fault`. */
+async function assertRefused(page, verb, label, fault) {
+  await press(page, verb);
+  const invalid = field(page, label).and(page.locator('[aria-invalid="true"]:focus'));
+  await untilText(page.locator(".field", { has: invalid }).locator(".error"), fault);
+}
+
+test("an error appears at its field, even in a folded section", async (t) => {
+  const sale = await startSale(t);
+  const page = await openDashboard(t, sale, "#/new");
+  const refused = (label, fault) => assertRefused(page, "Create event", label, fault);
+
+  await fill(page, { "Event id": "Big Gig", "Visitors per minute": 60 });
+  await refused("Event id", /format/);
+  await fill(page, { "Event id": EVENT });
+  await refused("Event id", /another event/);
+  await fill(page, { "Event id": "gig", "Guarded routes": "/tickets/gig/*" });
+  await refused("Guarded routes", /overlaps/);
+  await fill(page, { "Guarded routes": "/gig/*\n/a/*/b" });
+  await refused("Guarded routes", /^Entry 2: /);
+
+  await unfold(page, "Timings");
+  await fill(page, { "Guarded routes": "/gig/*", "Shortest poll interval (ms)": 5 });
+  await unfold(page, "Timings");
+  await refused("Shortest poll interval (ms)", /must be from 200/);
+  await assertAccessible(page);
+  assert.equal((await sale.anteroom.admin("GET", "/events")).json.events.length, 1);
+});
+
+test("times are shown and typed in the operator's zone, summer or winter", async (t) => {
+  const sale = await startSale(t, { opensAt: "2040-01-10T14:00:00Z" });
+  const page = await openDashboard(t, sale, EDITOR, { timezoneId: "America/New_York" });
+  assert.equal(await field(page, "Opens").inputValue(), "2040-01-10T09:00");
+
+  await fill(page, { Closes: "2040-01-10T08:00" });
+  await assertRefused(page, "Save changes", "Closes", /10 Jan 2040, 09:00/);
+  await fill(page, { Closes: "2040-07-10T09:00" });
+  await save(page);
+  assert.equal((await stored(sale)).closesAt, "2040-07-10T13:00:00.000Z");
+  await page.getByText("closes 10 Jul 2040, 09:00").waitFor();
+});
+
+test("saving keeps a blank secret and what changed meanwhile, and drops what was cleared", async (t) => {
+  const strings = { hint: "Stay here", "queued.heading": "Nearly there" };
+  const invites = { secret: INVITE_SECRET };
+  const sale = await startSale(t, { stock: 9, maxActive: 5, invites, page: { strings } });
+  const page = await openDashboard(t, sale, EDITOR);
+  await sale.anteroom.patch(EVENT, { stock: 3 });
+
+  await unfold(page, "Capacity");
+  await unfold(page, "Waiting page");
+  await fill(page, { "Most sessions at once": "", Wording: '{"hint": "Stay here"}' });
+  await field(page, "Nobody joins without an invite").check();
+  await save(page);
+  const event = await stored(sale);
+  assert.deepEqual(
+    [event.stock, event.maxActive, event.invites.required, event.page.strings],
+    [3, undefined, true, { hint: "Stay here" }],
+  );
+  await sale.anteroom.visitor(EVENT).join({ invite: await makeInvite(EVENT, "member") });
+
+  await follow(page, "Settings");
+  await field(page, "Accept invites").uncheck();
+  await save(page);
+  assert.equal((await stored(sale)).invites, undefined);
+});
+
+test("the preview shows unsaved settings, by state and language", async (t) => {
+  const sale = await startSale(t);
+  const page = await openDashboard(t, sale, EDITOR);
+
+  await fill(page, { Title: "A draft" });
+  await page.keyboard.press("Tab");
+  await untilText(preview(page).locator("#title"), "A draft");
+  await field(page, "Preview state").selectOption("paused");
+  await field(page, "Preview language").selectOption("de");
+  await preview(page).locator('html[lang="de"] main[data-state="paused"]').waitFor();
+  assert.equal((await stored(sale)).title, undefined);
+});
