@@ -1,14 +1,23 @@
 /** Takes a place by way of a Turnstile challenge, and says what went wrong if that fails. */
 
-import { element, showState } from "./view.js";
-
-/** @import { AnteroomClient, AnteroomError } from "./client.js" */
+/** @import { AnteroomClient, AnteroomError, Standing } from "./client.js" */
+/** @import { View } from "./view.js" */
 
 /**
- * The part of Turnstile's API that this page uses.
+ * The part of Turnstile's API that is used here.
  * @typedef {object} Turnstile
  * @property {(container: HTMLElement, options: object) => string} render
  * @property {(widget: string) => void} reset
+ * @property {(widget: string) => void} remove
+ */
+
+/**
+ * @typedef {object} Challenge
+ * @property {AnteroomClient} client
+ * @property {string} siteKey
+ * @property {HTMLElement} container For the widget, outside any shadow root.
+ * @property {string} [invite]
+ * @property {AbortSignal} [signal] Takes the widget away.
  */
 
 const SCRIPT_URL = "https://challenges.cloudflare.com/turnstile/v0/api.js?render=explicit";
@@ -19,60 +28,71 @@ const MIN_WIDE_PX = 300;
 const DEFAULT_RETRY_MS = 5_000;
 
 /**
- * Reloads the page once the visitor has a place.
- * @param {AnteroomClient} client
- * @param {string} siteKey
+ * Rejects with any refusal that another challenge would not lift.
+ * @param {View} view
+ * @param {Challenge} challenge
+ * @returns {Promise<Standing | null>} The visitor's first standing, or null if it never came to one.
  */
-export async function challenge(client, siteKey) {
-  const turnstile = await loadTurnstile();
-  if (!turnstile) return showState("challenge", "unloaded");
-  showState("challenge");
-  const container = element("widget");
-  const startOver = () => turnstile.reset(widget);
-  const widget = turnstile.render(container, {
-    sitekey: siteKey,
-    size: container.clientWidth < MIN_WIDE_PX ? "compact" : "flexible",
-    callback: (/** @type {string} */ token) =>
-      join(client, token).catch((error) => explain(error, startOver)),
-    "error-callback": () => showState("challenge", "failed"),
-    "refresh-expired": "manual",
-    "expired-callback": startOver,
+export async function passChallenge(view, { client, siteKey, container, invite, signal }) {
+  const turnstile = await loadTurnstile(() => view.showState("challenge", "unloaded"));
+  if (signal?.aborted) return null;
+  view.showState("challenge", turnstile ? "" : "unloaded");
+  if (!turnstile) return null;
+
+  return new Promise((resolve, reject) => {
+    /** Gets a new token, as each is good for one try. */
+    const startOver = () => signal?.aborted || turnstile.reset(widget);
+
+    /** @param {Partial<AnteroomError>} error */
+    const explain = (error) => {
+      const { status = 0, code, retryAfterMs = DEFAULT_RETRY_MS } = error;
+      if (code === "challenge_failed") return view.showState("challenge", "failed");
+      if ([401, 403, 404].includes(status)) return reject(error);
+      view.showState("challenge", code === "too_many_joins" ? code : "outage");
+      setTimeout(startOver, retryAfterMs * (1 + Math.random()));
+    };
+
+    const widget = turnstile.render(container, {
+      sitekey: siteKey,
+      language: view.lang,
+      size: container.clientWidth < MIN_WIDE_PX ? "compact" : "flexible",
+      callback: (/** @type {string} */ token) => join(client, invite, token).then(resolve, explain),
+      "error-callback": () => view.showState("challenge", "failed"),
+      "refresh-expired": "manual",
+      "expired-callback": startOver,
+    });
+    signal?.addEventListener("abort", () => {
+      resolve(null);
+      turnstile.remove(widget);
+    });
   });
 }
 
-/** @returns {Promise<Turnstile | undefined>} */
-async function loadTurnstile() {
-  const slow = setTimeout(() => showState("challenge", "unloaded"), SLOW_SCRIPT_MS);
-  await new Promise((settle) => {
-    const script = document.createElement("script");
-    document.head.append(
-      Object.assign(script, { src: SCRIPT_URL, onload: settle, onerror: settle }),
-    );
-  });
-  clearTimeout(slow);
+/**
+ * @param {() => void} onSlow
+ * @returns {Promise<Turnstile | undefined>}
+ */
+async function loadTurnstile(onSlow) {
+  if (!("turnstile" in window)) {
+    const slow = setTimeout(onSlow, SLOW_SCRIPT_MS);
+    await new Promise((settle) => {
+      const script = document.createElement("script");
+      document.head.append(
+        Object.assign(script, { src: SCRIPT_URL, onload: settle, onerror: settle }),
+      );
+    });
+    clearTimeout(slow);
+  }
   return Reflect.get(window, "turnstile");
 }
 
 /**
  * @param {AnteroomClient} client
+ * @param {string | undefined} invite
  * @param {string} turnstile
  */
-async function join(client, turnstile) {
-  const { ticket } = await client.join({ turnstile });
+async function join(client, invite, turnstile) {
+  const standing = await client.join({ invite, turnstile });
   // If the cookie did not stick, each reload would pass a new challenge and take a new place.
-  if (ticket) await client.status();
-  location.reload();
-}
-
-/**
- * @param {Partial<AnteroomError>} error
- * @param {() => void} startOver Gets a new token, as each is good for one try.
- */
-function explain({ status, code, retryAfterMs }, startOver) {
-  if (status === 404) return location.reload();
-  if (status === 401) return showState("cookies");
-  if (code === "challenge_failed") return showState("challenge", "failed");
-  if (status === 403) return showState("refused", code);
-  showState("challenge", code === "too_many_joins" ? code : "outage");
-  setTimeout(startOver, (retryAfterMs ?? DEFAULT_RETRY_MS) * (1 + Math.random()));
+  return standing.ticket ? client.status() : standing;
 }

@@ -1,7 +1,9 @@
 /** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
 
+import { Fetcher } from "./fetcher.js";
 import { Holder, LADDERS } from "./holder.js";
 import { Poller } from "./poller.js";
+import { Wallet } from "./wallet.js";
 
 /**
  * Where a visitor stands. The server may add fields and statuses.
@@ -39,6 +41,7 @@ import { Poller } from "./poller.js";
 /**
  * @typedef {object} FollowOptions
  * @property {Standing} [from] A standing just received, which says when the first poll is due.
+ * @property {Application} [join] In place of `from`: starts by joining, through any outage.
  * @property {(standing: Standing) => void} [onStanding] Called with `from` and each newer standing.
  * @property {(retry: { delayMs: number }) => void} [onRetry] Called when a poll or a connection fails.
  */
@@ -70,6 +73,7 @@ export class AnteroomClient {
   /** Only in header mode: in cookie mode the browser keeps the credentials out of scripts' reach. */
   #wallet;
   #holder;
+  #fetcher;
   /** @type {Poller | undefined} */
   #poller;
   /** @type {Application | undefined} */
@@ -80,9 +84,10 @@ export class AnteroomClient {
    * @param {string} options.event The event's id.
    * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
    * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
-   * @param {keyof typeof LADDERS} [options.transport] How `follow` hears of changes.
+   * @param {"auto" | "socket" | "stream" | "longPoll" | "poll"} [options.transport] For `follow`.
+   * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, unseen.
    */
-  constructor({ event, origin = import.meta.url, mode = "cookie", transport = "auto" }) {
+  constructor({ event, origin = import.meta.url, mode = "cookie", transport = "auto", wait }) {
     if (!event) throw new TypeError("event is required");
     if (mode !== "cookie" && mode !== "header") {
       throw new TypeError('mode must be "cookie" or "header"');
@@ -95,8 +100,14 @@ export class AnteroomClient {
     this.#holder = new Holder(transport, () => ({
       url: this.#url,
       ticket: this.#wallet?.get("ticket"),
-      get: (route, signal) => this.#fetch("GET", route, "ticket", signal),
+      get: (route, signal) => this.#send("GET", route, "ticket", signal),
     }));
+    this.#fetcher = new Fetcher({
+      event,
+      token: () => this.token,
+      renew: () => this.renew(),
+      wait: wait ?? (() => this.follow({ join: { invite: this.#application?.invite } })),
+    });
   }
 
   /** In header mode, the latest token, to send to guarded routes as `Anteroom-Token`. */
@@ -129,22 +140,36 @@ export class AnteroomClient {
    * @param {FollowOptions} [options]
    * @returns {Promise<Standing | null>} The last standing, or null after `stop`.
    */
-  follow({ from, onStanding, onRetry } = {}) {
+  follow({ from, join, onStanding, onRetry } = {}) {
     this.stop();
-    let tooEarly = false;
+    this.#application = join ?? this.#application;
+    let mustJoin = join !== undefined;
     this.#poller = new Poller({
       channelName: this.#wallet ? this.#wallet.name : `cookies ${this.#url}`,
-      fetchStanding: () => (tooEarly ? this.join(this.#application) : this.status()),
+      fetchStanding: () => (mustJoin ? this.join(this.#application) : this.status()),
       holder: this.#holder,
       onStanding: (standing) => {
-        tooEarly = standing.status === "SCHEDULED";
+        mustJoin = standing.status === "SCHEDULED";
         // Another tab may have fetched it, and its message can outrun its write to storage.
-        this.#wallet?.keep(standing);
+        this.#keep(standing);
         onStanding?.(standing);
       },
       onRetry: (retry) => onRetry?.(retry),
     });
     return this.#poller.run(from);
+  }
+
+  /**
+   * Like the browser's `fetch`, for guarded routes. Sends the token and renews it in time. If the
+   * gate asks for admission, queues and sends the request again; if the wait ends in any other
+   * way, resolves with the gate's 429.
+   * @param {RequestInfo | URL} input
+   * @param {RequestInit} [init]
+   * @returns {Promise<Response>}
+   */
+  async fetch(input, init) {
+    const credentials = this.#wallet ? undefined : "include";
+    return this.#fetcher.fetch(new Request(input, { credentials, ...init }));
   }
 
   /** Stops following. The place is kept. */
@@ -166,10 +191,16 @@ export class AnteroomClient {
     this.#wallet?.clear();
   }
 
+  /** @param {Standing} standing */
+  #keep(standing) {
+    this.#wallet?.keep(standing);
+    this.#fetcher.note(standing);
+  }
+
   /**
    * @param {string} method
    * @param {string} route
-   * @param {Credential} credential
+   * @param {keyof typeof HEADERS} credential
    * @param {object} [json]
    * @returns {Promise<Standing>}
    */
@@ -177,14 +208,14 @@ export class AnteroomClient {
     const standing = await this.#ask(method, route, credential, json);
     // A captive portal answers 200 to everything.
     if (typeof standing?.status !== "string") throw new TypeError("The answer is not a standing");
-    this.#wallet?.keep(standing);
+    this.#keep(standing);
     return standing;
   }
 
   /**
    * @param {string} method
    * @param {string} route
-   * @param {Credential} credential
+   * @param {keyof typeof HEADERS} credential
    * @param {object} [json] The request's body.
    * @returns {Promise<any>} The answer's JSON, or null if it has none.
    */
@@ -192,7 +223,7 @@ export class AnteroomClient {
     const abort = new AbortController();
     const timeout = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
     try {
-      const response = await this.#fetch(method, route, credential, abort.signal, json);
+      const response = await this.#send(method, route, credential, abort.signal, json);
       const body = await response.json().catch(() => null);
       if (!response.ok) throw new AnteroomError(response, body);
       return body;
@@ -204,11 +235,11 @@ export class AnteroomClient {
   /**
    * @param {string} method
    * @param {string} route
-   * @param {Credential} credential
+   * @param {keyof typeof HEADERS} credential
    * @param {AbortSignal} signal
    * @param {object} [json]
    */
-  #fetch(method, route, credential, signal, json) {
+  #send(method, route, credential, signal, json) {
     const value = this.#wallet?.get(credential);
     return fetch(`${this.#url}/${route}`, {
       method,
@@ -220,53 +251,5 @@ export class AnteroomClient {
       credentials: this.#wallet ? "omit" : "include",
       signal,
     });
-  }
-}
-
-/** @typedef {keyof typeof HEADERS} Credential */
-
-/** Holds a ticket and a token: in local storage where the browser allows it, else in memory. */
-class Wallet {
-  /** @type {Partial<Record<Credential, string>>} */
-  #held = {};
-  #key;
-  #stored = true;
-
-  /** @param {string} eventUrl */
-  constructor(eventUrl) {
-    this.#key = `anteroom ${eventUrl}`;
-    this.keep({}); // Finds out whether storage works.
-  }
-
-  /** The same in all tabs that hold the same ticket; undefined if no other tab can hold it. */
-  get name() {
-    return this.#stored ? this.#key : undefined;
-  }
-
-  /** @param {Credential} credential */
-  get(credential) {
-    this.#withStorage((storage) => (this.#held = JSON.parse(storage.getItem(this.#key) ?? "{}")));
-    return this.#held[credential];
-  }
-
-  /** @param {Partial<Record<Credential, string>>} credentials */
-  keep({ ticket = this.get("ticket"), token = this.get("token") }) {
-    this.#held = { ticket, token };
-    this.#withStorage((storage) => storage.setItem(this.#key, JSON.stringify(this.#held)));
-  }
-
-  clear() {
-    this.#held = {};
-    this.#withStorage((storage) => storage.removeItem(this.#key));
-  }
-
-  /** @param {(storage: Storage) => void} use */
-  #withStorage(use) {
-    try {
-      if (this.#stored) use(localStorage);
-    } catch {
-      // Browsers that block cookies throw at the mere mention of storage.
-      this.#stored = false;
-    }
   }
 }

@@ -1,46 +1,80 @@
-/** Writes to the waiting page: its state and its words, always as text. */
-
-export const main = element("waiting");
-export const numbers = new Intl.NumberFormat(document.documentElement.lang);
-
-/** @type {Record<string, string>} */
-const strings = JSON.parse(main.dataset.strings ?? "{}");
+/** Writes to the waiting page or the element: its state and its words, always as text. */
 
 /**
- * @param {string} state
- * @param {string} [reason] Picks more exact words, where there are any.
+ * @typedef {object} Wording
+ * @property {string} lang
+ * @property {Record<string, string>} strings
  */
-export function showState(state, reason = "") {
-  if (main.dataset.state === state && main.dataset.reason === reason) return;
-  Object.assign(main.dataset, { state, reason });
-  const heading = strings[`${state}.${reason}.heading`] ?? say(`${state}.heading`);
-  const detail = strings[`${state}.${reason}`] ?? say(`${state}.detail`);
-  setText("heading", heading);
-  setText("detail", detail);
-  setText("announcer", say("announce.state", { heading, detail }));
-  document.title = [heading, main.dataset.title].filter(Boolean).join(" · ");
-}
 
-/**
- * @param {string} key
- * @param {Record<string, string | number>} [values]
- */
-export function say(key, values = {}) {
-  return (strings[key] ?? key).replace(/\{(\w+)\}/g, (mark, name) => String(values[name] ?? mark));
-}
+/** Parts are found by id. An operator's template may leave out any of them. */
+export class View {
+  #strings;
+  #onState;
 
-/**
- * Leaves equal text alone, as a live region speaks at every write.
- * @param {string} id
- * @param {string} text
- */
-export function setText(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text;
-}
+  /**
+   * @param {HTMLElement} root Its `data-state` and `data-reason` tell the stylesheet what to show.
+   * @param {Wording} wording
+   * @param {(shown: { state: string, heading: string }) => void} onState
+   */
+  constructor(root, { lang, strings }, onState) {
+    this.root = root;
+    this.lang = lang;
+    this.numbers = new Intl.NumberFormat(lang);
+    this.#strings = strings;
+    this.#onState = onState;
+  }
 
-/** @param {string} id */
-export function element(id) {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`The waiting page has no #${id}`);
-  return found;
+  get state() {
+    return this.root.dataset.state;
+  }
+
+  /**
+   * @param {string} state
+   * @param {string} [reason] Picks more exact words, where there are any.
+   */
+  showState(state, reason = "") {
+    if (this.state === state && this.root.dataset.reason === reason) return;
+    Object.assign(this.root.dataset, { state, reason });
+    const heading = this.#strings[`${state}.${reason}.heading`] ?? this.say(`${state}.heading`);
+    const detail = this.#strings[`${state}.${reason}`] ?? this.say(`${state}.detail`);
+    this.setText("heading", heading);
+    this.setText("detail", detail);
+    this.setText("announcer", this.say("announce.state", { heading, detail }));
+    this.#onState({ state, heading });
+  }
+
+  /**
+   * @param {string} key
+   * @param {Record<string, string | number>} [values]
+   */
+  say(key, values = {}) {
+    const text = this.#strings[key] ?? key;
+    return text.replace(/\{(\w+)\}/g, (mark, name) => String(values[name] ?? mark));
+  }
+
+  /**
+   * Leaves equal text alone, as a live region speaks at every write.
+   * @param {string} id
+   * @param {string} text
+   */
+  setText(id, text) {
+    const part = this.find(id);
+    if (part && part.textContent !== text) part.textContent = text;
+  }
+
+  /**
+   * @param {string} id
+   * @param {boolean} shown
+   */
+  reveal(id, shown) {
+    this.find(id)?.toggleAttribute("hidden", !shown);
+  }
+
+  /**
+   * @param {string} id
+   * @returns {HTMLElement | null}
+   */
+  find(id) {
+    return this.root.querySelector(`#${id}`);
+  }
 }

@@ -7,7 +7,12 @@ import { eventually, sleep, startAnteroom, startOrigin } from "../support/index.
 export const EVENT = "sale";
 export const STATUS_ROUTE = "**/_anteroom/v1/events/*/status";
 
-const browser = await launchBrowser();
+// Every name under .test is this machine, so that tests can have several sites and subdomains.
+const browser = await launchBrowser([
+  "--host-resolver-rules=MAP *.test 127.0.0.1",
+  "--no-proxy-server",
+  "--test-third-party-cookie-phaseout",
+]);
 after(() => browser.close());
 
 /** The transports that hold a connection. With all of them blocked, the page polls. */
@@ -69,6 +74,11 @@ async function stayInLine(visitor, signal) {
   }
 }
 
+/** The origin of `server` under another host name. */
+export function named(server, host) {
+  return `http://${host}:${new URL(server.url).port}`;
+}
+
 export async function openTab(profile, path = "/tickets/a") {
   const page = await profile.newPage();
   await page.goto(path);
@@ -86,7 +96,7 @@ export async function newClient(profile, options) {
 
 export function untilState(page, state, reason) {
   const why = reason ? `[data-reason="${reason}"]` : "";
-  return page.locator(`main[data-state="${state}"]${why}`).waitFor();
+  return page.locator(`#waiting[data-state="${state}"]${why}`).waitFor();
 }
 
 export function untilPosition(page, position) {

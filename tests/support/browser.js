@@ -14,7 +14,7 @@ function findChromium() {
 }
 
 /** Resolves to a Playwright `Browser` that makes no connections of its own. */
-export function launchBrowser() {
+export function launchBrowser(moreArgs = []) {
   return chromium.launch({
     executablePath: process.env.CHROMIUM || findChromium(),
     args: [
@@ -24,6 +24,7 @@ export function launchBrowser() {
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
+      ...moreArgs,
     ],
   });
 }

@@ -1,0 +1,85 @@
+/** Builds the element's card: the waiting page's parts, with the event's wording and branding. */
+
+import english from "./locales/en.json" with { type: "json" };
+import { View } from "./view.js";
+
+/**
+ * The event's `page` settings, for one language.
+ * @typedef {object} Look
+ * @property {string} lang
+ * @property {Record<string, string>} strings
+ * @property {string | null} [title]
+ * @property {string | null} [logoUrl]
+ * @property {string | null} [color]
+ */
+
+/** Better to join in plain English than to lose places waiting for the wording. */
+const LOOK_TIMEOUT_MS = 3_000;
+
+/** Nothing is ever interpolated here. `data-say` names the string that an element shows. */
+const MARKUP = `
+  <div class="card" part="card">
+    <img id="logo" alt="" hidden>
+    <p id="title" part="title" dir="auto"></p>
+    <h2 id="heading" part="heading"></h2>
+    <p id="detail"></p>
+    <div id="widget" class="when-challenge"><slot name="challenge"></slot></div>
+    <div id="opening" class="figure when-early when-waiting" hidden>
+      <p class="label" data-say="label.countdown"></p>
+      <p id="countdown" role="timer"></p>
+      <dl class="times">
+        <div id="preQueueAt-row"><dt class="label" data-say="label.preQueueAt"></dt><dd id="preQueueAt"></dd></div>
+        <div id="drawAt-row"><dt class="label" data-say="label.drawAt"></dt><dd id="drawAt"></dd></div>
+        <div id="opensAt-row"><dt class="label" data-say="label.opensAt"></dt><dd id="opensAt"></dd></div>
+      </dl>
+    </div>
+    <div class="figure when-waiting">
+      <p class="label" data-say="label.position"></p>
+      <p id="position" part="position"></p>
+      <div id="progress" role="progressbar"></div>
+      <p class="time-left"><span class="label" data-say="label.eta"></span><span id="eta"></span></p>
+    </div>
+    <p id="stock" class="when-early when-waiting"></p>
+    <p id="draw" class="note when-early when-waiting"></p>
+    <div aria-live="polite"><p id="message" class="note" dir="auto"></p></div>
+    <p id="alert-row" class="when-early when-waiting">
+      <label><input id="alert" type="checkbox"><span data-say="action.alert"></span></label>
+    </p>
+    <button class="button when-expired" part="button" data-say="action.rejoin"></button>
+    <button class="button quiet when-cookies when-closed when-refused when-stuck" part="button" data-say="action.retry"></button>
+  </div>
+  <p id="announcer" role="status"></p>`;
+
+/**
+ * @param {string} eventUrl
+ * @param {string[]} languages Best first.
+ * @returns {Promise<Look>}
+ */
+export async function fetchLook(eventUrl, languages) {
+  const url = `${eventUrl}/page?${new URLSearchParams({ lang: languages.join(",") })}`;
+  const look = await fetch(url, { signal: AbortSignal.timeout(LOOK_TIMEOUT_MS) })
+    .then((response) => response.json())
+    .catch(() => null);
+  return look?.strings ? look : { lang: "en", strings: english };
+}
+
+/**
+ * @param {Look} look
+ * @param {ConstructorParameters<typeof View>[2]} onState
+ */
+export function buildView(look, onState) {
+  const root = Object.assign(document.createElement("div"), { id: "waiting", lang: look.lang });
+  root.innerHTML = MARKUP;
+  const view = new View(root, look, onState);
+  for (const part of root.querySelectorAll("[data-say]")) {
+    part.textContent = view.say(part.getAttribute("data-say") ?? "");
+  }
+  view.find("progress")?.setAttribute("aria-label", view.say("label.progress"));
+  view.setText("title", look.title ?? "");
+  if (look.logoUrl) {
+    view.find("logo")?.setAttribute("src", new URL(look.logoUrl, import.meta.url).href);
+    view.reveal("logo", true);
+  }
+  if (look.color) root.style.setProperty("--brand", look.color);
+  return view;
+}
