@@ -7,6 +7,7 @@ import { HOUR, aSecondPast, eventually, inSeconds } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
   EVENT,
+  HELD,
   STATUS_ROUTE,
   openTab,
   startSale,
@@ -94,7 +95,12 @@ describe("a drop", { concurrency: 3 }, () => {
   });
 
   test("tells someone who missed the draw why they are last", async (t) => {
-    const sale = await startSale(t, { ahead: 3, order: "draw", opensAt: inSeconds(HOUR) });
+    const sale = await startSale(t, {
+      ahead: 3,
+      blocked: HELD,
+      order: "draw",
+      opensAt: inSeconds(HOUR),
+    });
     await sale.anteroom.patch(EVENT, { drawAt: inSeconds(0) });
     const page = await sale.visit();
     await untilPolled(page);
