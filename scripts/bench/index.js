@@ -7,6 +7,7 @@ import { held } from "./parts/held.js";
 import { joins } from "./parts/joins.js";
 import { memory } from "./parts/memory.js";
 import { polls } from "./parts/polls.js";
+import { reminders } from "./parts/reminders.js";
 import { size } from "./parts/size.js";
 import { steady } from "./parts/steady.js";
 import { PROFILES } from "./profile.js";
@@ -18,7 +19,7 @@ import { refuse, settings } from "./settings.js";
  * A part starts the servers that it needs, and returns blocks of Markdown.
  * @type {Record<string, () => Promise<string[]>>}
  */
-const PARTS = { polls, joins, gate, memory, size, crowd, steady, held };
+const PARTS = { polls, joins, gate, memory, size, crowd, steady, held, reminders };
 
 const parts = settings.profile ? PROFILES : PARTS;
 const chosen = settings.only ?? Object.keys(parts);

@@ -21,7 +21,9 @@ export const SCRATCH = mkdtempSync(join(tmpdir(), "anteroom-bench-"));
 process.once("exit", () => rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 3 }));
 
 /** It runs in this process, and so never on the server's core. */
-const ORIGIN = await listen(createServer({ keepAliveTimeout: 0 }, (_, reply) => reply.end("ok")));
+export const ORIGIN = await listen(
+  createServer({ keepAliveTimeout: 0 }, (_, reply) => reply.end("ok")),
+);
 
 /** @type {Runtime[]} */
 const running = [];
@@ -48,6 +50,8 @@ export async function startAnteroom(options) {
       call(`${events}/${event}`, { method: "PUT", headers, body: JSON.stringify(settings) }),
     /** @type {(event: string) => Promise<Stats>} */
     stats: (event) => call(`${events}/${event}/stats`, { headers }),
+    /** @type {(event: string) => Promise<{reminders: number, wakeUps: number, rowsRead: number}>} */
+    deliveries: (event) => call(`${events}/${event}/deliveries`, { headers }),
     /** @type {(event: string, count: number) => Promise<Stats>} */
     admit: (event, count) =>
       call(`${events}/${event}/admit`, {

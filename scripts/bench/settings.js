@@ -33,6 +33,8 @@ export const settings = {
 
   /** Connections of each kind. Each takes a file in this process and one in the server's. */
   held: count("HELD", 2000),
+
+  reminders: count("REMINDERS", 100_000),
 };
 
 /**

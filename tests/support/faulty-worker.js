@@ -55,6 +55,7 @@ function faulty(name) {
 }
 
 export const Directory = faulty("Directory");
+export const Notifier = faulty("Notifier");
 export const Relay = faulty("Relay");
 export const Room = faulty("Room");
 

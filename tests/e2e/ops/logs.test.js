@@ -7,10 +7,11 @@ import { API, BRISK, INVITE_SECRET, Visitor } from "../../support/index.js";
 import { eventually, makeInvite, request, startOrigin } from "../../support/index.js";
 import { temporaryFolder } from "../../support/make.js";
 import { startServer } from "../../support/programs.js";
+import { refuse, startReceiver } from "../../support/receiver.js";
 
 const REFUSALS = 50;
 
-test("logs are sampled JSON lines, with no ticket, token, secret or URL in them", async (t) => {
+test("logs are sampled JSON lines, with no ticket, token, secret, contact or URL in them", async (t) => {
   const origin = await startOrigin();
   t.after(origin.stop);
   origin.on("/tickets/broken", (_, response) => response.destroy());
@@ -25,12 +26,26 @@ test("logs are sampled JSON lines, with no ticket, token, secret or URL in them"
       headers: { Authorization: `Bearer ${token}` },
     });
 
-  const settings = { ...BRISK, routes: ["/tickets/*"], invites: { secret: INVITE_SECRET } };
+  const receiver = await startReceiver(t);
+  receiver.answer = refuse(500);
+  const { webhook } = receiver;
+  const settings = {
+    ...BRISK,
+    routes: ["/tickets/*"],
+    invites: { secret: INVITE_SECRET },
+    webhook,
+  };
   await operate("PUT", tokens.ADMIN_TOKEN, settings);
   assert.equal((await operate("DELETE", tokens.READ_TOKEN)).status, 403);
   const member = "member@example.com";
   const invite = await makeInvite("sale", member);
   const visitor = await new Visitor(worker.url, "sale").enter({ invite });
+  const contact = "absent@example.com";
+  const absent = new Visitor(worker.url, "sale");
+  await absent.join();
+  await absent.call("POST", "notify", { json: { contact } });
+  await absent.call("POST", "notify", { json: { contact: `${contact}\n${contact}` } });
+  await receiver.until("visitor.called");
   for (let sent = 0; sent < REFUSALS; sent++) {
     await visitor.call("GET", "status", { headers: { "Anteroom-Ticket": `${visitor.ticket}x` } });
   }
@@ -51,5 +66,6 @@ test("logs are sampled JSON lines, with no ticket, token, secret or URL in them"
 
   const { ticket, token } = visitor;
   const hidden = { ...tokens, INVITE_SECRET, invite, member, ticket, token, path: "/tickets" };
-  for (const [name, value] of Object.entries(hidden)) assert.ok(!output.includes(value), name);
+  for (const [name, value] of Object.entries({ ...hidden, ...webhook, contact }))
+    assert.ok(!output.includes(value), name);
 });
