@@ -213,6 +213,8 @@ pub enum ToRoom {
     Manage(Subject, MemberAction),
     /// Asks for this many minutes.
     History(u32),
+    /// Answered with a sight of these visitors, or with nothing if the event is gone.
+    Inspect(Vec<Number>),
 }
 
 /// What an operator asks of a Room. Each is answered with a [`Report`].

@@ -22,7 +22,7 @@ impl Role {
             (Self::Admin, _)
             | (
                 Self::Reader,
-                List | Get | Stats | History | Metrics | Member(MemberAction::LookUp),
+                List | Get | Stats | History | Metrics | Deliveries | Member(MemberAction::LookUp),
             )
             | (Self::Origin, Stats | Admit | Release | Hold | Patch) => Ok(()),
             (Self::Reader, _) => Err(Code::Forbidden.because("this token may only read")),

@@ -41,6 +41,7 @@ pub enum Visitor {
     Renew,
     Session,
     Leave,
+    Notify,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,9 @@ pub enum Admin {
     History,
     Metrics,
     Preview,
+    Deliveries,
+    TestDelivery,
+    RetryDelivery,
     Admit,
     Release,
     Hold,
@@ -81,6 +85,7 @@ pub const ROUTES: &[(&str, Methods)] = {
         ("v1/events/{event}/renew", &[("POST", V(Renew))]),
         ("v1/events/{event}/session", &[("GET", V(Session))]),
         ("v1/events/{event}/leave", &[("POST", V(Leave))]),
+        ("v1/events/{event}/notify", &[("POST", V(Notify))]),
         ("v1/admin/events", &[("GET", A(List))]),
         (
             "v1/admin/events/{event}",
@@ -89,6 +94,9 @@ pub const ROUTES: &[(&str, Methods)] = {
         ("v1/admin/events/{event}/stats", &[("GET", A(Stats))]),
         ("v1/admin/events/{event}/history", &[("GET", A(History))]),
         ("v1/admin/events/{event}/preview", &[("POST", A(Preview))]),
+        ("v1/admin/events/{event}/deliveries", &[("GET", A(Deliveries))]),
+        ("v1/admin/events/{event}/deliveries/test", &[("POST", A(TestDelivery))]),
+        ("v1/admin/events/{event}/deliveries/{name}/retry", &[("POST", A(RetryDelivery))]),
         ("v1/admin/metrics", &[("GET", A(Metrics))]),
         ("v1/admin/events/{event}/admit", &[("POST", A(Admit))]),
         ("v1/admin/events/{event}/sessions/{name}/release", &[("POST", A(Release))]),

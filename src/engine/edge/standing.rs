@@ -45,6 +45,9 @@ pub struct Standing {
     pub place: Option<Place>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub after_draw: bool,
+    /// The visitor can ask for reminders.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub notify: bool,
     /// False if a long poll could not be held, and the client should poll for a while.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<bool>,
@@ -93,6 +96,7 @@ impl Standing {
             number: None,
             place: None,
             after_draw: false,
+            notify: settings.webhook.is_some(),
             held: None,
         }
     }

@@ -120,17 +120,18 @@ impl Room {
     }
 
     pub(super) fn note_changes(&mut self, next: &Settings) {
-        let (before, after) = (self.settings().view(), next.view());
+        // A secret that is replaced counts as a change, and is not shown.
+        let (before, after, shown) = (json!(self.settings()), json!(next), next.view());
         let names = [&before, &after]
             .into_iter()
             .filter_map(Value::as_object)
             .flat_map(|fields| fields.keys());
         for name in names.filter(|&name| before[name] != after[name]) {
-            let text = after[name].to_string();
+            let text = shown[name].to_string();
             let value = if text.len() > MAX_CHANGE_BYTES {
                 json!(format!("{text:.MAX_CHANGE_BYTES$}…"))
             } else {
-                after[name].clone()
+                shown[name].clone()
             };
             self.head.logbook.minute.changes.insert(name.clone(), value);
         }

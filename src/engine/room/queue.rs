@@ -102,6 +102,10 @@ impl Queue {
         &self.present
     }
 
+    pub fn is_served(&self, place: Place) -> bool {
+        place <= self.door || self.ahead.contains(place)
+    }
+
     pub fn is_expired(&self, place: Place) -> bool {
         place <= self.expired && !self.present.contains(place)
     }

@@ -4,6 +4,7 @@ mod entry;
 mod page;
 mod schedule;
 mod site;
+mod webhook;
 
 use std::fmt::Display;
 use std::net::IpAddr;
@@ -19,6 +20,7 @@ pub use self::schedule::{OnSoldOut, Order};
 pub use self::site::{
     AllowedOrigin, CookieSettings, OriginAccess, SameSite, TrustedProxy, is_host,
 };
+pub use self::webhook::Webhook;
 use super::input;
 use super::polling::PollBounds;
 use super::problem::{Code, Problem};
@@ -29,7 +31,8 @@ const MAX_ROUTES: usize = 200;
 const MAX_CIDRS: usize = 500;
 
 /// Each of these has a field `secret`, which is never shown.
-const SECRET_SECTIONS: &[&str] = &["invites", "turnstile", "trustedProxy", "originAccess"];
+const SECRET_SECTIONS: &[&str] =
+    &["invites", "turnstile", "trustedProxy", "originAccess", "webhook"];
 
 /// Far above any origin's capacity, so that it can stand for "no limit".
 pub const MAX_COUNT: u32 = 10_000_000;
@@ -86,6 +89,8 @@ pub struct Settings {
     pub turnstile: Option<Turnstile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub joins_per_minute_per_ip: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook: Option<Webhook>,
 }
 
 impl Default for Settings {
@@ -121,6 +126,7 @@ impl Default for Settings {
             invites: None,
             turnstile: None,
             joins_per_minute_per_ip: None,
+            webhook: None,
         }
     }
 }
@@ -215,6 +221,7 @@ impl Settings {
         settings.check_entry()?;
         settings.check_site()?;
         settings.page.check()?;
+        settings.webhook.iter().try_for_each(Webhook::check)?;
         Ok(settings)
     }
 

@@ -16,6 +16,7 @@ use crate::engine::edge::api::{self, Admin, Route};
 use crate::engine::ids::{EventId, SessionId};
 use crate::engine::input;
 use crate::engine::message::{MemberReport, Operation, Report, ToRoom};
+use crate::engine::notifier::ToNotifier;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{Millis, SECOND};
@@ -50,6 +51,14 @@ impl Edge {
                 self.change(known_id()?, Change::Patch(patch)).await
             }
             Admin::History => self.serve_history(route.event).await,
+            Admin::Deliveries | Admin::TestDelivery | Admin::RetryDelivery => {
+                let message = match action {
+                    Admin::Deliveries => ToNotifier::List,
+                    Admin::TestDelivery => ToNotifier::Test,
+                    _ => ToNotifier::Retry(route.name.into()),
+                };
+                self.serve_deliveries(&*self.known_event(route.event).await?, message).await
+            }
             Admin::Metrics => self.serve_metrics().await,
             Admin::Preview => self.serve_preview(route.event).await,
             Admin::Delete => self.change(known_id()?, Change::Delete).await,

@@ -31,12 +31,6 @@ extern "C" {
     ) -> Promise;
 }
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(catch, js_name = fetch)]
-    pub fn send(request: &Request) -> Result<Promise, JsValue>;
-}
-
 /// Where requests go: the `ORIGIN` variable, or the zone's own origin if that is unset.
 pub struct Origin(Option<String>);
 

@@ -53,6 +53,15 @@ impl Edge {
         self.request.header("origin").filter(|origin| event.settings.allows_origin(origin))
     }
 
+    pub(super) fn refuse_other_sites(&self, event: &Event) -> Result<(), Problem> {
+        let is_foreign = self.request.header("sec-fetch-site").as_deref() == Some("cross-site");
+        if is_foreign && self.allowed_origin(event).is_none() {
+            Err(origin_not_allowed())
+        } else {
+            Ok(())
+        }
+    }
+
     async fn answer_visitor(
         self: &Rc<Self>,
         action: Visitor,
@@ -60,6 +69,7 @@ impl Edge {
     ) -> Result<Answer, Problem> {
         match action {
             Visitor::Wait => Box::pin(self.serve_wait(event)).await,
+            Visitor::Notify => Box::pin(self.serve_notify(event)).await,
             Visitor::Page => Ok(self.serve_look(event)),
             Visitor::Status => {
                 let (ticket, _) = self.ticket(event)?;
@@ -82,13 +92,8 @@ impl Edge {
 
     async fn serve_join(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
         // A form on another site arrives without the ticket cookie, and the new one would replace it.
-        if self.request.header("sec-fetch-site").as_deref() == Some("cross-site")
-            && self.allowed_origin(event).is_none()
-        {
-            return Err(origin_not_allowed());
-        }
-        let application =
-            input::fields(input::object(&self.request.text().await?)?, Code::InvalidRequest)?;
+        self.refuse_other_sites(event)?;
+        let application = input::fields(self.body().await?, Code::InvalidRequest)?;
         Ok(self.tell(event, &self.arrive(event, &application).await?.standing))
     }
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -9,6 +10,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use worker::{ScheduledTime, SqlCursor, Storage};
 
+use crate::engine::notifier::Rows;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::room::{Record, Writes};
 use crate::engine::time::Instant;
@@ -35,11 +37,17 @@ pub struct Store {
     has_tables: Cell<bool>,
     /// The alarm that this instance has set. Setting one costs a row, so it is not done needlessly.
     alarm: Cell<Option<Instant>>,
+    rows_read: Cell<u64>,
 }
 
 impl Store {
     pub fn new(storage: Storage) -> Self {
-        Self { storage, has_tables: Cell::new(false), alarm: Cell::new(None) }
+        Self {
+            storage,
+            has_tables: Cell::new(false),
+            alarm: Cell::new(None),
+            rows_read: Cell::new(0),
+        }
     }
 
     /// Every row but those read on demand, brought up to the current schema. Reading an empty object leaves it empty.
@@ -125,6 +133,11 @@ impl Store {
         Ok(true)
     }
 
+    /// By [`Rows::range`], as SQLite counts them.
+    pub fn rows_read(&self) -> u64 {
+        self.rows_read.get()
+    }
+
     pub fn alarm_rang(&self) {
         self.alarm.set(None);
     }
@@ -162,5 +175,19 @@ impl Store {
         self.storage
             .sql()
             .exec_raw(query, values.iter().map(|&value| value.into()).collect::<Vec<_>>())
+    }
+}
+
+impl Rows for Store {
+    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, Problem> {
+        if !self.has_tables.get() {
+            return Ok(Vec::new());
+        }
+        let query =
+            "SELECT key, value FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
+        let cursor = self.exec(query, &[keys.start, keys.end, &limit.to_string()])?;
+        let records = cursor.to_array()?;
+        self.rows_read.update(|count| count + cursor.rows_read() as u64);
+        Ok(records)
     }
 }

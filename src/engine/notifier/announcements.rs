@@ -1,0 +1,166 @@
+//! News about the event itself. It is worked out afresh from the settings at each look, so moving a
+//! time moves its notice.
+
+use serde::{Deserialize, Serialize};
+
+use super::Notice;
+use crate::engine::message::Stats;
+use crate::engine::room::Sight;
+use crate::engine::settings::Webhook;
+use crate::engine::snapshot::Phase;
+use crate::engine::time::{Instant, MINUTE, SECOND, seconds};
+
+pub const NEVER: Instant = Instant(u64::MAX);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Stage {
+    Before,
+    Open,
+    Closed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub joined: u32,
+    pub admitted: u32,
+    pub missed: u32,
+    pub released: u32,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Announcements {
+    /// And since when. `None` before the first look.
+    pub stage: Option<(Stage, Instant)>,
+    /// The opening that has been announced as soon.
+    heralded: Option<Instant>,
+    stall: Option<Stall>,
+    summarised: Counts,
+    /// When traffic that no summary covers was first seen.
+    traffic_since: Option<Instant>,
+}
+
+/// People have waited since then, with the count of admissions standing still.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Stall {
+    since: Instant,
+    admitted: u32,
+    announced: bool,
+}
+
+impl Announcements {
+    /// Returns the new notices, and when there could next be one without the Room saying so.
+    pub fn update(
+        &mut self,
+        sight: &Sight,
+        webhook: &Webhook,
+        now: Instant,
+    ) -> (Vec<Notice>, Instant) {
+        let found = [
+            self.follow_stage(sight, now),
+            self.herald_opening(sight, webhook, now),
+            self.watch_for_stall(sight, webhook, now),
+            self.summarise(sight.stats, webhook, now),
+        ];
+        let next = found.iter().map(|(_, next)| *next).min().unwrap_or(NEVER);
+        (found.into_iter().filter_map(|(notice, _)| notice).collect(), next)
+    }
+
+    pub fn reset_counts(&mut self) {
+        (self.stall, self.summarised, self.traffic_since) = Default::default();
+    }
+
+    pub fn is_stalled_since(&self, since: Instant, stats: Stats) -> bool {
+        self.stall.is_some_and(|stall| {
+            stall.since == since && stall.admitted == stats.admitted && stats.waiting > 0
+        })
+    }
+
+    fn follow_stage(&mut self, sight: &Sight, now: Instant) -> (Option<Notice>, Instant) {
+        let before = self.stage.map(|(stage, _)| stage);
+        let stage = match sight.snapshot.phase {
+            Phase::Open => Stage::Open,
+            Phase::Closed(_) => Stage::Closed,
+            // A pause neither opens an event nor closes it.
+            Phase::Paused => before.unwrap_or(Stage::Open),
+            Phase::Scheduled | Phase::Early => Stage::Before,
+        };
+        if before != Some(stage) {
+            self.stage = Some((stage, now));
+        }
+        let notice = match stage {
+            _ if before.is_none_or(|before| before == stage) => None,
+            Stage::Before => None,
+            Stage::Open => Some(Notice::Opened { at: now }),
+            Stage::Closed => Some(Notice::Closed { at: now }),
+        };
+        (notice, sight.snapshot.countdown.map_or(NEVER, |countdown| now + countdown.left))
+    }
+
+    fn herald_opening(
+        &mut self,
+        sight: &Sight,
+        webhook: &Webhook,
+        now: Instant,
+    ) -> (Option<Notice>, Instant) {
+        let is_ahead = matches!(sight.snapshot.phase, Phase::Scheduled | Phase::Early);
+        let opens_at = sight.event.settings.opens_at.map(|time| time.0).filter(|_| is_ahead);
+        let Some(opens_at) = opens_at.filter(|&time| self.heralded != Some(time)) else {
+            return (None, NEVER);
+        };
+        let due = opens_at.earlier_by(seconds(webhook.opening_soon_seconds));
+        self.heralded = (now >= due).then_some(opens_at);
+        (
+            self.heralded.map(|opens_at| Notice::OpeningSoon { opens_at }),
+            if now >= due { NEVER } else { due },
+        )
+    }
+
+    fn watch_for_stall(
+        &mut self,
+        sight: &Sight,
+        webhook: &Webhook,
+        now: Instant,
+    ) -> (Option<Notice>, Instant) {
+        let Stats { waiting, admitted, .. } = sight.stats;
+        if sight.snapshot.phase != Phase::Open || waiting == 0 {
+            self.stall = None;
+            return (None, NEVER);
+        }
+        self.stall.take_if(|stall| stall.admitted != admitted);
+        let stall = self.stall.get_or_insert(Stall { since: now, admitted, announced: false });
+        let patience = seconds(webhook.stalled_seconds);
+        let is_news = !stall.announced && now - stall.since >= patience;
+        stall.announced |= is_news;
+        (
+            is_news.then_some(Notice::Stalled { since: stall.since }),
+            now + (patience / 4).clamp(SECOND / 2, MINUTE),
+        )
+    }
+
+    fn summarise(
+        &mut self,
+        stats: Stats,
+        webhook: &Webhook,
+        now: Instant,
+    ) -> (Option<Notice>, Instant) {
+        let (before, Stats { joined, admitted, missed, released, .. }) = (self.summarised, stats);
+        if (joined, admitted) == (before.joined, before.admitted) {
+            return (None, NEVER);
+        }
+        let due = webhook.first_summary_after(*self.traffic_since.get_or_insert(now));
+        if now < due {
+            return (None, due);
+        }
+        (self.summarised, self.traffic_since) =
+            (Counts { joined, admitted, missed, released }, None);
+        let counts = Counts {
+            joined: joined.saturating_sub(before.joined),
+            admitted: admitted.saturating_sub(before.admitted),
+            missed: missed.saturating_sub(before.missed),
+            released: released.saturating_sub(before.released),
+        };
+        (Some(Notice::DailySummary(counts)), NEVER)
+    }
+}

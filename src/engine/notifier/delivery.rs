@@ -1,0 +1,241 @@
+//! One notice on its way to the receiver: its signature, and its retries.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::DateTime;
+use fastrand::Rng;
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use super::announcements::Counts;
+use crate::engine::ids::{EventId, Number};
+use crate::engine::settings::Webhook;
+use crate::engine::time::{DAY, HOUR, Instant, MINUTE, Millis, SECOND, Timestamp};
+
+const FIRST_RETRY: Millis = 2 * SECOND;
+
+/// Reminders go stale within minutes, so a receiver that is back should not wait long for them.
+const LONGEST_RETRY: Millis = 5 * MINUTE;
+const LONGEST_RETRY_AFTER: Millis = HOUR;
+const GIVE_UP_AFTER: Millis = DAY;
+
+/// The receiver says that it will never take this.
+const GONE: u16 = 410;
+
+/// It names what to check, not what to say: the body is made from the truth at each attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Notice {
+    OpeningSoon {
+        opens_at: Instant,
+    },
+    Opened {
+        at: Instant,
+    },
+    Closed {
+        at: Instant,
+    },
+    Stalled {
+        since: Instant,
+    },
+    DailySummary(Counts),
+    TurnSoon(Number),
+    Called(Number),
+    Missed(Number),
+    /// Never sent. It deletes the contact once the ticket has ended, and knows when `Missed` is due.
+    Tidy(Number, Instant),
+    Test,
+}
+
+impl Notice {
+    pub fn visitor(self) -> Option<Number> {
+        match self {
+            Self::TurnSoon(number)
+            | Self::Called(number)
+            | Self::Missed(number)
+            | Self::Tidy(number, _) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn kind(self) -> &'static str {
+        match self {
+            Self::OpeningSoon { .. } => "event.opening_soon",
+            Self::Opened { .. } => "event.opened",
+            Self::Closed { .. } => "event.closed",
+            Self::Stalled { .. } => "event.stalled",
+            Self::DailySummary(_) => "event.daily_summary",
+            Self::TurnSoon(_) => "visitor.turn_soon",
+            Self::Called(_) => "visitor.called",
+            Self::Missed(_) | Self::Tidy(..) => "visitor.missed",
+            Self::Test => "webhook.test",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum State {
+    Pending,
+    Delivered,
+    Failed,
+    Stale,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    pub notice: Notice,
+    pub due: Instant,
+    pub(super) created_at: Instant,
+    pub(super) attempts: u32,
+    pub(super) has_handed_on: bool,
+    serial: u64,
+    /// When it first came due, which is when the thing happened.
+    happened_at: Instant,
+    state: State,
+    last_status: Option<u16>,
+    last_error: Option<String>,
+}
+
+/// A request, signed by the Standard Webhooks specification.
+pub struct Letter {
+    pub url: String,
+    pub headers: [(&'static str, String); 4],
+    pub body: String,
+}
+
+pub enum Attempt {
+    Answered { status: u16, retry_after: Option<String> },
+    TimedOut,
+    Unreachable,
+}
+
+impl Delivery {
+    pub(super) fn new(notice: Notice, serial: u64, due: Instant, now: Instant) -> Self {
+        let (attempts, has_handed_on, last_status, last_error) = Default::default();
+        Self {
+            notice,
+            due,
+            created_at: now,
+            attempts,
+            has_handed_on,
+            serial,
+            happened_at: due,
+            state: State::Pending,
+            last_status,
+            last_error,
+        }
+    }
+
+    /// The time keeps it unique, even after the serials have started again.
+    pub fn id(&self, event: &EventId) -> String {
+        format!("msg_{event}_{}_{}", self.created_at.0, self.serial)
+    }
+
+    pub(super) fn key(&self) -> String {
+        format!("{}{:012}", Self::key_at(self.due), self.serial)
+    }
+
+    pub(super) fn key_at(time: Instant) -> String {
+        format!("~due/{:020}/", time.0)
+    }
+
+    pub(super) fn letter(
+        &self,
+        event: &EventId,
+        mut data: Value,
+        webhook: &Webhook,
+        now: Instant,
+    ) -> Letter {
+        data["event"] = json!(event);
+        let body = json!({ "type": self.notice.kind(), "timestamp": Timestamp(self.happened_at), "data": data }).to_string();
+        let (id, sent_at) = (self.id(event), now.unix().to_string());
+        let mac = webhook.key().and_then(|key| Hmac::<Sha256>::new_from_slice(&key).ok());
+        let signature = mac.map(|mac| {
+            BASE64_STANDARD
+                .encode(mac.chain_update(format!("{id}.{sent_at}.{body}")).finalize().into_bytes())
+        });
+        let headers = [
+            ("content-type", "application/json".into()),
+            ("webhook-id", id),
+            ("webhook-timestamp", sent_at),
+            ("webhook-signature", format!("v1,{}", signature.unwrap_or_default())),
+        ];
+        Letter { url: webhook.url.clone(), headers, body }
+    }
+
+    /// Returns when to try again, if at all.
+    pub(super) fn record(
+        &mut self,
+        attempt: Attempt,
+        now: Instant,
+        rng: &mut Rng,
+    ) -> Option<Instant> {
+        self.attempts += 1;
+        let (status, error, asked) = match attempt {
+            Attempt::Answered { status: status @ 200..300, .. } => (Some(status), None, None),
+            Attempt::Answered { status: status @ 300..400, .. } => {
+                (Some(status), Some("redirects are not followed"), None)
+            }
+            Attempt::Answered { status, retry_after } => {
+                (Some(status), Some("the receiver refused it"), retry_after)
+            }
+            Attempt::TimedOut => (None, Some("the receiver did not answer in time"), None),
+            Attempt::Unreachable => (None, Some("the receiver cannot be reached"), None),
+        };
+        (self.last_status, self.last_error) = (status, error.map(String::from));
+        if error.is_none() || status == Some(GONE) || now - self.happened_at >= GIVE_UP_AFTER {
+            self.state = if error.is_none() { State::Delivered } else { State::Failed };
+            return None;
+        }
+        let backoff = (FIRST_RETRY << (self.attempts - 1).min(16)).min(LONGEST_RETRY);
+        let asked = asked
+            .and_then(|header| retry_after(&header, now))
+            .unwrap_or(0)
+            .min(LONGEST_RETRY_AFTER);
+        Some(now + (backoff * 3 / 4).max(asked) + rng.u64(..backoff / 2))
+    }
+
+    pub(super) fn gone_stale(self) -> Self {
+        Self { state: State::Stale, ..self }
+    }
+
+    pub(super) fn reopened(self) -> Self {
+        Self { state: State::Pending, ..self }
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.state == State::Failed
+    }
+
+    /// Whether it is a delivery yet, rather than a note to look at a visitor later.
+    pub(super) fn is_shown(&self) -> bool {
+        self.attempts > 0 || !matches!(self.notice, Notice::Missed(_) | Notice::Tidy(..))
+    }
+
+    pub(super) fn view(&self, event: &EventId) -> Value {
+        json!({
+            "id": self.id(event),
+            "type": self.notice.kind(),
+            "state": self.state,
+            "attempts": self.attempts,
+            "createdAt": Timestamp(self.happened_at),
+            "nextAttemptAt": (self.state == State::Pending).then_some(Timestamp(self.due)),
+            "lastStatus": self.last_status,
+            "lastError": self.last_error,
+        })
+    }
+}
+
+/// The header holds seconds or a date.
+fn retry_after(header: &str, now: Instant) -> Option<Millis> {
+    let date = || {
+        Some(
+            Instant(DateTime::parse_from_rfc2822(header).ok()?.timestamp_millis().try_into().ok()?)
+                - now,
+        )
+    };
+    header.parse::<u64>().ok().map(|seconds| seconds.saturating_mul(SECOND)).or_else(date)
+}

@@ -1,0 +1,144 @@
+//! Visitors' reminders. They queue by place, not by time, so a change of rate moves them all for free.
+
+use serde::{Deserialize, Serialize};
+
+use super::announcements::{NEVER, Stage};
+use super::{Notice, Notifier, OFTEN, PAGE, Rows};
+use crate::engine::draw::Placing;
+use crate::engine::ids::{Generation, Number, Place};
+use crate::engine::problem::{Code, Problem};
+use crate::engine::room::Sight;
+use crate::engine::settings::Webhook;
+use crate::engine::snapshot::Snapshot;
+use crate::engine::time::{DAY, Instant, seconds};
+
+/// Room for any mail address, and nothing much longer.
+const MAX_CONTACT_CHARACTERS: usize = 256;
+
+/// Whatever the visitor typed, unverified. Empty withdraws the reminder.
+#[derive(Serialize, Deserialize)]
+pub struct Contact(String);
+
+impl Contact {
+    pub fn new(text: &str) -> Result<Self, Problem> {
+        let text = text.trim();
+        if text.chars().count() > MAX_CONTACT_CHARACTERS || text.contains(char::is_control) {
+            let detail =
+                format!("contact: must be one line of up to {MAX_CONTACT_CHARACTERS} characters");
+            return Err(Code::InvalidRequest.because(detail));
+        }
+        Ok(Self(text.into()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn key(number: Number) -> String {
+        key("contact", number.0)
+    }
+}
+
+impl std::fmt::Debug for Contact {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Contact")
+    }
+}
+
+/// Padded, so that keys sort as their numbers do.
+pub(super) fn key(queue: &str, index: u32) -> String {
+    format!("~{queue}/{index:010}")
+}
+
+impl Notifier {
+    /// A contact that is replaced or withdrawn keeps its row, so that no ticket is queued twice.
+    pub fn remind(
+        &mut self,
+        generation: Generation,
+        number: Number,
+        contact: &Contact,
+        rows: &impl Rows,
+    ) -> Result<(), Problem> {
+        let was_reset = self.enter(generation);
+        let known: Option<Contact> = rows.get(&Contact::key(number))?.filter(|_| !was_reset);
+        if generation < self.generation || (known.is_none() && contact.is_empty()) {
+            return Ok(());
+        }
+        if known.is_none() {
+            self.writes.set(key("new", number.0), Some(&number));
+        }
+        self.contacts = self.contacts + u32::from(!contact.is_empty())
+            - u32::from(known.is_some_and(|it| !it.is_empty()));
+        self.writes.set(Contact::key(number), Some(contact));
+        Ok(())
+    }
+
+    pub(super) fn forget(&mut self, number: Number, rows: &impl Rows) -> Result<(), Problem> {
+        let key = Contact::key(number);
+        if let Some(contact) =
+            rows.get::<Contact>(&key)?.filter(|_| !self.writes.delete.contains(&key))
+        {
+            self.contacts = self.contacts.saturating_sub(u32::from(!contact.is_empty()));
+            self.writes.delete.push(key);
+        }
+        Ok(())
+    }
+
+    /// Returns when to look again.
+    pub(super) fn move_reminders(
+        &mut self,
+        sight: &Sight,
+        webhook: &Webhook,
+        rows: &impl Rows,
+        now: Instant,
+    ) -> Result<Instant, Problem> {
+        let snapshot = &sight.snapshot;
+        if self.contacts == 0 {
+            return Ok(NEVER);
+        }
+        if let Some((Stage::Closed, since)) = self.announcements.stage {
+            // It may yet reopen, after a restock, but contacts are not kept on that chance for ever.
+            if now >= since + DAY {
+                (self.writes.delete_all, self.contacts) = (true, 0);
+            }
+            return Ok(since + DAY);
+        }
+        if std::mem::replace(&mut self.voided, snapshot.voided.len()) != self.voided {
+            snapshot.voided.iter().try_for_each(|number| self.forget(Number(number.0), rows))?;
+        }
+        if snapshot.placing == Placing::Pending {
+            return Ok(NEVER);
+        }
+
+        let placed = self.take(rows, "new", u32::MAX)?;
+        for &number in &placed {
+            self.writes.set(key("far", snapshot.place_of(number).0), Some(&number));
+        }
+        let soon = self.take(rows, "far", last_soon(snapshot, webhook).0)?;
+        for &number in &soon {
+            self.queue(Notice::TurnSoon(number), now, now);
+        }
+        let called = self.take(rows, "near", snapshot.served)?;
+        for &number in &called {
+            self.queue(Notice::Called(number), now, now);
+        }
+        let has_more = !placed.is_empty() || soon.len() == PAGE || called.len() == PAGE;
+        Ok(if has_more { now } else { now + OFTEN })
+    }
+
+    /// Removes the reminders of one queue, up to and including `last`.
+    fn take(&mut self, rows: &impl Rows, queue: &str, last: u32) -> Result<Vec<Number>, Problem> {
+        let due = rows.range(&key(queue, 0)..&format!("{} ", key(queue, last)), PAGE)?;
+        self.writes.delete.extend(due.iter().map(|record| record.key.clone()));
+        due.iter().map(|record| record.read()).collect()
+    }
+}
+
+/// The last place whose turn is soon, or has come.
+pub(super) fn last_soon(snapshot: &Snapshot, webhook: &Webhook) -> Place {
+    let notice = snapshot
+        .opens_in
+        .and_then(|opens_in| seconds(webhook.turn_soon_seconds).checked_sub(opens_in));
+    let visitors = notice.map_or(0.0, |notice| snapshot.pace.admitted_within(notice));
+    Place(snapshot.served) + (visitors / snapshot.pace.turnout) as u32
+}
