@@ -236,6 +236,29 @@ paths:
         "404": { $ref: "#/components/responses/Problem" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /v1/events/{event}/notify:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: notify
+      tags: [Visitors]
+      summary: Ask for reminders, where the event has a webhook
+      security: [ticket: [], ticketCookie: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Contact" }
+      responses:
+        "204": { description: Stored in place of any earlier contact. }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
   /v1/admin/events:
     get:
       operationId: listEvents
@@ -464,6 +487,60 @@ paths:
         "413": { $ref: "#/components/responses/Problem" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /v1/admin/events/{event}/deliveries:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    get:
+      operationId: listDeliveries
+      tags: [Operators]
+      summary: Pending, failed and recent webhook deliveries
+      security: [admin: [], reader: []]
+      responses:
+        "200":
+          description: Up to 100 of each.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Deliveries" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/deliveries/test:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+    post:
+      operationId: sendTest
+      tags: [Operators]
+      summary: Send a `webhook.test`
+      security: [admin: []]
+      responses:
+        "202": { $ref: "#/components/responses/Queued" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/events/{event}/deliveries/{id}/retry:
+    parameters:
+      - { $ref: "#/components/parameters/event" }
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: retryDelivery
+      tags: [Operators]
+      summary: Try a listed delivery again now, if it is still true
+      security: [admin: []]
+      responses:
+        "202": { $ref: "#/components/responses/Queued" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
   /v1/admin/events/{event}/subjects/{sub}:
     parameters:
       - { $ref: "#/components/parameters/event" }
@@ -658,6 +735,11 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Stats" }
+    Queued:
+      description: The delivery is due now.
+      content:
+        application/json:
+          schema: { type: object, required: [id], properties: { id: { type: string } } }
     Member:
       description: The member.
       content:
@@ -671,6 +753,7 @@ components:
     Limit: { type: integer, minimum: 1, maximum: 10000000 }
     Amount: { type: integer, minimum: 0, maximum: 10000000 }
     Seconds: { type: integer, minimum: 2, maximum: 604800 }
+    WebhookSeconds: { type: integer, minimum: 1, maximum: 604800 }
     Millis: { type: [integer, "null"], minimum: 0, description: Null when unknown. }
     Secret: { type: string, writeOnly: true, description: 32 to 1024 bytes. Kept when left out. }
     Patterns:
@@ -714,6 +797,7 @@ components:
         number: { type: integer, description: The ticket's entry in a draw. }
         place: { type: integer, description: Where that entry came out. }
         afterDraw: { type: boolean }
+        notify: { type: boolean, description: The event has a webhook and takes contacts. }
         held: { type: boolean, description: False if a long poll could not be held. }
         "off": { type: boolean, description: The gate is forwarding everyone. }
         message: { type: string }
@@ -848,6 +932,20 @@ components:
             secret: { $ref: "#/components/schemas/Secret" }
             ipHeader: { type: string }
             hostHeader: { type: string }
+        webhook:
+          type: object
+          description: webhooks.md describes the messages.
+          properties:
+            url: { type: string, description: "https, or http on loopback." }
+            secret:
+              type: string
+              writeOnly: true
+              description: "`whsec_`, then 24 to 64 bytes in base64. Kept when left out."
+            openingSoonSeconds: { $ref: "#/components/schemas/WebhookSeconds" }
+            turnSoonSeconds: { $ref: "#/components/schemas/WebhookSeconds" }
+            missedSeconds: { $ref: "#/components/schemas/WebhookSeconds" }
+            stalledSeconds: { $ref: "#/components/schemas/WebhookSeconds" }
+            summaryTime: { type: string, description: "HH:MM or HH:MM:SS, in UTC." }
         originAccess:
           type: object
           properties:
@@ -969,6 +1067,35 @@ components:
           properties:
             available: { $ref: "#/components/schemas/Amount" }
             ttlSeconds: { type: integer, minimum: 1, maximum: 604800 }
+
+    Contact:
+      type: object
+      required: [contact]
+      additionalProperties: false
+      properties:
+        contact: { type: string, maxLength: 256, description: One unverified line. Empty withdraws. }
+
+    Deliveries:
+      type: object
+      required: [deliveries, reminders]
+      properties:
+        deliveries: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
+        reminders: { $ref: "#/components/schemas/Count", description: Contacts held. }
+        wakeUps: { $ref: "#/components/schemas/Count" }
+        rowsRead: { $ref: "#/components/schemas/Count" }
+
+    Delivery:
+      type: object
+      required: [id, type, state, attempts, createdAt, nextAttemptAt, lastStatus, lastError]
+      properties:
+        id: { type: string, description: The `webhook-id` of every attempt. }
+        type: { type: string, examples: [visitor.called] }
+        state: { enum: [pending, delivered, failed, stale] }
+        attempts: { $ref: "#/components/schemas/Count" }
+        createdAt: { $ref: "#/components/schemas/Instant" }
+        nextAttemptAt: { type: [string, "null"], format: date-time }
+        lastStatus: { type: [integer, "null"] }
+        lastError: { type: [string, "null"] }
 
     Hold:
       type: object

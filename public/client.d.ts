@@ -58,6 +58,10 @@ export type Standing = {
      * False if a long poll was answered at once for want of room.
      */
     held?: boolean;
+    /**
+     * The event sends reminders, so `notify` may be offered.
+     */
+    notify?: boolean;
     ticket?: string;
     token?: string;
     /**
@@ -157,6 +161,11 @@ export declare class AnteroomClient {
      * @returns {Promise<Response>}
      */
     fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response>;
+    /**
+     * Asks the event's webhook for reminders of this visitor's turn.
+     * @param {string} contact Replaces any earlier one. Empty withdraws it.
+     */
+    notify(contact: string): Promise<void>;
     /** Stops following. The place is kept. */
     stop(): void;
     /**

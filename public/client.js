@@ -26,6 +26,7 @@ import { Wallet } from "./wallet.js";
  * @property {number} [place] Where that entry came out.
  * @property {boolean} [afterDraw] The visitor joined too late for the draw.
  * @property {boolean} [held] False if a long poll was answered at once for want of room.
+ * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.
  * @property {string} [ticket]
  * @property {string} [token]
  * @property {string} [expiresAt] When the token expires.
@@ -170,6 +171,14 @@ export class AnteroomClient {
   async fetch(input, init) {
     const credentials = this.#wallet ? undefined : "include";
     return this.#fetcher.fetch(new Request(input, { credentials, ...init }));
+  }
+
+  /**
+   * Asks the event's webhook for reminders of this visitor's turn.
+   * @param {string} contact Replaces any earlier one. Empty withdraws it.
+   */
+  async notify(contact) {
+    await this.#ask("POST", "notify", "ticket", { contact });
   }
 
   /** Stops following. The place is kept. */

@@ -45,6 +45,7 @@ const MARKUP = `
     <p id="alert-row" class="when-early when-waiting">
       <label><input id="alert" type="checkbox"><span data-say="action.alert"></span></label>
     </p>
+    <details id="reminder" class="when-early when-waiting" hidden></details>
     <button class="button when-expired" part="button" data-say="action.rejoin"></button>
     <button class="button quiet when-cookies when-closed when-refused when-stuck" part="button" data-say="action.retry"></button>
   </div>

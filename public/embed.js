@@ -5,6 +5,7 @@ import { Card, stateOf } from "./card.js";
 import { passChallenge } from "./challenge.js";
 import { AnteroomClient, AnteroomError } from "./client.js";
 import { buildView, fetchLook } from "./embed-view.js";
+import { Reminder } from "./reminder.js";
 
 /** @import { Standing } from "./client.js" */
 /** @import { View } from "./view.js" */
@@ -117,6 +118,7 @@ export class AnteroomQueue extends HTMLElement {
   async #follow(view, signal, from) {
     if (signal.aborted) return null;
     const card = new Card(view, this.#event);
+    const reminder = new Reminder(view, this.client);
     let hasPlace = false;
     const following = this.client.follow({
       ...(from ? { from } : { join: { invite: this.#invite } }),
@@ -124,6 +126,7 @@ export class AnteroomQueue extends HTMLElement {
         hasPlace = standing.status !== "SCHEDULED";
         this.#token = standing.token;
         card.show(standing, stateOf(standing) === "admitted" ? { reason: "embedded" } : {});
+        reminder.show(standing);
         this.#emit("standing", standing);
       },
       onRetry: () => {
@@ -160,7 +163,7 @@ export class AnteroomQueue extends HTMLElement {
       this.#content.hidden = state !== "admitted";
       view.root.classList.toggle("replaced", state === "admitted" && this.childElementCount > 0);
     });
-    for (const button of view.root.querySelectorAll("button")) {
+    for (const button of view.root.querySelectorAll(".card > button")) {
       button.addEventListener("click", () => {
         this.#stop();
         this.join();

@@ -4,6 +4,7 @@ import { Bell } from "./bell.js";
 import { Card, stateOf } from "./card.js";
 import { passChallenge } from "./challenge.js";
 import { AnteroomClient, AnteroomError } from "./client.js";
+import { Reminder } from "./reminder.js";
 import { View } from "./view.js";
 
 /** @import { Standing } from "./client.js" */
@@ -44,6 +45,7 @@ async function wait(first) {
   const from = doubtCookies ? { ...first, nextPollMs: 0 } : first;
   const card = new Card(view, event);
   const bell = new Bell(view);
+  const reminder = new Reminder(view, client);
   if (rejoined) card.forgetStart();
   let answered = false;
   try {
@@ -52,6 +54,7 @@ async function wait(first) {
       onStanding: (standing) => {
         answered = standing !== from;
         card.show(standing, { receivedAt: (!answered && load?.responseStart) || undefined });
+        reminder.show(standing);
       },
       // Someone who is too early has no place to be reassured about.
       onRetry: () => view.state === "scheduled" || view.showState("reconnecting"),

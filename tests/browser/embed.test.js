@@ -10,6 +10,7 @@ import {
   makeInvite,
   startSiteverify,
 } from "../support/index.js";
+import { startReceiver } from "../support/receiver.js";
 import { assertAccessible } from "./axe.js";
 import { EVENT, named, openTab, startSale, untilPosition, untilState } from "./sale.js";
 
@@ -52,6 +53,20 @@ function buy(page, { anteroom }) {
 }
 
 describe("the element", { concurrency: 2 }, () => {
+  test("offers a reminder, and sends the contact with no cookie", async (t) => {
+    const receiver = await startReceiver(t);
+    const sale = await startEmbedded(t, { webhook: receiver.webhook });
+    const page = await sale.open();
+    await page.click("#reminder summary");
+    await page.fill("#contact", "fan@example.com");
+    await page.click("#reminder button");
+    await page.locator("#reminder-outcome:not(:empty)").waitFor();
+
+    await page.close();
+    await sale.anteroom.admit(EVENT, { count: 1 });
+    assert.equal((await receiver.until("visitor.called")).data.contact, "fan@example.com");
+  });
+
   test("queues, keeps its place over a reload and gets in, with no cookie", async (t) => {
     const sale = await startEmbedded(t, { ahead: 1 });
     const page = await sale.open();

@@ -159,6 +159,23 @@ export const SECTIONS = [
     ],
   },
   {
+    title: "Webhook",
+    toggle: { path: "webhook", label: "Send reminders and news to a webhook" },
+    fields: [
+      field("webhook.url", "text", "Receiver’s URL", { hint: "https, or http on loopback." }),
+      field("webhook.secret", "secret", "Signing secret", {
+        hint: "whsec_, then 24 to 64 random bytes in base64.",
+      }),
+      field("webhook.openingSoonSeconds", "count", "Notice of the opening (seconds)", {
+        blank: "600",
+      }),
+      field("webhook.turnSoonSeconds", "count", "Notice of a turn (seconds)", { blank: "600" }),
+      field("webhook.missedSeconds", "count", "Turn missed after (seconds)", { blank: "300" }),
+      field("webhook.stalledSeconds", "count", "Stalled after (seconds)", { blank: "300" }),
+      field("webhook.summaryTime", "text", "Daily summary at (UTC)", { blank: "00:00" }),
+    ],
+  },
+  {
     title: "Other sites and cookies",
     fields: [
       field("allowedOrigins", "lines", "Allowed origins", {

@@ -7,6 +7,7 @@ import { LiveEvent } from "../live-event.js";
 import { activityPanel } from "../panels/activity.js";
 import { controlsPanel } from "../panels/controls.js";
 import { dangerPanel } from "../panels/danger.js";
+import { deliveriesPanel } from "../panels/deliveries.js";
 import { historyPanel } from "../panels/history.js";
 import { previewPanel } from "../panels/preview.js";
 import { statsPanel } from "../panels/stats.js";
@@ -14,7 +15,15 @@ import { phaseBadge } from "../phase.js";
 import { outline } from "./events.js";
 
 /** @type {((event: LiveEvent) => HTMLElement)[]} In the order shown. */
-const PANELS = [statsPanel, controlsPanel, historyPanel, previewPanel, activityPanel, dangerPanel];
+const PANELS = [
+  statsPanel,
+  controlsPanel,
+  historyPanel,
+  previewPanel,
+  activityPanel,
+  deliveriesPanel,
+  dangerPanel,
+];
 
 /**
  * @param {string} id

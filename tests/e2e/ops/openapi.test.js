@@ -8,6 +8,7 @@ import { ROOT } from "../../../scripts/lib/project.js";
 import { INVITE_SECRET, makeInvite, startSite } from "../../support/index.js";
 import { temporaryFolder } from "../../support/make.js";
 import { run } from "../../support/programs.js";
+import { startReceiver } from "../../support/receiver.js";
 import { servedRoutes } from "../../support/routes.js";
 
 const SPEC = join(ROOT, "docs/openapi.yaml");
@@ -32,6 +33,7 @@ test("generated requests get only the answers that the file describes", async (t
   for (const event of ["sale", "edited", "emptied", "deleted"]) {
     await anteroom.createEvent(event, { invites: { secret: INVITE_SECRET } });
   }
+  await anteroom.patch("sale", { webhook: (await startReceiver(t)).webhook });
   const enter = async (sub) =>
     anteroom.visitor("sale").enter({ invite: await makeInvite("sale", sub) });
   const [shopper, leaver] = [await enter("shopper"), await enter("leaver")];

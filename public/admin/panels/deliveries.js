@@ -1,0 +1,84 @@
+/** What the event's webhook has been sent, with ways to retry a message and to send a test. */
+
+import { call } from "../api.js";
+import { h, panel, setText } from "../dom.js";
+import { Feed } from "../feed.js";
+import { actionForm, errorLine, toast } from "../feedback.js";
+import { formatCount, formatTime } from "../format.js";
+
+/**
+ * @typedef {object} Delivery
+ * @property {string} id
+ * @property {string} type
+ * @property {"pending" | "delivered" | "failed" | "stale"} state
+ * @property {number} attempts
+ * @property {string} createdAt
+ * @property {number | null} lastStatus
+ * @property {string | null} lastError
+ */
+
+const POLL_MS = 2000;
+const TONES = { pending: "held", delivered: "moving", failed: "failed", stale: "" };
+
+/** @param {import("../live-event.js").LiveEvent} event */
+export function deliveriesPanel(event) {
+  const path = `${event.path}/deliveries`;
+  const summary = h("p", { class: "hint" });
+  const failure = errorLine();
+  const list = h("ul", { class: "deliveries", tabindex: 0, "aria-label": "Messages" });
+  const test = actionForm(() => queue("test"), h("button", {}, "Send a test"));
+  const card = panel({ title: "Deliveries", tools: [test], wide: true }, summary, failure, list);
+
+  event.settings.watch(({ webhook }) => (card.hidden = !webhook));
+  /** @type {Feed<{deliveries: Delivery[], reminders: number}>} */
+  const feed = new Feed({
+    load: async () => (card.hidden ? { deliveries: [], reminders: 0 } : call("GET", path)),
+    everyMs: () => POLL_MS,
+    signal: event.signal,
+  });
+
+  /** @param {string} route */
+  async function queue(route) {
+    await call("POST", `${path}/${route}`);
+    toast("Queued for sending");
+    feed.refresh();
+  }
+
+  let shown = "";
+  feed.watchFailure((reason) => setText(failure, reason));
+  feed.watch(({ deliveries, reminders }) => {
+    setText(summary, `Visitors with a reminder: ${formatCount(reminders)}`);
+    // Redrawing an unchanged list would take the focus from its buttons.
+    if (shown === JSON.stringify(deliveries)) return;
+    shown = JSON.stringify(deliveries);
+    const rows = deliveries.map((it) => row(it, () => queue(`${it.id}/retry`)));
+    list.replaceChildren(...(rows.length > 0 ? rows : [h("li", {}, "Nothing sent yet")]));
+  });
+  return card;
+}
+
+/**
+ * @param {Delivery} delivery
+ * @param {() => Promise<void>} retry
+ */
+function row({ type, state, attempts, createdAt, lastStatus, lastError }, retry) {
+  const facts = [
+    formatTime(createdAt),
+    attempts === 1 ? "1 attempt" : `${attempts} attempts`,
+    lastStatus && `HTTP ${lastStatus}`,
+    lastError,
+  ];
+  const canRetry = state === "failed" || (state === "pending" && attempts > 0);
+  return h(
+    "li",
+    { class: "bar" },
+    h(
+      "div",
+      {},
+      h("strong", {}, type),
+      h("p", { class: "hint" }, facts.filter(Boolean).join(" · ")),
+    ),
+    canRetry ? actionForm(retry, h("button", {}, "Retry")) : "",
+    h("span", { class: `badge ${TONES[state]}` }, state),
+  );
+}
