@@ -13,7 +13,7 @@ fn tickets_in(header: &str) -> Vec<&str> {
 
 fn set_cookie(carried: Carried, value: &str, is_https: bool) -> String {
     let directory = directory_with(json!({ "maxSessionSeconds": 600 }));
-    carried.set_cookie(directory.event("sale").unwrap(), value, is_https)
+    carried.set_cookie(directory.event("sale").unwrap(), value, "shop.example.com", is_https)
 }
 
 #[test]

@@ -84,28 +84,17 @@ impl Notifier {
     pub const KEY: &str = "notifier";
 
     pub fn new(event: EventId) -> Self {
-        let (
-            generation,
-            announcements,
-            contacts,
-            voided,
-            serial,
-            finished,
-            failed,
-            revision,
-            writes,
-        ) = Default::default();
         Self {
             event,
-            generation,
-            announcements,
-            contacts,
-            voided,
-            serial,
-            finished,
-            failed,
-            revision,
-            writes,
+            generation: Generation(0),
+            announcements: Announcements::default(),
+            contacts: 0,
+            voided: 0,
+            serial: 0,
+            finished: VecDeque::new(),
+            failed: VecDeque::new(),
+            revision: Revision(0),
+            writes: Writes::default(),
         }
     }
 
