@@ -11,6 +11,7 @@ pub mod ids;
 pub mod input;
 pub mod message;
 pub mod metrics;
+pub mod notifier;
 pub mod outage;
 pub mod places;
 pub mod polling;

@@ -33,6 +33,10 @@ impl Places {
         self.0.remove(place.0)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Place> {
+        self.0.iter().map(Place)
+    }
+
     pub fn first(&self) -> Option<Place> {
         self.0.min().map(Place)
     }

@@ -21,6 +21,7 @@ const REFUSED: u16 = 503;
 pub enum Object<'a> {
     Directory,
     DirectoryRelay(u32),
+    Notifier(&'a EventId),
     Relay(&'a EventId, u32),
     Room(&'a EventId),
 }
@@ -32,6 +33,7 @@ impl Object<'_> {
             Self::Directory => ("DIRECTORY", "directory".into()),
             Self::DirectoryRelay(index) => ("RELAY", format!("/{index}")),
             Self::Relay(event, index) => ("RELAY", format!("{event}/{index}")),
+            Self::Notifier(event) => ("NOTIFIER", event.to_string()),
             Self::Room(event) => ("ROOM", event.to_string()),
         }
     }

@@ -8,6 +8,7 @@ declare module "#wasm" {
     serve(request: Request, env: object, context: object): Response | Promise<Response>;
   }
   export class Directory {}
+  export class Notifier {}
   export class Relay {}
   export class Room {}
 }

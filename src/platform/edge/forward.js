@@ -22,7 +22,18 @@ export function forward(incoming, url, token, host, isHttps, hasProxySecret) {
     headers.set("x-forwarded-host", host);
     headers.set("x-forwarded-proto", isHttps ? "https" : "http");
   }
-  return fetch(request);
+  return token ? fetch(request).then(keepPrivate) : fetch(request);
+}
+
+/**
+ * A cache in front would otherwise be free to serve a guarded page to those who have not queued.
+ * @param {Response} response
+ */
+function keepPrivate(response) {
+  if (response.headers.has("cache-control")) return response;
+  const copy = new Response(response.body, response);
+  copy.headers.set("cache-control", "private");
+  return copy;
 }
 
 /**

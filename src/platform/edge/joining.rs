@@ -6,7 +6,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Request, RequestInit, Response, WorkerGlobalScope};
 
 use super::Edge;
-use super::proxy::send;
+
 use crate::engine::credentials::{Subject, Ticket};
 use crate::engine::directory::Event;
 use crate::engine::edge::api::Application;
@@ -19,7 +19,7 @@ use crate::engine::problem::{Code, Problem};
 use crate::engine::routes::host_name;
 use crate::engine::settings::Turnstile;
 use crate::engine::time::{Millis, SECOND};
-use crate::platform::runtime::{now, rng, settled, within};
+use crate::platform::runtime::{fetch, now, rng, settled, within};
 
 const VERIFY_TIMEOUT: Millis = 3 * SECOND;
 
@@ -142,7 +142,7 @@ impl Edge {
         let url = self.isolate.turnstile_url.as_deref().unwrap_or(turnstile::VERIFY_URL);
         let request = Request::new_with_str_and_init(url, &init)?;
         request.headers().set("content-type", "application/x-www-form-urlencoded")?;
-        let response: Response = settled(send(&request)).await?;
+        let response: Response = settled(fetch(&request)).await?;
         Ok(settled::<JsValue>(response.text())
             .await?
             .as_string()

@@ -8,6 +8,7 @@ mod incoming;
 mod isolate;
 mod joining;
 mod monitoring;
+mod notifying;
 mod proxy;
 mod push;
 mod queue;

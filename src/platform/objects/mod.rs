@@ -1,6 +1,7 @@
 //! The Durable Objects.
 
 mod directory;
+mod notifier;
 mod relay;
 mod room;
 mod store;

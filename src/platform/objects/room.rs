@@ -1,36 +1,56 @@
 //! The Room object: one engine [`Room`](engine::Room), kept in SQLite.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
+use crate::engine::ids::EventId;
 use crate::engine::message::ToRoom;
+use crate::engine::notifier::ToNotifier;
 use crate::engine::problem::{Code, Problem};
+use crate::engine::relay::Tier;
 use crate::engine::room::{self as engine, Step};
-use crate::engine::time::Instant;
-use crate::platform::rpc::{reply, serve};
-use crate::platform::runtime::now;
+use crate::engine::time::{Instant, Millis, SECOND};
+use crate::platform::rpc::{Object, reply, serve};
+use crate::platform::runtime::{now, sleep};
+
+/// The Notifier keeps looking by itself while anyone waits, so it need not be told often.
+const BETWEEN_NUDGES: Millis = SECOND;
 
 #[durable_object(alarm)]
 pub struct Room {
+    env: Env,
+    state: State,
     store: Store,
+    /// When the Notifier was last told that people had come.
+    nudged_at: Cell<Instant>,
     /// `None` until it is loaded, and again after a failed write.
     room: RefCell<Option<engine::Room>>,
 }
 
 impl DurableObject for Room {
-    fn new(state: State, _: Env) -> Self {
-        Self { store: Store::new(state.storage()), room: RefCell::new(None) }
+    fn new(state: State, env: Env) -> Self {
+        Self {
+            env,
+            store: Store::new(state.storage()),
+            state,
+            nudged_at: Cell::default(),
+            room: RefCell::new(None),
+        }
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |message| match message {
             ToRoom::Batch(batch) => {
                 let recalled = self.recall(engine::Room::keys_for(&batch))?;
-                reply(self.run(|room, now| room.handle(&batch, &recalled, now)).await?)
+                let answer = self.run(|room, now| room.handle(&batch, &recalled, now)).await?;
+                if !batch.ops.is_empty() {
+                    self.nudge_notifier();
+                }
+                reply(answer)
             }
             ToRoom::Manage(subject, action) => {
                 let recalled = self.recall([engine::Room::member_key(&subject)])?;
@@ -38,6 +58,10 @@ impl DurableObject for Room {
             }
             ToRoom::Operate(operation) => {
                 reply(self.run(|room, now| room.operate(operation, now)).await??)
+            }
+            ToRoom::Inspect(_) if !self.load()? => reply(()),
+            ToRoom::Inspect(visitors) => {
+                reply(self.run(|room, now| room.inspect(&visitors, now)).await?)
             }
             ToRoom::History(count) => {
                 let stored = self.recall(engine::Room::history_keys(count, now()))?;
@@ -54,15 +78,19 @@ impl DurableObject for Room {
                 self.room
                     .borrow_mut()
                     .get_or_insert_with(|| engine::Room::new(event.clone(), now()));
-                reply(self.run(|room, now| room.configure(event, now)).await?)
+                let had_webhook = self.notified_event();
+                self.run(|room, now| room.configure(event, now)).await?;
+                // If this fails, the Directory sends the settings again.
+                reply(look(&self.env, self.notified_event().or(had_webhook)).await?)
             }
             ToRoom::Delete(version) => {
                 self.load()?;
+                let had_webhook = self.notified_event();
                 let deleted = self.room.borrow_mut().take_if(|room| room.event().version < version);
                 if deleted.is_some() {
                     self.store.destroy().await?;
                 }
-                reply(())
+                reply(look(&self.env, had_webhook).await?)
             }
         })
         .await
@@ -80,6 +108,28 @@ impl DurableObject for Room {
 }
 
 impl Room {
+    fn notified_event(&self) -> Option<EventId> {
+        let room = self.room.borrow();
+        room.as_ref()
+            .map(engine::Room::event)
+            .filter(|event| event.settings.webhook.is_some())
+            .map(|event| event.id.clone())
+    }
+
+    /// In the background, and after a pause that gathers the joins to come.
+    fn nudge_notifier(&self) {
+        if let Some(event) =
+            self.notified_event().filter(|_| now() - self.nudged_at.get() >= BETWEEN_NUDGES)
+        {
+            self.nudged_at.set(now());
+            let env = self.env.clone();
+            self.state.wait_until(async move {
+                sleep(BETWEEN_NUDGES).await;
+                let _ = look(&env, Some(event)).await;
+            });
+        }
+    }
+
     /// Returns whether there is a room here.
     fn load(&self) -> Result<bool, Problem> {
         let mut room = self.room.borrow_mut();
@@ -117,4 +167,10 @@ impl Room {
         }
         Ok(step.reply)
     }
+}
+
+/// Has the event's Notifier look at it, if it has one.
+async fn look(env: &Env, event: Option<EventId>) -> Result<(), Problem> {
+    let Some(event) = event else { return Ok(()) };
+    Object::Notifier(&event).call(env, &(&event, ToNotifier::Look), Tier::Relay.timeout()).await
 }
