@@ -82,8 +82,10 @@ describe("news of an event", { concurrency: true }, () => {
     await aQuietWhile();
     assert.equal(receiver.messages.length, 1);
 
+    // The silent ones may be passed over, so new visitors make the second stall.
     await admit(1);
     await first.untilAdmitted();
+    await anteroom.queue(event, 3);
     assert.notEqual((await receiver.until("event.stalled", 2)).id, stall.id);
   });
 

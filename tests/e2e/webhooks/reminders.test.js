@@ -10,9 +10,12 @@ const { anteroom } = await startSite();
 const CONTACT = "visitor@example.com";
 const contacts = (messages) => messages.map(({ data }) => data.contact);
 
+/** Places are fixed already, so visitors have an ETA while nobody can be called yet. */
+const opensIn = (seconds) => ({ drawAt: inSeconds(-1), opensAt: inSeconds(seconds) });
+
 describe("reminders", { concurrency: true }, () => {
   test("an absent visitor hears that their turn is soon, has come, and was missed", async (t) => {
-    const settings = { ratePerMinute: 60, opensAt: inSeconds(7), webhook: { missedSeconds: 2 } };
+    const settings = { ratePerMinute: 60, ...opensIn(7), webhook: { missedSeconds: 2 } };
     const { event, receiver, subscribe } = await startNotifying(t, anteroom, settings);
     await subscribe(CONTACT);
 
@@ -30,7 +33,7 @@ describe("reminders", { concurrency: true }, () => {
   });
 
   test("raising the rate brings a reminder forward", async (t) => {
-    const settings = { ratePerMinute: 1, burst: 1, opensAt: inSeconds(500) };
+    const settings = { ratePerMinute: 1, burst: 1, ...opensIn(500) };
     const { event, receiver, subscribe, patch } = await startNotifying(t, anteroom, settings);
     await anteroom.queue(event, 12);
     await subscribe(CONTACT);
@@ -44,7 +47,7 @@ describe("reminders", { concurrency: true }, () => {
   });
 
   test("a reminder that a lower rate made untrue waits until it is true again", async (t) => {
-    const settings = { ratePerMinute: 600, burst: 1, opensAt: inSeconds(500) };
+    const settings = { ratePerMinute: 600, burst: 1, ...opensIn(500) };
     const sale = await startNotifying(t, anteroom, settings);
     await sale.receiver.until("event.opening_soon");
     await anteroom.queue(sale.event, 12);
