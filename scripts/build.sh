@@ -9,11 +9,17 @@ checksum() {
   find "$@" -type f -not -path 'src/bin/*' -not -path 'src/sim/*' -exec cksum {} + | LC_ALL=C sort | cksum
 }
 
-wasm_inputs=$(checksum Cargo.toml Cargo.lock src public/locales/en.json)
+# Function names are a tenth of the upload, and only a profile needs them.
+names=--strip-debug
+[[ ${PROFILE:-} == 1 ]] && names=--debuginfo
+
+wasm_inputs="$names $(checksum Cargo.toml Cargo.lock src public/locales/en.json)"
 if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   need_worker_build
   # worker-build locks its folder and stages its output, so two builds at once take turns.
-  worker-build --release --out-dir build/wasm
+  worker-build --release --no-opt --out-dir build/wasm
+  wasm-opt -O "$names" --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
+    build/wasm/index_bg.wasm --output build/wasm/index_bg.wasm
   echo "$wasm_inputs" >build/wasm/.inputs
 fi
 
