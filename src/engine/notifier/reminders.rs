@@ -8,7 +8,7 @@ use crate::engine::draw::Placing;
 use crate::engine::ids::{Generation, Number, Place};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::room::Sight;
-use crate::engine::settings::Webhook;
+use crate::engine::settings::{Order, Webhook};
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{DAY, Instant, seconds};
 
@@ -106,7 +106,7 @@ impl Notifier {
         if std::mem::replace(&mut self.voided, snapshot.voided.len()) != self.voided {
             snapshot.voided.iter().try_for_each(|number| self.forget(Number(number.0), rows))?;
         }
-        if snapshot.placing == Placing::Pending {
+        if snapshot.placing == Placing::Pending && sight.event.settings.order == Order::Draw {
             return Ok(NEVER);
         }
 

@@ -131,12 +131,16 @@ impl Notifier {
             _ => {}
         }
 
+        // The queue has slowed or paused, so the reminder goes back to wait until it is true.
+        if matches!(notice, Notice::TurnSoon(_)) && !is_soon {
+            self.writes.delete.push(key("near", place.0));
+            self.writes.set(key("far", place.0), Some(&number));
+            return Ok(Truth::Stale);
+        }
         // Each notice hands on to the next, once.
         if !std::mem::replace(&mut delivery.has_handed_on, true) {
             match notice {
-                Notice::TurnSoon(_) => self
-                    .writes
-                    .set(key(if is_soon { "near" } else { "far" }, place.0), Some(&number)),
+                Notice::TurnSoon(_) => self.writes.set(key("near", place.0), Some(&number)),
                 Notice::Called(_) => {
                     let missed_at = now + seconds(webhook.missed_seconds);
                     self.queue(Notice::Missed(number), missed_at, now);
@@ -148,7 +152,7 @@ impl Notifier {
         let position = snapshot.position(place);
         Ok(match (notice, lot) {
             _ if contact.is_empty() || is_closed => Truth::Stale,
-            (Notice::TurnSoon(_), Lot::Waiting) if is_soon && snapshot.eta(position).is_some() => {
+            (Notice::TurnSoon(_), Lot::Waiting) if snapshot.eta(position).is_some() => {
                 Truth::Holds(
                     json!({ "contact": contact, "position": position, "etaMs": snapshot.eta(position) }),
                 )

@@ -6,7 +6,7 @@
  * @param {string | undefined} token The origin sees this, and never a value that the client sent.
  * @param {string | undefined} host The public host, if `url` names another.
  * @param {boolean} isHttps
-  * @param {boolean} hasProxySecret
+ * @param {boolean} hasProxySecret
  * @returns {Promise<Response>}
  */
 export function forward(incoming, url, token, host, isHttps, hasProxySecret) {

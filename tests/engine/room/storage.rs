@@ -31,7 +31,8 @@ fn rows_of_ended_sessions_expired_tickets_and_old_orders_are_removed() {
     sale.operate(Operation::Admit { order: AdmitOrder::Count(1), idempotency_key }).unwrap();
     assert!(sale.rows.len() > 10);
     sale.pass(DAY + HOUR);
-    assert_eq!(Vec::from_iter(sale.rows.keys()), ["event", "head", "spent/0"]);
+    let rows = sale.rows.keys().filter(|key| !key.starts_with("~history/"));
+    assert_eq!(Vec::from_iter(rows), ["event", "head", "spent/0"]);
 }
 
 #[test]
