@@ -44,6 +44,7 @@ if (!response.ok) throw new Error(`The demo event was refused: ${await response.
 console.log(`
 Open ${runtime.url}/ then press "Add a crowd" and pick a ticket.
 
+  Dashboard    ${runtime.url}/_anteroom/admin/
   Admin API    ${eventUrl}
   Admin token  ADMIN_TOKEN in ${file}
 

@@ -1,7 +1,7 @@
 // The two narrow credentials, tried on every operator route.
 
 import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import {
@@ -15,9 +15,13 @@ import {
 import { servedRoutes } from "../../support/routes.js";
 
 const [READ_TOKEN, ORIGIN_TOKEN] = [randomUUID(), randomUUID()];
-const { anteroom } = await startSite({ env: { READ_TOKEN } });
+const { anteroom, origin } = await startSite({ env: { READ_TOKEN } });
 const originAccess = { secret: ORIGIN_TOKEN };
-await anteroom.createEvent("sale", { originAccess, invites: { secret: INVITE_SECRET } });
+const webhook = {
+  url: `${origin.url}/hook`,
+  secret: `whsec_${randomBytes(32).toString("base64")}`,
+};
+await anteroom.createEvent("sale", { originAccess, webhook, invites: { secret: INVITE_SECRET } });
 await anteroom.createEvent("other", { ...STILL, originAccess: { secret: randomUUID() } });
 
 const E = "/events/{event}";
