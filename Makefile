@@ -25,7 +25,7 @@ bench: build ## Run the benchmarks [ONLY=polls,joins PAIRS=5 DURATION=3 PROFILE=
 	@$(WITH) node wrk k6 -- node scripts/bench/index.js
 
 rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
-	@$(WITH) rust -- cargo run --quiet --bin rehearse
+	@$(WITH) rust -- cargo run --quiet --profile rehearse --bin rehearse
 
 test: lint build ## Run every check and test
 	@$(WITH) rust -- cargo test
