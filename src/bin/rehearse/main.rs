@@ -18,6 +18,10 @@ use clap::Parser;
 use self::options::Options;
 use self::progress::Progress;
 
+/// With the system's allocator, a fifth of a rehearsal goes on allocating its messages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A sale that has been played.
 struct Rehearsal {
     options: Options,
