@@ -22,8 +22,11 @@ import { API, EVENT } from "./client.js";
 const PATH = `${API}/events/${EVENT}`;
 export const LONG_POLL_MS = 20_000;
 
-/** Idle sockets go before workerd's five seconds are up, or a request could race with its close. */
-const agent = new Agent({ keepAlive: true, timeout: 2000 });
+/**
+ * Like a browser, each visitor keeps their socket after an answer. Idle ones go before workerd's
+ * five seconds are up, or a request could race with the close.
+ */
+const agent = new Agent({ keepAlive: true, maxFreeSockets: Infinity, timeout: 2000 });
 
 /** @satisfies {Record<string, Transport>} */
 export const TRANSPORTS = {

@@ -1,9 +1,9 @@
 // Samples workerd's JavaScript and Wasm under a load, through the DevTools protocol.
 
-import { on, once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../lib/project.js";
+import { inspect } from "./inspector.js";
 import { gateLoad, joinLoad, pollLoad } from "./loads.js";
 import { figure, sum, table } from "./report.js";
 import { freeAddress, startAnteroom } from "./servers.js";
@@ -29,7 +29,7 @@ async function profile(name, prepare) {
   const load = await prepare(await startAnteroom({ flags: [`--inspector-addr=${address}`] }));
   await wrk(load, { seconds: settings.warmUp });
 
-  const send = await connect(`ws://${address}/worker`);
+  const send = await inspect(address);
   await send("Profiler.enable");
   await send("Profiler.setSamplingInterval", { interval: SAMPLE_MICROSECONDS });
   await send("Profiler.start");
@@ -53,24 +53,4 @@ function bySelfTime({ nodes }) {
     .map(([name, calls]) => ({ name, share: hits(calls) / total }))
     .sort((a, b) => b.share - a.share)
     .map(({ name, share }) => [`${figure(100 * share, 1)}%`, `\`${name}\``]);
-}
-
-/**
- * Returns a function that sends one command and waits for its result.
- * @param {string} url
- */
-async function connect(url) {
-  const socket = new WebSocket(url);
-  await once(socket, "open", { signal: AbortSignal.timeout(10_000) });
-  let lastId = 0;
-
-  return async (/** @type {string} */ method, params = {}) => {
-    const id = ++lastId;
-    socket.send(JSON.stringify({ id, method, params }));
-    for await (const [{ data }] of on(socket, "message", { signal: AbortSignal.timeout(60_000) })) {
-      const reply = JSON.parse(data);
-      if (reply.error) throw new Error(`${method}: ${reply.error.message}`);
-      if (reply.id === id) return reply.result;
-    }
-  };
 }

@@ -14,7 +14,7 @@ import { pinToServerCore } from "./machine.js";
 /** @typedef {import("../lib/workerd.js").Runtime} Runtime */
 /** @typedef {Omit<Parameters<typeof startWorkerd>[0], "state">} Options */
 /** @typedef {Awaited<ReturnType<typeof startAnteroom>>} Anteroom */
-/** @typedef {{joined: number, admitted: number, roomCalls: number, rowsWritten: number}} Stats */
+/** @typedef {{joined: number, admitted: number, held: number, roomCalls: number, rowsWritten: number}} Stats */
 
 /** A private folder that lasts as long as this process. */
 export const SCRATCH = mkdtempSync(join(tmpdir(), "anteroom-bench-"));
@@ -67,11 +67,14 @@ export async function startAnteroom(options) {
   };
 }
 
-/** The release build, with the route `/_wasm` that reports the size of its memory. */
-export function startMetered() {
+/**
+ * The release build, with the route `/_wasm` that reports the size of its memory.
+ * @param {string[]} [flags]
+ */
+export function startMetered(flags) {
   const release = builtWorker();
   const modules = [workerFile("metered"), workerFile("wasm-meter"), ...release.modules];
-  return startAnteroom({ worker: { ...release, modules } });
+  return startAnteroom({ worker: { ...release, modules }, flags });
 }
 
 /**

@@ -17,7 +17,6 @@ use super::settings::Settings;
 use super::snapshot::{Closure, Snapshot};
 use super::telemetry::Telemetry;
 use super::time::{Instant, Millis};
-use super::watch::Subscription;
 
 pub const PROTOCOL: u32 = 1;
 
@@ -191,11 +190,6 @@ pub enum ToRelay {
         event: EventId,
         briefing: Briefing,
         batch: Batch,
-    },
-    /// Answered with a [`Reply`] of one outcome, when the status changes or `wait` is over.
-    LongPoll {
-        subscription: Subscription,
-        wait: Millis,
     },
     /// Asks for the Directory, unless it is no newer than `known`.
     Directory {

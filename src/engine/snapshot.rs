@@ -42,12 +42,6 @@ impl Snapshot {
         self.placing.place_of(number)
     }
 
-    /// Without the sets, which are most of its size and which no standing needs.
-    pub fn for_one_standing(&self) -> Self {
-        let (ended, offered, voided) = Default::default();
-        Self { ended, offered, voided, ..*self }
-    }
-
     pub fn position(&self, place: Place) -> u32 {
         place.0.saturating_sub(self.served).max(1)
     }

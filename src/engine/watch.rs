@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::credentials::Subject;
 use super::draw::Placing;
+use super::edge::cookies::Site;
 use super::edge::poll::Poll;
 use super::ids::{EventId, Place, Revision};
 use super::message::{Briefing, Op, Outcome};
 use super::polling::NEAR;
+use super::problem::{Code, Problem};
 use super::snapshot::{Phase, Snapshot};
 use super::time::{Instant, MINUTE, Millis, SECOND};
 
@@ -15,10 +17,10 @@ use super::time::{Instant, MINUTE, Millis, SECOND};
 pub const ROUND: Millis = 250;
 
 /// A held long poll has a timer, as has each of up to 4,000 batched requests, of the 10,000 that an object may.
-pub const MAX_PER_RELAY: usize = 5_000;
+const MAX_PER_RELAY: usize = 5_000;
 
 /// Enough for several tabs, and for connections that have died unnoticed.
-pub const MAX_PER_TICKET: usize = 8;
+const MAX_PER_TICKET: usize = 8;
 
 /// Under the 30 seconds after which the strictest proxies drop an idle request.
 pub const MAX_WAIT: Millis = 25 * SECOND;
@@ -58,6 +60,26 @@ impl Subscription {
     pub fn relay(&self) -> u32 {
         self.poll.number.0 % self.briefing.relays.max(1)
     }
+
+    /// Relays take turns, so that the Room's calls, and the news that they fetch, come evenly.
+    pub fn next_round(&self, now: Instant) -> Instant {
+        let turn = ROUND * Millis::from(self.relay()) / Millis::from(self.briefing.relays.max(1));
+        (now + 1).earlier_by(turn).rounded_up_to(ROUND) + turn
+    }
+}
+
+/// What the edge asks of a relay, whose response goes to the visitor unread.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Transport {
+    /// Answered with a standing, or with nothing if the relay knows less than `known` at the end.
+    LongPoll {
+        wait: Millis,
+        known: Revision,
+        site: Site,
+    },
+    Stream,
+    Socket,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -184,6 +206,16 @@ impl Watch {
         self.place = Some(place).filter(|_| snapshot.placing != Placing::Pending);
         place
     }
+}
+
+/// Whether a relay may take one more, given the connections that it has: a ticket's, and all.
+pub fn check_space(of_ticket: usize, of_relay: usize) -> Result<(), Problem> {
+    let whose = match (of_ticket, of_relay) {
+        (MAX_PER_TICKET.., _) => "this ticket",
+        (_, MAX_PER_RELAY..) => "this event",
+        _ => return Ok(()),
+    };
+    Err(Code::TooManyConnections.because(format!("{whose} has too many connections; poll instead")))
 }
 
 /// Whether a relay may hibernate: nobody has a place yet, and pollers are sleeping for longer still.

@@ -26,6 +26,12 @@ pub enum Object<'a> {
     Room(&'a EventId),
 }
 
+/// What a request made by [`Object::open`] carries besides its message.
+pub enum Load {
+    Nothing,
+    Upgrade,
+}
+
 impl Object<'_> {
     /// An object's storage is found by its name, so these never change.
     fn binding_and_name(self) -> (&'static str, String) {
@@ -45,70 +51,75 @@ impl Object<'_> {
         message: &impl Serialize,
         timeout: Millis,
     ) -> Result<T, Problem> {
-        let init = RequestInit::new();
+        let (init, abort) = (RequestInit::new(), AbortController::new()?);
         init.set_method("POST");
         init.set_body(&encode(message).into());
-        let text = self
-            .exchange(env, &init, &[], timeout, async |response| {
-                settled::<JsValue>(response.text()).await
-            })
-            .await?;
-        serde_json::from_str(&text.as_string().unwrap_or_default())
+        init.set_signal(Some(&abort.signal()));
+        let exchange = async { text_of(self.fetch(env, &init, &[]).await?).await };
+        let text = self.in_time(timeout, exchange).await.inspect_err(|_| abort.abort())?;
+        serde_json::from_str(&text)
             .map_err(|_| self.failed("gave an answer that cannot be read"))?
     }
 
-    /// Opens a stream or a socket. An upgrade has no body, so the message goes in a header.
+    /// For a response that is passed on unread. An upgrade has no body, so the message goes in a header.
     pub async fn open(
         self,
         env: &Env,
         message: &impl Serialize,
-        as_socket: bool,
+        load: Load,
         timeout: Millis,
     ) -> Result<web_sys::Response, Problem> {
-        let message = BASE64_STANDARD.encode(encode(message));
-        let headers = [(OPENING_HEADER, &*message), ("upgrade", "websocket")];
-        let read = async |response: web_sys::Response| match response.status() {
-            REFUSED => settled::<JsValue>(response.text())
-                .await
-                .map(|text| Err(text.as_string().unwrap_or_default())),
-            _ => Ok(Ok(response)),
+        let (init, message) = (RequestInit::new(), BASE64_STANDARD.encode(encode(message)));
+        let mut headers = vec![(OPENING_HEADER, &*message)];
+        match load {
+            Load::Nothing => {}
+            Load::Upgrade => headers.push(("upgrade", "websocket")),
+        }
+        let exchange = async {
+            let response = self.fetch(env, &init, &headers).await?;
+            Ok(if response.status() == REFUSED {
+                Err(text_of(response).await?)
+            } else {
+                Ok(response)
+            })
         };
-        let opened = self
-            .exchange(env, &RequestInit::new(), &headers[..=usize::from(as_socket)], timeout, read)
-            .await?;
-        opened.map_err(|text| {
+        self.in_time(timeout, exchange).await?.map_err(|text| {
             serde_json::from_str(&text).unwrap_or_else(|_| self.failed("refused a connection"))
         })
     }
 
-    async fn exchange<T>(
+    async fn fetch(
         self,
         env: &Env,
         init: &RequestInit,
         headers: &[(&str, &str)],
-        timeout: Millis,
-        read: impl AsyncFnOnce(web_sys::Response) -> Result<T, JsValue>,
-    ) -> Result<T, Problem> {
+    ) -> Result<web_sys::Response, JsValue> {
         let (binding, name) = self.binding_and_name();
-        let abort = AbortController::new()?;
-        init.set_signal(Some(&abort.signal()));
-        let exchange = async {
-            let request = web_sys::Request::new_with_str_and_init(&url(), init)?;
-            headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
-            let namespace: DurableObjectNamespace =
-                js_sys::Reflect::get(env, &binding.into())?.unchecked_into();
-            read(settled(namespace.get_by_name(&name)?.fetch_with_request(&request)).await?).await
-        };
-        let Some(result) = within(timeout, exchange).await else {
-            abort.abort();
-            return Err(self.failed("did not answer in time"));
-        };
-        result.map_err(|_| self.failed("cannot be reached"))
+        let request = web_sys::Request::new_with_str_and_init(&url(), init)?;
+        headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
+        let namespace: DurableObjectNamespace =
+            js_sys::Reflect::get(env, &binding.into())?.unchecked_into();
+        settled(namespace.get_by_name(&name)?.fetch_with_request(&request)).await
+    }
+
+    async fn in_time<T>(
+        self,
+        timeout: Millis,
+        exchange: impl Future<Output = Result<T, JsValue>>,
+    ) -> Result<T, Problem> {
+        let result = within(timeout, exchange).await;
+        result
+            .ok_or_else(|| self.failed("did not answer in time"))?
+            .map_err(|_| self.failed("cannot be reached"))
     }
 
     fn failed(self, how: &str) -> Problem {
         Code::Unavailable.because(format!("the {} {how}", self.binding_and_name().0.to_lowercase()))
     }
+}
+
+async fn text_of(response: web_sys::Response) -> Result<String, JsValue> {
+    Ok(settled::<JsValue>(response.text()).await?.as_string().unwrap_or_default())
 }
 
 /// The message of a request made by [`Object::open`]. `None` for any other request.

@@ -120,6 +120,9 @@ fn subtle() -> Result<SubtleCrypto, JsValue> {
 }
 
 fn es256() -> Result<Object, JsValue> {
-    JSON::parse(r#"{"name":"ECDSA","namedCurve":"P-256","hash":"SHA-256"}"#)
-        .map(JsCast::unchecked_into)
+    thread_local! {
+        static ES256: Result<JsValue, JsValue> =
+            JSON::parse(r#"{"name":"ECDSA","namedCurve":"P-256","hash":"SHA-256"}"#);
+    }
+    ES256.with(Clone::clone).map(JsCast::unchecked_into)
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HELD, STILL, hold, sleep, startSite } from "../support/index.js";
+import { HELD, STILL, eventually, hold, sleep, startSite } from "../support/index.js";
 import { assertInLine } from "../support/sale.js";
 
 const { anteroom } = await startSite();
@@ -26,6 +26,15 @@ test("the Room is called for each relay, not for each connection", async (t) => 
   const calls = (await anteroom.stats("calls")).roomCalls - before.roomCalls;
   const seconds = (performance.now() - started) / 1000;
   assert.ok(calls / seconds < 2 * ROOM_CALLS_A_SECOND, `${calls} calls in ${seconds} s`);
+});
+
+test("connections that are dropped are let go", async (t) => {
+  await anteroom.createEvent("dropped", SETTINGS);
+  const connections = await holdAll(t, await anteroom.queue("dropped", CROWD), ["socket"]);
+  const holds = (count) => async () => (await anteroom.stats("dropped")).held === count;
+  await eventually(holds(CROWD));
+  for (const { close } of connections) close();
+  await eventually(holds(0));
 });
 
 test("a crash under held connections loses no place, and admission goes on in order", async (t) => {

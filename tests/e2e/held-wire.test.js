@@ -20,6 +20,7 @@ async function lineUp(count, settings) {
 async function longPoll(visitor, query = "") {
   const response = await visitor.call("GET", `status?cursor=${visitor.standing.revision}${query}`);
   assert.equal(response.status, 200, response.text);
+  assert.equal(response.headers["cache-control"], "no-store");
   return response.json;
 }
 
@@ -51,9 +52,17 @@ describe("on the wire", { concurrency: true }, () => {
   test("a long poll sets the token's cookie", async () => {
     const [event, visitor] = await lineUp(1, STILL);
     const answer = longPoll(visitor);
+    await eventually(async () => (await anteroom.stats(event)).held === 1);
     await anteroom.admit(event, { count: 1 });
     const { token } = await answer;
     assert.ok(visitor.jar.getCookieStringSync(anteroom.url).includes(`_token_${event}=${token}`));
+  });
+
+  test("a long poll too short for its relay to learn anything is still answered", async () => {
+    const [, visitor] = await lineUp(1, STILL);
+    const standing = await longPoll(visitor, "&waitMs=1");
+    assert.partialDeepStrictEqual(standing, { status: "QUEUED", position: 1 });
+    assert.equal(standing.held, undefined);
   });
 
   test("a cursor or a wait that is not a number is refused", async () => {

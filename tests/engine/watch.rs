@@ -67,6 +67,23 @@ fn a_pause_and_an_admission_are_told_in_the_next_round() {
 }
 
 #[test]
+fn relays_take_turns_to_call_the_room() {
+    let sale = Sale::new(json!({ "expectedCrowd": 68_000 }));
+    let next = |number, now| watch(&sale, number).subscription.next_round(now);
+    let mut waits = [1, 2, 3, 4, 5].map(|number| next(number, START) - START);
+    waits.sort_unstable();
+    assert_eq!(waits, [50, 100, 150, 200, 250]);
+    assert_eq!(next(1, next(1, START)) - next(1, START), ROUND);
+}
+
+#[test]
+fn a_full_relay_sends_visitors_back_to_polling() {
+    assert_eq!(watch::check_space(7, 4_999), Ok(()));
+    let refusal = watch::check_space(0, 5_000).unwrap_err();
+    assert_eq!(refusal.detail, "this event has too many connections; poll instead");
+}
+
+#[test]
 fn a_connection_is_recycled_after_500_messages() {
     let mut sale = Sale::new(json!({}));
     sale.join(1);

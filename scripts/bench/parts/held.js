@@ -3,9 +3,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EVENT, JOIN_PATH, call, repeat } from "../client.js";
 import { LONG_POLL_MS, holdWithoutReading, poll } from "../connections.js";
+import { inspect } from "../inspector.js";
 import { residentBytes } from "../machine.js";
 import { figure, progress, quantile, sum, table } from "../report.js";
-import { startMetered, stopServers } from "../servers.js";
+import { freeAddress, startAnteroom, startMetered, stopServers } from "../servers.js";
 import { settings } from "../settings.js";
 import { Waiter } from "../waiter.js";
 
@@ -25,6 +26,8 @@ const AT_ONCE = 100;
 const SETTLE_MS = 1000;
 const SAMPLE_MS = 1500;
 const GIVE_UP_MS = 12_000;
+/** A drop shows when a long poll's wait ends, or at a stream's second heartbeat. */
+const LET_GO_MS = 40_000;
 
 const HOUR_MS = 3_600_000;
 /** The shortest life of a stream or a socket: 500 messages, 3 s apart. */
@@ -53,70 +56,107 @@ export async function held() {
  * @returns {Promise<Figures>}
  */
 async function measure(kind) {
-  const server = await startMetered();
+  const server = await startAnteroom();
   await server.createEvent(EVENT, SETTINGS);
-  const first = await join(server);
-  const visitors = await repeat(settings.held, () => join(server));
-  if (kind === "poll") {
-    const [, ...waiters] = await startWaiting(kind, [first, ...visitors]);
-    await sleep(SETTINGS.poll.maxMs);
-    const requests = await requestsAnHour(kind, visitors);
-    return { ...(await admitAll(server, waiters)), ...requests };
-  }
-
-  const load = await openAndDrop(server, kind, visitors);
+  const { first, visitors } = await lineUp(server);
   const requests = await requestsAnHour(kind, visitors);
   const waiters = await startWaiting(kind, visitors);
-  const crash = await crashUnder(server, waiters);
-  const unread = holdWithoutReading(kind, first);
-  await sleep(2 * SETTLE_MS);
-  const delays = await admitAll(server, waiters);
-  unread.destroy();
-  return { ...delays, ...requests, ...load, ...crash };
+  const crash = kind === "poll" ? {} : await crashUnder(server, waiters);
+  const cold = await admitAll(server, kind, first, waiters);
+
+  const warm = [];
+
+  for (let round = 0; round < ROUNDS; round++) {
+    const { first, visitors } = await lineUp(server);
+    warm.push(...(await admitAll(server, kind, first, await startWaiting(kind, visitors))));
+  }
+  await stopServers();
+  return {
+    "Heard within 1 s of `admit`": withinASecond(warm),
+    "Delay p50, ms": quantile(warm, 0.5),
+    "Delay p95, ms": quantile(warm, 0.95),
+    "The runtime's first admissions: within 1 s": withinASecond(cold),
+    "The runtime's first admissions: p95, ms": quantile(cold, 0.95),
+    "Never heard": [...cold, ...warm].filter((delay) => delay === Infinity).length,
+    ...requests,
+    ...(kind === "poll" ? {} : await openAndDrop(kind)),
+    ...crash,
+  };
+}
+
+/** @param {number[]} delays */
+function withinASecond(delays) {
+  return `${figure((100 * delays.filter((delay) => delay <= 1000).length) / delays.length, 1)}%`;
 }
 
 /**
+ * Returns how long each waiter took to hear.
  * @param {Anteroom} server
- * @param {Waiter[]} waiters All but the first in line, who is admitted too.
+ * @param {Kind} kind
+ * @param {Visitor} first Ahead of the waiters. If their connection is held, they never read it.
+ * @param {Waiter[]} waiters
  */
-async function admitAll(server, waiters) {
+async function admitAll(server, kind, first, waiters) {
+  const unread = kind === "poll" ? undefined : holdWithoutReading(kind, first);
+  if (!unread) await startWaiting(kind, [first]);
+  await sleep(unread ? 2 * SETTLE_MS : SETTINGS.poll.maxMs);
   const calledAt = performance.now();
   await server.admit(EVENT, waiters.length + 1);
   const delays = await timesSince(calledAt, () => waiters.map((each) => each.admittedAt));
   for (const waiter of waiters) waiter.stop();
-  const share = delays.filter((delay) => delay <= 1000).length / delays.length;
-  return {
-    "Heard within 1 s of `admit`": `${figure(100 * share, 1)}%`,
-    "Delay p50, ms": quantile(delays, 0.5),
-    "Delay p95, ms": quantile(delays, 0.95),
-    "Never heard": delays.filter((delay) => delay === Infinity).length,
-  };
+  unread?.destroy();
+  return delays;
 }
 
 /**
- * @param {Anteroom} server
+ * On a runtime of its own, since the inspector that weighs the heap would slow the others.
  * @param {Kind} kind
- * @param {Visitor[]} visitors
  * @returns {Promise<Figures>}
  */
-async function openAndDrop(server, kind, visitors) {
+async function openAndDrop(kind) {
+  const address = await freeAddress();
+  const server = await startMetered([`--inspector-addr=${address}`]);
+  const send = await inspect(address);
+  await server.createEvent(EVENT, SETTINGS);
+  const { visitors } = await lineUp(server);
+
+  async function weigh() {
+    await send("HeapProfiler.collectGarbage");
+    const { usedSize: heap } = await send("Runtime.getHeapUsage");
+    const { bytes: wasm } = await call(`${server.url}/_wasm`);
+    return { heap, wasm, resident: residentBytes(server.pid) };
+  }
+
   /** @type {Figures} */
   const calls = {};
-  const memory = [await readMemory(server)];
-  const crowds = [visitors.slice(0, FEW), ...Array(ROUNDS).fill(visitors)];
-  for (const crowd of crowds) {
+  const [during, after] = /** @type {Awaited<ReturnType<typeof weigh>>[][]} */ ([[], []]);
+  for (const crowd of [visitors.slice(0, FEW), ...Array(ROUNDS).fill(visitors)]) {
     const waiters = await startWaiting(kind, crowd);
     calls[`Room calls/s, ${figure(crowd.length)} held`] ??= await roomCallsASecond(server);
+    during.push(await weigh());
     for (const waiter of waiters) waiter.stop();
-    if (crowd === visitors) memory.push(await readMemory(server));
+    await untilLetGo(server);
+    after.push(await weigh());
   }
-  const series = (/** @type {"resident" | "wasm"} */ name) =>
-    memory.map((reading) => figure(reading[name] / 2 ** 20, 1)).join(" → ");
+  const mib = (/** @type {number} */ bytes) => figure(bytes / 2 ** 20, 1);
+  const series = (/** @type {keyof (typeof after)[0]} */ name) =>
+    after.map((reading) => mib(reading[name])).join(" → ");
   return {
     ...calls,
-    "Resident MiB, before and after each drop": series("resident"),
-    "Wasm MiB, before and after each drop": series("wasm"),
+    "Heap MiB, while held": mib(Math.max(...during.map(({ heap }) => heap))),
+    "Heap MiB, before and after each drop": series("heap"),
+    "Wasm MiB, likewise": series("wasm"),
+    "Resident MiB, likewise": series("resident"),
   };
+}
+
+/** @param {Anteroom} server */
+async function untilLetGo(server) {
+  const giveUpAt = performance.now() + LET_GO_MS;
+  do {
+    if (performance.now() > giveUpAt) throw new Error("relays still hold dropped connections");
+    await sleep(SETTLE_MS);
+  } while ((await server.stats(EVENT)).held > 0);
 }
 
 /**
@@ -148,13 +188,16 @@ async function requestsAnHour(kind, visitors) {
   // Each connection comes after one plain poll.
   if (kind === "stream" || kind === "socket") return { [name]: (2 * HOUR_MS) / CONNECTION_MS };
   const ask = (/** @type {Visitor} */ each) =>
-    poll(each, `?cursor=${each.standing.revision}&waitMs=100`);
-  const standings =
-    kind === "poll"
-      ? visitors.map(({ standing }) => standing)
-      : await Promise.all(visitors.slice(0, AT_ONCE).map(ask));
+    poll(each, kind === "poll" ? "" : `?cursor=${each.standing.revision}&waitMs=100`);
+  const step = Math.ceil(visitors.length / AT_ONCE);
+  const standings = await Promise.all(visitors.filter((_, index) => index % step === 0).map(ask));
   const pauseMs = sum(standings.map(({ nextPollMs }) => nextPollMs)) / standings.length;
   return { [name]: HOUR_MS / (pauseMs + (kind === "poll" ? 0 : LONG_POLL_MS)) };
+}
+
+/** @param {Anteroom} server */
+async function lineUp(server) {
+  return { first: await join(server), visitors: await repeat(settings.held, () => join(server)) };
 }
 
 /**
@@ -190,12 +233,6 @@ async function roomCallsASecond(server) {
   // Less the call that asks.
   const calls = (await server.stats(EVENT)).roomCalls - before.roomCalls - 1;
   return (1000 * calls) / (performance.now() - started);
-}
-
-/** @param {Anteroom} server */
-async function readMemory({ url, pid }) {
-  await sleep(SETTLE_MS / 2);
-  return { wasm: (await call(`${url}/_wasm`)).bytes, resident: residentBytes(pid) };
 }
 
 /**

@@ -16,8 +16,8 @@ const JSON: &str = "application/json";
 pub struct Answer {
     status: u16,
     body: Option<(&'static str, String)>,
-    /// A relay's stream or socket, which stands for both status and body.
-    held: Option<Response>,
+    /// An object's response, which stands for both status and body. It must forbid caching itself.
+    relayed: Option<Response>,
     public_seconds: Option<u32>,
     headers: Vec<(&'static str, String)>,
     cookies: Vec<String>,
@@ -28,7 +28,7 @@ impl Answer {
         Self {
             status,
             body: None,
-            held: None,
+            relayed: None,
             public_seconds: None,
             headers: Vec::new(),
             cookies: Vec::new(),
@@ -43,8 +43,8 @@ impl Answer {
         Self::text(JSON, serde_json::to_string(value).unwrap_or_default())
     }
 
-    pub fn held(response: Response) -> Self {
-        Self { held: Some(response), ..Self::empty(200) }
+    pub fn relayed(response: Response) -> Self {
+        Self { relayed: Some(response), ..Self::empty(200) }
     }
 
     pub fn redirect(location: String) -> Self {
@@ -104,13 +104,16 @@ impl Answer {
             /// Nearly every answer is a poll's, and they can all share one of these.
             static PLAIN_JSON: Result<ResponseInit, JsValue> = Answer::text(JSON, String::new()).init();
         }
-        if let Some(held) = &self.held {
+        if let Some(relayed) = &self.relayed {
+            if self.headers.is_empty() {
+                return Ok(Clone::clone(relayed));
+            }
             let response = Response::new_with_opt_readable_stream_and_init(
-                held.body().as_ref(),
-                held.unchecked_ref(),
+                relayed.body().as_ref(),
+                relayed.unchecked_ref(),
             )?;
             let headers = response.headers();
-            self.all_headers().try_for_each(|(name, value)| headers.append(name, &value))?;
+            self.all_headers().try_for_each(|(name, value)| headers.set(name, &value))?;
             return Ok(response);
         }
         let body = self.body.as_ref().map(|(_, body)| body.as_str());

@@ -2,77 +2,65 @@
 
 use std::rc::Rc;
 
+use web_sys::Response;
+
 use super::Edge;
 use super::answer::Answer;
 use super::visitor::origin_not_allowed;
 use crate::engine::credentials::Ticket;
 use crate::engine::directory::Event;
 use crate::engine::edge::api::{LongPoll, SUBPROTOCOL};
+use crate::engine::edge::cookies::Site;
+use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
 use crate::engine::edge::standing::Standing;
 use crate::engine::ids::Revision;
-use crate::engine::message::{Reply, ToRelay};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
-use crate::engine::watch::Subscription;
-use crate::platform::rpc::Object;
+use crate::engine::watch::{Subscription, Transport};
+use crate::platform::rpc::{Load, Object};
 use crate::platform::runtime::{now, rng};
 
 impl Edge {
     /// It begins as a plain poll, which shows that the visitor is there.
-    pub(super) async fn long_poll(
+    pub(super) async fn serve_long_poll(
         self: &Rc<Self>,
         event: &Rc<Event>,
         ticket: &Ticket,
-        asked: LongPoll,
-    ) -> Result<Standing, Problem> {
-        let standing = self.poll(event, ticket).await?;
-        let line = self.isolate.line(event);
-        let cursor = asked.cursor.unwrap_or(standing.revision);
-        let has_changed =
-            line.hop.borrow().snapshot.last().is_some_and(|it| it.changed_at > cursor);
-        let bounds = event.settings.poll;
-        if standing.status.next_poll().is_none() || has_changed || asked.wait == 0 {
-            return Ok(standing.after_long_poll(bounds, &mut rng()));
-        }
-        if line.hop.borrow().is_cut_off(now()) {
-            return Ok(standing.not_held());
-        }
+        LongPoll { cursor, wait }: LongPoll,
+    ) -> Result<Answer, Problem> {
+        let poll = || Box::pin(self.poll(event, ticket));
+        let standing = poll().await?;
+        let (line, known) = (self.isolate.line(event), standing.revision);
+        let seen = cursor.unwrap_or(known).min(known);
+        let has_changed = line.hop.borrow().snapshot.last().is_some_and(|it| it.changed_at > seen);
+        let come_back = |it: Standing| it.after_long_poll(event.settings.poll, &mut rng());
 
-        let subscription = self.subscription(event, ticket, cursor.min(standing.revision))?;
-        let relay = Object::Relay(&event.id, subscription.relay());
-        let message = ToRelay::LongPoll { subscription, wait: asked.wait };
-        match relay
-            .call::<Reply>(&self.isolate.env, &message, asked.wait + Tier::Edge.timeout())
-            .await
-        {
-            Ok(Reply { mut outcomes, snapshot, .. })
-                if snapshot.revision >= standing.revision && outcomes.len() == 1 =>
-            {
-                let event = &self
-                    .directory_as_of(snapshot.version)
-                    .await?
-                    .event(event.id.as_str())?
-                    .clone();
-                let standing =
-                    self.standing_of(event, ticket, outcomes.remove(0), &snapshot).await?;
-                Ok(standing.after_long_poll(bounds, &mut rng()))
+        let standing = if standing.status.next_poll().is_none() || has_changed || wait == 0 {
+            come_back(standing)
+        } else if line.hop.borrow().is_cut_off(now()) {
+            standing.not_held()
+        } else {
+            let site = Site { host: self.request.host().into(), is_https: self.request.is_https() };
+            match self.open(event, ticket, seen, Transport::LongPoll { wait, known, site }).await {
+                Ok(response) if response.status() == 200 => return Ok(Answer::relayed(response)),
+                Ok(_) => come_back(standing),
+                Err(problem) if problem.code == Code::TooManyConnections => standing.not_held(),
+                // Time may have passed, so the first standing's sleep no longer holds.
+                Err(_) => poll().await?.not_held(),
             }
-            // Time may have passed, so the first standing's sleep no longer holds.
-            Err(problem) if problem.code != Code::TooManyConnections => {
-                Ok(self.poll(event, ticket).await?.not_held())
-            }
-            Err(_) => Ok(standing.not_held()),
-            Ok(_) => Ok(standing.after_long_poll(bounds, &mut rng())),
-        }
+        };
+        Ok(self.tell(event, &standing))
     }
 
     pub(super) async fn serve_stream(&self, event: &Event) -> Result<Answer, Problem> {
         let seen =
             self.request.header("last-event-id").and_then(|id| id.parse().ok()).map(Revision);
-        let answer =
-            self.open(event, &self.ticket(event)?.0, seen.unwrap_or_default(), false).await?;
-        Ok(answer.header("content-type", "text/event-stream").header("x-accel-buffering", "no"))
+        let (ticket, _) = self.ticket(event)?;
+        let stream = self.open(event, &ticket, seen.unwrap_or_default(), Transport::Stream).await?;
+        Ok(Answer::relayed(stream)
+            .header("content-type", "text/event-stream")
+            .header("x-accel-buffering", "no"))
     }
 
     pub(super) async fn serve_socket(&self, event: &Event) -> Result<Answer, Problem> {
@@ -87,7 +75,8 @@ impl Edge {
             Some(text) => Ticket::verify(self.isolate.keys()?, &event.id, text)?,
             None => self.ticket(event)?.0,
         };
-        let answer = self.open(event, &ticket, Revision(0), true).await?;
+        let answer =
+            Answer::relayed(self.open(event, &ticket, Revision(0), Transport::Socket).await?);
         Ok(match protocols().find(|&it| it == SUBPROTOCOL).or(protocols().next()) {
             Some(chosen) => answer.header("sec-websocket-protocol", chosen),
             None => answer,
@@ -99,23 +88,9 @@ impl Edge {
         event: &Event,
         ticket: &Ticket,
         seen: Revision,
-        as_socket: bool,
-    ) -> Result<Answer, Problem> {
-        let subscription = self.subscription(event, ticket, seen)?;
-        let relay = Object::Relay(&event.id, subscription.relay());
-        relay
-            .open(&self.isolate.env, &subscription, as_socket, Tier::Edge.timeout())
-            .await
-            .map(Answer::held)
-    }
-
-    fn subscription(
-        &self,
-        event: &Event,
-        ticket: &Ticket,
-        seen: Revision,
-    ) -> Result<Subscription, Problem> {
-        Ok(Subscription {
+        transport: Transport,
+    ) -> Result<Response, Problem> {
+        let subscription = Subscription {
             id: rng().u32(..),
             event: event.id.clone(),
             briefing: event.briefing(),
@@ -124,7 +99,15 @@ impl Edge {
             ticket: ticket.reissue(self.isolate.keys()?, &event.id),
             seen,
             opened_at: now(),
-        })
+        };
+        let (load, wait) = match transport {
+            Transport::LongPoll { wait, .. } => (Load::Nothing, wait),
+            Transport::Stream => (Load::Nothing, 0),
+            Transport::Socket => (Load::Upgrade, 0),
+        };
+        Object::Relay(&event.id, subscription.relay())
+            .open(&self.isolate.env, &(subscription, transport), load, wait + Tier::Edge.timeout())
+            .await
     }
 
     fn check_origin(&self, event: &Event) -> Result<(), Problem> {

@@ -6,7 +6,7 @@ use super::Edge;
 
 use crate::engine::credentials::{Subject, Ticket};
 use crate::engine::directory::Event;
-use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::cookies::{self, Carried};
 use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
 use crate::engine::edge::standing::{Standing, Status};
@@ -73,7 +73,7 @@ impl Edge {
     }
 
     /// What the Room's answer means to the ticket's holder.
-    pub(super) async fn standing_of(
+    async fn standing_of(
         &self,
         event: &Event,
         ticket: &Ticket,
@@ -134,16 +134,8 @@ impl Edge {
             .map(drop)
     }
 
-    /// The `Set-Cookie` values for whatever a standing hands over.
     pub(super) fn cookies_for(&self, event: &Event, standing: &Standing) -> Vec<String> {
-        let handed = [
-            (Carried::Ticket, standing.ticket.as_deref()),
-            (Carried::Token, standing.status.token()),
-        ];
-        handed
-            .into_iter()
-            .filter_map(|(carried, value)| Some(self.cookie(event, carried, value?)))
-            .collect()
+        cookies::handed_over(standing, event, self.request.host(), self.request.is_https())
     }
 
     pub(super) fn cookie(&self, event: &Event, carried: Carried, value: &str) -> String {

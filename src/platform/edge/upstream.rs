@@ -7,14 +7,14 @@ use wasm_bindgen::JsValue;
 use super::Edge;
 use crate::engine::cached::{Lookup, Shelf};
 use crate::engine::directory::{Directory, Event};
-use crate::engine::ids::Version;
+
 use crate::engine::message::{Batch, Briefing, Op, Outcome, Reply, ToRelay};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::{MINUTE, Millis, SECOND};
 use crate::platform::rpc::Object;
-use crate::platform::runtime::{now, rng, settled, sleep, within};
+use crate::platform::runtime::{now, rng, settled, within};
 
 /// Every request to the site needs the Directory, so only an isolate that has been idle waits for it.
 const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND, usable: MINUTE };
@@ -34,21 +34,6 @@ impl Edge {
             Lookup::Fetch => Box::pin(self.refresh_directory()).await,
         }
         self.isolate.directory.last().inspect(|directory| self.request.trust_proxies(directory))
-    }
-
-    /// For a standing that announces a change of settings, and so must show it.
-    pub(super) async fn directory_as_of(
-        self: &Rc<Self>,
-        version: Version,
-    ) -> Result<Rc<Directory>, Problem> {
-        let give_up_at = now() + DIRECTORY_TIMEOUT;
-        loop {
-            let directory = self.directory().await?;
-            if directory.version >= version || now() >= give_up_at {
-                return Ok(directory);
-            }
-            sleep(100).await;
-        }
     }
 
     async fn refresh_directory(self: &Rc<Self>) {

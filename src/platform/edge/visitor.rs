@@ -73,11 +73,10 @@ impl Edge {
             Visitor::Page => Ok(self.serve_look(event)),
             Visitor::Status => {
                 let (ticket, _) = self.ticket(event)?;
-                let standing = match LongPoll::from_query(|name| self.request.query(name))? {
-                    None => self.poll(event, &ticket).await?,
-                    Some(asked) => Box::pin(self.long_poll(event, &ticket, asked)).await?,
-                };
-                Ok(self.tell(event, &standing))
+                match LongPoll::from_query(|name| self.request.query(name))? {
+                    None => Ok(self.tell(event, &self.poll(event, &ticket).await?)),
+                    Some(asked) => Box::pin(self.serve_long_poll(event, &ticket, asked)).await,
+                }
             }
             Visitor::Stream => Box::pin(self.serve_stream(event)).await,
             Visitor::Socket => Box::pin(self.serve_socket(event)).await,
@@ -139,7 +138,7 @@ impl Edge {
         Answer::json(&look).public(10)
     }
 
-    fn tell(&self, event: &Event, standing: &Standing) -> Answer {
+    pub(super) fn tell(&self, event: &Event, standing: &Standing) -> Answer {
         Answer::json(standing).cookies(self.cookies_for(event, standing))
     }
 }

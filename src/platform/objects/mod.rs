@@ -4,4 +4,5 @@ mod directory;
 mod notifier;
 mod relay;
 mod room;
+mod socket;
 mod store;

@@ -21,6 +21,9 @@ const MIGRATIONS: &[&str] =
      CREATE TABLE schema (version INTEGER NOT NULL);
      INSERT INTO schema VALUES (0);"];
 
+/// The most that one statement may bind.
+const MAX_PARAMETERS: usize = 100;
+
 #[wasm_bindgen]
 extern "C" {
     type Transactional;
@@ -94,20 +97,22 @@ impl Store {
             if !self.has_tables.get() {
                 self.migrate(MIGRATIONS)?;
             }
-            let mut run = |query, values: &[&str]| {
+            let mut run = |query: &str, values: &[&str]| {
                 self.exec(query, values).map(|done| rows += done.rows_written())
             };
             if writes.delete_all {
                 run("DELETE FROM records", &[])?;
             }
-            for key in &writes.delete {
-                run("DELETE FROM records WHERE key = ?", &[key])?;
+            for keys in writes.delete.chunks(MAX_PARAMETERS) {
+                let marks = vec!["?"; keys.len()].join(",");
+                let keys: Vec<_> = keys.iter().map(String::as_str).collect();
+                run(&format!("DELETE FROM records WHERE key IN ({marks})"), &keys)?;
             }
-            for Record { key, value } in &writes.put {
-                run(
-                    "INSERT INTO records VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2",
-                    &[key, value],
-                )?;
+            for records in writes.put.chunks(MAX_PARAMETERS / 2) {
+                let marks = vec!["(?,?)"; records.len()].join(",");
+                let values: Vec<_> = records.iter().flat_map(|it| [&*it.key, &it.value]).collect();
+                let upsert = "ON CONFLICT DO UPDATE SET value = excluded.value";
+                run(&format!("INSERT INTO records VALUES {marks} {upsert}"), &values)?;
             }
             Ok(())
         })?;

@@ -4,6 +4,7 @@ use anteroom::engine::directory::{Changed, Reading, ToDirectory};
 use anteroom::engine::message::{Operation, PROTOCOL, Reply, Report, ToRelay, ToRoom};
 use anteroom::engine::problem::{Code, Problem};
 use anteroom::engine::snapshot::Snapshot;
+use anteroom::engine::watch::{Subscription, Transport};
 use serde_json::{Value, json};
 
 use super::assert_stable;
@@ -38,6 +39,20 @@ fn messages_to_a_relay_keep_their_format() {
         { "directory": { "known": 8 } },
     ]);
     assert_stable::<Vec<ToRelay>>(&file("to-relay"), messages);
+}
+
+/// A socket also carries its subscription through hibernation.
+#[test]
+fn held_connections_keep_their_format() {
+    let subscription = json!({
+        "id": 1, "event": "sale", "briefing": { "version": 8, "relays": 2 },
+        "poll": { "generation": 7, "number": 3 }, "subject": "m-1", "ticket": null,
+        "seen": 9, "openedAt": 1_000,
+    });
+    let site = json!({ "host": "shop.example", "isHttps": true });
+    let long_poll = json!({ "longPoll": { "wait": 20_000, "known": 9, "site": site } });
+    let messages = json!([subscription, [long_poll, "stream", "socket"]]);
+    assert_stable::<(Subscription, Vec<Transport>)>(&file("held"), messages);
 }
 
 #[test]

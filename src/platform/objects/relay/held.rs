@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Inner;
-use super::sink::{LongPoll, Sink};
+use super::sink::Sink;
 use crate::engine::batcher::MAX_BATCH;
 use crate::engine::directory::Event;
 use crate::engine::edge::standing::{Standing, Status};
 use crate::engine::ids::{EventId, Number};
 use crate::engine::message::{Batch, Outcome, Reply};
-use crate::engine::problem::{Code, Problem};
+use crate::engine::problem::Problem;
 use crate::engine::snapshot::Snapshot;
-use crate::engine::time::Millis;
+
 use crate::engine::watch::{self, Need, News, Subscription, Watch};
 use crate::platform::runtime::{now, rng, sleep};
 
@@ -26,43 +26,12 @@ pub fn key(subscription: &Subscription) -> Key {
 impl Inner {
     pub(super) fn check_space(&self, subscription: &Subscription) -> Result<(), Problem> {
         let (held, number) = (self.held.borrow(), subscription.poll.number);
-        let refuse = |whose| {
-            Err(Code::TooManyConnections
-                .because(format!("{whose} has too many connections; poll instead")))
-        };
-        if held.range((number, 0)..=(number, u32::MAX)).count() >= watch::MAX_PER_TICKET {
-            refuse("this ticket")
-        } else if held.len() >= watch::MAX_PER_RELAY {
-            refuse("this event")
-        } else {
-            Ok(())
-        }
+        watch::check_space(held.range((number, 0)..=(number, u32::MAX)).count(), held.len())
     }
 
     pub(super) fn hold(&self, subscription: Subscription, sink: Sink) {
         self.line.hop.borrow_mut().brief(subscription.briefing);
         self.held.borrow_mut().insert(key(&subscription), (Watch::new(subscription, now()), sink));
-    }
-
-    /// Answers when the status changes or `wait` is over.
-    pub(super) async fn long_poll(
-        self: &Rc<Self>,
-        subscription: Subscription,
-        wait: Millis,
-    ) -> Result<Reply, Problem> {
-        self.check_space(&subscription)?;
-        let (key, poll) = (key(&subscription), Rc::new(LongPoll::default()));
-        self.hold(subscription, Sink::LongPoll(poll.clone()));
-        self.keep_watch();
-        poll.bell.sleep(wait.min(watch::MAX_WAIT)).await;
-        let unchanged = || {
-            let (watch, _) = self.held.borrow_mut().remove(&key)?;
-            Some(reply_to(&watch, self.line.hop.borrow().snapshot.last()?))
-        };
-        poll.reply
-            .take()
-            .or_else(unchanged)
-            .ok_or_else(|| Code::Unavailable.because("the room cannot be reached"))
     }
 
     /// Starts the rounds, unless they are running. The alarm starts them again after an eviction.
@@ -82,11 +51,10 @@ impl Inner {
 
     async fn run_rounds(&self) {
         let mut last = None;
-        while let Some(event) = self.watched_event().or_else(|| last.take()) {
+        while let Some(any) = self.any_subscription().or_else(|| last.take()) {
             // One more round after the last connection has gone tells the Room so.
-            last = self.watched_event();
-            let began = now();
-            match self.round(&event).await {
+            last = self.any_subscription();
+            match self.round(&any.event).await {
                 Ok(snapshot) if self.is_urgent(&snapshot) => continue,
                 Ok(snapshot) if watch::may_nap(&snapshot) && self.holds_only_sockets() => break,
                 Ok(_) => {}
@@ -95,7 +63,7 @@ impl Inner {
                         < Some(watch::PATIENCE) => {}
                 Err(_) => self.held.take().into_values().for_each(|(_, sink)| sink.close(false)),
             }
-            sleep((began + watch::ROUND - now()).max(1)).await;
+            sleep(any.next_round(now()) - now()).await;
         }
     }
 
@@ -139,22 +107,18 @@ impl Inner {
     async fn tell(&self, key: Key, news: News, event: &Event, snapshot: &Snapshot) -> bool {
         let (subscription, outcome) = match (self.held.borrow().get(&key), news) {
             (None, _) | (_, News::Recycle) => return false,
-            (Some((watch, Sink::LongPoll(poll))), News::Change | News::Final) => {
-                poll.reply.set(Some(reply_to(watch, snapshot)));
-                return false;
-            }
-            (Some((_, Sink::LongPoll(_))), _) => return true,
+            (Some((_, Sink::LongPoll(_))), News::Progress | News::Heartbeat) => return true,
             (Some((_, Sink::Stream(stream))), News::Heartbeat) => return stream.heartbeat(),
             (Some((watch, _)), _) => (watch.subscription.clone(), watch.outcome(snapshot)),
         };
         let Ok(standing) = self.standing(subscription, outcome, event, snapshot).await else {
             return false;
         };
-        self.held.borrow().get(&key).is_some_and(|(_, sink)| sink.send(&standing))
+        self.held.borrow().get(&key).is_some_and(|(_, sink)| sink.send(standing))
             && news != News::Final
     }
 
-    async fn standing(
+    pub(super) async fn standing(
         &self,
         subscription: Subscription,
         outcome: Outcome,
@@ -192,8 +156,9 @@ impl Inner {
         batch
     }
 
-    fn watched_event(&self) -> Option<EventId> {
-        self.held.borrow().values().next().map(|(watch, _)| watch.subscription.event.clone())
+    /// They are all for one event.
+    fn any_subscription(&self) -> Option<Subscription> {
+        self.held.borrow().values().next().map(|(watch, _)| watch.subscription.clone())
     }
 
     fn is_urgent(&self, snapshot: &Snapshot) -> bool {
@@ -206,13 +171,5 @@ impl Inner {
 
     fn holds_only_sockets(&self) -> bool {
         self.held.borrow().values().all(|(_, sink)| matches!(sink, Sink::Socket(_)))
-    }
-}
-
-fn reply_to(watch: &Watch, snapshot: &Snapshot) -> Reply {
-    Reply {
-        outcomes: vec![watch.outcome(snapshot)],
-        snapshot: Rc::new(snapshot.for_one_standing()),
-        age: 0,
     }
 }

@@ -2,6 +2,7 @@
 //! connections, or else serves the Directory.
 
 mod held;
+mod long_poll;
 mod sink;
 
 use std::cell::{Cell, RefCell};
@@ -9,11 +10,12 @@ use std::rc::Rc;
 
 use worker::{
     DurableObject, Env, Request, Response, State, WebSocket, WebSocketIncomingMessage,
-    WebSocketPair, durable_object, worker_sys,
+    durable_object,
 };
 
 use self::held::Connections;
 use self::sink::{EventStream, Sink};
+use super::socket::{self, NORMAL_CLOSURE, UNSUPPORTED_DATA};
 use super::store::Store;
 use crate::engine::cached::{Lookup, Shelf};
 use crate::engine::directory::{Event, Reading, ToDirectory};
@@ -22,7 +24,7 @@ use crate::engine::message::{Batch, Briefing, Reply, ToRelay, ToRoom};
 use crate::engine::problem::Problem;
 use crate::engine::relay::Tier;
 use crate::engine::time::{Millis, SECOND};
-use crate::engine::watch::Subscription;
+use crate::engine::watch::{Subscription, Transport};
 use crate::platform::directory_copy::DirectoryCopy;
 use crate::platform::line::Line;
 use crate::platform::rpc::{Object, opening, refuse_opening, reply, serve};
@@ -34,8 +36,6 @@ const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND / 2, usable: SECOND };
 
 /// Short enough that the edge, which waits a little longer, can still be given the last good copy.
 const DIRECTORY_TIMEOUT: Millis = SECOND;
-
-const UNSUPPORTED_DATA: u16 = 1003;
 
 #[durable_object]
 pub struct Relay(Rc<Inner>);
@@ -73,8 +73,7 @@ impl DurableObject for Relay {
             held,
             is_watching,
         };
-        for socket in relay.state.as_raw().get_websockets().unwrap_or_default() {
-            let socket = WebSocket::from(socket);
+        for socket in socket::surviving(&relay.state) {
             if let Some(subscription) = subscription_of(&socket) {
                 relay.hold(subscription, Sink::Socket(socket));
             }
@@ -84,21 +83,15 @@ impl DurableObject for Relay {
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         let relay = &self.0;
-        if let Some(subscription) = opening(&request) {
-            let wants_socket = request.headers().has("upgrade")?;
-            return subscription
-                .and_then(|it| relay.open(it, wants_socket))
-                .or_else(refuse_opening);
+        if let Some(message) = opening(&request) {
+            return async { relay.open(message?).await }.await.or_else(refuse_opening);
         }
-        serve(request, async |message| match message {
+        Box::pin(serve(request, async |message| match message {
             ToRelay::Batch { event, briefing, batch } => {
                 reply(relay.pass_on(&event, briefing, batch).await?)
             }
-            ToRelay::LongPoll { subscription, wait } => {
-                reply(relay.long_poll(subscription, wait).await?)
-            }
             ToRelay::Directory { known } => reply(relay.read_directory(known).await?),
-        })
+        }))
         .await
     }
 
@@ -124,12 +117,12 @@ impl DurableObject for Relay {
         _: String,
         _: bool,
     ) -> worker::Result<()> {
-        self.0.let_go(&socket, sink::NORMAL_CLOSURE);
+        self.0.let_go(&socket, NORMAL_CLOSURE);
         Ok(())
     }
 
     async fn websocket_error(&self, socket: WebSocket, _: worker::Error) -> worker::Result<()> {
-        self.0.let_go(&socket, sink::NORMAL_CLOSURE);
+        self.0.let_go(&socket, NORMAL_CLOSURE);
         Ok(())
     }
 }
@@ -155,25 +148,26 @@ impl Inner {
         self.line.ask(batch, call).await
     }
 
-    fn open(
+    async fn open(
         self: &Rc<Self>,
-        subscription: Subscription,
-        wants_socket: bool,
+        (subscription, transport): (Subscription, Transport),
     ) -> Result<Response, Problem> {
         self.check_space(&subscription)?;
-        let (sink, response) = if wants_socket {
-            let WebSocketPair { client, server } = WebSocketPair::new()?;
-            let state = self.state.as_raw();
-            state.set_websocket_auto_response(&worker_sys::WebSocketRequestResponsePair::new(
-                "ping", "pong",
-            )?)?;
-            state.accept_websocket(server.as_ref())?;
-            server
-                .serialize_attachment(serde_json::to_string(&subscription).unwrap_or_default())?;
-            (Sink::Socket(server), Response::from_websocket(client)?)
-        } else {
-            let (stream, body) = EventStream::open();
-            (Sink::Stream(stream), Response::from_body(worker::ResponseBody::Stream(body))?)
+        let (sink, response) = match transport {
+            Transport::LongPoll { wait, known, site } => {
+                return self.long_poll(subscription, wait, known, site).await;
+            }
+            Transport::Stream => {
+                let (stream, body) = EventStream::open();
+                (Sink::Stream(stream), Response::from_body(worker::ResponseBody::Stream(body))?)
+            }
+            Transport::Socket => {
+                let (socket, response) = socket::accept(&self.state)?;
+                socket.serialize_attachment(
+                    serde_json::to_string(&subscription).unwrap_or_default(),
+                )?;
+                (Sink::Socket(socket), response)
+            }
         };
         self.hold(subscription, sink);
         self.keep_watch();
@@ -184,8 +178,7 @@ impl Inner {
         if let Some(subscription) = subscription_of(socket) {
             self.held.borrow_mut().remove(&held::key(&subscription));
         }
-        // It fails if the socket is closed already.
-        let _ = socket.close(Some(code), Some(""));
+        socket::close(socket, code);
     }
 
     /// The event's settings, as of `version` if the Directory can be reached.

@@ -10,14 +10,12 @@ use web_sys::ReadableStream;
 use worker::WebSocket;
 
 use crate::engine::edge::standing::Standing;
-use crate::engine::message::Reply;
+
+use crate::platform::objects::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART};
 use crate::platform::runtime::{Bell, rng};
 
 /// A stream this far behind is not being read, and is dropped.
 const MAX_UNREAD: u32 = 16;
-
-pub const NORMAL_CLOSURE: u16 = 1000;
-const SERVICE_RESTART: u16 = 1012;
 
 #[wasm_bindgen]
 extern "C" {
@@ -48,23 +46,26 @@ pub enum Sink {
     Socket(WebSocket),
 }
 
-/// The edge is waiting for one reply, and makes the standing itself.
+/// Its request is asleep, and answers with `standing` when it wakes.
 #[derive(Default)]
 pub struct LongPoll {
     pub bell: Bell,
-    pub reply: Cell<Option<Reply>>,
+    pub standing: Cell<Option<Box<Standing>>>,
 }
 
 impl Sink {
-    /// Returns whether the connection is still good.
-    pub fn send(&self, standing: &Standing) -> bool {
-        let json = serde_json::to_string(standing).unwrap_or_default();
+    /// Returns whether the connection is good for another.
+    pub fn send(&self, standing: Standing) -> bool {
+        let json = || serde_json::to_string(&standing).unwrap_or_default();
         match self {
-            Self::LongPoll(_) => true,
-            Self::Stream(stream) => {
-                stream.write(&format!("id: {}\ndata: {json}\n\n", standing.revision.0))
+            Self::LongPoll(poll) => {
+                poll.standing.set(Some(Box::new(standing)));
+                false
             }
-            Self::Socket(socket) => socket.send_with_str(json).is_ok(),
+            Self::Stream(stream) => {
+                stream.write(&format!("id: {}\ndata: {}\n\n", standing.revision.0, json()))
+            }
+            Self::Socket(socket) => socket.send_with_str(json()).is_ok(),
         }
     }
 
@@ -73,10 +74,9 @@ impl Sink {
         match self {
             Self::LongPoll(poll) => poll.bell.ring(),
             Self::Stream(stream) => stream.end(),
-            Self::Socket(socket) => drop(
-                socket
-                    .close(Some(if is_over { NORMAL_CLOSURE } else { SERVICE_RESTART }), Some("")),
-            ),
+            Self::Socket(it) => {
+                socket::close(&it, if is_over { NORMAL_CLOSURE } else { SERVICE_RESTART })
+            }
         }
     }
 }
