@@ -2,7 +2,7 @@
 
 import edge from "../../build/index.js";
 
-export { Directory, Notifier, Relay, Room } from "../../build/index.js";
+export { Board, BoardRelay, Directory, Notifier, Relay, Room } from "../../build/index.js";
 
 export default {
   fetch(request, env, context) {

@@ -54,6 +54,8 @@ function faulty(name) {
   };
 }
 
+export const Board = faulty("Board");
+export const BoardRelay = faulty("BoardRelay");
 export const Directory = faulty("Directory");
 export const Notifier = faulty("Notifier");
 export const Relay = faulty("Relay");

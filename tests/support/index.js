@@ -2,6 +2,7 @@
 
 export { BRISK, STILL, startAnteroom } from "./anteroom.js";
 export { assertFromOrigin, assertProblem, assertWaitingPage } from "./assertions.js";
+export { createBoard } from "./boards.js";
 export { HOUR, aSecondPast, inSeconds } from "./clock.js";
 export { eventually, sleep } from "./eventually.js";
 export { HELD, Refusal, hold } from "./held.js";
