@@ -8,7 +8,11 @@ import { ROOT } from "./lib/project.js";
 const PUBLIC = join(ROOT, "public");
 
 /** Each file that a page loads is a request to the Worker, so modules are served only in these. */
-const BUNDLED = ["{client,waiting,embed}.js", "admin/{dashboard,preview}.js", "**/*.css"];
+const BUNDLED = [
+  "{client,waiting,embed,board,board-page}.js",
+  "admin/{dashboard,preview}.js",
+  "**/*.css",
+];
 const COPIED = ["**/*.{html,json,d.ts}"];
 
 /** The text of every file that the Worker serves or renders, by its path. */

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "./lib/project.js";
 
-const MODULES = ["client", "embed"];
+const MODULES = ["board", "client", "embed"];
 const PUBLIC = join(ROOT, "public");
 const FLAGS = "--allowJs --checkJs --strict --declaration --emitDeclarationOnly --module esnext";
 
