@@ -55,6 +55,10 @@ export type Standing = {
      */
     afterDraw?: boolean;
     /**
+     * Members' places follow their rank on a board.
+     */
+    ranked?: boolean;
+    /**
      * False if a long poll was answered at once for want of room.
      */
     held?: boolean;

@@ -25,6 +25,7 @@ import { Wallet } from "./wallet.js";
  * @property {number} [number] The ticket's entry in a draw.
  * @property {number} [place] Where that entry came out.
  * @property {boolean} [afterDraw] The visitor joined too late for the draw.
+ * @property {boolean} [ranked] Members' places follow their rank on a board.
  * @property {boolean} [held] False if a long poll was answered at once for want of room.
  * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.
  * @property {string} [ticket]

@@ -1,4 +1,4 @@
-/** Shows what a standing says of a scheduled drop: the countdown, the times, the draw, the stock. */
+/** Shows what a standing says of a scheduled drop: the countdown, the times, the order, the stock. */
 
 /** @import { Standing } from "./client.js" */
 /** @import { View } from "./view.js" */
@@ -42,7 +42,7 @@ export class Drop {
       view.setText(name, time ? this.#localTime.format(new Date(time)) : "");
       view.reveal(`${name}-row`, Boolean(time));
     }
-    view.setText("draw", describeDraw(view, standing));
+    view.setText("draw", describeOrder(view, standing));
     view.setText("stock", stock ? view.say("stock", { stock: view.numbers.format(stock) }) : "");
   }
 
@@ -68,7 +68,8 @@ function describeCountdown(view, leftMs) {
  * @param {View} view
  * @param {Standing} standing
  */
-function describeDraw(view, { drawAt, afterDraw, number, place }) {
+function describeOrder(view, { ranked, drawAt, afterDraw, number, place }) {
+  if (ranked) return view.say("ranked");
   if (afterDraw) return view.say("draw.missed");
   // Digits alone, so that they can be pasted into a check of the draw.
   if (number && place) return view.say("draw.made", { number, place });

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { INVITE_SECRET, makeInvite } from "../support/index.js";
+import { createBoard } from "../support/boards.js";
+import { HOUR, INVITE_SECRET, inSeconds, makeInvite } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
   field,
@@ -86,6 +87,30 @@ test("saving keeps a blank secret and what changed meanwhile, and drops what was
   await field(page, "Accept invites").uncheck();
   await save(page);
   assert.equal((await stored(sale)).invites, undefined);
+});
+
+test("an event can be ordered by a board, if that board exists", async (t) => {
+  const sale = await startSale(t, { opensAt: inSeconds(HOUR), invites: { secret: INVITE_SECRET } });
+  const board = await createBoard(sale.anteroom, "loyalty");
+  await board.write({ member: "m1", set: 10 });
+  const page = await openDashboard(t, sale, EDITOR);
+
+  await field(page, "Order").selectOption("By rank");
+  await field(page, "Equal scores").selectOption("Random draw");
+  await fill(page, { "Ranking board": "royalty" });
+  await assertRefused(page, "Save changes", "Ranking board", /royalty does not exist/);
+  await fill(page, { "Ranking board": board.id });
+  await save(page);
+  const event = await stored(sale);
+  assert.deepEqual([event.order, event.board, event.ties], ["ranked", board.id, "draw"]);
+
+  await follow(page, "Settings");
+  await field(page, "Order").selectOption("First come, first served");
+  await fill(page, { "Ranking board": "" });
+  await assertRefused(page, "Save changes", "Equal scores", /only with the order ranked/);
+  await field(page, "Equal scores").selectOption("As on the board");
+  await save(page);
+  assert.equal((await stored(sale)).order, "fifo");
 });
 
 test("the preview shows unsaved settings, by state and language", async (t) => {

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { decodeJwt } from "jose";
-import { HOUR, aSecondPast, eventually, inSeconds } from "../support/index.js";
+import { createBoard } from "../support/boards.js";
+import { HOUR, INVITE_SECRET, aSecondPast, eventually, inSeconds } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
   EVENT,
@@ -108,6 +109,30 @@ describe("a drop", { concurrency: 3 }, () => {
     assert.match(await page.innerText("#draw"), /joined after the draw/);
     const { text } = await sale.anteroom.visitor(EVENT).navigate("/tickets/a");
     assert.match(text, /id="draw"[^>]*>You joined after the draw/, "also without JavaScript");
+  });
+
+  test("says that places follow rank, and nothing of a draw, in a ranked pre-queue", async (t) => {
+    const { anteroom, visit } = await startSale(t, { blocked: HELD });
+    const board = await createBoard(anteroom, "loyalty");
+    await board.write({ member: "m1", set: 10 });
+    await anteroom.patch(EVENT, {
+      order: "ranked",
+      board: board.id,
+      ties: "draw",
+      invites: { secret: INVITE_SECRET },
+      drawAt: inSeconds(HOUR / 2),
+      opensAt: inSeconds(HOUR),
+    });
+    await eventually(async () => {
+      const { text } = await anteroom.visitor(EVENT).navigate("/tickets/a");
+      assert.match(text, /id="draw"[^>]*>Members get their places by rank/, "without JavaScript");
+    });
+
+    const page = await visit();
+    await untilState(page, "prequeue");
+    await untilPolled(page);
+    assert.match(await page.innerText("#draw"), /by rank, not by when they join/);
+    assert.doesNotMatch(await page.innerText("main"), /draw/i);
   });
 
   test("shows the stock, a wait for a restock, and the sell-out at the next poll", async (t) => {

@@ -77,8 +77,16 @@ export const SECTIONS = [
       field("preQueueAt", "time", "Joins start", { hint: "Blank for at once." }),
       field("drawAt", "time", "Places are fixed", { hint: "Blank for at the opening." }),
       field("order", "choice", "Order", {
-        choices: { fifo: "First come, first served", draw: "Random draw" },
+        choices: { fifo: "First come, first served", draw: "Random draw", ranked: "By rank" },
         hint: "It cannot change once anyone has joined.",
+      }),
+      field("board", "text", "Ranking board", {
+        hint: "A board’s id, only for an order by rank. That also needs invites and an opening.",
+        rules: { autocapitalize: "none" },
+      }),
+      field("ties", "choice", "Equal scores", {
+        choices: { board: "As on the board", draw: "Random draw" },
+        hint: "Only for an order by rank.",
       }),
       field("state", "choice", "State", {
         choices: { open: "Open", paused: "Paused", closed: "Closed", off: "Off: let everyone by" },
