@@ -51,6 +51,18 @@ function faulty(name) {
     alarm() {
       return this.#object.alarm();
     }
+
+    webSocketMessage(...details) {
+      return this.#object.webSocketMessage(...details);
+    }
+
+    webSocketClose(...details) {
+      return this.#object.webSocketClose(...details);
+    }
+
+    webSocketError(...details) {
+      return this.#object.webSocketError(...details);
+    }
   };
 }
 

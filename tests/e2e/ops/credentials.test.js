@@ -1,4 +1,4 @@
-// The two narrow credentials, tried on every operator route.
+// The narrow credentials, tried on every operator route.
 
 import assert from "node:assert/strict";
 import { randomBytes, randomUUID } from "node:crypto";
@@ -8,13 +8,14 @@ import {
   INVITE_SECRET,
   STILL,
   assertProblem,
+  createBoard,
   eventually,
   makeInvite,
   startSite,
 } from "../../support/index.js";
 import { servedRoutes } from "../../support/routes.js";
 
-const [READ_TOKEN, ORIGIN_TOKEN] = [randomUUID(), randomUUID()];
+const [READ_TOKEN, ORIGIN_TOKEN, SCORER_TOKEN] = [randomUUID(), randomUUID(), randomUUID()];
 const { anteroom, origin } = await startSite({ env: { READ_TOKEN } });
 const originAccess = { secret: ORIGIN_TOKEN };
 const webhook = {
@@ -23,8 +24,12 @@ const webhook = {
 };
 await anteroom.createEvent("sale", { originAccess, webhook, invites: { secret: INVITE_SECRET } });
 await anteroom.createEvent("other", { ...STILL, originAccess: { secret: randomUUID() } });
+// Boards and events may share an id, and still not a secret.
+const board = await createBoard(anteroom, "sale", { originAccess: { secret: SCORER_TOKEN } });
+await board.write({ member: "member", set: 1 });
+await createBoard(anteroom, "other", { originAccess: { secret: randomUUID() } });
 
-const E = "/events/{event}";
+const [E, B] = ["/events/{event}", "/boards/{board}"];
 const ROUTES = servedRoutes()
   .filter((route) => route.includes(" /v1/admin/"))
   .map((route) => route.replace("/v1/admin", ""));
@@ -33,18 +38,21 @@ const BODIES = {
   [`PATCH ${E}`]: { stock: 5 },
   [`POST ${E}/admit`]: { count: 1 },
   [`POST ${E}/sessions/{name}/hold`]: { seconds: 60 },
+  [`PUT ${B}`]: {},
+  [`PATCH ${B}`]: { top: 5 },
+  [`POST ${B}/scores`]: { member: "member", add: 1 },
 };
 
 const send = (token, method, path, json) =>
   anteroom.admin(method, path, { json, headers: { Authorization: `Bearer ${token}` } });
 
 /** The routes on which `token` succeeds. All others must refuse it with one of `refusals`. */
-async function routesOpenTo(token, event, refusals) {
+async function routesOpenTo(token, id, refusals) {
   const open = [];
   for (const route of ROUTES) {
     const [method, template] = route.split(" ");
     const name = template.includes("/sessions/") ? await newSession() : "member";
-    const path = template.replace("{event}", event).replace("{name}", name);
+    const path = template.replace(/\{(event|board)\}/, id).replace("{name}", name);
     const response = await send(token, method, path, BODIES[route]);
     if (response.status < 300) open.push(route);
     else assert.ok(refusals.includes(response.json.code), `${route}: ${response.text}`);
@@ -93,6 +101,14 @@ test("an origin's secret opens nothing in another event, and a wrong one nothing
   for (const token of ["", randomUUID()]) {
     assert.deepEqual(await routesOpenTo(token, "sale", ["unauthorized"]), new Set());
   }
+});
+
+test("a board's origin may write scores and read members and stats, of that board only", async () => {
+  const rights = [`POST ${B}/scores`, `GET ${B}/members/{name}`, `GET ${B}/stats`];
+  const refusals = ["forbidden", "unauthorized"];
+  assert.deepEqual(await routesOpenTo(SCORER_TOKEN, "sale", refusals), new Set(rights));
+  assert.deepEqual(await routesOpenTo(SCORER_TOKEN, "other", refusals), new Set());
+  assertProblem(await send(SCORER_TOKEN, "GET", "/boards/sale/scores"), 403, "forbidden");
 });
 
 test("an origin's secret is never returned, and stops working once replaced", async () => {
