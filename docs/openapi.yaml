@@ -16,6 +16,7 @@ tags:
   - { name: Public, description: Needs no credentials. }
   - { name: Visitors, description: Queueing and sessions. Never cached. }
   - { name: Operators, description: Settings and control. }
+  - { name: Boards, description: Live leaderboards. }
   - { name: Files, description: What browsers load. }
 
 paths:
@@ -428,10 +429,7 @@ paths:
       summary: Let people in on top of the rate, under the cap
       security: [admin: [], origin: []]
       parameters:
-        - name: Idempotency-Key
-          in: header
-          description: A repeat within a day counts once.
-          schema: { type: string, minLength: 1, maxLength: 255 }
+        - { $ref: "#/components/parameters/idempotencyKey" }
       requestBody:
         required: true
         content:
@@ -602,6 +600,249 @@ paths:
         "401": { $ref: "#/components/responses/Problem" }
         "403": { $ref: "#/components/responses/Problem" }
         "404": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/boards/{board}:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: viewBoard
+      tags: [Boards]
+      summary: The top, and with an invite, the member's own row
+      security: [{}, invite: [], inviteCookie: []]
+      responses:
+        "200":
+          description: Readable from any origin. Without an invite, cacheable for a second.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BoardView" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/boards/{board}/socket:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: watchBoard
+      tags: [Boards]
+      summary: A snapshot, then updates, over a WebSocket
+      description: The invite may also be offered as a subprotocol, beside `anteroom`.
+      security: [{}, invite: [], inviteCookie: []]
+      parameters:
+        - name: resync
+          in: query
+          description: Sent after a gap or a drop. It is only counted.
+          schema: { enum: [1] }
+      responses:
+        "101": { description: boards.md describes the messages. }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "426": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/boards/{board}/page:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: getBoardPage
+      tags: [Boards]
+      summary: A live page, which any site may frame
+      security: []
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html: {}
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/boards:
+    get:
+      operationId: listBoards
+      tags: [Boards]
+      summary: Every board's settings
+      security: [admin: [], reader: []]
+      responses:
+        "200":
+          description: The boards.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Boards" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/boards/{board}:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: getBoard
+      tags: [Boards]
+      summary: A board's settings
+      security: [admin: [], reader: []]
+      responses:
+        "200": { $ref: "#/components/responses/Board" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putBoard
+      tags: [Boards]
+      summary: Create a board, or replace its settings
+      security: [admin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/BoardSettings" }
+      responses:
+        "200": { $ref: "#/components/responses/Board" }
+        "202": { $ref: "#/components/responses/BoardPending" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    patch:
+      operationId: patchBoard
+      tags: [Boards]
+      summary: Change some settings
+      security: [admin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/BoardPatch" }
+      responses:
+        "200": { $ref: "#/components/responses/Board" }
+        "202": { $ref: "#/components/responses/BoardPending" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteBoard
+      tags: [Boards]
+      summary: Remove a board and its scores
+      security: [admin: []]
+      responses:
+        "204": { description: Removed. }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/boards/{board}/stats:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: getBoardStats
+      tags: [Boards]
+      summary: The board's counts
+      security: [admin: [], reader: [], origin: []]
+      responses:
+        "200":
+          description: Those from `writes` on start again when the Board does.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BoardStats" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/boards/{board}/scores:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+    get:
+      operationId: exportScores
+      tags: [Boards]
+      summary: Every member, as CSV
+      security: [admin: [], reader: []]
+      responses:
+        "200":
+          description: The columns are `rank`, `member`, `name` and `score`.
+          content:
+            text/csv: {}
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    post:
+      operationId: writeScores
+      tags: [Boards]
+      summary: Change one score, or import many
+      security: [admin: [], origin: []]
+      parameters:
+        - { $ref: "#/components/parameters/idempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ScoreWrite" }
+          text/csv:
+            schema: { type: string, description: "Up to 32 MiB, all or nothing." }
+            example: "member,name,score\n007,Otters,1200\n"
+      responses:
+        "200":
+          description: The write is durable.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Written" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "422": { $ref: "#/components/responses/Problem" }
+        "429": { $ref: "#/components/responses/TooManyWrites" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /v1/admin/boards/{board}/members/{member}:
+    parameters:
+      - { $ref: "#/components/parameters/board" }
+      - { $ref: "#/components/parameters/member" }
+    get:
+      operationId: getMember
+      tags: [Boards]
+      summary: One member's score and rank
+      security: [admin: [], reader: [], origin: []]
+      responses:
+        "200":
+          description: The member.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Row" }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: removeMember
+      tags: [Boards]
+      summary: Take a member off the board
+      security: [admin: []]
+      responses:
+        "204": { description: Done. Safe to repeat. }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "404": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "429": { $ref: "#/components/responses/TooManyWrites" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
   /v1/admin/metrics:
@@ -613,9 +854,14 @@ paths:
       parameters:
         - name: event
           in: query
-          description: Only this event. Without it, every event's Room is called.
-          schema: { $ref: "#/components/schemas/EventId" }
+          description: Only this event. With neither parameter, every Room and Board is called.
+          schema: { $ref: "#/components/schemas/Id" }
           example: sale
+        - name: board
+          in: query
+          description: Only this board.
+          schema: { $ref: "#/components/schemas/Id" }
+          example: league
       responses:
         "200":
           description: The text exposition format.
@@ -650,16 +896,34 @@ components:
     ticketCookie: { type: apiKey, in: cookie, name: "anteroom_ticket_{event}" }
     token: { type: apiKey, in: header, name: Anteroom-Token }
     tokenCookie: { type: apiKey, in: cookie, name: "anteroom_token_{event}" }
+    invite: { type: apiKey, in: header, name: Anteroom-Invite }
+    inviteCookie: { type: apiKey, in: cookie, name: "anteroom_invite_{board}" }
     admin: { type: http, scheme: bearer, description: The secret ADMIN_TOKEN. }
     reader: { type: http, scheme: bearer, description: The secret READ_TOKEN. }
-    origin: { type: http, scheme: bearer, description: The event's originAccess.secret. }
+    origin: { type: http, scheme: bearer, description: The event's or board's originAccess.secret. }
 
   parameters:
     event:
       name: event
       in: path
       required: true
-      schema: { $ref: "#/components/schemas/EventId" }
+      schema: { $ref: "#/components/schemas/Id" }
+    board:
+      name: board
+      in: path
+      required: true
+      schema: { $ref: "#/components/schemas/Id" }
+    member:
+      name: member
+      in: path
+      required: true
+      description: A member's id, which is their invite's `sub`.
+      schema: { type: string }
+    idempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat within a day counts once.
+      schema: { type: string, minLength: 1, maxLength: 255 }
     sid:
       name: sid
       in: path
@@ -745,9 +1009,26 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Member" }
+    Board:
+      description: The settings, without their secrets.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Board" }
+    BoardPending:
+      description: The change is stored, and the Board has yet to confirm it.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Board" }
+    TooManyWrites:
+      description: Over the board's `writesPerMinute`.
+      headers:
+        Retry-After: { $ref: "#/components/headers/Retry-After" }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
 
   schemas:
-    EventId: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,62}$" }
+    Id: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,62}$" }
     Instant: { type: string, format: date-time }
     Count: { type: integer, minimum: 0 }
     Limit: { type: integer, minimum: 1, maximum: 10000000 }
@@ -821,11 +1102,11 @@ components:
       type: object
       required: [id, state, waiting, etaMs, order]
       properties:
-        id: { $ref: "#/components/schemas/EventId" }
+        id: { $ref: "#/components/schemas/Id" }
         state: { enum: [scheduled, prequeue, open, paused, closed, "off"] }
         waiting: { $ref: "#/components/schemas/Count" }
         etaMs: { $ref: "#/components/schemas/Millis" }
-        order: { enum: [fifo, draw] }
+        order: { enum: [fifo, draw, ranked] }
         title: { type: string }
         message: { type: string }
         stock: { $ref: "#/components/schemas/Count" }
@@ -903,7 +1184,9 @@ components:
         drawAt: { $ref: "#/components/schemas/Instant" }
         opensAt: { $ref: "#/components/schemas/Instant" }
         closesAt: { $ref: "#/components/schemas/Instant" }
-        order: { enum: [fifo, draw] }
+        order: { enum: [fifo, draw, ranked] }
+        board: { $ref: "#/components/schemas/Id" }
+        ties: { enum: [board, draw] }
         stock: { $ref: "#/components/schemas/Amount" }
         onSoldOut: { enum: [close, pause] }
         invites:
@@ -988,7 +1271,7 @@ components:
       $ref: "#/components/schemas/Settings"
       required: [id, ratePerMinute, routes, state]
       properties:
-        id: { $ref: "#/components/schemas/EventId" }
+        id: { $ref: "#/components/schemas/Id" }
 
     Events:
       type: object
@@ -1113,7 +1396,115 @@ components:
         sessions: { $ref: "#/components/schemas/Count" }
         status: { type: [string, "null"] }
         number: { type: [integer, "null"] }
+        rank: { type: [integer, "null"], description: "In a ranked event, after any draw." }
         place: { type: [integer, "null"] }
         position: { type: [integer, "null"] }
         sid: { type: [string, "null"] }
         reason: { type: [string, "null"] }
+
+    Score: { type: integer, minimum: -9007199254740991, maximum: 9007199254740991 }
+    Rank: { type: integer, minimum: 1 }
+
+    BoardSettings:
+      type: object
+      description: boards.md gives the meaning of each. An unknown field is refused.
+      properties:
+        title: { type: string, maxLength: 200 }
+        top: { type: integer, minimum: 1, maximum: 100 }
+        endsAt: { $ref: "#/components/schemas/Instant" }
+        invites:
+          type: object
+          properties:
+            secret: { $ref: "#/components/schemas/Secret" }
+        originAccess:
+          type: object
+          properties:
+            secret: { $ref: "#/components/schemas/Secret" }
+        writesPerMinute: { $ref: "#/components/schemas/Limit" }
+        expectedViewers: { type: integer, minimum: 1, maximum: 150000 }
+      examples: [{ title: Spring league, top: 20, endsAt: "2030-06-01T00:00:00Z" }]
+
+    BoardPatch:
+      type: object
+      description: A JSON merge patch of BoardSettings, in which null restores a default.
+      examples: [{ title: Summer league, top: null }]
+
+    Board:
+      $ref: "#/components/schemas/BoardSettings"
+      required: [id, top, writesPerMinute, expectedViewers]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+
+    Boards:
+      type: object
+      required: [boards]
+      properties:
+        boards:
+          type: array
+          items: { $ref: "#/components/schemas/Board" }
+
+    BoardStats:
+      type: object
+      required:
+        [members, revision, ended, writes, viewers, messages, snapshots, resyncs, boardCalls, rowsWritten]
+      properties:
+        members: { $ref: "#/components/schemas/Count" }
+        revision: { $ref: "#/components/schemas/Count" }
+        ended: { type: boolean }
+        writes: { $ref: "#/components/schemas/Count" }
+        viewers: { $ref: "#/components/schemas/Count" }
+        messages: { $ref: "#/components/schemas/Count" }
+        snapshots: { $ref: "#/components/schemas/Count" }
+        resyncs: { $ref: "#/components/schemas/Count" }
+        boardCalls: { $ref: "#/components/schemas/Count" }
+        rowsWritten: { $ref: "#/components/schemas/Count" }
+
+    ScoreWrite:
+      type: object
+      required: [member]
+      additionalProperties: false
+      properties:
+        member: { type: string, minLength: 1, description: Up to 256 bytes. An invite's `sub`. }
+        name: { type: string, maxLength: 100, description: Public. Kept when left out; empty clears. }
+        add: { $ref: "#/components/schemas/Score" }
+        set: { $ref: "#/components/schemas/Score" }
+      oneOf: [required: [add], required: [set]]
+      examples: [{ member: m42, name: Otters, add: 25 }]
+
+    Written:
+      oneOf:
+        - type: object
+          description: For one score.
+          required: [score, rank, revision]
+          properties:
+            score: { $ref: "#/components/schemas/Score" }
+            rank: { $ref: "#/components/schemas/Rank" }
+            revision: { $ref: "#/components/schemas/Count" }
+        - type: object
+          description: For an import.
+          required: [imported, members, revision]
+          properties:
+            imported: { $ref: "#/components/schemas/Count" }
+            members: { $ref: "#/components/schemas/Count" }
+            revision: { $ref: "#/components/schemas/Count" }
+
+    Row:
+      type: object
+      required: [rank, name, score]
+      properties:
+        rank: { $ref: "#/components/schemas/Rank" }
+        name: { type: [string, "null"] }
+        score: { $ref: "#/components/schemas/Score" }
+
+    BoardView:
+      type: object
+      required: [revision, title, endsAt, ended, top]
+      properties:
+        revision: { $ref: "#/components/schemas/Count" }
+        title: { type: [string, "null"] }
+        endsAt: { type: [string, "null"], format: date-time }
+        ended: { type: boolean }
+        top: { type: array, items: { $ref: "#/components/schemas/Row" } }
+        me:
+          description: Only with an invite. Null if the member is not on the board.
+          oneOf: [{ $ref: "#/components/schemas/Row" }, { type: "null" }]

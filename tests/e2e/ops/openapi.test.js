@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { INVITE_SECRET, makeInvite, startSite } from "../../support/index.js";
+import { INVITE_SECRET, createBoard, makeInvite, startSite } from "../../support/index.js";
 import { temporaryFolder } from "../../support/make.js";
 import { run } from "../../support/programs.js";
 import { startReceiver } from "../../support/receiver.js";
@@ -32,6 +32,10 @@ test("generated requests get only the answers that the file describes", async (t
   const { anteroom } = await startSite();
   for (const event of ["sale", "edited", "emptied", "deleted"]) {
     await anteroom.createEvent(event, { invites: { secret: INVITE_SECRET } });
+  }
+  for (const id of ["league", "edited", "deleted"]) {
+    const board = await createBoard(anteroom, id);
+    await board.import("member,name,score\nshopper,Otters,2\nleaver,,1\n");
   }
   await anteroom.patch("sale", { webhook: (await startReceiver(t)).webhook });
   const enter = async (sub) =>
