@@ -1,4 +1,4 @@
-// `make dev`: the Worker in front of the demo shop, with one event guarding its tickets.
+// `make dev`: the Worker in front of the demo shop, with one event guarding its tickets, and a board.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -17,6 +17,12 @@ const SETTINGS = {
   poll: { minMs: 1000, maxMs: 4000 },
 };
 
+const BOARD = "league";
+const SCORES = `member,name,score
+otters,Clockwork Otters,1250
+herons,Paper Herons,980
+newts,Moonlit Newts,715`;
+
 const state = process.env.STATE || ".state/dev";
 const { file, ADMIN_TOKEN, SIGNING_KEYS } = localSecrets(state);
 
@@ -33,19 +39,25 @@ const runtime = await startWorkerd({
 runInForeground(runtime);
 shop.on("request", createShop({ anteroomUrl: runtime.url, event: EVENT }));
 
-const eventUrl = `${runtime.url}/_anteroom/v1/admin/events/${EVENT}`;
-const response = await fetch(eventUrl, {
-  method: "PUT",
-  headers: { Authorization: `Bearer ${ADMIN_TOKEN}`, "Content-Type": "application/json" },
-  body: JSON.stringify(SETTINGS),
-});
-if (!response.ok) throw new Error(`The demo event was refused: ${await response.text()}`);
+const api = `${runtime.url}/_anteroom/v1`;
+
+/** @type {(method: string, path: string, body: string, type?: string) => Promise<void>} */
+async function admin(method, path, body, type = "application/json") {
+  const headers = { Authorization: `Bearer ${ADMIN_TOKEN}`, "Content-Type": type };
+  const response = await fetch(`${api}/admin/${path}`, { method, headers, body });
+  if (!response.ok) throw new Error(`The demo's ${path} was refused: ${await response.text()}`);
+}
+
+await admin("PUT", `events/${EVENT}`, JSON.stringify(SETTINGS));
+await admin("PUT", `boards/${BOARD}`, JSON.stringify({ title: "Demo league" }));
+await admin("POST", `boards/${BOARD}/scores`, SCORES, "text/csv");
 
 console.log(`
 Open ${runtime.url}/ then press "Add a crowd" and pick a ticket.
 
   Dashboard    ${runtime.url}/_anteroom/admin/
-  Admin API    ${eventUrl}
+  Demo board   ${api}/boards/${BOARD}/page
+  Admin API    ${api}/admin/events/${EVENT}
   Admin token  ADMIN_TOKEN in ${file}
 
 Ctrl-C stops everything.`);
