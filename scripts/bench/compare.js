@@ -46,7 +46,7 @@ export async function compare(load, baselines, run = wrk) {
 }
 
 /** @param {number[]} ratios */
-function spread(ratios) {
+export function spread(ratios) {
   const [least, most] = [Math.min(...ratios), Math.max(...ratios)];
   return `${figure(median(ratios), 2)}× (${figure(least, 2)}–${figure(most, 2)})`;
 }

@@ -1,6 +1,7 @@
 // Runs the benchmarks that ONLY names, or all of them, and prints their results as Markdown.
 
 import { describeMachine, pinToLoadCore } from "./machine.js";
+import { boards } from "./parts/boards.js";
 import { crowd } from "./parts/crowd.js";
 import { gate } from "./parts/gate.js";
 import { held } from "./parts/held.js";
@@ -19,7 +20,7 @@ import { refuse, settings } from "./settings.js";
  * A part starts the servers that it needs, and returns blocks of Markdown.
  * @type {Record<string, () => Promise<string[]>>}
  */
-const PARTS = { polls, joins, gate, memory, size, crowd, steady, held, reminders };
+const PARTS = { polls, joins, gate, memory, size, crowd, steady, held, reminders, boards };
 
 const parts = settings.profile ? PROFILES : PARTS;
 const chosen = settings.only ?? Object.keys(parts);

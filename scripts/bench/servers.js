@@ -45,6 +45,18 @@ export async function startAnteroom(options) {
   };
   return {
     ...server,
+    token: secrets.ADMIN_TOKEN,
+    /**
+     * The text of an answer from a path under /admin, which must be a success.
+     * @param {string} path
+     * @param {{method?: string, body?: string, headers?: Record<string, string>}} [init]
+     */
+    async admin(path, init) {
+      const options = { ...init, headers: { ...headers, ...init?.headers } };
+      const response = await fetch(`${server.url}${API}/admin${path}`, options);
+      if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
+      return response.text();
+    },
     /** @type {(event: string, settings: object) => Promise<unknown>} */
     createEvent: (event, settings) =>
       call(`${events}/${event}`, { method: "PUT", headers, body: JSON.stringify(settings) }),

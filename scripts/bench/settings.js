@@ -35,6 +35,11 @@ export const settings = {
   held: count("HELD", 2000),
 
   reminders: count("REMINDERS", 100_000),
+
+  /** Members of the two boards. */
+  smallBoard: count("SMALL_BOARD", 5000),
+  largeBoard: count("LARGE_BOARD", 500_000),
+  viewers: count("VIEWERS", 2000),
 };
 
 /**

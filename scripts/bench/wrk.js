@@ -10,6 +10,8 @@ import { cpuSeconds } from "./machine.js";
  * @property {string} path
  * @property {number} connections
  * @property {string[]} [cookies] Requests take one each, in rotation.
+ * @property {string[]} [bodies] Likewise, in place of cookies.
+ * @property {string} [token] The bearer token that goes with the bodies.
  */
 
 /**
@@ -29,15 +31,19 @@ const LONGEST_SECONDS = 300;
  * @returns {Promise<Run>}
  */
 export async function wrk(load, { seconds = LONGEST_SECONDS, requests = 0 }) {
-  const { server, method, path, connections, cookies = [] } = load;
+  const { server, method, path, connections, cookies = [], bodies = [], token } = load;
   const options = ["-t1", `-c${connections}`, `-d${seconds}`, "--timeout=10"];
   const script = ["-s", scriptFile("load.lua"), server.url + path, "--", method, `${requests}`];
+  const variants = [
+    ...cookies.map((cookie) => `Cookie: ${cookie}`),
+    ...bodies.map((body) => `Authorization: Bearer ${token}\t${body}`),
+  ];
 
   const cpuBefore = cpuSeconds(server.pid);
   const [{ succeeded, failed, elapsed }] = await generate(
     "wrk",
     [...options, ...script],
-    cookies.join("\n"),
+    variants.join("\n"),
   );
   const busy = (cpuSeconds(server.pid) - cpuBefore) / elapsed;
   return { succeeded, failed, rate: succeeded / elapsed, busy };

@@ -1,4 +1,5 @@
--- wrk's script: rotates through the cookies on stdin, and prints its counts as JSON.
+-- wrk's script: rotates through the requests on stdin, and prints its counts as JSON.
+-- Each line is a header, and perhaps a tab and a body.
 -- Arguments: the method, and how many answers are enough (0 for no limit).
 
 local requests, turn, enough = {}, 0, 0
@@ -14,8 +15,9 @@ end
 function init(args)
   wrk.method, enough = args[1], tonumber(args[2])
   if wrk.method == "POST" then wrk.body = "" end
-  for cookie in io.lines() do
-    requests[#requests + 1] = wrk.format(nil, nil, { Cookie = cookie })
+  for line in io.lines() do
+    local name, value = line:match("^(.-): ([^\t]*)")
+    requests[#requests + 1] = wrk.format(nil, nil, { [name] = value }, line:match("\t(.*)"))
   end
   requests[1] = requests[1] or wrk.format()
 end
