@@ -13,12 +13,14 @@ checksum() {
 names=--strip-debug
 [[ ${PROFILE:-} == 1 ]] && names=--debuginfo
 
-wasm_inputs="$names $(checksum Cargo.toml Cargo.lock src public/locales/en.json)"
+wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json)"
 if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   need_worker_build
   # worker-build locks its folder and stages its output, so two builds at once take turns.
   worker-build --release --no-opt --out-dir build/wasm
-  wasm-opt -O "$names" --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
+  # Like functions side by side compress better.
+  wasm-opt -Os --reorder-functions-by-name "$names" \
+    --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
     build/wasm/index_bg.wasm --output build/wasm/index_bg.wasm
   echo "$wasm_inputs" >build/wasm/.inputs
 fi

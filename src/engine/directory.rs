@@ -1,4 +1,4 @@
-//! The list of events, and which of them guards a request.
+//! The list of events and boards, and which event guards a request.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,9 +7,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::board::Listing;
 use super::credentials::AdminToken;
 use super::draw::Seed;
-use super::ids::{EventId, Generation, Version};
+use super::ids::{BoardId, EventId, Generation, Version};
 use super::message::Briefing;
 use super::problem::{Code, Problem};
 use super::relay::relays_for;
@@ -19,6 +20,7 @@ use super::time::{Instant, Millis, SECOND};
 
 /// Every edge isolate holds the whole Directory, which bounds the events and their total size.
 pub const MAX_EVENTS: usize = 1_000;
+const MAX_BOARDS: usize = 1_000;
 const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +43,7 @@ impl Event {
     pub fn may_be_reordered_by(&self, next: &Settings, now: Instant) -> bool {
         let is_drawn =
             self.settings.order == Order::Draw && self.settings.places_fixed_at() <= now + SECOND;
-        next.order != self.settings.order || (is_drawn && next.places_fixed_at() > now)
+        self.settings.reordered_by(next).is_some() || (is_drawn && next.places_fixed_at() > now)
     }
 
     /// The event as the admin API shows it.
@@ -71,20 +73,37 @@ impl Change {
             Self::Delete => "delete",
         }
     }
+
+    /// What `GET` returns can be sent straight back, `id` and all.
+    pub fn without_id(mut self, id: &EventId) -> Result<Self, Problem> {
+        if let Self::Put(Value::Object(fields)) | Self::Patch(Value::Object(fields)) = &mut self
+            && fields.remove("id").is_some_and(|given| given != id.as_str())
+        {
+            return Err(Code::InvalidSettings.because("id: differs from the id in the URL"));
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Directory {
     pub version: Version,
     events: BTreeMap<EventId, Rc<Event>>,
+    #[serde(default)]
+    boards: BTreeMap<BoardId, Rc<Listing>>,
     #[serde(skip)]
     index: OnceCell<Index>,
 }
 
 impl Directory {
-    pub fn new(version: Version, events: impl IntoIterator<Item = Rc<Event>>) -> Self {
+    pub fn new(
+        version: Version,
+        events: impl IntoIterator<Item = Rc<Event>>,
+        boards: impl IntoIterator<Item = Rc<Listing>>,
+    ) -> Self {
         let events = events.into_iter().map(|event| (event.id.clone(), event)).collect();
-        Self { version, events, index: OnceCell::new() }
+        let boards = boards.into_iter().map(|board| (board.id.clone(), board)).collect();
+        Self { version, events, boards, index: OnceCell::new() }
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Rc<Event>> {
@@ -93,6 +112,29 @@ impl Directory {
 
     pub fn event(&self, id: &str) -> Result<&Rc<Event>, Problem> {
         self.events.get(id).ok_or_else(Problem::unknown_event)
+    }
+
+    pub fn boards(&self) -> impl Iterator<Item = &Rc<Listing>> {
+        self.boards.values()
+    }
+
+    pub fn board(&self, id: &str) -> Result<&Rc<Listing>, Problem> {
+        self.boards.get(id).ok_or_else(Problem::unknown_board)
+    }
+
+    pub fn version_of(&self, listed: &Listed) -> Option<Version> {
+        match listed {
+            Listed::Event(id) => self.events.get(id).map(|event| event.version),
+            Listed::Board(id) => self.boards.get(id).map(|board| board.version),
+        }
+    }
+
+    /// As the admin API shows it, if it exists.
+    pub fn view_of(&self, listed: &Listed) -> Option<Value> {
+        match listed {
+            Listed::Event(id) => self.events.get(id).map(|event| event.view()),
+            Listed::Board(id) => self.boards.get(id).map(|board| board.view()),
+        }
     }
 
     /// Versions follow the clock, so even a Directory made from scratch repeats no generation.
@@ -111,15 +153,13 @@ impl Directory {
         let current = self.event(id.as_str());
         let fresh = Generation(version.0);
         let generation = current.as_ref().map_or(fresh, |event| event.generation);
-        let (generation, settings) = match change {
+        let (generation, settings) = match change.without_id(id)? {
             Change::Put(document) => {
                 let blank = Settings::default();
                 let settings = current.as_ref().map_or(&blank, |event| &event.settings);
-                (generation, settings.replaced(&without_id(document, id)?)?)
+                (generation, settings.replaced(&document)?)
             }
-            Change::Patch(patch) => {
-                (generation, current?.settings.patched(&without_id(patch, id)?)?)
-            }
+            Change::Patch(patch) => (generation, current?.settings.patched(&patch)?),
             Change::Reset => (fresh, current?.settings.clone()),
             Change::Delete => return current.map(|_| None),
         };
@@ -136,7 +176,37 @@ impl Directory {
 
     /// The Directory with that event replaced, added or removed.
     pub fn with(&self, id: &EventId, event: Option<Rc<Event>>, version: Version) -> Self {
-        Self::new(version, self.others(id).cloned().chain(event))
+        Self::new(version, self.others(id).cloned().chain(event), self.boards().cloned())
+    }
+
+    /// What the board would be after `change`: `None` if it is deleted.
+    pub fn plan_board(
+        &self,
+        id: &BoardId,
+        change: Change,
+        version: Version,
+    ) -> Result<Option<Listing>, Problem> {
+        let current = self.boards.get(id).map(Rc::as_ref);
+        let next = Listing::plan(current, id, change, version)?;
+        if current.is_none() && self.boards.len() >= MAX_BOARDS {
+            let detail = format!("there are already {MAX_BOARDS} boards; delete some");
+            return Err(Code::LimitReached.because(detail));
+        }
+        Ok(next)
+    }
+
+    pub fn with_board(&self, id: &BoardId, board: Option<Rc<Listing>>, version: Version) -> Self {
+        let others = self.boards().filter(|board| board.id != *id).cloned();
+        Self::new(version, self.events().cloned(), others.chain(board))
+    }
+
+    /// The board of which `next` is about to order a new copy, if it is. That needs members.
+    pub fn board_to_copy<'a>(&self, next: &'a Event) -> Option<&'a BoardId> {
+        let is_same = |it: &Rc<Event>| {
+            it.generation == next.generation
+                && it.settings.ranks_from() == next.settings.ranks_from()
+        };
+        next.settings.board.as_ref().filter(|_| !self.events.get(&next.id).is_some_and(is_same))
     }
 
     fn others(&self, id: &EventId) -> impl Iterator<Item = &Rc<Event>> {
@@ -219,13 +289,26 @@ impl Index {
     }
 }
 
-/// What `GET` returns can be sent straight back, `id` and all.
-fn without_id(mut document: Value, id: &EventId) -> Result<Value, Problem> {
-    match document.as_object_mut().and_then(|fields| fields.remove("id")) {
-        Some(given) if given != id.as_str() => {
-            Err(Code::InvalidSettings.because("id: differs from the id in the URL"))
+/// Something that the Directory lists.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Listed {
+    Event(EventId),
+    Board(BoardId),
+}
+
+impl Listed {
+    pub fn kind_and_id(&self) -> (&'static str, &EventId) {
+        match self {
+            Self::Event(id) => ("event", id),
+            Self::Board(id) => ("board", id),
         }
-        _ => Ok(document),
+    }
+
+    /// Of its stored row.
+    pub fn key(&self) -> String {
+        let (kind, id) = self.kind_and_id();
+        format!("{kind}/{id}")
     }
 }
 
@@ -235,14 +318,14 @@ pub enum ToDirectory {
     /// Answered with a [`Reading`].
     Read { known: Option<Version> },
     /// Answered with [`Changed`].
-    Change(EventId, Change),
+    Change(Listed, Change),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Changed {
     pub directory: Rc<Directory>,
-    /// False if the Room could not be told yet. The Directory keeps trying.
+    /// False if the Room or the Board could not be told yet. The Directory keeps trying.
     pub in_force: bool,
 }
 

@@ -23,6 +23,11 @@ impl Seed {
     pub fn hash(&self) -> String {
         hex::encode(Sha256::digest(self.0))
     }
+
+    /// For one of several draws, which would otherwise all shuffle alike.
+    pub fn for_part(&self, part: u32) -> Self {
+        Self(Sha256::new().chain_update(self.0).chain_update(part.to_be_bytes()).finalize().into())
+    }
 }
 
 impl fmt::Debug for Seed {

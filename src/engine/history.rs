@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::room::Record;
+use super::storage::Record;
 use super::telemetry::Refusals;
 use super::time::{Instant, MINUTE, Millis, Timestamp};
 
@@ -96,5 +96,5 @@ pub fn to_csv(minutes: &[Minute]) -> String {
         number => number.to_string(),
     };
     let rows = minutes.iter().map(|minute| minute.cells().map(text));
-    super::table::to_csv(COLUMNS.map(String::from), rows)
+    super::table::to_csv(std::iter::once(COLUMNS.map(String::from)).chain(rows))
 }

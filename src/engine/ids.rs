@@ -11,7 +11,11 @@ use super::problem::{Code, Problem};
 
 /// Matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie name and a ticket.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct EventId(String);
+
+/// Boards are named by the same rule, apart from events.
+pub type BoardId = EventId;
 
 impl EventId {
     pub fn as_str(&self) -> &str {
@@ -28,10 +32,18 @@ impl FromStr for EventId {
             Ok(Self(text.into()))
         } else {
             Err(Code::InvalidRequest.because(
-                "an event id is 1 to 63 lower-case letters, digits and hyphens, \
+                "an event or board id is 1 to 63 lower-case letters, digits and hyphens, \
                  and does not start with a hyphen",
             ))
         }
+    }
+}
+
+impl TryFrom<String> for EventId {
+    type Error = Problem;
+
+    fn try_from(text: String) -> Result<Self, Problem> {
+        text.parse()
     }
 }
 

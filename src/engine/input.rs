@@ -42,6 +42,7 @@ pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T,
         let fault = error.inner().to_string();
         let whole = "expected a whole number, not negative and within its limit";
         let fault = fault.replace("expected u32", whole).replace("expected u64", whole);
+        let fault = fault.replace("expected i64", "expected a whole number within its limit");
         code.because(format!("{}: {fault}", error.path()))
     })
 }

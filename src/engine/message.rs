@@ -95,6 +95,8 @@ pub enum Refusal {
     Blocked,
     SessionLimit,
     TooManyJoins,
+    /// The Room is still reading its board.
+    RanksPending,
 }
 
 impl From<Refusal> for Problem {
@@ -107,6 +109,7 @@ impl From<Refusal> for Problem {
             Refusal::SessionLimit => {
                 Code::SessionLimit.because("this member has had all their sessions")
             }
+            Refusal::RanksPending => Code::Unavailable.because("the ranks are being fixed"),
             Refusal::TooManyJoins => Code::TooManyJoins
                 .because("too many have joined from this address in the last minute"),
         }
@@ -261,6 +264,9 @@ pub struct Stats {
     pub available: u32,
     /// Long polls, streams and sockets.
     pub held: u32,
+    /// Members in a ranked event's copy of its board, once it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranked: Option<u32>,
     pub room_calls: u64,
     pub rows_written: u64,
 }
@@ -287,6 +293,7 @@ pub struct MemberStatus {
     pub blocked: bool,
     pub sessions: u32,
     pub status: Option<String>,
+    pub rank: Option<Place>,
     pub number: Option<Number>,
     pub place: Option<Place>,
     pub position: Option<u32>,

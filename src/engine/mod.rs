@@ -1,6 +1,7 @@
 //! Every decision Anteroom makes, with no I/O: time and randomness are arguments.
 
 pub mod batcher;
+pub mod board;
 pub mod cached;
 pub mod credentials;
 pub mod directory;
@@ -10,6 +11,7 @@ pub mod history;
 pub mod ids;
 pub mod input;
 pub mod message;
+pub mod meter;
 pub mod metrics;
 pub mod notifier;
 pub mod outage;
@@ -21,6 +23,7 @@ pub mod room;
 pub mod routes;
 pub mod settings;
 pub mod snapshot;
+pub mod storage;
 pub mod table;
 pub mod telemetry;
 pub mod time;

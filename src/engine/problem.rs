@@ -31,6 +31,8 @@ pub enum Code {
     ChallengeFailed,
     NotFound,
     UnknownEvent,
+    UnknownBoard,
+    UnknownMember,
     UnknownSession,
     UnknownSubject,
     UnknownDelivery,
@@ -38,13 +40,17 @@ pub enum Code {
     NoWebhook,
     RoutesOverlap,
     WouldReorder,
+    BoardEnded,
+    BoardInUse,
     LimitReached,
     BodyTooLarge,
     InvalidSettings,
+    InvalidCsv,
     IdempotencyKeyReused,
     UpgradeRequired,
     AdmissionRequired,
     TooManyJoins,
+    TooManyWrites,
     OriginUnreachable,
     MissingSecret,
     Misconfigured,
@@ -69,13 +75,16 @@ impl Code {
             InvalidTicket | InvalidToken | SessionEnded | Unauthorized => 401,
             Forbidden | OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite
             | Blocked | SessionLimit | ChallengeRequired | ChallengeFailed => 403,
-            NotFound | UnknownEvent | UnknownSession | UnknownSubject | UnknownDelivery => 404,
+            NotFound | UnknownEvent | UnknownBoard | UnknownMember | UnknownSession
+            | UnknownSubject | UnknownDelivery => 404,
             MethodNotAllowed => 405,
-            NoWebhook | RoutesOverlap | WouldReorder | LimitReached => 409,
+            NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | LimitReached => {
+                409
+            }
             BodyTooLarge => 413,
-            InvalidSettings | IdempotencyKeyReused => 422,
+            InvalidSettings | InvalidCsv | IdempotencyKeyReused => 422,
             UpgradeRequired => 426,
-            AdmissionRequired | TooManyJoins => 429,
+            AdmissionRequired | TooManyJoins | TooManyWrites => 429,
             OriginUnreachable => 502,
             MissingSecret | Misconfigured | Overloaded | TooManyConnections | Unavailable => 503,
         }
@@ -85,6 +94,10 @@ impl Code {
 impl Problem {
     pub fn unknown_event() -> Self {
         Code::UnknownEvent.because("there is no event with that id")
+    }
+
+    pub fn unknown_board() -> Self {
+        Code::UnknownBoard.because("there is no board with that id")
     }
 
     pub fn session_ended() -> Self {

@@ -4,7 +4,7 @@
 
 import Entrypoint from "#wasm";
 
-export { Directory, Notifier, Relay, Room } from "#wasm";
+export { Board, BoardRelay, Directory, Notifier, Relay, Room } from "#wasm";
 
 // Rust's executor calls this for every task, and the runtime's own costs several times a promise's.
 const settled = Promise.resolve();

@@ -1,5 +1,6 @@
 //! The shell around the engine, on the Workers runtime. It decodes, decides, stores and answers.
 
+mod body;
 mod directory_copy;
 mod edge;
 mod line;

@@ -4,12 +4,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{AbortController, RequestInit};
+use web_sys::{AbortController, ReadableStream, RequestInit};
 use worker::Env;
 use worker::worker_sys::DurableObjectNamespace;
 
 use super::runtime::{settled, within};
-use crate::engine::ids::EventId;
+use crate::engine::ids::{BoardId, EventId, Generation};
 use crate::engine::message::PROTOCOL;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::Millis;
@@ -19,6 +19,8 @@ const REFUSED: u16 = 503;
 
 #[derive(Clone, Copy)]
 pub enum Object<'a> {
+    Board(&'a BoardId),
+    BoardRelay(&'a BoardId, Generation, u32),
     Directory,
     DirectoryRelay(u32),
     Notifier(&'a EventId),
@@ -30,12 +32,17 @@ pub enum Object<'a> {
 pub enum Load {
     Nothing,
     Upgrade,
+    Body(Option<ReadableStream>),
 }
 
 impl Object<'_> {
     /// An object's storage is found by its name, so these never change.
     fn binding_and_name(self) -> (&'static str, String) {
         match self {
+            Self::Board(board) => ("BOARD", board.to_string()),
+            Self::BoardRelay(board, life, index) => {
+                ("BOARD_RELAY", format!("{board}/{}/{index}", life.0))
+            }
             Self::Directory => ("DIRECTORY", "directory".into()),
             Self::DirectoryRelay(index) => ("RELAY", format!("/{index}")),
             Self::Relay(event, index) => ("RELAY", format!("{event}/{index}")),
@@ -74,6 +81,10 @@ impl Object<'_> {
         match load {
             Load::Nothing => {}
             Load::Upgrade => headers.push(("upgrade", "websocket")),
+            Load::Body(body) => {
+                init.set_method("POST");
+                init.set_body(&body.into());
+            }
         }
         let exchange = async {
             let response = self.fetch(env, &init, &headers).await?;
@@ -114,7 +125,8 @@ impl Object<'_> {
     }
 
     fn failed(self, how: &str) -> Problem {
-        Code::Unavailable.because(format!("the {} {how}", self.binding_and_name().0.to_lowercase()))
+        let kind = self.binding_and_name().0.to_lowercase().replace('_', " ");
+        Code::Unavailable.because(format!("the {kind} {how}"))
     }
 }
 
@@ -125,8 +137,10 @@ async fn text_of(response: web_sys::Response) -> Result<String, JsValue> {
 /// The message of a request made by [`Object::open`]. `None` for any other request.
 pub fn opening<M: DeserializeOwned>(request: &worker::Request) -> Option<Result<M, Problem>> {
     let header = request.headers().get(OPENING_HEADER).ok()??;
-    let message =
-        BASE64_STANDARD.decode(header).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let message = BASE64_STANDARD
+        .decode(header)
+        .ok()
+        .and_then(|json| serde_json::from_str(str::from_utf8(&json).ok()?).ok());
     Some(message.filter(|_| request.inner().url() == url()).ok_or_else(mismatch))
 }
 

@@ -7,6 +7,8 @@ declare module "#wasm" {
     constructor(context: object, env: object);
     serve(request: Request, env: object, context: object): Response | Promise<Response>;
   }
+  export class Board {}
+  export class BoardRelay {}
   export class Directory {}
   export class Notifier {}
   export class Relay {}

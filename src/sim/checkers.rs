@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::{Measures, START, Scenario, Second};
+use super::{Measures, START, Scenario, Second, club};
 use crate::engine::draw::Placing;
 use crate::engine::ids::{Number, Place};
 use crate::engine::message::{AdmitOrder, Batch, Op, Outcome, Reply, Stats};
@@ -60,9 +60,13 @@ pub struct Checkers {
     /// Each live session's last `exp`.
     live: BTreeMap<Place, Instant>,
     by_expiry: BTreeSet<(Instant, Place)>,
+    slotted: Places,
     started: Places,
     ended: Places,
 
+    ranks: u32,
+    /// The ranks that have tickets.
+    claimed: Places,
     last_number: u32,
     /// Visitors who poll when told, until they start a session.
     prompt: Places,
@@ -89,8 +93,11 @@ impl Checkers {
             ordered: 0,
             live: BTreeMap::new(),
             by_expiry: BTreeSet::new(),
+            slotted: Places::default(),
             started: Places::default(),
             ended: Places::default(),
+            ranks: 0,
+            claimed: Places::default(),
             last_number: 0,
             prompt: Places::default(),
             owed: BTreeSet::new(),
@@ -144,6 +151,10 @@ impl Checkers {
         }
     }
 
+    pub fn saw_roll(&mut self, ranks: u32) {
+        (self.ranks, self.last_number) = (ranks, ranks);
+    }
+
     pub fn saw_outage(&mut self, until: Instant) {
         self.down_until = until;
     }
@@ -166,9 +177,11 @@ impl Checkers {
         }
         let (given, taken): (Vec<Place>, _) =
             changes.places.iter().partition(|&&place| room.has_slot(place));
-        let given: Vec<_> =
-            given.into_iter().filter(|&place| !self.started.contains(place)).collect();
+        // A slot's row also changes when its turn is renewed, or its session starts.
+        let is_new = |&place: &Place| !self.started.contains(place) && self.slotted.insert(place);
+        let given: Vec<_> = given.into_iter().filter(is_new).collect();
         for place in taken {
+            self.slotted.remove(place);
             if self.prompt.contains(place) && !room.is_checked_in(place) {
                 let promise = if self.down_until + 2 * MINUTE > now {
                     Promise::FailClosed
@@ -232,9 +245,10 @@ impl Checkers {
                 (Op::Leave(_, place) | Op::Renew(_, place), Outcome::Expired(_)) => {
                     self.ended.insert(*place);
                 }
-                (_, outcome) => {
-                    outcome.number().into_iter().for_each(|number| self.saw_number(number.0, room))
+                (_, Outcome::Joined(number) | Outcome::JoinedAtFront(number)) => {
+                    self.saw_number(op, number.0, room)
                 }
+                _ => {}
             }
         }
         let (line, _) = self.lines.entry(self.now.unix()).or_insert((Place(0), self.last_number));
@@ -245,16 +259,27 @@ impl Checkers {
         self.started.len() - started_before
     }
 
-    fn saw_number(&mut self, number: u32, room: &Room) {
-        let last = std::mem::replace(&mut self.last_number, number);
-        self.require(number == last + 1, Promise::Place, || {
-            format!("number {number} followed {last}")
-        });
+    fn saw_number(&mut self, join: &Op, number: u32, room: &Room) {
+        let earlier_tickets = self.last_number - self.ranks + self.claimed.len();
+        if number <= self.ranks {
+            let rank = if let Op::JoinAs(it) = join {
+                it.subject.as_ref().map(club::rank_of)
+            } else {
+                None
+            };
+            let is_theirs = rank == Some(Number(number)) && self.claimed.insert(Place(number));
+            self.require(is_theirs, Promise::Order, || format!("{join:?} was given rank {number}"));
+        } else {
+            let last = std::mem::replace(&mut self.last_number, number);
+            self.require(number == last + 1, Promise::Place, || {
+                format!("number {number} followed {last}")
+            });
+        }
         let rate = u64::from(self.settings.rate_per_minute);
         let has_room = self.settings.phase(self.now) == Phase::Open
             && rate * (self.now - self.last_slot_at) >= 2 * MINUTE
             && room.stats().active < self.settings.max_active.unwrap_or(u32::MAX);
-        if has_room && self.started.len() == last {
+        if has_room && self.started.len() == earlier_tickets {
             self.due_at_once.insert(Place(number));
         }
     }
@@ -301,7 +326,8 @@ impl Checkers {
         });
         if polls_when_told {
             self.prompt.insert(place);
-            self.owed.insert(place);
+            // A member is checked in by joining, so their slot can come before their ticket does.
+            self.owed.extend(Some(place).filter(|&place| !self.slotted.contains(place)));
         }
     }
 

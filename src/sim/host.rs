@@ -13,8 +13,9 @@ use crate::engine::message::{Batch, Op, Operation, Reply, Stats};
 use crate::engine::polling::Timetable;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
-use crate::engine::room::{Changes, Recalled, Record, Room, Step};
+use crate::engine::room::{Changes, Recalled, Roll, Room, Step};
 use crate::engine::snapshot::Phase;
+use crate::engine::storage::Record;
 use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub struct Host {
     stats: Stats,
     pub placing: Placing,
     storage: BTreeMap<String, String>,
+    members: Recalled,
     skew: Millis,
     alarm: Option<Instant>,
     down_until: Instant,
@@ -54,7 +56,7 @@ impl World<'_> {
         second.room_calls += 1;
         for op in &batch.ops {
             match op {
-                Op::Join => {}
+                Op::Join | Op::JoinAs(_) => {}
                 Op::Poll(..) => second.room_polls += 1,
                 _ => second.room_session_ops += 1,
             }
@@ -62,8 +64,10 @@ impl World<'_> {
         if self.is_sabotaged(Sabotage::UnnoticedOutage) {
             batch.outage = 0;
         }
-        let batch = &batch;
-        let reply = self.run(|room, now| room.handle(batch, &Recalled::new(), now));
+        self.enrol_members();
+        let row = |key| self.host.members.get(&key).map(|member| (key, *member));
+        let (batch, recalled) = (&batch, Room::keys_for(&batch).filter_map(row).collect());
+        let reply = self.run(|room, now| room.handle(batch, &recalled, now));
         if let Some(room) = &self.host.room {
             self.measures.current.starts += self.checkers.saw_batch(batch, &reply, room);
         }
@@ -81,6 +85,7 @@ impl World<'_> {
         {
             self.measures.current.alarms += 1;
             self.run(Room::wake);
+            self.enrol_members();
         }
     }
 
@@ -120,7 +125,16 @@ impl World<'_> {
         self.host.room.as_ref().is_some_and(|room| room.phase() == Phase::Open)
     }
 
-    fn run<T>(&mut self, command: impl FnOnce(&mut Room, Instant) -> Step<T>) -> T {
+    pub(super) fn roll_due(&self) -> Option<Roll> {
+        self.host
+            .room
+            .as_ref()?
+            .roll()
+            .filter(|roll| roll.is_due(self.now + self.host.skew))
+            .cloned()
+    }
+
+    pub(super) fn run<T>(&mut self, command: impl FnOnce(&mut Room, Instant) -> Step<T>) -> T {
         let now = self.now + self.host.skew;
         let mut room = self.host.room.take().unwrap_or_else(|| self.restore());
         let step = command(&mut room, now);
@@ -148,6 +162,8 @@ impl World<'_> {
 
     fn store(&mut self, room: &Room, changes: &Changes) {
         self.measures.current.rows_written += changes.rows() as u32;
+        let members = changes.members.iter();
+        self.host.members.extend(members.map(|(subject, row)| (Room::member_key(subject), *row)));
         let may_crash =
             self.scenario.actions.iter().any(|(_, action)| matches!(action, Action::Crash { .. }));
         let is_lost =

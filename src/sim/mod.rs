@@ -3,6 +3,7 @@
 
 mod agenda;
 mod checkers;
+mod club;
 mod far_back;
 mod host;
 mod measures;

@@ -15,6 +15,8 @@ pub struct Scenario {
     pub seed: u64,
     pub settings: Settings,
     pub crowds: Vec<Crowd>,
+    /// In a ranked sale, those on the board who never come.
+    pub absent_members: u32,
     /// Each with its time from the start.
     pub actions: Vec<(Millis, Action)>,
     /// The sale stops sooner if everyone has come and gone.
@@ -34,6 +36,8 @@ pub struct Scenario {
 pub struct Crowd {
     pub size: u32,
     pub habit: Habit,
+    /// Whether they are on the board, if the sale is ranked. Their ranks are drawn at random.
+    pub are_members: bool,
     /// From the start of the sale.
     pub arrives: RangeInclusive<Millis>,
     pub arrival: Arrival,
@@ -118,7 +122,15 @@ impl Crowd {
     /// Visitors who arrive evenly over the first `within`, stay for half a minute and check out.
     pub fn new(size: u32, habit: Habit, within: Millis) -> Self {
         let stays = 20 * SECOND..=40 * SECOND;
-        Self { size, habit, arrives: 0..=within, arrival: Arrival::Even, stays, check_out: 1.0 }
+        Self {
+            size,
+            habit,
+            are_members: true,
+            arrives: 0..=within,
+            arrival: Arrival::Even,
+            stays,
+            check_out: 1.0,
+        }
     }
 
     pub fn delayed_by(self, delay: Millis) -> Self {
@@ -143,6 +155,7 @@ impl Scenario {
             seed: 0,
             settings,
             crowds,
+            absent_members: 0,
             actions: Vec::new(),
             duration,
             data_centres: 20,
@@ -151,6 +164,12 @@ impl Scenario {
             abridged: false,
             sabotage: None,
         }
+    }
+
+    /// How many are on the board. 0 unless the sale is ranked.
+    pub(super) fn members(&self) -> u32 {
+        let present: u32 = self.crowds.iter().filter(|it| it.are_members).map(|it| it.size).sum();
+        if self.settings.board.is_some() { present + self.absent_members } else { 0 }
     }
 
     /// A small sale with everything drawn from the seed, misfortunes included.
@@ -171,9 +190,13 @@ impl Scenario {
         if rng.u8(..3) == 0 {
             let mut times = [0; 3].map(|_| Timestamp(START + rng.u64(..2 * MINUTE)));
             times.sort();
-            let order = pick(rng, &["fifo", "draw"]);
+            let order = pick(rng, &["fifo", "draw", "ranked"]);
             let schedule = json!({ "preQueueAt": times[0], "drawAt": times[1], "opensAt": times[pick(rng, &[1, 2])], "order": order });
             json_patch::merge(&mut settings, &schedule);
+            if order == "ranked" {
+                (settings["board"], settings["invites"]) =
+                    (json!("club"), json!({ "secret": "s".repeat(32) }));
+            }
         }
         let habits = [
             (Habit::Prompt, 500),
@@ -189,6 +212,7 @@ impl Scenario {
             Crowd {
                 stays: SECOND..=MINUTE,
                 check_out: rng.f64(),
+                are_members: rng.u8(..4) > 0,
                 ..crowd.delayed_by(rng.u64(..MINUTE))
             }
         });
@@ -206,6 +230,7 @@ impl Scenario {
         let settings = Settings::parse(&settings).expect("valid settings");
         Self {
             seed,
+            absent_members: pick(rng, &[0, 100, 10_000]),
             actions,
             faults,
             data_centres: rng.usize(1..8),

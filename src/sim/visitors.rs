@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::{Habit, Happening, START, Sabotage, Scenario, World};
-use crate::engine::draw::Placing;
+use super::{Habit, Happening, START, Sabotage, Scenario, World, club};
+use crate::engine::draw::{Draw, Placing, Seed};
 use crate::engine::edge::poll::{Answer, Poll};
 use crate::engine::edge::standing::Status;
 use crate::engine::ids::{Number, Place, Revision};
@@ -29,6 +29,7 @@ struct Visitor {
     crowd: u8,
     stage: Stage,
     polls: u16,
+    /// Until they have a ticket, their rank, or 0 if they have none.
     number: Number,
     place: Place,
     arrives_at: Instant,
@@ -63,6 +64,11 @@ pub struct Errand {
 impl Visitors {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Self {
         let mut all = Vec::new();
+        let ranks = Draw {
+            seed: Seed::default().for_part(scenario.seed as u32),
+            entrants: scenario.members(),
+        };
+        let mut ranks = (1..=ranks.entrants).map(|member| Number(ranks.place_of(Number(member)).0));
         for (index, crowd) in scenario.crowds.iter().enumerate() {
             all.extend((0..crowd.size).map(|_| {
                 let arrives_at = START + crowd.arrival_time(rng);
@@ -74,7 +80,7 @@ impl Visitors {
                     crowd: index as u8,
                     stage: Stage::Joining,
                     polls: 0,
-                    number: Number(0),
+                    number: crowd.are_members.then(|| ranks.next()).flatten().unwrap_or_default(),
                     place: Place(0),
                     arrives_at,
                     leaves_at,
@@ -106,13 +112,14 @@ impl World<'_> {
     pub(super) fn visit(&mut self, id: u32) {
         let edge = id as usize % self.network.edges.len();
         let errand = Errand { visitor: id, edge, is_read: false };
-        let (&Visitor { stage, place, leaves_at, crowd, .. }, generation) =
+        let (&Visitor { stage, number, place, leaves_at, crowd, .. }, generation) =
             (self.visitor(id), self.event.generation);
         let is_leaving = self.now >= leaves_at;
         match stage {
             Stage::Joining => {
                 self.measures.current.joins += 1;
-                self.send(edge, Some(errand), Some(Op::Join));
+                let member = club::member(number).filter(|_| number.0 > 0);
+                self.send(edge, Some(errand), Some(Op::join(member, None)));
             }
             Stage::Waiting if is_leaving => self.finish(id),
             Stage::Waiting | Stage::Lingering => {
@@ -190,7 +197,7 @@ impl World<'_> {
                     &snapshot,
                     &mut self.rng,
                 );
-                self.hear(errand, Ok((status.expect("an outcome about waiting"), snapshot)));
+                self.hear(errand, status.map(|status| (status, snapshot)));
             }
         }
     }

@@ -18,7 +18,7 @@ fn copies(count: usize, settings: Value) -> Directory {
     let one = directory_with(settings);
     let event = Event::clone(one.event("sale").unwrap());
     let copy = |nth| Rc::new(Event { id: id(&format!("sale-{nth}")), ..event.clone() });
-    Directory::new(one.version, (1..=count).map(copy))
+    Directory::new(one.version, (1..=count).map(copy), [])
 }
 
 #[test]

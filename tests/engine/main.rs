@@ -1,6 +1,7 @@
 //! The engine's rules, one claim to a test, with no runtime and no real clock.
 
 mod admit_orders;
+mod board;
 mod cookies;
 mod credentials;
 mod directory;

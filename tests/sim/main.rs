@@ -5,6 +5,7 @@ mod big_sale;
 mod checkers;
 mod crowds;
 mod million;
+mod ranked;
 mod rehearse;
 mod seeds;
 

@@ -119,5 +119,5 @@ fn encode(value: &impl Serialize) -> String {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(part: &str) -> Option<T> {
-    serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(part).ok()?).ok()
+    serde_json::from_str(str::from_utf8(&BASE64_URL_SAFE_NO_PAD.decode(part).ok()?).ok()?).ok()
 }

@@ -1,17 +1,23 @@
 //! What each of the operator's credentials may do.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
-use super::api::Admin;
+use super::api::{Admin, BoardAdmin, Route};
+use crate::engine::board::Listing;
+use crate::engine::credentials::AdminToken;
+use crate::engine::directory::{Directory, Event};
 use crate::engine::message::MemberAction;
 use crate::engine::problem::{Code, Problem};
+use crate::engine::settings::Secret;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Admin,
     /// `READ_TOKEN`, for monitoring.
     Reader,
-    /// The `originAccess` secret of the event in the path.
+    /// The `originAccess` secret of the event or the board in the path.
     Origin,
 }
 
@@ -25,7 +31,18 @@ impl Role {
                 List | Get | Stats | History | Metrics | Deliveries | Member(MemberAction::LookUp),
             )
             | (Self::Origin, Stats | Admit | Release | Hold | Patch) => Ok(()),
-            (Self::Reader, _) => Err(Code::Forbidden.because("this token may only read")),
+            (Self::Reader, _) => Err(read_only()),
+            (Self::Origin, _) => Err(origin_only()),
+        }
+    }
+
+    pub fn permit_on_board(self, action: BoardAdmin) -> Result<(), Problem> {
+        use BoardAdmin::*;
+        match (self, action) {
+            (Self::Admin, _)
+            | (Self::Reader, List | Get | Stats | Export | Member)
+            | (Self::Origin, Stats | Score | Member) => Ok(()),
+            (Self::Reader, _) => Err(read_only()),
             (Self::Origin, _) => Err(origin_only()),
         }
     }
@@ -37,8 +54,33 @@ impl Role {
     }
 }
 
-pub fn origin_only() -> Problem {
+fn read_only() -> Problem {
+    Code::Forbidden.because("this token may only read")
+}
+
+/// Whose `originAccess` secret a token is. It is recognised everywhere, and of use only on `route`'s own.
+pub fn origin_role(
+    directory: &Directory,
+    route: &Route,
+    header: Option<&str>,
+) -> Option<Result<Role, Problem>> {
+    let is = |secret: Option<&Secret>| {
+        secret.is_some_and(|it| AdminToken::new(&it.0).check(header).is_ok())
+    };
+    let of_event = |it: &Rc<Event>| is(it.settings.origin_access.as_ref().map(|it| &it.secret));
+    let of_board = |it: &Rc<Listing>| is(it.settings.origin_access.as_ref().map(|it| &it.secret));
+    if directory.event(route.event).is_ok_and(of_event)
+        || directory.board(route.board).is_ok_and(of_board)
+    {
+        return Some(Ok(Role::Origin));
+    }
+    (directory.events().any(of_event) || directory.boards().any(of_board))
+        .then(|| Err(origin_only()))
+}
+
+fn origin_only() -> Problem {
     Code::Forbidden.because(
-        "this token may only admit, release, hold, read stats and set stock, in its own event",
+        "this token may only admit, release, hold, read stats and set stock, in its own event; \
+         or read stats and read and write scores, on its own board",
     )
 }

@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::engine::credentials::Subject;
 use crate::engine::ids::Revision;
 use crate::engine::input;
 use crate::engine::message::{AdmitOrder, MemberAction};
@@ -26,6 +28,8 @@ pub enum Endpoint {
     Jwks,
     Visitor(Visitor),
     Admin(Admin),
+    Viewer(Viewer),
+    BoardAdmin(BoardAdmin),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,12 +69,35 @@ pub enum Admin {
     Member(MemberAction),
 }
 
+/// A board's public routes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewer {
+    Top,
+    Socket,
+    Page,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BoardAdmin {
+    List,
+    Get,
+    Put,
+    Patch,
+    Delete,
+    Stats,
+    Score,
+    Export,
+    Member,
+    Remove,
+}
+
 type Methods = &'static [(&'static str, Endpoint)];
 
 /// Paths are under [`ROOT`].
 pub const ROUTES: &[(&str, Methods)] = {
+    use self::BoardAdmin as Board;
     use self::{Admin::*, Visitor::*};
-    use Endpoint::{Admin as A, Visitor as V};
+    use Endpoint::{Admin as A, BoardAdmin as B, Viewer as W, Visitor as V};
     &[
         ("{*name}", &[("GET", Endpoint::Asset)]),
         ("v1/jwks.json", &[("GET", Endpoint::Jwks)]),
@@ -110,6 +137,25 @@ pub const ROUTES: &[(&str, Methods)] = {
             ],
         ),
         ("v1/admin/events/{event}/reset", &[("POST", A(Reset))]),
+        ("v1/boards/{board}", &[("GET", W(Viewer::Top))]),
+        ("v1/boards/{board}/socket", &[("GET", W(Viewer::Socket))]),
+        ("v1/boards/{board}/page", &[("GET", W(Viewer::Page))]),
+        ("v1/admin/boards", &[("GET", B(Board::List))]),
+        (
+            "v1/admin/boards/{board}",
+            &[
+                ("GET", B(Board::Get)),
+                ("PUT", B(Board::Put)),
+                ("PATCH", B(Board::Patch)),
+                ("DELETE", B(Board::Delete)),
+            ],
+        ),
+        ("v1/admin/boards/{board}/stats", &[("GET", B(Board::Stats))]),
+        ("v1/admin/boards/{board}/scores", &[("GET", B(Board::Export)), ("POST", B(Board::Score))]),
+        (
+            "v1/admin/boards/{board}/members/{name}",
+            &[("GET", B(Board::Member)), ("DELETE", B(Board::Remove))],
+        ),
     ]
 };
 
@@ -127,6 +173,7 @@ pub struct Route<'a> {
     methods: Methods,
     /// The path's parameters, or `""` where it has none.
     pub event: &'a str,
+    pub board: &'a str,
     pub name: &'a str,
 }
 
@@ -138,7 +185,12 @@ impl<'a> Route<'a> {
             .filter(|found| !path.starts_with(V1) || found.value[0].1 != Endpoint::Asset);
         let found = found.ok_or_else(|| Code::NotFound.because("Anteroom has no such route"))?;
         let parameter = |name| found.params.get(name).unwrap_or_default();
-        Ok(Self { methods: found.value, event: parameter("event"), name: parameter("name") })
+        Ok(Self {
+            methods: found.value,
+            event: parameter("event"),
+            board: parameter("board"),
+            name: parameter("name"),
+        })
     }
 
     pub fn endpoint(&self, method: &str) -> Result<Endpoint, Problem> {
@@ -149,8 +201,17 @@ impl<'a> Route<'a> {
         found.map(|&(_, endpoint)| endpoint).ok_or_else(refusal)
     }
 
+    /// The member whom the path names, if it can be one.
+    pub fn subject(&self) -> Option<Subject> {
+        Subject::new(&percent_decode_str(self.name).decode_utf8().ok()?)
+    }
+
     pub fn is_for_visitors(&self) -> bool {
         matches!(self.methods, [(_, Endpoint::Visitor(_)), ..])
+    }
+
+    pub fn is_for_viewers(&self) -> bool {
+        matches!(self.methods, [(_, Endpoint::Viewer(_)), ..])
     }
 
     pub fn allow(&self) -> String {
@@ -159,7 +220,25 @@ impl<'a> Route<'a> {
 }
 
 /// Offered beside a ticket, so that the server has a subprotocol to choose that is not a secret.
-pub const SUBPROTOCOL: &str = "anteroom";
+const SUBPROTOCOL: &str = "anteroom";
+
+/// A socket's `Sec-WebSocket-Protocol`: the credential in it, and the protocol to answer with.
+pub fn subprotocols(offered: &str) -> (Option<&str>, Option<&str>) {
+    let protocols = || offered.split(',').map(str::trim).filter(|it| !it.is_empty());
+    let credential = protocols().find(|&it| it != SUBPROTOCOL);
+    (credential, protocols().find(|&it| it == SUBPROTOCOL).or(credential))
+}
+
+/// The charset of a body, if its `Content-Type` says that it is a table.
+pub fn table_charset(content_type: &str) -> Option<String> {
+    // Windows gives .csv files the last of these.
+    const TABLES: [&str; 3] = ["text/csv", "text/tab-separated-values", "application/vnd.ms-excel"];
+    let content_type = content_type.to_ascii_lowercase();
+    let mut parts = content_type.split(';').map(str::trim);
+    parts.next().filter(|kind| TABLES.contains(kind))?;
+    let charset = parts.find_map(|part| part.strip_prefix("charset="));
+    Some(charset.map_or("utf-8", |it| it.trim_matches('"')).into())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LongPoll {

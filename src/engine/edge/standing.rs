@@ -45,6 +45,9 @@ pub struct Standing {
     pub place: Option<Place>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub after_draw: bool,
+    /// Places follow members' ranks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ranked: bool,
     /// The visitor can ask for reminders.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub notify: bool,
@@ -96,6 +99,7 @@ impl Standing {
             number: None,
             place: None,
             after_draw: false,
+            ranked: settings.order == Order::Ranked,
             notify: settings.webhook.is_some(),
             held: None,
         }

@@ -23,7 +23,8 @@ pub fn summary(event: &Event, snapshot: &Snapshot) -> Value {
         Phase::Closed(_) => "closed",
     });
     summary["waiting"] = json!(snapshot.waiting);
-    summary["etaMs"] = json!(snapshot.eta(snapshot.waiting + 1));
+    let last = snapshot.issued.0.saturating_sub(snapshot.served).max(snapshot.waiting);
+    summary["etaMs"] = json!(snapshot.eta(last + 1));
     if let Some(turnstile) = &settings.turnstile {
         summary["turnstileSiteKey"] = json!(turnstile.site_key);
     }

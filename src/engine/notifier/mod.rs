@@ -17,10 +17,9 @@ mod reminders;
 mod truth;
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use fastrand::Rng;
-use serde::de::DeserializeOwned;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -29,7 +28,8 @@ pub use self::delivery::{Attempt, Delivery, Letter, Notice};
 pub use self::reminders::Contact;
 use super::ids::{EventId, Generation, Number, Revision};
 use super::problem::{Code, Problem};
-use super::room::{Record, Sight, Writes};
+use super::room::Sight;
+use super::storage::{Record, Rows, Writes};
 use super::time::{DAY, Instant, Millis, SECOND};
 
 /// The most rows that one look takes from each queue, which keeps it to a few milliseconds.
@@ -40,16 +40,6 @@ const OFTEN: Millis = SECOND;
 
 /// How many deliveries of each kind an operator is shown.
 const SHOWN: usize = 100;
-
-/// Stored rows, as they were before the current command.
-pub trait Rows {
-    /// The first `limit` in the range, in order.
-    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, Problem>;
-
-    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Problem> {
-        self.range(key..&format!("{key} "), 1)?.first().map(Record::read).transpose()
-    }
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

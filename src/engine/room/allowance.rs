@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::message::AdmitOrder;
+use crate::engine::meter::Meter;
 use crate::engine::settings::Settings;
-use crate::engine::time::{Instant, MINUTE, Millis};
+use crate::engine::time::{Instant, Millis};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Allowance {
@@ -17,40 +18,15 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn full(burst: u32) -> Self {
-        let full = Meter(u64::from(burst) * MINUTE);
+        let full = Meter::full(burst);
         Self { slots: full, starts: full, credits: Credits::default() }
     }
 
     pub fn refill(&mut self, settings: &Settings, elapsed: Millis, now: Instant) {
-        let earned = u64::from(settings.rate_per_minute).saturating_mul(elapsed);
-        let capacity = u64::from(settings.burst()) * MINUTE;
-        for Meter(level) in [&mut self.slots, &mut self.starts] {
-            *level = level.saturating_add(earned).min(capacity);
+        for meter in [&mut self.slots, &mut self.starts] {
+            meter.refill(settings.rate_per_minute, settings.burst(), elapsed);
         }
         self.credits.expire(now);
-    }
-}
-
-/// A token bucket. One visitor is 60,000 units, so a rate per minute earns whole units each
-/// millisecond and nothing is lost to rounding.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Meter(u64);
-
-impl Meter {
-    pub fn whole(self) -> u32 {
-        (self.0 / MINUTE) as u32
-    }
-
-    pub fn level(self) -> f64 {
-        self.0 as f64 / MINUTE as f64
-    }
-
-    pub fn try_take(&mut self) -> bool {
-        self.0.checked_sub(MINUTE).map(|left| self.0 = left).is_some()
-    }
-
-    pub fn empty(&mut self) {
-        self.0 = 0;
     }
 }
 

@@ -60,7 +60,7 @@ impl Room {
             (self.phase() == Phase::Open, self.longest_checked_in_sleep());
         let super::Head { queue, estimates, sleepers, .. } = &mut self.head;
 
-        queue.call(target, estimates.spacing());
+        queue.call(target, estimates.spacing(), &self.claims);
 
         // Few are here and few are coming: the line is in a block of no-shows of unknown length.
         // Doubling its reach each second finds the far side soon.

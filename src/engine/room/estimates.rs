@@ -69,6 +69,12 @@ impl Estimates {
         }
     }
 
+    /// A ranked event knows its turnout before anyone is called.
+    pub fn expect_spacing(&mut self, spacing: f64) {
+        self.spacing = Mean { value: spacing.min(MAX_SPACING), samples: RECENT };
+        self.recent_spacing = self.spacing;
+    }
+
     pub fn spacing(&self) -> f64 {
         self.spacing.value.clamp(1.0, MAX_SPACING)
     }

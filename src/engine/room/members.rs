@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::roll::Enrolment;
 use super::roster::Entry;
-use super::{Record, Room, Step};
+use super::{Room, Step};
 use crate::engine::credentials::Subject;
 use crate::engine::draw::Placing;
-use crate::engine::ids::{Number, SessionId};
+use crate::engine::ids::{Number, Place, SessionId};
 use crate::engine::message::{
     Batch, Expiry, MemberAction, MemberReport, MemberStatus, Op, Outcome, Refusal,
 };
 use crate::engine::problem::{Code, Problem};
+use crate::engine::storage::Record;
 use crate::engine::time::Instant;
 
 /// There may be millions, so a member's row is read only when a command names them.
@@ -22,6 +24,8 @@ pub struct Member {
     /// Sessions that their earlier tickets bought.
     earlier_sessions: u32,
     blocked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) enrolment: Option<Enrolment>,
 }
 
 impl Room {
@@ -37,7 +41,7 @@ impl Room {
         format!("{}member/{}", Record::ON_DEMAND, subject.as_str())
     }
 
-    fn member(&self, subject: &Subject, recalled: &Recalled) -> Option<Member> {
+    pub(super) fn member(&self, subject: &Subject, recalled: &Recalled) -> Option<Member> {
         self.changed_members
             .get(subject)
             .copied()
@@ -48,7 +52,7 @@ impl Room {
         &mut self,
         subject: &Subject,
         recalled: &Recalled,
-        join: impl FnOnce(&mut Self) -> Outcome,
+        join: impl FnOnce(&mut Self, Option<Place>) -> Outcome,
     ) -> Outcome {
         let member = self.member(subject, recalled).unwrap_or_default();
         let sessions = self.sessions_of(member);
@@ -63,11 +67,11 @@ impl Room {
                 Outcome::Refused(Refusal::SessionLimit)
             }
             _ => {
-                let outcome = join(self);
+                let outcome = join(self, self.rank_of(member));
                 if let number @ Some(_) = outcome.number() {
                     self.changed_members.insert(
                         subject.clone(),
-                        Member { number, earlier_sessions: sessions, blocked: false },
+                        Member { number, earlier_sessions: sessions, ..member },
                     );
                 }
                 outcome
@@ -135,6 +139,7 @@ impl Room {
             sub: subject.as_str().into(),
             blocked: member.blocked,
             sessions: self.sessions_of(member),
+            rank: self.rank_of(member),
             number: member.number,
             place: member
                 .number

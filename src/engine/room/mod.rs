@@ -15,6 +15,7 @@ mod opening;
 mod operations;
 mod queue;
 mod records;
+mod roll;
 mod roster;
 mod sight;
 mod sleepers;
@@ -36,8 +37,10 @@ use self::members::Member;
 pub use self::members::Recalled;
 use self::operations::Receipt;
 use self::queue::Queue;
+pub use self::records::Changes;
 use self::records::Saved;
-pub use self::records::{Changes, Record, Writes};
+use self::roll::Claims;
+pub use self::roll::Roll;
 use self::roster::Roster;
 pub use self::sight::{Lot, Sight};
 use self::sleepers::Sleepers;
@@ -57,6 +60,7 @@ pub struct Room {
     event: Rc<Event>,
     head: Head,
     roster: Roster,
+    claims: Claims,
     /// `admit` orders already carried out, by idempotency key.
     receipts: Ledger<String, Receipt>,
     /// Slot holders whom the rate keeps from starting, and when each is due back.
@@ -84,6 +88,8 @@ struct Head {
     estimates: Estimates,
     tally: Tally,
     logbook: Logbook,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    roll: Option<Roll>,
 }
 
 /// The last thing that every waiter had to be told, and at which revision.
@@ -128,17 +134,19 @@ impl Room {
             estimates: Estimates::default(),
             tally: Tally::default(),
             logbook: Logbook::default(),
+            roll: Roll::of(&event, now),
         };
         Self::assemble(event, head, Saved::nothing())
     }
 
     fn assemble(event: Rc<Event>, head: Head, saved: Saved) -> Self {
         let (roster, receipts, held_back, addresses, changed_members) = Default::default();
-        let (arrivals, observed, finished_minute) = Default::default();
+        let (claims, arrivals, observed, finished_minute) = Default::default();
         Self {
             event,
             head,
             roster,
+            claims,
             receipts,
             held_back,
             addresses,
@@ -228,8 +236,12 @@ impl Room {
         self.settings().phase(self.now())
     }
 
+    fn joined(&self) -> u32 {
+        self.head.queue.issued().0 - self.claims.unclaimed_after(Place(0))
+    }
+
     fn waiting(&self) -> u32 {
-        self.head.queue.waiting() + self.roster.slots()
+        self.head.queue.waiting(&self.claims) + self.roster.slots()
     }
 
     /// Whether everyone who polls when told would have been heard from by now.
@@ -269,7 +281,7 @@ impl Room {
         }
         let first_asleep = self.head.sleepers.first_asleep(now);
         if !self.is_pre_queue() {
-            self.head.queue.judge(first_asleep);
+            self.head.queue.judge(first_asleep, &self.claims);
         }
     }
 
@@ -324,6 +336,8 @@ impl Room {
             let due = [self.roster.next_expiry(), self.receipts.next_deadline().map(Instant)];
             due.into_iter().flatten().min().map(|due| due + MINUTE)
         };
+        let wake_at =
+            wake_at.into_iter().chain(self.roll().and_then(|roll| roll.wake_at(self.now()))).min();
         Step { reply: reply(self), changes, wake_at }
     }
 

@@ -36,11 +36,11 @@ impl Room {
     /// Refuses settings that would put people who have joined in another order.
     pub(super) fn check_reordering(&self, next: &Settings) -> Result<(), Problem> {
         let is_drawn = matches!(self.placing(), Placing::Drawn(_));
-        if self.head.queue.issued().0 == 0 {
+        if self.joined() == 0 {
             Ok(())
-        } else if next.order != self.settings().order {
+        } else if let Some(field) = self.settings().reordered_by(next) {
             Err(Code::WouldReorder
-                .because("order: people have joined already; reset the event first"))
+                .because(format!("{field}: people have joined already; reset the event first")))
         } else if is_drawn && next.places_fixed_at() > self.now() {
             Err(Code::WouldReorder.because(
                 "drawAt: the draw has been made; to move opensAt alone, set drawAt in the past",
@@ -56,7 +56,7 @@ impl Room {
         let spread = match self.phase() {
             // Nobody is counted yet, but all of them must be in well before the draw.
             Phase::Scheduled => (settings.places_fixed_at() - at) / 2,
-            _ => Millis::from(self.head.queue.issued().0) * SPREAD_PER_ENTRANT,
+            _ => Millis::from(self.joined()) * SPREAD_PER_ENTRANT,
         };
         Some(Countdown {
             left: at - now,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::Expiring;
 use super::roster::Entry;
-use super::{Room, Step, Tally};
+use super::{Roll, Room, Step, Tally};
 use crate::engine::ids::{Generation, Place};
 use crate::engine::message::{AdmitOrder, Expiry, Operation, Report, Stats};
 use crate::engine::problem::{Code, Problem};
@@ -58,7 +58,7 @@ impl Room {
     pub fn stats(&self) -> Stats {
         let Tally { admitted, missed, released, room_calls, rows_written } = self.head.tally;
         Stats {
-            joined: self.head.queue.issued().0,
+            joined: self.joined(),
             waiting: self.waiting(),
             active: self.roster.sessions(),
             admitted,
@@ -67,6 +67,7 @@ impl Room {
             offered: self.roster.slots(),
             available: self.head.allowance.credits.left(),
             held: self.observed.held(self.now()),
+            ranked: self.roll().and_then(Roll::members),
             room_calls,
             rows_written,
         }

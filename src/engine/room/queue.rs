@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::clock::TurnTime;
+use super::roll::Claims;
 use crate::engine::draw::Placing;
 use crate::engine::ids::{Number, Place};
 use crate::engine::places::Places;
@@ -52,6 +53,11 @@ impl Queue {
         })
     }
 
+    /// Keeps the first numbers for a board's members.
+    pub fn reserve(&mut self, ranks: u32) {
+        self.issued = self.issued.max(Number(ranks));
+    }
+
     pub fn issued(&self) -> Number {
         self.issued
     }
@@ -84,6 +90,10 @@ impl Queue {
         self.line
     }
 
+    pub fn door(&self) -> Place {
+        self.door
+    }
+
     pub fn judged(&self) -> Place {
         self.judged
     }
@@ -93,9 +103,9 @@ impl Queue {
     }
 
     /// Everyone still to get a slot: those not yet served, and those who have come back.
-    pub fn waiting(&self) -> u32 {
+    pub fn waiting(&self, claims: &Claims) -> u32 {
         let back = self.present.count_through(self.door) + self.present.count_shared(&self.ahead);
-        self.issued.0 - self.served() + back
+        self.issued.0 - self.served() - claims.unclaimed_after(self.door) + back
     }
 
     pub fn present(&self) -> &Places {
@@ -119,9 +129,11 @@ impl Queue {
         place <= self.line && self.present.insert(place)
     }
 
-    pub fn judge(&mut self, first_asleep: Option<Place>) {
-        let awake = first_asleep.map_or(self.last(), Place::previous).min(self.last());
-        self.judged = self.judged.max(awake);
+    /// Nobody sleeps in a rank that is unclaimed, and one is passed only for someone behind it.
+    pub fn judge(&mut self, first_asleep: Option<Place>, claims: &Claims) {
+        let last = claims.last_holder(self.last());
+        let sleeper = first_asleep.map(|first| claims.holder_after(first.previous(), 1));
+        self.judged = self.judged.max(sleeper.map_or(last, Place::previous).min(last));
     }
 
     /// Moves the door past the overdue, up to the next visitor who is here. Returns how many it passed.
@@ -143,9 +155,11 @@ impl Queue {
     }
 
     /// The next visitor, if `room` is enough for them and for everyone silent before them.
-    pub fn next_in_turn(&self, room: u32) -> Option<Place> {
+    pub fn next_in_turn(&self, room: u32, claims: &Claims) -> Option<Place> {
         let next = self.present.first()?;
-        let silent = (next.previous() - self.door) - self.ahead.count_through(next.previous());
+        let before = next.previous();
+        let tickets = (before - self.door) - claims.unclaimed_between(self.door, before);
+        let silent = tickets - self.ahead.count_through(before);
         (silent < room).then_some(next)
     }
 
@@ -172,14 +186,14 @@ impl Queue {
     }
 
     /// Calls enough places that `target` people can be expected at the front.
-    pub fn call(&mut self, target: u32, spacing: f64) {
+    pub fn call(&mut self, target: u32, spacing: f64, claims: &Claims) {
         // Those behind the line will be told to sleep again, so a judgement of them does not keep.
         self.judged = self.judged.min(self.line);
         if self.present.len() < target {
             let missing = target - self.present.count_through(self.judged);
             let gone_in = self.ahead.len() - self.ahead.count_through(self.judged);
             let reach = self.judged + gone_in + (f64::from(missing) * spacing) as u32;
-            self.line = self.line.max(reach);
+            self.line = self.line.max(reach).max(claims.holder_after(self.judged, missing));
         }
     }
 

@@ -6,6 +6,7 @@
 //! | `head` | Counters, clocks, meters and the front of the queue |
 //! | `place/{place}` | A slot, a missed turn, a session, or a session that ended early |
 //! | `spent/{chunk}` | Bitmaps of spent places |
+//! | `claimed/{chunk}` | Bitmaps of the ranks whose members have come |
 //! | `receipt/{key}` | An `admit` order that was carried out |
 //! | `arrivals` | When numbers were handed out, roughly |
 //! | `~history/{minute of the week}` | One minute's figures. Read only on demand |
@@ -13,9 +14,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::allowance::Credits;
 use super::members::Member;
@@ -25,13 +23,8 @@ use super::{Head, Room};
 use crate::engine::credentials::Subject;
 use crate::engine::history::Minute;
 use crate::engine::ids::Place;
-use crate::engine::problem::{Code, Problem};
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Record {
-    pub key: String,
-    pub value: String,
-}
+use crate::engine::problem::Problem;
+use crate::engine::storage::{Record, Writes, unreadable};
 
 /// Which rows a step has changed. [`Room::writes`] spells them out.
 #[derive(Debug, Default)]
@@ -43,8 +36,9 @@ pub struct Changes {
     minute: Option<Minute>,
     pub places: BTreeSet<Place>,
     chunks: BTreeSet<u32>,
+    claims: BTreeSet<u32>,
     receipts: BTreeSet<String>,
-    members: BTreeMap<Subject, Member>,
+    pub members: BTreeMap<Subject, Member>,
 }
 
 impl Changes {
@@ -53,41 +47,12 @@ impl Changes {
             .map(usize::from)
             .iter()
             .sum();
-        singles + self.places.len() + self.chunks.len() + self.receipts.len() + self.members.len()
-    }
-}
-
-/// To be stored together, in this order.
-#[derive(Debug, Default)]
-pub struct Writes {
-    pub delete_all: bool,
-    pub delete: Vec<String>,
-    pub put: Vec<Record>,
-}
-
-impl Writes {
-    pub fn is_empty(&self) -> bool {
-        !self.delete_all && self.delete.is_empty() && self.put.is_empty()
-    }
-
-    pub fn set(&mut self, key: impl Into<String>, value: Option<&impl Serialize>) {
-        match value.and_then(|value| serde_json::to_string(value).ok()) {
-            Some(value) => self.put.push(Record { key: key.into(), value }),
-            None => self.delete.push(key.into()),
-        }
-    }
-}
-
-impl Record {
-    /// Starts the keys of rows that are too many to load. It sorts after every other key.
-    pub const ON_DEMAND: &str = "~";
-
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        serde_json::from_str(&self.value).map_err(|error| self.unreadable(error))
-    }
-
-    fn unreadable(&self, cause: impl std::fmt::Display) -> Problem {
-        Code::Unavailable.because(format!("the stored row {} cannot be read: {cause}", self.key))
+        singles
+            + self.places.len()
+            + self.chunks.len()
+            + self.claims.len()
+            + self.receipts.len()
+            + self.members.len()
     }
 }
 
@@ -138,14 +103,16 @@ impl Room {
         for record in records {
             match record.key.split_once('/') {
                 Some(("place", place)) => {
-                    let place = place.parse().map_err(|error| record.unreadable(error))?;
+                    let place = place.parse().map_err(|error| unreadable(&record.key, error))?;
                     room.roster.set(Place(place), record.read()?);
                 }
                 Some(("spent", _)) => room.roster.restore_chunk(&record.read()?),
+                Some(("claimed", _)) => room.claims.restore_chunk(&record.read()?),
                 Some(("receipt", key)) => room.receipts.insert(key.into(), record.read()?),
                 _ => {}
             }
         }
+        room.reserve_ranks();
         room.roster.take_changed();
         room.receipts.take_changed();
         Ok(Some(room))
@@ -161,6 +128,7 @@ impl Room {
             minute: self.finished_minute.take(),
             places: self.roster.take_changed(),
             chunks: self.roster.take_changed_chunks(),
+            claims: self.claims.take_changed_chunks(),
             receipts: self.receipts.take_changed(),
             members: std::mem::take(&mut self.changed_members),
         };
@@ -191,6 +159,9 @@ impl Room {
         }
         for &index in &changes.chunks {
             writes.set(format!("spent/{index}"), Some(&self.roster.chunk(index)));
+        }
+        for &index in &changes.claims {
+            writes.set(format!("claimed/{index}"), Some(&self.claims.chunk(index)));
         }
         for key in &changes.receipts {
             writes.set(format!("receipt/{key}"), self.receipts.get(key));

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Room;
 use super::queue::Queue;
+use super::roll::Roll;
 use super::roster::{Basis, Entry, Session};
 use crate::engine::directory::Event;
 use crate::engine::ids::Place;
@@ -49,12 +50,18 @@ impl Room {
 
         let (rate, late) = (self.settings().rate_per_minute, seconds(self.settings().late_seconds));
         while let room @ 1.. = self.room() {
+            let door = self.head.queue.door();
             let passed = self.head.queue.pass_absent(self.head.clock.turn_time(), late);
-            self.head.tally.missed += passed;
-            self.head.estimates.saw_passed(passed);
-            let Some(place) = self.head.queue.next_in_turn(room) else { break };
+            let never_came = self.claims.unclaimed_between(door, self.head.queue.door());
+            self.head.tally.missed += passed - never_came;
+            self.head.estimates.saw_passed(passed - never_came);
+            let Some(place) = self.head.queue.next_in_turn(room, &self.claims) else { break };
 
             let place_is_new = self.head.queue.serve(place);
+            if place_is_new {
+                // The door may pass these much later, but they hold nobody up from now.
+                self.head.estimates.saw_passed(self.claims.unclaimed_just_before(place));
+            }
             self.head.estimates.saw_slot_given(place_is_new, rate);
             let by_rate = rate > 0 && self.head.allowance.slots.try_take();
             self.offer(place, if by_rate { Basis::Rate } else { Basis::Order });
@@ -104,8 +111,12 @@ impl Room {
             self.head.announcement.stage = None;
         }
         // With nobody in it, an event can be scheduled and ordered afresh.
-        if self.head.queue.issued().0 == 0 {
+        if self.joined() == 0 {
+            if event.settings.ranks_from() != self.settings().ranks_from() {
+                self.head.roll = Roll::of(&event, self.now());
+            }
             self.head.queue = Queue::default();
+            self.reserve_ranks();
         }
         self.event = event;
         self.head.allowance.refill(&self.event.settings, 0, self.head.clock.now());

@@ -38,12 +38,12 @@ impl Room {
 
     pub(super) fn answer(&mut self, op: &Op, recalled: &Recalled) -> Outcome {
         let outcome = match *op {
-            Op::Join => Ok(self.join(None)),
+            Op::Join => Ok(self.join(None, None)),
             Op::JoinAs(ref joiner) => Ok(match &joiner.subject {
-                Some(subject) => {
-                    self.join_as_member(subject, recalled, |room| room.join(joiner.address))
-                }
-                None => self.join(joiner.address),
+                Some(subject) => self.join_as_member(subject, recalled, |room, rank| {
+                    room.join(joiner.address, rank)
+                }),
+                None => self.join(joiner.address, None),
             }),
             Op::Poll(generation, number) | Op::Push(generation, number) => self
                 .place_of(generation, number)
@@ -80,10 +80,13 @@ impl Room {
         }
     }
 
-    fn join(&mut self, address: Option<Address>) -> Outcome {
+    fn join(&mut self, address: Option<Address>, rank: Option<Place>) -> Outcome {
         match self.phase() {
             Phase::Closed(closure) => return Outcome::Closed(closure),
             Phase::Scheduled => return Outcome::TooEarly,
+            _ if self.roll().is_some_and(|roll| !roll.is_complete) => {
+                return Outcome::Refused(Refusal::RanksPending);
+            }
             _ => {}
         }
         if let Some((address, limit)) = address.zip(self.settings().joins_per_minute_per_ip)
@@ -91,8 +94,13 @@ impl Room {
         {
             return Outcome::Refused(Refusal::TooManyJoins);
         }
-        let (has_room, is_alone) = (self.head.queue.waiting() < self.room(), self.waiting() == 0);
-        match self.head.queue.issue().inspect(|&number| self.note_arrival(number, is_alone)) {
+
+        let (has_room, is_alone) =
+            (self.head.queue.waiting(&self.claims) < self.room(), self.waiting() == 0);
+        let claimed = rank.and_then(|rank| self.claim(rank));
+        let issue =
+            || self.head.queue.issue().inspect(|&number| self.note_arrival(number, is_alone));
+        match claimed.or_else(issue) {
             Some(number) if has_room => Outcome::JoinedAtFront(number),
             Some(number) => Outcome::Joined(number),
             None => Outcome::Refused(Refusal::Full),

@@ -1,5 +1,7 @@
 //! An event's settings: their defaults, their limits, and the checks on what operators send.
 
+mod board;
+mod document;
 mod entry;
 mod page;
 mod schedule;
@@ -14,13 +16,15 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::board::BoardSettings;
 pub use self::entry::{Invites, Secret, Turnstile};
 pub use self::page::{Language, PageSettings};
-pub use self::schedule::{OnSoldOut, Order};
+pub use self::schedule::{OnSoldOut, Order, Ties};
 pub use self::site::{
     AllowedOrigin, CookieSettings, OriginAccess, SameSite, TrustedProxy, is_host,
 };
 pub use self::webhook::Webhook;
+use super::ids::BoardId;
 use super::input;
 use super::polling::PollBounds;
 use super::problem::{Code, Problem};
@@ -29,10 +33,6 @@ use super::time::{MINUTE, Millis, Timestamp, seconds};
 
 const MAX_ROUTES: usize = 200;
 const MAX_CIDRS: usize = 500;
-
-/// Each of these has a field `secret`, which is never shown.
-const SECRET_SECTIONS: &[&str] =
-    &["invites", "turnstile", "trustedProxy", "originAccess", "webhook"];
 
 /// Far above any origin's capacity, so that it can stand for "no limit".
 pub const MAX_COUNT: u32 = 10_000_000;
@@ -81,6 +81,10 @@ pub struct Settings {
     pub closes_at: Option<Timestamp>,
     pub order: Order,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<BoardId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ties: Option<Ties>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stock: Option<u32>,
     pub on_sold_out: OnSoldOut,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,6 +125,8 @@ impl Default for Settings {
             opens_at: None,
             closes_at: None,
             order: Order::Fifo,
+            board: None,
+            ties: None,
             stock: None,
             on_sold_out: OnSoldOut::Close,
             invites: None,
@@ -182,25 +188,13 @@ impl Settings {
     }
 
     /// Like [`Self::parse`], but a section that leaves out its secret keeps the one that it has.
-    pub fn replaced(&self, document: &Value) -> Result<Self, Problem> {
-        let current = json!(self);
-        let kept = SECRET_SECTIONS
-            .iter()
-            .filter(|section| document[section].is_object() && current[section].is_object());
-        let secrets =
-            kept.map(|&section| (section, json!({ "secret": current[section]["secret"] })));
-        Self::merged(secrets.collect(), document)
+    pub fn replaced(&self, next: &Value) -> Result<Self, Problem> {
+        Self::merged(document::kept_secrets(&json!(self), next), next)
     }
 
     /// The settings as the admin API shows them, without their secrets.
     pub fn view(&self) -> Value {
-        let mut view = json!(self);
-        for section in SECRET_SECTIONS {
-            if let Some(Value::Object(fields)) = view.get_mut(section) {
-                fields.remove("secret");
-            }
-        }
-        view
+        document::without_secrets(json!(self))
     }
 
     /// Applies a JSON merge patch.
@@ -208,9 +202,8 @@ impl Settings {
         Self::merged(json!(self), patch)
     }
 
-    fn merged(mut document: Value, patch: &Value) -> Result<Self, Problem> {
-        input::refuse_unknown_nulls::<Self>(patch, Code::InvalidSettings)?;
-        json_patch::merge(&mut document, patch);
+    fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
+        let document = document::patch::<Self>(base, patch)?;
         let has_rate = document.get("ratePerMinute").is_some();
         let settings: Self = input::fields(document, Code::InvalidSettings)?;
         if !has_rate {
@@ -218,6 +211,7 @@ impl Settings {
         }
         settings.check()?;
         settings.check_schedule()?;
+        settings.check_order()?;
         settings.check_entry()?;
         settings.check_site()?;
         settings.page.check()?;

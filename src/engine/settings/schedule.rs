@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Settings, State, invalid};
+use crate::engine::ids::BoardId;
 use crate::engine::problem::Problem;
 use crate::engine::snapshot::{Closure, Phase};
 use crate::engine::time::{Instant, Timestamp};
@@ -11,6 +12,15 @@ use crate::engine::time::{Instant, Timestamp};
 #[serde(rename_all = "camelCase")]
 pub enum Order {
     Fifo,
+    Draw,
+    Ranked,
+}
+
+/// How a ranked event orders members with equal scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Ties {
+    Board,
     Draw,
 }
 
@@ -61,6 +71,36 @@ impl Settings {
             ("opensAt", self.opens_at),
             ("closesAt", self.closes_at),
         ]
+    }
+
+    /// The first setting that would give people other places under `next`, if there is one.
+    pub fn reordered_by(&self, next: &Self) -> Option<&'static str> {
+        let is_drawn = |it: &Self| it.ties == Some(Ties::Draw);
+        let differences = [
+            ("order", self.order != next.order),
+            ("board", self.board != next.board),
+            ("ties", is_drawn(self) != is_drawn(next)),
+        ];
+        differences.into_iter().find_map(|(field, differs)| differs.then_some(field))
+    }
+
+    /// The board that a ranked event copies, and when.
+    pub fn ranks_from(&self) -> Option<(&BoardId, Option<Timestamp>)> {
+        Some((self.board.as_ref()?, self.pre_queue_at))
+    }
+
+    pub(super) fn check_order(&self) -> Result<(), Problem> {
+        match (self.order == Order::Ranked, &self.board) {
+            (true, None) => Err(invalid("board", "is required with the order ranked")),
+            (true, _) if self.invites.is_none() => {
+                Err(invalid("invites", "is required with the order ranked, to tell who is who"))
+            }
+            (false, Some(_)) => Err(invalid("board", "goes only with the order ranked")),
+            (false, _) if self.ties == Some(Ties::Draw) => {
+                Err(invalid("ties", "goes only with the order ranked"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn check_schedule(&self) -> Result<(), Problem> {

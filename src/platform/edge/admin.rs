@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
-use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Edge;
 use super::answer::Answer;
 use super::reporting::log_change;
-use crate::engine::credentials::{AdminToken, Subject};
-use crate::engine::directory::{Change, Changed, Directory, Event, Reading, ToDirectory};
-use crate::engine::edge::access::{Role, origin_only};
+use crate::engine::credentials::AdminToken;
+use crate::engine::directory::{Change, Changed, Directory, Event, Listed, Reading, ToDirectory};
+use crate::engine::edge::access::{Role, origin_role};
 use crate::engine::edge::api::{self, Admin, Route};
 use crate::engine::ids::{EventId, SessionId};
 use crate::engine::input;
@@ -23,8 +22,8 @@ use crate::engine::time::{Millis, SECOND};
 use crate::platform::rpc::Object;
 use crate::platform::runtime::now;
 
-/// Longer than the Directory waits for a Room, which it may call twice.
-pub const TIMEOUT: Millis = 7 * SECOND;
+/// Longer than the Directory waits for the three calls that a change may take.
+pub const TIMEOUT: Millis = 10 * SECOND;
 
 impl Edge {
     pub(super) async fn serve_admin(
@@ -32,9 +31,11 @@ impl Edge {
         action: Admin,
         route: &Route<'_>,
     ) -> Result<Answer, Problem> {
-        let role = self.role(route.event).await?;
+        let role = self.role(route).await?;
         role.permit(action)?;
-        let known_id = || route.event.parse::<EventId>().map_err(|_| Problem::unknown_event());
+        let known_id = || {
+            route.event.parse::<EventId>().map(Listed::Event).map_err(|_| Problem::unknown_event())
+        };
         match action {
             Admin::List => {
                 let events: Vec<_> =
@@ -44,7 +45,10 @@ impl Edge {
             Admin::Get => {
                 Ok(Answer::json(&self.latest_directory().await?.event(route.event)?.view()))
             }
-            Admin::Put => self.change(route.event.parse()?, Change::Put(self.body().await?)).await,
+            Admin::Put => {
+                self.change(Listed::Event(route.event.parse()?), Change::Put(self.body().await?))
+                    .await
+            }
             Admin::Patch => {
                 let patch = self.body().await?;
                 role.permit_patch(&patch)?;
@@ -87,11 +91,7 @@ impl Edge {
                 .await
             }
             Admin::Member(action) => {
-                let subject = percent_decode_str(route.name)
-                    .decode_utf8()
-                    .ok()
-                    .and_then(|it| Subject::new(&it));
-                let subject = subject.ok_or_else(|| {
+                let subject = route.subject().ok_or_else(|| {
                     Code::UnknownSubject.because("that cannot be the `sub` of an invite")
                 })?;
                 let report: MemberReport = self
@@ -104,27 +104,14 @@ impl Edge {
         }
     }
 
-    /// An origin's token is recognised everywhere, and is of use only where `event` is its own.
-    async fn role(self: &Rc<Self>, event: &str) -> Result<Role, Problem> {
+    pub(super) async fn role(self: &Rc<Self>, route: &Route<'_>) -> Result<Role, Problem> {
         let (secrets, header) = (self.isolate.secrets()?, self.request.header("authorization"));
         let Err(refusal) = secrets.admin.check(header.as_deref()) else { return Ok(Role::Admin) };
         let is = |token: &AdminToken| token.check(header.as_deref()).is_ok();
         if secrets.reader.as_ref().is_some_and(is) {
             return Ok(Role::Reader);
         }
-        let directory = self.directory().await?;
-        let is_origin_of = |event: &Rc<Event>| {
-            event
-                .settings
-                .origin_access
-                .as_ref()
-                .is_some_and(|it| is(&AdminToken::new(&it.secret.0)))
-        };
-        if directory.event(event).is_ok_and(is_origin_of) {
-            Ok(Role::Origin)
-        } else {
-            Err(if directory.events().any(is_origin_of) { origin_only() } else { refusal })
-        }
+        origin_role(&*self.directory().await?, route, header.as_deref()).unwrap_or(Err(refusal))
     }
 
     /// An event that was made a moment ago may be missing from this isolate's copy.
@@ -140,7 +127,7 @@ impl Edge {
     }
 
     /// Operators read what they have just written, from whichever isolate.
-    async fn latest_directory(&self) -> Result<Rc<Directory>, Problem> {
+    pub(super) async fn latest_directory(&self) -> Result<Rc<Directory>, Problem> {
         let read = async |known| {
             Object::Directory
                 .call::<Reading>(&self.isolate.env, &ToDirectory::Read { known }, TIMEOUT)
@@ -150,18 +137,22 @@ impl Edge {
         self.isolate.directory.last()
     }
 
-    /// Answers 202 if the change is stored and the Room has yet to hear of it.
-    async fn change(self: &Rc<Self>, id: EventId, change: Change) -> Result<Answer, Problem> {
+    /// Answers 202 if the change is stored and its object has yet to hear of it.
+    pub(super) async fn change(
+        self: &Rc<Self>,
+        listed: Listed,
+        change: Change,
+    ) -> Result<Answer, Problem> {
         let action = change.name();
-        let (message, sent_at) = (ToDirectory::Change(id.clone(), change), now());
+        let (message, sent_at) = (ToDirectory::Change(listed.clone(), change), now());
         let Changed { directory, in_force } =
             Object::Directory.call(&self.isolate.env, &message, TIMEOUT).await?;
-        log_change(id.as_str(), action);
+        log_change(&listed, action);
         self.isolate.directory.remember(directory.clone(), sent_at);
         self.share("directory", directory.clone(), sent_at);
-        Ok(match directory.event(id.as_str()) {
-            Ok(event) => Answer::json(&event.view()).status(if in_force { 200 } else { 202 }),
-            Err(_) => Answer::empty(204),
+        Ok(match directory.view_of(&listed) {
+            Some(view) => Answer::json(&view).status(if in_force { 200 } else { 202 }),
+            None => Answer::empty(204),
         })
     }
 

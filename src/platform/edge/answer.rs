@@ -78,6 +78,10 @@ impl Answer {
         self
     }
 
+    pub fn subprotocol(self, chosen: Option<&str>) -> Self {
+        chosen.into_iter().fold(self, |it, chosen| it.header("sec-websocket-protocol", chosen))
+    }
+
     pub fn cookies(self, cookies: impl Into<Vec<String>>) -> Self {
         Self { cookies: cookies.into(), ..self }
     }

@@ -16,6 +16,10 @@ const DASHBOARD_POLICY: &str = "default-src 'none'; script-src 'self'; style-src
 const PREVIEW_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline' https:; \
     img-src 'self' data: https:; font-src 'self' https:; base-uri 'none'; frame-ancestors 'self'";
 
+/// Any site may frame it.
+const BOARD_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+    img-src 'self' data:; base-uri 'none'; form-action 'none'";
+
 #[wasm_bindgen]
 extern "C" {
     /// Set by `entry.js`.
@@ -27,12 +31,20 @@ thread_local! {
     pub static THEME: Theme = Theme::new(file);
 }
 
+pub fn board_page() -> Result<Answer, Problem> {
+    page("board.html", BOARD_POLICY)
+}
+
+fn page(path: &str, policy: &str) -> Result<Answer, Problem> {
+    let html = file(path).ok_or_else(missing)?;
+    Ok(Answer::text("text/html; charset=utf-8", html).header("content-security-policy", policy))
+}
+
+fn missing() -> Problem {
+    Code::NotFound.because("Anteroom has no such route")
+}
+
 pub fn serve(path: &str, request: &Incoming) -> Result<Answer, Problem> {
-    let missing = || Code::NotFound.because("Anteroom has no such route");
-    let page = |path, policy| {
-        let html = file(path).ok_or_else(missing)?;
-        Ok(Answer::text("text/html; charset=utf-8", html).header("content-security-policy", policy))
-    };
     let content_type = match (path, path.rsplit('.').next()) {
         ("admin", _) => return Ok(Answer::redirect("/_anteroom/admin/".into())),
         ("admin/", _) => return page("admin/index.html", DASHBOARD_POLICY),

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::net::IpAddr;
 
-use js_sys::{Reflect, Uint8Array};
+use js_sys::Reflect;
 use wasm_bindgen::prelude::*;
-use web_sys::{ReadableStreamDefaultReader, Request, TextDecoder};
+use web_sys::Request;
 
 use crate::engine::directory::Directory;
 use crate::engine::edge::api::MAX_BODY_BYTES;
@@ -14,7 +14,8 @@ use crate::engine::edge::gate::Knock;
 use crate::engine::ids::EventId;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::settings::is_host;
-use crate::platform::runtime::{constant, settled};
+use crate::platform::body;
+use crate::platform::runtime::constant;
 
 #[wasm_bindgen]
 extern "C" {
@@ -152,27 +153,26 @@ impl Incoming {
         }
     }
 
-    /// Stops reading as soon as the body passes the limit.
     pub async fn text(&self) -> Result<String, Problem> {
-        let is_empty = self.header("content-length").as_deref() == Some("0");
-        let Some(body) = (!is_empty).then(|| self.raw.body()).flatten() else {
+        // Most joins have none, and are spared a decoder and a stream.
+        if self.header("content-length").as_deref() == Some("0") {
             return Ok(String::new());
-        };
-        let reader = ReadableStreamDefaultReader::new(&body)?;
-        let cut_short = |_| Code::InvalidRequest.because("the body was cut short");
-        let mut bytes = Vec::new();
-        loop {
-            let read: JsValue = settled(Ok(reader.read())).await.map_err(cut_short)?;
-            let chunk = Reflect::get(&read, &"value".into())?;
-            if chunk.is_undefined() {
-                return Ok(TextDecoder::new()?.decode_with_u8_array(&bytes)?);
-            }
-            bytes.extend(Uint8Array::from(chunk).to_vec());
-            if bytes.len() > MAX_BODY_BYTES {
-                return Err(Code::BodyTooLarge
-                    .because(format!("a body may be {} KiB at most", MAX_BODY_BYTES >> 10)));
-            }
         }
+        body::text(&self.raw, "utf-8", MAX_BODY_BYTES).await
+    }
+
+    /// Whether it was made by a page of this site, or by no page at all.
+    pub fn is_from_own_site(&self) -> bool {
+        let host = |origin: &str| origin.split_once("://").map(|(_, it)| it.to_ascii_lowercase());
+        self.header("origin").is_none_or(|origin| host(&origin) == host(self.site()))
+    }
+
+    /// Those that a WebSocket offers. Any other request is refused.
+    pub fn subprotocols(&self) -> Result<String, Problem> {
+        if !self.header("upgrade").is_some_and(|it| it.eq_ignore_ascii_case("websocket")) {
+            return Err(Code::UpgradeRequired.because("this route takes a WebSocket"));
+        }
+        Ok(self.header("sec-websocket-protocol").unwrap_or_default())
     }
 
     fn cf(&self, path: &[&'static str]) -> JsValue {

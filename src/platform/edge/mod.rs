@@ -3,6 +3,7 @@
 mod admin;
 mod answer;
 mod assets;
+mod board_admin;
 mod gate;
 mod incoming;
 mod isolate;
@@ -15,6 +16,7 @@ mod queue;
 mod reporting;
 mod shared_cache;
 mod upstream;
+mod viewer;
 mod visitor;
 mod welcome;
 
@@ -85,11 +87,20 @@ impl Edge {
             Err(_) if self.request.method() == "OPTIONS" && route.is_for_visitors() => {
                 Box::pin(self.serve_preflight(&route)).await
             }
+            Err(_) if self.request.method() == "OPTIONS" && route.is_for_viewers() => {
+                Ok(viewer::preflight())
+            }
             Err(problem) => Ok(Answer::from(problem).header("allow", route.allow())),
             Ok(Endpoint::Asset) => assets::serve(route.name, &self.request),
             Ok(Endpoint::Jwks) => Ok(Answer::json(&self.isolate.secrets()?.keys.jwks()).public(60)),
             Ok(Endpoint::Visitor(action)) => self.serve_visitor(action, route.event).await,
             Ok(Endpoint::Admin(action)) => Box::pin(self.serve_admin(action, &route)).await,
+            Ok(Endpoint::Viewer(action)) => {
+                Ok(Box::pin(self.serve_viewer(action, route.board)).await)
+            }
+            Ok(Endpoint::BoardAdmin(action)) => {
+                Box::pin(self.serve_board_admin(action, &route)).await
+            }
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use serde_json::json;
 
 use super::Edge;
 use super::admin::TIMEOUT;
 use super::answer::Answer;
 use super::assets::THEME;
+use crate::engine::board::ToBoard;
 use crate::engine::directory::Event;
 use crate::engine::edge::preview;
 use crate::engine::history::{self, MINUTES_KEPT, Minute};
@@ -43,20 +44,30 @@ impl Edge {
     }
 
     pub(super) async fn serve_metrics(self: &Rc<Self>) -> Result<Answer, Problem> {
-        let events = match self.request.query("event") {
-            Some(id) => vec![self.known_event(&id).await?],
-            None => self.directory().await?.events().cloned().collect(),
-        };
-        let ask = async |event: Rc<Event>| {
-            let report = Object::Room(&event.id)
-                .call(&self.isolate.env, &ToRoom::Operate(Operation::Stats), TIMEOUT)
-                .await;
-            (event.id.clone(), report.ok())
-        };
-        Ok(Answer::text(
-            metrics::CONTENT_TYPE,
-            metrics::exposition(&join_all(events.into_iter().map(ask)).await),
-        ))
+        let (mut events, mut boards) = (Vec::new(), Vec::new());
+        if let Some(id) = self.request.query("event") {
+            events.push(self.known_event(&id).await?.id.clone());
+        }
+        if let Some(id) = self.request.query("board") {
+            boards.push(self.known_board(&id).await?.id.clone());
+        }
+        if events.is_empty() && boards.is_empty() {
+            let directory = self.directory().await?;
+            events.extend(directory.events().map(|event| event.id.clone()));
+            boards.extend(directory.boards().map(|board| board.id.clone()));
+        }
+        let env = &self.isolate.env;
+        let rooms = join_all(events.into_iter().map(async |id| {
+            let report =
+                Object::Room(&id).call(env, &ToRoom::Operate(Operation::Stats), TIMEOUT).await;
+            (id, report.ok())
+        }));
+        let boards = join_all(boards.into_iter().map(async |id| {
+            let stats = Object::Board(&id).call(env, &ToBoard::Stats, TIMEOUT).await;
+            (id, stats.ok())
+        }));
+        let (rooms, boards) = join(rooms, boards).await;
+        Ok(Answer::text(metrics::CONTENT_TYPE, metrics::exposition(&rooms, &boards)))
     }
 
     pub(super) async fn serve_preview(self: &Rc<Self>, id: &str) -> Result<Answer, Problem> {

@@ -9,7 +9,7 @@ use super::answer::Answer;
 use super::visitor::origin_not_allowed;
 use crate::engine::credentials::Ticket;
 use crate::engine::directory::Event;
-use crate::engine::edge::api::{LongPoll, SUBPROTOCOL};
+use crate::engine::edge::api::{self, LongPoll};
 use crate::engine::edge::cookies::Site;
 use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
@@ -65,22 +65,17 @@ impl Edge {
 
     pub(super) async fn serve_socket(&self, event: &Event) -> Result<Answer, Problem> {
         // Browsers send cookies with any site's socket, and let that site read it.
-        self.check_origin(event)?;
-        if !self.request.header("upgrade").is_some_and(|it| it.eq_ignore_ascii_case("websocket")) {
-            return Err(Code::UpgradeRequired.because("this route takes a WebSocket"));
+        if !self.request.is_from_own_site() && self.allowed_origin(event).is_none() {
+            return Err(origin_not_allowed());
         }
-        let offered = self.request.header("sec-websocket-protocol").unwrap_or_default();
-        let protocols = || offered.split(',').map(str::trim).filter(|it| !it.is_empty());
-        let ticket = match protocols().find(|&it| it != SUBPROTOCOL) {
+        let offered = self.request.subprotocols()?;
+        let (ticket, chosen) = api::subprotocols(&offered);
+        let ticket = match ticket {
             Some(text) => Ticket::verify(self.isolate.keys()?, &event.id, text)?,
             None => self.ticket(event)?.0,
         };
-        let answer =
-            Answer::relayed(self.open(event, &ticket, Revision(0), Transport::Socket).await?);
-        Ok(match protocols().find(|&it| it == SUBPROTOCOL).or(protocols().next()) {
-            Some(chosen) => answer.header("sec-websocket-protocol", chosen),
-            None => answer,
-        })
+        let socket = self.open(event, &ticket, Revision(0), Transport::Socket).await?;
+        Ok(Answer::relayed(socket).subprotocol(chosen))
     }
 
     async fn open(
@@ -108,18 +103,5 @@ impl Edge {
         Object::Relay(&event.id, subscription.relay())
             .open(&self.isolate.env, &(subscription, transport), load, wait + Tier::Edge.timeout())
             .await
-    }
-
-    fn check_origin(&self, event: &Event) -> Result<(), Problem> {
-        let host =
-            |origin: &str| origin.split_once("://").map(|(_, host)| host.to_ascii_lowercase());
-        let is_allowed = |origin: String| {
-            host(&origin) == host(self.request.site()) || event.settings.allows_origin(&origin)
-        };
-        self.request
-            .header("origin")
-            .is_none_or(is_allowed)
-            .then_some(())
-            .ok_or_else(origin_not_allowed)
     }
 }

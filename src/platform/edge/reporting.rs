@@ -9,7 +9,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::Edge;
-use crate::engine::directory::Event;
+use crate::engine::directory::{Event, Listed};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::time::{Instant, Millis, SECOND};
 use crate::platform::runtime::{now, sleep};
@@ -53,8 +53,9 @@ impl Edge {
     }
 }
 
-pub fn log_change(event: &str, action: &str) {
-    log(&json!({ "level": "info", "message": "changed", "event": event, "action": action }));
+pub fn log_change(listed: &Listed, action: &str) {
+    let (kind, id) = listed.kind_and_id();
+    log(&json!({ "level": "info", "message": "changed", kind: id, "action": action }));
 }
 
 fn log(line: &Value) {

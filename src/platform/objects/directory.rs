@@ -1,4 +1,4 @@
-//! The Directory object: the authority on events and their settings, which it passes on to Rooms.
+//! The Directory object: the authority on events, boards and their settings, which it passes on.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -8,13 +8,14 @@ use futures_util::future::join_all;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
-use crate::engine::directory::{self as engine, Change, Changed, Reading, ToDirectory};
+use crate::engine::board::{BoardStats, ToBoard};
+use crate::engine::directory::{self as engine, Change, Changed, Listed, Reading, ToDirectory};
 use crate::engine::draw::Seed;
-use crate::engine::ids::{EventId, Version};
+use crate::engine::ids::{BoardId, EventId, Version};
 use crate::engine::message::{Operation, Report, ToRoom};
-use crate::engine::problem::Problem;
+use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
-use crate::engine::room::Writes;
+use crate::engine::storage::{Table, Writes};
 use crate::engine::time::{Millis, SECOND};
 use crate::platform::rpc::{Object, reply, serve};
 use crate::platform::runtime::{now, random_seed};
@@ -29,8 +30,8 @@ pub struct Directory {
     env: Env,
     store: Store,
     directory: RefCell<Option<Rc<engine::Directory>>>,
-    /// Events whose Rooms have not confirmed the last change.
-    untold: RefCell<BTreeSet<EventId>>,
+    /// Those whose objects have not confirmed the last change.
+    untold: RefCell<BTreeSet<Listed>>,
 }
 
 impl DurableObject for Directory {
@@ -42,12 +43,16 @@ impl DurableObject for Directory {
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |message| match message {
             ToDirectory::Read { known } => reply(Reading::of(&self.current()?, known, 0)),
-            ToDirectory::Change(id, change) => {
-                self.consult_room(&id, &change).await?;
-                self.commit(&id, change)?;
+            ToDirectory::Change(listed, change) => {
+                match (&listed, &change) {
+                    (Listed::Event(id), _) => self.vet_event(id, &change).await?,
+                    (Listed::Board(id), Change::Delete) => self.check_unneeded(id).await?,
+                    (Listed::Board(_), _) => {}
+                }
+                self.commit(&listed, change)?;
                 let directory = self.current()?;
                 self.store.wake_by(now() + RETRY).await?;
-                reply(Changed { directory, in_force: self.tell_room(&id).await.is_ok() })
+                reply(Changed { directory, in_force: self.tell(&listed).await.is_ok() })
             }
         })
         .await
@@ -65,63 +70,106 @@ impl Directory {
         if let Some(directory) = &*self.directory.borrow() {
             return Ok(directory.clone());
         }
-        let (mut version, mut events) = (Version(0), Vec::new());
+        let (mut version, mut events, mut boards) = (Version(0), Vec::new(), Vec::new());
         for record in self.store.load()? {
             match record.key.split('/').next() {
                 Some("version") => version = record.read()?,
                 Some("event") => events.push(record.read()?),
+                Some("board") => boards.push(record.read()?),
                 Some("untold") => drop(self.untold.borrow_mut().insert(record.read()?)),
                 _ => {}
             }
         }
-        Ok(self
-            .directory
-            .borrow_mut()
-            .insert(Rc::new(engine::Directory::new(version, events)))
-            .clone())
+        let directory = Rc::new(engine::Directory::new(version, events, boards));
+        Ok(self.directory.borrow_mut().insert(directory).clone())
     }
 
-    /// Only a change that might reorder people needs the Room's consent.
-    async fn consult_room(&self, id: &EventId, change: &Change) -> Result<(), Problem> {
+    /// Only a change that might reorder people needs the consent of a Room or a Board.
+    async fn vet_event(&self, id: &EventId, change: &Change) -> Result<(), Problem> {
         let directory = self.current()?;
-        let next =
-            directory.plan(id, change.clone(), directory.next_version(now()), Seed::default())?;
-        if let (Ok(current), Some(next)) = (directory.event(id.as_str()), next)
-            && current.may_be_reordered_by(&next.settings, now())
+        let version = directory.next_version(now());
+        let Some(next) = directory.plan(id, change.clone(), version, Seed::default())? else {
+            return Ok(());
+        };
+        if let Some(board) = directory.board_to_copy(&next) {
+            let refuse = |fault| Code::InvalidSettings.because(format!("board: {board} {fault}"));
+            directory.board(board.as_str()).map_err(|_| refuse("does not exist"))?;
+            let stats: BoardStats = Object::Board(board)
+                .call(&self.env, &ToBoard::Stats, Tier::Relay.timeout())
+                .await?;
+            if stats.members == 0 {
+                return Err(refuse("has no members"));
+            }
+        }
+        if directory
+            .event(id.as_str())
+            .is_ok_and(|it| it.may_be_reordered_by(&next.settings, now()))
         {
-            let message = ToRoom::Operate(Operation::Consider(Box::new(next.settings)));
-            Object::Room(id).call::<Report>(&self.env, &message, Tier::Relay.timeout()).await?;
+            self.operate(id, Operation::Consider(Box::new(next.settings))).await?;
         }
         Ok(())
     }
 
-    /// Stored before the Room is told, so that `state: off` works even when the Room is down.
-    fn commit(&self, id: &EventId, change: Change) -> Result<(), Problem> {
+    /// An event needs its board until it has taken its copy.
+    async fn check_unneeded(&self, board: &BoardId) -> Result<(), Problem> {
         let directory = self.current()?;
-        let version = directory.next_version(now());
-        let event = directory.plan(id, change, version, random_seed()?)?;
-
-        let mut writes = Writes::default();
-        writes.set("version", Some(&version));
-        writes.set(format!("event/{id}"), event.as_ref());
-        writes.set(format!("untold/{id}"), Some(id));
-        self.store.write(&writes)?;
-        self.directory.replace(Some(Rc::new(directory.with(id, event.map(Rc::new), version))));
-        self.untold.borrow_mut().insert(id.clone());
+        directory.board(board.as_str())?;
+        for event in directory.events().filter(|it| it.settings.board.as_ref() == Some(board)) {
+            let Report { stats, snapshot, .. } = self.operate(&event.id, Operation::Stats).await?;
+            if stats.ranked.is_none() || snapshot.version < event.version {
+                let detail = format!("the event {} has yet to take its ranks from it", event.id);
+                return Err(Code::BoardInUse.because(detail));
+            }
+        }
         Ok(())
     }
 
-    async fn tell_room(&self, id: &EventId) -> Result<(), Problem> {
-        let directory = self.current()?;
-        let told = directory.event(id.as_str()).ok();
-        let message = told.cloned().map_or(ToRoom::Delete(directory.version), ToRoom::Configure);
-        Object::Room(id).call::<()>(&self.env, &message, Tier::Relay.timeout()).await?;
+    async fn operate(&self, id: &EventId, operation: Operation) -> Result<Report, Problem> {
+        Object::Room(id).call(&self.env, &ToRoom::Operate(operation), Tier::Relay.timeout()).await
+    }
 
-        let changed_meanwhile = self.current()?.event(id.as_str()).ok() != told;
+    /// Stored before the object is told, so that `state: off` works even when the Room is down.
+    fn commit(&self, listed: &Listed, change: Change) -> Result<(), Problem> {
+        let (directory, mut writes) = (self.current()?, Writes::default());
+        let version = directory.next_version(now());
+        let next = match listed {
+            Listed::Event(id) => {
+                let event = directory.plan(id, change, version, random_seed()?)?;
+                writes.set(listed.key(), event.as_ref());
+                directory.with(id, event.map(Rc::new), version)
+            }
+            Listed::Board(id) => {
+                let board = directory.plan_board(id, change, version)?;
+                writes.set(listed.key(), board.as_ref());
+                directory.with_board(id, board.map(Rc::new), version)
+            }
+        };
+        writes.set("version", Some(&version));
+        writes.set(untold_key(listed), Some(listed));
+        self.store.write(&writes)?;
+        self.directory.replace(Some(Rc::new(next)));
+        self.untold.borrow_mut().insert(listed.clone());
+        Ok(())
+    }
+
+    async fn tell(&self, listed: &Listed) -> Result<(), Problem> {
+        let (directory, timeout) = (self.current()?, Tier::Relay.timeout());
+        match listed {
+            Listed::Event(id) => {
+                let event = directory.event(id.as_str()).cloned();
+                let message = event.map_or(ToRoom::Delete(directory.version), ToRoom::Configure);
+                Object::Room(id).call::<()>(&self.env, &message, timeout).await?;
+            }
+            Listed::Board(id) => {
+                let board = directory.board(id.as_str()).cloned();
+                let message = board.map_or(ToBoard::Delete(directory.version), ToBoard::Configure);
+                Object::Board(id).call::<()>(&self.env, &message, timeout).await?;
+            }
+        }
+        let changed_meanwhile = self.current()?.version_of(listed) != directory.version_of(listed);
         if !changed_meanwhile {
-            self.store
-                .write(&Writes { delete: vec![format!("untold/{id}")], ..Writes::default() })?;
-            self.untold.borrow_mut().remove(id);
+            self.store.write(&Writes { delete: vec![untold_key(listed)], ..Writes::default() })?;
+            self.untold.borrow_mut().remove(listed);
         }
         Ok(())
     }
@@ -129,10 +177,14 @@ impl Directory {
     async fn retry(&self) -> Result<(), Problem> {
         self.current()?;
         let untold: Vec<_> = self.untold.borrow().iter().take(RETRIES_AT_ONCE).cloned().collect();
-        join_all(untold.iter().map(|id| self.tell_room(id))).await;
+        join_all(untold.iter().map(|listed| self.tell(listed))).await;
         if !self.untold.borrow().is_empty() {
             self.store.wake_by(now() + RETRY).await?;
         }
         Ok(())
     }
+}
+
+fn untold_key(listed: &Listed) -> String {
+    format!("untold/{}", listed.key())
 }

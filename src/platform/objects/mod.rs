@@ -1,5 +1,7 @@
 //! The Durable Objects.
 
+mod board;
+mod board_relay;
 mod directory;
 mod notifier;
 mod relay;

@@ -10,10 +10,10 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use worker::{ScheduledTime, SqlCursor, Storage};
 
-use crate::engine::notifier::Rows;
 use crate::engine::problem::{Code, Problem};
-use crate::engine::room::{Record, Writes};
+use crate::engine::storage::{Record, Rows, Table, Writes};
 use crate::engine::time::Instant;
+use crate::platform::runtime::settled;
 
 /// Append only. An object's schema version is the number of these that it has run.
 const MIGRATIONS: &[&str] =
@@ -33,6 +33,9 @@ extern "C" {
         this: &Transactional,
         work: &mut dyn FnMut() -> Result<(), JsValue>,
     ) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(method, catch)]
+    fn sync(this: &Transactional) -> Result<js_sys::Promise, JsValue>;
 }
 
 pub struct Store {
@@ -65,7 +68,7 @@ impl Store {
                 format!("storage has schema {version}, from a newer Anteroom; deploy that again");
             return Err(Code::Misconfigured.because(detail));
         };
-        self.atomically(|| self.migrate(pending))?;
+        self.atomically(|| Ok(self.migrate(pending)?))?;
         Ok(self
             .exec("SELECT key, value FROM records WHERE key < ?", &[Record::ON_DEMAND])?
             .next()
@@ -77,47 +80,8 @@ impl Store {
         &self,
         keys: impl IntoIterator<Item = String>,
     ) -> Result<BTreeMap<String, T>, Problem> {
-        let keys: Vec<_> = keys.into_iter().collect();
-        if keys.is_empty() || !self.has_tables.get() {
-            return Ok(BTreeMap::new());
-        }
-        let query = "SELECT key, value FROM records WHERE key IN (SELECT value FROM json_each(?))";
-        let records: Vec<Record> = self.exec(query, &[&json!(keys).to_string()])?.to_array()?;
+        let records = self.find(&Vec::from_iter(keys))?;
         records.into_iter().map(|record| Ok((record.key.clone(), record.read()?))).collect()
-    }
-
-    /// Writes all or nothing, and returns the rows that it cost. The runtime holds back every
-    /// reply until they are durable.
-    pub fn write(&self, writes: &Writes) -> Result<u64, Problem> {
-        if writes.is_empty() {
-            return Ok(0);
-        }
-        let mut rows = 0;
-        self.atomically(|| {
-            if !self.has_tables.get() {
-                self.migrate(MIGRATIONS)?;
-            }
-            let mut run = |query: &str, values: &[&str]| {
-                self.exec(query, values).map(|done| rows += done.rows_written())
-            };
-            if writes.delete_all {
-                run("DELETE FROM records", &[])?;
-            }
-            for keys in writes.delete.chunks(MAX_PARAMETERS) {
-                let marks = vec!["?"; keys.len()].join(",");
-                let keys: Vec<_> = keys.iter().map(String::as_str).collect();
-                run(&format!("DELETE FROM records WHERE key IN ({marks})"), &keys)?;
-            }
-            for records in writes.put.chunks(MAX_PARAMETERS / 2) {
-                let marks = vec!["(?,?)"; records.len()].join(",");
-                let values: Vec<_> = records.iter().flat_map(|it| [&*it.key, &it.value]).collect();
-                let upsert = "ON CONFLICT DO UPDATE SET value = excluded.value";
-                run(&format!("INSERT INTO records VALUES {marks} {upsert}"), &values)?;
-            }
-            Ok(())
-        })?;
-        self.has_tables.set(true);
-        Ok(rows as u64)
     }
 
     pub async fn destroy(&self) -> Result<(), Problem> {
@@ -171,9 +135,29 @@ impl Store {
         Ok(())
     }
 
-    fn atomically(&self, mut work: impl FnMut() -> worker::Result<()>) -> Result<(), Problem> {
-        let storage: &Transactional = self.storage.as_raw().unchecked_ref();
-        Ok(storage.transaction_sync(&mut || work().map_err(JsValue::from))?)
+    /// Keeps all that `work` writes, or if it fails, none.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+        let (mut work, mut outcome) = (Some(work), None);
+        let committed = self.transactional().transaction_sync(&mut || {
+            outcome = work.take().map(|work| work());
+            if matches!(outcome, Some(Ok(_))) {
+                Ok(())
+            } else {
+                Err(js_sys::Error::new("rolled back").into())
+            }
+        });
+        let outcome = outcome.transpose()?;
+        committed?;
+        outcome.ok_or_else(|| Code::Unavailable.because("the transaction did not run"))
+    }
+
+    pub async fn until_durable(&self) -> Result<(), Problem> {
+        settled::<JsValue>(self.transactional().sync()).await?;
+        Ok(())
+    }
+
+    fn transactional(&self) -> &Transactional {
+        self.storage.as_raw().unchecked_ref()
     }
 
     fn exec(&self, query: &str, values: &[&str]) -> worker::Result<SqlCursor> {
@@ -194,5 +178,57 @@ impl Rows for Store {
         let records = cursor.to_array()?;
         self.rows_read.update(|count| count + cursor.rows_read() as u64);
         Ok(records)
+    }
+}
+
+impl Table for Store {
+    fn find(&self, keys: &[String]) -> Result<Vec<Record>, Problem> {
+        if keys.is_empty() || !self.has_tables.get() {
+            return Ok(Vec::new());
+        }
+        let query = "SELECT key, value FROM records WHERE key IN (SELECT value FROM json_each(?))";
+        Ok(self.exec(query, &[&json!(keys).to_string()])?.to_array()?)
+    }
+
+    fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, Problem> {
+        let query = "SELECT '' AS key, coalesce(group_concat(key, ' '), '') AS value \
+                     FROM (SELECT key FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?)";
+        let mut joined: Vec<Record> =
+            self.exec(query, &[keys.start, keys.end, &limit.to_string()])?.to_array()?;
+        Ok(joined.pop().map(|row| row.value).unwrap_or_default())
+    }
+
+    /// Writes all or nothing, and returns the rows that it cost. The runtime holds back every
+    /// reply until they are durable.
+    fn write(&self, writes: &Writes) -> Result<u64, Problem> {
+        if writes.is_empty() {
+            return Ok(0);
+        }
+        let mut rows = 0;
+        self.atomically(|| {
+            if !self.has_tables.get() {
+                self.migrate(MIGRATIONS)?;
+            }
+            let mut run = |query: &str, values: &[&str]| {
+                self.exec(query, values).map(|done| rows += done.rows_written())
+            };
+            if writes.delete_all {
+                run("DELETE FROM records", &[])?;
+            }
+            for keys in writes.delete.chunks(MAX_PARAMETERS) {
+                let marks = vec!["?"; keys.len()].join(",");
+                let keys: Vec<_> = keys.iter().map(String::as_str).collect();
+                run(&format!("DELETE FROM records WHERE key IN ({marks})"), &keys)?;
+            }
+            for records in writes.put.chunks(MAX_PARAMETERS / 2) {
+                let marks = vec!["(?,?)"; records.len()].join(",");
+                let values: Vec<_> = records.iter().flat_map(|it| [&*it.key, &it.value]).collect();
+                let upsert = "ON CONFLICT DO UPDATE SET value = excluded.value";
+                run(&format!("INSERT INTO records VALUES {marks} {upsert}"), &values)?;
+            }
+            Ok(())
+        })?;
+        self.has_tables.set(true);
+        Ok(rows as u64)
     }
 }

@@ -12,7 +12,7 @@ use super::stored::sale_with_every_kind_of_row;
 use crate::support::directory_with;
 
 /// A new protocol gets new files.
-fn file(name: &str) -> String {
+pub fn file(name: &str) -> String {
     format!("protocol-{PROTOCOL}/{name}")
 }
 
@@ -77,24 +77,25 @@ fn answers_from_a_room_keep_their_format() {
     let mut sale = sale_with_every_kind_of_row();
     let mut reply = json!(sale.send([]));
     reply["outcomes"] = json!([
-        { "joined": 2 },
-        { "joinedAtFront": 1 },
-        "uncalled",
-        { "checkedIn": { "eta": 4_000, "sleep": { "shortest": 1_000, "longest": 1_250 } } },
-        { "admitted": { "place": 1, "issuedAt": 1_000, "expiresAt": 301_000 } },
-        { "expired": "late" },
-        { "expired": "sessionEnded" },
-        { "expired": "reset" },
-        { "closed": "ended" },
-        { "expired": "blocked" },
-        { "closed": "soldOut" },
-        { "returned": 3 },
-        "tooEarly",
-        { "refused": "full" },
-        { "refused": "blocked" },
-        { "refused": "sessionLimit" },
-        { "refused": "tooManyJoins" },
-    ]);
+            { "joined": 2 },
+            { "joinedAtFront": 1 },
+            "uncalled",
+            { "checkedIn": { "eta": 4_000, "sleep": { "shortest": 1_000, "longest": 1_250 } } },
+            { "admitted": { "place": 1, "issuedAt": 1_000, "expiresAt": 301_000 } },
+            { "expired": "late" },
+            { "expired": "sessionEnded" },
+            { "expired": "reset" },
+            { "closed": "ended" },
+            { "expired": "blocked" },
+            { "closed": "soldOut" },
+            { "returned": 3 },
+            "tooEarly",
+            { "refused": "full" },
+            { "refused": "blocked" },
+            { "refused": "sessionLimit" },
+            { "refused": "tooManyJoins" },
+    { "refused": "ranksPending" },
+        ]);
     let answers = json!([{ "Ok": reply }, { "Err": Code::Overloaded.because("too busy") }]);
     assert_stable::<Vec<Result<Reply, Problem>>>(&file("reply"), answers);
     assert_stable::<Report>(&file("report"), json!(sale.operate(Operation::Stats).unwrap()));
@@ -104,10 +105,11 @@ fn answers_from_a_room_keep_their_format() {
 fn messages_to_and_from_the_directory_keep_their_format() {
     let messages = json!([
         { "read": { "known": 8 } },
-        { "change": ["sale", { "put": { "ratePerMinute": 60 } }] },
-        { "change": ["sale", { "patch": { "state": "paused" } }] },
-        { "change": ["sale", "reset"] },
-        { "change": ["sale", "delete"] },
+        { "change": [{ "event": "sale" }, { "put": { "ratePerMinute": 60 } }] },
+        { "change": [{ "event": "sale" }, { "patch": { "state": "paused" } }] },
+        { "change": [{ "event": "sale" }, "reset"] },
+        { "change": [{ "event": "sale" }, "delete"] },
+        { "change": [{ "board": "club" }, "delete"] },
     ]);
     assert_stable::<Vec<ToDirectory>>(&file("to-directory"), messages);
 

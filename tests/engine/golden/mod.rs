@@ -4,10 +4,12 @@
 //! understood. If the change is safe, `UPDATE_GOLDEN=1 cargo test --test engine golden` rewrites
 //! the files. Each file belongs to one test, so that rewriting cannot race with reading.
 
+mod boards;
 mod credentials;
 mod messages;
 mod stored;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{env, fs};
 
@@ -30,4 +32,23 @@ fn assert_stable<T: Serialize + DeserializeOwned>(name: &str, fresh: Value) {
     let rewritten = |value| json!(serde_json::from_value::<T>(value).unwrap());
     let stored = golden(name, &rewritten(fresh));
     assert_eq!(rewritten(stored.clone()), stored, "the format of {name} has changed");
+}
+
+/// The rows in the file, which must have the same keys and fields as today's code writes.
+fn stored_rows(name: &str, fresh: BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let parse = |(key, row): (String, String)| (key, serde_json::from_str::<Value>(&row).unwrap());
+    let fresh = Value::from_iter(fresh.into_iter().map(parse));
+    let stored = golden(name, &fresh);
+    assert_eq!(fields("", &fresh), fields("", &stored));
+    stored.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string())).collect()
+}
+
+/// The path to every value, without the values.
+fn fields(path: &str, value: &Value) -> BTreeSet<String> {
+    match value {
+        Value::Object(object) => {
+            object.iter().flat_map(|(key, value)| fields(&format!("{path}.{key}"), value)).collect()
+        }
+        _ => BTreeSet::from([path.to_owned()]),
+    }
 }

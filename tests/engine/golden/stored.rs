@@ -1,14 +1,12 @@
 //! What the Directory and a Room leave in storage for the next deploy.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anteroom::engine::directory::Event;
 use anteroom::engine::ids::Number;
 use anteroom::engine::message::{AdmitOrder, Expiry, Op, Operation, Outcome};
 use anteroom::engine::time::{MINUTE, SECOND};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{assert_stable, golden};
+use super::{assert_stable, stored_rows};
 use crate::support::directory_with;
 use crate::support::sale::Sale;
 
@@ -43,16 +41,6 @@ pub fn sale_with_every_kind_of_row() -> Sale {
     sale
 }
 
-/// The path to every value, without the values.
-fn fields(path: &str, value: &Value) -> BTreeSet<String> {
-    match value {
-        Value::Object(object) => {
-            object.iter().flat_map(|(key, value)| fields(&format!("{path}.{key}"), value)).collect()
-        }
-        _ => BTreeSet::from([path.to_owned()]),
-    }
-}
-
 #[test]
 fn a_stored_event_keeps_its_format() {
     let directory = directory_with(json!({
@@ -69,13 +57,7 @@ fn a_stored_event_keeps_its_format() {
 #[test]
 fn a_stored_room_keeps_its_format_and_carries_on() {
     let built = sale_with_every_kind_of_row();
-    let parse = |(key, row): (String, String)| (key, serde_json::from_str::<Value>(&row).unwrap());
-    let fresh = Value::from_iter(built.rows.into_iter().map(parse));
-    let stored = golden("room", &fresh);
-    assert_eq!(fields("", &fresh), fields("", &stored));
-
-    let rows = stored.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string()));
-    assert_carries_on(Sale::from_rows(BTreeMap::from_iter(rows), built.now + SECOND));
+    assert_carries_on(Sale::from_rows(stored_rows("room", built.rows), built.now + SECOND));
 }
 
 fn assert_carries_on(mut sale: Sale) {

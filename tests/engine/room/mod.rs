@@ -6,6 +6,7 @@ mod limits;
 mod members;
 mod order;
 mod pushed;
+mod ranked;
 mod schedule;
 mod sessions;
 mod storage;

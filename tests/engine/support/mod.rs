@@ -2,6 +2,7 @@
 
 pub mod arbitrary;
 pub mod keys;
+pub mod league;
 pub mod sale;
 
 use std::rc::Rc;

@@ -10,10 +10,12 @@ use anteroom::engine::message::{
     AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats,
 };
 use anteroom::engine::problem::Problem;
-use anteroom::engine::room::{Recalled, Record, Room, Step};
+use anteroom::engine::room::{Recalled, Room, Step};
+use anteroom::engine::storage::Record;
 use anteroom::engine::time::{Instant, Millis, SECOND};
 use serde_json::Value;
 
+use super::league::League;
 use super::{START, changed, directory_with};
 
 /// Visitors are named by the numbers on their tickets.
@@ -43,7 +45,7 @@ impl Sale {
     }
 
     fn around(room: Room, rows: BTreeMap<String, String>, now: Instant) -> Self {
-        let directory = Directory::new(room.event().version, [Rc::new(room.event().clone())]);
+        let directory = Directory::new(room.event().version, [Rc::new(room.event().clone())], []);
         Self { room, now, alarm: None, rows, written: 0, directory }
     }
 
@@ -72,6 +74,19 @@ impl Sale {
         let subject = Subject::new(subject).unwrap();
         let recalled = self.recall([Room::member_key(&subject)]);
         self.run(|room, now| room.manage(&subject, action, &recalled, now)).unwrap().member
+    }
+
+    /// Books the copy of the board, and reads it if it is due.
+    pub fn enrol(&mut self, League { board, table, .. }: &mut League) {
+        board.book(&self.room.roll().unwrap().booking, table).unwrap();
+        while let Some(roll) = self.room.roll().filter(|roll| roll.is_due(self.now)).cloned() {
+            let page = board.page(&roll.booking, roll.pages, table).unwrap();
+            if page.is_last {
+                board.cancel(&roll.booking, table).unwrap();
+            }
+            let recalled = self.recall(page.members.iter().map(|(it, _)| Room::member_key(it)));
+            self.run(|room, now| room.enrol(&roll, page, &recalled, now));
+        }
     }
 
     fn recall(&self, keys: impl IntoIterator<Item = String>) -> Recalled {

@@ -1,5 +1,7 @@
 //! The Room object: one engine [`Room`](engine::Room), kept in SQLite.
 
+mod enrolment;
+
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
@@ -13,6 +15,7 @@ use crate::engine::notifier::ToNotifier;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
 use crate::engine::room::{self as engine, Step};
+use crate::engine::storage::Table;
 use crate::engine::time::{Instant, Millis, SECOND};
 use crate::platform::rpc::{Object, reply, serve};
 use crate::platform::runtime::{now, sleep};
@@ -27,6 +30,8 @@ pub struct Room {
     store: Store,
     /// When the Notifier was last told that people had come.
     nudged_at: Cell<Instant>,
+    /// Until when a request that is reading a page of the roll is left to it.
+    reading_until: Cell<Instant>,
     /// `None` until it is loaded, and again after a failed write.
     room: RefCell<Option<engine::Room>>,
 }
@@ -38,6 +43,7 @@ impl DurableObject for Room {
             store: Store::new(state.storage()),
             state,
             nudged_at: Cell::default(),
+            reading_until: Cell::default(),
             room: RefCell::new(None),
         }
     }
@@ -45,6 +51,9 @@ impl DurableObject for Room {
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |message| match message {
             ToRoom::Batch(batch) => {
+                if !batch.ops.is_empty() && self.load()? {
+                    self.read_roll().await;
+                }
                 let recalled = self.recall(engine::Room::keys_for(&batch))?;
                 let answer = self.run(|room, now| room.handle(&batch, &recalled, now)).await?;
                 if !batch.ops.is_empty() {
@@ -78,17 +87,19 @@ impl DurableObject for Room {
                 self.room
                     .borrow_mut()
                     .get_or_insert_with(|| engine::Room::new(event.clone(), now()));
-                let had_webhook = self.notified_event();
+                let (had_webhook, roll) = (self.notified_event(), self.roll());
                 self.run(|room, now| room.configure(event, now)).await?;
-                // If this fails, the Directory sends the settings again.
+                // If these fail, the Directory sends the settings again.
+                self.book_roll(roll).await?;
                 reply(look(&self.env, self.notified_event().or(had_webhook)).await?)
             }
             ToRoom::Delete(version) => {
                 self.load()?;
-                let had_webhook = self.notified_event();
+                let (had_webhook, roll) = (self.notified_event(), self.roll());
                 let deleted = self.room.borrow_mut().take_if(|room| room.event().version < version);
                 if deleted.is_some() {
                     self.store.destroy().await?;
+                    self.book_roll(roll).await?;
                 }
                 reply(look(&self.env, had_webhook).await?)
             }
@@ -102,6 +113,7 @@ impl DurableObject for Room {
         let retry = |problem: Problem| worker::Error::from(problem.detail);
         if self.load().map_err(retry)? {
             self.run(engine::Room::wake).await.map_err(retry)?;
+            self.read_roll().await;
         }
         Response::empty()
     }

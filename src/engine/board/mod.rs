@@ -1,0 +1,165 @@
+//! A Board: members in the order of their scores, for viewers to follow and events to queue by.
+//!
+//! Only the order is held in memory. Everything else is read when it is needed.
+//!
+//! | Key | Holds |
+//! |---|---|
+//! | `listing` | The settings |
+//! | `head` | Counters |
+//! | `bookings` | The events that are owed a frozen copy |
+//! | `~member/{id}`, `~rank/{key}` | A member's entry, by their id and in order |
+//! | `~receipt/{hash}`, `~expiry/{time}/{hash}` | The answer to a write with an idempotency key |
+//! | `~copy/{event}/{page}` | A frozen copy |
+
+pub mod audience;
+mod bulletin;
+mod copies;
+mod entry;
+mod feed;
+mod listing;
+mod message;
+mod order;
+mod receipts;
+mod score;
+mod scoring;
+pub mod sheet;
+mod transfer;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use self::copies::Frozen;
+pub use self::copies::{Booking, Page, Rank};
+pub use self::entry::{Entry, Ranked};
+pub use self::feed::{Front, Look, Move, Sight, Usage};
+pub use self::listing::Listing;
+pub use self::message::{BoardStats, ToBoard, Transfer};
+use self::order::Order;
+pub use self::score::Score;
+pub use self::scoring::{Scoring, Write};
+pub use self::transfer::{Export, MAX_CSV_BYTES};
+use super::credentials::Subject;
+use super::ids::{EventId, Revision};
+use super::meter::Meter;
+use super::problem::{Code, Problem};
+use super::storage::{Record, Table, Writes};
+use super::time::{Instant, Millis};
+
+/// The order takes up to 40 MB at this size, which leaves room for an import in an object's 128 MB.
+pub const MAX_MEMBERS: usize = 1_000_000;
+
+/// A command that is refused has changed nothing. After one that is [`Code::Unavailable`], storage
+/// has failed, and the Board must be restored from it.
+#[derive(Debug)]
+pub struct Board {
+    listing: Rc<Listing>,
+    head: Head,
+    order: Order,
+    bookings: BTreeMap<EventId, Frozen>,
+    /// The latest writes, one for each revision, from which relays work out their viewers' ranks.
+    moves: VecDeque<Move>,
+    /// Until the next write.
+    front: Option<Rc<Front>>,
+    /// How many writes may be made, as of when.
+    allowance: (Meter, Instant),
+    stats: BoardStats,
+    /// Each relay's count, and until when it holds.
+    viewers: BTreeMap<u32, (u32, Instant)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Head {
+    revision: Revision,
+    /// How many times a member has reached a new score.
+    reached: u64,
+}
+
+impl Board {
+    /// Empties the table, and starts a board in it.
+    pub fn create(listing: Rc<Listing>, table: &impl Table) -> Result<Self, Problem> {
+        let mut board = Self::new(listing);
+        let mut writes = Writes { delete_all: true, ..Writes::default() };
+        writes.set("listing", Some(&board.listing));
+        board.store(&writes, table)?;
+        Ok(board)
+    }
+
+    /// `None` if nothing is stored. `records` are the rows that are not read on demand.
+    pub fn restore(records: &[Record], table: &impl Table) -> Result<Option<Self>, Problem> {
+        let find = |key| records.iter().find(|record| record.key == key);
+        let Some(listing) = find("listing") else { return Ok(None) };
+        Ok(Some(Self {
+            head: find("head").map(Record::read).transpose()?.unwrap_or_default(),
+            bookings: find("bookings").map(Record::read).transpose()?.unwrap_or_default(),
+            order: Order::restore(table)?,
+            ..Self::new(listing.read()?)
+        }))
+    }
+
+    fn new(listing: Rc<Listing>) -> Self {
+        let (head, order, bookings, moves, front, allowance, stats, viewers) = Default::default();
+        Self { listing, head, order, bookings, moves, front, allowance, stats, viewers }
+    }
+
+    pub fn listing(&self) -> &Listing {
+        &self.listing
+    }
+
+    /// Takes new settings, or starts afresh for a new generation. A delayed, older one is ignored.
+    pub fn configure(&mut self, listing: Rc<Listing>, table: &impl Table) -> Result<(), Problem> {
+        if listing.version <= self.listing.version {
+            return Ok(());
+        }
+        if listing.generation != self.listing.generation {
+            return Self::create(listing, table).map(|board| *self = board);
+        }
+        let mut writes = Writes::default();
+        writes.set("listing", Some(&listing));
+        (self.listing, self.front) = (listing, None);
+        self.store(&writes, table)
+    }
+
+    pub fn member(&self, member: &Subject, table: &impl Table) -> Result<Ranked, Problem> {
+        let entry = table.get(&Entry::key_of(member))?;
+        let unknown = || Code::UnknownMember.because("no member with that id is on the board");
+        Ok(self.order.ranked(entry.ok_or_else(unknown)?))
+    }
+
+    pub fn stats(&self, now: Instant) -> BoardStats {
+        let counts = self.viewers.values().filter(|(_, until)| now < *until);
+        BoardStats {
+            members: self.order.len() as u32,
+            revision: self.head.revision,
+            ended: self.listing.settings.has_ended(now),
+            viewers: counts.map(|(count, _)| count).sum(),
+            ..self.stats
+        }
+    }
+
+    pub fn count_call(&mut self) {
+        self.stats.board_calls += 1;
+    }
+
+    pub fn count_write(&mut self, latency: Millis) {
+        self.stats.writes += 1;
+        self.stats.write_latency.add(latency);
+    }
+
+    /// One for each member, in order.
+    fn entries<'a>(
+        members: impl Iterator<Item = &'a Subject>,
+        table: &impl Table,
+    ) -> Result<Vec<Option<Entry>>, Problem> {
+        let keys: Vec<_> = members.map(Entry::key_of).collect();
+        let mut found = BTreeMap::new();
+        found.extend(table.find(&keys)?.into_iter().map(|row| (row.key.clone(), row)));
+        keys.iter().map(|key| found.get(key).map(Record::read).transpose()).collect()
+    }
+
+    fn store(&mut self, writes: &Writes, table: &impl Table) -> Result<(), Problem> {
+        self.stats.rows_written += table.write(writes)?;
+        Ok(())
+    }
+}

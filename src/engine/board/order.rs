@@ -1,0 +1,84 @@
+//! Every member's place in the order, in a tree that finds a rank in O(log n).
+
+use indexset::BTreeSet;
+
+use super::{Entry, Ranked, Score};
+use crate::engine::problem::Problem;
+use crate::engine::storage::{Table, after, under, unreadable};
+
+pub(super) const RANKS: &str = "~rank/";
+
+/// Their keys together are well within the 2 MB that one SQL value may take.
+const RESTORED_AT_ONCE: usize = 20_000;
+
+/// Sorts best first, both as a number and as a row's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key(u128);
+
+impl Key {
+    pub fn new(score: Score, reached: u64) -> Self {
+        Self(u128::from(i64::MAX.abs_diff(score.points())) << 64 | u128::from(reached))
+    }
+
+    pub fn row(self) -> String {
+        format!("{RANKS}{:032x}", self.0)
+    }
+
+    fn of_row(row: &str) -> Result<Self, Problem> {
+        let digits = row.strip_prefix(RANKS).unwrap_or_default();
+        u128::from_str_radix(digits, 16).map(Self).map_err(|error| unreadable(row, error))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Order {
+    keys: BTreeSet<Key>,
+    removals: usize,
+}
+
+impl Order {
+    pub fn restore(table: &impl Table) -> Result<Self, Problem> {
+        let (mut order, mut rest) = (Self::default(), under(RANKS));
+        loop {
+            let rows = table.keys(&rest.start..&rest.end, RESTORED_AT_ONCE)?;
+            let Some(last) = rows.split_terminator(' ').max() else { return Ok(order) };
+            rest.start = after(last);
+            for row in rows.split(' ') {
+                order.insert(Key::of_row(row)?);
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn insert(&mut self, key: Key) {
+        self.keys.insert(key);
+    }
+
+    pub fn remove(&mut self, key: Key) {
+        self.keys.remove(&key);
+        self.removals += 1;
+        // The tree never merges its nodes, so rising scores would leave ever more of them nearly empty.
+        if self.removals > self.len() / 4 + 1_000 {
+            *self =
+                Self { keys: std::mem::take(&mut self.keys).into_iter().collect(), removals: 0 };
+        }
+    }
+
+    pub fn ranked(&self, entry: Entry) -> Ranked {
+        Ranked { rank: self.ahead_of(entry.key()) + 1, entry }
+    }
+
+    /// How many have a higher score, and how many have this one.
+    pub fn around(&self, score: Score) -> (u32, u32) {
+        let [higher, as_high] =
+            [0, u64::MAX].map(|reached| self.ahead_of(Key::new(score, reached)));
+        (higher, as_high - higher)
+    }
+
+    fn ahead_of(&self, key: Key) -> u32 {
+        self.keys.rank(&key) as u32
+    }
+}

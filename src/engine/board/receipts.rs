@@ -1,0 +1,58 @@
+//! Answers that are kept under their idempotency keys, so that a retried write counts once.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::engine::problem::{Code, Problem};
+use crate::engine::storage::{Rows, Writes};
+use crate::engine::time::{DAY, Instant};
+
+/// Each new receipt clears this many old ones, so none needs an alarm and they cannot pile up.
+const CLEARED_AT_ONCE: usize = 2;
+
+/// An idempotency key, and the request that came with it. Both are hashed, to bound their size.
+pub(super) struct Claim {
+    key: String,
+    request: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    request: String,
+    answer: Value,
+}
+
+impl Claim {
+    pub fn new(key: &str, request: &str) -> Self {
+        let [key, request] = [key, request].map(|text| hex::encode(&Sha256::digest(text)[..16]));
+        Self { key, request }
+    }
+
+    pub fn earlier_answer(&self, rows: &impl Rows) -> Result<Option<Value>, Problem> {
+        match rows.get::<Receipt>(&receipt_row(&self.key))? {
+            Some(receipt) if receipt.request != self.request => Err(Code::IdempotencyKeyReused
+                .because("that Idempotency-Key was used for a different write")),
+            receipt => Ok(receipt.map(|it| it.answer)),
+        }
+    }
+
+    /// Keeps the answer for at least a day.
+    pub fn settle(self, answer: &Value, rows: &impl Rows, now: Instant) -> Result<Writes, Problem> {
+        let (Self { key, request }, mut writes) = (self, Writes::default());
+        for old in rows.range(&expiry_row(Instant(0), "")..&expiry_row(now, ""), CLEARED_AT_ONCE)? {
+            writes.delete.extend([receipt_row(&old.read::<String>()?), old.key]);
+        }
+        writes.set(receipt_row(&key), Some(&Receipt { request, answer: answer.clone() }));
+        writes.set(expiry_row(now + DAY, &key), Some(&key));
+        Ok(writes)
+    }
+}
+
+fn receipt_row(key: &str) -> String {
+    format!("~receipt/{key}")
+}
+
+fn expiry_row(at: Instant, key: &str) -> String {
+    format!("~expiry/{:016}/{key}", at.0)
+}

@@ -1,0 +1,115 @@
+//! A board as a spreadsheet: reading what people save, and writing what is safe to open.
+
+use std::fmt::Display;
+
+use super::{Ranked, Score, entry};
+use crate::engine::credentials::Subject;
+use crate::engine::problem::{Code, Problem};
+use crate::engine::table::{self, Row};
+
+/// The mark tells Excel that the file is UTF-8.
+pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
+
+/// A title and notes may come before the header, in up to this many rows.
+const MAX_PREAMBLE: usize = 50;
+
+/// A file whose header has been found.
+pub struct Sheet<'a> {
+    text: &'a str,
+    delimiter: u8,
+    header: Row,
+    member: usize,
+    score: usize,
+    name: Option<usize>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Line {
+    pub row: usize,
+    pub member: Subject,
+    pub name: Option<String>,
+    pub score: Score,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn open(text: &'a str) -> Result<Self, Problem> {
+        for delimiter in *b",;\t" {
+            for header in table::rows(text, delimiter).take(MAX_PREAMBLE) {
+                let [member, score, name] =
+                    ["member", "score", "name"].map(|it| column(&header, it));
+                if let (Some(member), Some(score)) = (member?, score?) {
+                    return Ok(Self { text, delimiter, header, member, score, name: name? });
+                }
+            }
+        }
+        let fault = if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+            "this is not CSV in the charset given; save it as CSV UTF-8"
+        } else {
+            "expected a header with the columns member and score, and optionally name"
+        };
+        Err(fault_in(1, fault))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = Result<Line, Problem>> {
+        table::rows(self.text, self.delimiter)
+            .filter(|row| row.number > self.header.number && !row.is_blank())
+            .map(|row| self.read(&row).map_err(|fault| fault_in(row.number, fault)))
+    }
+
+    fn read(&self, row: &Row) -> Result<Line, String> {
+        if row.has_open_quote {
+            return Err("a quote is opened and never closed, or has a space before it".into());
+        }
+        if row.cells().skip(self.header.cells().count()).any(|cell| !cell.is_empty()) {
+            return Err(
+                "has more cells than the header; quote any cell that holds the separator".into()
+            );
+        }
+        let cell = |at| table::from_text_cell(row.cell(at));
+        let name = self.name.map(cell).filter(|name| !name.is_empty());
+        Ok(Line {
+            row: row.number,
+            member: check("member", cell(self.member), entry::member)?,
+            name: name.map(|name| check("name", name, entry::name)).transpose()?,
+            score: check("score", cell(self.score), |it| Score::parse(it, self.delimiter == b','))?,
+        })
+    }
+}
+
+fn column(header: &Row, name: &str) -> Result<Option<usize>, Problem> {
+    let mut found = header.cells().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(name));
+    match (found.next(), found.next()) {
+        (_, Some(_)) => Err(fault_in(header.number, format!("has two columns named {name}"))),
+        (first, None) => Ok(first.map(|(at, _)| at)),
+    }
+}
+
+fn check<T>(
+    column: &str,
+    cell: &str,
+    parse: impl Fn(&str) -> Result<T, &'static str>,
+) -> Result<T, String> {
+    if cell.is_empty() {
+        return Err(format!("{column}: is empty"));
+    }
+    if cell.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(format!(
+            "{column}: \"{cell:.40}\" is not in the charset given; save the file as CSV UTF-8, \
+             or name its charset in Content-Type"
+        ));
+    }
+    parse(cell).map_err(|fault| format!("{column}: \"{cell:.40}\" {fault}"))
+}
+
+pub(super) fn fault_in(row: usize, fault: impl Display) -> Problem {
+    Code::InvalidCsv.because(format!("row {row}: {fault}"))
+}
+
+/// The rows that go under [`HEADER`].
+pub(super) fn write(lines: Vec<Ranked>) -> String {
+    table::to_csv(lines.into_iter().map(|Ranked { rank, entry }| {
+        let [member, name] = [entry.member.as_str(), entry.name.as_deref().unwrap_or_default()]
+            .map(table::to_text_cell);
+        [rank.to_string(), member, name, entry.score.points().to_string()]
+    }))
+}

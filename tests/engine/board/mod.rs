@@ -1,0 +1,6 @@
+//! Boards: scores, spreadsheets and viewers.
+
+mod any_writes;
+mod scores;
+mod sheets;
+mod viewers;

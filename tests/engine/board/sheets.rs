@@ -1,0 +1,142 @@
+//! CSV as spreadsheets save it and as people type it.
+
+use anteroom::engine::board::Score;
+use anteroom::engine::board::sheet::Sheet;
+use anteroom::engine::time::{MINUTE, Timestamp};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::START;
+use crate::support::arbitrary::repeatable;
+use crate::support::league::League;
+
+fn read(text: &str) -> Result<Vec<(String, Option<String>, i64)>, String> {
+    let lines = Sheet::open(text).and_then(|sheet| sheet.lines().collect::<Result<Vec<_>, _>>());
+    let lines = lines.map_err(|problem| problem.detail)?.into_iter();
+    Ok(lines.map(|line| (line.member.as_str().into(), line.name, line.score.points())).collect())
+}
+
+#[test]
+fn the_same_table_reads_the_same_however_it_was_saved() {
+    let expected = vec![("007".into(), Some("Zoë, Jr".into()), 1_200), ("1e5".into(), None, -5)];
+    for text in [
+        "member,name,score\n007,\"Zoë, Jr\",1200\n1e5,,-5\n",
+        "\u{feff}\"member\",\"name\",\"score\"\r\n\"007\",\"Zoë, Jr\",\"1,200\"\r\n1e5,,(5)",
+        "member;name;score\r007;Zoë, Jr;1.200,00\r1e5;;−5\r",
+        "sep=;\r\nScore;Notes;MEMBER;Name\r\n1\u{a0}200;\"two\nlines\";007;Zoë, Jr\r\n-5;;1e5\r\n",
+        "Season one\t\t\n\nmember\tname\tscore\n007\tZoë, Jr\t1200.0\n\t\t\n1e5\t\t-5\t\t\n\n",
+        "member, name, score,,\n \"007\" ,\"Zoë, Jr\", +1200,,\n1e5, , -5,,\n",
+    ] {
+        assert_eq!(read(text), Ok(expected.clone()), "{text:?}");
+    }
+}
+
+#[test]
+fn an_error_names_the_row_as_a_spreadsheet_would_and_nothing_is_imported() {
+    let mut league = League::new(json!({}));
+    for (rows, detail) in [
+        ("b,x", "row 5: score: \"x\" is not a whole number"),
+        ("b", "row 5: score: is empty"),
+        (",3", "row 5: member: is empty"),
+        ("b,1.200", "row 5: score: \"1.200\" could be a fraction or thousands"),
+        ("b,1,200,x", "row 5: has more cells than the header"),
+        ("b,1,\"open\nc,2", "row 5: a quote is opened and never closed"),
+        ("b,1, \"x, y\"", "row 5: a quote is opened and never closed, or has a space before it"),
+        ("Zo\u{fffd},1", "row 5: member: \"Zo\u{fffd}\" is not in the charset given"),
+        ("b,1\n\nA,2\na,3", "row 8: member: \"a\" is also in row 3"),
+    ] {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = format!("\nmember,score,notes\na,1,\"two\nlines\"\n\n{rows}\n");
+            let refusal = league.import(&text.replace('\n', ending)).unwrap_err().detail;
+            assert!(refusal.starts_with(detail), "{refusal}");
+        }
+    }
+    assert_eq!(league.top(), []);
+}
+
+#[test]
+fn a_file_with_no_usable_header_says_what_it_needs() {
+    for (text, detail) in [
+        ("", "expected a header"),
+        ("id,points\n1,2", "expected a header"),
+        ("member,score,Score\n1,2,3", "has two columns named score"),
+        ("m\0e\0m\0b\0e\0r\0", "this is not CSV in the charset given"),
+    ] {
+        assert!(read(text).unwrap_err().starts_with(&format!("row 1: {detail}")), "{text:?}");
+    }
+}
+
+#[test]
+fn a_score_is_read_only_where_it_can_mean_one_thing() {
+    let read = |cell, commas_group| Score::parse(cell, commas_group).ok().map(Score::points);
+    for (cell, points) in [
+        ("1,234,567", 1_234_567),
+        ("1.234.567", 1_234_567),
+        ("12,34,567", 1_234_567),
+        ("1'234", 1_234),
+        ("1,234.00", 1_234),
+        ("1234.000", 1_234),
+        ("0,000", 0),
+        ("007", 7),
+    ] {
+        assert_eq!([read(cell, true), read(cell, false)], [Some(points); 2], "{cell}");
+    }
+    assert_eq!([read("1,200", true), read("1,200", false)], [Some(1_200), None]);
+    for cell in [
+        "1.000",
+        "1.5",
+        "12,5",
+        "1,234.5",
+        "1.2E+11",
+        "1,20,0",
+        "1 2",
+        "--1",
+        ".",
+        "5%",
+        "9007199254740992",
+    ] {
+        assert_eq!([read(cell, true), read(cell, false)], [None; 2], "{cell}");
+    }
+}
+
+#[test]
+fn an_export_holds_no_formula() {
+    let mut league = League::new(json!({}));
+    league.set("=1+1", -2);
+    assert_eq!(league.export(), "\u{feff}rank,member,name,score\r\n1,'=1+1,'=1+1,-2\r\n");
+}
+
+#[test]
+fn a_large_export_has_everyone_once_and_is_in_order_once_the_board_has_ended() {
+    let mut league = League::new(json!({ "endsAt": Timestamp(START + MINUTE) }));
+    let rows: String = (0..10_000).map(|member| format!("{member},{member}\n")).collect();
+    league.import(&format!("member,score\n{rows}")).unwrap();
+    let mut live = read(&league.export()).unwrap();
+    live.sort_by_key(|(_, _, score)| -score);
+    league.now = START + MINUTE;
+    assert_eq!(live.len(), 10_000);
+    assert_eq!(read(&league.export()), Ok(live));
+}
+
+proptest! {
+    #![proptest_config(repeatable())]
+
+    #[test]
+    fn an_export_imports_back_whole(
+        lines in prop::collection::vec(("[-='@\",;0a é]{1,5}", "[-='+\",;a é]{0,5}", -2..2i64), 0..8),
+    ) {
+        let (mut league, mut copy) = (League::new(json!({})), League::new(json!({})));
+        for (member, name, score) in lines {
+            let _ = league.write(json!({ "member": member, "name": name, "set": score }), None);
+        }
+        copy.import(&league.export()).unwrap();
+        prop_assert_eq!(copy.export(), league.export());
+    }
+
+    #[test]
+    fn any_file_is_imported_or_refused_by_its_row(rows in "[\",;\t\r\n 1.a'é\u{feff}-]{0,40}") {
+        if let Err(refusal) = League::new(json!({})).import(&format!("member,score\n{rows}")) {
+            prop_assert!(refusal.detail.starts_with("row "), "{}", refusal);
+        }
+    }
+}
