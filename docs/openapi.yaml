@@ -1078,6 +1078,7 @@ components:
         number: { type: integer, description: The ticket's entry in a draw. }
         place: { type: integer, description: Where that entry came out. }
         afterDraw: { type: boolean }
+        ranked: { type: boolean }
         notify: { type: boolean, description: The event has a webhook and takes contacts. }
         held: { type: boolean, description: False if a long poll could not be held. }
         "off": { type: boolean, description: The gate is forwarding everyone. }

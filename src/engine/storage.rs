@@ -1,5 +1,6 @@
 //! An object's storage as the engine sees it: rows of JSON, in the order of their keys.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
@@ -51,8 +52,12 @@ pub trait Rows {
     /// The first `limit` in the range, in order.
     fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, Problem>;
 
+    fn row(&self, key: &str) -> Result<Option<Record>, Problem> {
+        Ok(self.range(key..&after(key), 1)?.pop())
+    }
+
     fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Problem> {
-        self.range(key..&after(key), 1)?.first().map(Record::read).transpose()
+        self.row(key)?.as_ref().map(Record::read).transpose()
     }
 }
 
@@ -71,6 +76,14 @@ pub fn under(prefix: &str) -> Range<String> {
 pub trait Table: Rows {
     /// The rows with these keys that exist, in any order.
     fn find(&self, keys: &[String]) -> Result<Vec<Record>, Problem>;
+
+    /// One for each key, in order.
+    fn each(&self, keys: Vec<String>) -> Result<Vec<Option<Record>>, Problem> {
+        let mut found = BTreeMap::new();
+        found.extend(self.find(&keys)?.into_iter().map(|row| (row.key, row.value)));
+        let record = |key: String| Some(Record { value: found.get(&key)?.clone(), key });
+        Ok(keys.into_iter().map(record).collect())
+    }
 
     /// Like [`Rows::range`], for keys alone, with a space between them.
     fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, Problem>;

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::order::RANKS;
-use super::{Board, Entry};
+use super::entry::MEMBERS;
+use super::{Board, Entry, Ranked};
 use crate::engine::credentials::Subject;
 use crate::engine::ids::{EventId, Version};
 use crate::engine::problem::Problem;
@@ -90,17 +90,17 @@ impl Board {
         Ok(())
     }
 
-    /// Returns how many there are.
+    /// Returns how many there are. They go by id, which is the order in which a Room stores members.
     fn write_pages(&mut self, event: &EventId, table: &impl Table) -> Result<u32, Problem> {
-        let (mut rest, mut pages, mut rank) = (under(RANKS), 0, 0);
+        let (mut rest, mut pages) = (under(MEMBERS), 0);
         loop {
             let rows = table.range(&rest.start..&rest.end, PAGE)?;
             let mut page = Page { members: Vec::new(), is_last: rows.len() < PAGE };
+            let order = self.order(table)?;
             for row in &rows {
-                let Entry { member, score, .. } = row.read()?;
-                let (higher, equal) = self.order.around(score);
-                rank += 1;
-                page.members.push((member, Rank { rank, higher, equal }));
+                let Ranked { rank, entry } = order.ranked(Entry::of_row(row)?);
+                let (higher, equal) = order.around(entry.score);
+                page.members.push((entry.member, Rank { rank, higher, equal }));
             }
             let mut writes = Writes::default();
             writes.set(page_row(event, pages), Some(&page));

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use super::Score;
 use super::order::Key;
 use crate::engine::credentials::Subject;
+use crate::engine::problem::Problem;
+use crate::engine::storage::{Record, Table, unreadable};
 
 pub(super) const MEMBERS: &str = "~member/";
 
@@ -28,8 +30,33 @@ pub struct Ranked {
 }
 
 impl Entry {
-    pub(super) fn key_of(member: &Subject) -> String {
+    pub(super) fn row_of(member: &Subject) -> String {
         [MEMBERS, member.as_str()].concat()
+    }
+
+    /// A row's value. It is short, since an import's time goes to moving pages of these.
+    pub(super) fn stored(&self) -> (Score, u64, Option<&str>) {
+        (self.score, self.reached, self.name.as_deref())
+    }
+
+    pub(super) fn of_row(row: &Record) -> Result<Self, Problem> {
+        let (score, reached, name) = row.read()?;
+        let member = row.key.strip_prefix(MEMBERS).and_then(Subject::new);
+        let member = member.ok_or_else(|| unreadable(&row.key, "it names no member"))?;
+        Ok(Self { member, name, score, reached })
+    }
+
+    pub(super) fn load(member: &Subject, table: &impl Table) -> Result<Option<Self>, Problem> {
+        table.row(&Self::row_of(member))?.as_ref().map(Self::of_row).transpose()
+    }
+
+    /// One for each member, in order.
+    pub(super) fn load_all<'a>(
+        members: impl Iterator<Item = &'a Subject>,
+        table: &impl Table,
+    ) -> Result<Vec<Option<Self>>, Problem> {
+        let rows = table.each(members.map(Self::row_of).collect())?;
+        rows.iter().map(|row| row.as_ref().map(Self::of_row).transpose()).collect()
     }
 
     pub(super) fn key(&self) -> Key {

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::order::RANKS;
 use super::{Board, Entry, Ranked};
 use crate::engine::credentials::Subject;
 use crate::engine::ids::{Generation, Revision};
 use crate::engine::problem::Problem;
-use crate::engine::storage::{Table, Writes, under};
+use crate::engine::storage::{Table, Writes};
 use crate::engine::time::{Instant, Millis, SECOND, Timestamp};
 
 /// Seconds of writes at an object's full speed. A relay that is further behind looks its members up.
@@ -94,14 +93,15 @@ impl Board {
         let first_move = |since: Revision| {
             self.moves.len().checked_sub(usize::try_from(revision.0.checked_sub(since.0)?).ok()?)
         };
-        let entries = Self::entries(look.members.iter(), table)?.into_iter();
+        let order = self.order(table)?;
+        let entries = Entry::load_all(look.members.iter(), table)?.into_iter();
         Ok(Sight {
             revision,
             moves: look
                 .since
                 .and_then(first_move)
                 .map(|at| self.moves.range(at..).cloned().collect()),
-            members: entries.map(|entry| Some(self.order.ranked(entry?))).collect(),
+            members: entries.map(|entry| Some(order.ranked(entry?))).collect(),
             front: self.front(table, now)?,
         })
     }
@@ -123,18 +123,16 @@ impl Board {
     }
 
     fn front(&mut self, table: &impl Table, now: Instant) -> Result<Rc<Front>, Problem> {
-        let (settings, ranks) = (&self.listing.settings, under(RANKS));
+        let settings = &self.listing.settings;
         let ended = settings.has_ended(now);
         if let Some(front) = self.front.as_ref().filter(|front| front.ended == ended) {
             return Ok(front.clone());
         }
-        let rows = table.range(&ranks.start..&ranks.end, settings.top as usize)?;
-        let top = (1..).zip(&rows).map(|(rank, row)| Ok(Ranked { rank, entry: row.read()? }));
         let front = Front {
             title: settings.title.clone(),
             ends_at: settings.ends_at,
             ended,
-            top: top.collect::<Result<_, Problem>>()?,
+            top: self.ranked(0..settings.top as usize, table)?,
         };
         Ok(self.front.insert(Rc::new(front)).clone())
     }

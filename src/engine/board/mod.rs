@@ -7,7 +7,8 @@
 //! | `listing` | The settings |
 //! | `head` | Counters |
 //! | `bookings` | The events that are owed a frozen copy |
-//! | `~member/{id}`, `~rank/{key}` | A member's entry, by their id and in order |
+//! | `~member/{id}` | A member's score, when they reached it, and their name |
+//! | `~order/{reached}{score}` | Their id. The keys alone restore the order |
 //! | `~receipt/{hash}`, `~expiry/{time}/{hash}` | The answer to a write with an idempotency key |
 //! | `~copy/{event}/{page}` | A frozen copy |
 
@@ -25,7 +26,9 @@ mod scoring;
 pub mod sheet;
 mod transfer;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -56,7 +59,8 @@ pub const MAX_MEMBERS: usize = 1_000_000;
 pub struct Board {
     listing: Rc<Listing>,
     head: Head,
-    order: Order,
+    /// Read when it is first needed, so that a scrape of metrics does not read every member.
+    order: OnceCell<Order>,
     bookings: BTreeMap<EventId, Frozen>,
     /// The latest writes, one for each revision, from which relays work out their viewers' ranks.
     moves: VecDeque<Move>,
@@ -72,6 +76,7 @@ pub struct Board {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Head {
     revision: Revision,
+    members: usize,
     /// How many times a member has reached a new score.
     reached: u64,
 }
@@ -87,13 +92,13 @@ impl Board {
     }
 
     /// `None` if nothing is stored. `records` are the rows that are not read on demand.
-    pub fn restore(records: &[Record], table: &impl Table) -> Result<Option<Self>, Problem> {
+    pub fn restore(records: &[Record]) -> Result<Option<Self>, Problem> {
         let find = |key| records.iter().find(|record| record.key == key);
         let Some(listing) = find("listing") else { return Ok(None) };
         Ok(Some(Self {
             head: find("head").map(Record::read).transpose()?.unwrap_or_default(),
             bookings: find("bookings").map(Record::read).transpose()?.unwrap_or_default(),
-            order: Order::restore(table)?,
+
             ..Self::new(listing.read()?)
         }))
     }
@@ -122,15 +127,16 @@ impl Board {
     }
 
     pub fn member(&self, member: &Subject, table: &impl Table) -> Result<Ranked, Problem> {
-        let entry = table.get(&Entry::key_of(member))?;
+        let entry = Entry::load(member, table)?;
         let unknown = || Code::UnknownMember.because("no member with that id is on the board");
-        Ok(self.order.ranked(entry.ok_or_else(unknown)?))
+        let entry = entry.ok_or_else(unknown)?;
+        Ok(self.order(table)?.ranked(entry))
     }
 
     pub fn stats(&self, now: Instant) -> BoardStats {
         let counts = self.viewers.values().filter(|(_, until)| now < *until);
         BoardStats {
-            members: self.order.len() as u32,
+            members: self.head.members as u32,
             revision: self.head.revision,
             ended: self.listing.settings.has_ended(now),
             viewers: counts.map(|(count, _)| count).sum(),
@@ -147,15 +153,19 @@ impl Board {
         self.stats.write_latency.add(latency);
     }
 
-    /// One for each member, in order.
-    fn entries<'a>(
-        members: impl Iterator<Item = &'a Subject>,
-        table: &impl Table,
-    ) -> Result<Vec<Option<Entry>>, Problem> {
-        let keys: Vec<_> = members.map(Entry::key_of).collect();
-        let mut found = BTreeMap::new();
-        found.extend(table.find(&keys)?.into_iter().map(|row| (row.key.clone(), row)));
-        keys.iter().map(|key| found.get(key).map(Record::read).transpose()).collect()
+    fn order(&self, table: &impl Table) -> Result<&Order, Problem> {
+        match self.order.get() {
+            Some(order) => Ok(order),
+            None => Order::restore(table).map(|order| self.order.get_or_init(|| order)),
+        }
+    }
+
+    /// The members with these ranks, less one.
+    fn ranked(&self, places: Range<usize>, table: &impl Table) -> Result<Vec<Ranked>, Problem> {
+        let order = self.order(table)?;
+        let members = order.members(places, table)?;
+        let entries = Entry::load_all(members.iter(), table)?.into_iter().flatten();
+        Ok(entries.map(|entry| order.ranked(entry)).collect())
     }
 
     fn store(&mut self, writes: &Writes, table: &impl Table) -> Result<(), Problem> {

@@ -1,17 +1,20 @@
 //! Every member's place in the order, in a tree that finds a rank in O(log n).
 
+use std::ops::Range;
+
 use indexset::BTreeSet;
 
 use super::{Entry, Ranked, Score};
+use crate::engine::credentials::Subject;
 use crate::engine::problem::Problem;
-use crate::engine::storage::{Table, after, under, unreadable};
+use crate::engine::storage::{Record, Table, after, under, unreadable};
 
-pub(super) const RANKS: &str = "~rank/";
+const ORDER: &str = "~order/";
 
 /// Their keys together are well within the 2 MB that one SQL value may take.
 const RESTORED_AT_ONCE: usize = 20_000;
 
-/// Sorts best first, both as a number and as a row's key.
+/// Sorts best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(u128);
 
@@ -20,13 +23,15 @@ impl Key {
         Self(u128::from(i64::MAX.abs_diff(score.points())) << 64 | u128::from(reached))
     }
 
+    /// Its halves are swapped, so that a new row always goes at the end, where writing is cheapest.
     pub fn row(self) -> String {
-        format!("{RANKS}{:032x}", self.0)
+        format!("{ORDER}{:032x}", self.0.rotate_left(64))
     }
 
     fn of_row(row: &str) -> Result<Self, Problem> {
-        let digits = row.strip_prefix(RANKS).unwrap_or_default();
-        u128::from_str_radix(digits, 16).map(Self).map_err(|error| unreadable(row, error))
+        let digits = row.strip_prefix(ORDER).unwrap_or_default();
+        let swapped = u128::from_str_radix(digits, 16).map_err(|error| unreadable(row, error))?;
+        Ok(Self(swapped.rotate_left(64)))
     }
 }
 
@@ -38,7 +43,7 @@ pub(super) struct Order {
 
 impl Order {
     pub fn restore(table: &impl Table) -> Result<Self, Problem> {
-        let (mut order, mut rest) = (Self::default(), under(RANKS));
+        let (mut order, mut rest) = (Self::default(), under(ORDER));
         loop {
             let rows = table.keys(&rest.start..&rest.end, RESTORED_AT_ONCE)?;
             let Some(last) = rows.split_terminator(' ').max() else { return Ok(order) };
@@ -65,6 +70,15 @@ impl Order {
             *self =
                 Self { keys: std::mem::take(&mut self.keys).into_iter().collect(), removals: 0 };
         }
+    }
+
+    pub fn members(
+        &self,
+        places: Range<usize>,
+        table: &impl Table,
+    ) -> Result<Vec<Subject>, Problem> {
+        let keys = places.map_while(|place| self.keys.get_index(place)).map(|key| key.row());
+        table.each(keys.collect())?.iter().flatten().map(Record::read).collect()
     }
 
     pub fn ranked(&self, entry: Entry) -> Ranked {

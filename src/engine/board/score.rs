@@ -10,6 +10,7 @@ const GROUP_MARKS: [char; 8] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'
 const OUT_OF_RANGE: &str = "is outside ±9,007,199,254,740,991";
 const NOT_WHOLE: &str =
     "is not a whole number; write it in digits, and scale fractions up (12.5 as 125)";
+const ROUNDED: &str = "may have lost digits; format the column as plain whole numbers";
 const AMBIGUOUS: &str =
     "could be a fraction or thousands; format the column as plain whole numbers";
 
@@ -35,6 +36,13 @@ impl Score {
         let negative =
             (cell.strip_prefix(['-', '−'])).or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
         let text = negative.unwrap_or(cell.strip_prefix('+').unwrap_or(cell));
+        if let Some((mantissa, exponent)) = text.split_once(['E', 'e']) {
+            let digits = in_full(mantissa, exponent).ok_or(NOT_WHOLE)??;
+            return Self::parse(
+                &[if negative.is_some() { "-" } else { "" }, &digits].concat(),
+                false,
+            );
+        }
         let whole = match text.rfind(['.', ',']).map(|at| text.split_at(at)) {
             Some((whole, rest)) => whole_part(text, whole, rest, commas_group)?,
             None => text,
@@ -64,6 +72,15 @@ fn whole_part<'a>(
         }
         false => Err(NOT_WHOLE),
     }
+}
+
+/// Spreadsheets show a long number as 1.2E+11 and save it so, which is exact only if no digit is missing.
+fn in_full(mantissa: &str, exponent: &str) -> Option<Result<String, &'static str>> {
+    let (first, decimals) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let exponent: usize =
+        exponent.parse().ok().filter(|_| is_digits(&[first, decimals].concat()))?;
+    let whole = |(whole, fraction)| format!("{first}{whole}.{fraction}0000");
+    Some(decimals.split_at_checked(exponent).map(whole).ok_or(ROUNDED))
 }
 
 /// In threes, or in twos before the last as in India.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::order::Order;
 use super::receipts::Claim;
 use super::{Board, Entry, MAX_MEMBERS, Move, Score, entry};
 use crate::engine::credentials::Subject;
@@ -61,13 +62,14 @@ impl Board {
     ) -> Result<Value, Problem> {
         let claim = key.map(|key| Claim::new(key, &json!(write).to_string()));
         self.writing(claim, table, now, |board| {
-            let before: Option<Entry> = table.get(&Entry::key_of(&write.member))?;
+            let before = Entry::load(&write.member, table)?;
             board.check_space(usize::from(
                 before.is_none() && !matches!(write.scoring, Scoring::Remove),
             ))?;
             let (member, mut writes) = (write.member.clone(), Writes::default());
-            let after = board.apply(write, before.as_ref(), &mut writes)?;
-            let after = after.map(|entry| board.order.ranked(entry));
+            let after = board.apply(write, before.as_ref(), &mut writes, table)?;
+            let order = board.order(table)?;
+            let after = after.map(|entry| order.ranked(entry));
             if !writes.is_empty() {
                 board.publish(
                     Some(Move { member, before, after: after.clone() }),
@@ -112,7 +114,7 @@ impl Board {
     }
 
     pub(super) fn check_space(&self, newcomers: usize) -> Result<(), Problem> {
-        let members = self.order.len() + newcomers;
+        let members = self.head.members + newcomers;
         let detail =
             || format!("that would make {members} members, and a board holds {MAX_MEMBERS}");
         (members <= MAX_MEMBERS).then_some(()).ok_or_else(|| Code::LimitReached.because(detail()))
@@ -124,6 +126,7 @@ impl Board {
         Write { member, name, scoring }: Write,
         before: Option<&Entry>,
         writes: &mut Writes,
+        table: &impl Table,
     ) -> Result<Option<Entry>, Problem> {
         let score = match scoring {
             Scoring::Add(more) => {
@@ -133,7 +136,7 @@ impl Board {
             Scoring::Set(score) => Some(score),
             Scoring::Remove => None,
         };
-        let row = Entry::key_of(&member);
+        let row = Entry::row_of(&member);
         let after = score.map(|score| Entry {
             member,
             name: name.or_else(|| before?.name.clone()).filter(|name| !name.is_empty()),
@@ -145,16 +148,18 @@ impl Board {
         if after.as_ref() == before {
             return Ok(after);
         }
+        let mut order = self.order.take().map_or_else(|| Order::restore(table), Ok)?;
         if let Some(key) = before.map(Entry::key) {
-            self.order.remove(key);
+            order.remove(key);
             writes.delete.push(key.row());
         }
         if let Some(entry) = &after {
             self.head.reached = self.head.reached.max(entry.reached);
-            self.order.insert(entry.key());
-            writes.set(entry.key().row(), Some(entry));
+            order.insert(entry.key());
+            writes.set(entry.key().row(), Some(&entry.member));
         }
-        writes.set(row, after.as_ref());
+        (self.head.members, self.order) = (order.len(), order.into());
+        writes.set(row, after.as_ref().map(Entry::stored).as_ref());
         Ok(after)
     }
 }

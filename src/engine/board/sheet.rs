@@ -13,6 +13,21 @@ pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
 /// A title and notes may come before the header, in up to this many rows.
 const MAX_PREAMBLE: usize = 50;
 
+/// What spreadsheets call their row of sums, in the languages of the waiting page.
+const TOTALS: [&str; 11] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "suma",
+    "somme",
+    "summe",
+    "gesamt",
+    "ergebnis",
+    "合計",
+    "합계",
+];
+
 /// A file whose header has been found.
 pub struct Sheet<'a> {
     text: &'a str,
@@ -29,6 +44,13 @@ pub struct Line {
     pub member: Subject,
     pub name: Option<String>,
     pub score: Score,
+}
+
+impl Line {
+    fn is_total(&self, sum: i128) -> bool {
+        let label = self.member.as_str().trim_end_matches(':');
+        sum == self.score.points().into() && TOTALS.iter().any(|it| label.eq_ignore_ascii_case(it))
+    }
 }
 
 impl<'a> Sheet<'a> {
@@ -51,9 +73,17 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Result<Line, Problem>> {
+        let mut sum = 0;
         table::rows(self.text, self.delimiter)
             .filter(|row| row.number > self.header.number && !row.is_blank())
-            .map(|row| self.read(&row).map_err(|fault| fault_in(row.number, fault)))
+            .map(move |row| {
+                let line = self.read(&row).map_err(|fault| fault_in(row.number, fault))?;
+                if line.is_total(sum) {
+                    return Err(fault_in(row.number, "is a total of the rows above; delete it"));
+                }
+                sum += i128::from(line.score.points());
+                Ok(line)
+            })
     }
 
     fn read(&self, row: &Row) -> Result<Line, String> {

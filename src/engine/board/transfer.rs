@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::entry::MEMBERS;
-use super::order::RANKS;
+
 use super::receipts::Claim;
 use super::sheet::{self, Line, Sheet};
 use super::{Board, Entry, MAX_MEMBERS, Scoring, Write};
@@ -19,14 +19,24 @@ use crate::engine::time::Instant;
 /// Half a million rows, each with a UUID and a name. The file is held in memory, beside the order.
 pub const MAX_CSV_BYTES: usize = 32 << 20;
 
-const IMPORTED_AT_ONCE: usize = 1_000;
+/// The more rows are written together, in order, the fewer times each page of storage is.
+const IMPORTED_AT_ONCE: usize = 20_000;
+/// Bounds such a batch where ids and names are long.
+const BATCH_BYTES: usize = 1 << 20;
+
 const EXPORTED_AT_ONCE: usize = 5_000;
 
 /// What is left of an export.
 #[derive(Debug)]
 pub struct Export {
     generation: Generation,
-    rest: Range<String>,
+    rest: Rest,
+}
+
+#[derive(Debug)]
+enum Rest {
+    FromPlace(usize),
+    ById(Range<String>),
 }
 
 impl Board {
@@ -41,7 +51,7 @@ impl Board {
         self.writing(key.map(|key| Claim::new(key, text)), table, now, |board| {
             let sheet = Sheet::open(text)?;
             let imported = count_distinct(&sheet)?;
-            if board.order.len() + imported > MAX_MEMBERS {
+            if board.head.members + imported > MAX_MEMBERS {
                 let mut newcomers = 0;
                 in_batches(&sheet, table, |batch| {
                     newcomers += batch.iter().filter(|(_, before)| before.is_none()).count();
@@ -55,15 +65,17 @@ impl Board {
                 let mut writes = Writes::default();
                 for (Line { member, name, score, .. }, before) in batch {
                     let write = Write { member, name, scoring: Scoring::Set(score) };
-                    board.apply(write, before.as_ref(), &mut writes)?;
+                    board.apply(write, before.as_ref(), &mut writes, table)?;
                 }
                 has_changed |= !writes.is_empty();
+                writes.delete.sort_unstable();
+                writes.put.sort_unstable_by(|a, b| a.key.cmp(&b.key));
                 board.store(&writes, table)
             })?;
             if has_changed {
                 board.publish(None, Writes::default(), table)?;
             }
-            let (members, revision) = (board.order.len(), board.head.revision);
+            let (members, revision) = (board.head.members, board.head.revision);
             Ok(json!({ "imported": imported, "members": members, "revision": revision }))
         })
     }
@@ -71,8 +83,8 @@ impl Board {
     /// Between two pages a member could move across the break, so a large live board goes by id.
     pub fn begin_export(&self, now: Instant) -> Export {
         let holds_still =
-            self.listing.settings.has_ended(now) || self.order.len() < EXPORTED_AT_ONCE;
-        let rest = under(if holds_still { RANKS } else { MEMBERS });
+            self.listing.settings.has_ended(now) || self.head.members < EXPORTED_AT_ONCE;
+        let rest = if holds_still { Rest::FromPlace(0) } else { Rest::ById(under(MEMBERS)) };
         Export { generation: self.listing.generation, rest }
     }
 
@@ -85,11 +97,21 @@ impl Board {
         if generation != self.listing.generation {
             return Err(Problem::unknown_board());
         }
-        let rows = table.range(&rest.start..&rest.end, EXPORTED_AT_ONCE)?;
-        let lines = rows.iter().map(|row| Ok(self.order.ranked(row.read()?)));
-        let page = sheet::write(lines.collect::<Result<_, Problem>>()?);
-        let next = rows.get(EXPORTED_AT_ONCE - 1).map(|last| after(&last.key)..rest.end);
-        Ok((page, next.map(|rest| Export { generation, rest })))
+        let (lines, rest) = match rest {
+            Rest::FromPlace(first) => {
+                let end = first + EXPORTED_AT_ONCE;
+                (self.ranked(first..end, table)?, Rest::FromPlace(end))
+            }
+            Rest::ById(Range { start, end }) => {
+                let rows = table.range(&start..&end, EXPORTED_AT_ONCE)?;
+                let lines =
+                    rows.iter().map(|row| Ok(self.order(table)?.ranked(Entry::of_row(row)?)));
+                let start = rows.last().map_or(start, |last| after(&last.key));
+                (lines.collect::<Result<Vec<_>, Problem>>()?, Rest::ById(start..end))
+            }
+        };
+        let has_more = lines.len() == EXPORTED_AT_ONCE;
+        Ok((sheet::write(lines), has_more.then_some(Export { generation, rest })))
     }
 }
 
@@ -131,11 +153,16 @@ fn in_batches(
 ) -> Result<(), Problem> {
     let mut lines = sheet.lines();
     loop {
-        let batch = lines.by_ref().take(IMPORTED_AT_ONCE).collect::<Result<Vec<_>, _>>()?;
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < IMPORTED_AT_ONCE && bytes < BATCH_BYTES {
+            let Some(line) = lines.next().transpose()? else { break };
+            bytes += line.member.as_str().len() + line.name.as_ref().map_or(0, String::len);
+            batch.push(line);
+        }
         if batch.is_empty() {
             return Ok(());
         }
-        let entries = Board::entries(batch.iter().map(|line| &line.member), table)?;
+        let entries = Entry::load_all(batch.iter().map(|line| &line.member), table)?;
         take(batch.into_iter().zip(entries).collect())?;
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::engine::credentials::Claims;
 use crate::engine::directory::{Directory, Event};
 use crate::engine::problem::{Code, Problem};
-use crate::engine::routes::Target;
+use crate::engine::routes::{Target, scheme_and_host};
 use crate::engine::settings::State;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::time::Instant;
@@ -115,13 +115,11 @@ pub fn login_location(event: &Event, wanted: &str) -> Option<String> {
 
 /// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins.
 pub fn return_location(wanted: &str, site: &str, event: &Event) -> Result<String, Problem> {
-    let host_at = wanted.find("://").filter(|_| !wanted.starts_with('/')).map(|at| at + 3);
-    let Some(host_at) = host_at else {
+    let Some((scheme, host)) = scheme_and_host(wanted).filter(|_| !wanted.starts_with('/')) else {
         let is_elsewhere = wanted.starts_with("//") || wanted.starts_with("/\\");
         return local_location(if is_elsewhere { "" } else { wanted });
     };
-    let (origin, rest) = wanted
-        .split_at(wanted[host_at..].find(['/', '?', '#']).map_or(wanted.len(), |at| host_at + at));
+    let (origin, rest) = wanted.split_at(scheme.len() + "://".len() + host.len());
     let origin = origin.to_ascii_lowercase();
     if origin != site && !event.settings.allows_origin(&origin) {
         return Err(

@@ -4,4 +4,4 @@ mod pattern;
 mod readings;
 
 pub use pattern::Pattern;
-pub use readings::{Target, host_name};
+pub use readings::{Target, host_name, scheme_and_host};

@@ -62,6 +62,12 @@ impl<'a> Target<'a> {
     }
 }
 
+/// The scheme of an absolute URL, and its host with any port.
+pub fn scheme_and_host(url: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = url.split_once("://")?;
+    Some((scheme, rest.split(['/', '?', '#']).next()?))
+}
+
 /// A host without its port, final dot or capitals.
 pub fn host_name(host: &str) -> String {
     let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));

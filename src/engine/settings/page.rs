@@ -8,6 +8,7 @@ use super::site::is_host;
 use super::{at_most, invalid};
 use crate::engine::edge::theme;
 use crate::engine::problem::Problem;
+use crate::engine::routes::scheme_and_host;
 
 const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
@@ -97,12 +98,8 @@ impl PageSettings {
 
     /// The host of the logo, if it is on another site.
     pub fn logo_host(&self) -> Option<&str> {
-        self.logo_url
-            .as_ref()?
-            .strip_prefix("https://")?
-            .split(['/', '?', '#'])
-            .next()
-            .filter(|host| is_host(host))
+        let (scheme, host) = scheme_and_host(self.logo_url.as_ref()?)?;
+        (scheme == "https" && is_host(host)).then_some(host)
     }
 
     pub(super) fn check(&self) -> Result<(), Problem> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DURATION_SECONDS, Secret, at_most, invalid, is_host, within};
 use crate::engine::problem::Problem;
-use crate::engine::routes::host_name;
+use crate::engine::routes::{host_name, scheme_and_host};
 use crate::engine::time::{DAY, Instant, Millis, seconds};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,13 +87,12 @@ impl Webhook {
     }
 
     fn has_safe_url(&self) -> bool {
-        let (scheme, rest) = self.url.split_once("://").unwrap_or_default();
-        let host = rest.split(['/', '?', '#']).next().unwrap_or_default();
+        let (scheme, host) = scheme_and_host(&self.url).unwrap_or_default();
         let name = host_name(host);
         let is_loopback = name == "localhost"
             || name.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback());
         is_host(host)
-            && !rest.contains(char::is_whitespace)
+            && !self.url.contains(char::is_whitespace)
             && (scheme == "https" || (scheme == "http" && is_loopback))
     }
 }

@@ -70,7 +70,7 @@ impl Inner {
     fn load(&self) -> Result<bool, Problem> {
         let mut board = self.board.borrow_mut();
         if board.is_none() {
-            *board = engine::Board::restore(&self.store.load()?, &self.store)?;
+            *board = engine::Board::restore(&self.store.load()?)?;
         }
         Ok(board.is_some())
     }

@@ -24,6 +24,9 @@ const MIGRATIONS: &[&str] =
 /// The most that one statement may bind.
 const MAX_PARAMETERS: usize = 100;
 
+/// Even the longest fit in the 2 MB that one value may take.
+const MAX_KEYS: usize = 2_000;
+
 #[wasm_bindgen]
 extern "C" {
     type Transactional;
@@ -41,6 +44,7 @@ extern "C" {
 pub struct Store {
     storage: Storage,
     has_tables: Cell<bool>,
+    is_in_transaction: Cell<bool>,
     /// The alarm that this instance has set. Setting one costs a row, so it is not done needlessly.
     alarm: Cell<Option<Instant>>,
     rows_read: Cell<u64>,
@@ -51,6 +55,7 @@ impl Store {
         Self {
             storage,
             has_tables: Cell::new(false),
+            is_in_transaction: Cell::new(false),
             alarm: Cell::new(None),
             rows_read: Cell::new(0),
         }
@@ -137,6 +142,10 @@ impl Store {
 
     /// Keeps all that `work` writes, or if it fails, none.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+        // A nested transaction would copy aside every page that it changes.
+        if self.is_in_transaction.replace(true) {
+            return work();
+        }
         let (mut work, mut outcome) = (Some(work), None);
         let committed = self.transactional().transaction_sync(&mut || {
             outcome = work.take().map(|work| work());
@@ -146,6 +155,7 @@ impl Store {
                 Err(js_sys::Error::new("rolled back").into())
             }
         });
+        self.is_in_transaction.set(false);
         let outcome = outcome.transpose()?;
         committed?;
         outcome.ok_or_else(|| Code::Unavailable.because("the transaction did not run"))
@@ -183,11 +193,13 @@ impl Rows for Store {
 
 impl Table for Store {
     fn find(&self, keys: &[String]) -> Result<Vec<Record>, Problem> {
-        if keys.is_empty() || !self.has_tables.get() {
-            return Ok(Vec::new());
-        }
         let query = "SELECT key, value FROM records WHERE key IN (SELECT value FROM json_each(?))";
-        Ok(self.exec(query, &[&json!(keys).to_string()])?.to_array()?)
+        let (mut keys, mut found) = (keys.to_vec(), Vec::new());
+        keys.sort_unstable();
+        for keys in keys.chunks(MAX_KEYS).filter(|_| self.has_tables.get()) {
+            found.extend(self.exec(query, &[&json!(keys).to_string()])?.to_array::<Record>()?);
+        }
+        Ok(found)
     }
 
     fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, Problem> {

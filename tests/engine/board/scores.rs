@@ -69,6 +69,15 @@ fn a_sum_that_json_could_not_keep_exact_is_refused() {
 }
 
 #[test]
+fn stats_read_no_member_after_a_restart() {
+    let mut league = League::new(json!({}));
+    league.import(&sheet_of(0..100)).unwrap();
+    league.restart();
+    assert_eq!(league.board.stats(league.now).members, 100);
+    assert!(league.table.rows_read.get() < 5);
+}
+
+#[test]
 fn a_full_board_refuses_newcomers_and_updates_as_cheaply_as_ever() {
     let mut league = League::new(json!({}));
     league.import(&sheet_of(0..MAX_MEMBERS)).unwrap();

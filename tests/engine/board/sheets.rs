@@ -43,6 +43,7 @@ fn an_error_names_the_row_as_a_spreadsheet_would_and_nothing_is_imported() {
         ("b,1,\"open\nc,2", "row 5: a quote is opened and never closed"),
         ("b,1, \"x, y\"", "row 5: a quote is opened and never closed, or has a space before it"),
         ("Zo\u{fffd},1", "row 5: member: \"Zo\u{fffd}\" is not in the charset given"),
+        ("b,2\nTotal,3", "row 6: is a total of the rows above"),
         ("b,1\n\nA,2\na,3", "row 8: member: \"a\" is also in row 3"),
     ] {
         for ending in ["\n", "\r\n", "\r"] {
@@ -78,6 +79,9 @@ fn a_score_is_read_only_where_it_can_mean_one_thing() {
         ("1234.000", 1_234),
         ("0,000", 0),
         ("007", 7),
+        ("-1.234E+03", -1_234),
+        ("3,500e1", 35),
+        ("0E+00", 0),
     ] {
         assert_eq!([read(cell, true), read(cell, false)], [Some(points); 2], "{cell}");
     }
@@ -88,6 +92,9 @@ fn a_score_is_read_only_where_it_can_mean_one_thing() {
         "12,5",
         "1,234.5",
         "1.2E+11",
+        "1.25E+01",
+        "1e-1",
+        "e5",
         "1,20,0",
         "1 2",
         "--1",

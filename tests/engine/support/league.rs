@@ -73,7 +73,7 @@ impl League {
     pub fn from_rows(rows: BTreeMap<String, String>, now: Instant) -> Self {
         let table = Memory { rows: rows.into(), ..Memory::default() };
         let loaded = table.range(""..Record::ON_DEMAND, usize::MAX).unwrap();
-        Self { board: Board::restore(&loaded, &table).unwrap().unwrap(), table, now }
+        Self { board: Board::restore(&loaded).unwrap().unwrap(), table, now }
     }
 
     /// The Board comes back with only what it stored.
