@@ -25,6 +25,10 @@ impl Row {
         self.record.get(at).map_or("", tidy)
     }
 
+    pub fn is_wider_than(&self, other: &Self) -> bool {
+        (other.record.len()..self.record.len()).any(|at| !self.cell(at).is_empty())
+    }
+
     pub fn is_blank(&self) -> bool {
         self.cells().all(str::is_empty)
     }
@@ -42,11 +46,15 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         let (gap, written) = span.split_at(span.len() - span.trim_start_matches(LINE_BREAKS).len());
         number += gap.len() - gap.matches("\r\n").count();
         end += span.len();
-        let has_open_quote = (written.contains(LINE_BREAKS)
-            && written.matches('"').count() % 2 == 1)
-            || record.iter().any(|cell| cell.starts_with(" \"") && cell.matches('"').count() == 1);
+        let has_open_quote = written.contains('"') && has_open_quote(written, &record);
         Some(Row { number, has_open_quote, record })
     })
+}
+
+fn has_open_quote(written: &str, record: &StringRecord) -> bool {
+    let quotes = |text: &str| text.matches('"').count();
+    (written.contains(LINE_BREAKS) && quotes(written) % 2 == 1)
+        || record.iter().any(|cell| cell.starts_with(" \"") && quotes(cell) == 1)
 }
 
 /// People type a space after the separator, which hides any quotes from the parser.

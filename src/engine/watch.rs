@@ -16,7 +16,7 @@ use super::time::{Instant, MINUTE, Millis, SECOND};
 /// How often a relay with connections calls the Room, however many it holds.
 pub const ROUND: Millis = 250;
 
-/// A held long poll has a timer, as has each of up to 4,000 batched requests, of the 10,000 that an object may.
+/// A round looks at each, and may have to sign a token for each. This keeps that to about a second.
 const MAX_PER_RELAY: usize = 5_000;
 
 /// Enough for several tabs, and for connections that have died unnoticed.
@@ -72,12 +72,7 @@ impl Subscription {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Transport {
-    /// Answered with a standing, or with nothing if the relay knows less than `known` at the end.
-    LongPoll {
-        wait: Millis,
-        known: Revision,
-        site: Site,
-    },
+    LongPoll { wait: Millis, site: Site },
     Stream,
     Socket,
 }
@@ -95,7 +90,7 @@ pub enum Need {
 pub enum News {
     Nothing,
     Heartbeat,
-    /// Only the position has moved, or this is the first standing.
+    /// Only the position has moved, or this is the first standing, or a long poll's wait is over.
     Progress,
     Change,
     /// The wait is over, one way or another.
@@ -114,11 +109,26 @@ pub struct Watch {
     position: Option<u32>,
     told_at: Instant,
     messages: u32,
+    /// When a long poll is answered, if nothing has changed by then.
+    answer_by: Option<Instant>,
 }
 
 impl Watch {
     pub fn new(subscription: Subscription, now: Instant) -> Self {
-        Self { subscription, place: None, answer: None, position: None, told_at: now, messages: 0 }
+        Self {
+            subscription,
+            place: None,
+            answer: None,
+            position: None,
+            told_at: now,
+            messages: 0,
+            answer_by: None,
+        }
+    }
+
+    /// For a long poll, which a moving position does not release.
+    pub fn for_one_answer(subscription: Subscription, wait: Millis, now: Instant) -> Self {
+        Self { answer_by: Some(now + wait), ..Self::new(subscription, now) }
     }
 
     pub fn op(&self) -> Op {
@@ -175,6 +185,7 @@ impl Watch {
                 News::Recycle
             }
             _ if snapshot.changed_at > self.subscription.seen => News::Change,
+            _ if self.answer_by.is_some_and(|due| now < due) => return News::Nothing,
             _ if self
                 .position
                 .is_none_or(|told| told != position && quiet >= BETWEEN_POSITIONS) =>

@@ -88,6 +88,11 @@ impl Bell {
         self.0.take();
     }
 
+    /// Sleeps for as long as it takes. Only inside an object, where whoever rings cannot be cancelled.
+    pub async fn rung(&self) {
+        let _ = JsFuture::from(Promise::new(&mut |resolve, _| self.0.set(Some(resolve)))).await;
+    }
+
     pub fn ring(&self) {
         if let Some(resolve) = self.0.take() {
             let _ = resolve.call0(&JsValue::UNDEFINED);

@@ -58,7 +58,7 @@ describe("on the wire", { concurrency: true }, () => {
     assert.ok(visitor.jar.getCookieStringSync(anteroom.url).includes(`_token_${event}=${token}`));
   });
 
-  test("a long poll too short for its relay to learn anything is still answered", async () => {
+  test("a long poll shorter than its relay's round is still answered", async () => {
     const [, visitor] = await lineUp(1, STILL);
     const standing = await longPoll(visitor, "&waitMs=1");
     assert.partialDeepStrictEqual(standing, { status: "QUEUED", position: 1 });

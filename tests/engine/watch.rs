@@ -67,6 +67,17 @@ fn a_pause_and_an_admission_are_told_in_the_next_round() {
 }
 
 #[test]
+fn a_long_poll_is_told_nothing_until_its_wait_is_over() {
+    let mut sale = Sale::new(json!({}));
+    sale.join(1);
+    let seen = sale.send([]).snapshot.revision;
+    let subscription = Subscription { seen, ..watch(&sale, 1).subscription };
+    let mut watch = Watch::for_one_answer(subscription, 20 * SECOND, sale.now);
+    assert_eq!(rounds(&mut sale, &mut watch, 20 * SECOND).0, []);
+    assert_eq!(rounds(&mut sale, &mut watch, ROUND).0, [News::Progress]);
+}
+
+#[test]
 fn relays_take_turns_to_call_the_room() {
     let sale = Sale::new(json!({ "expectedCrowd": 68_000 }));
     let next = |number, now| watch(&sale, number).subscription.next_round(now);

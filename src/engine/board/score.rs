@@ -33,6 +33,9 @@ impl Score {
 
     /// Reads a cell. Where commas part the cells, they are not the decimal mark.
     pub fn parse(cell: &str, commas_group: bool) -> Result<Self, &'static str> {
+        if let Ok(points) = cell.parse() {
+            return Self::new(points);
+        }
         let negative =
             (cell.strip_prefix(['-', '−'])).or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
         let text = negative.unwrap_or(cell.strip_prefix('+').unwrap_or(cell));

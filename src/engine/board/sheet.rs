@@ -90,7 +90,7 @@ impl<'a> Sheet<'a> {
         if row.has_open_quote {
             return Err("a quote is opened and never closed, or has a space before it".into());
         }
-        if row.cells().skip(self.header.cells().count()).any(|cell| !cell.is_empty()) {
+        if row.is_wider_than(&self.header) {
             return Err(
                 "has more cells than the header; quote any cell that holds the separator".into()
             );

@@ -13,7 +13,6 @@ use crate::engine::edge::api::{self, LongPoll};
 use crate::engine::edge::cookies::Site;
 use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
-use crate::engine::edge::standing::Standing;
 use crate::engine::ids::Revision;
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
@@ -34,17 +33,15 @@ impl Edge {
         let (line, known) = (self.isolate.line(event), standing.revision);
         let seen = cursor.unwrap_or(known).min(known);
         let has_changed = line.hop.borrow().snapshot.last().is_some_and(|it| it.changed_at > seen);
-        let come_back = |it: Standing| it.after_long_poll(event.settings.poll, &mut rng());
 
         let standing = if standing.status.next_poll().is_none() || has_changed || wait == 0 {
-            come_back(standing)
+            standing.after_long_poll(event.settings.poll, &mut rng())
         } else if line.hop.borrow().is_cut_off(now()) {
             standing.not_held()
         } else {
             let site = Site { host: self.request.host().into(), is_https: self.request.is_https() };
-            match self.open(event, ticket, seen, Transport::LongPoll { wait, known, site }).await {
-                Ok(response) if response.status() == 200 => return Ok(Answer::relayed(response)),
-                Ok(_) => come_back(standing),
+            match self.open(event, ticket, seen, Transport::LongPoll { wait, site }).await {
+                Ok(response) => return Ok(Answer::relayed(response)),
                 Err(problem) if problem.code == Code::TooManyConnections => standing.not_held(),
                 // Time may have passed, so the first standing's sleep no longer holds.
                 Err(_) => poll().await?.not_held(),
@@ -95,13 +92,12 @@ impl Edge {
             seen,
             opened_at: now(),
         };
-        let (load, wait) = match transport {
-            Transport::LongPoll { wait, .. } => (Load::Nothing, wait),
-            Transport::Stream => (Load::Nothing, 0),
-            Transport::Socket => (Load::Upgrade, 0),
+        let (relay, env) = (Object::Relay(&event.id, subscription.relay()), &self.isolate.env);
+        let (load, timeout) = match transport {
+            Transport::LongPoll { wait, .. } => (Load::Nothing, wait + Tier::Edge.timeout()),
+            Transport::Stream => (Load::Nothing, Tier::Edge.timeout()),
+            Transport::Socket => (Load::Upgrade, Tier::Edge.timeout()),
         };
-        Object::Relay(&event.id, subscription.relay())
-            .open(&self.isolate.env, &(subscription, transport), load, wait + Tier::Edge.timeout())
-            .await
+        relay.open(env, &(subscription, transport), load, timeout).await
     }
 }

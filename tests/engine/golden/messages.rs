@@ -50,7 +50,7 @@ fn held_connections_keep_their_format() {
         "seen": 9, "openedAt": 1_000,
     });
     let site = json!({ "host": "shop.example", "isHttps": true });
-    let long_poll = json!({ "longPoll": { "wait": 20_000, "known": 9, "site": site } });
+    let long_poll = json!({ "longPoll": { "wait": 20_000, "site": site } });
     let messages = json!([subscription, [long_poll, "stream", "socket"]]);
     assert_stable::<(Subscription, Vec<Transport>)>(&file("held"), messages);
 }

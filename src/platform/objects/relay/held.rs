@@ -29,9 +29,9 @@ impl Inner {
         watch::check_space(held.range((number, 0)..=(number, u32::MAX)).count(), held.len())
     }
 
-    pub(super) fn hold(&self, subscription: Subscription, sink: Sink) {
-        self.line.hop.borrow_mut().brief(subscription.briefing);
-        self.held.borrow_mut().insert(key(&subscription), (Watch::new(subscription, now()), sink));
+    pub(super) fn hold(&self, watch: Watch, sink: Sink) {
+        self.line.hop.borrow_mut().brief(watch.subscription.briefing);
+        self.held.borrow_mut().insert(key(&watch.subscription), (watch, sink));
     }
 
     /// Starts the rounds, unless they are running. The alarm starts them again after an eviction.
@@ -50,17 +50,15 @@ impl Inner {
     }
 
     async fn run_rounds(&self) {
-        let mut last = None;
+        let (mut last, mut worked_at) = (None, now());
         while let Some(any) = self.any_subscription().or_else(|| last.take()) {
             // One more round after the last connection has gone tells the Room so.
             last = self.any_subscription();
-            match self.round(&any.event).await {
+            match self.round(&any.event).await.inspect(|_| worked_at = now()) {
                 Ok(snapshot) if self.is_urgent(&snapshot) => continue,
                 Ok(snapshot) if watch::may_nap(&snapshot) && self.holds_only_sockets() => break,
                 Ok(_) => {}
-                Err(_)
-                    if self.line.hop.borrow().snapshot.outage.duration(now())
-                        < Some(watch::PATIENCE) => {}
+                Err(_) if now() - worked_at < watch::PATIENCE => {}
                 Err(_) => self.held.take().into_values().for_each(|(_, sink)| sink.close(false)),
             }
             sleep(any.next_round(now()) - now()).await;
@@ -107,7 +105,7 @@ impl Inner {
     async fn tell(&self, key: Key, news: News, event: &Event, snapshot: &Snapshot) -> bool {
         let (subscription, outcome) = match (self.held.borrow().get(&key), news) {
             (None, _) | (_, News::Recycle) => return false,
-            (Some((_, Sink::LongPoll(_))), News::Progress | News::Heartbeat) => return true,
+
             (Some((_, Sink::Stream(stream))), News::Heartbeat) => return stream.heartbeat(),
             (Some((watch, _)), _) => (watch.subscription.clone(), watch.outcome(snapshot)),
         };
@@ -118,7 +116,7 @@ impl Inner {
             && news != News::Final
     }
 
-    pub(super) async fn standing(
+    async fn standing(
         &self,
         subscription: Subscription,
         outcome: Outcome,

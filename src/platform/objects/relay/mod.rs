@@ -24,7 +24,7 @@ use crate::engine::message::{Batch, Briefing, Reply, ToRelay, ToRoom};
 use crate::engine::problem::Problem;
 use crate::engine::relay::Tier;
 use crate::engine::time::{Millis, SECOND};
-use crate::engine::watch::{Subscription, Transport};
+use crate::engine::watch::{Subscription, Transport, Watch};
 use crate::platform::directory_copy::DirectoryCopy;
 use crate::platform::line::Line;
 use crate::platform::rpc::{Object, opening, refuse_opening, reply, serve};
@@ -75,7 +75,7 @@ impl DurableObject for Relay {
         };
         for socket in socket::surviving(&relay.state) {
             if let Some(subscription) = subscription_of(&socket) {
-                relay.hold(subscription, Sink::Socket(socket));
+                relay.hold(Watch::new(subscription, now()), Sink::Socket(socket));
             }
         }
         Self(Rc::new(relay))
@@ -154,8 +154,8 @@ impl Inner {
     ) -> Result<Response, Problem> {
         self.check_space(&subscription)?;
         let (sink, response) = match transport {
-            Transport::LongPoll { wait, known, site } => {
-                return self.long_poll(subscription, wait, known, site).await;
+            Transport::LongPoll { wait, site } => {
+                return self.long_poll(subscription, wait, site).await;
             }
             Transport::Stream => {
                 let (stream, body) = EventStream::open();
@@ -169,7 +169,7 @@ impl Inner {
                 (Sink::Socket(socket), response)
             }
         };
-        self.hold(subscription, sink);
+        self.hold(Watch::new(subscription, now()), sink);
         self.keep_watch();
         Ok(response)
     }
