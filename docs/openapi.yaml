@@ -1296,6 +1296,7 @@ components:
         released: { $ref: "#/components/schemas/Count" }
         available: { $ref: "#/components/schemas/Count" }
         held: { $ref: "#/components/schemas/Count" }
+        ranked: { $ref: "#/components/schemas/Count" }
         roomCalls: { $ref: "#/components/schemas/Count" }
         rowsWritten: { $ref: "#/components/schemas/Count" }
 
@@ -1465,7 +1466,7 @@ components:
       required: [member]
       additionalProperties: false
       properties:
-        member: { type: string, minLength: 1, description: Up to 256 bytes. An invite's `sub`. }
+        member: { type: string, minLength: 1, description: Up to 256 bytes with no space at either end. An invite's `sub`. }
         name: { type: string, maxLength: 100, description: Public. Kept when left out; empty clears. }
         add: { $ref: "#/components/schemas/Score" }
         set: { $ref: "#/components/schemas/Score" }
