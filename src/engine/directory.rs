@@ -171,6 +171,10 @@ impl Directory {
         let seed = self.events.get(id).filter(keeps_seed).map_or(fresh_seed, |event| event.seed);
         let event = Event { id: id.clone(), generation, version, seed, settings };
         self.check_fit(&event)?;
+        if let Some(board) = self.board_to_copy(&event).filter(|it| !self.boards.contains_key(*it))
+        {
+            return Err(Code::InvalidSettings.because(format!("board: {board} does not exist")));
+        }
         Ok(Some(event))
     }
 

@@ -14,7 +14,7 @@ use super::problem::{Code, Problem};
 #[serde(try_from = "String")]
 pub struct EventId(String);
 
-/// Boards are named by the same rule, apart from events.
+/// Boards are named by the same rule. A board and an event may share an id.
 pub type BoardId = EventId;
 
 impl EventId {

@@ -23,7 +23,10 @@ impl Record {
     }
 }
 
+/// Keys of rows that are read on demand can hold members' ids, so only their kind is named.
 pub fn unreadable(key: &str, cause: impl std::fmt::Display) -> Problem {
+    let key =
+        key.strip_prefix(Record::ON_DEMAND).and_then(|it| it.split('/').next()).unwrap_or(key);
     Code::Unavailable.because(format!("the stored row {key} cannot be read: {cause}"))
 }
 

@@ -12,6 +12,7 @@ pub struct Row {
     pub number: usize,
     /// A cell has swallowed the rows after it, or been cut at a separator inside its quotes.
     pub has_open_quote: bool,
+    has_quotes: bool,
     record: StringRecord,
 }
 
@@ -27,6 +28,12 @@ impl Row {
 
     pub fn is_wider_than(&self, other: &Self) -> bool {
         (other.record.len()..self.record.len()).any(|at| !self.cell(at).is_empty())
+    }
+
+    /// The lines after the first in cells that have several.
+    pub fn inner_lines(&self) -> impl Iterator<Item = &str> {
+        let cells = self.has_quotes.then(|| self.cells()).into_iter().flatten();
+        cells.flat_map(|cell| cell.split(LINE_BREAKS).skip(1))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -46,8 +53,9 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         let (gap, written) = span.split_at(span.len() - span.trim_start_matches(LINE_BREAKS).len());
         number += gap.len() - gap.matches("\r\n").count();
         end += span.len();
-        let has_open_quote = written.contains('"') && has_open_quote(written, &record);
-        Some(Row { number, has_open_quote, record })
+        let has_quotes = written.contains('"');
+        let has_open_quote = has_quotes && has_open_quote(written, &record);
+        Some(Row { number, has_open_quote, has_quotes, record })
     })
 }
 

@@ -7,6 +7,10 @@ use web_sys::{ReadableStreamDefaultReader, Request, TextDecodeOptions, TextDecod
 use super::runtime::{constant, settled};
 use crate::engine::problem::{Code, Problem};
 
+pub fn declared_length(request: &Request) -> Option<u64> {
+    request.headers().get("content-length").ok()??.parse().ok()
+}
+
 /// Stops reading as soon as the body is known to pass the limit.
 pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<String, Problem> {
     let too_large = || {
@@ -17,7 +21,7 @@ pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<Stri
     let decoder = TextDecoder::new_with_label(charset).map_err(|_| {
         Code::InvalidRequest.because("Content-Type: the charset is not one that browsers know")
     })?;
-    let length = request.headers().get("content-length")?.and_then(|it| it.parse::<u64>().ok());
+    let length = declared_length(request);
     if length > Some(limit as u64) {
         return Err(too_large());
     }
@@ -36,6 +40,10 @@ pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<Stri
         let part = decoder.decode_with_js_u8_array_and_options(&chunk, &more_follows)?;
         if text.len() + part.len() > limit {
             return Err(too_large());
+        }
+        if text.capacity() < text.len() + part.len() {
+            // Doubling a large file would not fit in memory.
+            text.reserve_exact(part.len().max(text.len() / 8));
         }
         text += &part;
     }

@@ -1,6 +1,7 @@
 //! Calls between the edge and the objects: JSON in, a JSON `Result` out, the protocol in the URL.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use js_sys::Promise;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
@@ -62,7 +63,7 @@ impl Object<'_> {
         init.set_method("POST");
         init.set_body(&encode(message).into());
         init.set_signal(Some(&abort.signal()));
-        let exchange = async { text_of(self.fetch(env, &init, &[]).await?).await };
+        let exchange = async { text_of(settled(self.fetch(env, &init, &[])).await?).await };
         let text = self.in_time(timeout, exchange).await.inspect_err(|_| abort.abort())?;
         serde_json::from_str(&text)
             .map_err(|_| self.failed("gave an answer that cannot be read"))?
@@ -87,7 +88,7 @@ impl Object<'_> {
             }
         }
         let exchange = async {
-            let response = self.fetch(env, &init, &headers).await?;
+            let response: web_sys::Response = settled(self.fetch(env, &init, &headers)).await?;
             Ok(if response.status() == REFUSED {
                 Err(text_of(response).await?)
             } else {
@@ -99,18 +100,24 @@ impl Object<'_> {
         })
     }
 
-    async fn fetch(
+    /// Like [`Self::open`], but the waiting, the timeout and any refusal are left to the caller.
+    pub fn hand_over(self, env: &Env, message: &impl Serialize) -> Result<Promise, JsValue> {
+        let message = BASE64_STANDARD.encode(encode(message));
+        self.fetch(env, &RequestInit::new(), &[(OPENING_HEADER, &message)])
+    }
+
+    fn fetch(
         self,
         env: &Env,
         init: &RequestInit,
         headers: &[(&str, &str)],
-    ) -> Result<web_sys::Response, JsValue> {
+    ) -> Result<Promise, JsValue> {
         let (binding, name) = self.binding_and_name();
         let request = web_sys::Request::new_with_str_and_init(&url(), init)?;
         headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
         let namespace: DurableObjectNamespace =
             js_sys::Reflect::get(env, &binding.into())?.unchecked_into();
-        settled(namespace.get_by_name(&name)?.fetch_with_request(&request)).await
+        namespace.get_by_name(&name)?.fetch_with_request(&request)
     }
 
     async fn in_time<T>(

@@ -59,3 +59,15 @@ fn latecomers_leavers_outsiders_and_a_crash_overtake_nobody() {
     assert_eq!(measures.stats.admitted, 11_000);
     assert!(measures.rate_used() >= 0.9);
 }
+
+/// The guest's turn passes every rank, so all the members are late, and wait at the front.
+#[test]
+fn members_who_all_come_after_a_guest_has_gone_in_still_go_by_rank() {
+    let crowds = vec![
+        Crowd { are_members: false, ..Crowd::new(1, Habit::Prompt, MINUTE) },
+        Crowd::new(5_000, Habit::Prompt, MINUTE).delayed_by(3 * MINUTE + 30 * SECOND),
+    ];
+    let measures = measure("everyone is late", &sale(95_000, crowds));
+    assert_eq!(measures.stats.admitted, 5_001);
+    assert!(measures.rate_used() >= 0.9);
+}

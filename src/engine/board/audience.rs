@@ -16,8 +16,11 @@ use crate::engine::time::{Instant, Millis};
 /// Between two updates, and between a relay's calls while nobody is new.
 pub const ROUND: Millis = 250;
 
-/// Between a relay's calls while somebody is waiting for their first answer.
-pub const SHORTEST_ROUND: Millis = 50;
+/// Between a relay's calls while somebody is waiting for their first answer. All of a board's
+/// relays together stay within 250 calls a second.
+pub fn shortest_round(relays: u32) -> Millis {
+    (Millis::from(relays) * 4).clamp(50, ROUND)
+}
 
 /// A waiting reader has a timer, of the 10,000 that an object may.
 const MAX_VIEWERS: usize = 5_000;
@@ -34,6 +37,8 @@ const MAX_BYTES_SENT: usize = 1 << 20;
 pub struct Viewing {
     pub board: BoardId,
     pub generation: Generation,
+    /// How many share the Board.
+    pub relays: u32,
     pub member: Option<Subject>,
     /// Whether it is a socket. Otherwise it gets one answer.
     pub follows: bool,
@@ -43,6 +48,7 @@ pub struct Viewing {
 /// `L` is the caller's link to a viewer.
 pub struct Audience<L> {
     viewers: BTreeMap<u32, Viewer<L>>,
+    /// It starts at random, as sockets of an earlier instance may still be closing under their ids.
     last_id: u32,
     /// The board as last seen.
     seen: Option<(Revision, Rc<Front>)>,
@@ -67,7 +73,6 @@ pub struct Asked(Vec<(u32, bool)>);
 impl<L> Audience<L> {
     /// `relay` tells this relay's count of viewers from the others'.
     pub fn new(relay: u32) -> Self {
-        // Sockets of an earlier instance are still closing, and must not share ids with new ones.
         let (viewers, seen, updated_at) = Default::default();
         Self {
             viewers,

@@ -4,9 +4,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::engine::ids::Revision;
 use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::{Rows, Writes};
+use crate::engine::storage::{Rows, Writes, under};
 use crate::engine::time::{DAY, Instant};
+
+const EXPIRIES: &str = "~expiry/";
+
+/// A receipt is kept for a day, or for this many writes, whose receipts take 2.5 of an object's 10 GB.
+const WRITES_KEPT: u64 = 10_000_000;
 
 /// Each new receipt clears this many old ones, so none needs an alarm and they cannot pile up.
 const CLEARED_AT_ONCE: usize = 2;
@@ -37,14 +43,24 @@ impl Claim {
         }
     }
 
-    /// Keeps the answer for at least a day.
-    pub fn settle(self, answer: &Value, rows: &impl Rows, now: Instant) -> Result<Writes, Problem> {
+    /// Keeps the answer, which was given at `revision`.
+    pub fn settle(
+        self,
+        answer: &Value,
+        revision: Revision,
+        rows: &impl Rows,
+        now: Instant,
+    ) -> Result<Writes, Problem> {
         let (Self { key, request }, mut writes) = (self, Writes::default());
-        for old in rows.range(&expiry_row(Instant(0), "")..&expiry_row(now, ""), CLEARED_AT_ONCE)? {
-            writes.delete.extend([receipt_row(&old.read::<String>()?), old.key]);
+        let (all, first_in_date) = (under(EXPIRIES), expiry_row(now, ""));
+        for old in rows.range(&all.start..&all.end, CLEARED_AT_ONCE)? {
+            let (key, Revision(given_at)): (String, _) = old.read()?;
+            if old.key < first_in_date || given_at + WRITES_KEPT < revision.0 {
+                writes.delete.extend([receipt_row(&key), old.key]);
+            }
         }
         writes.set(receipt_row(&key), Some(&Receipt { request, answer: answer.clone() }));
-        writes.set(expiry_row(now + DAY, &key), Some(&key));
+        writes.set(expiry_row(now + DAY, &key), Some(&(&key, revision)));
         Ok(writes)
     }
 }
@@ -54,5 +70,5 @@ fn receipt_row(key: &str) -> String {
 }
 
 fn expiry_row(at: Instant, key: &str) -> String {
-    format!("~expiry/{:016}/{key}", at.0)
+    format!("{EXPIRIES}{:016}/{key}", at.0)
 }

@@ -31,7 +31,7 @@ impl Score {
         self.0
     }
 
-    /// Reads a cell. Where commas part the cells, they are not the decimal mark.
+    /// Reads a cell. In a file that commas separate, `1,200` is thousands and not a fraction.
     pub fn parse(cell: &str, commas_group: bool) -> Result<Self, &'static str> {
         if let Ok(points) = cell.parse() {
             return Self::new(points);

@@ -108,7 +108,7 @@ impl Board {
         self.freeze_due(table, now)?;
         let answer = write(self)?;
         if let Some(claim) = claim {
-            self.store(&claim.settle(&answer, table, now)?, table)?;
+            self.store(&claim.settle(&answer, self.head.revision, table, now)?, table)?;
         }
         Ok(answer)
     }

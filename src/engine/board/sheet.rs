@@ -13,20 +13,9 @@ pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
 /// A title and notes may come before the header, in up to this many rows.
 const MAX_PREAMBLE: usize = 50;
 
-/// What spreadsheets call their row of sums, in the languages of the waiting page.
-const TOTALS: [&str; 11] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "suma",
-    "somme",
-    "summe",
-    "gesamt",
-    "ergebnis",
-    "合計",
-    "합계",
-];
+/// How spreadsheets begin the label of their row of sums, in the languages of the waiting page.
+const TOTALS: &str =
+    "total totals grand sum suma somme summe gesamt gesamtergebnis ergebnis 合計 総計 합계 총합계";
 
 /// A file whose header has been found.
 pub struct Sheet<'a> {
@@ -48,8 +37,9 @@ pub struct Line {
 
 impl Line {
     fn is_total(&self, sum: i128) -> bool {
-        let label = self.member.as_str().trim_end_matches(':');
-        sum == self.score.points().into() && TOTALS.iter().any(|it| label.eq_ignore_ascii_case(it))
+        let word = || self.member.as_str().split([' ', ':']).next().unwrap_or_default();
+        sum == self.score.points().into()
+            && TOTALS.split(' ').any(|it| word().eq_ignore_ascii_case(it))
     }
 }
 
@@ -86,8 +76,14 @@ impl<'a> Sheet<'a> {
             })
     }
 
+    /// Two stray quotes make one cell of all the rows between them.
+    fn is_like_a_row(&self, line: &str) -> bool {
+        let cell = |at| line.split(char::from(self.delimiter)).nth(at).unwrap_or_default().trim();
+        !cell(self.member).is_empty() && Score::parse(cell(self.score), true).is_ok()
+    }
+
     fn read(&self, row: &Row) -> Result<Line, String> {
-        if row.has_open_quote {
+        if row.has_open_quote || row.inner_lines().any(|line| self.is_like_a_row(line)) {
             return Err("a quote is opened and never closed, or has a space before it".into());
         }
         if row.is_wider_than(&self.header) {
@@ -99,11 +95,20 @@ impl<'a> Sheet<'a> {
         let name = self.name.map(cell).filter(|name| !name.is_empty());
         Ok(Line {
             row: row.number,
-            member: check("member", cell(self.member), entry::member)?,
+            member: check("member", cell(self.member), member)?,
             name: name.map(|name| check("name", name, entry::name)).transpose()?,
             score: check("score", cell(self.score), |it| Score::parse(it, self.delimiter == b','))?,
         })
     }
+}
+
+/// A spreadsheet takes a long id for a number, and saves it rounded.
+fn member(cell: &str) -> Result<Subject, &'static str> {
+    let is_number = |(mantissa, _): (&str, _)| mantissa.replace(',', ".").parse::<f64>().is_ok();
+    if cell.split_once("E+").is_some_and(is_number) {
+        return Err("is a number that has lost digits; format the column as text");
+    }
+    entry::member(cell)
 }
 
 fn column(header: &Row, name: &str) -> Result<Option<usize>, Problem> {

@@ -2,13 +2,30 @@
 
 use std::borrow::Cow;
 
+use js_sys::Promise;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
 use web_sys::{Response, ResponseInit};
 
 use crate::engine::problem::{Code, Problem};
 use crate::platform::runtime::rng;
+
+#[wasm_bindgen(module = "/src/platform/edge/relayed.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = withHeaders)]
+    fn with_headers(pending: &JsValue, init: &ResponseInit) -> JsValue;
+
+    #[wasm_bindgen(js_name = orElse)]
+    pub fn or_else(
+        pending: &Promise,
+        timeout: f64,
+        fallback: &JsValue,
+        incoming: &JsValue,
+        env: &JsValue,
+        context: &JsValue,
+    ) -> Promise;
+}
 
 const JSON: &str = "application/json";
 
@@ -16,8 +33,9 @@ const JSON: &str = "application/json";
 pub struct Answer {
     status: u16,
     body: Option<(&'static str, String)>,
-    /// An object's response, which stands for both status and body. It must forbid caching itself.
-    relayed: Option<Response>,
+    /// An object's response, or the promise of one. It stands for both status and body, and must
+    /// forbid caching itself if no header is added.
+    relayed: Option<JsValue>,
     public_seconds: Option<u32>,
     headers: Vec<(&'static str, String)>,
     cookies: Vec<String>,
@@ -43,8 +61,8 @@ impl Answer {
         Self::text(JSON, serde_json::to_string(value).unwrap_or_default())
     }
 
-    pub fn relayed(response: Response) -> Self {
-        Self { relayed: Some(response), ..Self::empty(200) }
+    pub fn relayed(response: impl Into<JsValue>) -> Self {
+        Self { relayed: Some(response.into()), ..Self::empty(200) }
     }
 
     pub fn redirect(location: String) -> Self {
@@ -103,23 +121,20 @@ impl Answer {
         Self { public_seconds: Some(seconds), ..self.header("access-control-allow-origin", "*") }
     }
 
-    pub fn into_response(self) -> Result<Response, JsValue> {
+    pub fn into_response(mut self) -> Result<JsValue, JsValue> {
+        match self.relayed.take() {
+            Some(relayed) if self.headers.is_empty() => Ok(relayed),
+            Some(relayed) => Ok(with_headers(&relayed, &self.init()?)),
+            None => self.own_response().map(JsValue::from),
+        }
+    }
+
+    fn own_response(self) -> Result<Response, JsValue> {
         thread_local! {
             /// Nearly every answer is a poll's, and they can all share one of these.
             static PLAIN_JSON: Result<ResponseInit, JsValue> = Answer::text(JSON, String::new()).init();
         }
-        if let Some(relayed) = &self.relayed {
-            if self.headers.is_empty() {
-                return Ok(Clone::clone(relayed));
-            }
-            let response = Response::new_with_opt_readable_stream_and_init(
-                relayed.body().as_ref(),
-                relayed.unchecked_ref(),
-            )?;
-            let headers = response.headers();
-            self.all_headers().try_for_each(|(name, value)| headers.set(name, &value))?;
-            return Ok(response);
-        }
+
         let body = self.body.as_ref().map(|(_, body)| body.as_str());
         if self.status == 200
             && self.headers.is_empty()

@@ -52,7 +52,7 @@ impl Edge {
         } else if is_navigation(&self.request) {
             match Box::pin(self.welcome(&event)).await? {
                 Welcome::In(pass) => Box::pin(self.let_through(&event, pass)).await,
-                Welcome::NotYet(answer) => Ok(answer.into_response()?.into()),
+                Welcome::NotYet(answer) => Ok(answer.into_response()?),
             }
         } else {
             let problem = Code::AdmissionRequired
@@ -62,8 +62,7 @@ impl Edge {
             self.note_refusal(&problem, Some(&event));
             Ok(Answer::problem(problem, extra)
                 .shared_with(self.allowed_origin(&event))
-                .into_response()?
-                .into())
+                .into_response()?)
         }
     }
 

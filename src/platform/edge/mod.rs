@@ -48,7 +48,7 @@ pub struct Edge {
 pub fn serve(request: Request, env: Env, context: worker_sys::Context) -> Result<JsValue, JsValue> {
     Edge::run(request, env, context, async |edge| {
         if edge.request.path().starts_with(ROOT) {
-            Ok(edge.serve_api().await?.into_response()?.into())
+            Ok(edge.serve_api().await?.into_response()?)
         } else {
             Box::pin(edge.serve_site()).await
         }
@@ -70,7 +70,7 @@ impl Edge {
             async move {
                 on_one_clock_reading(handler(&edge)).await.or_else(|problem| {
                     edge.note_refusal(&problem, None);
-                    Ok(Answer::from(problem).into_response()?.into())
+                    Answer::from(problem).into_response()
                 })
             }
         });

@@ -2,20 +2,24 @@
 
 use std::rc::Rc;
 
-use web_sys::Response;
+use wasm_bindgen::prelude::*;
+use web_sys::{Request, Response};
+use worker::Env;
+use worker::worker_sys::Context;
 
 use super::Edge;
-use super::answer::Answer;
+use super::answer::{Answer, or_else};
 use super::visitor::origin_not_allowed;
 use crate::engine::credentials::Ticket;
 use crate::engine::directory::Event;
-use crate::engine::edge::api::{self, LongPoll};
+use crate::engine::edge::api::{self, LongPoll, Route};
 use crate::engine::edge::cookies::Site;
 use crate::engine::edge::gate::Knock;
 use crate::engine::edge::poll::Poll;
 use crate::engine::ids::Revision;
-use crate::engine::problem::{Code, Problem};
+use crate::engine::problem::Problem;
 use crate::engine::relay::Tier;
+use crate::engine::time::Millis;
 use crate::engine::watch::{Subscription, Transport};
 use crate::platform::rpc::{Load, Object};
 use crate::platform::runtime::{now, rng};
@@ -28,8 +32,7 @@ impl Edge {
         ticket: &Ticket,
         LongPoll { cursor, wait }: LongPoll,
     ) -> Result<Answer, Problem> {
-        let poll = || Box::pin(self.poll(event, ticket));
-        let standing = poll().await?;
+        let standing = self.poll(event, ticket).await?;
         let (line, known) = (self.isolate.line(event), standing.revision);
         let seen = cursor.unwrap_or(known).min(known);
         let has_changed = line.hop.borrow().snapshot.last().is_some_and(|it| it.changed_at > seen);
@@ -40,14 +43,41 @@ impl Edge {
             standing.not_held()
         } else {
             let site = Site { host: self.request.host().into(), is_https: self.request.is_https() };
-            match self.open(event, ticket, seen, Transport::LongPoll { wait, site }).await {
-                Ok(response) => return Ok(Answer::relayed(response)),
-                Err(problem) if problem.code == Code::TooManyConnections => standing.not_held(),
-                // Time may have passed, so the first standing's sleep no longer holds.
-                Err(_) => poll().await?.not_held(),
-            }
+            return self.hand_over(self.subscription(event, ticket, seen)?, wait, site);
         };
         Ok(self.tell(event, &standing))
+    }
+
+    /// If the relay refuses or fails, the request comes back to [`Self::serve_unheld`] as if it were new.
+    fn hand_over(
+        &self,
+        subscription: Subscription,
+        wait: Millis,
+        site: Site,
+    ) -> Result<Answer, Problem> {
+        type Fallback = dyn Fn(Request, Env, Context) -> Result<JsValue, JsValue>;
+        thread_local! {
+            static FALLBACK: Closure<Fallback> = Closure::new(|request, env, context| {
+                Edge::run(request, env, context, async |edge| Ok(edge.serve_unheld().await?.into_response()?))
+            });
+        }
+        let (env, message) =
+            (&self.isolate.env, (&subscription, Transport::LongPoll { wait, site }));
+        let relay = Object::Relay(&subscription.event, subscription.relay());
+        let pending = relay.hand_over(env, &message)?;
+        let timeout = (wait + Tier::Edge.timeout()) as f64;
+        let (request, context) = (&self.request.raw, &self.context);
+        Ok(Answer::relayed(
+            FALLBACK.with(|it| or_else(&pending, timeout, it.as_ref(), request, env, context)),
+        ))
+    }
+
+    /// Time may have passed, so the first standing's sleep no longer holds.
+    async fn serve_unheld(self: &Rc<Self>) -> Result<Answer, Problem> {
+        let directory = self.directory().await?;
+        let event = directory.event(Route::find(self.request.path())?.event)?;
+        let standing = self.poll(event, &self.ticket(event)?.0).await?;
+        Ok(self.tell(event, &standing.not_held()))
     }
 
     pub(super) async fn serve_stream(&self, event: &Event) -> Result<Answer, Problem> {
@@ -82,7 +112,21 @@ impl Edge {
         seen: Revision,
         transport: Transport,
     ) -> Result<Response, Problem> {
-        let subscription = Subscription {
+        let subscription = self.subscription(event, ticket, seen)?;
+        let load =
+            if matches!(transport, Transport::Socket) { Load::Upgrade } else { Load::Nothing };
+        Object::Relay(&event.id, subscription.relay())
+            .open(&self.isolate.env, &(subscription, transport), load, Tier::Edge.timeout())
+            .await
+    }
+
+    fn subscription(
+        &self,
+        event: &Event,
+        ticket: &Ticket,
+        seen: Revision,
+    ) -> Result<Subscription, Problem> {
+        Ok(Subscription {
             id: rng().u32(..),
             event: event.id.clone(),
             briefing: event.briefing(),
@@ -91,13 +135,6 @@ impl Edge {
             ticket: ticket.reissue(self.isolate.keys()?, &event.id),
             seen,
             opened_at: now(),
-        };
-        let (relay, env) = (Object::Relay(&event.id, subscription.relay()), &self.isolate.env);
-        let (load, timeout) = match transport {
-            Transport::LongPoll { wait, .. } => (Load::Nothing, wait + Tier::Edge.timeout()),
-            Transport::Stream => (Load::Nothing, Tier::Edge.timeout()),
-            Transport::Socket => (Load::Upgrade, Tier::Edge.timeout()),
-        };
-        relay.open(env, &(subscription, transport), load, timeout).await
+        })
     }
 }

@@ -77,9 +77,11 @@ impl Edge {
         follows: bool,
     ) -> Result<Answer, Problem> {
         let (generation, is_resync) = (board.generation, self.request.query("resync").is_some());
-        let viewing = Viewing { board: board.id.clone(), generation, member, follows, is_resync };
+        let relays = board.settings.relays();
+        let viewing =
+            Viewing { board: board.id.clone(), generation, relays, member, follows, is_resync };
         let load = if follows { Load::Upgrade } else { Load::Nothing };
-        Object::BoardRelay(&board.id, generation, rng().u32(..board.settings.relays()))
+        Object::BoardRelay(&board.id, generation, rng().u32(..relays))
             .open(&self.isolate.env, &viewing, load, Tier::Edge.timeout())
             .await
             .map(Answer::relayed)

@@ -1,6 +1,6 @@
 //! The Board object: one engine [`Board`](engine::Board), kept in SQLite.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures_util::{StreamExt, stream};
@@ -22,11 +22,17 @@ struct Inner {
     store: Store,
     /// `None` until it is loaded, and again after a failed write.
     board: RefCell<Option<engine::Board>>,
+    /// The size of the files that are being uploaded.
+    incoming: Cell<u64>,
 }
 
 impl DurableObject for Board {
     fn new(state: State, _: Env) -> Self {
-        Self(Rc::new(Inner { store: Store::new(state.storage()), board: RefCell::new(None) }))
+        Self(Rc::new(Inner {
+            store: Store::new(state.storage()),
+            board: RefCell::new(None),
+            incoming: Cell::new(0),
+        }))
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
@@ -122,13 +128,26 @@ impl Inner {
     ) -> Result<Response, Problem> {
         match transfer {
             Transfer::Import { charset, idempotency_key: key } => {
-                let text = body::text(request.inner(), &charset, MAX_CSV_BYTES).await?;
+                let text = self.receive(request.inner(), &charset).await?;
                 let answer = self
                     .write(move |board| board.import(&text, key.as_deref(), &self.store, now()));
                 Ok(Response::from_json(&answer.await?)?)
             }
             Transfer::Export => self.export(),
         }
+    }
+
+    /// Files share the memory that one may take. One of unknown size needs all of it.
+    async fn receive(&self, request: &web_sys::Request, charset: &str) -> Result<String, Problem> {
+        let limit = MAX_CSV_BYTES as u64;
+        let size = body::declared_length(request).unwrap_or(limit).min(limit);
+        if self.incoming.get() + size > limit {
+            return Err(Code::Overloaded.because("another large import is under way"));
+        }
+        self.incoming.update(|bytes| bytes + size);
+        let text = body::text(request, charset, MAX_CSV_BYTES).await;
+        self.incoming.update(|bytes| bytes - size);
+        text
     }
 
     /// Each page is read when the last has been taken. A failure cuts the download short.

@@ -12,10 +12,11 @@ use worker::{
 use super::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART, UNSUPPORTED_DATA};
 use super::store::Store;
 use crate::engine::board::ToBoard;
-use crate::engine::board::audience::{Audience, ROUND, SHORTEST_ROUND, Viewing};
+use crate::engine::board::audience::{Audience, ROUND, Viewing, shortest_round};
 use crate::engine::ids::{BoardId, Generation};
 use crate::engine::problem::{Code, Problem};
 use crate::engine::relay::Tier;
+use crate::engine::time::Millis;
 use crate::engine::watch::{NAP, PATIENCE};
 use crate::platform::rpc::{Object, opening, refuse_opening};
 use crate::platform::runtime::{Bell, now, rng, sleep};
@@ -31,6 +32,7 @@ struct Inner {
     store: Store,
     audience: RefCell<Audience<Link>>,
     is_running: Cell<bool>,
+    shortest_round: Cell<Millis>,
     /// Brings the next round forward for a newcomer.
     bell: Bell,
 }
@@ -52,8 +54,8 @@ impl DurableObject for BoardRelay {
         // What they were last told went with the old instance, so they need new snapshots.
         socket::surviving(&state).for_each(|it| socket::close(&it, SERVICE_RESTART));
         let (store, audience) = (Store::new(state.storage()), Audience::new(rng().u32(..)).into());
-        let (is_running, bell) = Default::default();
-        Self(Rc::new(Inner { env, state, store, audience, is_running, bell }))
+        let (is_running, shortest_round, bell) = Default::default();
+        Self(Rc::new(Inner { env, state, store, audience, is_running, shortest_round, bell }))
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
@@ -118,6 +120,7 @@ impl Inner {
                 relay.is_running.set(false);
             });
         }
+        self.shortest_round.set(shortest_round(viewing.relays));
         self.bell.ring();
         self.audience.borrow_mut().add(viewing, link)
     }
@@ -133,9 +136,9 @@ impl Inner {
                     self.audience.borrow_mut().dismiss().for_each(|it| it.fail(&problem))
                 }
             }
-            sleep(SHORTEST_ROUND).await;
+            sleep(self.shortest_round.get()).await;
             if !self.audience.borrow().is_anyone_waiting() {
-                self.bell.sleep(ROUND - SHORTEST_ROUND).await;
+                self.bell.sleep(ROUND - self.shortest_round.get()).await;
             }
         }
     }

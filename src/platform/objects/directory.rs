@@ -9,7 +9,9 @@ use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
 use crate::engine::board::{BoardStats, ToBoard};
-use crate::engine::directory::{self as engine, Change, Changed, Listed, Reading, ToDirectory};
+use crate::engine::directory::{
+    self as engine, Change, Changed, Event, Listed, Reading, ToDirectory,
+};
 use crate::engine::draw::Seed;
 use crate::engine::ids::{BoardId, EventId, Version};
 use crate::engine::message::{Operation, Report, ToRoom};
@@ -92,13 +94,11 @@ impl Directory {
             return Ok(());
         };
         if let Some(board) = directory.board_to_copy(&next) {
-            let refuse = |fault| Code::InvalidSettings.because(format!("board: {board} {fault}"));
-            directory.board(board.as_str()).map_err(|_| refuse("does not exist"))?;
             let stats: BoardStats = Object::Board(board)
                 .call(&self.env, &ToBoard::Stats, Tier::Relay.timeout())
                 .await?;
             if stats.members == 0 {
-                return Err(refuse("has no members"));
+                return Err(Code::InvalidSettings.because(format!("board: {board} has no members")));
             }
         }
         if directory
@@ -112,16 +112,24 @@ impl Directory {
 
     /// An event needs its board until it has taken its copy.
     async fn check_unneeded(&self, board: &BoardId) -> Result<(), Problem> {
-        let directory = self.current()?;
-        directory.board(board.as_str())?;
-        for event in directory.events().filter(|it| it.settings.board.as_ref() == Some(board)) {
+        self.current()?.board(board.as_str())?;
+        // The list is read again after each call, as an event may have been added or reset meanwhile.
+        let mut cleared = Vec::new();
+        let is_next = |it: &Event, cleared: &[_]| {
+            it.settings.board.as_ref() == Some(board) && !cleared.contains(&it.version)
+        };
+        loop {
+            let directory = self.current()?;
+            let Some(event) = directory.events().find(|it| is_next(it, &cleared)) else {
+                return Ok(());
+            };
             let Report { stats, snapshot, .. } = self.operate(&event.id, Operation::Stats).await?;
             if stats.ranked.is_none() || snapshot.version < event.version {
                 let detail = format!("the event {} has yet to take its ranks from it", event.id);
                 return Err(Code::BoardInUse.because(detail));
             }
+            cleared.push(event.version);
         }
-        Ok(())
     }
 
     async fn operate(&self, id: &EventId, operation: Operation) -> Result<Report, Problem> {

@@ -43,7 +43,9 @@ fn an_error_names_the_row_as_a_spreadsheet_would_and_nothing_is_imported() {
         ("b,1,\"open\nc,2", "row 5: a quote is opened and never closed"),
         ("b,1, \"x, y\"", "row 5: a quote is opened and never closed, or has a space before it"),
         ("Zo\u{fffd},1", "row 5: member: \"Zo\u{fffd}\" is not in the charset given"),
-        ("b,2\nTotal,3", "row 6: is a total of the rows above"),
+        ("b,1,\"ditto\nc,2,\nd,3,\"ditto", "row 5: a quote is opened and never closed"),
+        ("1.23457E+11,2", "row 5: member: \"1.23457E+11\" is a number that has lost digits"),
+        ("b,2\nTotal général,3", "row 6: is a total of the rows above"),
         ("b,1\n\nA,2\na,3", "row 8: member: \"a\" is also in row 3"),
     ] {
         for ending in ["\n", "\r\n", "\r"] {

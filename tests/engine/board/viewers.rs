@@ -51,6 +51,7 @@ impl Relay {
         let viewing = Viewing {
             board: listing.id.clone(),
             generation: listing.generation,
+            relays: 1,
             member: member.and_then(Subject::new),
             follows: true,
             is_resync: false,

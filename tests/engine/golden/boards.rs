@@ -67,7 +67,7 @@ fn messages_to_and_from_a_board_keep_their_format() {
     ]);
     let transfers =
         json!([{ "import": { "charset": "utf-8", "idempotencyKey": "key" } }, "export"]);
-    let viewing = json!({ "board": "club", "generation": 7, "member": "a", "follows": true, "isResync": false });
+    let viewing = json!({ "board": "club", "generation": 7, "relays": 4, "member": "a", "follows": true, "isResync": false });
     assert_stable::<(Vec<ToBoard>, Vec<Transfer>, Viewing)>(
         &file("to-board"),
         json!([asked, transfers, viewing]),

@@ -16,7 +16,7 @@ use anteroom::engine::time::{Instant, Millis, SECOND};
 use serde_json::Value;
 
 use super::league::League;
-use super::{START, changed, directory_with};
+use super::{START, changed, directory_with, with_boards};
 
 /// Visitors are named by the numbers on their tickets.
 pub struct Sale {
@@ -45,7 +45,8 @@ impl Sale {
     }
 
     fn around(room: Room, rows: BTreeMap<String, String>, now: Instant) -> Self {
-        let directory = Directory::new(room.event().version, [Rc::new(room.event().clone())], []);
+        let directory =
+            with_boards(Directory::new(room.event().version, [Rc::new(room.event().clone())], []));
         Self { room, now, alarm: None, rows, written: 0, directory }
     }
 

@@ -13,8 +13,15 @@ use crate::engine::message::{Batch, Outcome, Reply};
 use crate::engine::problem::Problem;
 use crate::engine::snapshot::Snapshot;
 
+use crate::engine::time::{Millis, SECOND};
 use crate::engine::watch::{self, Need, News, Subscription, Watch};
 use crate::platform::runtime::{now, rng, sleep};
+
+/// What has been written goes out only when the relay pauses, which it does after this many.
+const TOLD_AT_ONCE: u32 = 32;
+
+/// How long a finished connection stays open, for each that finished with it.
+const LINGER_EACH: Millis = 4;
 
 pub type Key = (Number, u32);
 pub type Connections = BTreeMap<Key, (Watch, Sink)>;
@@ -92,13 +99,31 @@ impl Inner {
             })
             .filter(|(_, news)| *news != News::Nothing)
             .collect();
-        for (key, news) in news {
-            let stays_open = self.tell(key, news, &event, &snapshot).await;
-            if !stays_open && let Some((_, sink)) = self.held.borrow_mut().remove(&key) {
-                sink.close(news == News::Final);
+        self.tell_all(news, &event, &snapshot).await;
+        Ok(snapshot)
+    }
+
+    async fn tell_all(&self, news: Vec<(Key, News)>, event: &Event, snapshot: &Snapshot) {
+        let mut finished = Vec::new();
+        for (told, (key, news)) in (1..).zip(news) {
+            let stays_open = self.tell(key, news, event, snapshot).await;
+            match (!stays_open).then(|| self.held.borrow_mut().remove(&key)).flatten() {
+                Some((_, sink @ Sink::LongPoll(_))) => sink.close(true),
+                Some((_, sink)) if news == News::Final => finished.push(sink),
+                Some((_, sink)) => sink.close(false),
+                None => {}
+            }
+            if told % TOLD_AT_ONCE == 0 {
+                sleep(1).await;
             }
         }
-        Ok(snapshot)
+        // Closing costs as much as telling, so it waits until everyone has been told.
+        if let count @ 1.. = finished.len() as Millis {
+            self.state.wait_until(async move {
+                sleep((count * LINGER_EACH).min(SECOND)).await;
+                finished.into_iter().for_each(|sink| sink.close(true));
+            });
+        }
     }
 
     /// Returns whether the connection stays open.
