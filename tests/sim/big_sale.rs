@@ -4,7 +4,7 @@ use anteroom::engine::time::{MINUTE, SECOND};
 use anteroom::sim::{Action, Crowd, Habit, Measures, Scenario};
 use serde_json::json;
 
-use crate::{play, settings};
+use crate::{measure, settings};
 
 fn sale(crowds: Vec<Crowd>) -> Scenario {
     Scenario::new(settings(json!({ "ratePerMinute": 3000 })), crowds, 15 * MINUTE)
@@ -16,17 +16,6 @@ fn everyone_waits() -> Vec<Crowd> {
 
 fn half_are_gone() -> Vec<Crowd> {
     vec![Crowd::new(50_000, Habit::Prompt, MINUTE), Crowd::new(50_000, Habit::Script, MINUTE)]
-}
-
-fn measure(name: &str, scenario: &Scenario) -> Measures {
-    let measures = play(scenario);
-    println!(
-        "{name}: {:.1}% of the rate, {:.2} Room ops an admission, median ETA error {:.1}%",
-        100.0 * measures.rate_used(),
-        measures.room_ops_per_admission(),
-        100.0 * measures.median_eta_error().unwrap_or(f64::NAN),
-    );
-    measures
 }
 
 fn assert_steady(measures: &Measures) {

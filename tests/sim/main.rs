@@ -21,3 +21,15 @@ fn settings(document: Value) -> Settings {
 fn play(scenario: &Scenario) -> Measures {
     sim::play(scenario).unwrap_or_else(|violation| panic!("{violation}"))
 }
+
+/// Plays it, and prints its figures.
+fn measure(name: &str, scenario: &Scenario) -> Measures {
+    let measures = play(scenario);
+    println!(
+        "{name}: {:.1}% of the rate, {:.2} Room ops an admission, median ETA error {:.1}%",
+        100.0 * measures.rate_used(),
+        measures.room_ops_per_admission(),
+        100.0 * measures.median_eta_error().unwrap_or(f64::NAN),
+    );
+    measures
+}

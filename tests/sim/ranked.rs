@@ -1,10 +1,10 @@
 //! Sales that are ordered by a board. `--nocapture` prints the figures.
 
 use anteroom::engine::time::{MINUTE, SECOND, Timestamp};
-use anteroom::sim::{Action, Crowd, Habit, Measures, START, Scenario};
+use anteroom::sim::{Action, Crowd, Habit, START, Scenario};
 use serde_json::json;
 
-use crate::{play, settings};
+use crate::{measure, settings};
 
 /// At 1,000 a minute, from two minutes in.
 fn sale(absent_members: u32, crowds: Vec<Crowd>) -> Scenario {
@@ -13,17 +13,6 @@ fn sale(absent_members: u32, crowds: Vec<Crowd>) -> Scenario {
         "order": "ranked", "board": "club", "invites": { "secret": "s".repeat(32) },
     });
     Scenario { absent_members, ..Scenario::new(settings(ranked), crowds, 30 * MINUTE) }
-}
-
-fn measure(name: &str, scenario: &Scenario) -> Measures {
-    let measures = play(scenario);
-    println!(
-        "{name}: {:.1}% of the rate, {:.2} Room ops an admission, median ETA error {:.1}%",
-        100.0 * measures.rate_used(),
-        measures.room_ops_per_admission(),
-        100.0 * measures.median_eta_error().unwrap_or(f64::NAN),
-    );
-    measures
 }
 
 #[test]
