@@ -9,7 +9,12 @@ use serde_json::{Value, json};
 
 use super::assert_stable;
 use super::stored::sale_with_every_kind_of_row;
-use crate::support::directory_with;
+use crate::support::sale::Sale;
+use crate::support::{START, directory_with};
+use anteroom::engine::history::Minute;
+use anteroom::engine::message::{MemberAction, MemberReport, Outcome};
+use anteroom::engine::room::Sight;
+use anteroom::engine::time::{Instant, MINUTE, Timestamp};
 
 /// A new protocol gets new files.
 pub fn file(name: &str) -> String {
@@ -99,6 +104,52 @@ fn answers_from_a_room_keep_their_format() {
     let answers = json!([{ "Ok": reply }, { "Err": Code::Overloaded.because("too busy") }]);
     assert_stable::<Vec<Result<Reply, Problem>>>(&file("reply"), answers);
     assert_stable::<Report>(&file("report"), json!(sale.operate(Operation::Stats).unwrap()));
+}
+
+#[test]
+fn questions_about_a_room_keep_their_format() {
+    let directory = directory_with(json!({}));
+    let latency = json!({ "counts": [0, 1, 0, 0, 0, 0, 0, 0, 0], "total": 8 });
+    let telemetry = json!({ "refusals": { "blocked": 2 }, "latency": latency, "held": { "9": 3 } });
+    let messages = json!([
+        { "batch": { "ops": [], "outage": 0, "telemetry": telemetry } },
+        { "operate": { "consider": directory.event("sale").unwrap().settings } },
+        { "manage": ["member-7", "lookUp"] },
+        { "manage": ["member-7", "unblock"] },
+        { "history": 180 },
+        { "inspect": [1, 2] },
+    ]);
+    assert_stable::<Vec<ToRoom>>(&file("to-room-questions"), messages);
+}
+
+#[test]
+fn what_a_room_tells_the_notifier_and_operators_keeps_its_format() {
+    let mut sale = sale_with_every_kind_of_row();
+    let mut view = json!(sale.inspect(&[]));
+    view["lots"] = json!(["waiting", "absent", "back", "lapsed", "done"]);
+    assert_stable::<Sight>(&file("room-view"), view.clone());
+
+    let member = sale.manage("member-7", MemberAction::LookUp);
+    let report = json!({ "member": member, "snapshot": view["snapshot"] });
+    assert_stable::<MemberReport>(&file("member-report"), report);
+
+    let minute =
+        json!({ "start": 60_000, "refusals": { "blocked": 2 }, "changes": { "stock": 5 } });
+    assert_stable::<Vec<Minute>>(&file("history"), json!([minute]));
+
+    let admission = json!({ "place": 1, "issuedAt": 1_000, "expiresAt": 91_000, "pushed": true });
+    assert_stable::<Outcome>(&file("pushed"), json!({ "admitted": admission }));
+}
+
+/// The data centre's cache holds it in this form, with the time at which it was true.
+#[test]
+fn a_shared_snapshot_of_a_draw_keeps_its_format() {
+    let [draw, opening] = [1, 2].map(|minutes| Timestamp(START + minutes * MINUTE));
+    let mut sale = Sale::new(json!({ "order": "draw", "drawAt": draw, "opensAt": opening }));
+    sale.join(3);
+    sale.pass(MINUTE);
+    let shared = json!([sale.send([]).snapshot, sale.now]);
+    assert_stable::<(Snapshot, Instant)>(&file("shared-snapshot"), shared);
 }
 
 #[test]

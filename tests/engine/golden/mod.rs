@@ -7,6 +7,7 @@
 mod boards;
 mod credentials;
 mod messages;
+mod notifier;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -55,6 +55,29 @@ fn a_stored_event_keeps_its_format() {
 }
 
 #[test]
+fn a_stored_event_with_every_section_keeps_its_format() {
+    let secret = "not a real secret ".repeat(2);
+    let directory = directory_with(json!({
+        "allowedOrigins": ["https://www.example.com", "https://*.example.org:8443"],
+        "cookie": { "domain": "example.com", "sameSite": "none" },
+        "trustedProxy": { "secret": secret, "ipHeader": "X-Real-IP", "hostHeader": "X-Host" },
+        "originAccess": { "secret": secret },
+        "page": {
+            "lang": "de", "logoUrl": "/logo.svg", "color": "#087", "template": "{{ title }}",
+            "strings": { "hint": "Always", "stock": { "ko": "재고" } },
+        },
+        "preQueueAt": "2027-03-01T09:30:00Z", "drawAt": "2027-03-01T09:50:00Z",
+        "opensAt": "2027-03-01T10:00:00Z", "closesAt": "2027-03-01T18:00:00Z",
+        "order": "ranked", "board": "club", "ties": "draw", "onSoldOut": "pause",
+        "invites": { "secret": secret, "required": true, "maxSessions": 2 },
+        "turnstile": { "siteKey": "key", "secret": secret, "hostnames": ["www.example.com"] },
+        "joinsPerMinutePerIp": 5,
+        "webhook": { "url": "https://example.com/hook", "secret": format!("whsec_{}", "fake".repeat(8)) },
+    }));
+    assert_stable::<Event>("full-event", json!(directory.event("sale").unwrap()));
+}
+
+#[test]
 fn a_stored_room_keeps_its_format_and_carries_on() {
     let built = sale_with_every_kind_of_row();
     assert_carries_on(Sale::from_rows(stored_rows("room", built.rows), built.now + SECOND));

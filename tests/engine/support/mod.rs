@@ -4,6 +4,7 @@ pub mod arbitrary;
 pub mod keys;
 pub mod league;
 pub mod sale;
+pub mod webhooks;
 
 use std::rc::Rc;
 

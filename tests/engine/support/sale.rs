@@ -10,7 +10,7 @@ use anteroom::engine::message::{
     AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats,
 };
 use anteroom::engine::problem::Problem;
-use anteroom::engine::room::{Recalled, Room, Step};
+use anteroom::engine::room::{Recalled, Room, Sight, Step};
 use anteroom::engine::storage::Record;
 use anteroom::engine::time::{Instant, Millis, SECOND};
 use serde_json::Value;
@@ -97,6 +97,10 @@ impl Sale {
 
     pub fn operate(&mut self, operation: Operation) -> Result<Report, Problem> {
         self.run(|room, now| room.operate(operation, now))
+    }
+
+    pub fn inspect(&mut self, visitors: &[Number]) -> Sight {
+        self.run(|room, now| room.inspect(visitors, now))
     }
 
     pub fn join(&mut self, visitors: usize) {

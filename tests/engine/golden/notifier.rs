@@ -1,0 +1,62 @@
+//! What a Notifier stores, and what is said to it.
+
+use anteroom::engine::ids::EventId;
+use anteroom::engine::message::AdmitOrder;
+use anteroom::engine::notifier::{Notice, ToNotifier};
+use anteroom::engine::time::SECOND;
+use serde_json::json;
+
+use super::messages::file;
+use super::{assert_stable, stored_rows};
+use crate::support::webhooks::Webhooks;
+
+/// | Visitor | Has a reminder that |
+/// |---|---|
+/// | 1 | Was refused for good by the receiver, and whose call is being retried |
+/// | 3 | Has been sent, and waits for the turn to come |
+/// | 900 | Waits for the turn to be soon |
+/// | 901 | Has no place yet |
+fn notifier_with_every_kind_of_row() -> Webhooks {
+    let mut webhooks = Webhooks::new(json!({ "ratePerMinute": 1, "burst": 1, "maxActive": 5 }));
+    webhooks.sale.join(1_000);
+    webhooks.sale.patch(json!({ "webhook": { "turnSoonSeconds": 600 } }));
+    for (visitor, status) in [(1, 410), (3, 204), (900, 204)] {
+        webhooks.remind(visitor, &format!("visitor-{visitor}@example.com"));
+        webhooks.status = status;
+        webhooks.work();
+        webhooks.work();
+    }
+    webhooks.sale.admit(AdmitOrder::Count(0));
+    webhooks.sale.poll_all([2]);
+    webhooks.sale.pass(20 * SECOND);
+    webhooks.sale.send([]);
+    webhooks.status = 500;
+    webhooks.work();
+    webhooks.remind(901, "visitor-901@example.com");
+    webhooks
+}
+
+#[test]
+fn a_stored_notifier_keeps_its_format_and_carries_on() {
+    stored_rows("notifier", notifier_with_every_kind_of_row().table.rows.take());
+}
+
+#[test]
+fn every_kind_of_notice_keeps_its_format() {
+    let counts = json!({ "joined": 4, "admitted": 3, "missed": 2, "released": 1 });
+    let notices = json!([
+        { "openingSoon": { "opensAt": 1_000 } }, { "opened": { "at": 1_000 } },
+        { "closed": { "at": 1_000 } }, { "stalled": { "since": 1_000 } }, { "dailySummary": counts },
+        { "turnSoon": 1 }, { "called": 1 }, { "missed": 1 }, { "tidy": [1, 1_000] }, "test",
+    ]);
+    assert_stable::<Vec<Notice>>("notices", notices);
+}
+
+#[test]
+fn messages_to_a_notifier_keep_their_format() {
+    let messages = json!([
+        ["sale", "look"], ["sale", { "remind": [7, 1, "a@example.com"] }], ["sale", "list"],
+        ["sale", "test"], ["sale", { "retry": "msg_sale_1000_1" }],
+    ]);
+    assert_stable::<Vec<(EventId, ToNotifier)>>(&file("to-notifier"), messages);
+}
