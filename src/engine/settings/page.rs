@@ -48,6 +48,20 @@ impl Language {
         ["en", "ko", "ja", "es", "fr", "de"][self as usize]
     }
 
+    /// Reads an `Accept-Language` header. An entry whose weight is 0, or is no weight, is left out.
+    fn best_for(accept_language: &str) -> Option<Self> {
+        let weighed = accept_language.split(',').filter_map(|entry| {
+            let (tag, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
+            let weight: f32 =
+                weight.trim().strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok()?;
+            let primary = tag.trim().split('-').next()?;
+            let language =
+                Self::ALL.into_iter().find(|it| it.tag().eq_ignore_ascii_case(primary))?;
+            (weight > 0.0 && weight <= 1.0).then_some((weight, language))
+        });
+        weighed.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|it| it.1)
+    }
+
     pub fn thousands_separator(self) -> char {
         match self {
             Self::En | Self::Ko | Self::Ja => ',',
@@ -74,18 +88,9 @@ impl Wording {
 }
 
 impl PageSettings {
-    /// The operator's choice, else the first of the visitor's that the page speaks.
+    /// The operator's choice, else the one that the visitor likes best of those that the page speaks.
     pub fn language(&self, accept_language: &str) -> Language {
-        let spoken = |tag: String| {
-            let primary = tag.split('-').next()?;
-            Language::ALL.into_iter().find(|language| language.tag().eq_ignore_ascii_case(primary))
-        };
-        let accepted = || {
-            accept_language::parse(accept_language.get(..256).unwrap_or(accept_language))
-                .into_iter()
-                .find_map(spoken)
-        };
-        self.lang.or_else(accepted).unwrap_or(Language::En)
+        self.lang.or_else(|| Language::best_for(accept_language)).unwrap_or(Language::En)
     }
 
     /// Red, green and blue, if the colour is `#rgb` or `#rrggbb`.
