@@ -1,30 +1,22 @@
-//! Every decision Anteroom makes, with no I/O: time and randomness are arguments.
+//! Every decision that Anteroom makes, with no I/O: time and randomness are arguments.
+//!
+//! The modules are layers, listed from the bottom up. Each imports only from those before it, which
+//! `tests/engine/layers.rs` checks.
 
-pub mod batcher;
-pub mod board;
-pub mod cached;
-pub mod credentials;
-pub mod directory;
-pub mod draw;
-pub mod edge;
-pub mod history;
-pub mod ids;
-pub mod input;
-pub mod message;
-pub mod meter;
-pub mod metrics;
-pub mod notifier;
-pub mod outage;
-pub mod places;
-pub mod polling;
-pub mod problem;
-pub mod relay;
-pub mod room;
-pub mod routes;
+pub mod base;
+
 pub mod settings;
-pub mod snapshot;
-pub mod storage;
-pub mod table;
-pub mod telemetry;
-pub mod time;
-pub mod watch;
+
+pub mod protocol;
+
+pub mod credentials;
+
+pub mod standing;
+
+pub mod board;
+pub mod notifier;
+pub mod room;
+
+pub mod relay;
+
+pub mod edge;

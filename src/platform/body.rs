@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ReadableStreamDefaultReader, Request, TextDecodeOptions, TextDecoder};
 
 use super::runtime::{constant, settled};
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem};
 
 pub fn declared_length(request: &Request) -> Option<u64> {
     request.headers().get("content-length").ok()??.parse().ok()

@@ -1,10 +1,10 @@
 //! The shell around the engine, on the Workers runtime. It decodes, decides, stores and answers.
 
 mod body;
-mod directory_copy;
+mod catalog_copy;
 mod edge;
-mod line;
 mod objects;
+mod room_client;
 mod rpc;
 mod runtime;
 mod secrets;

@@ -10,10 +10,10 @@ use worker::Env;
 use worker::worker_sys::DurableObjectNamespace;
 
 use super::runtime::{settled, within};
-use crate::engine::ids::{BoardId, EventId, Generation};
-use crate::engine::message::PROTOCOL;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::Millis;
+use crate::engine::base::ids::{BoardId, EventId, Generation};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Millis;
+use crate::engine::protocol::PROTOCOL;
 
 const OPENING_HEADER: &str = "anteroom-opening";
 const REFUSED: u16 = 503;

@@ -11,9 +11,9 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::engine::draw::Seed;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Instant, Millis};
+use crate::engine::base::draw::Seed;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Millis};
 
 #[wasm_bindgen]
 extern "C" {
@@ -75,9 +75,9 @@ pub fn random_seed() -> Result<Seed, Problem> {
 /// A Rust waker would run the sleeper inside the request that woke it, where the sleeper's I/O is
 /// forbidden. Resolving a promise instead has the runtime resume it in its own request.
 #[derive(Default)]
-pub struct Bell(Cell<Option<Function>>);
+pub struct Wakeup(Cell<Option<Function>>);
 
-impl Bell {
+impl Wakeup {
     pub async fn sleep(&self, duration: Millis) {
         let mut timer = Timer(JsValue::UNDEFINED);
         let promise = Promise::new(&mut |resolve, _| {
@@ -110,16 +110,16 @@ impl Drop for Timer {
 }
 
 pub async fn sleep(duration: Millis) {
-    Bell::default().sleep(duration).await;
+    Wakeup::default().sleep(duration).await;
 }
 
 /// `None` if the time ran out first.
 pub async fn within<T>(limit: Millis, work: impl Future<Output = T>) -> Option<T> {
-    let bell = Bell::default();
-    match select(pin!(work), pin!(bell.sleep(limit))).await {
+    let wakeup = Wakeup::default();
+    match select(pin!(work), pin!(wakeup.sleep(limit))).await {
         Either::Left((value, _)) => {
             // A promise that never settles would keep its Rust callbacks for ever.
-            bell.ring();
+            wakeup.ring();
             Some(value)
         }
         Either::Right(_) => None,

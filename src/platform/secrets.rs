@@ -2,12 +2,13 @@
 
 use worker::Env;
 
-use crate::engine::credentials::{AdminToken, Keys};
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::SecretDigest;
+use crate::engine::credentials::keys::Keys;
 
 pub struct Secrets {
-    pub admin: AdminToken,
-    pub reader: Option<AdminToken>,
+    pub admin: SecretDigest,
+    pub reader: Option<SecretDigest>,
     pub keys: Keys,
 }
 
@@ -17,8 +18,8 @@ impl Secrets {
             |names| Code::MissingSecret.because(format!("{names} not set; see `make keys`"));
         match (variable(env, "ADMIN_TOKEN"), variable(env, "SIGNING_KEYS")) {
             (Some(admin), Some(keys)) => Ok(Self {
-                admin: AdminToken::new(&admin),
-                reader: variable(env, "READ_TOKEN").as_deref().map(AdminToken::new),
+                admin: SecretDigest::new(&admin),
+                reader: variable(env, "READ_TOKEN").as_deref().map(SecretDigest::new),
                 keys: Keys::parse(&keys)?,
             }),
             (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),

@@ -8,15 +8,16 @@ use js_sys::{Array, ArrayBuffer, JSON, Object, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CryptoKey, SubtleCrypto, WorkerGlobalScope};
 
-use crate::engine::credentials::{Claims, Key, Keys, Unverified};
-use crate::engine::directory::Event;
-use crate::engine::edge::standing::Status;
-use crate::engine::ids::EventId;
-use crate::engine::message::Admission;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{Instant, Timestamp};
-use crate::platform::runtime::settled;
+use super::runtime::settled;
+use crate::engine::base::ids::EventId;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Timestamp};
+use crate::engine::credentials::keys::{Keys, SigningKey};
+use crate::engine::credentials::token::{Claims, UnverifiedToken};
+use crate::engine::protocol::batch::Admission;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::event::Event;
+use crate::engine::standing::status::Status;
 
 /// Two generations of this many checked tokens take about 15 MB. Past it, the older one is dropped.
 const REMEMBERED: usize = 10_000;
@@ -30,13 +31,13 @@ pub struct Token {
 }
 
 #[derive(Default)]
-pub struct Notary {
+pub struct TokenSigner {
     imported: RefCell<BTreeMap<(String, &'static str), CryptoKey>>,
     /// A page load sends one token many times, and checking it costs more than forwarding it.
     checked: RefCell<[HashMap<String, Rc<Token>>; 2]>,
 }
 
-impl Notary {
+impl TokenSigner {
     /// Signs the token for an admission. `sub` is the member, if the visitor is one.
     pub async fn admit(
         &self,
@@ -66,7 +67,7 @@ impl Notary {
         if let Some(token) = known.filter(|token| token.claims.aud == *event) {
             return Ok(token);
         }
-        let unverified = Unverified::parse(keys, event, &text)?;
+        let unverified = UnverifiedToken::parse(keys, event, &text)?;
         let key = self.import(unverified.key, "verify").await?;
         let (signature, input) = (&unverified.signature, unverified.signing_input.as_bytes());
         let checking = subtle()?.verify_with_object_and_u8_array_and_u8_array(
@@ -92,7 +93,7 @@ impl Notary {
         Ok(recent.entry(text).or_insert(token).clone())
     }
 
-    async fn import(&self, key: &Key, usage: &'static str) -> Result<CryptoKey, Problem> {
+    async fn import(&self, key: &SigningKey, usage: &'static str) -> Result<CryptoKey, Problem> {
         let slot = (key.id().to_owned(), usage);
         if let Some(imported) = self.imported.borrow().get(&slot) {
             return Ok(imported.clone());

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::engine::time::{Instant, Millis};
+use crate::engine::base::time::{Instant, Millis};
 
 const SPAN: Millis = 1_024;
 

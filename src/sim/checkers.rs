@@ -3,15 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::{Measures, START, Scenario, Second, club};
-use crate::engine::draw::Placing;
-use crate::engine::ids::{Number, Place};
-use crate::engine::message::{AdmitOrder, Batch, Op, Outcome, Reply, Stats};
-use crate::engine::places::Places;
-use crate::engine::room::{Changes, Room};
-use crate::engine::settings::Settings;
-use crate::engine::snapshot::Phase;
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+use super::START;
+use super::club;
+use super::measures::{Measures, Second};
+use super::scenario::Scenario;
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Number, Place};
+use crate::engine::base::places::Places;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Op, Outcome, Reply};
+use crate::engine::protocol::room::{AdmitOrder, Stats};
+use crate::engine::room::{Room, RoomChanges};
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::state::Phase;
 
 const MAX_ROOM_CALLS: u32 = 300;
 
@@ -169,7 +173,7 @@ impl Checkers {
     }
 
     /// Order: who was given a slot, and who was waiting ahead of them.
-    pub fn saw_step(&mut self, room: &Room, changes: &Changes, now: Instant) {
+    pub fn saw_step(&mut self, room: &Room, changes: &RoomChanges, now: Instant) {
         self.advance(now);
         // Only the first violation is kept, and after one the list of the overtaken has no bound.
         if self.violation.is_some() {
@@ -203,7 +207,7 @@ impl Checkers {
         }
         let Some(&last) = given.last() else { return };
         let ahead: Vec<_> = self.owed.range(..last).copied().collect();
-        let spare = room.room() as usize;
+        let spare = room.free_slots() as usize;
         let after_outage = self.down_until + 2 * MINUTE > now;
         let promise = if after_outage { Promise::FailClosed } else { Promise::Order };
         self.require(ahead.len() <= spare, promise, || {

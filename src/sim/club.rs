@@ -1,9 +1,8 @@
 //! The board of a ranked sale. Each member's id is their rank, so the checkers can tell their place.
 
 use super::World;
-use crate::engine::board::{Page, Rank};
-use crate::engine::credentials::Subject;
-use crate::engine::ids::Number;
+use crate::engine::base::ids::{Number, Subject};
+use crate::engine::protocol::board::{Rank, RankPage};
 use crate::engine::room::Room;
 
 pub fn member(rank: Number) -> Option<Subject> {
@@ -20,7 +19,7 @@ impl World<'_> {
         let Some(roll) = self.roll_due() else { return };
         let ranks = self.scenario.members();
         let line = |rank| Some((member(Number(rank))?, Rank { rank, higher: rank - 1, equal: 1 }));
-        let page = Page { members: (1..=ranks).filter_map(line).collect(), is_last: true };
+        let page = RankPage { members: (1..=ranks).filter_map(line).collect(), is_last: true };
         self.checkers.saw_roll(ranks);
         self.run(|room: &mut Room, now| room.enrol(&roll, page, &Default::default(), now));
     }

@@ -9,11 +9,12 @@ use fastrand::Rng;
 
 use super::visitors::LAG;
 use super::{Happening, START, World};
-use crate::engine::draw::Placing;
-use crate::engine::ids::Place;
-use crate::engine::polling::{PollBounds, Sleep, Timetable};
-use crate::engine::relay::Tier;
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::timetable::Timetable;
+use crate::engine::relay::room_link::Tier;
+use crate::engine::settings::poll::{PollBounds, Sleep};
 
 /// After this many sleeps, jitter has wiped out any trace of when a visitor began.
 const SLEEPS_TO_MIX: u64 = 16;
@@ -137,8 +138,8 @@ impl World<'_> {
 
     /// Plans the first poll in this second that will find the edge's snapshot stale.
     fn plan_glance(&mut self, edge: usize, at_least: Millis) {
-        let age = self.network.edges[edge].hop.snapshot.age(self.edge_time(edge));
-        let fresh_for = (Tier::Edge.shelf().fresh + 1).saturating_sub(age);
+        let age = self.network.edges[edge].link.snapshot.age(self.edge_time(edge));
+        let fresh_for = (Tier::Edge.cache_policy().fresh + 1).saturating_sub(age);
         // Polls come at random, so the wait for the next is the same from any moment.
         let wait = -self.far_back.gap_at_an_edge * (1.0 - self.rng.f64()).ln();
         let delay = fresh_for.max(at_least).saturating_add(wait as Millis);

@@ -5,18 +5,20 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Action, Happening, Sabotage, World};
-use crate::engine::directory::Event;
-use crate::engine::draw::Placing;
-use crate::engine::ids::Version;
-use crate::engine::message::{Batch, Op, Operation, Reply, Stats};
-use crate::engine::polling::Timetable;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::room::{Changes, Recalled, Roll, Room, Step};
-use crate::engine::snapshot::Phase;
-use crate::engine::storage::Record;
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+use super::scenario::{Action, Sabotage};
+use super::{Happening, World};
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::Version;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::Record;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Op, Reply};
+use crate::engine::protocol::room::{Operation, Stats};
+use crate::engine::protocol::timetable::Timetable;
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::room::{FrozenRanks, Recalled, Room, RoomChanges, Step};
+use crate::engine::settings::event::Event;
+use crate::engine::settings::state::Phase;
 
 #[derive(Default)]
 pub struct Host {
@@ -49,7 +51,7 @@ impl World<'_> {
     /// The Room's answer to a batch, and how long it takes to give it.
     pub(super) fn reach_room(&mut self, mut batch: Batch) -> (Result<Reply, Problem>, Millis) {
         if self.now < self.host.down_until {
-            let takes = if self.host.hangs { Tier::Relay.timeout() } else { 0 };
+            let takes = if self.host.hangs { OBJECT_TIMEOUT } else { 0 };
             return (Err(Code::Unavailable.because("the room is down")), takes);
         }
         let second = &mut self.measures.current;
@@ -125,7 +127,7 @@ impl World<'_> {
         self.host.room.as_ref().is_some_and(|room| room.phase() == Phase::Open)
     }
 
-    pub(super) fn roll_due(&self) -> Option<Roll> {
+    pub(super) fn roll_due(&self) -> Option<FrozenRanks> {
         self.host
             .room
             .as_ref()?
@@ -160,7 +162,7 @@ impl World<'_> {
         room
     }
 
-    fn store(&mut self, room: &Room, changes: &Changes) {
+    fn store(&mut self, room: &Room, changes: &RoomChanges) {
         self.measures.current.rows_written += changes.rows() as u32;
         let members = changes.members.iter();
         self.host.members.extend(members.map(|(subject, row)| (Room::member_key(subject), *row)));

@@ -1,7 +1,7 @@
 //! What a simulated sale came to.
 
-use crate::engine::message::Stats;
-use crate::engine::time::Millis;
+use crate::engine::base::time::Millis;
+use crate::engine::protocol::room::Stats;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Measures {

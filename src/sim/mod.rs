@@ -24,10 +24,10 @@ pub use self::measures::{Measures, Second};
 use self::network::{Network, Packet};
 pub use self::scenario::{Action, Arrival, Crowd, Faults, Habit, Sabotage, Scenario};
 use self::visitors::Visitors;
-use crate::engine::directory::Event;
-use crate::engine::draw::Seed;
-use crate::engine::ids::{Generation, Version};
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine::base::draw::Seed;
+use crate::engine::base::ids::{Generation, Version};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::settings::event::Event;
 
 /// When every simulated sale begins: 2027-03-01T09:00:00Z.
 pub const START: Instant = Instant(1_803_891_600_000);

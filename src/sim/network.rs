@@ -1,17 +1,20 @@
-//! Edges and relays, each running the engine's [`Hop`], and the unreliable network between them.
+//! Edges and relays, each running the engine's [`RoomLink`], and the unreliable network between them.
 
 use std::rc::Rc;
 
 use fastrand::Rng;
 
+use super::scenario::Scenario;
 use super::visitors::Errand;
-use super::{Happening, Scenario, World};
-use crate::engine::cached::Lookup;
-use crate::engine::message::{Batch, Briefing, Op, Reply};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::{Flight, Hop, Tier};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{Instant, Millis, SECOND};
+use super::{Happening, World};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Op, Reply};
+use crate::engine::protocol::relay::{RelaySetup, relays_for};
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_TIMEOUT};
+use crate::engine::relay::cached::Lookup;
+use crate::engine::relay::room_link::{CallInFlight, RoomLink, Tier};
 
 /// How long after losing a message an edge may still be telling visitors the wrong thing.
 const FLAKY_FOR: Millis = 20 * SECOND;
@@ -26,27 +29,27 @@ pub struct Network {
 
 pub struct Edge {
     /// A waiter of `None` is a refresh in the background.
-    pub hop: Hop<Option<Errand>>,
+    pub link: RoomLink<Option<Errand>>,
     skew: Millis,
     pub flaky_until: Instant,
 }
 
 struct Relay {
-    hop: Hop<Caller>,
+    link: RoomLink<Caller>,
     skew: Millis,
     wakes_at: Instant,
     requests: u32,
 }
 
 /// The edge's call that a relay is serving. `None` for a duplicate, whose answer nobody awaits.
-type Caller = Option<(usize, Flight<Option<Errand>>)>;
+type Caller = Option<(usize, CallInFlight<Option<Errand>>)>;
 
 pub enum Packet {
-    ToRelay { relay: usize, caller: Caller, briefing: Briefing, batch: Batch },
+    ToRelay { relay: usize, caller: Caller, setup: RelaySetup, batch: Batch },
     RelayTimer(usize),
-    ToRoom { caller: Option<(usize, Flight<Caller>)>, batch: Batch },
-    FromRoom { relay: usize, flight: Flight<Caller>, result: Result<Reply, Problem> },
-    FromRelay { edge: usize, flight: Flight<Option<Errand>>, result: Result<Reply, Problem> },
+    ToRoom { caller: Option<(usize, CallInFlight<Caller>)>, batch: Batch },
+    FromRoom { relay: usize, call: CallInFlight<Caller>, result: Result<Reply, Problem> },
+    FromRelay { edge: usize, call: CallInFlight<Option<Errand>>, result: Result<Reply, Problem> },
 }
 
 /// What the network does with one call.
@@ -65,11 +68,15 @@ impl Network {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Self {
         let mut skew = || rng.u64(..=scenario.faults.skew);
         let edges = (0..scenario.data_centres)
-            .map(|_| Edge { hop: Hop::new(Tier::Edge), skew: skew(), flaky_until: Instant(0) })
+            .map(|_| Edge {
+                link: RoomLink::new(Tier::Edge),
+                skew: skew(),
+                flaky_until: Instant(0),
+            })
             .collect();
-        let relays = (0..crate::engine::relay::relays_for(scenario.settings.expected_crowd))
+        let relays = (0..relays_for(scenario.settings.expected_crowd))
             .map(|_| Relay {
-                hop: Hop::new(Tier::Relay),
+                link: RoomLink::new(Tier::Relay),
                 skew: skew(),
                 wakes_at: Instant(0),
                 requests: 0,
@@ -91,9 +98,9 @@ impl World<'_> {
     /// The edge's snapshot, refreshed in the background if need be. `None` if a request must wait.
     pub(super) fn look_up(&mut self, edge: usize) -> Option<Rc<Snapshot>> {
         let now = self.edge_time(edge);
-        let hop = &mut self.network.edges[edge].hop;
-        hop.brief(self.event.briefing());
-        match hop.look_up(now) {
+        let link = &mut self.network.edges[edge].link;
+        link.set_up(RelaySetup::of(&self.event));
+        match link.look_up(now) {
             Lookup::Ready(snapshot) => Some(snapshot),
             Lookup::Refresh(snapshot) => {
                 self.send(edge, None, None);
@@ -105,58 +112,55 @@ impl World<'_> {
 
     /// Sends one op, or a read, from an edge to a relay.
     pub(super) fn send(&mut self, edge: usize, errand: Option<Errand>, op: Option<Op>) {
-        let (now, briefing) = (self.edge_time(edge), self.event.briefing());
-        let hop = &mut self.network.edges[edge].hop;
-        hop.brief(briefing);
-        hop.push(errand, Batch::of(op.into_iter().collect()))
+        let (now, setup) = (self.edge_time(edge), RelaySetup::of(&self.event));
+        let link = &mut self.network.edges[edge].link;
+        link.set_up(setup);
+        link.push(errand, Batch::of(op.into_iter().collect()))
             .map_err(|(_, problem)| problem)
             .expect("an empty queue has room");
-        let (batch, flight) = hop.send(now);
+        let (batch, call) = link.send(now);
 
         let relay = self.rng.usize(..self.network.relays.len());
         let fate = self.fate(Tier::Edge);
         if fate.is_unlucky {
-            self.excuse(edge, &flight);
+            self.excuse(edge, &call);
         }
-        let mut caller = Some((edge, flight));
-        if let Some((edge, flight)) = caller.take_if(|_| !fate.answered) {
-            self.post(
-                Tier::Edge.timeout(),
-                Packet::FromRelay { edge, flight, result: Err(lost()) },
-            );
+        let mut caller = Some((edge, call));
+        if let Some((edge, call)) = caller.take_if(|_| !fate.answered) {
+            self.post(RELAY_TIMEOUT, Packet::FromRelay { edge, call, result: Err(lost()) });
         }
         for delay in fate.arrivals {
             self.post(
                 delay,
-                Packet::ToRelay { relay, caller: caller.take(), briefing, batch: batch.clone() },
+                Packet::ToRelay { relay, caller: caller.take(), setup, batch: batch.clone() },
             );
         }
     }
 
     pub(super) fn deliver(&mut self, packet: Packet) {
         match packet {
-            Packet::ToRelay { relay, caller, briefing, batch } => {
-                self.reach_relay(relay, caller, briefing, batch)
+            Packet::ToRelay { relay, caller, setup, batch } => {
+                self.reach_relay(relay, caller, setup, batch)
             }
             Packet::RelayTimer(relay) => self.call_room_if_due(relay),
             Packet::ToRoom { caller, batch } => {
                 let (result, takes) = self.reach_room(batch);
-                if let Some((relay, flight)) = caller {
+                if let Some((relay, call)) = caller {
                     let delay = takes + self.latency();
-                    self.post(delay, Packet::FromRoom { relay, flight, result });
+                    self.post(delay, Packet::FromRoom { relay, call, result });
                 }
             }
-            Packet::FromRoom { relay, flight, result } => {
-                let Relay { hop, skew, .. } = &mut self.network.relays[relay];
-                for (caller, result) in hop.land(flight, result, self.now + *skew) {
+            Packet::FromRoom { relay, call, result } => {
+                let Relay { link, skew, .. } = &mut self.network.relays[relay];
+                for (caller, result) in link.land(call, result, self.now + *skew) {
                     self.answer_edge(caller, result);
                 }
                 self.call_room_if_due(relay);
             }
-            Packet::FromRelay { edge, flight, result } => {
+            Packet::FromRelay { edge, call, result } => {
                 let now = self.edge_time(edge);
 
-                for (errand, result) in self.network.edges[edge].hop.land(flight, result, now) {
+                for (errand, result) in self.network.edges[edge].link.land(call, result, now) {
                     if let Some(errand) = errand {
                         self.finish_errand(errand, result);
                     }
@@ -165,14 +169,14 @@ impl World<'_> {
         }
     }
 
-    fn reach_relay(&mut self, index: usize, caller: Caller, briefing: Briefing, batch: Batch) {
+    fn reach_relay(&mut self, index: usize, caller: Caller, setup: RelaySetup, batch: Batch) {
         self.measures.current.relay_requests += 1;
         let relay = &mut self.network.relays[index];
         relay.requests += 1;
-        relay.hop.brief(briefing);
-        if let Some(reply) = relay.hop.answer_alone(&batch, self.now + relay.skew) {
+        relay.link.set_up(setup);
+        if let Some(reply) = relay.link.answer_alone(&batch, self.now + relay.skew) {
             self.answer_edge(caller, Ok(reply));
-        } else if let Err((caller, problem)) = relay.hop.push(caller, batch) {
+        } else if let Err((caller, problem)) = relay.link.push(caller, batch) {
             self.answer_edge(caller, Err(problem));
         } else {
             self.call_room_if_due(index);
@@ -182,24 +186,21 @@ impl World<'_> {
     fn call_room_if_due(&mut self, index: usize) {
         let relay = &mut self.network.relays[index];
         let now = self.now + relay.skew;
-        let Some((_, due)) = relay.hop.next_call() else { return };
+        let Some((_, due)) = relay.link.next_call() else { return };
         if due > now {
             if std::mem::replace(&mut relay.wakes_at, due) != due {
                 self.post(due - now, Packet::RelayTimer(index));
             }
             return;
         }
-        let (batch, flight) = relay.hop.send(now);
+        let (batch, call) = relay.link.send(now);
         let fate = self.fate(Tier::Relay);
         if fate.is_unlucky {
-            flight.waiters().flatten().for_each(|(edge, flight)| self.excuse(*edge, flight));
+            call.waiters().flatten().for_each(|(edge, call)| self.excuse(*edge, call));
         }
-        let mut caller = Some((index, flight));
-        if let Some((relay, flight)) = caller.take_if(|_| !fate.answered) {
-            self.post(
-                Tier::Relay.timeout(),
-                Packet::FromRoom { relay, flight, result: Err(lost()) },
-            );
+        let mut caller = Some((index, call));
+        if let Some((relay, call)) = caller.take_if(|_| !fate.answered) {
+            self.post(OBJECT_TIMEOUT, Packet::FromRoom { relay, call, result: Err(lost()) });
         }
         for delay in fate.arrivals {
             self.post(delay, Packet::ToRoom { caller: caller.take(), batch: batch.clone() });
@@ -208,17 +209,17 @@ impl World<'_> {
     }
 
     /// Order does not cover a visitor whom the network made late.
-    fn excuse(&mut self, edge: usize, flight: &Flight<Option<Errand>>) {
+    fn excuse(&mut self, edge: usize, call: &CallInFlight<Option<Errand>>) {
         self.network.edges[edge].flaky_until = self.now + FLAKY_FOR;
-        for errand in flight.waiters().flatten() {
+        for errand in call.waiters().flatten() {
             self.checkers.excuse(self.place_of(errand));
         }
     }
 
     fn answer_edge(&mut self, caller: Caller, result: Result<Reply, Problem>) {
-        if let Some((edge, flight)) = caller {
+        if let Some((edge, call)) = caller {
             let delay = self.latency();
-            self.post(delay, Packet::FromRelay { edge, flight, result });
+            self.post(delay, Packet::FromRelay { edge, call, result });
         }
     }
 

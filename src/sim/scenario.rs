@@ -6,9 +6,9 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::START;
-use crate::engine::message::AdmitOrder;
-use crate::engine::settings::Settings;
-use crate::engine::time::{MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::base::time::{MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::protocol::room::AdmitOrder;
+use crate::engine::settings::event_settings::Settings;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::{Habit, Happening, START, Sabotage, Scenario, World, club};
-use crate::engine::draw::{Draw, Placing, Seed};
-use crate::engine::edge::poll::{Answer, Poll};
-use crate::engine::edge::standing::Status;
-use crate::engine::ids::{Number, Place, Revision};
-use crate::engine::message::{Expiry, Op, Outcome, Reply};
-use crate::engine::outage::backoff;
-use crate::engine::problem::Problem;
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+use super::club;
+use super::scenario::{Habit, Sabotage, Scenario};
+use super::{Happening, START, World};
+use crate::engine::base::draw::{Draw, Placing, Seed};
+use crate::engine::base::ids::{Number, Place, Revision, TicketId};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::edge::poll::Answer;
+use crate::engine::protocol::batch::{Expiry, Op, Outcome, Reply};
+use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::standing::status::Status;
 
 /// Timers and the network make each poll a little later than it was told to be.
 pub const LAG: Range<Millis> = 10..300;
@@ -148,13 +150,13 @@ impl World<'_> {
         self.visitor(errand.visitor).place
     }
 
-    fn poll_of(&self, id: u32) -> Poll {
-        Poll { generation: self.event.generation, number: self.visitor(id).number }
+    fn poll_of(&self, id: u32) -> TicketId {
+        TicketId { generation: self.event.generation, number: self.visitor(id).number }
     }
 
     fn serve_poll(&mut self, errand: Errand) {
         let (poll, now) = (self.poll_of(errand.visitor), self.edge_time(errand.edge));
-        let alone = poll.answer_alone(&self.network.edges[errand.edge].hop, now, &mut self.rng);
+        let alone = poll.answer_alone(&self.network.edges[errand.edge].link, now, &mut self.rng);
         match alone.filter(|_| !self.is_sabotaged(Sabotage::AskEveryPoll)) {
             Some(answer) => self.hear(errand, answer),
             None => {
@@ -179,8 +181,11 @@ impl World<'_> {
             (Stage::Lingering, _) => self.finish(id),
             (Stage::Waiting, Err(_)) => {
                 let (poll, now) = (self.poll_of(id), self.edge_time(errand.edge));
-                let answer =
-                    poll.answer_in_outage(&self.network.edges[errand.edge].hop, now, &mut self.rng);
+                let answer = poll.answer_in_outage(
+                    &self.network.edges[errand.edge].link,
+                    now,
+                    &mut self.rng,
+                );
                 self.hear(errand, answer);
             }
             (_, Err(problem)) => self.hear(errand, Err(problem)),

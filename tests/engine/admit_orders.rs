@@ -1,8 +1,8 @@
 //! The body of `admit` is one clear order, or it is refused.
 
+use anteroom::engine::base::problem::Code;
 use anteroom::engine::edge::api::{admit_order, idempotency_key};
-use anteroom::engine::message::AdmitOrder;
-use anteroom::engine::problem::Code;
+use anteroom::engine::protocol::room::AdmitOrder;
 use proptest::prelude::*;
 use serde_json::json;
 

@@ -1,19 +1,19 @@
 //! Tickets and tokens are found among a site's own cookies, and hidden from scripts.
 
-use anteroom::engine::edge::cookies::Carried;
+use anteroom::engine::edge::cookies::Credential;
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::arbitrary::repeatable;
-use crate::support::{directory_with, id};
+use crate::support::{catalog_with, id};
 
 fn tickets_in(header: &str) -> Vec<&str> {
-    Carried::Ticket.find(&id("sale"), header).collect()
+    Credential::Ticket.find(&id("sale"), header).collect()
 }
 
-fn set_cookie(carried: Carried, value: &str, is_https: bool) -> String {
-    let directory = directory_with(json!({ "maxSessionSeconds": 600 }));
-    carried.set_cookie(directory.event("sale").unwrap(), value, "shop.example.com", is_https)
+fn set_cookie(credential: Credential, value: &str, is_https: bool) -> String {
+    let catalog = catalog_with(json!({ "maxSessionSeconds": 600 }));
+    credential.set_cookie(catalog.event("sale").unwrap(), value, "shop.example.com", is_https)
 }
 
 #[test]
@@ -36,14 +36,14 @@ fn only_a_few_cookies_of_one_name_are_considered() {
 fn a_ticket_cookie_outlives_the_browser_and_is_hidden_from_scripts() {
     let expected =
         "anteroom_ticket_sale=a; HttpOnly; SameSite=Lax; Secure; Path=/; Max-Age=2592000";
-    assert_eq!(set_cookie(Carried::Ticket, "a", true), expected);
-    assert!(!set_cookie(Carried::Ticket, "a", false).contains("Secure"));
+    assert_eq!(set_cookie(Credential::Ticket, "a", true), expected);
+    assert!(!set_cookie(Credential::Ticket, "a", false).contains("Secure"));
 }
 
 #[test]
 fn a_token_cookie_outlives_the_longest_session_until_it_is_emptied() {
-    assert!(set_cookie(Carried::Token, "a", true).ends_with("Max-Age=4200"));
-    assert!(set_cookie(Carried::Token, "", true).ends_with("Max-Age=0"));
+    assert!(set_cookie(Credential::Token, "a", true).ends_with("Max-Age=4200"));
+    assert!(set_cookie(Credential::Token, "", true).ends_with("Max-Age=0"));
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 //! The draw is a shuffle, and a fair one.
 
-use anteroom::engine::draw::{Draw, Seed};
-use anteroom::engine::ids::{Number, Place};
+use anteroom::engine::base::draw::{Draw, Seed};
+use anteroom::engine::base::ids::{Number, Place};
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;

@@ -2,21 +2,22 @@
 
 use std::net::IpAddr;
 
-use anteroom::engine::directory::{Change, Directory};
-use anteroom::engine::edge::gate::{Knock, guard, local_location};
-use anteroom::engine::problem::Code;
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::edge::gate::{GateRequest, guard, local_location};
+use anteroom::engine::settings::catalog::Catalog;
+use anteroom::engine::settings::change::Change;
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::arbitrary::repeatable;
-use crate::support::{changed, directory_with};
+use crate::support::{catalog_with, changed};
 
 struct Get<'a> {
     host: &'a str,
     path: &'a str,
 }
 
-impl Knock for Get<'_> {
+impl GateRequest for Get<'_> {
     fn method(&self) -> &str {
         "GET"
     }
@@ -42,9 +43,9 @@ impl Knock for Get<'_> {
     }
 }
 
-fn shop() -> Directory {
+fn shop() -> Catalog {
     let routes = ["/tickets/*", "/café/*", "/ΟΔΟΣ*", "drop.test/*"];
-    directory_with(json!({ "routes": routes, "bypass": { "routes": ["/tickets/img/*"] } }))
+    catalog_with(json!({ "routes": routes, "bypass": { "routes": ["/tickets/img/*"] } }))
 }
 
 fn is_guarded(path: &str) -> Result<bool, Code> {
@@ -101,8 +102,8 @@ fn the_case_port_and_final_dot_of_a_host_do_not_matter() {
 #[test]
 fn a_path_that_could_belong_to_two_events_is_refused() {
     let other = Change::Put(json!({ "ratePerMinute": 1, "routes": ["shop.test/other/*"] }));
-    let directory = changed(&shop(), "other", other).unwrap();
-    let refusal = guard(&directory, &Get { host: "shop.test", path: "/other/..%2Ftickets/a" });
+    let catalog = changed(&shop(), "other", other).unwrap();
+    let refusal = guard(&catalog, &Get { host: "shop.test", path: "/other/..%2Ftickets/a" });
     assert_eq!(refusal.unwrap_err().code, Code::AmbiguousPath);
 }
 

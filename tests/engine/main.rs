@@ -2,14 +2,14 @@
 
 mod admit_orders;
 mod board;
+mod catalog;
 mod cookies;
 mod credentials;
-mod directory;
 mod draw;
 mod gate;
 mod golden;
+mod held_connection;
 mod patterns;
 mod room;
 mod settings;
 mod support;
-mod watch;

@@ -1,6 +1,6 @@
 //! What a route pattern matches, which are refused, and when two overlap.
 
-use anteroom::engine::routes::Pattern;
+use anteroom::engine::settings::routes::Pattern;
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;

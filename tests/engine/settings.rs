@@ -1,14 +1,14 @@
 //! Settings are refused with the field named, or accepted and can be sent back as shown.
 
-use anteroom::engine::directory::Change;
-use anteroom::engine::input;
-use anteroom::engine::problem::{Code, Problem};
-use anteroom::engine::settings::Settings;
+use anteroom::engine::base::input;
+use anteroom::engine::base::problem::{Code, Problem};
+use anteroom::engine::settings::change::Change;
+use anteroom::engine::settings::event_settings::Settings;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::arbitrary::{self, repeatable};
-use crate::support::{changed, directory_with};
+use crate::support::{catalog_with, changed};
 
 fn patched(patch: &Value) -> Result<Settings, Problem> {
     Settings::parse(&json!({ "ratePerMinute": 60 }))?.patched(patch)
@@ -100,10 +100,10 @@ proptest! {
 
     #[test]
     fn putting_back_what_get_returns_changes_nothing(settings in arbitrary::settings()) {
-        let directory = directory_with(settings);
-        let before = directory.event("sale").unwrap();
-        let directory = changed(&directory, "sale", Change::Put(before.view())).unwrap();
-        let after = directory.event("sale").unwrap();
+        let catalog = catalog_with(settings);
+        let before = catalog.event("sale").unwrap();
+        let catalog = changed(&catalog, "sale", Change::Put(before.view())).unwrap();
+        let after = catalog.event("sale").unwrap();
         prop_assert_eq!((&after.settings, after.generation), (&before.settings, before.generation));
     }
 }

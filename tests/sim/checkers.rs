@@ -1,6 +1,6 @@
 //! Each checker fails when the rule that it guards is broken, and only then.
 
-use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::engine::base::time::{MINUTE, SECOND};
 use anteroom::sim::{self, Action, Crowd, Habit, Promise, Sabotage, Scenario};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Crowds that have caught other waiting rooms out.
 
-use anteroom::engine::time::{HOUR, MINUTE, SECOND};
+use anteroom::engine::base::time::{HOUR, MINUTE, SECOND};
 use anteroom::sim::{Crowd, Faults, Habit, Scenario};
 use serde_json::json;
 

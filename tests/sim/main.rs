@@ -9,7 +9,7 @@ mod ranked;
 mod rehearse;
 mod seeds;
 
-use anteroom::engine::settings::Settings;
+use anteroom::engine::settings::event_settings::Settings;
 use anteroom::sim::{self, Measures, Scenario};
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! The largest burst that Anteroom is sized for, with every edge sending each request by itself.
 
-use anteroom::engine::time::{MINUTE, Timestamp};
+use anteroom::engine::base::time::{MINUTE, Timestamp};
 use anteroom::sim::{Crowd, Habit, START, Scenario, Second};
 use serde_json::json;
 

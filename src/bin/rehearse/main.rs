@@ -12,6 +12,7 @@ mod words;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anteroom::engine::protocol::relay::relays_for;
 use anteroom::sim::{self, Measures, Scenario, Violation};
 use clap::Parser;
 
@@ -38,7 +39,7 @@ impl Rehearsal {
     }
 
     fn relays(&self) -> u32 {
-        anteroom::engine::relay::relays_for(self.scenario.settings.expected_crowd)
+        relays_for(self.scenario.settings.expected_crowd)
     }
 
     /// Whether the time limit came before the last visitor had been dealt with.

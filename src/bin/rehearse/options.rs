@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anteroom::engine::settings::{MAX_COUNT, Settings};
-use anteroom::engine::time::{DAY, Millis, SECOND, Timestamp};
+use anteroom::engine::base::time::{DAY, Millis, SECOND, Timestamp};
+use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::settings::limits::MAX_COUNT;
 use anteroom::sim::{Arrival, Crowd, Habit, START, Scenario};
 use clap::{Parser, ValueEnum, value_parser};
 

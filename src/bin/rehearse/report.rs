@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use anteroom::engine::time::{Millis, SECOND};
+use anteroom::engine::base::time::{Millis, SECOND};
 use anteroom::sim::Second;
 
 use crate::Rehearsal;

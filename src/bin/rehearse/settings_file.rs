@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use anteroom::engine::input;
-use anteroom::engine::settings::{Settings, State};
+use anteroom::engine::base::input;
+use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::settings::state::State;
 
 /// Some Windows editors begin a UTF-8 file with this.
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -1,7 +1,7 @@
 //! Where a sale would pass a limit of production, and what to change.
 
-use anteroom::engine::relay::relays_for;
-use anteroom::engine::settings::MAX_COUNT;
+use anteroom::engine::protocol::relay::relays_for;
+use anteroom::engine::settings::limits::MAX_COUNT;
 use anteroom::sim::Second;
 
 use crate::Rehearsal;

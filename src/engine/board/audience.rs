@@ -3,23 +3,25 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::bulletin::{Bulletin, Told};
-use super::{Front, Look, Ranked, Sight, Usage};
-use crate::engine::credentials::Subject;
-use crate::engine::ids::{BoardId, Generation, Revision};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Instant, Millis};
+use super::messages::{LastSent, ViewerMessages};
+use crate::engine::base::ids::{Generation, Revision, Subject};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::board_feed::{
+    BoardQuery, BoardTop, BoardView, RelayUsage, ViewerRequest,
+};
+use crate::engine::protocol::score_entry::RankedEntry;
+use crate::engine::protocol::timing::OBJECT_CALL_GAP;
 
 /// Between two updates, and between a relay's calls while nobody is new.
-pub const ROUND: Millis = 250;
+pub const UPDATE_GAP: Millis = 250;
 
 /// Between a relay's calls while somebody is waiting for their first answer. All of a board's
 /// relays together stay within 250 calls a second.
 pub fn shortest_round(relays: u32) -> Millis {
-    (Millis::from(relays) * 4).clamp(50, ROUND)
+    (Millis::from(relays) * OBJECT_CALL_GAP).clamp(50, UPDATE_GAP)
 }
 
 /// A waiting reader has a timer, of the 10,000 that an object may.
@@ -31,44 +33,30 @@ const MAX_LOOKUPS: usize = 1_000;
 /// Nothing shows whether a socket is being read, so its buffer is bounded by ending it.
 const MAX_BYTES_SENT: usize = 1 << 20;
 
-/// What the edge asks of a relay.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Viewing {
-    pub board: BoardId,
-    pub generation: Generation,
-    /// How many share the Board.
-    pub relays: u32,
-    pub member: Option<Subject>,
-    /// Whether it is a socket. Otherwise it gets one answer.
-    pub follows: bool,
-    pub is_resync: bool,
-}
-
 /// `L` is the caller's link to a viewer.
 pub struct Audience<L> {
-    viewers: BTreeMap<u32, Viewer<L>>,
+    viewers: BTreeMap<u32, ConnectedViewer<L>>,
     /// It starts at random, as sockets of an earlier instance may still be closing under their ids.
     last_id: u32,
     /// The board as last seen.
-    seen: Option<(Revision, Rc<Front>)>,
+    seen: Option<(Revision, Rc<BoardTop>)>,
     updated_at: Instant,
-    usage: Usage,
+    usage: RelayUsage,
 }
 
-struct Viewer<L> {
+struct ConnectedViewer<L> {
     link: L,
     member: Option<Subject>,
     follows: bool,
     /// Whether `line` is right as of what was last seen.
     is_current: bool,
-    line: Option<Ranked>,
-    told: Option<Told>,
+    line: Option<RankedEntry>,
+    told: Option<LastSent>,
     bytes_sent: usize,
 }
 
 /// The viewers whom a call is about, and whether each is a member. Later ones wait for the next call.
-pub struct Asked(Vec<(u32, bool)>);
+pub struct AskedViewers(Vec<(u32, bool)>);
 
 impl<L> Audience<L> {
     /// `relay` tells this relay's count of viewers from the others'.
@@ -79,7 +67,7 @@ impl<L> Audience<L> {
             last_id: relay,
             seen,
             updated_at,
-            usage: Usage { relay, ..Usage::default() },
+            usage: RelayUsage { relay, ..RelayUsage::default() },
         }
     }
 
@@ -89,11 +77,15 @@ impl<L> Audience<L> {
     }
 
     /// Returns the viewer's id.
-    pub fn add(&mut self, Viewing { member, follows, is_resync, .. }: Viewing, link: L) -> u32 {
+    pub fn add(
+        &mut self,
+        ViewerRequest { member, follows, is_resync, .. }: ViewerRequest,
+        link: L,
+    ) -> u32 {
         self.usage.resyncs += u64::from(is_resync && follows);
         self.last_id = self.last_id.wrapping_add(1);
         let (is_current, line, told, bytes_sent) = Default::default();
-        let viewer = Viewer { link, member, follows, is_current, line, told, bytes_sent };
+        let viewer = ConnectedViewer { link, member, follows, is_current, line, told, bytes_sent };
         self.viewers.insert(self.last_id, viewer);
         self.last_id
     }
@@ -103,21 +95,21 @@ impl<L> Audience<L> {
     }
 
     pub fn dismiss(&mut self) -> impl Iterator<Item = L> + use<L> {
-        self.usage = Usage { relay: self.usage.relay, ..Usage::default() };
+        self.usage = RelayUsage { relay: self.usage.relay, ..RelayUsage::default() };
         std::mem::take(&mut self.viewers).into_values().map(|viewer| viewer.link)
     }
 
     /// Whether it has no viewers, and the Board has been told so.
     pub fn is_idle(&self) -> bool {
         self.viewers.is_empty()
-            && self.usage == Usage { relay: self.usage.relay, ..Usage::default() }
+            && self.usage == RelayUsage { relay: self.usage.relay, ..RelayUsage::default() }
     }
 
     pub fn is_anyone_waiting(&self) -> bool {
         self.viewers.values().any(|viewer| !viewer.is_current)
     }
 
-    pub fn look(&mut self, generation: Generation) -> (Look, Asked) {
+    pub fn look(&mut self, generation: Generation) -> (BoardQuery, AskedViewers) {
         let (mut members, mut asked) = (Vec::new(), Vec::new());
         for (&id, viewer) in self.viewers.iter().filter(|(_, viewer)| !viewer.is_current) {
             if viewer.member.is_none() || members.len() < MAX_LOOKUPS {
@@ -128,14 +120,14 @@ impl<L> Audience<L> {
         let has_lines = self.viewers.values().any(|it| it.is_current && it.member.is_some());
         let since = self.seen.as_ref().filter(|_| has_lines).map(|(revision, _)| *revision);
         let viewers = self.viewers.values().filter(|viewer| viewer.follows).count() as u32;
-        let usage = Usage { viewers, ..self.usage };
-        self.usage = Usage { relay: usage.relay, viewers, ..Usage::default() };
-        (Look { generation, since, members, usage }, Asked(asked))
+        let usage = RelayUsage { viewers, ..self.usage };
+        self.usage = RelayUsage { relay: usage.relay, viewers, ..RelayUsage::default() };
+        (BoardQuery { generation, since, members, usage }, AskedViewers(asked))
     }
 
-    pub fn see(&mut self, Asked(asked): Asked, sight: Sight) {
+    pub fn see(&mut self, AskedViewers(asked): AskedViewers, view: BoardView) {
         for viewer in self.viewers.values_mut().filter(|viewer| viewer.is_current) {
-            match (&viewer.member, &sight.moves) {
+            match (&viewer.member, &view.moves) {
                 (None, _) => {}
                 (Some(_), None) => viewer.is_current = false,
                 (Some(member), Some(moves)) => {
@@ -143,38 +135,39 @@ impl<L> Audience<L> {
                 }
             }
         }
-        let mut found = sight.members.into_iter();
+        let mut found = view.members.into_iter();
         for (id, is_member) in asked {
             let line = if is_member { found.next().flatten() } else { None };
             if let Some(viewer) = self.viewers.get_mut(&id) {
                 (viewer.line, viewer.is_current) = (line, true);
             }
         }
-        let known = self.seen.take().map(|(_, front)| front).filter(|it| *it == sight.front);
-        self.seen = Some((sight.revision, known.unwrap_or(sight.front)));
+        let known = self.seen.take().map(|(_, front)| front).filter(|it| *it == view.front);
+        self.seen = Some((view.revision, known.unwrap_or(view.front)));
     }
 
     /// Sends each viewer what they are due. `send` says whether that worked. Returns those to let go.
     pub fn tell(&mut self, now: Instant, mut send: impl FnMut(&L, &str) -> bool) -> Vec<L> {
         let Some((revision, front)) = self.seen.clone() else { return Vec::new() };
-        let (mut bulletin, mut done) = (Bulletin::new(revision, front), Vec::new());
-        let is_update_due = now - self.updated_at >= ROUND;
+        let (mut messages, mut done) = (ViewerMessages::new(revision, front), Vec::new());
+        let is_update_due = now - self.updated_at >= UPDATE_GAP;
         if is_update_due {
             self.updated_at = now;
         }
-        let is_due = |it: &Viewer<L>| it.is_current && (it.told.is_none() || is_update_due);
+        let is_due =
+            |it: &ConnectedViewer<L>| it.is_current && (it.told.is_none() || is_update_due);
         for (&id, viewer) in self.viewers.iter_mut().filter(|(_, viewer)| is_due(viewer)) {
             let me = viewer
                 .member
                 .as_ref()
-                .map(|_| viewer.line.as_ref().map_or(Value::Null, Ranked::view));
+                .map(|_| viewer.line.as_ref().map_or(Value::Null, RankedEntry::view));
             if !viewer.follows {
-                send(&viewer.link, &bulletin.answer(me.as_ref()));
+                send(&viewer.link, &messages.answer(me.as_ref()));
                 done.push(id);
                 continue;
             }
             self.usage.snapshots += u64::from(viewer.told.is_none());
-            let Some(text) = bulletin.message(&mut viewer.told, me) else { continue };
+            let Some(text) = messages.message(&mut viewer.told, me) else { continue };
             self.usage.messages += 1;
             viewer.bytes_sent += text.len();
             if !send(&viewer.link, &text) || viewer.bytes_sent > MAX_BYTES_SENT {

@@ -5,47 +5,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::MEMBERS;
-use super::{Board, Entry, Ranked};
-use crate::engine::credentials::Subject;
-use crate::engine::ids::{EventId, Version};
-use crate::engine::problem::Problem;
-use crate::engine::storage::{Table, Writes, after, under, unreadable};
-use crate::engine::time::Instant;
+use super::Board;
+use super::member_rows::{MEMBERS, read_entry};
+use crate::engine::base::ids::{EventId, Version};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::storage::{Table, Writes, after, under, unreadable};
+use crate::engine::base::time::Instant;
+use crate::engine::protocol::board::{Booking, Rank, RankPage};
+use crate::engine::protocol::score_entry::RankedEntry;
 
 /// With the longest ids, a page is half of the 2 MB that a row may take.
 const PAGE: usize = 2_000;
 
-/// An event's order for a copy. A later `version` replaces an earlier one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Booking {
-    pub event: EventId,
-    pub version: Version,
-    pub at: Instant,
-}
-
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Frozen {
+pub(super) struct BookedCopy {
     version: Version,
     at: Instant,
     /// 0 until it is made.
     pages: u32,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Page {
-    pub members: Vec<(Subject, Rank)>,
-    pub is_last: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rank {
-    pub rank: u32,
-    /// How many have a higher score.
-    pub higher: u32,
-    /// How many have this score, the member included.
-    pub equal: u32,
 }
 
 impl Board {
@@ -54,7 +31,7 @@ impl Board {
         if self.bookings.get(event).is_some_and(|copy| copy.version >= *version) {
             return Ok(());
         }
-        self.replace_copy(event, Some(Frozen { version: *version, at: *at, pages: 0 }), table)
+        self.replace_copy(event, Some(BookedCopy { version: *version, at: *at, pages: 0 }), table)
     }
 
     pub fn cancel(&mut self, booking: &Booking, table: &impl Table) -> Result<(), Problem> {
@@ -72,7 +49,7 @@ impl Board {
         booking: &Booking,
         index: u32,
         table: &impl Table,
-    ) -> Result<Page, Problem> {
+    ) -> Result<RankPage, Problem> {
         self.book(booking, table)?;
         self.freeze_due(table, booking.at)?;
         let row = page_row(&booking.event, index);
@@ -85,7 +62,7 @@ impl Board {
         {
             let event = event.clone();
             let pages = self.write_pages(&event, table)?;
-            self.replace_copy(&event, Some(Frozen { pages, ..copy }), table)?;
+            self.replace_copy(&event, Some(BookedCopy { pages, ..copy }), table)?;
         }
         Ok(())
     }
@@ -95,10 +72,10 @@ impl Board {
         let (mut rest, mut pages) = (under(MEMBERS), 0);
         loop {
             let rows = table.range(&rest.start..&rest.end, PAGE)?;
-            let mut page = Page { members: Vec::new(), is_last: rows.len() < PAGE };
+            let mut page = RankPage { members: Vec::new(), is_last: rows.len() < PAGE };
             let order = self.order(table)?;
             for row in &rows {
-                let Ranked { rank, entry } = order.ranked(Entry::of_row(row)?);
+                let RankedEntry { rank, entry } = order.ranked(read_entry(row)?);
                 let (higher, equal) = order.around(entry.score);
                 page.members.push((entry.member, Rank { rank, higher, equal }));
             }
@@ -116,7 +93,7 @@ impl Board {
     fn replace_copy(
         &mut self,
         event: &EventId,
-        copy: Option<Frozen>,
+        copy: Option<BookedCopy>,
         table: &impl Table,
     ) -> Result<(), Problem> {
         let old_pages = self.bookings.remove(event).map_or(0, |old| old.pages);

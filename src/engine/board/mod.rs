@@ -13,15 +13,12 @@
 //! | `~copy/{event}/{page}` | A frozen copy |
 
 pub mod audience;
-mod bulletin;
 mod copies;
-mod entry;
 mod feed;
-mod listing;
-mod message;
-mod order;
+mod member_rows;
+mod messages;
+mod rank_index;
 mod receipts;
-mod score;
 mod scoring;
 pub mod sheet;
 mod transfer;
@@ -33,22 +30,19 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use self::copies::Frozen;
-pub use self::copies::{Booking, Page, Rank};
-pub use self::entry::{Entry, Ranked};
-pub use self::feed::{Front, Look, Move, Sight, Usage};
-pub use self::listing::Listing;
-pub use self::message::{BoardStats, ToBoard, Transfer};
-use self::order::Order;
-pub use self::score::Score;
-pub use self::scoring::{Scoring, Write};
+use self::copies::BookedCopy;
+use self::member_rows::{load_entries, load_entry};
+use self::rank_index::RankIndex;
 pub use self::transfer::{Export, MAX_CSV_BYTES};
-use super::credentials::Subject;
-use super::ids::{EventId, Revision};
-use super::meter::Meter;
-use super::problem::{Code, Problem};
-use super::storage::{Record, Table, Writes};
-use super::time::{Instant, Millis};
+use crate::engine::base::ids::{EventId, Revision, Subject};
+use crate::engine::base::meter::RateMeter;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, Table, Writes};
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::board::BoardStats;
+use crate::engine::protocol::board_feed::{BoardTop, ScoreChange};
+use crate::engine::protocol::score_entry::RankedEntry;
+use crate::engine::settings::board_listing::BoardListing;
 
 /// The order takes up to 40 MB at this size, which leaves room for an import in an object's 128 MB.
 pub const MAX_MEMBERS: usize = 1_000_000;
@@ -57,24 +51,24 @@ pub const MAX_MEMBERS: usize = 1_000_000;
 /// has failed, and the Board must be restored from it.
 #[derive(Debug)]
 pub struct Board {
-    listing: Rc<Listing>,
-    head: Head,
+    listing: Rc<BoardListing>,
+    head: BoardHead,
     /// Read when it is first needed, so that a scrape of metrics does not read every member.
-    order: OnceCell<Order>,
-    bookings: BTreeMap<EventId, Frozen>,
+    order: OnceCell<RankIndex>,
+    bookings: BTreeMap<EventId, BookedCopy>,
     /// The latest writes, one for each revision, from which relays work out their viewers' ranks.
-    moves: VecDeque<Move>,
+    moves: VecDeque<ScoreChange>,
     /// Until the next write.
-    front: Option<Rc<Front>>,
+    front: Option<Rc<BoardTop>>,
     /// How many writes may be made, as of when.
-    allowance: (Meter, Instant),
+    allowance: (RateMeter, Instant),
     stats: BoardStats,
     /// Each relay's count, and until when it holds.
     viewers: BTreeMap<u32, (u32, Instant)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Head {
+struct BoardHead {
     revision: Revision,
     members: usize,
     /// How many times a member has reached a new score.
@@ -83,7 +77,7 @@ struct Head {
 
 impl Board {
     /// Empties the table, and starts a board in it.
-    pub fn create(listing: Rc<Listing>, table: &impl Table) -> Result<Self, Problem> {
+    pub fn create(listing: Rc<BoardListing>, table: &impl Table) -> Result<Self, Problem> {
         let mut board = Self::new(listing);
         let mut writes = Writes { delete_all: true, ..Writes::default() };
         writes.set("listing", Some(&board.listing));
@@ -103,17 +97,21 @@ impl Board {
         }))
     }
 
-    fn new(listing: Rc<Listing>) -> Self {
+    fn new(listing: Rc<BoardListing>) -> Self {
         let (head, order, bookings, moves, front, allowance, stats, viewers) = Default::default();
         Self { listing, head, order, bookings, moves, front, allowance, stats, viewers }
     }
 
-    pub fn listing(&self) -> &Listing {
+    pub fn listing(&self) -> &BoardListing {
         &self.listing
     }
 
     /// Takes new settings, or starts afresh for a new generation. A delayed, older one is ignored.
-    pub fn configure(&mut self, listing: Rc<Listing>, table: &impl Table) -> Result<(), Problem> {
+    pub fn configure(
+        &mut self,
+        listing: Rc<BoardListing>,
+        table: &impl Table,
+    ) -> Result<(), Problem> {
         if listing.version <= self.listing.version {
             return Ok(());
         }
@@ -126,8 +124,8 @@ impl Board {
         self.store(&writes, table)
     }
 
-    pub fn member(&self, member: &Subject, table: &impl Table) -> Result<Ranked, Problem> {
-        let entry = Entry::load(member, table)?;
+    pub fn member(&self, member: &Subject, table: &impl Table) -> Result<RankedEntry, Problem> {
+        let entry = load_entry(member, table)?;
         let unknown = || Code::UnknownMember.because("no member with that id is on the board");
         let entry = entry.ok_or_else(unknown)?;
         Ok(self.order(table)?.ranked(entry))
@@ -153,18 +151,22 @@ impl Board {
         self.stats.write_latency.add(latency);
     }
 
-    fn order(&self, table: &impl Table) -> Result<&Order, Problem> {
+    fn order(&self, table: &impl Table) -> Result<&RankIndex, Problem> {
         match self.order.get() {
             Some(order) => Ok(order),
-            None => Order::restore(table).map(|order| self.order.get_or_init(|| order)),
+            None => RankIndex::restore(table).map(|order| self.order.get_or_init(|| order)),
         }
     }
 
     /// The members with these ranks, less one.
-    fn ranked(&self, places: Range<usize>, table: &impl Table) -> Result<Vec<Ranked>, Problem> {
+    fn ranked(
+        &self,
+        places: Range<usize>,
+        table: &impl Table,
+    ) -> Result<Vec<RankedEntry>, Problem> {
         let order = self.order(table)?;
         let members = order.members(places, table)?;
-        let entries = Entry::load_all(members.iter(), table)?.into_iter().flatten();
+        let entries = load_entries(members.iter(), table)?.into_iter().flatten();
         Ok(entries.map(|entry| order.ranked(entry)).collect())
     }
 

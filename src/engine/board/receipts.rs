@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::engine::ids::Revision;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::{Rows, Writes, under};
-use crate::engine::time::{DAY, Instant};
+use crate::engine::base::ids::Revision;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Rows, Writes, under};
+use crate::engine::base::time::{DAY, Instant};
 
 const EXPIRIES: &str = "~expiry/";
 
@@ -18,25 +18,25 @@ const WRITES_KEPT: u64 = 10_000_000;
 const CLEARED_AT_ONCE: usize = 2;
 
 /// An idempotency key, and the request that came with it. Both are hashed, to bound their size.
-pub(super) struct Claim {
+pub(super) struct IdempotencyKey {
     key: String,
     request: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Receipt {
+struct WriteReceipt {
     request: String,
     answer: Value,
 }
 
-impl Claim {
+impl IdempotencyKey {
     pub fn new(key: &str, request: &str) -> Self {
         let [key, request] = [key, request].map(|text| hex::encode(&Sha256::digest(text)[..16]));
         Self { key, request }
     }
 
     pub fn earlier_answer(&self, rows: &impl Rows) -> Result<Option<Value>, Problem> {
-        match rows.get::<Receipt>(&receipt_row(&self.key))? {
+        match rows.get::<WriteReceipt>(&receipt_row(&self.key))? {
             Some(receipt) if receipt.request != self.request => Err(Code::IdempotencyKeyReused
                 .because("that Idempotency-Key was used for a different write")),
             receipt => Ok(receipt.map(|it| it.answer)),
@@ -59,7 +59,7 @@ impl Claim {
                 writes.delete.extend([receipt_row(&key), old.key]);
             }
         }
-        writes.set(receipt_row(&key), Some(&Receipt { request, answer: answer.clone() }));
+        writes.set(receipt_row(&key), Some(&WriteReceipt { request, answer: answer.clone() }));
         writes.set(expiry_row(now + DAY, &key), Some(&(&key, revision)));
         Ok(writes)
     }

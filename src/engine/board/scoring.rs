@@ -1,68 +1,29 @@
 //! Changes to one member's score.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::order::Order;
-use super::receipts::Claim;
-use super::{Board, Entry, MAX_MEMBERS, Move, Score, entry};
-use crate::engine::credentials::Subject;
-use crate::engine::input;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::{Table, Writes};
-use crate::engine::time::Instant;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Write {
-    pub member: Subject,
-    /// `None` keeps the name, and an empty one clears it.
-    pub name: Option<String>,
-    pub scoring: Scoring,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Scoring {
-    Add(Score),
-    Set(Score),
-    Remove,
-}
-
-impl Write {
-    /// Reads a request's body.
-    pub fn parse(body: Value) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct Body {
-            member: Option<String>,
-            name: Option<String>,
-            add: Option<i64>,
-            set: Option<i64>,
-        }
-        let Body { member, name, add, set } = input::fields(body, Code::InvalidRequest)?;
-        Ok(Self {
-            member: entry::member(&member.unwrap_or_default()).map_err(invalid("member"))?,
-            name: name.as_deref().map(entry::name).transpose().map_err(invalid("name"))?,
-            scoring: match (add, set) {
-                (Some(points), None) => Scoring::Add(Score::new(points).map_err(invalid("add"))?),
-                (None, Some(points)) => Scoring::Set(Score::new(points).map_err(invalid("set"))?),
-                _ => return Err(Code::InvalidRequest.because("send either `add` or `set`")),
-            },
-        })
-    }
-}
+use super::member_rows::{load_entry, member_key, row_value};
+use super::rank_index::{RankIndex, RankKey};
+use super::receipts::IdempotencyKey;
+use super::{Board, MAX_MEMBERS};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Table, Writes};
+use crate::engine::base::time::Instant;
+use crate::engine::protocol::board_feed::ScoreChange;
+use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
 
 impl Board {
     /// Answers with the score, the rank and the revision. A retry under `key` gets the same answer.
     pub fn write(
         &mut self,
-        write: Write,
+        write: ScoreWrite,
         key: Option<&str>,
         table: &impl Table,
         now: Instant,
     ) -> Result<Value, Problem> {
-        let claim = key.map(|key| Claim::new(key, &json!(write).to_string()));
+        let claim = key.map(|key| IdempotencyKey::new(key, &json!(write).to_string()));
         self.writing(claim, table, now, |board| {
-            let before = Entry::load(&write.member, table)?;
+            let before = load_entry(&write.member, table)?;
             board.check_space(usize::from(
                 before.is_none() && !matches!(write.scoring, Scoring::Remove),
             ))?;
@@ -72,7 +33,7 @@ impl Board {
             let after = after.map(|entry| order.ranked(entry));
             if !writes.is_empty() {
                 board.publish(
-                    Some(Move { member, before, after: after.clone() }),
+                    Some(ScoreChange { member, before, after: after.clone() }),
                     writes,
                     table,
                 )?;
@@ -85,7 +46,7 @@ impl Board {
     /// What comes before and after every write.
     pub(super) fn writing(
         &mut self,
-        claim: Option<Claim>,
+        claim: Option<IdempotencyKey>,
         table: &impl Table,
         now: Instant,
         write: impl FnOnce(&mut Self) -> Result<Value, Problem>,
@@ -123,21 +84,23 @@ impl Board {
     /// Changes the order, and adds the rows to match. Returns the member's entry.
     pub(super) fn apply(
         &mut self,
-        Write { member, name, scoring }: Write,
-        before: Option<&Entry>,
+        ScoreWrite { member, name, scoring }: ScoreWrite,
+        before: Option<&ScoreEntry>,
         writes: &mut Writes,
         table: &impl Table,
-    ) -> Result<Option<Entry>, Problem> {
+    ) -> Result<Option<ScoreEntry>, Problem> {
         let score = match scoring {
             Scoring::Add(more) => {
                 let sum = before.map(|it| it.score).unwrap_or_default().plus(more);
-                Some(sum.map_err(|fault| invalid("add")(&format!("the sum {fault}")))?)
+                Some(sum.map_err(|fault| {
+                    Code::InvalidRequest.because(format!("add: the sum {fault}"))
+                })?)
             }
             Scoring::Set(score) => Some(score),
             Scoring::Remove => None,
         };
-        let row = Entry::row_of(&member);
-        let after = score.map(|score| Entry {
+        let row = member_key(&member);
+        let after = score.map(|score| ScoreEntry {
             member,
             name: name.or_else(|| before?.name.clone()).filter(|name| !name.is_empty()),
             score,
@@ -148,22 +111,18 @@ impl Board {
         if after.as_ref() == before {
             return Ok(after);
         }
-        let mut order = self.order.take().map_or_else(|| Order::restore(table), Ok)?;
-        if let Some(key) = before.map(Entry::key) {
+        let mut order = self.order.take().map_or_else(|| RankIndex::restore(table), Ok)?;
+        if let Some(key) = before.map(RankKey::of) {
             order.remove(key);
             writes.delete.push(key.row());
         }
         if let Some(entry) = &after {
             self.head.reached = self.head.reached.max(entry.reached);
-            order.insert(entry.key());
-            writes.set(entry.key().row(), Some(&entry.member));
+            order.insert(RankKey::of(entry));
+            writes.set(RankKey::of(entry).row(), Some(&entry.member));
         }
         (self.head.members, self.order) = (order.len(), order.into());
-        writes.set(row, after.as_ref().map(Entry::stored).as_ref());
+        writes.set(row, after.as_ref().map(row_value).as_ref());
         Ok(after)
     }
-}
-
-fn invalid(field: &str) -> impl Fn(&str) -> Problem {
-    move |fault| Code::InvalidRequest.because(format!("{field}: {fault}"))
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use super::{Ranked, Score, entry};
-use crate::engine::credentials::Subject;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::table::{self, Row};
+use crate::engine::base::ids::Subject;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::spreadsheet::{self, CsvRow};
+use crate::engine::protocol::score::Score;
+use crate::engine::protocol::score_entry::{RankedEntry, check_member_id, check_member_name};
 
 /// The mark tells Excel that the file is UTF-8.
 pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
@@ -21,21 +22,21 @@ const TOTALS: &str =
 pub struct Sheet<'a> {
     text: &'a str,
     delimiter: u8,
-    header: Row,
+    header: CsvRow,
     member: usize,
     score: usize,
     name: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Line {
+pub struct ImportRow {
     pub row: usize,
     pub member: Subject,
     pub name: Option<String>,
     pub score: Score,
 }
 
-impl Line {
+impl ImportRow {
     fn is_total(&self, sum: i128) -> bool {
         let word = || self.member.as_str().split([' ', ':']).next().unwrap_or_default();
         sum == self.score.points().into()
@@ -46,7 +47,7 @@ impl Line {
 impl<'a> Sheet<'a> {
     pub fn open(text: &'a str) -> Result<Self, Problem> {
         for delimiter in *b",;\t" {
-            for header in table::rows(text, delimiter).take(MAX_PREAMBLE) {
+            for header in spreadsheet::rows(text, delimiter).take(MAX_PREAMBLE) {
                 let [member, score, name] =
                     ["member", "score", "name"].map(|it| column(&header, it));
                 if let (Some(member), Some(score)) = (member?, score?) {
@@ -62,9 +63,9 @@ impl<'a> Sheet<'a> {
         Err(fault_in(1, fault))
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = Result<Line, Problem>> {
+    pub fn lines(&self) -> impl Iterator<Item = Result<ImportRow, Problem>> {
         let mut sum = 0;
-        table::rows(self.text, self.delimiter)
+        spreadsheet::rows(self.text, self.delimiter)
             .filter(|row| row.number > self.header.number && !row.is_blank())
             .map(move |row| {
                 let line = self.read(&row).map_err(|fault| fault_in(row.number, fault))?;
@@ -82,7 +83,7 @@ impl<'a> Sheet<'a> {
         !cell(self.member).is_empty() && Score::parse(cell(self.score), true).is_ok()
     }
 
-    fn read(&self, row: &Row) -> Result<Line, String> {
+    fn read(&self, row: &CsvRow) -> Result<ImportRow, String> {
         if row.has_open_quote || row.inner_lines().any(|line| self.is_like_a_row(line)) {
             return Err("a quote is opened and never closed, or has a space before it".into());
         }
@@ -91,12 +92,12 @@ impl<'a> Sheet<'a> {
                 "has more cells than the header; quote any cell that holds the separator".into()
             );
         }
-        let cell = |at| table::from_text_cell(row.cell(at));
+        let cell = |at| spreadsheet::from_text_cell(row.cell(at));
         let name = self.name.map(cell).filter(|name| !name.is_empty());
-        Ok(Line {
+        Ok(ImportRow {
             row: row.number,
             member: check("member", cell(self.member), member)?,
-            name: name.map(|name| check("name", name, entry::name)).transpose()?,
+            name: name.map(|name| check("name", name, check_member_name)).transpose()?,
             score: check("score", cell(self.score), |it| Score::parse(it, self.delimiter == b','))?,
         })
     }
@@ -108,10 +109,10 @@ fn member(cell: &str) -> Result<Subject, &'static str> {
     if cell.split_once("E+").is_some_and(is_number) {
         return Err("is a number that has lost digits; format the column as text");
     }
-    entry::member(cell)
+    check_member_id(cell)
 }
 
-fn column(header: &Row, name: &str) -> Result<Option<usize>, Problem> {
+fn column(header: &CsvRow, name: &str) -> Result<Option<usize>, Problem> {
     let mut found = header.cells().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(name));
     match (found.next(), found.next()) {
         (_, Some(_)) => Err(fault_in(header.number, format!("has two columns named {name}"))),
@@ -141,10 +142,10 @@ pub(super) fn fault_in(row: usize, fault: impl Display) -> Problem {
 }
 
 /// The rows that go under [`HEADER`].
-pub(super) fn write(lines: Vec<Ranked>) -> String {
-    table::to_csv(lines.into_iter().map(|Ranked { rank, entry }| {
+pub(super) fn write(lines: Vec<RankedEntry>) -> String {
+    spreadsheet::to_csv(lines.into_iter().map(|RankedEntry { rank, entry }| {
         let [member, name] = [entry.member.as_str(), entry.name.as_deref().unwrap_or_default()]
-            .map(table::to_text_cell);
+            .map(spreadsheet::to_text_cell);
         [rank.to_string(), member, name, entry.score.points().to_string()]
     }))
 }

@@ -5,16 +5,15 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::entry::MEMBERS;
-
-use super::receipts::Claim;
-use super::sheet::{self, Line, Sheet};
-use super::{Board, Entry, MAX_MEMBERS, Scoring, Write};
-use crate::engine::credentials::Subject;
-use crate::engine::ids::Generation;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::{Table, Writes, after, under};
-use crate::engine::time::Instant;
+use super::member_rows::{MEMBERS, load_entries, read_entry};
+use super::receipts::IdempotencyKey;
+use super::sheet::{self, ImportRow, Sheet};
+use super::{Board, MAX_MEMBERS};
+use crate::engine::base::ids::{Generation, Subject};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Table, Writes, after, under};
+use crate::engine::base::time::Instant;
+use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
 
 /// Half a million rows, each with a UUID and a name. The file is held in memory, beside the order.
 pub const MAX_CSV_BYTES: usize = 32 << 20;
@@ -30,11 +29,11 @@ const EXPORTED_AT_ONCE: usize = 5_000;
 #[derive(Debug)]
 pub struct Export {
     generation: Generation,
-    rest: Rest,
+    rest: ExportPosition,
 }
 
 #[derive(Debug)]
-enum Rest {
+enum ExportPosition {
     FromPlace(usize),
     ById(Range<String>),
 }
@@ -48,7 +47,7 @@ impl Board {
         table: &impl Table,
         now: Instant,
     ) -> Result<Value, Problem> {
-        self.writing(key.map(|key| Claim::new(key, text)), table, now, |board| {
+        self.writing(key.map(|key| IdempotencyKey::new(key, text)), table, now, |board| {
             let sheet = Sheet::open(text)?;
             let imported = count_distinct(&sheet)?;
             if board.head.members + imported > MAX_MEMBERS {
@@ -63,8 +62,8 @@ impl Board {
             let mut has_changed = false;
             in_batches(&sheet, table, |batch| {
                 let mut writes = Writes::default();
-                for (Line { member, name, score, .. }, before) in batch {
-                    let write = Write { member, name, scoring: Scoring::Set(score) };
+                for (ImportRow { member, name, score, .. }, before) in batch {
+                    let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
                     board.apply(write, before.as_ref(), &mut writes, table)?;
                 }
                 has_changed |= !writes.is_empty();
@@ -84,7 +83,11 @@ impl Board {
     pub fn begin_export(&self, now: Instant) -> Export {
         let holds_still =
             self.listing.settings.has_ended(now) || self.head.members < EXPORTED_AT_ONCE;
-        let rest = if holds_still { Rest::FromPlace(0) } else { Rest::ById(under(MEMBERS)) };
+        let rest = if holds_still {
+            ExportPosition::FromPlace(0)
+        } else {
+            ExportPosition::ById(under(MEMBERS))
+        };
         Export { generation: self.listing.generation, rest }
     }
 
@@ -98,16 +101,15 @@ impl Board {
             return Err(Problem::unknown_board());
         }
         let (lines, rest) = match rest {
-            Rest::FromPlace(first) => {
+            ExportPosition::FromPlace(first) => {
                 let end = first + EXPORTED_AT_ONCE;
-                (self.ranked(first..end, table)?, Rest::FromPlace(end))
+                (self.ranked(first..end, table)?, ExportPosition::FromPlace(end))
             }
-            Rest::ById(Range { start, end }) => {
+            ExportPosition::ById(Range { start, end }) => {
                 let rows = table.range(&start..&end, EXPORTED_AT_ONCE)?;
-                let lines =
-                    rows.iter().map(|row| Ok(self.order(table)?.ranked(Entry::of_row(row)?)));
+                let lines = rows.iter().map(|row| Ok(self.order(table)?.ranked(read_entry(row)?)));
                 let start = rows.last().map_or(start, |last| after(&last.key));
-                (lines.collect::<Result<Vec<_>, Problem>>()?, Rest::ById(start..end))
+                (lines.collect::<Result<Vec<_>, Problem>>()?, ExportPosition::ById(start..end))
             }
         };
         let has_more = lines.len() == EXPORTED_AT_ONCE;
@@ -119,7 +121,7 @@ impl Board {
 fn count_distinct(sheet: &Sheet) -> Result<usize, Problem> {
     let mut hashes = Vec::new();
     for line in sheet.lines() {
-        let Line { row, member, .. } = line?;
+        let ImportRow { row, member, .. } = line?;
         if hashes.len() == MAX_MEMBERS {
             let detail = format!("row {row}: a board holds {MAX_MEMBERS} members");
             return Err(Code::LimitReached.because(detail));
@@ -149,7 +151,7 @@ fn hash(member: &Subject) -> u64 {
 fn in_batches(
     sheet: &Sheet,
     table: &impl Table,
-    mut take: impl FnMut(Vec<(Line, Option<Entry>)>) -> Result<(), Problem>,
+    mut take: impl FnMut(Vec<(ImportRow, Option<ScoreEntry>)>) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
     let mut lines = sheet.lines();
     loop {
@@ -162,7 +164,7 @@ fn in_batches(
         if batch.is_empty() {
             return Ok(());
         }
-        let entries = Entry::load_all(batch.iter().map(|line| &line.member), table)?;
+        let entries = load_entries(batch.iter().map(|line| &line.member), table)?;
         take(batch.into_iter().zip(entries).collect())?;
     }
 }

@@ -2,62 +2,42 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::Sha256;
 
 use super::token::{MAX_LENGTH, decode};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::Secret;
-use crate::engine::time::Instant;
-
-/// A subject travels in tickets and tokens, which have to fit in cookies.
-const MAX_SUBJECT_BYTES: usize = 256;
+use crate::engine::base::ids::{MAX_SUBJECT_BYTES, Subject};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::Secret;
+use crate::engine::base::time::Instant;
 
 /// A shop's clock may be a little ahead of ours, and its invite is used at once.
 const EARLY_SECONDS: f64 = 30.0;
 
-/// A member's id, as the shop knows it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Subject(String);
-
-impl Subject {
-    pub fn new(text: &str) -> Option<Self> {
-        let is_fit =
-            (1..=MAX_SUBJECT_BYTES).contains(&text.len()) && !text.contains(char::is_control);
-        is_fit.then(|| Self(text.into()))
+/// Checks an invite, and returns the member whom it names.
+pub fn invited_member(
+    invite: &str,
+    secret: &Secret,
+    audience: &str,
+    now: Instant,
+) -> Result<Subject, Problem> {
+    let invalid = |fault: &str| Code::InvalidInvite.because(format!("the invite {fault}"));
+    let claims = signed_claims(invite, secret)
+        .ok_or_else(|| invalid("is not an HS256 JWT signed with the secret"))?;
+    let (aud, now) = (&claims["aud"], now.0 as f64 / 1000.0);
+    if aud != audience && !aud.as_array().is_some_and(|all| all.iter().any(|one| one == audience)) {
+        return Err(invalid(&format!("needs the `aud` {audience}")));
     }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
+    if now >= claims["exp"].as_f64().ok_or_else(|| invalid("needs an `exp`, in seconds"))? {
+        return Err(Code::ExpiredInvite.because("the invite has expired"));
     }
-
-    pub fn of_invite(
-        invite: &str,
-        secret: &Secret,
-        audience: &str,
-        now: Instant,
-    ) -> Result<Self, Problem> {
-        let invalid = |fault: &str| Code::InvalidInvite.because(format!("the invite {fault}"));
-        let claims = signed_claims(invite, secret)
-            .ok_or_else(|| invalid("is not an HS256 JWT signed with the secret"))?;
-        let (aud, now) = (&claims["aud"], now.0 as f64 / 1000.0);
-        if aud != audience
-            && !aud.as_array().is_some_and(|all| all.iter().any(|one| one == audience))
-        {
-            return Err(invalid(&format!("needs the `aud` {audience}")));
-        }
-        if now >= claims["exp"].as_f64().ok_or_else(|| invalid("needs an `exp`, in seconds"))? {
-            return Err(Code::ExpiredInvite.because("the invite has expired"));
-        }
-        if claims["nbf"].as_f64().is_some_and(|from| now + EARLY_SECONDS < from) {
-            return Err(invalid("is not valid yet"));
-        }
-        let subject = claims["sub"].as_str().and_then(Self::new);
-        subject.ok_or_else(|| {
-            invalid(&format!("needs a `sub` that is text of 1 to {MAX_SUBJECT_BYTES} bytes"))
-        })
+    if claims["nbf"].as_f64().is_some_and(|from| now + EARLY_SECONDS < from) {
+        return Err(invalid("is not valid yet"));
     }
+    let subject = claims["sub"].as_str().and_then(Subject::new);
+    subject.ok_or_else(|| {
+        invalid(&format!("needs a `sub` that is text of 1 to {MAX_SUBJECT_BYTES} bytes"))
+    })
 }
 
 fn signed_claims(invite: &str, secret: &Secret) -> Option<Value> {

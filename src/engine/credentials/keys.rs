@@ -6,14 +6,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem};
 
 pub struct Keys {
-    signer: Key,
-    others: Vec<Key>,
+    signer: SigningKey,
+    others: Vec<SigningKey>,
 }
 
-pub struct Key {
+pub struct SigningKey {
     jwk: Jwk,
     /// Keyed and ready, so that checking a ticket costs two hash blocks.
     pub(super) ticket_mac: Hmac<Sha256>,
@@ -35,9 +35,10 @@ impl Keys {
         let invalid =
             |fault| Code::Misconfigured.because(format!("SIGNING_KEYS {fault}; see `make keys`"));
         let set: Value = serde_json::from_str(secret).map_err(|_| invalid("is not JSON".into()))?;
-        let mut keys: Vec<Key> = Vec::new();
+        let mut keys: Vec<SigningKey> = Vec::new();
         for (nth, jwk) in (1..).zip(set["keys"].as_array().into_iter().flatten()) {
-            let key = Key::from_jwk(jwk).map_err(|fault| invalid(format!("key {nth} {fault}")))?;
+            let key =
+                SigningKey::from_jwk(jwk).map_err(|fault| invalid(format!("key {nth} {fault}")))?;
             if keys.iter().any(|other| other.id() == key.id()) {
                 return Err(invalid(format!("key {nth} repeats a kid")));
             }
@@ -49,24 +50,24 @@ impl Keys {
         Ok(Self { signer, others: keys.collect() })
     }
 
-    pub fn signer(&self) -> &Key {
+    pub fn signer(&self) -> &SigningKey {
         &self.signer
     }
 
-    pub fn find(&self, id: &str) -> Option<&Key> {
+    pub fn find(&self, id: &str) -> Option<&SigningKey> {
         self.all().find(|key| key.id() == id)
     }
 
     pub fn jwks(&self) -> Value {
-        json!({ "keys": self.all().map(Key::public_jwk).collect::<Vec<_>>() })
+        json!({ "keys": self.all().map(SigningKey::public_jwk).collect::<Vec<_>>() })
     }
 
-    fn all(&self) -> impl Iterator<Item = &Key> {
+    fn all(&self) -> impl Iterator<Item = &SigningKey> {
         std::iter::once(&self.signer).chain(&self.others)
     }
 }
 
-impl Key {
+impl SigningKey {
     fn from_jwk(jwk: &Value) -> Result<Self, &'static str> {
         let jwk = Jwk::deserialize(jwk).map_err(|_| "needs kty, crv, kid, x, y and d")?;
         let in_tickets = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);

@@ -5,9 +5,9 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::Mac;
 
-use super::{Keys, Subject};
-use crate::engine::ids::{EventId, Generation, Number};
-use crate::engine::problem::{Code, Problem};
+use super::keys::Keys;
+use crate::engine::base::ids::{EventId, Generation, Number, Subject};
+use crate::engine::base::problem::{Code, Problem};
 
 const FORMAT: &str = "1";
 

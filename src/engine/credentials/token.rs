@@ -4,11 +4,11 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Keys};
-use crate::engine::ids::{EventId, Generation, SessionId};
-use crate::engine::message::Admission;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Instant, SECOND};
+use super::keys::{Keys, SigningKey};
+use crate::engine::base::ids::{EventId, Generation, SessionId};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, SECOND};
+use crate::engine::protocol::batch::Admission;
 
 const ISSUER: &str = "anteroom";
 const ALGORITHM: &str = "ES256";
@@ -58,7 +58,7 @@ impl Claims {
     }
 
     /// The part of the token that `key` is to sign.
-    pub fn signing_input(&self, key: &Key) -> String {
+    pub fn signing_input(&self, key: &SigningKey) -> String {
         let header = Header { alg: ALGORITHM.into(), typ: "JWT".into(), kid: key.id().into() };
         format!("{}.{}", encode(&header), encode(self))
     }
@@ -83,14 +83,14 @@ impl Claims {
 }
 
 /// A well-formed token for the right event. Its claims are hidden until the signature is checked.
-pub struct Unverified<'a> {
-    pub key: &'a Key,
+pub struct UnverifiedToken<'a> {
+    pub key: &'a SigningKey,
     pub signing_input: &'a str,
     pub signature: Vec<u8>,
     claims: Claims,
 }
 
-impl<'a> Unverified<'a> {
+impl<'a> UnverifiedToken<'a> {
     pub fn parse(keys: &'a Keys, event: &EventId, text: &'a str) -> Result<Self, Problem> {
         let parse = || {
             let (signing_input, signature) =

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::api::{Admin, BoardAdmin, Route};
-use crate::engine::board::Listing;
-use crate::engine::credentials::AdminToken;
-use crate::engine::directory::{Directory, Event};
-use crate::engine::message::MemberAction;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::Secret;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::{Secret, SecretDigest};
+use crate::engine::credentials::bearer::check_bearer;
+use crate::engine::protocol::room::MemberAction;
+use crate::engine::settings::board_listing::BoardListing;
+use crate::engine::settings::catalog::Catalog;
+use crate::engine::settings::event::Event;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -60,22 +61,22 @@ fn read_only() -> Problem {
 
 /// Whose `originAccess` secret a token is. It is recognised everywhere, and of use only on `route`'s own.
 pub fn origin_role(
-    directory: &Directory,
+    catalog: &Catalog,
     route: &Route,
     header: Option<&str>,
 ) -> Option<Result<Role, Problem>> {
     let is = |secret: Option<&Secret>| {
-        secret.is_some_and(|it| AdminToken::new(&it.0).check(header).is_ok())
+        secret.is_some_and(|it| check_bearer(&SecretDigest::new(&it.0), header).is_ok())
     };
     let of_event = |it: &Rc<Event>| is(it.settings.origin_access.as_ref().map(|it| &it.secret));
-    let of_board = |it: &Rc<Listing>| is(it.settings.origin_access.as_ref().map(|it| &it.secret));
-    if directory.event(route.event).is_ok_and(of_event)
-        || directory.board(route.board).is_ok_and(of_board)
+    let of_board =
+        |it: &Rc<BoardListing>| is(it.settings.origin_access.as_ref().map(|it| &it.secret));
+    if catalog.event(route.event).is_ok_and(of_event)
+        || catalog.board(route.board).is_ok_and(of_board)
     {
         return Some(Ok(Role::Origin));
     }
-    (directory.events().any(of_event) || directory.boards().any(of_board))
-        .then(|| Err(origin_only()))
+    (catalog.events().any(of_event) || catalog.boards().any(of_board)).then(|| Err(origin_only()))
 }
 
 fn origin_only() -> Problem {

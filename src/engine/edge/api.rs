@@ -6,14 +6,13 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::engine::credentials::Subject;
-use crate::engine::ids::Revision;
-use crate::engine::input;
-use crate::engine::message::{AdmitOrder, MemberAction};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::{DURATION_SECONDS, MAX_COUNT};
-use crate::engine::time::{Millis, SECOND, seconds};
-use crate::engine::watch::MAX_WAIT;
+use crate::engine::base::ids::{Revision, Subject};
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Millis, SECOND, seconds};
+use crate::engine::protocol::room::{AdmitOrder, MemberAction};
+use crate::engine::relay::held_connection::MAX_WAIT;
+use crate::engine::settings::limits::{DURATION_SECONDS, MAX_COUNT};
 
 /// Every path under this is Anteroom's, and every other is the origin's.
 pub const ROOT: &str = "/_anteroom/";
@@ -264,7 +263,7 @@ impl LongPoll {
 
 /// The body of a join.
 #[derive(Default, Deserialize)]
-pub struct Application {
+pub struct JoinBody {
     pub invite: Option<String>,
     pub turnstile: Option<String>,
 }

@@ -2,44 +2,37 @@
 
 use cookie::Cookie;
 use cookie::time::Duration;
-use serde::{Deserialize, Serialize};
 
 use super::api::MAX_HOLD_SECONDS;
-use super::standing::Standing;
-use crate::engine::directory::Event;
-use crate::engine::ids::EventId;
-use crate::engine::routes::host_name;
-use crate::engine::settings::{CookieSettings, SameSite};
+use crate::engine::base::ids::EventId;
+use crate::engine::base::urls::host_name;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::site::{CookieSettings, SameSite};
+use crate::engine::standing::body::Standing;
 
 /// A browser sends one cookie of a name for each domain and path that set it. Checking more than
 /// a few would only let a request waste signature checks.
 const MAX_NAMESAKES: usize = 4;
 
-/// Where the visitor is, which decides a cookie's attributes.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Site {
-    pub host: String,
-    pub is_https: bool,
-}
-
 /// The `Set-Cookie` values for whatever a standing hands over.
 pub fn handed_over(standing: &Standing, event: &Event, host: &str, is_https: bool) -> Vec<String> {
-    [(Carried::Ticket, standing.ticket.as_deref()), (Carried::Token, standing.status.token())]
+    [(Credential::Ticket, standing.ticket.as_deref()), (Credential::Token, standing.status.token())]
         .into_iter()
-        .filter_map(|(carried, value)| Some(carried.set_cookie(event, value?, host, is_https)))
+        .filter_map(|(credential, value)| {
+            Some(credential.set_cookie(event, value?, host, is_https))
+        })
         .collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Carried {
+pub enum Credential {
     Ticket,
     Token,
     /// The shop sets this cookie, not Anteroom.
     Invite,
 }
 
-impl Carried {
+impl Credential {
     pub fn header(self) -> &'static str {
         match self {
             Self::Ticket => "anteroom-ticket",

@@ -3,16 +3,18 @@
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use crate::engine::credentials::Claims;
-use crate::engine::directory::{Directory, Event};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::routes::{Target, scheme_and_host};
-use crate::engine::settings::State;
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::Instant;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Instant;
+use crate::engine::base::urls::{bare_origin, web_url};
+use crate::engine::credentials::token::Claims;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::catalog::Catalog;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::routes::Target;
+use crate::engine::settings::state::State;
 
 /// A request, as far as the gate needs to see it. Each header costs a call, so it asks as it goes.
-pub trait Knock {
+pub trait GateRequest {
     fn method(&self) -> &str;
     fn host(&self) -> &str;
     fn path(&self) -> &str;
@@ -22,44 +24,44 @@ pub trait Knock {
 }
 
 /// The event whose token this request needs, if any.
-pub fn guard(directory: &Directory, knock: &impl Knock) -> Result<Option<Rc<Event>>, Problem> {
+pub fn guard(catalog: &Catalog, request: &impl GateRequest) -> Result<Option<Rc<Event>>, Problem> {
     let ambiguous =
         || Code::AmbiguousPath.because("servers would disagree on what this path means");
-    let target = Target::new(knock.host(), knock.path()).ok_or_else(ambiguous)?;
-    let mut events = directory.covering(&target);
-    events.retain(|event| !is_bypassed(event, &target, knock));
+    let target = Target::new(request.host(), request.path()).ok_or_else(ambiguous)?;
+    let mut events = catalog.covering(&target);
+    events.retain(|event| !is_bypassed(event, &target, request));
     match events[..] {
         [] => Ok(None),
-        _ if is_preflight(knock) => Ok(None),
+        _ if is_preflight(request) => Ok(None),
         [event] => Ok(Some(event.clone())),
         _ => Err(ambiguous()),
     }
 }
 
-fn is_bypassed(event: &Event, target: &Target, knock: &impl Knock) -> bool {
+fn is_bypassed(event: &Event, target: &Target, request: &impl GateRequest) -> bool {
     let bypass = &event.settings.bypass;
     let is_listed =
         |address: IpAddr| bypass.cidrs.iter().any(|cidr| cidr.0.contains(&address.to_canonical()));
     event.settings.state == State::Off
         || target.is_always_within(&bypass.routes)
-        || (!bypass.cidrs.is_empty() && knock.address().is_some_and(is_listed))
-        || (bypass.verified_bots && knock.is_verified_bot())
+        || (!bypass.cidrs.is_empty() && request.address().is_some_and(is_listed))
+        || (bypass.verified_bots && request.is_verified_bot())
 }
 
-fn is_preflight(knock: &impl Knock) -> bool {
-    knock.method() == "OPTIONS"
-        && knock.header("origin").is_some()
-        && knock.header("access-control-request-method").is_some()
+fn is_preflight(request: &impl GateRequest) -> bool {
+    request.method() == "OPTIONS"
+        && request.header("origin").is_some()
+        && request.header("access-control-request-method").is_some()
 }
 
 /// Whether a person is about to look at the answer. Only such a request takes a place.
-pub fn is_navigation(knock: &impl Knock) -> bool {
-    let wants_page = || knock.header("accept").is_some_and(|accept| accept.contains("text/html"));
-    knock.method() == "GET"
-        && knock.header("sec-purpose").is_none()
-        && (knock.header("sec-fetch-mode").as_deref() == Some("navigate")
+pub fn is_navigation(request: &impl GateRequest) -> bool {
+    let wants_page = || request.header("accept").is_some_and(|accept| accept.contains("text/html"));
+    request.method() == "GET"
+        && request.header("sec-purpose").is_none()
+        && (request.header("sec-fetch-mode").as_deref() == Some("navigate")
             // Browsers send no Sec-Fetch headers over plain HTTP, and old ones never do.
-            || knock.header("sec-fetch-dest").map_or_else(wants_page, |dest| dest == "document"))
+            || request.header("sec-fetch-dest").map_or_else(wants_page, |dest| dest == "document"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,19 +117,15 @@ pub fn login_location(event: &Event, wanted: &str) -> Option<String> {
 
 /// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins.
 pub fn return_location(wanted: &str, site: &str, event: &Event) -> Result<String, Problem> {
-    let Some((scheme, host)) = scheme_and_host(wanted).filter(|_| !wanted.starts_with('/')) else {
+    let Some(url) = web_url(wanted) else {
         let is_elsewhere = wanted.starts_with("//") || wanted.starts_with("/\\");
         return local_location(if is_elsewhere { "" } else { wanted });
     };
-    let (origin, rest) = wanted.split_at(scheme.len() + "://".len() + host.len());
-    let origin = origin.to_ascii_lowercase();
-    if origin != site && !event.settings.allows_origin(&origin) {
+    let origin = url.origin().ascii_serialization();
+    if bare_origin(site).as_ref() != Some(&origin) && !event.settings.allows_origin(&origin) {
         return Err(
             Code::InvalidRequest.because("return: is not on this site or in allowedOrigins")
         );
     }
-    Ok(format!(
-        "{origin}{}",
-        percent_encoding::utf8_percent_encode(rest, percent_encoding::CONTROLS)
-    ))
+    Ok(url.into())
 }

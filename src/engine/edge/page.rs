@@ -1,23 +1,23 @@
 //! Renders the waiting page.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-
 use fastrand::Rng;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use sha2::{Digest, Sha256};
 
-use super::standing::{Standing, Status};
 use super::theme::{self, Theme};
-use crate::engine::directory::Event;
-use crate::engine::message::Expiry;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::{Language, PageSettings};
-use crate::engine::time::{MINUTE, Millis, SECOND};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{MINUTE, Millis, SECOND};
+use crate::engine::protocol::batch::Expiry;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::page::{Language, PageSettings};
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::status::Status;
 
 const TURNSTILE: &str = "https://challenges.cloudflare.com";
 
-pub enum Page {
+pub enum WaitingPage {
     Standing {
         standing: Box<Standing>,
         /// Why the visitor's last ticket expired, if they have just been given a new one.
@@ -34,7 +34,7 @@ pub enum Page {
     },
 }
 
-impl Page {
+impl WaitingPage {
     /// The page for someone whose join failed. `login` is where they could get an invite.
     pub fn of_refusal(code: Code, login: Option<String>, rng: &mut Rng) -> Self {
         match code.status() {

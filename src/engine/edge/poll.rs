@@ -3,44 +3,42 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
 
-use super::standing::Status;
-use crate::engine::credentials::Ticket;
-use crate::engine::ids::{Generation, Number, Place};
-use crate::engine::message::{Expiry, Op};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Hop;
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::Instant;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Poll {
-    pub generation: Generation,
-    pub number: Number,
-}
+use crate::engine::base::ids::{Place, TicketId};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Instant;
+use crate::engine::credentials::ticket::Ticket;
+use crate::engine::protocol::batch::{Expiry, Op};
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::relay::room_link::RoomLink;
+use crate::engine::standing::status::Status;
 
 /// A status, and the snapshot that it was worked out from.
 pub type Answer = Result<(Status, Rc<Snapshot>), Problem>;
 
-impl From<&Ticket> for Poll {
+impl From<&Ticket> for TicketId {
     fn from(ticket: &Ticket) -> Self {
         Self { generation: ticket.generation(), number: ticket.number() }
     }
 }
 
-impl Poll {
+impl TicketId {
     pub fn op(self) -> Op {
         Op::Poll(self.generation, self.number)
     }
 
     /// `None` if the Room must be asked. The hop has just had its chance to refresh its snapshot.
-    pub fn answer_alone<W>(self, hop: &Hop<W>, now: Instant, rng: &mut Rng) -> Option<Answer> {
+    pub fn answer_alone<W>(
+        self,
+        link: &RoomLink<W>,
+        now: Instant,
+        rng: &mut Rng,
+    ) -> Option<Answer> {
         // A Room that is down will have enough to do when it returns, without everyone asking.
-        if hop.is_cut_off(now) {
-            return Some(self.answer_in_outage(hop, now, rng));
+        if link.is_cut_off(now) {
+            return Some(self.answer_in_outage(link, now, rng));
         }
-        let snapshot = hop.snapshot.last()?;
+        let snapshot = link.snapshot.last()?;
         let predates_ticket =
             (snapshot.generation, snapshot.issued) < (self.generation, self.number);
         let status = if self.generation < snapshot.generation {
@@ -54,12 +52,12 @@ impl Poll {
         Some(Ok((status, snapshot.clone())))
     }
 
-    pub fn answer_in_outage<W>(self, hop: &Hop<W>, now: Instant, rng: &mut Rng) -> Answer {
+    pub fn answer_in_outage<W>(self, link: &RoomLink<W>, now: Instant, rng: &mut Rng) -> Answer {
         let snapshot =
-            hop.snapshot.last().filter(|snapshot| snapshot.generation == self.generation);
+            link.snapshot.last().filter(|snapshot| snapshot.generation == self.generation);
         let snapshot =
             snapshot.ok_or_else(|| Code::Unavailable.because("the room cannot be reached"))?;
-        let outage = hop.snapshot.outage.duration(now).unwrap_or(0);
+        let outage = link.snapshot.outage.duration(now).unwrap_or(0);
         Ok((Status::during_outage(self.number, snapshot, outage, rng), snapshot.clone()))
     }
 }

@@ -1,16 +1,17 @@
 //! Waiting pages with made-up figures, for an operator to look at.
 
-use super::page::Page;
-use super::standing::{Standing, Status};
-use crate::engine::directory::Event;
-use crate::engine::message::Expiry;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::snapshot::Closure;
-use crate::engine::time::{HOUR, Instant, MINUTE, Timestamp};
+use super::page::WaitingPage;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{HOUR, Instant, MINUTE, Timestamp};
+use crate::engine::protocol::batch::Expiry;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::state::Closure;
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::status::Status;
 
 pub const STATES: [&str; 6] = ["scheduled", "prequeue", "queued", "paused", "closed", "expired"];
 
-pub fn page(state: &str, event: &Event, now: Instant) -> Result<Page, Problem> {
+pub fn page(state: &str, event: &Event, now: Instant) -> Result<WaitingPage, Problem> {
     let next_poll_ms = MINUTE;
     let status = match state {
         "scheduled" => Status::Scheduled { next_poll_ms },
@@ -32,5 +33,5 @@ pub fn page(state: &str, event: &Event, now: Instant) -> Result<Page, Problem> {
         opens_at: is_early.then_some(opens_at),
         ..Standing::bare(status, event, now)
     };
-    Ok(Page::Standing { standing: Box::new(standing), rejoined: None })
+    Ok(WaitingPage::Standing { standing: Box::new(standing), rejoined: None })
 }

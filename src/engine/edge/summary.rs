@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::directory::Event;
-use crate::engine::draw::Placing;
-use crate::engine::settings::{Order, State};
-use crate::engine::snapshot::{Phase, Snapshot};
+use crate::engine::base::draw::Placing;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::order::Order;
+use crate::engine::settings::state::{Phase, State};
 
 const PUBLIC_SETTINGS: &[&str] =
     &["id", "title", "message", "order", "stock", "preQueueAt", "drawAt", "opensAt", "closesAt"];

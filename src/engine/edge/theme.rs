@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use minijinja::{Environment, Error, Value};
 
-use crate::engine::settings::{Language, PageSettings};
+use crate::engine::settings::page::{Language, PageSettings};
 
 /// It ends in `.html`, which is what turns escaping on.
 const NAME: &str = "waiting.html";

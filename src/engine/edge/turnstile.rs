@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use serde::Deserialize;
 
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::Turnstile;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::settings::joining::Turnstile;
 
 pub const VERIFY_URL: &str = "https://challenges.cloudflare.com/turnstile/v0/siteverify";
 

@@ -3,12 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
-use crate::engine::message::Stats;
-use crate::engine::room::Sight;
-use crate::engine::settings::Webhook;
-use crate::engine::snapshot::Phase;
-use crate::engine::time::{Instant, MINUTE, SECOND, seconds};
+use super::delivery::Notice;
+use crate::engine::base::time::{Instant, MINUTE, SECOND, seconds};
+use crate::engine::protocol::room::{RoomView, Stats};
+use crate::engine::settings::state::Phase;
+use crate::engine::settings::webhook::Webhook;
 
 pub const NEVER: Instant = Instant(u64::MAX);
 
@@ -34,7 +33,8 @@ pub struct Announcements {
     /// And since when. `None` before the first look.
     pub stage: Option<(Stage, Instant)>,
     /// The opening that has been announced as soon.
-    heralded: Option<Instant>,
+    #[serde(rename = "heralded")]
+    announced_opening: Option<Instant>,
     stall: Option<Stall>,
     summarised: Counts,
     /// When traffic that no summary covers was first seen.
@@ -53,15 +53,15 @@ impl Announcements {
     /// Returns the new notices, and when there could next be one without the Room saying so.
     pub fn update(
         &mut self,
-        sight: &Sight,
+        view: &RoomView,
         webhook: &Webhook,
         now: Instant,
     ) -> (Vec<Notice>, Instant) {
         let found = [
-            self.follow_stage(sight, now),
-            self.herald_opening(sight, webhook, now),
-            self.watch_for_stall(sight, webhook, now),
-            self.summarise(sight.stats, webhook, now),
+            self.follow_stage(view, now),
+            self.announce_opening(view, webhook, now),
+            self.watch_for_stall(view, webhook, now),
+            self.summarise(view.stats, webhook, now),
         ];
         let next = found.iter().map(|(_, next)| *next).min().unwrap_or(NEVER);
         (found.into_iter().filter_map(|(notice, _)| notice).collect(), next)
@@ -77,9 +77,9 @@ impl Announcements {
         })
     }
 
-    fn follow_stage(&mut self, sight: &Sight, now: Instant) -> (Option<Notice>, Instant) {
+    fn follow_stage(&mut self, view: &RoomView, now: Instant) -> (Option<Notice>, Instant) {
         let before = self.stage.map(|(stage, _)| stage);
-        let stage = match sight.snapshot.phase {
+        let stage = match view.snapshot.phase {
             Phase::Open => Stage::Open,
             Phase::Closed(_) => Stage::Closed,
             // A pause neither opens an event nor closes it.
@@ -95,36 +95,36 @@ impl Announcements {
             Stage::Open => Some(Notice::Opened { at: now }),
             Stage::Closed => Some(Notice::Closed { at: now }),
         };
-        (notice, sight.snapshot.countdown.map_or(NEVER, |countdown| now + countdown.left))
+        (notice, view.snapshot.countdown.map_or(NEVER, |countdown| now + countdown.left))
     }
 
-    fn herald_opening(
+    fn announce_opening(
         &mut self,
-        sight: &Sight,
+        view: &RoomView,
         webhook: &Webhook,
         now: Instant,
     ) -> (Option<Notice>, Instant) {
-        let is_ahead = matches!(sight.snapshot.phase, Phase::Scheduled | Phase::Early);
-        let opens_at = sight.event.settings.opens_at.map(|time| time.0).filter(|_| is_ahead);
-        let Some(opens_at) = opens_at.filter(|&time| self.heralded != Some(time)) else {
+        let is_ahead = matches!(view.snapshot.phase, Phase::Scheduled | Phase::Early);
+        let opens_at = view.event.settings.opens_at.map(|time| time.0).filter(|_| is_ahead);
+        let Some(opens_at) = opens_at.filter(|&time| self.announced_opening != Some(time)) else {
             return (None, NEVER);
         };
         let due = opens_at.earlier_by(seconds(webhook.opening_soon_seconds));
-        self.heralded = (now >= due).then_some(opens_at);
+        self.announced_opening = (now >= due).then_some(opens_at);
         (
-            self.heralded.map(|opens_at| Notice::OpeningSoon { opens_at }),
+            self.announced_opening.map(|opens_at| Notice::OpeningSoon { opens_at }),
             if now >= due { NEVER } else { due },
         )
     }
 
     fn watch_for_stall(
         &mut self,
-        sight: &Sight,
+        view: &RoomView,
         webhook: &Webhook,
         now: Instant,
     ) -> (Option<Notice>, Instant) {
-        let Stats { waiting, admitted, .. } = sight.stats;
-        if sight.snapshot.phase != Phase::Open || waiting == 0 {
+        let Stats { waiting, admitted, .. } = view.stats;
+        if view.snapshot.phase != Phase::Open || waiting == 0 {
             self.stall = None;
             return (None, NEVER);
         }

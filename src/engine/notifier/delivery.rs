@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::announcements::Counts;
-use crate::engine::ids::{EventId, Number};
-use crate::engine::settings::Webhook;
-use crate::engine::time::{DAY, HOUR, Instant, MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::base::ids::{EventId, Number};
+use crate::engine::base::time::{DAY, HOUR, Instant, MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::settings::webhook::Webhook;
 
 const FIRST_RETRY: Millis = 2 * SECOND;
 
@@ -76,7 +76,7 @@ impl Notice {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum State {
+enum DeliveryState {
     Pending,
     Delivered,
     Failed,
@@ -94,13 +94,13 @@ pub struct Delivery {
     serial: u64,
     /// When it first came due, which is when the thing happened.
     happened_at: Instant,
-    state: State,
+    state: DeliveryState,
     last_status: Option<u16>,
     last_error: Option<String>,
 }
 
 /// A request, signed by the Standard Webhooks specification.
-pub struct Letter {
+pub struct WebhookRequest {
     pub url: String,
     pub headers: [(&'static str, String); 4],
     pub body: String,
@@ -123,7 +123,7 @@ impl Delivery {
             has_handed_on,
             serial,
             happened_at: due,
-            state: State::Pending,
+            state: DeliveryState::Pending,
             last_status,
             last_error,
         }
@@ -148,7 +148,7 @@ impl Delivery {
         mut data: Value,
         webhook: &Webhook,
         now: Instant,
-    ) -> Letter {
+    ) -> WebhookRequest {
         data["event"] = json!(event);
         let body = json!({ "type": self.notice.kind(), "timestamp": Timestamp(self.happened_at), "data": data }).to_string();
         let (id, sent_at) = (self.id(event), now.unix().to_string());
@@ -163,7 +163,7 @@ impl Delivery {
             ("webhook-timestamp", sent_at),
             ("webhook-signature", format!("v1,{}", signature.unwrap_or_default())),
         ];
-        Letter { url: webhook.url.clone(), headers, body }
+        WebhookRequest { url: webhook.url.clone(), headers, body }
     }
 
     /// Returns when to try again, if at all.
@@ -187,7 +187,8 @@ impl Delivery {
         };
         (self.last_status, self.last_error) = (status, error.map(String::from));
         if error.is_none() || status == Some(GONE) || now - self.happened_at >= GIVE_UP_AFTER {
-            self.state = if error.is_none() { State::Delivered } else { State::Failed };
+            self.state =
+                if error.is_none() { DeliveryState::Delivered } else { DeliveryState::Failed };
             return None;
         }
         let backoff = (FIRST_RETRY << (self.attempts - 1).min(16)).min(LONGEST_RETRY);
@@ -199,15 +200,15 @@ impl Delivery {
     }
 
     pub(super) fn gone_stale(self) -> Self {
-        Self { state: State::Stale, ..self }
+        Self { state: DeliveryState::Stale, ..self }
     }
 
     pub(super) fn reopened(self) -> Self {
-        Self { state: State::Pending, ..self }
+        Self { state: DeliveryState::Pending, ..self }
     }
 
     pub(super) fn has_failed(&self) -> bool {
-        self.state == State::Failed
+        self.state == DeliveryState::Failed
     }
 
     /// Whether it is a delivery yet, rather than a note to look at a visitor later.
@@ -222,7 +223,7 @@ impl Delivery {
             "state": self.state,
             "attempts": self.attempts,
             "createdAt": Timestamp(self.happened_at),
-            "nextAttemptAt": (self.state == State::Pending).then_some(Timestamp(self.due)),
+            "nextAttemptAt": (self.state == DeliveryState::Pending).then_some(Timestamp(self.due)),
             "lastStatus": self.last_status,
             "lastError": self.last_error,
         })

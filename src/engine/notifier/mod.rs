@@ -13,24 +13,22 @@
 
 mod announcements;
 mod delivery;
+mod relevance;
 mod reminders;
-mod truth;
 
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::announcements::Announcements;
-pub use self::delivery::{Attempt, Delivery, Letter, Notice};
-pub use self::reminders::Contact;
-use super::ids::{EventId, Generation, Number, Revision};
-use super::problem::{Code, Problem};
-use super::room::Sight;
-use super::storage::{Record, Rows, Writes};
-use super::time::{DAY, Instant, Millis, SECOND};
+pub use self::delivery::{Attempt, Delivery, Notice, WebhookRequest};
+use crate::engine::base::ids::{EventId, Generation, Revision};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, Rows, Writes};
+use crate::engine::base::time::{DAY, Instant, Millis, SECOND};
+use crate::engine::protocol::room::RoomView;
 
 /// The most rows that one look takes from each queue, which keeps it to a few milliseconds.
 const PAGE: usize = 200;
@@ -40,17 +38,6 @@ const OFTEN: Millis = SECOND;
 
 /// How many deliveries of each kind an operator is shown.
 const SHOWN: usize = 100;
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum ToNotifier {
-    /// The settings have changed, or people have come.
-    Look,
-    Remind(Generation, Number, Contact),
-    List,
-    Test,
-    Retry(String),
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -96,22 +83,22 @@ impl Notifier {
     /// Queues whatever has come due. Returns when to look again, unless a delivery is due sooner.
     pub fn look(
         &mut self,
-        sight: &Sight,
+        view: &RoomView,
         rows: &impl Rows,
         now: Instant,
     ) -> Result<Instant, Problem> {
         // Two looks can overlap, and the older sight may come second.
-        if sight.snapshot.revision < self.revision {
+        if view.snapshot.revision < self.revision {
             return Ok(now + OFTEN);
         }
-        self.revision = sight.snapshot.revision;
-        if self.enter(sight.event.generation) {
+        self.revision = view.snapshot.revision;
+        if self.enter(view.event.generation) {
             return Ok(now);
         }
-        let Some(webhook) = &sight.event.settings.webhook else { return Ok(now + DAY) };
-        let (notices, next) = self.announcements.update(sight, webhook, now);
+        let Some(webhook) = &view.event.settings.webhook else { return Ok(now + DAY) };
+        let (notices, next) = self.announcements.update(view, webhook, now);
         notices.into_iter().for_each(|notice| drop(self.queue(notice, now, now)));
-        Ok(next.min(self.move_reminders(sight, webhook, rows, now)?))
+        Ok(next.min(self.move_reminders(view, webhook, rows, now)?))
     }
 
     /// Forgets the visitors of an earlier generation. Returns whether there was one.

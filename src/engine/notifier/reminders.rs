@@ -1,49 +1,18 @@
 //! Visitors' reminders. They queue by place, not by time, so a change of rate moves them all for free.
 
-use serde::{Deserialize, Serialize};
-
 use super::announcements::{NEVER, Stage};
-use super::{Notice, Notifier, OFTEN, PAGE, Rows};
-use crate::engine::draw::Placing;
-use crate::engine::ids::{Generation, Number, Place};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::room::Sight;
-use crate::engine::settings::{Order, Webhook};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{DAY, Instant, seconds};
-
-/// Room for any mail address, and nothing much longer.
-const MAX_CONTACT_CHARACTERS: usize = 256;
-
-/// Whatever the visitor typed, unverified. Empty withdraws the reminder.
-#[derive(Serialize, Deserialize)]
-pub struct Contact(String);
-
-impl Contact {
-    pub fn new(text: &str) -> Result<Self, Problem> {
-        let text = text.trim();
-        if text.chars().count() > MAX_CONTACT_CHARACTERS || text.contains(char::is_control) {
-            let detail =
-                format!("contact: must be one line of up to {MAX_CONTACT_CHARACTERS} characters");
-            return Err(Code::InvalidRequest.because(detail));
-        }
-        Ok(Self(text.into()))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn key(number: Number) -> String {
-        key("contact", number.0)
-    }
-}
-
-impl std::fmt::Debug for Contact {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("Contact")
-    }
-}
+use super::delivery::Notice;
+use super::{Notifier, OFTEN, PAGE};
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Generation, Number, Place};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::storage::Rows;
+use crate::engine::base::time::{DAY, Instant, seconds};
+use crate::engine::protocol::notifier::Contact;
+use crate::engine::protocol::room::RoomView;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::order::Order;
+use crate::engine::settings::webhook::Webhook;
 
 /// Padded, so that keys sort as their numbers do.
 pub(super) fn key(queue: &str, index: u32) -> String {
@@ -60,7 +29,7 @@ impl Notifier {
         rows: &impl Rows,
     ) -> Result<(), Problem> {
         let was_reset = self.enter(generation);
-        let known: Option<Contact> = rows.get(&Contact::key(number))?.filter(|_| !was_reset);
+        let known: Option<Contact> = rows.get(&contact_key(number))?.filter(|_| !was_reset);
         if generation < self.generation || (known.is_none() && contact.is_empty()) {
             return Ok(());
         }
@@ -69,12 +38,12 @@ impl Notifier {
         }
         self.contacts = self.contacts + u32::from(!contact.is_empty())
             - u32::from(known.is_some_and(|it| !it.is_empty()));
-        self.writes.set(Contact::key(number), Some(contact));
+        self.writes.set(contact_key(number), Some(contact));
         Ok(())
     }
 
     pub(super) fn forget(&mut self, number: Number, rows: &impl Rows) -> Result<(), Problem> {
-        let key = Contact::key(number);
+        let key = contact_key(number);
         if let Some(contact) =
             rows.get::<Contact>(&key)?.filter(|_| !self.writes.delete.contains(&key))
         {
@@ -87,12 +56,12 @@ impl Notifier {
     /// Returns when to look again.
     pub(super) fn move_reminders(
         &mut self,
-        sight: &Sight,
+        view: &RoomView,
         webhook: &Webhook,
         rows: &impl Rows,
         now: Instant,
     ) -> Result<Instant, Problem> {
-        let snapshot = &sight.snapshot;
+        let snapshot = &view.snapshot;
         if self.contacts == 0 {
             return Ok(NEVER);
         }
@@ -106,7 +75,7 @@ impl Notifier {
         if std::mem::replace(&mut self.voided, snapshot.voided.len()) != self.voided {
             snapshot.voided.iter().try_for_each(|number| self.forget(Number(number.0), rows))?;
         }
-        if snapshot.placing == Placing::Pending && sight.event.settings.order == Order::Draw {
+        if snapshot.placing == Placing::Pending && view.event.settings.order == Order::Draw {
             return Ok(NEVER);
         }
 
@@ -141,4 +110,8 @@ pub(super) fn last_soon(snapshot: &Snapshot, webhook: &Webhook) -> Place {
         .and_then(|opens_in| seconds(webhook.turn_soon_seconds).checked_sub(opens_in));
     let visitors = notice.map_or(0.0, |notice| snapshot.pace.admitted_within(notice));
     Place(snapshot.served) + (visitors / snapshot.pace.turnout) as u32
+}
+
+pub(super) fn contact_key(number: Number) -> String {
+    key("contact", number.0)
 }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::message::Address;
-use crate::engine::time::{Instant, MINUTE};
+use crate::engine::base::time::{Instant, MINUTE};
+use crate::engine::protocol::batch::Address;
 
 /// About 5 MB for each minute's counts. Past it, further addresses go uncounted for that minute.
 const MAX_ADDRESSES: usize = 250_000;
 
 #[derive(Debug, Default)]
-pub struct Addresses {
+pub struct JoinsByAddress {
     minute: u64,
     current: BTreeMap<Address, u32>,
     previous: BTreeMap<Address, u32>,
 }
 
-impl Addresses {
+impl JoinsByAddress {
     /// Counts this minute's joins, and the part of the last minute's that a sliding minute still covers.
     pub fn try_count(&mut self, address: Address, limit: u32, now: Instant) -> bool {
         let minute = now.0 / MINUTE;

@@ -2,23 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::message::AdmitOrder;
-use crate::engine::meter::Meter;
-use crate::engine::settings::Settings;
-use crate::engine::time::{Instant, Millis};
+use crate::engine::base::meter::RateMeter;
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::room::AdmitOrder;
+use crate::engine::settings::event_settings::Settings;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Allowance {
     /// Paces the giving of slots.
-    pub slots: Meter,
+    pub slots: RateMeter,
     /// Paces the starting of sessions, or slots collected late would all arrive together.
-    pub starts: Meter,
+    pub starts: RateMeter,
     pub credits: Credits,
 }
 
 impl Allowance {
     pub fn full(burst: u32) -> Self {
-        let full = Meter::full(burst);
+        let full = RateMeter::full(burst);
         Self { slots: full, starts: full, credits: Credits::default() }
     }
 

@@ -1,11 +1,13 @@
 //! Steers the call line, so that the front holds enough people and no more.
 
-use super::Room;
-use crate::engine::ids::Place;
-use crate::engine::polling::{GRACE, NEAR, Sleep, Timetable};
-use crate::engine::relay::MAX_SNAPSHOT_AGE;
-use crate::engine::snapshot::{Pace, Phase};
-use crate::engine::time::{MINUTE, Millis, SECOND, seconds};
+use super::{Room, RoomHead};
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{MINUTE, Millis, SECOND, seconds};
+use crate::engine::protocol::snapshot::Pace;
+use crate::engine::protocol::timetable::{GRACE, NEAR, Timetable};
+use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
+use crate::engine::settings::poll::Sleep;
+use crate::engine::settings::state::Phase;
 
 /// Even a slow event keeps this many ready, for a freed slot or an `admit`.
 const MIN_FRONT: u32 = 20;
@@ -53,12 +55,12 @@ impl Room {
             return;
         }
         let (now, lead) = (self.now(), self.lead());
-        let needed = self.pace().admitted_within(lead) + f64::from(self.room());
+        let needed = self.pace().admitted_within(lead) + f64::from(self.free_slots());
         let needed = needed.min(f64::from(MAX_FRONT));
         let target = (needed as u32).max(MIN_FRONT);
         let (is_open, longest_sleep) =
             (self.phase() == Phase::Open, self.longest_checked_in_sleep());
-        let super::Head { queue, estimates, sleepers, .. } = &mut self.head;
+        let RoomHead { queue, estimates, sleepers, .. } = &mut self.head;
 
         queue.call(target, estimates.spacing(), &self.claims);
 

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::outage::backoff;
-use crate::engine::polling::GRACE;
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::timetable::GRACE;
 
 /// Shorter than the ten idle seconds after which the platform may evict an object.
 pub const HEARTBEAT: Millis = 5 * SECOND;
@@ -34,7 +34,7 @@ pub struct Clock {
     warm: bool,
 }
 
-pub struct Passage {
+pub struct TimePassed {
     pub elapsed: Millis,
     /// The length of an outage that has just ended.
     pub outage: Option<Millis>,
@@ -66,7 +66,7 @@ impl Clock {
         (self.now >= self.excused_until).then_some(self.turn_time)
     }
 
-    pub fn advance(&mut self, now: Instant, is_open: bool, reported_outage: Millis) -> Passage {
+    pub fn advance(&mut self, now: Instant, is_open: bool, reported_outage: Millis) -> TimePassed {
         let (before, now) = (self.now, now.max(self.now));
         let elapsed = now - before;
         let was_down = self.beating && (!self.warm || elapsed > MISSED_HEARTBEAT);
@@ -81,7 +81,7 @@ impl Clock {
         if is_open {
             self.turn_time += now - before.max(self.excused_until);
         }
-        Passage { elapsed, outage }
+        TimePassed { elapsed, outage }
     }
 
     fn believes(&self, outage: Millis, now: Instant) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 
 /// The number of admissions over which a change in turnout is noticed.
 const RECENT: u32 = 32;

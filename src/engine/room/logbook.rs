@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Room;
-use crate::engine::history::Minute;
-use crate::engine::ids::Number;
-use crate::engine::settings::Settings;
-use crate::engine::telemetry::{Telemetry, add_refusals};
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::watch::NAP;
+use crate::engine::base::ids::Number;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::protocol::history::Minute;
+use crate::engine::protocol::telemetry::{Telemetry, add_refusals};
+use crate::engine::protocol::timing::RELAY_NAP;
+use crate::engine::settings::event_settings::Settings;
 
 /// With more marks than this, every other one is dropped. So a wait is right to about 1% of the
 /// time for which people have been joining.
@@ -68,7 +68,7 @@ impl Room {
         (0..count).map(move |ago| Minute::key(now.earlier_by(Millis::from(ago) * MINUTE)))
     }
 
-    pub(super) fn turn_the_page(&mut self) {
+    pub(super) fn close_history_minute(&mut self) {
         let next = Minute::around(self.now());
         if next.start > self.head.logbook.minute.start {
             let last = std::mem::replace(&mut self.head.logbook.minute, next);
@@ -144,7 +144,7 @@ impl Room {
         held.extend(
             std::mem::take(&mut totals.held)
                 .into_iter()
-                .map(|(relay, count)| (relay, (count, now + 2 * NAP))),
+                .map(|(relay, count)| (relay, (count, now + 2 * RELAY_NAP))),
         );
         if !telemetry.refusals.is_empty() {
             add_refusals(&mut self.head.logbook.minute.refusals, &telemetry.refusals);

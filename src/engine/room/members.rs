@@ -2,18 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::roll::Enrolment;
-use super::roster::Entry;
+use super::admissions::PlaceState;
+use super::ranks::FrozenRank;
 use super::{Room, Step};
-use crate::engine::credentials::Subject;
-use crate::engine::draw::Placing;
-use crate::engine::ids::{Number, Place, SessionId};
-use crate::engine::message::{
-    Batch, Expiry, MemberAction, MemberReport, MemberStatus, Op, Outcome, Refusal,
-};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::Record;
-use crate::engine::time::Instant;
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Number, Place, SessionId, Subject};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::Record;
+use crate::engine::base::time::Instant;
+use crate::engine::protocol::batch::{Batch, Expiry, Op, Outcome, Refusal};
+use crate::engine::protocol::room::{MemberAction, MemberReport, MemberStatus};
 
 /// There may be millions, so a member's row is read only when a command names them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +23,7 @@ pub struct Member {
     earlier_sessions: u32,
     blocked: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) enrolment: Option<Enrolment>,
+    pub(super) enrolment: Option<FrozenRank>,
 }
 
 impl Room {
@@ -82,8 +80,8 @@ impl Room {
     fn sessions_of(&self, member: Member) -> u32 {
         let has_had_session = member.number.is_some_and(|number| {
             let place = self.head.queue.placing().place_of(number);
-            matches!(self.roster.entry(place), Some(Entry::Session(_)))
-                || self.roster.expiry(place) == Some(Expiry::SessionEnded)
+            matches!(self.admissions.entry(place), Some(PlaceState::Session(_)))
+                || self.admissions.expiry(place) == Some(Expiry::SessionEnded)
         });
         member.earlier_sessions + u32::from(has_had_session)
     }
@@ -129,7 +127,7 @@ impl Room {
     fn void(&mut self, number: Number) {
         let place = self.head.queue.void(number);
         self.release(self.event.generation, place);
-        self.roster.clear(place);
+        self.admissions.clear(place);
     }
 
     fn describe(&self, subject: &Subject, member: Member) -> MemberStatus {

@@ -4,22 +4,22 @@
 //! it was asked, gives out the slots that it can, moves the call line, and says what to store.
 
 mod addresses;
+mod admissions;
 mod allowance;
 mod call_line;
 mod clock;
+mod deadlines;
 mod estimates;
-mod ledger;
 mod logbook;
 mod members;
 mod opening;
 mod operations;
 mod queue;
+mod ranks;
 mod records;
-mod roll;
-mod roster;
-mod sight;
 mod sleepers;
 mod slots;
+mod view;
 mod visits;
 
 use std::collections::BTreeMap;
@@ -27,45 +27,44 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use self::addresses::Addresses;
+use self::addresses::JoinsByAddress;
+use self::admissions::Admissions;
 use self::allowance::Allowance;
 use self::clock::{Clock, HEARTBEAT};
+use self::deadlines::Deadlines;
 use self::estimates::Estimates;
-use self::ledger::Ledger;
 use self::logbook::{Arrivals, Logbook, Observed};
 use self::members::Member;
 pub use self::members::Recalled;
-use self::operations::Receipt;
+use self::operations::AdmitReceipt;
 use self::queue::Queue;
-pub use self::records::Changes;
+use self::ranks::ClaimedRanks;
+pub use self::ranks::FrozenRanks;
+pub use self::records::RoomChanges;
 use self::records::Saved;
-use self::roll::Claims;
-pub use self::roll::Roll;
-use self::roster::Roster;
-pub use self::sight::{Lot, Sight};
 use self::sleepers::Sleepers;
-use super::credentials::Subject;
-use super::directory::Event;
-use super::history::Minute;
-use super::ids::{Place, Revision};
-use super::message::{Batch, Op, Reply};
-use super::polling::GRACE;
-use super::relay::MAX_SNAPSHOT_AGE;
-use super::settings::Settings;
-use super::snapshot::{Phase, Snapshot};
-use super::time::{Instant, MINUTE, Millis, seconds};
+use crate::engine::base::ids::{Place, Revision, Subject};
+use crate::engine::base::time::{Instant, MINUTE, Millis, seconds};
+use crate::engine::protocol::batch::{Batch, Op, Reply};
+use crate::engine::protocol::history::Minute;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timetable::GRACE;
+use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::state::Phase;
 
 #[derive(Debug)]
 pub struct Room {
     event: Rc<Event>,
-    head: Head,
-    roster: Roster,
-    claims: Claims,
+    head: RoomHead,
+    admissions: Admissions,
+    claims: ClaimedRanks,
     /// `admit` orders already carried out, by idempotency key.
-    receipts: Ledger<String, Receipt>,
+    receipts: Deadlines<String, AdmitReceipt>,
     /// Slot holders whom the rate keeps from starting, and when each is due back.
     held_back: BTreeMap<Place, Instant>,
-    addresses: Addresses,
+    addresses: JoinsByAddress,
     /// Members whom the current command has changed.
     changed_members: BTreeMap<Subject, Member>,
     arrivals: Arrivals,
@@ -78,7 +77,7 @@ pub struct Room {
 /// The part of a Room that is stored as one row, so that a batch of joins costs one write.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Head {
+struct RoomHead {
     revision: Revision,
     announcement: Announcement,
     clock: Clock,
@@ -89,7 +88,7 @@ struct Head {
     tally: Tally,
     logbook: Logbook,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    roll: Option<Roll>,
+    roll: Option<FrozenRanks>,
 }
 
 /// The last thing that every waiter had to be told, and at which revision.
@@ -116,14 +115,14 @@ struct Tally {
 #[must_use]
 pub struct Step<T> {
     pub reply: T,
-    pub changes: Changes,
+    pub changes: RoomChanges,
     /// The latest time at which [`Room::wake`] should be called, if nothing else happens.
     pub wake_at: Option<Instant>,
 }
 
 impl Room {
     pub fn new(event: Rc<Event>, now: Instant) -> Self {
-        let head = Head {
+        let head = RoomHead {
             // Generations follow the clock, so revisions keep rising when an event is made again.
             revision: Revision(event.generation.0),
             announcement: Announcement::default(),
@@ -134,18 +133,18 @@ impl Room {
             estimates: Estimates::default(),
             tally: Tally::default(),
             logbook: Logbook::default(),
-            roll: Roll::of(&event, now),
+            roll: FrozenRanks::of(&event, now),
         };
         Self::assemble(event, head, Saved::nothing())
     }
 
-    fn assemble(event: Rc<Event>, head: Head, saved: Saved) -> Self {
-        let (roster, receipts, held_back, addresses, changed_members) = Default::default();
+    fn assemble(event: Rc<Event>, head: RoomHead, saved: Saved) -> Self {
+        let (admissions, receipts, held_back, addresses, changed_members) = Default::default();
         let (claims, arrivals, observed, finished_minute) = Default::default();
         Self {
             event,
             head,
-            roster,
+            admissions,
             claims,
             receipts,
             held_back,
@@ -195,7 +194,7 @@ impl Room {
             if event.generation == self.event.generation {
                 self.change_settings(event);
             } else {
-                let Head { revision, tally: Tally { room_calls, rows_written, .. }, .. } =
+                let RoomHead { revision, tally: Tally { room_calls, rows_written, .. }, .. } =
                     self.head;
                 *self = Self::new(event, self.now());
                 self.head.revision = self.head.revision.max(revision);
@@ -241,7 +240,7 @@ impl Room {
     }
 
     fn waiting(&self) -> u32 {
-        self.head.queue.waiting(&self.claims) + self.roster.slots()
+        self.head.queue.waiting(&self.claims) + self.admissions.slots()
     }
 
     /// Whether everyone who polls when told would have been heard from by now.
@@ -254,14 +253,14 @@ impl Room {
     fn catch_up(&mut self, now: Instant, reported_outage: Millis) {
         let is_open = self.phase() == Phase::Open;
         let passage = self.head.clock.advance(now, is_open, reported_outage);
-        let Head { clock, queue, sleepers, allowance, estimates, .. } = &mut self.head;
+        let RoomHead { clock, queue, sleepers, allowance, estimates, .. } = &mut self.head;
         if let Some(outage) = passage.outage {
             sleepers.excuse(queue.judged() + 1, outage, clock.now());
             estimates.forget_shortage();
         }
         allowance.refill(&self.event.settings, passage.elapsed, clock.now());
         estimates.decay(passage.elapsed);
-        self.turn_the_page();
+        self.close_history_minute();
         self.fix_places_if_due();
     }
 
@@ -269,14 +268,14 @@ impl Room {
     fn review(&mut self) {
         let now = self.now();
         self.end_expired_sessions();
-        self.roster.forget_ended(now);
+        self.admissions.forget_ended(now);
         while self.receipts.pop_due(now.0).is_some() {}
         self.held_back.retain(|_, due| *due > now);
 
         if let Some(turn) = self.head.clock.running_turn_time() {
             let late = seconds(self.settings().late_seconds);
-            self.head.tally.missed += self.roster.lapse_slots(turn, late);
-            self.roster.forfeit_missed(turn);
+            self.head.tally.missed += self.admissions.lapse_slots(turn, late);
+            self.admissions.forfeit_missed(turn);
             self.head.queue.expire_late(turn, late);
         }
         let first_asleep = self.head.sleepers.first_asleep(now);
@@ -309,14 +308,14 @@ impl Room {
             waiting: self.waiting(),
             timetable: self.timetable(),
             pace: self.pace(),
-            ended: self.roster.ended().clone(),
-            offered: self.roster.offered().clone(),
+            ended: self.admissions.ended().clone(),
+            offered: self.admissions.offered().clone(),
             voided: queue.voided().clone(),
         })
     }
 
     fn finish<T>(&mut self, reply: impl FnOnce(&Self) -> T) -> Step<T> {
-        self.turn_the_page();
+        self.close_history_minute();
         self.note_counts();
         let beating = self.needs_heartbeat();
         if self.head.clock.set_beating(beating) {
@@ -333,7 +332,7 @@ impl Room {
             Some(self.now() + HEARTBEAT)
         } else {
             // Only tidying is left, which can wait until there is a minute's worth.
-            let due = [self.roster.next_expiry(), self.receipts.next_deadline().map(Instant)];
+            let due = [self.admissions.next_expiry(), self.receipts.next_deadline().map(Instant)];
             due.into_iter().flatten().min().map(|due| due + MINUTE)
         };
         let wake_at =
@@ -345,7 +344,7 @@ impl Room {
     fn needs_heartbeat(&self) -> bool {
         let can_admit =
             self.settings().rate_per_minute > 0 || self.head.allowance.credits.left() > 0;
-        let turns_run = self.roster.has_turns_running()
+        let turns_run = self.admissions.has_turns_running()
             || self.head.queue.has_late_places()
             || (self.waiting() > 0 && can_admit);
         (self.phase() == Phase::Open && turns_run) || (self.waiting() > 0 && !self.is_deserted())

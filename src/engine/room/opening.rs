@@ -1,12 +1,13 @@
 //! Before the doors open: the pre-queue, and the moment at which places are fixed.
 
 use super::Room;
-use crate::engine::draw::{Draw, Placing};
-use crate::engine::polling::Countdown;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::{Order, Settings};
-use crate::engine::snapshot::Phase;
-use crate::engine::time::Millis;
+use crate::engine::base::draw::{Draw, Placing};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Millis;
+use crate::engine::protocol::timetable::Countdown;
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::order::Order;
+use crate::engine::settings::state::Phase;
 
 /// Entrants learn their places at 200 a second, or within the longest sleep if that is faster.
 const SPREAD_PER_ENTRANT: Millis = 5;

@@ -2,24 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Expiring;
-use super::roster::Entry;
-use super::{Roll, Room, Step, Tally};
-use crate::engine::ids::{Generation, Place};
-use crate::engine::message::{AdmitOrder, Expiry, Operation, Report, Stats};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{DAY, Instant};
+use super::admissions::PlaceState;
+use super::deadlines::Expiring;
+use super::ranks::FrozenRanks;
+use super::{Room, Step, Tally};
+use crate::engine::base::ids::{Generation, Place};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{DAY, Instant};
+use crate::engine::protocol::batch::Expiry;
+use crate::engine::protocol::room::{AdmitOrder, Operation, Report, Stats};
 
 /// Idempotency keys are kept for a day. Past this many, the oldest go sooner.
 const MAX_RECEIPTS: u32 = 10_000;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct AdmitReceipt {
     order: AdmitOrder,
     until: Instant,
 }
 
-impl Expiring for Receipt {
+impl Expiring for AdmitReceipt {
     fn deadline(&self) -> u64 {
         self.until.0
     }
@@ -60,14 +62,14 @@ impl Room {
         Stats {
             joined: self.joined(),
             waiting: self.waiting(),
-            active: self.roster.sessions(),
+            active: self.admissions.sessions(),
             admitted,
             missed,
             released,
-            offered: self.roster.slots(),
+            offered: self.admissions.slots(),
             available: self.head.allowance.credits.left(),
             held: self.observed.held(self.now()),
-            ranked: self.roll().and_then(Roll::members),
+            ranked: self.roll().and_then(FrozenRanks::members),
             room_calls,
             rows_written,
         }
@@ -75,7 +77,10 @@ impl Room {
 
     /// Whether the place has a slot or a session.
     pub fn has_slot(&self, place: Place) -> bool {
-        matches!(self.roster.entry(place), Some(Entry::Slot { .. } | Entry::Session(_)))
+        matches!(
+            self.admissions.entry(place),
+            Some(PlaceState::Slot { .. } | PlaceState::Session(_))
+        )
     }
 
     pub fn is_checked_in(&self, place: Place) -> bool {
@@ -95,7 +100,7 @@ impl Room {
                 }
                 None => {}
             }
-            self.receipts.insert(key, Receipt { order, until: self.now() + DAY });
+            self.receipts.insert(key, AdmitReceipt { order, until: self.now() + DAY });
         }
         self.head.allowance.credits.order(order, self.head.clock.now());
         Ok(())
@@ -105,7 +110,7 @@ impl Room {
     fn release_by_operator(&mut self, generation: Generation, place: Place) -> Result<(), Problem> {
         self.release(generation, place);
         let is_over = generation == self.event.generation
-            && self.roster.expiry(place) == Some(Expiry::SessionEnded);
+            && self.admissions.expiry(place) == Some(Expiry::SessionEnded);
         if is_over || generation < self.event.generation {
             Ok(())
         } else {

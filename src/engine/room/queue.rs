@@ -11,11 +11,11 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::clock::TurnTime;
-use super::roll::Claims;
-use crate::engine::draw::Placing;
-use crate::engine::ids::{Number, Place};
-use crate::engine::places::Places;
-use crate::engine::time::Millis;
+use super::ranks::ClaimedRanks;
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Number, Place};
+use crate::engine::base::places::Places;
+use crate::engine::base::time::Millis;
 
 /// The bitmaps of spent tickets take up to 25 MB at this size. Past it, joins are refused.
 pub const MAX_TICKETS: u32 = 100_000_000;
@@ -103,7 +103,7 @@ impl Queue {
     }
 
     /// Everyone still to get a slot: those not yet served, and those who have come back.
-    pub fn waiting(&self, claims: &Claims) -> u32 {
+    pub fn waiting(&self, claims: &ClaimedRanks) -> u32 {
         let back = self.present.count_through(self.door) + self.present.count_shared(&self.ahead);
         self.issued.0 - self.served() - claims.unclaimed_after(self.door) + back
     }
@@ -130,7 +130,7 @@ impl Queue {
     }
 
     /// Nobody sleeps in a rank that is unclaimed, and one is passed only for someone behind it.
-    pub fn judge(&mut self, first_asleep: Option<Place>, claims: &Claims) {
+    pub fn judge(&mut self, first_asleep: Option<Place>, claims: &ClaimedRanks) {
         let last = claims.last_holder(self.last());
         let sleeper = first_asleep.map(|first| claims.holder_after(first.previous(), 1));
         self.judged = self.judged.max(sleeper.map_or(last, Place::previous).min(last));
@@ -155,7 +155,7 @@ impl Queue {
     }
 
     /// The next visitor, if `room` is enough for them and for everyone silent before them.
-    pub fn next_in_turn(&self, room: u32, claims: &Claims) -> Option<Place> {
+    pub fn next_in_turn(&self, room: u32, claims: &ClaimedRanks) -> Option<Place> {
         let next = self.present.first()?;
         let before = next.previous();
         let tickets = (before - self.door) - claims.unclaimed_between(self.door, before);
@@ -186,7 +186,7 @@ impl Queue {
     }
 
     /// Calls enough places that `target` people can be expected at the front.
-    pub fn call(&mut self, target: u32, spacing: f64, claims: &Claims) {
+    pub fn call(&mut self, target: u32, spacing: f64, claims: &ClaimedRanks) {
         // Those behind the line will be told to sleep again, so a judgement of them does not keep.
         self.judged = self.judged.min(self.line);
         if self.present.len() < target {

@@ -19,16 +19,15 @@ use super::allowance::Credits;
 use super::members::Member;
 use super::queue::Queue;
 use super::sleepers::Sleepers;
-use super::{Head, Room};
-use crate::engine::credentials::Subject;
-use crate::engine::history::Minute;
-use crate::engine::ids::Place;
-use crate::engine::problem::Problem;
-use crate::engine::storage::{Record, Writes, unreadable};
+use super::{Room, RoomHead};
+use crate::engine::base::ids::{Place, Subject};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::storage::{Record, Writes, unreadable};
+use crate::engine::protocol::history::Minute;
 
 /// Which rows a step has changed. [`Room::writes`] spells them out.
 #[derive(Debug, Default)]
-pub struct Changes {
+pub struct RoomChanges {
     all: bool,
     event: bool,
     head: bool,
@@ -41,7 +40,7 @@ pub struct Changes {
     pub members: BTreeMap<Subject, Member>,
 }
 
-impl Changes {
+impl RoomChanges {
     pub fn rows(&self) -> usize {
         let singles: usize = [self.event, self.head, self.arrivals, self.minute.is_some()]
             .map(usize::from)
@@ -71,12 +70,12 @@ impl Saved {
         Self { anything: false, event: false, arrivals: true, head: None }
     }
 
-    fn everything(head: &Head) -> Self {
+    fn everything(head: &RoomHead) -> Self {
         let head = (head.queue.clone(), head.sleepers.clone(), head.allowance.credits);
         Self { anything: true, event: true, arrivals: true, head: Some(head) }
     }
 
-    fn holds(&self, head: &Head) -> bool {
+    fn holds(&self, head: &RoomHead) -> bool {
         self.head.as_ref().is_some_and(|(queue, sleepers, credits)| {
             *queue == head.queue && *sleepers == head.sleepers && *credits == head.allowance.credits
         })
@@ -96,7 +95,7 @@ impl Room {
     pub fn restore(records: &[Record]) -> Result<Option<Self>, Problem> {
         let find = |key| records.iter().find(|record| record.key == key);
         let (Some(event), Some(head)) = (find("event"), find("head")) else { return Ok(None) };
-        let head: Head = head.read()?;
+        let head: RoomHead = head.read()?;
         let saved = Saved::everything(&head);
         let mut room = Self::assemble(Rc::new(event.read()?), head, saved);
         room.arrivals = find("arrivals").map(Record::read).transpose()?.unwrap_or_default();
@@ -104,30 +103,30 @@ impl Room {
             match record.key.split_once('/') {
                 Some(("place", place)) => {
                     let place = place.parse().map_err(|error| unreadable(&record.key, error))?;
-                    room.roster.set(Place(place), record.read()?);
+                    room.admissions.set(Place(place), record.read()?);
                 }
-                Some(("spent", _)) => room.roster.restore_chunk(&record.read()?),
+                Some(("spent", _)) => room.admissions.restore_chunk(&record.read()?),
                 Some(("claimed", _)) => room.claims.restore_chunk(&record.read()?),
                 Some(("receipt", key)) => room.receipts.insert(key.into(), record.read()?),
                 _ => {}
             }
         }
         room.reserve_ranks();
-        room.roster.take_changed();
+        room.admissions.take_changed();
         room.receipts.take_changed();
         Ok(Some(room))
     }
 
     /// A step that changed nothing but the time writes nothing, and keeps its revision.
-    pub(super) fn take_changes(&mut self) -> Changes {
-        let mut changes = Changes {
+    pub(super) fn take_changes(&mut self) -> RoomChanges {
+        let mut changes = RoomChanges {
             all: !self.saved.anything,
             event: !self.saved.event,
             head: false,
             arrivals: !self.saved.arrivals,
             minute: self.finished_minute.take(),
-            places: self.roster.take_changed(),
-            chunks: self.roster.take_changed_chunks(),
+            places: self.admissions.take_changed(),
+            chunks: self.admissions.take_changed_chunks(),
             claims: self.claims.take_changed_chunks(),
             receipts: self.receipts.take_changed(),
             members: std::mem::take(&mut self.changed_members),
@@ -140,7 +139,7 @@ impl Room {
         changes
     }
 
-    pub fn writes(&self, changes: &Changes) -> Writes {
+    pub fn writes(&self, changes: &RoomChanges) -> Writes {
         let mut writes = Writes { delete_all: changes.all, ..Writes::default() };
         if changes.event {
             writes.set("event", Some(&self.event));
@@ -155,10 +154,10 @@ impl Room {
             writes.set(Minute::key(minute.start), Some(minute));
         }
         for &place in &changes.places {
-            writes.set(format!("place/{}", place.0), self.roster.entry(place).as_ref());
+            writes.set(format!("place/{}", place.0), self.admissions.entry(place).as_ref());
         }
         for &index in &changes.chunks {
-            writes.set(format!("spent/{index}"), Some(&self.roster.chunk(index)));
+            writes.set(format!("spent/{index}"), Some(&self.admissions.chunk(index)));
         }
         for &index in &changes.claims {
             writes.set(format!("claimed/{index}"), Some(&self.claims.chunk(index)));

@@ -5,11 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::ids::Place;
-use crate::engine::outage::backoff;
-use crate::engine::polling::{GRACE, Timetable};
-use crate::engine::relay::MAX_SNAPSHOT_AGE;
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::timetable::{GRACE, Timetable};
+use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
 
 /// Timetables are remembered in this many steps of the longest sleep, which bounds their number.
 const STEPS: Millis = 60;

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use super::Room;
+use super::admissions::{PaidBy, PlaceState, Session};
 use super::queue::Queue;
-use super::roll::Roll;
-use super::roster::{Basis, Entry, Session};
-use crate::engine::directory::Event;
-use crate::engine::ids::Place;
-use crate::engine::polling::GRACE;
-use crate::engine::settings::Settings;
-use crate::engine::snapshot::Phase;
-use crate::engine::time::{Instant, MINUTE, Millis, SECOND, seconds};
+use super::ranks::FrozenRanks;
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, seconds};
+use crate::engine::protocol::timetable::GRACE;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::state::Phase;
 
 /// Live sessions are held in the object's 128 MB. This is the cap when `maxActive` is not lower.
 pub const MAX_SESSIONS: u32 = 250_000;
@@ -22,21 +22,21 @@ impl Room {
     }
 
     pub(super) fn free_under_cap(&self) -> u32 {
-        self.cap().saturating_sub(self.roster.sessions() + self.roster.slots())
+        self.cap().saturating_sub(self.admissions.sessions() + self.admissions.slots())
     }
 
-    fn room_by_rate(&self) -> u32 {
+    fn free_by_rate(&self) -> u32 {
         if self.settings().rate_per_minute == 0 { 0 } else { self.head.allowance.slots.whole() }
     }
 
     /// How many slots could be given this instant.
-    pub fn room(&self) -> u32 {
+    pub fn free_slots(&self) -> u32 {
         if self.phase() != Phase::Open {
             return 0;
         }
-        let promised = self.roster.slots_on(Basis::Order).len();
+        let promised = self.admissions.slots_on(PaidBy::Order).len();
         let by_order = self.head.allowance.credits.left().saturating_sub(promised);
-        self.room_by_rate().saturating_add(by_order).min(self.free_under_cap())
+        self.free_by_rate().saturating_add(by_order).min(self.free_under_cap())
     }
 
     pub(super) fn give_slots(&mut self) {
@@ -49,7 +49,7 @@ impl Room {
         }
 
         let (rate, late) = (self.settings().rate_per_minute, seconds(self.settings().late_seconds));
-        while let room @ 1.. = self.room() {
+        while let room @ 1.. = self.free_slots() {
             let door = self.head.queue.door();
             let passed = self.head.queue.pass_absent(self.head.clock.turn_time(), late);
             let never_came = self.claims.unclaimed_between(door, self.head.queue.door());
@@ -64,34 +64,35 @@ impl Room {
             }
             self.head.estimates.saw_slot_given(place_is_new, rate);
             let by_rate = rate > 0 && self.head.allowance.slots.try_take();
-            self.offer(place, if by_rate { Basis::Rate } else { Basis::Order });
+            self.offer(place, if by_rate { PaidBy::Rate } else { PaidBy::Order });
         }
     }
 
     /// Starts a turn. It lasts long enough for the holder's next poll, whatever `turnSeconds` says.
-    pub(super) fn offer(&mut self, place: Place, basis: Basis) {
+    pub(super) fn offer(&mut self, place: Place, basis: PaidBy) {
         let settings = self.settings();
         let turn = seconds(settings.turn_seconds).max(settings.poll.soon().longest + SECOND / 2);
-        let slot = Entry::Slot { basis, lapses_at: self.head.clock.turn_time() + turn };
-        if self.roster.entry(place) != Some(slot) {
-            self.roster.set(place, slot);
+        let slot = PlaceState::Slot { basis, lapses_at: self.head.clock.turn_time() + turn };
+        if self.admissions.entry(place) != Some(slot) {
+            self.admissions.set(place, slot);
         }
     }
 
     /// When the cap or an order shrinks, the last slots given go back to the head of the queue.
     fn take_back_slots(&mut self) {
-        while self.roster.slots_on(Basis::Order).len() > self.head.allowance.credits.left() {
-            self.take_back_last(&[Basis::Order]);
+        while self.admissions.slots_on(PaidBy::Order).len() > self.head.allowance.credits.left() {
+            self.take_back_last(&[PaidBy::Order]);
         }
-        while self.roster.slots() > self.cap().saturating_sub(self.roster.sessions()) {
-            self.take_back_last(&[Basis::Rate, Basis::Order]);
+        while self.admissions.slots() > self.cap().saturating_sub(self.admissions.sessions()) {
+            self.take_back_last(&[PaidBy::Rate, PaidBy::Order]);
         }
     }
 
-    fn take_back_last(&mut self, bases: &[Basis]) {
-        let last = bases.iter().filter_map(|&basis| self.roster.slots_on(basis).last_key()).max();
+    fn take_back_last(&mut self, bases: &[PaidBy]) {
+        let last =
+            bases.iter().filter_map(|&basis| self.admissions.slots_on(basis).last_key()).max();
         if let Some(&place) = last {
-            self.roster.clear(place);
+            self.admissions.clear(place);
             self.held_back.remove(&place);
             self.head.queue.check_in(place);
         }
@@ -100,8 +101,8 @@ impl Room {
     pub(super) fn change_settings(&mut self, event: Rc<Event>) {
         // Slots given at a higher rate might never be able to start at the new one.
         if event.settings.rate_per_minute < self.settings().rate_per_minute {
-            while self.roster.slots_on(Basis::Rate).len() > 0 {
-                self.take_back_last(&[Basis::Rate]);
+            while self.admissions.slots_on(PaidBy::Rate).len() > 0 {
+                self.take_back_last(&[PaidBy::Rate]);
             }
         }
         self.note_changes(&event.settings);
@@ -113,7 +114,7 @@ impl Room {
         // With nobody in it, an event can be scheduled and ordered afresh.
         if self.joined() == 0 {
             if event.settings.ranks_from() != self.settings().ranks_from() {
-                self.head.roll = Roll::of(&event, self.now());
+                self.head.roll = FrozenRanks::of(&event, self.now());
             }
             self.head.queue = Queue::default();
             self.reserve_ranks();
@@ -127,20 +128,20 @@ impl Room {
     pub(super) fn collect(
         &mut self,
         place: Place,
-        basis: Basis,
+        basis: PaidBy,
         is_pushed: bool,
     ) -> Option<Session> {
         let now = self.now();
         let allowed = match basis {
-            Basis::Rate => self.head.allowance.starts.try_take(),
-            Basis::Order => self.head.allowance.credits.try_take(),
+            PaidBy::Rate => self.head.allowance.starts.try_take(),
+            PaidBy::Order => self.head.allowance.credits.try_take(),
         };
         if !allowed {
             self.held_back.insert(place, now + self.settings().poll.soon().longest + GRACE);
             self.offer(place, basis);
             return None;
         }
-        if basis == Basis::Order {
+        if basis == PaidBy::Order {
             self.head.estimates.saw_ordered_start();
         }
         self.held_back.remove(&place);
@@ -153,7 +154,7 @@ impl Room {
         let Settings { turn_seconds, session_seconds, max_session_seconds, .. } = *self.settings();
         let life = seconds(turn_seconds.min(session_seconds).min(max_session_seconds));
         let session = Session { ends_at: (now + life).rounded_up_to(SECOND), ..session };
-        self.roster.set(place, Entry::Session(session));
+        self.admissions.set(place, PlaceState::Session(session));
         Some(session)
     }
 
@@ -161,14 +162,14 @@ impl Room {
     pub(super) fn end_expired_sessions(&mut self) {
         let now = self.now();
         let forfeit_at = self.head.clock.turn_time() + seconds(self.settings().late_seconds);
-        while let Some((session, is_reprieved)) =
-            self.roster.end_next_expired_session(now, forfeit_at)
+        while let Some((session, is_offered_again)) =
+            self.admissions.end_next_expired_session(now, forfeit_at)
         {
             self.head.estimates.saw_stay(session.ends_at - session.started_at);
-            if session.pushed == Some(Basis::Order) {
+            if session.pushed == Some(PaidBy::Order) {
                 self.head.allowance.credits.refund(session.started_at, now);
             }
-            if is_reprieved {
+            if is_offered_again {
                 self.head.tally.admitted -= 1;
                 self.head.tally.missed += 1;
             }
@@ -180,7 +181,7 @@ impl Room {
         let ends_at = (self.now() + duration).rounded_up_to(SECOND);
         let held = Session { ends_at: ends_at.max(session.ends_at), pushed: None, ..session };
         if held != session {
-            self.roster.set(place, Entry::Session(held));
+            self.admissions.set(place, PlaceState::Session(held));
         }
         held
     }

@@ -1,13 +1,15 @@
 //! The Room's answers to visitors.
 
+use super::Room;
+use super::admissions::{PlaceState, Session};
 use super::call_line::MAX_FRONT;
-use super::roster::{Entry, Session};
-use super::{Recalled, Room};
-use crate::engine::ids::{Generation, Number, Place};
-use crate::engine::message::{Address, Admission, Expiry, Op, Outcome, Refusal};
-use crate::engine::polling::{NEAR, Sleep};
-use crate::engine::snapshot::Phase;
-use crate::engine::time::{Instant, Millis, seconds};
+use super::members::Recalled;
+use crate::engine::base::ids::{Generation, Number, Place};
+use crate::engine::base::time::{Instant, Millis, seconds};
+use crate::engine::protocol::batch::{Address, Admission, Expiry, Op, Outcome, Refusal};
+use crate::engine::protocol::timetable::NEAR;
+use crate::engine::settings::poll::Sleep;
+use crate::engine::settings::state::Phase;
 
 /// Late visitors cannot be sent back behind the line, so their number needs a bound of its own.
 /// Past it they are told to poll again, without being checked in.
@@ -16,21 +18,22 @@ const MAX_PRESENT: u32 = 3 * MAX_FRONT;
 impl Room {
     pub(super) fn check_in(&mut self, generation: Generation, number: Number) {
         let Ok(place) = self.place_of(generation, number) else { return };
-        let needs_slot = matches!(self.roster.entry(place), None | Some(Entry::Missed { .. }));
+        let needs_slot =
+            matches!(self.admissions.entry(place), None | Some(PlaceState::Missed { .. }));
         let is_closed = matches!(self.phase(), Phase::Closed(_));
         if needs_slot
             && !is_closed
             && self.head.queue.present().len() < MAX_PRESENT
             && self.head.queue.check_in(place)
         {
-            self.roster.clear(place);
+            self.admissions.clear(place);
             self.head.estimates.saw_check_in();
         }
     }
 
     pub(super) fn release(&mut self, generation: Generation, place: Place) {
         if let Ok(session) = self.session(generation, place) {
-            self.roster.set(place, Entry::Ended { tokens_until: session.ends_at });
+            self.admissions.set(place, PlaceState::Ended { tokens_until: session.ends_at });
             self.head.estimates.saw_stay(self.now() - session.started_at);
             self.head.tally.released += 1;
         }
@@ -68,14 +71,14 @@ impl Room {
             return Err(Expiry::Blocked);
         }
         let place = self.head.queue.placing().place_of(number);
-        let too_late = self.head.queue.is_expired(place) && self.roster.entry(place).is_none();
-        self.roster.expiry(place).or(too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
+        let too_late = self.head.queue.is_expired(place) && self.admissions.entry(place).is_none();
+        self.admissions.expiry(place).or(too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
     }
 
     pub(super) fn session(&self, generation: Generation, place: Place) -> Result<Session, Expiry> {
-        match self.roster.entry(place) {
+        match self.admissions.entry(place) {
             _ if generation != self.event.generation => Err(Expiry::Reset),
-            Some(Entry::Session(session)) => Ok(session),
+            Some(PlaceState::Session(session)) => Ok(session),
             _ => Err(Expiry::SessionEnded),
         }
     }
@@ -96,7 +99,7 @@ impl Room {
         }
 
         let (has_room, is_alone) =
-            (self.head.queue.waiting(&self.claims) < self.room(), self.waiting() == 0);
+            (self.head.queue.waiting(&self.claims) < self.free_slots(), self.waiting() == 0);
         let claimed = rank.and_then(|rank| self.claim(rank));
         let issue =
             || self.head.queue.issue().inspect(|&number| self.note_arrival(number, is_alone));
@@ -109,11 +112,11 @@ impl Room {
 
     fn poll(&mut self, number: Number, place: Place, is_pushed: bool) -> Outcome {
         let poll = self.settings().poll;
-        match (self.roster.entry(place), self.phase()) {
-            (Some(Entry::Session(session)), _) if is_pushed => self.admit(place, session),
-            (Some(Entry::Session(session)), _) => self.confirm(place, session),
+        match (self.admissions.entry(place), self.phase()) {
+            (Some(PlaceState::Session(session)), _) if is_pushed => self.admit(place, session),
+            (Some(PlaceState::Session(session)), _) => self.confirm(place, session),
             (_, Phase::Closed(closure)) => Outcome::Closed(closure),
-            (Some(Entry::Slot { basis, .. }), Phase::Open) => {
+            (Some(PlaceState::Slot { basis, .. }), Phase::Open) => {
                 match self.collect(place, basis, is_pushed) {
                     Some(session) => {
                         self.note_wait(number);
@@ -122,7 +125,7 @@ impl Room {
                     None => Outcome::CheckedIn { eta: Some(poll.min_ms), sleep: poll.soon() },
                 }
             }
-            (Some(Entry::Slot { basis, .. }), _) => {
+            (Some(PlaceState::Slot { basis, .. }), _) => {
                 // They are here, so they get a whole turn when the event resumes.
                 self.offer(place, basis);
                 Outcome::CheckedIn { eta: None, sleep: self.sleep_of(NEAR as f64) }

@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{MAX_COUNT, Secret, at_most, document, within};
-use crate::engine::input;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Instant, Timestamp};
+use super::document;
+use super::limits::{MAX_COUNT, at_most, strong, within};
+use super::site::SecretSection;
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Timestamp};
 
 /// Every viewer is sent this many rows at first, and again when a newcomer takes the lead.
 const MAX_TOP: u32 = 100;
@@ -26,17 +28,11 @@ pub struct BoardSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ends_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub invites: Option<Keyed>,
+    pub invites: Option<SecretSection>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub origin_access: Option<Keyed>,
+    pub origin_access: Option<SecretSection>,
     pub writes_per_minute: u32,
     pub expected_viewers: u32,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, expecting = "an object with a secret")]
-pub struct Keyed {
-    pub secret: Secret,
 }
 
 impl Default for BoardSettings {
@@ -77,7 +73,7 @@ impl BoardSettings {
         for (field, section) in
             [("invites.secret", &it.invites), ("originAccess.secret", &it.origin_access)]
         {
-            section.iter().try_for_each(|section| section.secret.check_strength(field))?;
+            section.iter().try_for_each(|section| strong(field, &section.secret))?;
         }
         Ok(it)
     }

@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::engine::input;
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
 
 /// Each of these has a field `secret`, which is never shown.
 const SECRET_SECTIONS: &[&str] =

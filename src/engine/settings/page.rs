@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::site::is_host;
-use super::{at_most, invalid};
-use crate::engine::edge::theme;
-use crate::engine::problem::Problem;
-use crate::engine::routes::scheme_and_host;
+use super::limits::{at_most, invalid};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::urls::{is_host, web_url};
 
 const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
@@ -101,10 +99,10 @@ impl PageSettings {
         hex::FromHex::from_hex(doubled.as_deref().unwrap_or(digits)).ok()
     }
 
-    /// The host of the logo, if it is on another site.
-    pub fn logo_host(&self) -> Option<&str> {
-        let (scheme, host) = scheme_and_host(self.logo_url.as_ref()?)?;
-        (scheme == "https" && is_host(host)).then_some(host)
+    /// The host of the logo, with any port, if it is on another site.
+    pub fn logo_host(&self) -> Option<String> {
+        let url = web_url(self.logo_url.as_ref()?).filter(|url| url.scheme() == "https")?;
+        is_host(url.authority()).then(|| url.authority().into())
     }
 
     pub(super) fn check(&self) -> Result<(), Problem> {
@@ -119,7 +117,9 @@ impl PageSettings {
         }
         if let Some(template) = &self.template {
             at_most("page.template", template.len(), MAX_TEMPLATE_BYTES, "bytes")?;
-            theme::compile(template.clone()).map_err(|error| invalid("page.template", error))?;
+            minijinja::Environment::new()
+                .add_template("waiting.html", template)
+                .map_err(|error| invalid("page.template", error))?;
         }
         self.check_strings()
     }

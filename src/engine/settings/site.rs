@@ -1,38 +1,28 @@
 //! How an event fits into the sites around it: other origins, cookies, and a CDN in front.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use super::{Secret, Settings, at_most, invalid};
-use crate::engine::problem::Problem;
+use super::limits::{invalid, strong};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::secret::Secret;
+use crate::engine::base::urls::{bare_origin, is_host, web_url};
 
 /// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`.
+///
+/// Any text is read, so that stored settings always load. [`Self::check`] refuses what is no origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(from = "String")]
 pub struct AllowedOrigin(String);
 
-impl TryFrom<String> for AllowedOrigin {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
-        let parse = || {
-            let (scheme, host) = origin.split_once("://")?;
-            let usual_port =
-                [("http", ":80"), ("https", ":443")].into_iter().find(|it| it.0 == scheme)?.1;
-            let host = host.strip_suffix(usual_port).unwrap_or(host);
-            is_host(host.strip_prefix("*.").unwrap_or(host))
-                .then(|| Self(format!("{scheme}://{host}")))
-        };
-        parse().ok_or_else(|| {
-            format!(
-                "{text:.80} is not an origin like https://shop.example.com or https://*.example.com"
-            )
-        })
+impl From<String> for AllowedOrigin {
+    fn from(text: String) -> Self {
+        Self(bare_origin(&text).unwrap_or(text))
     }
 }
 
 impl AllowedOrigin {
-    fn allows(&self, origin: &str) -> bool {
+    pub(super) fn allows(&self, origin: &str) -> bool {
         match self.0.split_once('*') {
             None => self.0 == origin,
             Some((scheme, suffix)) => origin
@@ -40,12 +30,19 @@ impl AllowedOrigin {
                 .is_some_and(|host| is_host(host) && host.ends_with(suffix)),
         }
     }
-}
 
-/// A name or an address, with or without a port, and nothing that could turn it into another.
-pub fn is_host(text: &str) -> bool {
-    (1..=260).contains(&text.len())
-        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b".-_:[]".contains(&b))
+    pub(super) fn check(&self, index: usize) -> Result<(), Problem> {
+        let is_plain = |url: Url| {
+            let host = url.authority();
+            is_host(host.strip_prefix("*.").unwrap_or(host))
+        };
+        if bare_origin(&self.0).is_some() && web_url(&self.0).is_some_and(is_plain) {
+            return Ok(());
+        }
+        let examples = "https://shop.example.com or https://*.example.com";
+        let fault = format!("{:.80} is not an origin like {examples}", self.0);
+        Err(invalid(&format!("allowedOrigins[{index}]"), fault))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,47 +79,38 @@ pub struct TrustedProxy {
     pub host_header: Option<String>,
 }
 
-/// The bearer token with which this event's origin may admit, release, hold and set stock.
+/// A section that holds nothing but a secret, such as `originAccess`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, expecting = "an object with a secret")]
-pub struct OriginAccess {
+pub struct SecretSection {
     pub secret: Secret,
 }
 
-impl Settings {
-    pub fn allows_origin(&self, origin: &str) -> bool {
-        self.allowed_origins.iter().any(|allowed| allowed.allows(origin))
-    }
-
-    pub(super) fn check_site(&self) -> Result<(), Problem> {
-        at_most("allowedOrigins", self.allowed_origins.len(), 100, "origins")?;
-        if self
-            .cookie
-            .domain
-            .as_ref()
-            .is_some_and(|domain| !is_host(domain) || domain.contains(':'))
-        {
-            return Err(invalid(
-                "cookie.domain",
-                "must be a domain like example.com, with no scheme or port",
-            ));
+impl CookieSettings {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        if self.domain.as_ref().is_some_and(|domain| !is_host(domain) || domain.contains(':')) {
+            let fault = "must be a domain like example.com, with no scheme or port";
+            return Err(invalid("cookie.domain", fault));
         }
-        if let Some(TrustedProxy { secret, ip_header, host_header }) = &self.trusted_proxy {
-            secret.check_strength("trustedProxy.secret")?;
-            let is_name = |name: &String| {
-                (1..=64).contains(&name.len())
-                    && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
-            };
-            for (field, name) in
-                [("trustedProxy.ipHeader", ip_header), ("trustedProxy.hostHeader", host_header)]
-            {
-                if !name.as_ref().is_none_or(is_name) {
-                    return Err(invalid(field, "must be the name of a header"));
-                }
+        Ok(())
+    }
+}
+
+impl TrustedProxy {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        strong("trustedProxy.secret", &self.secret)?;
+        let is_name = |name: &String| {
+            (1..=64).contains(&name.len())
+                && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
+        };
+        for (field, name) in [
+            ("trustedProxy.ipHeader", &self.ip_header),
+            ("trustedProxy.hostHeader", &self.host_header),
+        ] {
+            if !name.as_ref().is_none_or(is_name) {
+                return Err(invalid(field, "must be the name of a header"));
             }
         }
-        self.origin_access
-            .iter()
-            .try_for_each(|access| access.secret.check_strength("originAccess.secret"))
+        Ok(())
     }
 }

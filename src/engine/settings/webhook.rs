@@ -1,15 +1,15 @@
 //! Where an event's notifications go, and when they are due.
 
-use std::net::IpAddr;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{NaiveTime, Timelike};
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use super::{DURATION_SECONDS, Secret, at_most, invalid, is_host, within};
-use crate::engine::problem::Problem;
-use crate::engine::routes::{host_name, scheme_and_host};
-use crate::engine::time::{DAY, Instant, Millis, seconds};
+use super::limits::{DURATION_SECONDS, at_most, invalid, within};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::secret::Secret;
+use crate::engine::base::time::{DAY, Instant, Millis, seconds};
+use crate::engine::base::urls::{is_loopback, web_url};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object with url and secret")]
@@ -87,12 +87,7 @@ impl Webhook {
     }
 
     fn has_safe_url(&self) -> bool {
-        let (scheme, host) = scheme_and_host(&self.url).unwrap_or_default();
-        let name = host_name(host);
-        let is_loopback = name == "localhost"
-            || name.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback());
-        is_host(host)
-            && !self.url.contains(char::is_whitespace)
-            && (scheme == "https" || (scheme == "http" && is_loopback))
+        let is_safe = |url: Url| url.scheme() == "https" || is_loopback(&url);
+        !self.url.contains(char::is_whitespace) && web_url(&self.url).is_some_and(is_safe)
     }
 }

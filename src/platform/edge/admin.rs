@@ -8,17 +8,21 @@ use serde_json::{Value, json};
 use super::Edge;
 use super::answer::Answer;
 use super::reporting::log_change;
-use crate::engine::credentials::AdminToken;
-use crate::engine::directory::{Change, Changed, Directory, Event, Listed, Reading, ToDirectory};
+use crate::engine::base::ids::{EventId, SessionId};
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::SecretDigest;
+use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::credentials::bearer::check_bearer;
 use crate::engine::edge::access::{Role, origin_role};
 use crate::engine::edge::api::{self, Admin, Route};
-use crate::engine::ids::{EventId, SessionId};
-use crate::engine::input;
-use crate::engine::message::{MemberReport, Operation, Report, ToRoom};
-use crate::engine::notifier::ToNotifier;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{Millis, SECOND};
+use crate::engine::protocol::directory::{CatalogReply, ChangeReply, ToDirectory};
+use crate::engine::protocol::notifier::ToNotifier;
+use crate::engine::protocol::room::{MemberReport, Operation, Report, ToRoom};
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::catalog::{Catalog, CatalogItem};
+use crate::engine::settings::change::Change;
+use crate::engine::settings::event::Event;
 use crate::platform::rpc::Object;
 use crate::platform::runtime::now;
 
@@ -34,7 +38,11 @@ impl Edge {
         let role = self.role(route).await?;
         role.permit(action)?;
         let known_id = || {
-            route.event.parse::<EventId>().map(Listed::Event).map_err(|_| Problem::unknown_event())
+            route
+                .event
+                .parse::<EventId>()
+                .map(CatalogItem::Event)
+                .map_err(|_| Problem::unknown_event())
         };
         match action {
             Admin::List => {
@@ -46,8 +54,11 @@ impl Edge {
                 Ok(Answer::json(&self.latest_directory().await?.event(route.event)?.view()))
             }
             Admin::Put => {
-                self.change(Listed::Event(route.event.parse()?), Change::Put(self.body().await?))
-                    .await
+                self.change(
+                    CatalogItem::Event(route.event.parse()?),
+                    Change::Put(self.body().await?),
+                )
+                .await
             }
             Admin::Patch => {
                 let patch = self.body().await?;
@@ -106,8 +117,10 @@ impl Edge {
 
     pub(super) async fn role(self: &Rc<Self>, route: &Route<'_>) -> Result<Role, Problem> {
         let (secrets, header) = (self.isolate.secrets()?, self.request.header("authorization"));
-        let Err(refusal) = secrets.admin.check(header.as_deref()) else { return Ok(Role::Admin) };
-        let is = |token: &AdminToken| token.check(header.as_deref()).is_ok();
+        let Err(refusal) = check_bearer(&secrets.admin, header.as_deref()) else {
+            return Ok(Role::Admin);
+        };
+        let is = |token: &SecretDigest| check_bearer(token, header.as_deref()).is_ok();
         if secrets.reader.as_ref().is_some_and(is) {
             return Ok(Role::Reader);
         }
@@ -127,10 +140,10 @@ impl Edge {
     }
 
     /// Operators read what they have just written, from whichever isolate.
-    pub(super) async fn latest_directory(&self) -> Result<Rc<Directory>, Problem> {
+    pub(super) async fn latest_directory(&self) -> Result<Rc<Catalog>, Problem> {
         let read = async |known| {
             Object::Directory
-                .call::<Reading>(&self.isolate.env, &ToDirectory::Read { known }, TIMEOUT)
+                .call::<CatalogReply>(&self.isolate.env, &ToDirectory::Read { known }, TIMEOUT)
                 .await
         };
         self.isolate.directory.refresh(read).await?;
@@ -140,12 +153,12 @@ impl Edge {
     /// Answers 202 if the change is stored and its object has yet to hear of it.
     pub(super) async fn change(
         self: &Rc<Self>,
-        listed: Listed,
+        listed: CatalogItem,
         change: Change,
     ) -> Result<Answer, Problem> {
         let action = change.name();
         let (message, sent_at) = (ToDirectory::Change(listed.clone(), change), now());
-        let Changed { directory, in_force } =
+        let ChangeReply { catalog: directory, in_force } =
             Object::Directory.call(&self.isolate.env, &message, TIMEOUT).await?;
         log_change(&listed, action);
         self.isolate.directory.remember(directory.clone(), sent_at);
@@ -171,7 +184,7 @@ impl Edge {
     ) -> Result<T, Problem> {
         let (event, sent_at) = (self.known_event(id).await?, now());
         let report = Object::Room(&event.id).call(&self.isolate.env, &message, TIMEOUT).await?;
-        self.isolate.line(&event).hop.borrow_mut().remember(snapshot_of(&report).clone(), sent_at);
+        self.isolate.line(&event).link.borrow_mut().remember(snapshot_of(&report).clone(), sent_at);
         Ok(report)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use web_sys::{Response, ResponseInit};
 
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem};
 use crate::platform::runtime::rng;
 
 #[wasm_bindgen(module = "/src/platform/edge/relayed.js")]

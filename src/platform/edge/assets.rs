@@ -6,8 +6,8 @@ use wasm_bindgen::prelude::*;
 
 use super::answer::Answer;
 use super::incoming::Incoming;
+use crate::engine::base::problem::{Code, Problem};
 use crate::engine::edge::theme::Theme;
-use crate::engine::problem::{Code, Problem};
 
 const DASHBOARD_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
     img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";

@@ -7,12 +7,15 @@ use serde_json::{Value, json};
 use super::Edge;
 use super::admin::TIMEOUT;
 use super::answer::Answer;
-use crate::engine::board::{Listing, Scoring, ToBoard, Transfer, Write};
-use crate::engine::directory::{Change, Listed};
+use crate::engine::base::ids::BoardId;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{MINUTE, Millis};
 use crate::engine::edge::api::{self, BoardAdmin, Route};
-use crate::engine::ids::BoardId;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{MINUTE, Millis};
+use crate::engine::protocol::board::{ToBoard, Transfer};
+use crate::engine::protocol::score_entry::{ScoreWrite, Scoring};
+use crate::engine::settings::board_listing::BoardListing;
+use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::settings::change::Change;
 use crate::platform::rpc::{Load, Object};
 
 /// It includes the time that the file takes to arrive.
@@ -27,7 +30,7 @@ impl Edge {
         self.role(route).await?.permit_on_board(action)?;
         let id = route.board;
         let known =
-            || id.parse::<BoardId>().map(Listed::Board).map_err(|_| Problem::unknown_board());
+            || id.parse::<BoardId>().map(CatalogItem::Board).map_err(|_| Problem::unknown_board());
         let member = || {
             route
                 .subject()
@@ -41,7 +44,7 @@ impl Edge {
             }
             BoardAdmin::Get => Ok(Answer::json(&self.latest_directory().await?.board(id)?.view())),
             BoardAdmin::Put => {
-                self.change(Listed::Board(id.parse()?), Change::Put(self.body().await?)).await
+                self.change(CatalogItem::Board(id.parse()?), Change::Put(self.body().await?)).await
             }
             BoardAdmin::Patch => self.change(known()?, Change::Patch(self.body().await?)).await,
             BoardAdmin::Delete => self.change(known()?, Change::Delete).await,
@@ -53,7 +56,7 @@ impl Edge {
             }
             BoardAdmin::Score => self.serve_score(id).await,
             BoardAdmin::Remove => {
-                let write = Write { member: member()?, name: None, scoring: Scoring::Remove };
+                let write = ScoreWrite { member: member()?, name: None, scoring: Scoring::Remove };
                 self.ask_board(id, ToBoard::Write(write, None)).await.map(|_| Answer::empty(204))
             }
             BoardAdmin::Export => Ok(self
@@ -73,12 +76,15 @@ impl Edge {
             let answer = self.transfer(id, import, Load::Body(self.request.raw.body())).await?;
             return Ok(answer.header("content-type", "application/json"));
         }
-        let write = Write::parse(self.body().await?)?;
+        let write = ScoreWrite::parse(self.body().await?)?;
         Ok(Answer::json(&self.ask_board(id, ToBoard::Write(write, idempotency_key)).await?))
     }
 
     /// A board that was made a moment ago may be missing from this isolate's copy.
-    pub(super) async fn known_board(self: &Rc<Self>, id: &str) -> Result<Rc<Listing>, Problem> {
+    pub(super) async fn known_board(
+        self: &Rc<Self>,
+        id: &str,
+    ) -> Result<Rc<BoardListing>, Problem> {
         match self.directory().await?.board(id) {
             Ok(board) => Ok(board.clone()),
             Err(_) => self.latest_directory().await?.board(id).cloned(),

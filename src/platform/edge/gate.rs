@@ -12,16 +12,14 @@ use worker::worker_sys::Context;
 use super::Edge;
 use super::answer::Answer;
 use super::proxy::{Forwarded, Origin, pass_on};
-
 use super::welcome::Welcome;
-use crate::engine::directory::Event;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Millis, SECOND};
 use crate::engine::edge::api::V1;
-use crate::engine::edge::cookies::Carried;
+use crate::engine::edge::cookies::Credential;
 use crate::engine::edge::gate::{TokenState, guard, is_navigation, token_state};
-
-use crate::engine::edge::standing::Standing;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Millis, SECOND};
+use crate::engine::settings::event::Event;
+use crate::engine::standing::body::Standing;
 use crate::platform::runtime::{now, settled, sleep, within};
 use crate::platform::tokens::Token;
 
@@ -90,7 +88,7 @@ impl Edge {
         standing: &Standing,
     ) -> Option<Pass> {
         let (keys, text) = (self.isolate.keys().ok()?, standing.status.token()?);
-        let token = self.isolate.notary.verify(keys, &event.id, text.into()).await.ok()?;
+        let token = self.isolate.signer.verify(keys, &event.id, text.into()).await.ok()?;
         Some(Pass { token, in_cookie: true, cookies: self.cookies_for(event, standing) })
     }
 
@@ -161,7 +159,7 @@ impl Edge {
         }
         let new_token =
             new_token.or_else(|| token.successor.borrow().clone()).filter(|_| in_cookie);
-        cookies.extend(new_token.map(|text| self.cookie(event, Carried::Token, &text)));
+        cookies.extend(new_token.map(|text| self.cookie(event, Credential::Token, &text)));
         for cookie in cookies {
             forwarded.set_cookie(&cookie)?;
         }

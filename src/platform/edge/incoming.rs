@@ -7,13 +7,13 @@ use js_sys::Reflect;
 use wasm_bindgen::prelude::*;
 use web_sys::Request;
 
-use crate::engine::directory::Directory;
+use crate::engine::base::ids::EventId;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::urls::is_host;
 use crate::engine::edge::api::MAX_BODY_BYTES;
-use crate::engine::edge::cookies::Carried;
-use crate::engine::edge::gate::Knock;
-use crate::engine::ids::EventId;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::is_host;
+use crate::engine::edge::cookies::Credential;
+use crate::engine::edge::gate::GateRequest;
+use crate::engine::settings::catalog::Catalog;
 use crate::platform::body;
 use crate::platform::runtime::constant;
 
@@ -71,7 +71,7 @@ impl Incoming {
     }
 
     /// Believes the headers of a proxy that knows its secret.
-    pub fn trust_proxies(&self, directory: &Directory) {
+    pub fn trust_proxies(&self, directory: &Catalog) {
         let proxies = directory.trusted_proxies();
         let Some(secret) = proxies.first().and_then(|_| self.header("anteroom-proxy-secret"))
         else {
@@ -142,13 +142,13 @@ impl Incoming {
     }
 
     /// The header wins over cookies.
-    pub fn offered(&self, carried: Carried, event: &EventId) -> Offered {
-        if let Some(value) = self.header(carried.header()).filter(|value| !value.is_empty()) {
+    pub fn offered(&self, credential: Credential, event: &EventId) -> Offered {
+        if let Some(value) = self.header(credential.header()).filter(|value| !value.is_empty()) {
             return Offered { values: vec![value], in_cookie: false };
         }
         let cookies = self.cookies.get_or_init(|| self.header("cookie").unwrap_or_default());
         Offered {
-            values: carried.find(event, cookies).map(String::from).collect(),
+            values: credential.find(event, cookies).map(String::from).collect(),
             in_cookie: true,
         }
     }
@@ -187,7 +187,7 @@ impl Incoming {
     }
 }
 
-impl Knock for Incoming {
+impl GateRequest for Incoming {
     fn method(&self) -> &str {
         self.method()
     }

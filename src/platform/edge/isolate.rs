@@ -9,26 +9,26 @@ use worker::Env;
 
 use super::proxy::Origin;
 use super::reporting::Sampler;
-
-use crate::engine::credentials::Keys;
-use crate::engine::directory::Event;
-use crate::engine::ids::EventId;
-use crate::engine::problem::Problem;
-use crate::engine::relay::Tier;
-use crate::platform::directory_copy::DirectoryCopy;
-use crate::platform::line::Line;
+use crate::engine::base::ids::EventId;
+use crate::engine::base::problem::Problem;
+use crate::engine::credentials::keys::Keys;
+use crate::engine::protocol::relay::RelaySetup;
+use crate::engine::relay::room_link::Tier;
+use crate::engine::settings::event::Event;
+use crate::platform::catalog_copy::CatalogCopy;
+use crate::platform::room_client::RoomClient;
 use crate::platform::secrets::{Secrets, variable};
-use crate::platform::tokens::Notary;
+use crate::platform::tokens::TokenSigner;
 
 pub struct Isolate {
     pub env: Env,
     secrets: Result<Secrets, Problem>,
     pub origin: Result<Origin, Problem>,
     pub turnstile_url: Option<String>,
-    pub notary: Notary,
+    pub signer: TokenSigner,
     pub sampler: Sampler,
-    pub directory: DirectoryCopy,
-    lines: RefCell<BTreeMap<EventId, Rc<Line>>>,
+    pub directory: CatalogCopy,
+    lines: RefCell<BTreeMap<EventId, Rc<RoomClient>>>,
 }
 
 impl Isolate {
@@ -50,9 +50,9 @@ impl Isolate {
             secrets: Secrets::read(&env),
             origin: Origin::new(variable(&env, "ORIGIN")),
             turnstile_url: variable(&env, "TURNSTILE_VERIFY_URL"),
-            notary: Notary::default(),
+            signer: TokenSigner::default(),
             sampler: Sampler::default(),
-            directory: DirectoryCopy::default(),
+            directory: CatalogCopy::default(),
             lines: RefCell::default(),
             env,
         }
@@ -67,15 +67,15 @@ impl Isolate {
     }
 
     /// This isolate's line to the event's Room.
-    pub fn line(&self, event: &Event) -> Rc<Line> {
+    pub fn line(&self, event: &Event) -> Rc<RoomClient> {
         let mut lines = self.lines.borrow_mut();
         let line = lines.get(&event.id).cloned().unwrap_or_else(|| {
             if let Ok(directory) = self.directory.last() {
                 lines.retain(|id, _| directory.event(id.as_str()).is_ok());
             }
-            lines.entry(event.id.clone()).or_insert(Rc::new(Line::new(Tier::Edge))).clone()
+            lines.entry(event.id.clone()).or_insert(Rc::new(RoomClient::new(Tier::Edge))).clone()
         });
-        line.hop.borrow_mut().brief(event.briefing());
+        line.link.borrow_mut().set_up(RelaySetup::of(&event));
         line
     }
 }

@@ -6,19 +6,21 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Request, RequestInit, Response, WorkerGlobalScope};
 
 use super::Edge;
-
-use crate::engine::credentials::{Subject, Ticket};
-use crate::engine::directory::Event;
-use crate::engine::edge::api::Application;
-use crate::engine::edge::cookies::Carried;
-use crate::engine::edge::gate::Knock;
-use crate::engine::edge::standing::{Standing, Status};
+use crate::engine::base::ids::Subject;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::base::urls::host_name;
+use crate::engine::credentials::invite::invited_member;
+use crate::engine::credentials::ticket::Ticket;
+use crate::engine::edge::api::JoinBody;
+use crate::engine::edge::cookies::Credential;
+use crate::engine::edge::gate::GateRequest as _;
 use crate::engine::edge::turnstile;
-use crate::engine::message::{Expiry, Op};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::routes::host_name;
-use crate::engine::settings::Turnstile;
-use crate::engine::time::{Millis, SECOND};
+use crate::engine::protocol::batch::{Expiry, Op};
+use crate::engine::settings::event::Event;
+use crate::engine::settings::joining::Turnstile;
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::status::Status;
 use crate::platform::runtime::{fetch, now, rng, settled, within};
 
 const VERIFY_TIMEOUT: Millis = 3 * SECOND;
@@ -34,7 +36,7 @@ impl Edge {
     pub(super) async fn arrive(
         self: &Rc<Self>,
         event: &Rc<Event>,
-        application: &Application,
+        application: &JoinBody,
     ) -> Result<Arrival, Problem> {
         let member = self.member(event, application);
         // On a shared computer, the ticket left behind may be another member's.
@@ -73,7 +75,7 @@ impl Edge {
         &self,
         event: &Event,
         member: Option<Subject>,
-        application: &Application,
+        application: &JoinBody,
     ) -> Result<Standing, Problem> {
         let keys = self.isolate.keys()?;
         if let Some(turnstile) = &event.settings.turnstile {
@@ -93,12 +95,11 @@ impl Edge {
         Ok(Standing { ticket: Some(ticket), ..standing.for_entrant(number, event, &snapshot) })
     }
 
-    fn member(&self, event: &Event, application: &Application) -> Result<Option<Subject>, Problem> {
+    fn member(&self, event: &Event, application: &JoinBody) -> Result<Option<Subject>, Problem> {
         let Some(invites) = &event.settings.invites else { return Ok(None) };
         let in_cookie =
-            || self.request.offered(Carried::Invite, &event.id).values.into_iter().next();
-        let read =
-            |invite: &str| Subject::of_invite(invite, &invites.secret, event.id.as_str(), now());
+            || self.request.offered(Credential::Invite, &event.id).values.into_iter().next();
+        let read = |invite: &str| invited_member(invite, &invites.secret, event.id.as_str(), now());
         match (application.invite.as_deref().map(read), invites.required) {
             (Some(member), _) => member.map(Some),
             (None, required) => match in_cookie().as_deref().map(read) {

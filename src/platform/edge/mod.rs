@@ -32,8 +32,8 @@ use worker::{Env, worker_sys};
 use self::answer::Answer;
 use self::incoming::Incoming;
 use self::isolate::Isolate;
+use crate::engine::base::problem::Problem;
 use crate::engine::edge::api::{Endpoint, ROOT, Route};
-use crate::engine::problem::Problem;
 use crate::platform::runtime::on_one_clock_reading;
 
 /// One request, and what it needs to be served.

@@ -6,10 +6,10 @@ use serde_json::Value;
 use super::Edge;
 use super::admin::TIMEOUT;
 use super::answer::Answer;
-use crate::engine::directory::Event;
-use crate::engine::input;
-use crate::engine::notifier::{Contact, ToNotifier};
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::protocol::notifier::{Contact, ToNotifier};
+use crate::engine::settings::event::Event;
 use crate::platform::rpc::Object;
 
 impl Edge {

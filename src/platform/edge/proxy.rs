@@ -5,9 +5,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Headers, Request, Response, Url};
 
 use super::incoming::Incoming;
-
-use crate::engine::edge::gate::Knock;
-use crate::engine::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::edge::gate::GateRequest as _;
 
 #[wasm_bindgen(module = "/src/platform/edge/forward.js")]
 extern "C" {

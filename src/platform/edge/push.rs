@@ -10,17 +10,15 @@ use worker::worker_sys::Context;
 use super::Edge;
 use super::answer::{Answer, or_else};
 use super::visitor::origin_not_allowed;
-use crate::engine::credentials::Ticket;
-use crate::engine::directory::Event;
+use crate::engine::base::ids::{Revision, TicketId};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::time::Millis;
+use crate::engine::credentials::ticket::Ticket;
 use crate::engine::edge::api::{self, LongPoll, Route};
-use crate::engine::edge::cookies::Site;
-use crate::engine::edge::gate::Knock;
-use crate::engine::edge::poll::Poll;
-use crate::engine::ids::Revision;
-use crate::engine::problem::Problem;
-use crate::engine::relay::Tier;
-use crate::engine::time::Millis;
-use crate::engine::watch::{Subscription, Transport};
+use crate::engine::edge::gate::GateRequest as _;
+use crate::engine::protocol::relay::{RelaySetup, Site, Subscription, Transport};
+use crate::engine::protocol::timing::RELAY_TIMEOUT;
+use crate::engine::settings::event::Event;
 use crate::platform::rpc::{Load, Object};
 use crate::platform::runtime::{now, rng};
 
@@ -35,11 +33,11 @@ impl Edge {
         let standing = self.poll(event, ticket).await?;
         let (line, known) = (self.isolate.line(event), standing.revision);
         let seen = cursor.unwrap_or(known).min(known);
-        let has_changed = line.hop.borrow().snapshot.last().is_some_and(|it| it.changed_at > seen);
+        let has_changed = line.link.borrow().snapshot.last().is_some_and(|it| it.changed_at > seen);
 
         let standing = if standing.status.next_poll().is_none() || has_changed || wait == 0 {
             standing.after_long_poll(event.settings.poll, &mut rng())
-        } else if line.hop.borrow().is_cut_off(now()) {
+        } else if line.link.borrow().is_cut_off(now()) {
             standing.not_held()
         } else {
             let site = Site { host: self.request.host().into(), is_https: self.request.is_https() };
@@ -65,7 +63,7 @@ impl Edge {
             (&self.isolate.env, (&subscription, Transport::LongPoll { wait, site }));
         let relay = Object::Relay(&subscription.event, subscription.relay());
         let pending = relay.hand_over(env, &message)?;
-        let timeout = (wait + Tier::Edge.timeout()) as f64;
+        let timeout = (wait + RELAY_TIMEOUT) as f64;
         let (request, context) = (&self.request.raw, &self.context);
         Ok(Answer::relayed(
             FALLBACK.with(|it| or_else(&pending, timeout, it.as_ref(), request, env, context)),
@@ -116,7 +114,7 @@ impl Edge {
         let load =
             if matches!(transport, Transport::Socket) { Load::Upgrade } else { Load::Nothing };
         Object::Relay(&event.id, subscription.relay())
-            .open(&self.isolate.env, &(subscription, transport), load, Tier::Edge.timeout())
+            .open(&self.isolate.env, &(subscription, transport), load, RELAY_TIMEOUT)
             .await
     }
 
@@ -129,10 +127,10 @@ impl Edge {
         Ok(Subscription {
             id: rng().u32(..),
             event: event.id.clone(),
-            briefing: event.briefing(),
-            poll: Poll::from(ticket),
+            setup: RelaySetup::of(&event),
+            ticket_id: TicketId::from(ticket),
             subject: ticket.subject().cloned(),
-            ticket: ticket.reissue(self.isolate.keys()?, &event.id),
+            new_ticket: ticket.reissue(self.isolate.keys()?, &event.id),
             seen,
             opened_at: now(),
         })

@@ -3,18 +3,16 @@
 use std::rc::Rc;
 
 use super::Edge;
-
-use crate::engine::credentials::{Subject, Ticket};
-use crate::engine::directory::Event;
-use crate::engine::edge::cookies::{self, Carried};
-use crate::engine::edge::gate::Knock;
-use crate::engine::edge::poll::Poll;
-use crate::engine::edge::standing::{Standing, Status};
-use crate::engine::ids::{Generation, Place};
-use crate::engine::message::{Admission, Op, Outcome};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::snapshot::Snapshot;
-
+use crate::engine::base::ids::{Generation, Place, Subject, TicketId};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::credentials::ticket::Ticket;
+use crate::engine::edge::cookies::{self, Credential};
+use crate::engine::edge::gate::GateRequest as _;
+use crate::engine::protocol::batch::{Admission, Op, Outcome};
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::event::Event;
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::status::Status;
 use crate::platform::runtime::{now, rng};
 use crate::platform::tokens::Token;
 
@@ -22,7 +20,7 @@ impl Edge {
     /// The request's ticket, and its text. Of several, the one with the best claim.
     pub(super) fn ticket(&self, event: &Event) -> Result<(Ticket, String), Problem> {
         let keys = self.isolate.keys()?;
-        let offered = self.request.offered(Carried::Ticket, &event.id).values;
+        let offered = self.request.offered(Credential::Ticket, &event.id).values;
         let checked = offered
             .into_iter()
             .map(|text| Ticket::verify(keys, &event.id, &text).map(|ticket| (ticket, text)));
@@ -37,10 +35,10 @@ impl Edge {
     /// The request's token, whether or not it is still in force, and whether it came in a cookie.
     pub(super) async fn token(&self, event: &Event) -> Result<(Rc<Token>, bool), Problem> {
         let keys = self.isolate.keys()?;
-        let offered = self.request.offered(Carried::Token, &event.id);
+        let offered = self.request.offered(Credential::Token, &event.id);
         let mut latest: Option<Result<Rc<Token>, Problem>> = None;
         for text in offered.values {
-            let token = self.isolate.notary.verify(keys, &event.id, text).await;
+            let token = self.isolate.signer.verify(keys, &event.id, text).await;
             latest = latest
                 .into_iter()
                 .chain([token])
@@ -56,16 +54,16 @@ impl Edge {
         event: &Rc<Event>,
         ticket: &Ticket,
     ) -> Result<Standing, Problem> {
-        let (line, poll) = (self.isolate.line(event), Poll::from(ticket));
+        let (line, poll) = (self.isolate.line(event), TicketId::from(ticket));
         self.snapshot(event).await;
-        let alone = poll.answer_alone(&line.hop.borrow(), now(), &mut rng());
+        let alone = poll.answer_alone(&line.link.borrow(), now(), &mut rng());
         let answer = match alone {
             Some(answer) => answer,
             None => match self.ask(event, poll.op()).await {
                 Ok((outcome, snapshot)) => {
                     return Box::pin(self.standing_of(event, ticket, outcome, &snapshot)).await;
                 }
-                Err(_) => poll.answer_in_outage(&line.hop.borrow(), now(), &mut rng()),
+                Err(_) => poll.answer_in_outage(&line.link.borrow(), now(), &mut rng()),
             },
         };
         let (status, snapshot) = answer?;
@@ -84,7 +82,7 @@ impl Edge {
             Outcome::Admitted(admission) => {
                 let member = ticket.subject().map(Subject::as_str);
                 self.isolate
-                    .notary
+                    .signer
                     .admit(self.isolate.keys()?, event, snapshot, &admission, member)
                     .await?
             }
@@ -124,7 +122,7 @@ impl Edge {
     pub(super) async fn renew(&self, event: &Event, token: &Token) -> Result<Standing, Problem> {
         let (admission, snapshot) = self.ask_session(event, token, Op::Renew).await?;
         let (keys, sub) = (self.isolate.keys()?, Some(&*token.claims.sub));
-        let status = self.isolate.notary.admit(keys, event, &snapshot, &admission, sub).await?;
+        let status = self.isolate.signer.admit(keys, event, &snapshot, &admission, sub).await?;
         Ok(Standing::new(status, event, &snapshot, now()))
     }
 
@@ -138,7 +136,7 @@ impl Edge {
         cookies::handed_over(standing, event, self.request.host(), self.request.is_https())
     }
 
-    pub(super) fn cookie(&self, event: &Event, carried: Carried, value: &str) -> String {
-        carried.set_cookie(event, value, self.request.host(), self.request.is_https())
+    pub(super) fn cookie(&self, event: &Event, credential: Credential, value: &str) -> String {
+        credential.set_cookie(event, value, self.request.host(), self.request.is_https())
     }
 }

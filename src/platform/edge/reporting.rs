@@ -9,9 +9,10 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::Edge;
-use crate::engine::directory::{Event, Listed};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::settings::event::Event;
 use crate::platform::runtime::{now, sleep};
 
 /// An isolate logs each code this often at most, with a count of those in between.
@@ -27,7 +28,7 @@ impl Edge {
     pub(super) fn note_refusal(self: &Rc<Self>, problem: &Problem, event: Option<&Rc<Event>>) {
         self.log_refusal(problem, event);
         let Some(event) = event.cloned() else { return };
-        let is_first = self.isolate.line(&event).hop.borrow_mut().note_refusal(problem.code);
+        let is_first = self.isolate.line(&event).link.borrow_mut().note_refusal(problem.code);
         if is_first {
             let _ = self.spawn(async move |edge| {
                 sleep(GATHER).await;
@@ -53,7 +54,7 @@ impl Edge {
     }
 }
 
-pub fn log_change(listed: &Listed, action: &str) {
+pub fn log_change(listed: &CatalogItem, action: &str) {
     let (kind, id) = listed.kind_and_id();
     log(&json!({ "level": "info", "message": "changed", kind: id, "action": action }));
 }

@@ -10,8 +10,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Cache, Response, WorkerGlobalScope};
 
 use super::Edge;
-use crate::engine::message::PROTOCOL;
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::PROTOCOL;
 use crate::platform::runtime::{settled, within};
 
 const TIMEOUT: Millis = SECOND / 4;

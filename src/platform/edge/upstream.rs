@@ -5,19 +5,20 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::Edge;
-use crate::engine::cached::{Lookup, Shelf};
-use crate::engine::directory::{Directory, Event};
-
-use crate::engine::message::{Batch, Briefing, Op, Outcome, Reply, ToRelay};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::snapshot::Snapshot;
-use crate::engine::time::{MINUTE, Millis, SECOND};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{MINUTE, Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Op, Outcome, Reply};
+use crate::engine::protocol::relay::{RelaySetup, ToRelay};
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timing::RELAY_TIMEOUT;
+use crate::engine::relay::cached::{CachePolicy, Lookup};
+use crate::engine::settings::catalog::Catalog;
+use crate::engine::settings::event::Event;
 use crate::platform::rpc::Object;
 use crate::platform::runtime::{now, rng, settled, within};
 
 /// Every request to the site needs the Directory, so only an isolate that has been idle waits for it.
-const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND, usable: MINUTE };
+const CATALOG_CACHE: CachePolicy = CachePolicy { fresh: SECOND, usable: MINUTE };
 const DIRECTORY_TIMEOUT: Millis = 2 * SECOND;
 
 /// Each data centre reads about once a second, so each of these relays gets under 100 reads a second.
@@ -27,8 +28,8 @@ const DIRECTORY_RELAYS: u32 = 8;
 const HASTE: Millis = SECOND;
 
 impl Edge {
-    pub(super) async fn directory(self: &Rc<Self>) -> Result<Rc<Directory>, Problem> {
-        match self.isolate.directory.look_up(DIRECTORY_SHELF).await {
+    pub(super) async fn directory(self: &Rc<Self>) -> Result<Rc<Catalog>, Problem> {
+        match self.isolate.directory.look_up(CATALOG_CACHE).await {
             Lookup::Ready(_) => {}
             Lookup::Refresh(_) => drop(self.spawn(async |edge| edge.refresh_directory().await)),
             Lookup::Fetch => Box::pin(self.refresh_directory()).await,
@@ -41,7 +42,7 @@ impl Edge {
         if let Some((directory, as_of)) = self.shared("directory").await {
             copy.remember(directory, as_of);
         }
-        if copy.age() <= DIRECTORY_SHELF.fresh {
+        if copy.age() <= CATALOG_CACHE.fresh {
             return;
         }
         let relay = Object::DirectoryRelay(rng().u32(..DIRECTORY_RELAYS));
@@ -55,7 +56,7 @@ impl Edge {
 
     /// The best snapshot to be had. It is old only if the Room cannot be reached.
     pub(super) async fn snapshot(self: &Rc<Self>, event: &Rc<Event>) -> Option<Rc<Snapshot>> {
-        let lookup = self.isolate.line(event).hop.borrow_mut().look_up(now());
+        let lookup = self.isolate.line(event).link.borrow_mut().look_up(now());
         match lookup {
             Lookup::Ready(snapshot) => Some(snapshot),
             Lookup::Refresh(snapshot) => {
@@ -65,9 +66,9 @@ impl Edge {
             }
             Lookup::Fetch => {
                 let line = self.isolate.line(event);
-                let is_first = line.hop.borrow_mut().snapshot.lease(now());
+                let is_first = line.link.borrow_mut().snapshot.lease(now());
                 Box::pin(self.refresh_snapshot(event, is_first)).await;
-                line.hop.borrow().snapshot.last().cloned()
+                line.link.borrow().snapshot.last().cloned()
             }
         }
     }
@@ -78,21 +79,21 @@ impl Edge {
         event: &Rc<Event>,
     ) -> Option<Rc<Snapshot>> {
         let line = self.isolate.line(event);
-        if line.hop.borrow().has_usable_snapshot(now()) {
+        if line.link.borrow().has_usable_snapshot(now()) {
             return self.snapshot(event).await;
         }
         let event = event.clone();
         let refresh = self.spawn(async move |edge| drop(edge.snapshot(&event).await));
         within(HASTE, settled::<JsValue>(Ok(refresh))).await;
-        line.hop.borrow().snapshot.last().cloned()
+        line.link.borrow().snapshot.last().cloned()
     }
 
     async fn refresh_snapshot(self: &Rc<Self>, event: &Event, share: bool) {
         let (line, name) = (self.isolate.line(event), format!("snapshot/{}", event.id));
         if let Some((snapshot, as_of)) = self.shared(&name).await {
-            line.hop.borrow_mut().remember(snapshot, as_of);
+            line.link.borrow_mut().remember(snapshot, as_of);
         }
-        if line.hop.borrow().answer_alone(&Batch::default(), now()).is_some() {
+        if line.link.borrow().answer_alone(&Batch::default(), now()).is_some() {
             return;
         }
         let sent_at = now();
@@ -119,16 +120,16 @@ impl Edge {
     }
 
     pub(super) async fn send_telemetry(&self, event: &Event) {
-        if !self.isolate.line(event).hop.borrow().telemetry.is_empty() {
+        if !self.isolate.line(event).link.borrow().telemetry.is_empty() {
             let _ = self.send(event, Batch::default()).await;
         }
     }
 
     async fn send(&self, event: &Event, batch: Batch) -> Result<Reply, Problem> {
-        let call = async |briefing: Briefing, batch| {
-            let relay = Object::Relay(&event.id, rng().u32(..briefing.relays.max(1)));
-            let message = ToRelay::Batch { event: event.id.clone(), briefing, batch };
-            relay.call(&self.isolate.env, &message, Tier::Edge.timeout()).await
+        let call = async |setup: RelaySetup, batch| {
+            let relay = Object::Relay(&event.id, rng().u32(..setup.relays.max(1)));
+            let message = ToRelay::Batch { event: event.id.clone(), setup, batch };
+            relay.call(&self.isolate.env, &message, RELAY_TIMEOUT).await
         };
         self.isolate.line(event).ask(batch, call).await
     }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use super::Edge;
 use super::answer::Answer;
 use super::assets;
-use crate::engine::board::Listing;
-use crate::engine::board::audience::Viewing;
-use crate::engine::credentials::Subject;
+use crate::engine::base::ids::Subject;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::credentials::invite::invited_member;
 use crate::engine::edge::api::{self, Viewer};
-use crate::engine::edge::cookies::Carried;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
+use crate::engine::edge::cookies::Credential;
+use crate::engine::protocol::board_feed::ViewerRequest;
+use crate::engine::protocol::timing::RELAY_TIMEOUT;
+use crate::engine::settings::board_listing::BoardListing;
 use crate::platform::rpc::{Load, Object};
 use crate::platform::runtime::{now, rng};
 
@@ -55,13 +56,17 @@ impl Edge {
     }
 
     /// The member whom the request's invite names, if it has one.
-    fn viewer(&self, board: &Listing, invite: Option<&str>) -> Result<Option<Subject>, Problem> {
+    fn viewer(
+        &self,
+        board: &BoardListing,
+        invite: Option<&str>,
+    ) -> Result<Option<Subject>, Problem> {
         let read = |invite: &str| {
             let unused = || Code::InvalidInvite.because("this board has no invites.secret");
             let secret = &board.settings.invites.as_ref().ok_or_else(unused)?.secret;
-            Subject::of_invite(invite, secret, board.id.as_str(), now())
+            invited_member(invite, secret, board.id.as_str(), now())
         };
-        let offered = self.request.offered(Carried::Invite, &board.id);
+        let offered = self.request.offered(Credential::Invite, &board.id);
         match invite.or(offered.values.first().filter(|_| !offered.in_cookie).map(String::as_str)) {
             Some(invite) => read(invite).map(Some),
             // Browsers send cookies with any site's socket, and let that site read it.
@@ -72,17 +77,23 @@ impl Edge {
 
     async fn view(
         &self,
-        board: &Listing,
+        board: &BoardListing,
         member: Option<Subject>,
         follows: bool,
     ) -> Result<Answer, Problem> {
         let (generation, is_resync) = (board.generation, self.request.query("resync").is_some());
         let relays = board.settings.relays();
-        let viewing =
-            Viewing { board: board.id.clone(), generation, relays, member, follows, is_resync };
+        let viewing = ViewerRequest {
+            board: board.id.clone(),
+            generation,
+            relays,
+            member,
+            follows,
+            is_resync,
+        };
         let load = if follows { Load::Upgrade } else { Load::Nothing };
         Object::BoardRelay(&board.id, generation, rng().u32(..relays))
-            .open(&self.isolate.env, &viewing, load, Tier::Edge.timeout())
+            .open(&self.isolate.env, &viewing, load, RELAY_TIMEOUT)
             .await
             .map(Answer::relayed)
     }

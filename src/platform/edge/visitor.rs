@@ -7,15 +7,15 @@ use serde_json::json;
 use super::Edge;
 use super::answer::Answer;
 use super::assets::THEME;
-use crate::engine::directory::Event;
+use crate::engine::base::input;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Timestamp;
 use crate::engine::edge::api::{LongPoll, Route, Visitor};
-use crate::engine::edge::cookies::Carried;
-use crate::engine::edge::standing::Standing;
+use crate::engine::edge::cookies::Credential;
 use crate::engine::edge::summary::summary;
-use crate::engine::input;
-use crate::engine::message::Op;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::Timestamp;
+use crate::engine::protocol::batch::Op;
+use crate::engine::settings::event::Event;
+use crate::engine::standing::body::Standing;
 
 impl Edge {
     pub(super) async fn serve_visitor(
@@ -106,7 +106,7 @@ impl Edge {
             Visitor::Renew => Ok(self.tell(event, &self.renew(event, &token).await?)),
             Visitor::Leave => {
                 self.leave(event, &token).await?;
-                Ok(Answer::empty(204).cookies([self.cookie(event, Carried::Token, "")]))
+                Ok(Answer::empty(204).cookies([self.cookie(event, Credential::Token, "")]))
             }
             _ => {
                 self.ask_session(event, &token, Op::Check).await?;

@@ -7,13 +7,15 @@ use super::answer::Answer;
 use super::assets::THEME;
 use super::gate::Pass;
 use super::joining::Arrival;
-use crate::engine::directory::Event;
-use crate::engine::edge::api::{Application, V1};
-use crate::engine::edge::gate::{Knock, local_location, login_location, return_location};
-use crate::engine::edge::page::Page;
-use crate::engine::edge::standing::Status;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::settings::State;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::edge::api::{JoinBody, V1};
+use crate::engine::edge::gate::{
+    GateRequest as _, local_location, login_location, return_location,
+};
+use crate::engine::edge::page::WaitingPage;
+use crate::engine::settings::event::Event;
+use crate::engine::settings::state::State;
+use crate::engine::standing::status::Status;
 use crate::platform::runtime::rng;
 
 pub enum Welcome {
@@ -26,8 +28,7 @@ impl Edge {
     pub(super) async fn welcome(self: &Rc<Self>, event: &Rc<Event>) -> Result<Welcome, Problem> {
         let wanted = self.request.path_and_query();
         let location = local_location(wanted)?;
-        let Arrival { standing, rejoined } = match self.arrive(event, &Application::default()).await
-        {
+        let Arrival { standing, rejoined } = match self.arrive(event, &JoinBody::default()).await {
             Ok(arrival) => arrival,
             Err(problem) => {
                 self.note_refusal(&problem, Some(event));
@@ -44,7 +45,11 @@ impl Edge {
                 .finish();
             Answer::redirect(format!("{V1}/events/{}/enter?{query}", event.id))
         } else {
-            self.show(&Page::Standing { standing: Box::new(standing), rejoined }, event, &location)?
+            self.show(
+                &WaitingPage::Standing { standing: Box::new(standing), rejoined },
+                event,
+                &location,
+            )?
         };
         Ok(Welcome::NotYet(answer.cookies(cookies)))
     }
@@ -71,11 +76,11 @@ impl Edge {
     pub(super) async fn serve_enter(self: &Rc<Self>, event: &Rc<Event>) -> Result<Answer, Problem> {
         let location = local_location(&self.request.query("return").unwrap_or_default())?;
         let Ok((ticket, _)) = self.ticket(event) else {
-            return self.show(&Page::CookiesBlocked, event, &location);
+            return self.show(&WaitingPage::CookiesBlocked, event, &location);
         };
         match self.poll(event, &ticket).await {
             Ok(standing) if matches!(standing.status, Status::Expired { .. }) => {
-                self.show(&Page::CookiesBlocked, event, &location)
+                self.show(&WaitingPage::CookiesBlocked, event, &location)
             }
             Ok(standing) => {
                 Ok(Answer::redirect(location).cookies(self.cookies_for(event, &standing)))
@@ -91,11 +96,11 @@ impl Edge {
             Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
                 Ok(Answer::redirect(login))
             }
-            login => self.show(&Page::of_refusal(code, login, &mut rng()), event, location),
+            login => self.show(&WaitingPage::of_refusal(code, login, &mut rng()), event, location),
         }
     }
 
-    fn show(&self, page: &Page, event: &Event, location: &str) -> Result<Answer, Problem> {
+    fn show(&self, page: &WaitingPage, event: &Event, location: &str) -> Result<Answer, Problem> {
         let look = &event.settings.page;
         let language = look.language(&self.request.header("accept-language").unwrap_or_default());
         let html = THEME.with(|theme| page.render(theme, event, language, location))?;

@@ -1,4 +1,4 @@
-//! The Board object: one engine [`Board`](engine::Board), kept in SQLite.
+//! The Board object: one engine [`Board`](engine::board::Board), kept in SQLite.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -8,8 +8,12 @@ use serde_json::Value;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
-use crate::engine::board::{self as engine, Listing, MAX_CSV_BYTES, ToBoard, Transfer, sheet};
-use crate::engine::problem::{Code, Problem};
+use crate::engine;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::board::MAX_CSV_BYTES;
+use crate::engine::board::sheet;
+use crate::engine::protocol::board::{ToBoard, Transfer};
+use crate::engine::settings::board_listing::BoardListing;
 use crate::platform::body;
 use crate::platform::rpc::{opening, refuse_opening, reply, serve};
 use crate::platform::runtime::now;
@@ -21,7 +25,7 @@ pub struct Board(Rc<Inner>);
 struct Inner {
     store: Store,
     /// `None` until it is loaded, and again after a failed write.
-    board: RefCell<Option<engine::Board>>,
+    board: RefCell<Option<engine::board::Board>>,
     /// The size of the files that are being uploaded.
     incoming: Cell<u64>,
 }
@@ -37,7 +41,7 @@ impl DurableObject for Board {
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         let (this, table) = (&self.0, &self.0.store);
-        this.board.borrow_mut().iter_mut().for_each(engine::Board::count_call);
+        this.board.borrow_mut().iter_mut().for_each(engine::board::Board::count_call);
         if let Some(transfer) = opening(&request) {
             return async { this.transfer(transfer?, &request).await }
                 .await
@@ -76,22 +80,22 @@ impl Inner {
     fn load(&self) -> Result<bool, Problem> {
         let mut board = self.board.borrow_mut();
         if board.is_none() {
-            *board = engine::Board::restore(&self.store.load()?)?;
+            *board = engine::board::Board::restore(&self.store.load()?)?;
         }
         Ok(board.is_some())
     }
 
-    fn configure(&self, listing: Rc<Listing>) -> Result<(), Problem> {
+    fn configure(&self, listing: Rc<BoardListing>) -> Result<(), Problem> {
         if self.load()? {
             return self.change(|board| board.configure(listing, &self.store));
         }
-        self.board.replace(Some(engine::Board::create(listing, &self.store)?));
+        self.board.replace(Some(engine::board::Board::create(listing, &self.store)?));
         Ok(())
     }
 
     fn read<T>(
         &self,
-        query: impl FnOnce(&mut engine::Board) -> Result<T, Problem>,
+        query: impl FnOnce(&mut engine::board::Board) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         self.load()?;
         query(self.board.borrow_mut().as_mut().ok_or_else(Problem::unknown_board)?)
@@ -100,7 +104,7 @@ impl Inner {
     /// A refusal keeps what was stored before it. A failure keeps nothing, in storage or here.
     fn change<T>(
         &self,
-        command: impl FnOnce(&mut engine::Board) -> Result<T, Problem>,
+        command: impl FnOnce(&mut engine::board::Board) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         self.load()?;
         let outcome = self.store.atomically(|| match self.read(command) {
@@ -112,7 +116,7 @@ impl Inner {
 
     async fn write(
         &self,
-        command: impl FnOnce(&mut engine::Board) -> Result<Value, Problem>,
+        command: impl FnOnce(&mut engine::board::Board) -> Result<Value, Problem>,
     ) -> Result<Value, Problem> {
         let began = now();
         let answer = self.change(command)?;

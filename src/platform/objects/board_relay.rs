@@ -11,15 +11,15 @@ use worker::{
 
 use super::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART, UNSUPPORTED_DATA};
 use super::store::Store;
-use crate::engine::board::ToBoard;
-use crate::engine::board::audience::{Audience, ROUND, Viewing, shortest_round};
-use crate::engine::ids::{BoardId, Generation};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::time::Millis;
-use crate::engine::watch::{NAP, PATIENCE};
+use crate::engine::base::ids::{BoardId, Generation};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Millis;
+use crate::engine::board::audience::{Audience, UPDATE_GAP, shortest_round};
+use crate::engine::protocol::board::ToBoard;
+use crate::engine::protocol::board_feed::ViewerRequest;
+use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_NAP, RELAY_PATIENCE};
 use crate::platform::rpc::{Object, opening, refuse_opening};
-use crate::platform::runtime::{Bell, now, rng, sleep};
+use crate::platform::runtime::{Wakeup, now, rng, sleep};
 
 #[durable_object]
 pub struct BoardRelay(Rc<Inner>);
@@ -34,7 +34,7 @@ struct Inner {
     is_running: Cell<bool>,
     shortest_round: Cell<Millis>,
     /// Brings the next round forward for a newcomer.
-    bell: Bell,
+    wakeup: Wakeup,
 }
 
 enum Link {
@@ -45,7 +45,7 @@ enum Link {
 /// A plain request, asleep until there is an answer.
 #[derive(Default)]
 struct Reader {
-    bell: Bell,
+    wakeup: Wakeup,
     answer: Cell<Option<Result<String, Problem>>>,
 }
 
@@ -54,8 +54,8 @@ impl DurableObject for BoardRelay {
         // What they were last told went with the old instance, so they need new snapshots.
         socket::surviving(&state).for_each(|it| socket::close(&it, SERVICE_RESTART));
         let (store, audience) = (Store::new(state.storage()), Audience::new(rng().u32(..)).into());
-        let (is_running, shortest_round, bell) = Default::default();
-        Self(Rc::new(Inner { env, state, store, audience, is_running, shortest_round, bell }))
+        let (is_running, shortest_round, wakeup) = Default::default();
+        Self(Rc::new(Inner { env, state, store, audience, is_running, shortest_round, wakeup }))
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
@@ -67,7 +67,7 @@ impl DurableObject for BoardRelay {
     async fn alarm(&self) -> worker::Result<Response> {
         self.0.store.alarm_rang();
         if self.0.is_running.get() {
-            self.0.store.wake_by(now() + NAP).await.map_err(|problem| problem.detail)?;
+            self.0.store.wake_by(now() + RELAY_NAP).await.map_err(|problem| problem.detail)?;
         }
         Response::empty()
     }
@@ -96,23 +96,23 @@ impl DurableObject for BoardRelay {
 }
 
 impl Inner {
-    async fn open(self: &Rc<Self>, viewing: Viewing) -> Result<Response, Problem> {
+    async fn open(self: &Rc<Self>, viewing: ViewerRequest) -> Result<Response, Problem> {
         self.audience.borrow().check_space()?;
         if viewing.follows {
             let (socket, response) = socket::accept(&self.state)?;
             socket.serialize_attachment(self.add(viewing, Link::Socket(socket.clone())))?;
-            self.store.wake_by(now() + NAP).await?;
+            self.store.wake_by(now() + RELAY_NAP).await?;
             return Ok(response);
         }
         let reader = Rc::new(Reader::default());
         let id = self.add(viewing, Link::Reader(reader.clone()));
-        reader.bell.sleep(Tier::Relay.timeout()).await;
+        reader.wakeup.sleep(OBJECT_TIMEOUT).await;
         self.audience.borrow_mut().remove(id);
         let unanswered = || Err(Code::Unavailable.because("the board cannot be reached"));
         Ok(Response::ok(reader.answer.take().unwrap_or_else(unanswered)?)?)
     }
 
-    fn add(self: &Rc<Self>, viewing: Viewing, link: Link) -> u32 {
+    fn add(self: &Rc<Self>, viewing: ViewerRequest, link: Link) -> u32 {
         let (relay, board, generation) = (self.clone(), viewing.board.clone(), viewing.generation);
         if !self.is_running.replace(true) {
             self.state.wait_until(async move {
@@ -121,7 +121,7 @@ impl Inner {
             });
         }
         self.shortest_round.set(shortest_round(viewing.relays));
-        self.bell.ring();
+        self.wakeup.ring();
         self.audience.borrow_mut().add(viewing, link)
     }
 
@@ -131,25 +131,25 @@ impl Inner {
             match self.round(board, generation).await {
                 Ok(()) => reached_at = now(),
                 Err(problem)
-                    if problem.code == Code::Unavailable && now() - reached_at < PATIENCE => {}
+                    if problem.code == Code::Unavailable && now() - reached_at < RELAY_PATIENCE => {
+                }
                 Err(problem) => {
                     self.audience.borrow_mut().dismiss().for_each(|it| it.fail(&problem))
                 }
             }
             sleep(self.shortest_round.get()).await;
             if !self.audience.borrow().is_anyone_waiting() {
-                self.bell.sleep(ROUND - self.shortest_round.get()).await;
+                self.wakeup.sleep(UPDATE_GAP - self.shortest_round.get()).await;
             }
         }
     }
 
     async fn round(&self, board: &BoardId, generation: Generation) -> Result<(), Problem> {
         let (look, asked) = self.audience.borrow_mut().look(generation);
-        let sight = Object::Board(board)
-            .call(&self.env, &ToBoard::Look(look), Tier::Relay.timeout())
-            .await?;
+        let view =
+            Object::Board(board).call(&self.env, &ToBoard::Look(look), OBJECT_TIMEOUT).await?;
         let mut audience = self.audience.borrow_mut();
-        audience.see(asked, sight);
+        audience.see(asked, view);
         audience.tell(now(), Link::send).into_iter().for_each(Link::end);
         Ok(())
     }
@@ -185,7 +185,7 @@ impl Link {
     fn end(self) {
         match self {
             Self::Socket(socket) => socket::close(&socket, SERVICE_RESTART),
-            Self::Reader(reader) => reader.bell.ring(),
+            Self::Reader(reader) => reader.wakeup.ring(),
         }
     }
 }

@@ -8,17 +8,18 @@ use futures_util::future::join_all;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
-use crate::engine::board::{BoardStats, ToBoard};
-use crate::engine::directory::{
-    self as engine, Change, Changed, Event, Listed, Reading, ToDirectory,
-};
-use crate::engine::draw::Seed;
-use crate::engine::ids::{BoardId, EventId, Version};
-use crate::engine::message::{Operation, Report, ToRoom};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::storage::{Table, Writes};
-use crate::engine::time::{Millis, SECOND};
+use crate::engine::base::draw::Seed;
+use crate::engine::base::ids::{BoardId, EventId, Version};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Table, Writes};
+use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::protocol::board::{BoardStats, ToBoard};
+use crate::engine::protocol::directory::{CatalogReply, ChangeReply, ToDirectory};
+use crate::engine::protocol::room::{Operation, Report, ToRoom};
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::settings::catalog::{Catalog, CatalogItem};
+use crate::engine::settings::change::Change;
+use crate::engine::settings::event::Event;
 use crate::platform::rpc::{Object, reply, serve};
 use crate::platform::runtime::{now, random_seed};
 
@@ -31,30 +32,33 @@ const RETRIES_AT_ONCE: usize = 40;
 pub struct Directory {
     env: Env,
     store: Store,
-    directory: RefCell<Option<Rc<engine::Directory>>>,
+    directory: RefCell<Option<Rc<Catalog>>>,
     /// Those whose objects have not confirmed the last change.
-    untold: RefCell<BTreeSet<Listed>>,
+    unconfirmed: RefCell<BTreeSet<CatalogItem>>,
 }
 
 impl DurableObject for Directory {
     fn new(state: State, env: Env) -> Self {
-        let (directory, untold) = Default::default();
-        Self { env, store: Store::new(state.storage()), directory, untold }
+        let (directory, unconfirmed) = Default::default();
+        Self { env, store: Store::new(state.storage()), directory, unconfirmed }
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |message| match message {
-            ToDirectory::Read { known } => reply(Reading::of(&self.current()?, known, 0)),
+            ToDirectory::Read { known } => reply(CatalogReply::of(&self.current()?, known, 0)),
             ToDirectory::Change(listed, change) => {
                 match (&listed, &change) {
-                    (Listed::Event(id), _) => self.vet_event(id, &change).await?,
-                    (Listed::Board(id), Change::Delete) => self.check_unneeded(id).await?,
-                    (Listed::Board(_), _) => {}
+                    (CatalogItem::Event(id), _) => self.vet_event(id, &change).await?,
+                    (CatalogItem::Board(id), Change::Delete) => self.check_unneeded(id).await?,
+                    (CatalogItem::Board(_), _) => {}
                 }
                 self.commit(&listed, change)?;
                 let directory = self.current()?;
                 self.store.wake_by(now() + RETRY).await?;
-                reply(Changed { directory, in_force: self.tell(&listed).await.is_ok() })
+                reply(ChangeReply {
+                    catalog: directory,
+                    in_force: self.tell(&listed).await.is_ok(),
+                })
             }
         })
         .await
@@ -68,7 +72,7 @@ impl DurableObject for Directory {
 }
 
 impl Directory {
-    fn current(&self) -> Result<Rc<engine::Directory>, Problem> {
+    fn current(&self) -> Result<Rc<Catalog>, Problem> {
         if let Some(directory) = &*self.directory.borrow() {
             return Ok(directory.clone());
         }
@@ -78,11 +82,11 @@ impl Directory {
                 Some("version") => version = record.read()?,
                 Some("event") => events.push(record.read()?),
                 Some("board") => boards.push(record.read()?),
-                Some("untold") => drop(self.untold.borrow_mut().insert(record.read()?)),
+                Some("untold") => drop(self.unconfirmed.borrow_mut().insert(record.read()?)),
                 _ => {}
             }
         }
-        let directory = Rc::new(engine::Directory::new(version, events, boards));
+        let directory = Rc::new(Catalog::new(version, events, boards));
         Ok(self.directory.borrow_mut().insert(directory).clone())
     }
 
@@ -94,9 +98,8 @@ impl Directory {
             return Ok(());
         };
         if let Some(board) = directory.board_to_copy(&next) {
-            let stats: BoardStats = Object::Board(board)
-                .call(&self.env, &ToBoard::Stats, Tier::Relay.timeout())
-                .await?;
+            let stats: BoardStats =
+                Object::Board(board).call(&self.env, &ToBoard::Stats, OBJECT_TIMEOUT).await?;
             if stats.members == 0 {
                 return Err(Code::InvalidSettings.because(format!("board: {board} has no members")));
             }
@@ -133,42 +136,42 @@ impl Directory {
     }
 
     async fn operate(&self, id: &EventId, operation: Operation) -> Result<Report, Problem> {
-        Object::Room(id).call(&self.env, &ToRoom::Operate(operation), Tier::Relay.timeout()).await
+        Object::Room(id).call(&self.env, &ToRoom::Operate(operation), OBJECT_TIMEOUT).await
     }
 
     /// Stored before the object is told, so that `state: off` works even when the Room is down.
-    fn commit(&self, listed: &Listed, change: Change) -> Result<(), Problem> {
+    fn commit(&self, listed: &CatalogItem, change: Change) -> Result<(), Problem> {
         let (directory, mut writes) = (self.current()?, Writes::default());
         let version = directory.next_version(now());
         let next = match listed {
-            Listed::Event(id) => {
+            CatalogItem::Event(id) => {
                 let event = directory.plan(id, change, version, random_seed()?)?;
                 writes.set(listed.key(), event.as_ref());
                 directory.with(id, event.map(Rc::new), version)
             }
-            Listed::Board(id) => {
+            CatalogItem::Board(id) => {
                 let board = directory.plan_board(id, change, version)?;
                 writes.set(listed.key(), board.as_ref());
                 directory.with_board(id, board.map(Rc::new), version)
             }
         };
         writes.set("version", Some(&version));
-        writes.set(untold_key(listed), Some(listed));
+        writes.set(unconfirmed_key(listed), Some(listed));
         self.store.write(&writes)?;
         self.directory.replace(Some(Rc::new(next)));
-        self.untold.borrow_mut().insert(listed.clone());
+        self.unconfirmed.borrow_mut().insert(listed.clone());
         Ok(())
     }
 
-    async fn tell(&self, listed: &Listed) -> Result<(), Problem> {
-        let (directory, timeout) = (self.current()?, Tier::Relay.timeout());
+    async fn tell(&self, listed: &CatalogItem) -> Result<(), Problem> {
+        let (directory, timeout) = (self.current()?, OBJECT_TIMEOUT);
         match listed {
-            Listed::Event(id) => {
+            CatalogItem::Event(id) => {
                 let event = directory.event(id.as_str()).cloned();
                 let message = event.map_or(ToRoom::Delete(directory.version), ToRoom::Configure);
                 Object::Room(id).call::<()>(&self.env, &message, timeout).await?;
             }
-            Listed::Board(id) => {
+            CatalogItem::Board(id) => {
                 let board = directory.board(id.as_str()).cloned();
                 let message = board.map_or(ToBoard::Delete(directory.version), ToBoard::Configure);
                 Object::Board(id).call::<()>(&self.env, &message, timeout).await?;
@@ -176,23 +179,25 @@ impl Directory {
         }
         let changed_meanwhile = self.current()?.version_of(listed) != directory.version_of(listed);
         if !changed_meanwhile {
-            self.store.write(&Writes { delete: vec![untold_key(listed)], ..Writes::default() })?;
-            self.untold.borrow_mut().remove(listed);
+            self.store
+                .write(&Writes { delete: vec![unconfirmed_key(listed)], ..Writes::default() })?;
+            self.unconfirmed.borrow_mut().remove(listed);
         }
         Ok(())
     }
 
     async fn retry(&self) -> Result<(), Problem> {
         self.current()?;
-        let untold: Vec<_> = self.untold.borrow().iter().take(RETRIES_AT_ONCE).cloned().collect();
-        join_all(untold.iter().map(|listed| self.tell(listed))).await;
-        if !self.untold.borrow().is_empty() {
+        let unconfirmed: Vec<_> =
+            self.unconfirmed.borrow().iter().take(RETRIES_AT_ONCE).cloned().collect();
+        join_all(unconfirmed.iter().map(|listed| self.tell(listed))).await;
+        if !self.unconfirmed.borrow().is_empty() {
             self.store.wake_by(now() + RETRY).await?;
         }
         Ok(())
     }
 }
 
-fn untold_key(listed: &Listed) -> String {
+fn unconfirmed_key(listed: &CatalogItem) -> String {
     format!("untold/{}", listed.key())
 }

@@ -1,4 +1,4 @@
-//! The Notifier object: one engine [`Notifier`](engine::Notifier), its alarm, and the sending.
+//! The Notifier object: one engine [`Notifier`](engine::notifier::Notifier), its alarm, and the sending.
 
 use std::cell::{Cell, RefCell};
 
@@ -9,14 +9,15 @@ use web_sys::{AbortController, RequestInit, RequestRedirect};
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::store::Store;
-use crate::engine::ids::{EventId, Number};
-use crate::engine::message::ToRoom;
-use crate::engine::notifier::{self as engine, Attempt, Letter, Notice, ToNotifier};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::room::Sight;
-use crate::engine::storage::{Record, Table};
-use crate::engine::time::{DAY, Instant, Millis, SECOND};
+use crate::engine;
+use crate::engine::base::ids::{EventId, Number};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, Table};
+use crate::engine::base::time::{DAY, Instant, Millis, SECOND};
+use crate::engine::notifier::{Attempt, Notice, WebhookRequest};
+use crate::engine::protocol::notifier::ToNotifier;
+use crate::engine::protocol::room::{RoomView, ToRoom};
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
 use crate::platform::rpc::{Object, reply, serve};
 use crate::platform::runtime::{fetch, now, rng, settled, sleep, within};
 
@@ -41,7 +42,7 @@ pub struct Notifier {
     env: Env,
     store: Store,
     /// With its row as stored. `None` until it is loaded, and again after a failure.
-    notifier: RefCell<Option<(engine::Notifier, String)>>,
+    notifier: RefCell<Option<(engine::notifier::Notifier, String)>>,
     wake_ups: Cell<u64>,
 }
 
@@ -58,7 +59,8 @@ impl DurableObject for Notifier {
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |(event, message): (EventId, ToNotifier)| {
             if !self.load()? {
-                self.notifier.replace(Some((engine::Notifier::new(event), String::new())));
+                self.notifier
+                    .replace(Some((engine::notifier::Notifier::new(event), String::new())));
             }
             let (rows, mut delay) = (&self.store, 0);
             let answer = match message {
@@ -107,11 +109,11 @@ impl Notifier {
         if !self.load()? {
             return Ok(None);
         }
-        let Some(sight) = self.inspect(Vec::new()).await? else {
+        let Some(view) = self.inspect(Vec::new()).await? else {
             self.notifier.take();
             return self.store.destroy().await.map(|()| None);
         };
-        self.run(|it| it.look(&sight, &self.store, now())).map(Some)
+        self.run(|it| it.look(&view, &self.store, now())).map(Some)
     }
 
     /// Returns when to wake next.
@@ -125,8 +127,9 @@ impl Notifier {
             sleep(began + WAVE_GAP - now()).await;
         }
         let horizon = now() + 400 * DAY;
-        let next_due =
-            engine::Notifier::due(&self.store, horizon, 1)?.first().map(|delivery| delivery.due);
+        let next_due = engine::notifier::Notifier::due(&self.store, horizon, 1)?
+            .first()
+            .map(|delivery| delivery.due);
         // An opening further off than this is looked at again in between.
         Ok(next_due
             .into_iter()
@@ -138,16 +141,16 @@ impl Notifier {
 
     /// Returns whether anything was due.
     async fn send_wave(&self) -> Result<bool, Problem> {
-        let due = engine::Notifier::due(&self.store, now(), CHECKED_AT_ONCE)?;
+        let due = engine::notifier::Notifier::due(&self.store, now(), CHECKED_AT_ONCE)?;
         if due.is_empty() {
             return Ok(false);
         }
         let visitors = due.iter().filter_map(|delivery| delivery.notice.visitor()).collect();
-        let Some(sight) = self.inspect(visitors).await? else { return Ok(false) };
-        let letters = self.run(|it| it.prepare(due, &sight, &self.store, AT_ONCE, now()))?;
-        let attempts = join_all(letters.iter().map(|(_, letter)| post(letter))).await;
+        let Some(view) = self.inspect(visitors).await? else { return Ok(false) };
+        let requests = self.run(|it| it.prepare(due, &view, &self.store, AT_ONCE, now()))?;
+        let attempts = join_all(requests.iter().map(|(_, letter)| post(letter))).await;
         self.run(|it| {
-            for ((delivery, _), attempt) in letters.into_iter().zip(attempts) {
+            for ((delivery, _), attempt) in requests.into_iter().zip(attempts) {
                 it.record(delivery, attempt, now(), &mut rng());
             }
             Ok(true)
@@ -155,12 +158,12 @@ impl Notifier {
     }
 
     /// `None` if the event or its webhook is gone.
-    async fn inspect(&self, visitors: Vec<Number>) -> Result<Option<Sight>, Problem> {
+    async fn inspect(&self, visitors: Vec<Number>) -> Result<Option<RoomView>, Problem> {
         let event = self.run(|it| Ok(it.event.clone()))?;
-        let sight: Option<Sight> = Object::Room(&event)
-            .call(&self.env, &ToRoom::Inspect(visitors), Tier::Relay.timeout())
+        let view: Option<RoomView> = Object::Room(&event)
+            .call(&self.env, &ToRoom::Inspect(visitors), OBJECT_TIMEOUT)
             .await?;
-        Ok(sight.filter(|sight| sight.event.settings.webhook.is_some()))
+        Ok(view.filter(|view| view.event.settings.webhook.is_some()))
     }
 
     /// Returns whether there is a notifier here.
@@ -168,7 +171,7 @@ impl Notifier {
         let mut loaded = self.notifier.borrow_mut();
         if loaded.is_none()
             && let Some(record) =
-                self.store.load()?.into_iter().find(|it| it.key == engine::Notifier::KEY)
+                self.store.load()?.into_iter().find(|it| it.key == engine::notifier::Notifier::KEY)
         {
             *loaded = Some((record.read()?, record.value));
         }
@@ -177,7 +180,7 @@ impl Notifier {
 
     fn run<T>(
         &self,
-        command: impl FnOnce(&mut engine::Notifier) -> Result<T, Problem>,
+        command: impl FnOnce(&mut engine::notifier::Notifier) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         self.load()?;
         // Out of its cell while it is ahead of storage, so that a failure forgets it.
@@ -189,7 +192,9 @@ impl Notifier {
         let (mut writes, row) =
             (notifier.take_writes(), serde_json::to_string(&notifier).unwrap_or_default());
         if row != stored || writes.delete_all {
-            writes.put.push(Record { key: engine::Notifier::KEY.into(), value: row.clone() });
+            writes
+                .put
+                .push(Record { key: engine::notifier::Notifier::KEY.into(), value: row.clone() });
         }
         self.store.write(&writes)?;
         self.notifier.replace(Some((notifier, row)));
@@ -197,7 +202,7 @@ impl Notifier {
     }
 }
 
-async fn post(letter: &Letter) -> Attempt {
+async fn post(letter: &WebhookRequest) -> Attempt {
     let Ok(abort) = AbortController::new() else { return Attempt::Unreachable };
     let exchange = async {
         let init = RequestInit::new();

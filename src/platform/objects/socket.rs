@@ -3,7 +3,7 @@
 use worker::worker_sys::WebSocketRequestResponsePair;
 use worker::{Response, State, WebSocket, WebSocketPair};
 
-use crate::engine::problem::Problem;
+use crate::engine::base::problem::Problem;
 
 pub const NORMAL_CLOSURE: u16 = 1000;
 pub const UNSUPPORTED_DATA: u16 = 1003;

@@ -10,9 +10,9 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use worker::{ScheduledTime, SqlCursor, Storage};
 
-use crate::engine::problem::{Code, Problem};
-use crate::engine::storage::{Record, Rows, Table, Writes};
-use crate::engine::time::Instant;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, Rows, Table, Writes};
+use crate::engine::base::time::Instant;
 use crate::platform::runtime::settled;
 
 /// Append only. An object's schema version is the number of these that it has run.

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use anteroom::engine::board::{Scoring, Write};
-use anteroom::engine::credentials::Subject;
+use anteroom::engine::base::ids::Subject;
+use anteroom::engine::protocol::score_entry::{ScoreWrite, Scoring};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -79,7 +79,7 @@ fn take(step: Step, league: &mut League, model: &mut Model) {
         Step::Remove(member) => {
             let member = Subject::new(&member.to_string()).unwrap();
             model.set(member.as_str().into(), None);
-            let write = Write { member, name: None, scoring: Scoring::Remove };
+            let write = ScoreWrite { member, name: None, scoring: Scoring::Remove };
             return drop(league.board.write(write, None, &league.table, league.now).unwrap());
         }
         Step::Import(lines) => {

@@ -1,8 +1,8 @@
 //! The bounds on writes, and what one costs.
 
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::time::{DAY, MINUTE, SECOND, Timestamp};
 use anteroom::engine::board::MAX_MEMBERS;
-use anteroom::engine::problem::Code;
-use anteroom::engine::time::{DAY, MINUTE, SECOND, Timestamp};
 use serde_json::{Value, json};
 
 use crate::support::START;

@@ -1,8 +1,8 @@
 //! CSV as spreadsheets save it and as people type it.
 
-use anteroom::engine::board::Score;
+use anteroom::engine::base::time::{MINUTE, Timestamp};
 use anteroom::engine::board::sheet::Sheet;
-use anteroom::engine::time::{MINUTE, Timestamp};
+use anteroom::engine::protocol::score::Score;
 use proptest::prelude::*;
 use serde_json::json;
 

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use anteroom::engine::board::Look;
-use anteroom::engine::board::audience::{Audience, ROUND, Viewing};
-use anteroom::engine::credentials::Subject;
-use anteroom::engine::problem::Code;
-use anteroom::engine::time::{MINUTE, Timestamp};
+use anteroom::engine::base::ids::Subject;
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::board::audience::{Audience, UPDATE_GAP};
+use anteroom::engine::protocol::board_feed::{BoardQuery, ViewerRequest};
 use serde_json::{Value, json};
 
 use crate::support::START;
@@ -48,7 +48,7 @@ impl Relay {
 
     pub fn connect(&mut self, league: &League, member: Option<&str>) -> Viewer {
         let (listing, viewer) = (league.board.listing(), Viewer::default());
-        let viewing = Viewing {
+        let viewing = ViewerRequest {
             board: listing.id.clone(),
             generation: listing.generation,
             relays: 1,
@@ -61,8 +61,8 @@ impl Relay {
     }
 
     /// Returns what the Board was asked, and how many viewers were let go.
-    fn round(&mut self, league: &mut League) -> (Look, usize) {
-        league.now = league.now + ROUND;
+    fn round(&mut self, league: &mut League) -> (BoardQuery, usize) {
+        league.now = league.now + UPDATE_GAP;
         let (look, asked) = self.0.look(league.board.listing().generation);
         self.0.see(asked, league.look(&look));
         let dropped = self.0.tell(league.now, |viewer, text| {

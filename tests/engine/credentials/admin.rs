@@ -1,7 +1,8 @@
 //! Only the admin token, sent as a bearer token, opens the operator routes.
 
-use anteroom::engine::credentials::AdminToken;
-use anteroom::engine::problem::Code;
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::secret::SecretDigest;
+use anteroom::engine::credentials::bearer::check_bearer;
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;
@@ -9,14 +10,17 @@ use crate::support::arbitrary::repeatable;
 #[test]
 fn the_case_of_the_scheme_and_a_newline_after_the_secret_do_not_matter() {
     for header in ["Bearer example", "bearer example", "BEARER  example"] {
-        assert_eq!(AdminToken::new("example\n").check(Some(header)), Ok(()), "{header}");
+        assert_eq!(check_bearer(&SecretDigest::new("example\n"), Some(header)), Ok(()), "{header}");
     }
 }
 
 #[test]
 fn a_missing_token_or_another_scheme_is_refused() {
     for header in [None, Some(""), Some("Bearer "), Some("example"), Some("Basic example")] {
-        assert_eq!(AdminToken::new("example").check(header).unwrap_err().code, Code::Unauthorized);
+        assert_eq!(
+            check_bearer(&SecretDigest::new("example"), header).unwrap_err().code,
+            Code::Unauthorized
+        );
     }
 }
 
@@ -26,7 +30,7 @@ proptest! {
     #[test]
     fn a_near_miss_is_refused_and_not_quoted(secret in "[a-zA-Z]{32}", extra in "[!-~]") {
         for guess in [format!("{secret}{extra}"), secret[..31].into(), secret.to_lowercase()] {
-            let checked = AdminToken::new(&secret).check(Some(&format!("Bearer {guess}")));
+            let checked = check_bearer(&SecretDigest::new(&secret), Some(&format!("Bearer {guess}")));
             prop_assert_eq!(checked.is_ok(), guess == secret);
             prop_assert!(!checked.is_err_and(|problem| problem.detail.contains(&guess)));
         }

@@ -1,8 +1,9 @@
 //! Invites are the one JWT that someone else signs. `tests/e2e` makes them with a stock library.
 
-use anteroom::engine::credentials::Subject;
-use anteroom::engine::problem::{Code, Problem};
-use anteroom::engine::settings::Secret;
+use anteroom::engine::base::ids::Subject;
+use anteroom::engine::base::problem::{Code, Problem};
+use anteroom::engine::base::secret::Secret;
+use anteroom::engine::credentials::invite::invited_member;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use proptest::prelude::*;
@@ -24,7 +25,7 @@ fn signed(algorithm: &str, claims: &Value) -> String {
 }
 
 fn read(invite: &str) -> Result<Subject, Problem> {
-    Subject::of_invite(invite, &Secret(SECRET.into()), "sale", START)
+    invited_member(invite, &Secret(SECRET.into()), "sale", START)
 }
 
 fn claims(changes: Value) -> Value {
@@ -61,7 +62,7 @@ fn a_faulty_claim_is_named() {
 fn another_algorithm_or_secret_is_refused() {
     assert_eq!(read(&signed("none", &claims(json!({})))).unwrap_err().code, Code::InvalidInvite);
     let invite = signed("HS256", &claims(json!({})));
-    assert!(Subject::of_invite(&invite, &Secret("another".into()), "sale", START).is_err());
+    assert!(invited_member(&invite, &Secret("another".into()), "sale", START).is_err());
 }
 
 proptest! {

@@ -1,8 +1,9 @@
 //! A ticket proves one number in one event, and survives a change of keys.
 
-use anteroom::engine::credentials::{Keys, Subject, Ticket};
-use anteroom::engine::ids::{Generation, Number};
-use anteroom::engine::problem::Code;
+use anteroom::engine::base::ids::{Generation, Number, Subject};
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::credentials::keys::Keys;
+use anteroom::engine::credentials::ticket::Ticket;
 use proptest::prelude::*;
 use serde_json::json;
 

@@ -1,8 +1,8 @@
 //! What a token must look like before its signature is worth checking.
 
-use anteroom::engine::credentials::{Claims, Unverified};
-use anteroom::engine::ids::{Generation, Place, SessionId};
-use anteroom::engine::problem::Code;
+use anteroom::engine::base::ids::{Generation, Place, SessionId};
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::credentials::token::{Claims, UnverifiedToken};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -29,20 +29,20 @@ fn sealed(parts: [Value; 2], signature: &[u8]) -> String {
 
 fn is_refused(text: &str) -> bool {
     let keys = fake_keys(&["new", "old"]);
-    Unverified::parse(&keys, &id("sale"), text).is_err_and(|it| it.code == Code::InvalidToken)
+    UnverifiedToken::parse(&keys, &id("sale"), text).is_err_and(|it| it.code == Code::InvalidToken)
 }
 
 #[test]
 fn a_token_is_checked_against_the_key_that_it_names_until_that_key_is_retired() {
     let (keys, text) = (fake_keys(&["new", "old"]), sealed(parts(), &SIGNATURE));
-    assert_eq!(Unverified::parse(&keys, &id("sale"), &text).unwrap().key.id(), "old");
-    assert!(Unverified::parse(&fake_keys(&["new"]), &id("sale"), &text).is_err());
+    assert_eq!(UnverifiedToken::parse(&keys, &id("sale"), &text).unwrap().key.id(), "old");
+    assert!(UnverifiedToken::parse(&fake_keys(&["new"]), &id("sale"), &text).is_err());
 }
 
 #[test]
 fn claims_stay_hidden_if_the_signature_fails() {
     let (keys, text) = (fake_keys(&["old"]), sealed(parts(), &SIGNATURE));
-    let token = Unverified::parse(&keys, &id("sale"), &text).unwrap();
+    let token = UnverifiedToken::parse(&keys, &id("sale"), &text).unwrap();
     assert_eq!(token.accept_if(false).unwrap_err().code, Code::InvalidToken);
 }
 
@@ -83,7 +83,7 @@ proptest! {
         let input = claims.signing_input(keys.signer());
         let text = Claims::seal(&input, &SIGNATURE);
 
-        let token = Unverified::parse(&keys, &id("sale"), &text).unwrap();
+        let token = UnverifiedToken::parse(&keys, &id("sale"), &text).unwrap();
         prop_assert_eq!(token.signing_input, &input);
         prop_assert_eq!(token.accept_if(true), Ok(claims));
     }

@@ -1,10 +1,10 @@
 //! What a Board and a ranked Room store, and what is said to a Board.
 
-use anteroom::engine::board::audience::Viewing;
-use anteroom::engine::board::{BoardStats, Look, Page, Sight, ToBoard, Transfer};
-use anteroom::engine::ids::Number;
-use anteroom::engine::message::Outcome;
-use anteroom::engine::time::{MINUTE, Timestamp};
+use anteroom::engine::base::ids::Number;
+use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::protocol::batch::Outcome;
+use anteroom::engine::protocol::board::{BoardStats, RankPage, ToBoard, Transfer};
+use anteroom::engine::protocol::board_feed::{BoardQuery, BoardView, ViewerRequest};
 use serde_json::{Value, json};
 
 use super::messages::file;
@@ -68,13 +68,13 @@ fn messages_to_and_from_a_board_keep_their_format() {
     let transfers =
         json!([{ "import": { "charset": "utf-8", "idempotencyKey": "key" } }, "export"]);
     let viewing = json!({ "board": "club", "generation": 7, "relays": 4, "member": "a", "follows": true, "isResync": false });
-    assert_stable::<(Vec<ToBoard>, Vec<Transfer>, Viewing)>(
+    assert_stable::<(Vec<ToBoard>, Vec<Transfer>, ViewerRequest)>(
         &file("to-board"),
         json!([asked, transfers, viewing]),
     );
 
-    let sight = league.look(&serde_json::from_value::<Look>(look).unwrap());
+    let view = league.look(&serde_json::from_value::<BoardQuery>(look).unwrap());
     let page = league.board.page(booking, 0, &league.table).unwrap();
-    let answers = json!([sight, page, league.board.stats(START)]);
-    assert_stable::<(Sight, Page, BoardStats)>(&file("from-board"), answers);
+    let answers = json!([view, page, league.board.stats(START)]);
+    assert_stable::<(BoardView, RankPage, BoardStats)>(&file("from-board"), answers);
 }

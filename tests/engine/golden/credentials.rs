@@ -1,7 +1,8 @@
 //! What visitors hold. The key is a fake, and the token has no signature.
 
-use anteroom::engine::credentials::{Claims, Subject, Ticket};
-use anteroom::engine::ids::{Generation, Number};
+use anteroom::engine::base::ids::{Generation, Number, Subject};
+use anteroom::engine::credentials::ticket::Ticket;
+use anteroom::engine::credentials::token::Claims;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 

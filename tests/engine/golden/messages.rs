@@ -1,20 +1,22 @@
 //! What the edge, the relays, the Room and the Directory say to each other.
 
-use anteroom::engine::directory::{Changed, Reading, ToDirectory};
-use anteroom::engine::message::{Operation, PROTOCOL, Reply, Report, ToRelay, ToRoom};
-use anteroom::engine::problem::{Code, Problem};
-use anteroom::engine::snapshot::Snapshot;
-use anteroom::engine::watch::{Subscription, Transport};
+use anteroom::engine::base::problem::{Code, Problem};
+use anteroom::engine::base::time::{Instant, MINUTE, Timestamp};
+use anteroom::engine::protocol::PROTOCOL;
+use anteroom::engine::protocol::batch::{Outcome, Reply};
+use anteroom::engine::protocol::directory::{CatalogReply, ChangeReply, ToDirectory};
+use anteroom::engine::protocol::history::Minute;
+use anteroom::engine::protocol::relay::{Subscription, ToRelay, Transport};
+use anteroom::engine::protocol::room::{
+    MemberAction, MemberReport, Operation, Report, RoomView, ToRoom,
+};
+use anteroom::engine::protocol::snapshot::Snapshot;
 use serde_json::{Value, json};
 
 use super::assert_stable;
 use super::stored::sale_with_every_kind_of_row;
 use crate::support::sale::Sale;
-use crate::support::{START, directory_with};
-use anteroom::engine::history::Minute;
-use anteroom::engine::message::{MemberAction, MemberReport, Outcome};
-use anteroom::engine::room::Sight;
-use anteroom::engine::time::{Instant, MINUTE, Timestamp};
+use crate::support::{START, catalog_with};
 
 /// A new protocol gets new files.
 pub fn file(name: &str) -> String {
@@ -38,9 +40,9 @@ fn a_snapshot_keeps_its_format() {
 
 #[test]
 fn messages_to_a_relay_keep_their_format() {
-    let briefing = json!({ "version": 8, "relays": 5 });
+    let setup = json!({ "version": 8, "relays": 5 });
     let messages = json!([
-        { "batch": { "event": "sale", "briefing": briefing, "batch": batch() } },
+        { "batch": { "event": "sale", "briefing": setup, "batch": batch() } },
         { "directory": { "known": 8 } },
     ]);
     assert_stable::<Vec<ToRelay>>(&file("to-relay"), messages);
@@ -65,7 +67,7 @@ fn messages_to_a_room_keep_their_format() {
     let available = json!({ "available": { "count": 3, "ttl": 5_000 } });
     let messages = json!([
         { "batch": batch() },
-        { "configure": directory_with(json!({})).event("sale").unwrap() },
+        { "configure": catalog_with(json!({})).event("sale").unwrap() },
         { "delete": 8 },
         { "operate": "stats" },
         { "operate": { "admit": { "order": { "count": 3 }, "idempotencyKey": "key" } } },
@@ -108,12 +110,12 @@ fn answers_from_a_room_keep_their_format() {
 
 #[test]
 fn questions_about_a_room_keep_their_format() {
-    let directory = directory_with(json!({}));
+    let catalog = catalog_with(json!({}));
     let latency = json!({ "counts": [0, 1, 0, 0, 0, 0, 0, 0, 0], "total": 8 });
     let telemetry = json!({ "refusals": { "blocked": 2 }, "latency": latency, "held": { "9": 3 } });
     let messages = json!([
         { "batch": { "ops": [], "outage": 0, "telemetry": telemetry } },
-        { "operate": { "consider": directory.event("sale").unwrap().settings } },
+        { "operate": { "consider": catalog.event("sale").unwrap().settings } },
         { "manage": ["member-7", "lookUp"] },
         { "manage": ["member-7", "unblock"] },
         { "history": 180 },
@@ -127,7 +129,7 @@ fn what_a_room_tells_the_notifier_and_operators_keeps_its_format() {
     let mut sale = sale_with_every_kind_of_row();
     let mut view = json!(sale.inspect(&[]));
     view["lots"] = json!(["waiting", "absent", "back", "lapsed", "done"]);
-    assert_stable::<Sight>(&file("room-view"), view.clone());
+    assert_stable::<RoomView>(&file("room-view"), view.clone());
 
     let member = sale.manage("member-7", MemberAction::LookUp);
     let report = json!({ "member": member, "snapshot": view["snapshot"] });
@@ -164,7 +166,10 @@ fn messages_to_and_from_the_directory_keep_their_format() {
     ]);
     assert_stable::<Vec<ToDirectory>>(&file("to-directory"), messages);
 
-    let directory = directory_with(json!({}));
-    assert_stable::<Reading>(&file("reading"), json!({ "directory": directory, "age": 40 }));
-    assert_stable::<Changed>(&file("changed"), json!({ "directory": directory, "inForce": true }));
+    let catalog = catalog_with(json!({}));
+    assert_stable::<CatalogReply>(&file("reading"), json!({ "directory": catalog, "age": 40 }));
+    assert_stable::<ChangeReply>(
+        &file("changed"),
+        json!({ "directory": catalog, "inForce": true }),
+    );
 }

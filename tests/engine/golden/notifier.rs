@@ -1,9 +1,10 @@
 //! What a Notifier stores, and what is said to it.
 
-use anteroom::engine::ids::EventId;
-use anteroom::engine::message::AdmitOrder;
-use anteroom::engine::notifier::{Notice, ToNotifier};
-use anteroom::engine::time::SECOND;
+use anteroom::engine::base::ids::EventId;
+use anteroom::engine::base::time::SECOND;
+use anteroom::engine::notifier::Notice;
+use anteroom::engine::protocol::notifier::ToNotifier;
+use anteroom::engine::protocol::room::AdmitOrder;
 use serde_json::json;
 
 use super::messages::file;

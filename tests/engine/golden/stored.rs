@@ -1,13 +1,14 @@
 //! What the Directory and a Room leave in storage for the next deploy.
 
-use anteroom::engine::directory::Event;
-use anteroom::engine::ids::Number;
-use anteroom::engine::message::{AdmitOrder, Expiry, Op, Operation, Outcome};
-use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::engine::base::ids::Number;
+use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
+use anteroom::engine::protocol::room::{AdmitOrder, Operation};
+use anteroom::engine::settings::event::Event;
 use serde_json::json;
 
 use super::{assert_stable, stored_rows};
-use crate::support::directory_with;
+use crate::support::catalog_with;
 use crate::support::sale::Sale;
 
 fn keyed_order() -> Operation {
@@ -43,7 +44,7 @@ pub fn sale_with_every_kind_of_row() -> Sale {
 
 #[test]
 fn a_stored_event_keeps_its_format() {
-    let directory = directory_with(json!({
+    let catalog = catalog_with(json!({
         "title": "Spring sale", "message": "Thank you for waiting.", "state": "paused",
         "routes": ["shop.example.com/tickets/*"],
         "bypass": { "routes": ["/tickets/img/*"], "cidrs": ["192.0.2.0/24"], "verifiedBots": true },
@@ -51,13 +52,13 @@ fn a_stored_event_keeps_its_format() {
         "opensAt": "2027-03-01T10:00:00+01:00", "order": "draw", "stock": 5,
         "invites": { "secret": "not a real secret ".repeat(2), "loginUrl": "/login" },
     }));
-    assert_stable::<Event>("event", json!(directory.event("sale").unwrap()));
+    assert_stable::<Event>("event", json!(catalog.event("sale").unwrap()));
 }
 
 #[test]
 fn a_stored_event_with_every_section_keeps_its_format() {
     let secret = "not a real secret ".repeat(2);
-    let directory = directory_with(json!({
+    let catalog = catalog_with(json!({
         "allowedOrigins": ["https://www.example.com", "https://*.example.org:8443"],
         "cookie": { "domain": "example.com", "sameSite": "none" },
         "trustedProxy": { "secret": secret, "ipHeader": "X-Real-IP", "hostHeader": "X-Host" },
@@ -74,7 +75,7 @@ fn a_stored_event_with_every_section_keeps_its_format() {
         "joinsPerMinutePerIp": 5,
         "webhook": { "url": "https://example.com/hook", "secret": format!("whsec_{}", "fake".repeat(8)) },
     }));
-    assert_stable::<Event>("full-event", json!(directory.event("sale").unwrap()));
+    assert_stable::<Event>("full-event", json!(catalog.event("sale").unwrap()));
 }
 
 #[test]

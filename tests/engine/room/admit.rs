@@ -1,9 +1,9 @@
 //! `admit` lets people in on top of the rate and under the cap.
 
-use anteroom::engine::message::AdmitOrder::{Available, Count};
-use anteroom::engine::message::Operation;
-use anteroom::engine::problem::Code;
-use anteroom::engine::time::SECOND;
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::time::SECOND;
+use anteroom::engine::protocol::room::AdmitOrder::{Available, Count};
+use anteroom::engine::protocol::room::Operation;
 use serde_json::{Value, json};
 
 use crate::support::sale::Sale;

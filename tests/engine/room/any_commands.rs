@@ -1,10 +1,11 @@
 //! No sequence of commands, settings and clock jumps breaks a Room or what it stores.
 
-use anteroom::engine::directory::Change;
-use anteroom::engine::ids::{Generation, Number, Place};
-use anteroom::engine::message::{AdmitOrder, Batch, Op, Operation, Stats};
+use anteroom::engine::base::ids::{Generation, Number, Place};
+use anteroom::engine::base::time::{DAY, MINUTE, Millis, SECOND};
+use anteroom::engine::protocol::batch::{Batch, Op};
+use anteroom::engine::protocol::room::{AdmitOrder, Operation, Stats};
 use anteroom::engine::room::Room;
-use anteroom::engine::time::{DAY, MINUTE, Millis, SECOND};
+use anteroom::engine::settings::change::Change;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::Value;

@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
-use anteroom::engine::credentials::Subject;
-use anteroom::engine::ids::Number;
-use anteroom::engine::message::{AdmitOrder, Expiry, MemberAction, Op, Outcome, Refusal};
-use anteroom::engine::time::MINUTE;
+use anteroom::engine::base::ids::{Number, Subject};
+use anteroom::engine::base::time::MINUTE;
+use anteroom::engine::protocol::batch::{Expiry, Op, Outcome, Refusal};
+use anteroom::engine::protocol::room::{AdmitOrder, MemberAction};
 use serde_json::json;
 
 use crate::support::sale::Sale;

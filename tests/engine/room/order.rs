@@ -1,7 +1,7 @@
 //! People who left hold nobody up, and people who come back keep their place.
 
-use anteroom::engine::message::AdmitOrder;
-use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::protocol::room::AdmitOrder;
 use serde_json::json;
 
 use crate::support::sale::Sale;

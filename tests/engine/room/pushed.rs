@@ -1,8 +1,9 @@
 //! A token pushed down a connection is no proof that anyone is there.
 
-use anteroom::engine::ids::{Number, Place};
-use anteroom::engine::message::{AdmitOrder, Expiry, Op, Outcome};
-use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
+use anteroom::engine::protocol::room::AdmitOrder;
 use serde_json::json;
 
 use crate::support::sale::Sale;

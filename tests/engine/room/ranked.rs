@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use anteroom::engine::directory::Change;
-use anteroom::engine::ids::{Number, Place};
-use anteroom::engine::message::{AdmitOrder, MemberAction, Op, Operation, Outcome, Refusal};
-use anteroom::engine::problem::Code;
-use anteroom::engine::time::{HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::time::{HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::protocol::batch::{Op, Outcome, Refusal};
+use anteroom::engine::protocol::room::{AdmitOrder, MemberAction, Operation};
+use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
 use crate::support::START;

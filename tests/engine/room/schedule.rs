@@ -1,11 +1,12 @@
 //! Times are kept to the millisecond, though nothing runs when they pass.
 
-use anteroom::engine::draw::Placing;
-use anteroom::engine::ids::{Number, Place};
-use anteroom::engine::message::{Op, Operation, Outcome};
-use anteroom::engine::problem::Code;
-use anteroom::engine::snapshot::Closure;
-use anteroom::engine::time::{MINUTE, Timestamp};
+use anteroom::engine::base::draw::Placing;
+use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::protocol::batch::{Op, Outcome};
+use anteroom::engine::protocol::room::Operation;
+use anteroom::engine::settings::state::Closure;
 use serde_json::{Value, json};
 
 use crate::support::START;

@@ -1,11 +1,12 @@
 //! A ticket buys one session, which ends once.
 
-use anteroom::engine::credentials::Claims;
-use anteroom::engine::directory::Change;
+use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::time::{HOUR, MINUTE, SECOND};
+use anteroom::engine::credentials::token::Claims;
 use anteroom::engine::edge::gate::{TokenState, token_state};
-use anteroom::engine::ids::{Number, Place};
-use anteroom::engine::message::{Expiry, Op, Operation, Outcome};
-use anteroom::engine::time::{HOUR, MINUTE, SECOND};
+use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
+use anteroom::engine::protocol::room::Operation;
+use anteroom::engine::settings::change::Change;
 use serde_json::json;
 
 use crate::support::id;

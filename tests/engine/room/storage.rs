@@ -1,7 +1,7 @@
 //! A Room stores little, writes seldom, and tidies up after everyone.
 
-use anteroom::engine::message::{AdmitOrder, Operation};
-use anteroom::engine::time::{DAY, HOUR, MINUTE, SECOND};
+use anteroom::engine::base::time::{DAY, HOUR, MINUTE, SECOND};
+use anteroom::engine::protocol::room::{AdmitOrder, Operation};
 use serde_json::json;
 
 use crate::support::sale::Sale;

@@ -1,7 +1,8 @@
 //! Turns and late windows run out, but only while the event is open and can be reached.
 
-use anteroom::engine::message::{AdmitOrder, Batch, Expiry, Outcome};
-use anteroom::engine::time::{MINUTE, SECOND};
+use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::protocol::batch::{Batch, Expiry, Outcome};
+use anteroom::engine::protocol::room::AdmitOrder;
 use serde_json::json;
 
 use crate::support::sale::Sale;

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use anteroom::engine::board::{Board, Listing, Look, Ranked, Sight, Usage, Write, sheet};
-use anteroom::engine::credentials::Subject;
-use anteroom::engine::directory::Change;
-use anteroom::engine::ids::Version;
-use anteroom::engine::problem::Problem;
-use anteroom::engine::storage::{Record, Rows, Table, Writes};
-use anteroom::engine::time::Instant;
+use anteroom::engine::base::ids::{Subject, Version};
+use anteroom::engine::base::problem::Problem;
+use anteroom::engine::base::storage::{Record, Rows, Table, Writes};
+use anteroom::engine::base::time::Instant;
+use anteroom::engine::board::Board;
+use anteroom::engine::board::sheet;
+use anteroom::engine::protocol::board_feed::{BoardQuery, BoardView, RelayUsage};
+use anteroom::engine::protocol::score_entry::{RankedEntry, ScoreWrite};
+use anteroom::engine::settings::board_listing::BoardListing;
+use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
 use super::{START, id};
@@ -64,7 +67,8 @@ pub struct League {
 
 impl League {
     pub fn new(settings: Value) -> Self {
-        let listing = Listing::plan(None, &id("club"), Change::Put(settings), Version(START.0));
+        let listing =
+            BoardListing::plan(None, &id("club"), Change::Put(settings), Version(START.0));
         let table = Memory::default();
         let board = Board::create(Rc::new(listing.unwrap().unwrap()), &table).unwrap();
         Self { board, table, now: START }
@@ -82,7 +86,7 @@ impl League {
     }
 
     pub fn write(&mut self, body: Value, key: Option<&str>) -> Result<Value, Problem> {
-        self.board.write(Write::parse(body)?, key, &self.table, self.now)
+        self.board.write(ScoreWrite::parse(body)?, key, &self.table, self.now)
     }
 
     pub fn set(&mut self, member: &str, score: i64) -> Value {
@@ -104,25 +108,24 @@ impl League {
         text
     }
 
-    pub fn member(&self, member: &str) -> Option<Ranked> {
+    pub fn member(&self, member: &str) -> Option<RankedEntry> {
         self.board.member(&Subject::new(member)?, &self.table).ok()
     }
 
-    pub fn look(&mut self, look: &Look) -> Sight {
+    pub fn look(&mut self, look: &BoardQuery) -> BoardView {
         self.board.look(look, &self.table, self.now).unwrap()
     }
 
     /// Members and scores.
     pub fn top(&mut self) -> Vec<(String, i64)> {
         let generation = self.board.listing().generation;
-        let sight = self.look(&Look {
+        let view = self.look(&BoardQuery {
             generation,
             since: None,
             members: Vec::new(),
-            usage: Usage::default(),
+            usage: RelayUsage::default(),
         });
-        sight
-            .front
+        view.front
             .top
             .iter()
             .map(|it| (it.entry.member.as_str().into(), it.entry.score.points()))

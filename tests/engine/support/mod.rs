@@ -8,11 +8,12 @@ pub mod webhooks;
 
 use std::rc::Rc;
 
-use anteroom::engine::directory::{Change, Directory};
-use anteroom::engine::draw::Seed;
-use anteroom::engine::ids::EventId;
-use anteroom::engine::problem::Problem;
-use anteroom::engine::time::Instant;
+use anteroom::engine::base::draw::Seed;
+use anteroom::engine::base::ids::EventId;
+use anteroom::engine::base::problem::Problem;
+use anteroom::engine::base::time::Instant;
+use anteroom::engine::settings::catalog::Catalog;
+use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
 /// 2027-03-01T09:00:00Z.
@@ -22,22 +23,22 @@ pub fn id(text: &str) -> EventId {
     text.parse().unwrap()
 }
 
-pub fn changed(directory: &Directory, event: &str, change: Change) -> Result<Directory, Problem> {
-    let (event, version) = (id(event), directory.next_version(START));
-    let planned = directory.plan(&event, change, version, Seed([version.0 as u8; 32]))?;
-    Ok(directory.with(&event, planned.map(Rc::new), version))
+pub fn changed(catalog: &Catalog, event: &str, change: Change) -> Result<Catalog, Problem> {
+    let (event, version) = (id(event), catalog.next_version(START));
+    let planned = catalog.plan(&event, change, version, Seed([version.0 as u8; 32]))?;
+    Ok(catalog.with(&event, planned.map(Rc::new), version))
 }
 
 /// A Directory with two boards and the one event `sale`, whose rate is 0 unless the settings say otherwise.
-pub fn directory_with(mut settings: Value) -> Directory {
+pub fn catalog_with(mut settings: Value) -> Catalog {
     settings.as_object_mut().unwrap().entry("ratePerMinute").or_insert(0.into());
-    changed(&with_boards(Directory::default()), "sale", Change::Put(settings)).unwrap()
+    changed(&with_boards(Catalog::default()), "sale", Change::Put(settings)).unwrap()
 }
 
 /// Adds the boards `club` and `other`, and keeps the version.
-pub fn with_boards(directory: Directory) -> Directory {
-    ["club", "other"].map(id).iter().fold(directory, |directory, board| {
-        let listing = directory.plan_board(board, Change::Put(json!({})), directory.version);
-        directory.with_board(board, listing.unwrap().map(Rc::new), directory.version)
+pub fn with_boards(catalog: Catalog) -> Catalog {
+    ["club", "other"].map(id).iter().fold(catalog, |catalog, board| {
+        let listing = catalog.plan_board(board, Change::Put(json!({})), catalog.version);
+        catalog.with_board(board, listing.unwrap().map(Rc::new), catalog.version)
     })
 }

@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anteroom::engine::credentials::Subject;
-use anteroom::engine::directory::{Change, Directory};
-use anteroom::engine::ids::{Generation, Number, Place};
-use anteroom::engine::message::{
-    AdmitOrder, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, Reply, Report, Stats,
+use anteroom::engine::base::ids::{Generation, Number, Place, Subject};
+use anteroom::engine::base::problem::Problem;
+use anteroom::engine::base::storage::Record;
+use anteroom::engine::base::time::{Instant, Millis, SECOND};
+use anteroom::engine::protocol::batch::{Batch, Op, Outcome, Reply};
+use anteroom::engine::protocol::room::{
+    AdmitOrder, MemberAction, MemberStatus, Operation, Report, RoomView, Stats,
 };
-use anteroom::engine::problem::Problem;
-use anteroom::engine::room::{Recalled, Room, Sight, Step};
-use anteroom::engine::storage::Record;
-use anteroom::engine::time::{Instant, Millis, SECOND};
+use anteroom::engine::room::{Recalled, Room, Step};
+use anteroom::engine::settings::catalog::Catalog;
+use anteroom::engine::settings::change::Change;
 use serde_json::Value;
 
 use super::league::League;
-use super::{START, changed, directory_with, with_boards};
+use super::{START, catalog_with, changed, with_boards};
 
 /// Visitors are named by the numbers on their tickets.
 pub struct Sale {
@@ -26,13 +27,13 @@ pub struct Sale {
     pub rows: BTreeMap<String, String>,
     /// How many rows the last command put or deleted.
     pub written: usize,
-    directory: Directory,
+    catalog: Catalog,
 }
 
 impl Sale {
     pub fn new(settings: Value) -> Self {
-        let directory = directory_with(settings);
-        let room = Room::new(directory.event("sale").unwrap().clone(), START);
+        let catalog = catalog_with(settings);
+        let room = Room::new(catalog.event("sale").unwrap().clone(), START);
         let mut sale = Self::around(room, BTreeMap::new(), START);
         sale.tell_room();
         sale
@@ -45,9 +46,9 @@ impl Sale {
     }
 
     fn around(room: Room, rows: BTreeMap<String, String>, now: Instant) -> Self {
-        let directory =
-            with_boards(Directory::new(room.event().version, [Rc::new(room.event().clone())], []));
-        Self { room, now, alarm: None, rows, written: 0, directory }
+        let catalog =
+            with_boards(Catalog::new(room.event().version, [Rc::new(room.event().clone())], []));
+        Self { room, now, alarm: None, rows, written: 0, catalog }
     }
 
     pub fn generation(&self) -> Generation {
@@ -99,7 +100,7 @@ impl Sale {
         self.run(|room, now| room.operate(operation, now))
     }
 
-    pub fn inspect(&mut self, visitors: &[Number]) -> Sight {
+    pub fn inspect(&mut self, visitors: &[Number]) -> RoomView {
         self.run(|room, now| room.inspect(visitors, now))
     }
 
@@ -168,12 +169,12 @@ impl Sale {
     }
 
     pub fn change(&mut self, change: Change) {
-        self.directory = changed(&self.directory, "sale", change).unwrap();
+        self.catalog = changed(&self.catalog, "sale", change).unwrap();
         self.tell_room();
     }
 
     fn tell_room(&mut self) {
-        if let Ok(event) = self.directory.event("sale").cloned() {
+        if let Ok(event) = self.catalog.event("sale").cloned() {
             self.run(|room, now| room.configure(event, now));
         }
     }

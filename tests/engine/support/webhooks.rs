@@ -1,8 +1,9 @@
 //! A sale with a Notifier beside it, and a receiver that answers as the test says.
 
-use anteroom::engine::ids::Number;
-use anteroom::engine::notifier::{Attempt, Contact, Notifier};
-use anteroom::engine::storage::Table;
+use anteroom::engine::base::ids::Number;
+use anteroom::engine::base::storage::Table;
+use anteroom::engine::notifier::{Attempt, Notifier};
+use anteroom::engine::protocol::notifier::Contact;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -34,15 +35,15 @@ impl Webhooks {
 
     /// One look at the Room, and one attempt at each delivery that is due.
     pub fn work(&mut self) {
-        let (now, sight) = (self.sale.now, self.sale.inspect(&[]));
-        self.notifier.look(&sight, &self.table, now).unwrap();
+        let (now, view) = (self.sale.now, self.sale.inspect(&[]));
+        self.notifier.look(&view, &self.table, now).unwrap();
         self.save();
         let due = Notifier::due(&self.table, now, 100).unwrap();
         let visitors: Vec<_> = due.iter().filter_map(|it| it.notice.visitor()).collect();
-        let sight = self.sale.inspect(&visitors);
-        let letters = self.notifier.prepare(due, &sight, &self.table, 6, now).unwrap();
+        let view = self.sale.inspect(&visitors);
+        let requests = self.notifier.prepare(due, &view, &self.table, 6, now).unwrap();
         self.save();
-        for (delivery, _) in letters {
+        for (delivery, _) in requests {
             let attempt = Attempt::Answered { status: self.status, retry_after: None };
             self.notifier.record(delivery, attempt, now, &mut Rng::with_seed(0));
         }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use anteroom::engine::routes::{Pattern, Target};
+use anteroom::engine::settings::routes::{Pattern, Target};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let [a, b, path] = text.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use anteroom::engine::input;
-use anteroom::engine::settings::Settings;
+use anteroom::engine::base::input;
+use anteroom::engine::settings::event_settings::Settings;
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|fields: &str| {

@@ -5,8 +5,8 @@
 #[path = "../../engine/support/keys.rs"]
 mod keys;
 
-use anteroom::engine::credentials::{Claims, Unverified};
-use anteroom::engine::time::Instant;
+use anteroom::engine::base::time::Instant;
+use anteroom::engine::credentials::token::{Claims, UnverifiedToken};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 /// The input is spliced into this, because chance would seldom get past base64 and JSON.
@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
     let parts: Vec<_> = plain.lines().map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).collect();
 
     for text in [insert, &Claims::seal(&parts.join("."), &[0; 64])] {
-        if let Ok(token) = Unverified::parse(&keys, &event, text) {
+        if let Ok(token) = UnverifiedToken::parse(&keys, &event, text) {
             assert_eq!((token.key.id(), token.signature.len()), ("test", 64));
             let claims = token.accept_if(true).unwrap();
             assert_eq!((claims.iss.as_str(), &claims.aud), ("anteroom", &event));

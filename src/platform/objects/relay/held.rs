@@ -5,16 +5,18 @@ use std::rc::Rc;
 
 use super::Inner;
 use super::sink::Sink;
-use crate::engine::batcher::MAX_BATCH;
-use crate::engine::directory::Event;
-use crate::engine::edge::standing::{Standing, Status};
-use crate::engine::ids::{EventId, Number};
-use crate::engine::message::{Batch, Outcome, Reply};
-use crate::engine::problem::Problem;
-use crate::engine::snapshot::Snapshot;
-
-use crate::engine::time::{Millis, SECOND};
-use crate::engine::watch::{self, Need, News, Subscription, Watch};
+use crate::engine::base::ids::{EventId, Number};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Outcome, Reply};
+use crate::engine::protocol::relay::Subscription;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timing::{RELAY_NAP, RELAY_PATIENCE};
+use crate::engine::relay::batcher::MAX_BATCH;
+use crate::engine::relay::held_connection::{self, HeldConnection, Need, News, next_round};
+use crate::engine::settings::event::Event;
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::status::Status;
 use crate::platform::runtime::{now, rng, sleep};
 
 /// What has been written goes out only when the relay pauses, which it does after this many.
@@ -24,20 +26,23 @@ const TOLD_AT_ONCE: u32 = 32;
 const LINGER_EACH: Millis = 4;
 
 pub type Key = (Number, u32);
-pub type Connections = BTreeMap<Key, (Watch, Sink)>;
+pub type Connections = BTreeMap<Key, (HeldConnection, Sink)>;
 
 pub fn key(subscription: &Subscription) -> Key {
-    (subscription.poll.number, subscription.id)
+    (subscription.ticket_id.number, subscription.id)
 }
 
 impl Inner {
     pub(super) fn check_space(&self, subscription: &Subscription) -> Result<(), Problem> {
-        let (held, number) = (self.held.borrow(), subscription.poll.number);
-        watch::check_space(held.range((number, 0)..=(number, u32::MAX)).count(), held.len())
+        let (held, number) = (self.held.borrow(), subscription.ticket_id.number);
+        held_connection::check_space(
+            held.range((number, 0)..=(number, u32::MAX)).count(),
+            held.len(),
+        )
     }
 
-    pub(super) fn hold(&self, watch: Watch, sink: Sink) {
-        self.line.hop.borrow_mut().brief(watch.subscription.briefing);
+    pub(super) fn hold(&self, watch: HeldConnection, sink: Sink) {
+        self.line.link.borrow_mut().set_up(watch.subscription.setup);
         self.held.borrow_mut().insert(key(&watch.subscription), (watch, sink));
     }
 
@@ -47,7 +52,7 @@ impl Inner {
         let relay = self.clone();
         self.state.wait_until(async move {
             if !relay.held.borrow().is_empty() {
-                let _ = relay.store.wake_by(now() + watch::NAP).await;
+                let _ = relay.store.wake_by(now() + RELAY_NAP).await;
             }
             if !is_watching {
                 relay.run_rounds().await;
@@ -63,18 +68,22 @@ impl Inner {
             last = self.any_subscription();
             match self.round(&any.event).await.inspect(|_| worked_at = now()) {
                 Ok(snapshot) if self.is_urgent(&snapshot) => continue,
-                Ok(snapshot) if watch::may_nap(&snapshot) && self.holds_only_sockets() => break,
+                Ok(snapshot)
+                    if held_connection::may_nap(&snapshot) && self.holds_only_sockets() =>
+                {
+                    break;
+                }
                 Ok(_) => {}
-                Err(_) if now() - worked_at < watch::PATIENCE => {}
+                Err(_) if now() - worked_at < RELAY_PATIENCE => {}
                 Err(_) => self.held.take().into_values().for_each(|(_, sink)| sink.close(false)),
             }
-            sleep(any.next_round(now()) - now()).await;
+            sleep(next_round(&any, now()) - now()).await;
         }
     }
 
     async fn round(&self, id: &EventId) -> Result<Rc<Snapshot>, Problem> {
         let (mut keys, mut ops) = (Vec::new(), Vec::new());
-        let known = self.line.hop.borrow().snapshot.last().cloned();
+        let known = self.line.link.borrow().snapshot.last().cloned();
         for (key, (watch, _)) in self.held.borrow_mut().iter_mut() {
             if ops.len() < MAX_BATCH
                 && known.as_ref().is_some_and(|known| watch.need(known, now()) > Need::Nothing)
@@ -148,11 +157,11 @@ impl Inner {
         event: &Event,
         snapshot: &Snapshot,
     ) -> Result<Standing, Problem> {
-        let Subscription { poll, subject, ticket, .. } = subscription;
+        let Subscription { ticket_id: poll, subject, new_ticket: ticket, .. } = subscription;
         let status = match outcome {
             Outcome::Admitted(admission) => {
                 let keys = &self.secrets.as_ref().map_err(Problem::clone)?.keys;
-                self.notary
+                self.signer
                     .admit(
                         keys,
                         event,

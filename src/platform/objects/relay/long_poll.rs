@@ -6,10 +6,11 @@ use worker::Response;
 
 use super::Inner;
 use super::sink::{LongPoll, Sink};
-use crate::engine::edge::cookies::{Site, handed_over};
-use crate::engine::problem::{Code, Problem};
-use crate::engine::time::Millis;
-use crate::engine::watch::{Subscription, Watch};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::Millis;
+use crate::engine::edge::cookies::handed_over;
+use crate::engine::protocol::relay::{Site, Subscription};
+use crate::engine::relay::held_connection::HeldConnection;
 use crate::platform::runtime::{now, rng};
 
 impl Inner {
@@ -21,9 +22,12 @@ impl Inner {
         site: Site,
     ) -> Result<Response, Problem> {
         let (id, poll) = (subscription.event.clone(), Rc::new(LongPoll::default()));
-        self.hold(Watch::for_one_answer(subscription, wait, now()), Sink::LongPoll(poll.clone()));
+        self.hold(
+            HeldConnection::for_one_answer(subscription, wait, now()),
+            Sink::LongPoll(poll.clone()),
+        );
         self.keep_watch();
-        poll.bell.rung().await;
+        poll.wakeup.rung().await;
 
         let unanswered = || Code::Unavailable.because("the room cannot be reached");
         let event = self.directory.last()?.event(id.as_str())?.clone();

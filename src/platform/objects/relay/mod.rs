@@ -15,24 +15,28 @@ use worker::{
 
 use self::held::Connections;
 use self::sink::{EventStream, Sink};
-use super::socket::{self, NORMAL_CLOSURE, UNSUPPORTED_DATA};
-use super::store::Store;
-use crate::engine::cached::{Lookup, Shelf};
-use crate::engine::directory::{Event, Reading, ToDirectory};
-use crate::engine::ids::{EventId, Version};
-use crate::engine::message::{Batch, Briefing, Reply, ToRelay, ToRoom};
-use crate::engine::problem::Problem;
-use crate::engine::relay::Tier;
-use crate::engine::time::{Millis, SECOND};
-use crate::engine::watch::{Subscription, Transport, Watch};
-use crate::platform::directory_copy::DirectoryCopy;
-use crate::platform::line::Line;
+use crate::engine::base::ids::{EventId, Version};
+use crate::engine::base::problem::Problem;
+use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Reply};
+use crate::engine::protocol::directory::{CatalogReply, ToDirectory};
+use crate::engine::protocol::relay::{RelaySetup, Subscription, ToRelay, Transport};
+use crate::engine::protocol::room::ToRoom;
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::relay::cached::{CachePolicy, Lookup};
+use crate::engine::relay::held_connection::HeldConnection;
+use crate::engine::relay::room_link::Tier;
+use crate::engine::settings::event::Event;
+use crate::platform::catalog_copy::CatalogCopy;
+use crate::platform::objects::socket::{self, NORMAL_CLOSURE, UNSUPPORTED_DATA};
+use crate::platform::objects::store::Store;
+use crate::platform::room_client::RoomClient;
 use crate::platform::rpc::{Object, opening, refuse_opening, reply, serve};
 use crate::platform::runtime::{now, rng};
 use crate::platform::secrets::Secrets;
-use crate::platform::tokens::Notary;
+use crate::platform::tokens::TokenSigner;
 
-const DIRECTORY_SHELF: Shelf = Shelf { fresh: SECOND / 2, usable: SECOND };
+const CATALOG_CACHE: CachePolicy = CachePolicy { fresh: SECOND / 2, usable: SECOND };
 
 /// Short enough that the edge, which waits a little longer, can still be given the last good copy.
 const DIRECTORY_TIMEOUT: Millis = SECOND;
@@ -48,19 +52,19 @@ struct Inner {
     state: State,
     /// For its alarm only.
     store: Store,
-    line: Line,
-    directory: DirectoryCopy,
+    line: RoomClient,
+    directory: CatalogCopy,
     secrets: Result<Secrets, Problem>,
-    notary: Notary,
+    signer: TokenSigner,
     held: RefCell<Connections>,
     is_watching: Cell<bool>,
 }
 
 impl DurableObject for Relay {
     fn new(state: State, env: Env) -> Self {
-        let (directory, notary, held, is_watching) = Default::default();
+        let (directory, signer, held, is_watching) = Default::default();
         let (store, secrets, line) =
-            (Store::new(state.storage()), Secrets::read(&env), Line::new(Tier::Relay));
+            (Store::new(state.storage()), Secrets::read(&env), RoomClient::new(Tier::Relay));
         let relay = Inner {
             id: rng().u32(..),
             env,
@@ -69,13 +73,13 @@ impl DurableObject for Relay {
             line,
             directory,
             secrets,
-            notary,
+            signer,
             held,
             is_watching,
         };
         for socket in socket::surviving(&relay.state) {
             if let Some(subscription) = subscription_of(&socket) {
-                relay.hold(Watch::new(subscription, now()), Sink::Socket(socket));
+                relay.hold(HeldConnection::new(subscription, now()), Sink::Socket(socket));
             }
         }
         Self(Rc::new(relay))
@@ -87,8 +91,8 @@ impl DurableObject for Relay {
             return async { relay.open(message?).await }.await.or_else(refuse_opening);
         }
         Box::pin(serve(request, async |message| match message {
-            ToRelay::Batch { event, briefing, batch } => {
-                reply(relay.pass_on(&event, briefing, batch).await?)
+            ToRelay::Batch { event, setup, batch } => {
+                reply(relay.pass_on(&event, setup, batch).await?)
             }
             ToRelay::Directory { known } => reply(relay.read_directory(known).await?),
         }))
@@ -131,11 +135,11 @@ impl Inner {
     async fn pass_on(
         &self,
         event: &EventId,
-        briefing: Briefing,
+        setup: RelaySetup,
         batch: Batch,
     ) -> Result<Reply, Problem> {
-        self.line.hop.borrow_mut().brief(briefing);
-        if let Some(reply) = self.line.hop.borrow().answer_alone(&batch, now()) {
+        self.line.link.borrow_mut().set_up(setup);
+        if let Some(reply) = self.line.link.borrow().answer_alone(&batch, now()) {
             return Ok(reply);
         }
         self.ask(event, batch).await
@@ -143,7 +147,7 @@ impl Inner {
 
     async fn ask(&self, event: &EventId, batch: Batch) -> Result<Reply, Problem> {
         let call = async |_, batch| {
-            Object::Room(event).call(&self.env, &ToRoom::Batch(batch), Tier::Relay.timeout()).await
+            Object::Room(event).call(&self.env, &ToRoom::Batch(batch), OBJECT_TIMEOUT).await
         };
         self.line.ask(batch, call).await
     }
@@ -169,7 +173,7 @@ impl Inner {
                 (Sink::Socket(socket), response)
             }
         };
-        self.hold(Watch::new(subscription, now()), sink);
+        self.hold(HeldConnection::new(subscription, now()), sink);
         self.keep_watch();
         Ok(response)
     }
@@ -190,11 +194,11 @@ impl Inner {
         known()
     }
 
-    async fn read_directory(&self, known: Option<Version>) -> Result<Reading, Problem> {
-        if !matches!(self.directory.look_up(DIRECTORY_SHELF).await, Lookup::Ready(_)) {
+    async fn read_directory(&self, known: Option<Version>) -> Result<CatalogReply, Problem> {
+        if !matches!(self.directory.look_up(CATALOG_CACHE).await, Lookup::Ready(_)) {
             self.refresh_directory().await;
         }
-        Ok(Reading::of(&self.directory.last()?, known, self.directory.age()))
+        Ok(CatalogReply::of(&self.directory.last()?, known, self.directory.age()))
     }
 
     /// If it fails, the last good copy stays, and ages.

@@ -9,10 +9,9 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::ReadableStream;
 use worker::WebSocket;
 
-use crate::engine::edge::standing::Standing;
-
+use crate::engine::standing::body::Standing;
 use crate::platform::objects::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART};
-use crate::platform::runtime::{Bell, rng};
+use crate::platform::runtime::{Wakeup, rng};
 
 /// A stream this far behind is not being read, and is dropped.
 const MAX_UNREAD: u32 = 16;
@@ -49,7 +48,7 @@ pub enum Sink {
 /// Its request is asleep, and answers with `standing` when it wakes.
 #[derive(Default)]
 pub struct LongPoll {
-    pub bell: Bell,
+    pub wakeup: Wakeup,
     pub standing: Cell<Option<Box<Standing>>>,
 }
 
@@ -72,7 +71,7 @@ impl Sink {
     /// Unless the wait `is_over`, the visitor is meant to come back.
     pub fn close(self, is_over: bool) {
         match self {
-            Self::LongPoll(poll) => poll.bell.ring(),
+            Self::LongPoll(poll) => poll.wakeup.ring(),
             Self::Stream(stream) => stream.end(),
             Self::Socket(it) => {
                 socket::close(&it, if is_over { NORMAL_CLOSURE } else { SERVICE_RESTART })

@@ -1,11 +1,12 @@
 //! How a ranked event's Room books a frozen copy of its board, and reads it when the time comes.
 
 use super::Room;
-use crate::engine::board::{Page, ToBoard};
-use crate::engine::problem::Problem;
-use crate::engine::relay::Tier;
-use crate::engine::room::{self as engine, Roll};
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine;
+use crate::engine::base::problem::Problem;
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::board::{RankPage, ToBoard};
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::room::FrozenRanks;
 use crate::platform::rpc::Object;
 use crate::platform::runtime::{now, sleep};
 
@@ -17,20 +18,20 @@ const PATIENCE: Millis = SECOND;
 const NAP: Millis = 20;
 
 impl Room {
-    pub(super) fn roll(&self) -> Option<Roll> {
+    pub(super) fn roll(&self) -> Option<FrozenRanks> {
         self.room.borrow().as_ref()?.roll().cloned()
     }
 
     /// After a change of settings. `before` is the roll as it was.
-    pub(super) async fn book_roll(&self, before: Option<Roll>) -> Result<(), Problem> {
+    pub(super) async fn book_roll(&self, before: Option<FrozenRanks>) -> Result<(), Problem> {
         let roll = self.roll();
-        let is_same = |old: &Roll| roll.as_ref().is_some_and(|it| it.board == old.board);
+        let is_same = |old: &FrozenRanks| roll.as_ref().is_some_and(|it| it.board == old.board);
         if let Some(old) = before.filter(|old| !old.is_complete && !is_same(old)) {
             self.cancel(old).await;
         }
-        if let Some(Roll { board, booking, .. }) = roll.filter(|roll| !roll.is_complete) {
+        if let Some(FrozenRanks { board, booking, .. }) = roll.filter(|roll| !roll.is_complete) {
             Object::Board(&board)
-                .call::<()>(&self.env, &ToBoard::Book(booking), Tier::Relay.timeout())
+                .call::<()>(&self.env, &ToBoard::Book(booking), OBJECT_TIMEOUT)
                 .await?;
         }
         self.read_roll().await;
@@ -56,12 +57,13 @@ impl Room {
         }
     }
 
-    async fn read_page(&self, roll: Roll) -> Result<(), Problem> {
+    async fn read_page(&self, roll: FrozenRanks) -> Result<(), Problem> {
         let message = ToBoard::Page(roll.booking.clone(), roll.pages);
-        let page: Page = Object::Board(&roll.board).call(&self.env, &message, PAGE_TIMEOUT).await?;
+        let page: RankPage =
+            Object::Board(&roll.board).call(&self.env, &message, PAGE_TIMEOUT).await?;
         let is_last = page.is_last;
         let recalled =
-            self.recall(page.members.iter().map(|(it, _)| engine::Room::member_key(it)))?;
+            self.recall(page.members.iter().map(|(it, _)| engine::room::Room::member_key(it)))?;
         self.run(|room, now| room.enrol(&roll, page, &recalled, now)).await?;
         if is_last {
             self.cancel(roll).await;
@@ -70,9 +72,9 @@ impl Room {
     }
 
     /// If this fails, the Board only keeps rows that nobody needs.
-    async fn cancel(&self, Roll { board, booking, .. }: Roll) {
+    async fn cancel(&self, FrozenRanks { board, booking, .. }: FrozenRanks) {
         let _ = Object::Board(&board)
-            .call::<()>(&self.env, &ToBoard::Cancel(booking), Tier::Relay.timeout())
+            .call::<()>(&self.env, &ToBoard::Cancel(booking), OBJECT_TIMEOUT)
             .await;
     }
 }

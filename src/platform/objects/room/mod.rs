@@ -1,4 +1,4 @@
-//! The Room object: one engine [`Room`](engine::Room), kept in SQLite.
+//! The Room object: one engine [`Room`](engine::room::Room), kept in SQLite.
 
 mod enrolment;
 
@@ -8,15 +8,16 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
-use super::store::Store;
-use crate::engine::ids::EventId;
-use crate::engine::message::ToRoom;
-use crate::engine::notifier::ToNotifier;
-use crate::engine::problem::{Code, Problem};
-use crate::engine::relay::Tier;
-use crate::engine::room::{self as engine, Step};
-use crate::engine::storage::Table;
-use crate::engine::time::{Instant, Millis, SECOND};
+use crate::engine;
+use crate::engine::base::ids::EventId;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::Table;
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::notifier::ToNotifier;
+use crate::engine::protocol::room::ToRoom;
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::room::Step;
+use crate::platform::objects::store::Store;
 use crate::platform::rpc::{Object, reply, serve};
 use crate::platform::runtime::{now, sleep};
 
@@ -33,7 +34,7 @@ pub struct Room {
     /// Until when a request that is reading a page of the roll is left to it.
     reading_until: Cell<Instant>,
     /// `None` until it is loaded, and again after a failed write.
-    room: RefCell<Option<engine::Room>>,
+    room: RefCell<Option<engine::room::Room>>,
 }
 
 impl DurableObject for Room {
@@ -54,7 +55,7 @@ impl DurableObject for Room {
                 if !batch.ops.is_empty() && self.load()? {
                     self.read_roll().await;
                 }
-                let recalled = self.recall(engine::Room::keys_for(&batch))?;
+                let recalled = self.recall(engine::room::Room::keys_for(&batch))?;
                 let answer = self.run(|room, now| room.handle(&batch, &recalled, now)).await?;
                 if !batch.ops.is_empty() {
                     self.nudge_notifier();
@@ -62,7 +63,7 @@ impl DurableObject for Room {
                 reply(answer)
             }
             ToRoom::Manage(subject, action) => {
-                let recalled = self.recall([engine::Room::member_key(&subject)])?;
+                let recalled = self.recall([engine::room::Room::member_key(&subject)])?;
                 reply(self.run(|room, now| room.manage(&subject, action, &recalled, now)).await??)
             }
             ToRoom::Operate(operation) => {
@@ -73,7 +74,7 @@ impl DurableObject for Room {
                 reply(self.run(|room, now| room.inspect(&visitors, now)).await?)
             }
             ToRoom::History(count) => {
-                let stored = self.recall(engine::Room::history_keys(count, now()))?;
+                let stored = self.recall(engine::room::Room::history_keys(count, now()))?;
                 reply(
                     self.room
                         .borrow()
@@ -86,7 +87,7 @@ impl DurableObject for Room {
                 self.load()?;
                 self.room
                     .borrow_mut()
-                    .get_or_insert_with(|| engine::Room::new(event.clone(), now()));
+                    .get_or_insert_with(|| engine::room::Room::new(event.clone(), now()));
                 let (had_webhook, roll) = (self.notified_event(), self.roll());
                 self.run(|room, now| room.configure(event, now)).await?;
                 // If these fail, the Directory sends the settings again.
@@ -112,7 +113,7 @@ impl DurableObject for Room {
         // An error has the runtime ring again.
         let retry = |problem: Problem| worker::Error::from(problem.detail);
         if self.load().map_err(retry)? {
-            self.run(engine::Room::wake).await.map_err(retry)?;
+            self.run(engine::room::Room::wake).await.map_err(retry)?;
             self.read_roll().await;
         }
         Response::empty()
@@ -123,7 +124,7 @@ impl Room {
     fn notified_event(&self) -> Option<EventId> {
         let room = self.room.borrow();
         room.as_ref()
-            .map(engine::Room::event)
+            .map(engine::room::Room::event)
             .filter(|event| event.settings.webhook.is_some())
             .map(|event| event.id.clone())
     }
@@ -146,7 +147,7 @@ impl Room {
     fn load(&self) -> Result<bool, Problem> {
         let mut room = self.room.borrow_mut();
         if room.is_none() {
-            *room = engine::Room::restore(&self.store.load()?)?;
+            *room = engine::room::Room::restore(&self.store.load()?)?;
         }
         Ok(room.is_some())
     }
@@ -161,7 +162,7 @@ impl Room {
 
     async fn run<T>(
         &self,
-        command: impl FnOnce(&mut engine::Room, Instant) -> Step<T>,
+        command: impl FnOnce(&mut engine::room::Room, Instant) -> Step<T>,
     ) -> Result<T, Problem> {
         self.load()?;
         // Out of its cell while it is ahead of storage, so that a failed write forgets it.
@@ -184,5 +185,5 @@ impl Room {
 /// Has the event's Notifier look at it, if it has one.
 async fn look(env: &Env, event: Option<EventId>) -> Result<(), Problem> {
     let Some(event) = event else { return Ok(()) };
-    Object::Notifier(&event).call(env, &(&event, ToNotifier::Look), Tier::Relay.timeout()).await
+    Object::Notifier(&event).call(env, &(&event, ToNotifier::Look), OBJECT_TIMEOUT).await
 }

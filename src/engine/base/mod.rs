@@ -1,0 +1,13 @@
+//! What every other layer is built from: ids, time, sets of places, storage, and reading input.
+
+pub mod draw;
+pub mod ids;
+pub mod input;
+pub mod meter;
+pub mod places;
+pub mod problem;
+pub mod secret;
+pub mod spreadsheet;
+pub mod storage;
+pub mod time;
+pub mod urls;

@@ -1,0 +1,31 @@
+//! Secrets that an operator chooses, and how one that is offered is compared with them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+/// Kept out of debug output.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Secret(pub String);
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Secret")
+    }
+}
+
+/// Holds a digest, so that comparing takes the same time whatever the length of a guess.
+#[derive(Clone, Debug)]
+pub struct SecretDigest([u8; 32]);
+
+impl SecretDigest {
+    pub fn new(secret: &str) -> Self {
+        Self(Sha256::digest(secret.trim()).into())
+    }
+
+    pub fn matches(&self, offered: &str) -> bool {
+        Self::new(offered).0.ct_eq(&self.0).into()
+    }
+}

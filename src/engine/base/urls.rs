@@ -1,0 +1,46 @@
+//! URLs and hosts.
+
+use url::{Host, Url};
+
+/// Parses an `http` or `https` URL. One with a user name or a password is refused.
+pub fn web_url(text: &str) -> Option<Url> {
+    let url = Url::parse(text).ok()?;
+    // Parsers forgive `https:host`, which a browser may take for a relative URL.
+    let is_web = matches!(url.scheme(), "http" | "https") && text.contains("://");
+    (is_web && url.username().is_empty() && url.password().is_none()).then_some(url)
+}
+
+/// The origin as a browser writes it, of a URL that is nothing but a scheme and a host.
+pub fn bare_origin(text: &str) -> Option<String> {
+    let url = web_url(text)?;
+    let has_more = url.query().or(url.fragment()).is_some() || url.path().contains(|it| it != '/');
+    (!has_more).then(|| url.origin().ascii_serialization())
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.') == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// What comes before any query or fragment, exactly as it was written.
+///
+/// A URL parser would resolve dot segments, and the gate has to see those.
+pub fn path_of(path_and_query: &str) -> &str {
+    path_and_query.split(['?', '#']).next().unwrap_or_default()
+}
+
+/// A host without its port, final dot or capitals.
+pub fn host_name(host: &str) -> String {
+    let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
+    name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase()
+}
+
+/// A name or an address, with or without a port, and nothing that could turn it into another.
+pub fn is_host(text: &str) -> bool {
+    (1..=260).contains(&text.len())
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b".-_:[]".contains(&b))
+}

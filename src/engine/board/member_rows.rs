@@ -1,0 +1,41 @@
+//! A member's entry as a stored row.
+
+use crate::engine::base::ids::Subject;
+use crate::engine::base::problem::Problem;
+use crate::engine::base::storage::{Record, Table, unreadable};
+use crate::engine::protocol::score::Score;
+use crate::engine::protocol::score_entry::ScoreEntry;
+
+pub(super) const MEMBERS: &str = "~member/";
+
+pub(super) fn member_key(member: &Subject) -> String {
+    [MEMBERS, member.as_str()].concat()
+}
+
+/// A row's value. It is short, since an import's time goes to moving pages of these.
+pub(super) fn row_value(entry: &ScoreEntry) -> (Score, u64, Option<&str>) {
+    (entry.score, entry.reached, entry.name.as_deref())
+}
+
+pub(super) fn read_entry(row: &Record) -> Result<ScoreEntry, Problem> {
+    let (score, reached, name) = row.read()?;
+    let member = row.key.strip_prefix(MEMBERS).and_then(Subject::new);
+    let member = member.ok_or_else(|| unreadable(&row.key, "it names no member"))?;
+    Ok(ScoreEntry { member, name, score, reached })
+}
+
+pub(super) fn load_entry(
+    member: &Subject,
+    table: &impl Table,
+) -> Result<Option<ScoreEntry>, Problem> {
+    table.row(&member_key(member))?.as_ref().map(read_entry).transpose()
+}
+
+/// One for each member, in order.
+pub(super) fn load_entries<'a>(
+    members: impl Iterator<Item = &'a Subject>,
+    table: &impl Table,
+) -> Result<Vec<Option<ScoreEntry>>, Problem> {
+    let rows = table.each(members.map(member_key).collect())?;
+    rows.iter().map(|row| row.as_ref().map(read_entry).transpose()).collect()
+}

@@ -1,0 +1,110 @@
+//! Every event's and board's figures in Prometheus's text format.
+
+use crate::engine::base::ids::{BoardId, EventId};
+use crate::engine::protocol::board::BoardStats;
+use crate::engine::protocol::room::Report;
+use crate::engine::protocol::telemetry::{LATENCY_BOUNDS, Latency};
+
+pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+
+/// A name, its help, and its value. One that ends in `_total` is a counter.
+type Figure<T> = (&'static str, &'static str, fn(&T) -> u64);
+
+const ROOM_FIGURES: &[Figure<Report>] = &[
+    ("waiting", "Visitors who are neither admitted nor passed over.", |it| it.stats.waiting.into()),
+    ("active", "Live sessions.", |it| it.stats.active.into()),
+    ("offered", "Slots not yet collected.", |it| it.stats.offered.into()),
+    ("held_connections", "Long polls, streams and sockets.", |it| it.stats.held.into()),
+    ("joined_total", "Tickets issued.", |it| it.stats.joined.into()),
+    ("admitted_total", "Sessions started.", |it| it.stats.admitted.into()),
+    ("missed_total", "Places passed over and slots that lapsed.", |it| it.stats.missed.into()),
+    ("released_total", "Sessions ended early.", |it| it.stats.released.into()),
+    ("room_calls_total", "Requests that reached the Room.", |it| it.stats.room_calls),
+    ("rows_written_total", "Rows that the Room wrote.", |it| it.stats.rows_written),
+];
+
+const BOARD_FIGURES: &[Figure<BoardStats>] = &[
+    ("board_members", "Members on the board.", |it| it.members.into()),
+    ("board_viewers", "Open sockets.", |it| it.viewers.into()),
+    ("board_writes_total", "Writes that were taken.", |it| it.writes),
+    ("board_messages_total", "Snapshots and updates sent to viewers.", |it| it.messages),
+    ("board_snapshots_total", "Snapshots sent to viewers.", |it| it.snapshots),
+    ("board_resyncs_total", "Snapshots asked for after a gap or a drop.", |it| it.resyncs),
+    ("board_calls_total", "Requests that reached the Board.", |it| it.board_calls),
+    ("board_rows_written_total", "Rows that the Board wrote.", |it| it.rows_written),
+];
+
+/// An object that did not answer has no report. Ids and problem codes need no escaping.
+pub fn exposition(
+    rooms: &[(EventId, Option<Report>)],
+    boards: &[(BoardId, Option<BoardStats>)],
+) -> String {
+    let mut page = MetricsText::default();
+
+    let rooms =
+        page.objects("event", ("room_up", "Whether the Room answered."), ROOM_FIGURES, rooms);
+    page.family("refusals_total", "counter", "Visitors' requests that were refused.");
+    for (event, report) in &rooms {
+        for (code, count) in &report.telemetry.refusals {
+            page.sample("", &format!("{event},code=\"{code}\""), count);
+        }
+    }
+    page.family("room_latency_seconds", "histogram", "Room calls, as relays time them.");
+    rooms.iter().for_each(|(event, report)| page.histogram(event, &report.telemetry.latency));
+
+    let boards =
+        page.objects("board", ("board_up", "Whether the Board answered."), BOARD_FIGURES, boards);
+    page.family("board_write_latency_seconds", "histogram", "Writes, until they are durable.");
+    boards.iter().for_each(|(board, stats)| page.histogram(board, &stats.write_latency));
+    page.text
+}
+
+#[derive(Default)]
+struct MetricsText {
+    text: String,
+    family: &'static str,
+}
+
+impl MetricsText {
+    /// Returns those that answered, each with its label.
+    fn objects<'a, T>(
+        &mut self,
+        kind: &str,
+        (up, help): (&'static str, &str),
+        figures: &[Figure<T>],
+        objects: &'a [(EventId, Option<T>)],
+    ) -> Vec<(String, &'a T)> {
+        let mut answered = Vec::new();
+        self.family(up, "gauge", help);
+        for (id, report) in objects {
+            let label = format!("{kind}=\"{id}\"");
+            self.sample("", &label, &u8::from(report.is_some()));
+            answered.extend(report.as_ref().map(|report| (label, report)));
+        }
+        for (name, help, value) in figures {
+            self.family(name, if name.ends_with("_total") { "counter" } else { "gauge" }, help);
+            answered.iter().for_each(|(label, report)| self.sample("", label, &value(report)));
+        }
+        answered
+    }
+
+    fn family(&mut self, name: &'static str, kind: &str, help: &str) {
+        self.family = name;
+        self.text += &format!("# HELP anteroom_{name} {help}\n# TYPE anteroom_{name} {kind}\n");
+    }
+
+    fn histogram(&mut self, label: &str, latency: &Latency) {
+        let mut total = 0;
+        for (bound, count) in LATENCY_BOUNDS.into_iter().zip(latency.counts) {
+            total += count;
+            self.sample("_bucket", &format!("{label},le=\"{}\"", bound as f64 / 1e3), &total);
+        }
+        self.sample("_bucket", &format!("{label},le=\"+Inf\""), &total);
+        self.sample("_sum", label, &(latency.total as f64 / 1e3));
+        self.sample("_count", label, &total);
+    }
+
+    fn sample(&mut self, suffix: &str, labels: &str, value: &dyn std::fmt::Display) {
+        self.text += &format!("anteroom_{}{suffix}{{{labels}}} {value}\n", self.family);
+    }
+}

@@ -1,0 +1,85 @@
+//! What the edge asks of a board's relay, what the relay asks of the Board, and the Board's answer.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::score_entry::{RankedEntry, ScoreEntry};
+use crate::engine::base::ids::{BoardId, Generation, Revision, Subject};
+use crate::engine::base::time::Timestamp;
+
+/// What the edge asks of a relay.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ViewerRequest {
+    pub board: BoardId,
+    pub generation: Generation,
+    /// How many share the Board.
+    pub relays: u32,
+    pub member: Option<Subject>,
+    /// Whether it is a socket. Otherwise it gets one answer.
+    pub follows: bool,
+    pub is_resync: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BoardQuery {
+    pub generation: Generation,
+    /// Asks for the moves after this.
+    pub since: Option<Revision>,
+    pub members: Vec<Subject>,
+    pub usage: RelayUsage,
+}
+
+/// The counts are since the relay's last call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RelayUsage {
+    pub relay: u32,
+    pub viewers: u32,
+    pub messages: u64,
+    pub snapshots: u64,
+    pub resyncs: u64,
+}
+
+/// All as of one revision.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BoardView {
+    pub revision: Revision,
+    pub front: Rc<BoardTop>,
+    /// `None` if they were not asked for, or are not all known.
+    pub moves: Option<Vec<ScoreChange>>,
+    /// One for each that was asked about, in order.
+    pub members: Vec<Option<RankedEntry>>,
+}
+
+/// What every viewer sees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoardTop {
+    pub title: Option<String>,
+    pub ends_at: Option<Timestamp>,
+    pub ended: bool,
+    pub top: Vec<RankedEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScoreChange {
+    pub member: Subject,
+    pub before: Option<ScoreEntry>,
+    pub after: Option<RankedEntry>,
+}
+
+impl ScoreChange {
+    /// Brings one member's line up to date.
+    pub fn follow(&self, member: &Subject, line: &mut Option<RankedEntry>) {
+        if *member == self.member {
+            line.clone_from(&self.after);
+        } else if let Some(RankedEntry { rank, entry }) = line {
+            let is_ahead =
+                |other: Option<&ScoreEntry>| other.is_some_and(|it| it.is_ahead_of(entry));
+            *rank += u32::from(is_ahead(self.after.as_ref().map(|it| &it.entry)));
+            *rank -= u32::from(is_ahead(self.before.as_ref()));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! An event's story, a minute at a time.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::telemetry::Refusals;
+use crate::engine::base::spreadsheet;
+use crate::engine::base::storage::Record;
+use crate::engine::base::time::{Instant, MINUTE, Millis, Timestamp};
+
+/// A week. Rows form a ring, so an old minute is overwritten and nothing has to be deleted.
+pub const MINUTES_KEPT: u32 = 7 * 24 * 60;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Minute {
+    pub start: Instant,
+    pub joined: u32,
+    pub admitted: u32,
+    pub missed: u32,
+    pub released: u32,
+    /// As last seen in the minute.
+    pub waiting: u32,
+    pub active: u32,
+    pub waits: u32,
+    pub wait_total: Millis,
+    pub wait_max: Millis,
+    pub refusals: Refusals,
+    /// The new value of each setting that changed.
+    pub changes: BTreeMap<String, Value>,
+}
+
+const COLUMNS: [&str; 11] = [
+    "time",
+    "joined",
+    "admitted",
+    "missed",
+    "released",
+    "waiting",
+    "active",
+    "waitMeanMs",
+    "waitMaxMs",
+    "refusals",
+    "changes",
+];
+
+impl Minute {
+    pub fn around(now: Instant) -> Self {
+        Self { start: now.earlier_by(now.0 % MINUTE), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::around(self.start)
+    }
+
+    pub fn key(time: Instant) -> String {
+        format!("{}history/{}", Record::ON_DEMAND, time.0 / MINUTE % u64::from(MINUTES_KEPT))
+    }
+
+    /// In the order of [`COLUMNS`].
+    fn cells(&self) -> [Value; COLUMNS.len()] {
+        let mean = self.wait_total.checked_div(self.waits.into());
+        let Self { joined, admitted, missed, released, waiting, active, .. } = self;
+        [
+            json!(Timestamp(self.start)),
+            json!(joined),
+            json!(admitted),
+            json!(missed),
+            json!(released),
+            json!(waiting),
+            json!(active),
+            json!(mean),
+            json!(mean.and(Some(self.wait_max))),
+            json!(self.refusals),
+            json!(self.changes),
+        ]
+    }
+}
+
+pub fn to_json(minutes: &[Minute]) -> Value {
+    json!({ "minutes": minutes.iter().map(|it| COLUMNS.into_iter().zip(it.cells()).collect()).collect::<Vec<Value>>() })
+}
+
+/// An operator's text only ever follows a setting's name, so no cell can start a formula. Its
+/// semicolons are escaped, because some spreadsheets would start a new cell at one.
+pub fn to_csv(minutes: &[Minute]) -> String {
+    let text = |cell: Value| match cell {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}={value}").replace(';', "\\u003b"))
+            .collect::<Vec<_>>()
+            .join("; "),
+        number => number.to_string(),
+    };
+    let rows = minutes.iter().map(|minute| minute.cells().map(text));
+    spreadsheet::to_csv(std::iter::once(COLUMNS.map(String::from)).chain(rows))
+}

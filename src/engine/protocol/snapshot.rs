@@ -1,0 +1,87 @@
+//! The small value from which the edge answers polls without asking the Room.
+
+use serde::{Deserialize, Serialize};
+
+use super::timetable::{Countdown, Timetable};
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Generation, Number, Place, Revision, Version};
+use crate::engine::base::places::Places;
+use crate::engine::base::time::Millis;
+use crate::engine::settings::state::Phase;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    pub generation: Generation,
+    /// The version of the event's settings that the Room is running.
+    pub version: Version,
+    pub revision: Revision,
+    /// The revision at which every waiter last had something to be told, other than their position.
+    pub changed_at: Revision,
+    pub phase: Phase,
+    pub countdown: Option<Countdown>,
+    /// 0 once open, and `None` while paused or closed.
+    pub opens_in: Option<Millis>,
+    pub placing: Placing,
+    /// The last number handed out.
+    pub issued: Number,
+    /// How many places have had a slot or been passed over. It never falls.
+    pub served: u32,
+    pub waiting: u32,
+    pub timetable: Timetable,
+    pub pace: Pace,
+    /// Sessions that ended while a token of theirs is still valid.
+    pub ended: Places,
+    /// Slots not yet collected, which relays fetch for those whom they hold.
+    pub offered: Places,
+    /// The numbers, not the places, of blocked members' tickets.
+    pub voided: Places,
+}
+
+impl Snapshot {
+    pub fn place_of(&self, number: Number) -> Place {
+        self.placing.place_of(number)
+    }
+
+    pub fn position(&self, place: Place) -> u32 {
+        place.0.saturating_sub(self.served).max(1)
+    }
+
+    pub fn eta(&self, position: u32) -> Option<Millis> {
+        let visitors = 1.0 + f64::from(position.saturating_sub(1)) * self.pace.turnout;
+        Some(self.pace.time_to_admit(visitors)?.saturating_add(self.opens_in?))
+    }
+
+    /// Whether the schedule has moved on since it was taken.
+    pub fn is_overtaken(&self, age: Millis) -> bool {
+        self.countdown.is_some_and(|countdown| age >= countdown.left)
+    }
+}
+
+/// How fast the queue is expected to move. Speeds are in visitors a millisecond.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pace {
+    /// What the rate and recent `admit` calls allow.
+    pub allowed: f64,
+    /// Slots free under the cap.
+    pub free: u32,
+    /// How fast slots come free when the cap is reached.
+    pub turnover: f64,
+    /// The share of places whose holders turn up.
+    pub turnout: f64,
+}
+
+impl Pace {
+    /// `None` when nothing says that anyone will be let in.
+    pub fn time_to_admit(&self, visitors: f64) -> Option<Millis> {
+        let by_rate = visitors / self.allowed;
+        let by_cap = (visitors - f64::from(self.free)) / self.turnover;
+        (self.allowed > 0.0).then(|| by_rate.max(by_cap) as Millis)
+    }
+
+    pub fn admitted_within(&self, duration: Millis) -> f64 {
+        let duration = duration as f64;
+        (self.allowed * duration).min(f64::from(self.free) + self.turnover * duration)
+    }
+}

@@ -1,0 +1,165 @@
+//! Gathers many requests into few calls. The edge and the relays each run one, at their own tempo.
+
+use std::collections::VecDeque;
+
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::batch::Op;
+
+/// The most ops in one call. It keeps a Room's turn to a few milliseconds.
+pub const MAX_BATCH: usize = 2_000;
+
+/// Each waiting request holds a timer, and an object may have 10,000. Past this: 503.
+const MAX_REQUESTS: usize = 4_000;
+
+/// More ops than this could not be sent before their callers gave up. Past this: 503.
+const MAX_OPS: usize = 5 * MAX_BATCH;
+
+/// A batch costs the Room one row, so this many ops make that cost small.
+const WORTH_SENDING: usize = 48;
+
+#[derive(Clone, Copy, Debug)]
+pub struct BatchTiming {
+    /// The least time between two calls.
+    pub gap: Millis,
+    /// Under load, how long a small batch waits to grow.
+    pub linger: Millis,
+    /// How long the next call waits for the answer to the last.
+    pub patience: Millis,
+}
+
+/// Who asked, and how many of the call's outcomes are theirs.
+pub type Shares<W> = Vec<(W, usize)>;
+
+/// `W` is whatever the caller needs to find a waiting request again.
+#[derive(Debug)]
+pub struct Batcher<W> {
+    queue: VecDeque<(W, Vec<Op>)>,
+    queued_ops: usize,
+    sent_at: Instant,
+    in_flight: bool,
+    /// Whether the last call was shared. A lone request has no reason to linger.
+    busy: bool,
+}
+
+impl<W> Default for Batcher<W> {
+    fn default() -> Self {
+        Self {
+            queue: VecDeque::new(),
+            queued_ops: 0,
+            sent_at: Instant(0),
+            in_flight: false,
+            busy: false,
+        }
+    }
+}
+
+impl<W> Batcher<W> {
+    /// A refusal hands the waiter back.
+    pub fn push(&mut self, waiter: W, ops: Vec<Op>) -> Result<(), (W, Problem)> {
+        if ops.len() > MAX_BATCH {
+            let detail = format!("a batch holds {MAX_BATCH} ops at most");
+            return Err((waiter, Code::BodyTooLarge.because(detail)));
+        }
+        if self.queue.len() >= MAX_REQUESTS || self.queued_ops + ops.len() > MAX_OPS {
+            return Err((
+                waiter,
+                Code::Overloaded.because("too many requests are waiting for this event"),
+            ));
+        }
+        self.queued_ops += ops.len();
+        self.queue.push_back((waiter, ops));
+        Ok(())
+    }
+
+    /// The request that has waited longest.
+    pub fn first(&self) -> Option<&W> {
+        self.queue.front().map(|(waiter, _)| waiter)
+    }
+
+    /// Drops the requests at the front that nobody is waiting for any more.
+    pub fn abandon(&mut self, is_abandoned: impl Fn(&W) -> bool) {
+        while let Some((_, ops)) = self.queue.pop_front_if(|(waiter, _)| is_abandoned(waiter)) {
+            self.queued_ops -= ops.len();
+        }
+    }
+
+    /// When the next call may go, as things stand.
+    pub fn due(&self, timing: BatchTiming) -> Instant {
+        let small = self.busy && self.queued_ops < WORTH_SENDING;
+        let linger = if small { timing.linger } else { 0 };
+        let patience = if self.in_flight { timing.patience } else { 0 };
+        self.sent_at + timing.gap.max(linger).max(patience)
+    }
+
+    /// Starts a call with the oldest requests.
+    pub fn take(&mut self, now: Instant) -> (Vec<Op>, Shares<W>) {
+        let (mut batch, mut shares) = (Vec::new(), Vec::new());
+        while let Some((waiter, ops)) =
+            self.queue.pop_front_if(|(_, ops)| batch.len() + ops.len() <= MAX_BATCH)
+        {
+            shares.push((waiter, ops.len()));
+            batch.extend(ops);
+        }
+        self.queued_ops -= batch.len();
+        self.sent_at = now;
+        self.in_flight = true;
+        self.busy = shares.len() > 1;
+        (batch, shares)
+    }
+
+    /// The call that was sent at `sent_at` is over, well or badly.
+    pub fn landed(&mut self, sent_at: Instant) {
+        self.in_flight &= sent_at != self.sent_at;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TIMING: BatchTiming = BatchTiming { gap: 10, linger: 100, patience: 500 };
+    const NOW: Instant = Instant(1_000_000);
+
+    fn after_a_call_shared_by(requests: usize) -> Batcher<usize> {
+        let mut batcher = Batcher::default();
+        (0..requests).for_each(|id| batcher.push(id, vec![Op::Join]).unwrap());
+        batcher.take(NOW);
+        batcher
+    }
+
+    #[test]
+    fn a_lone_request_goes_at_once() {
+        let mut batcher = Batcher::default();
+        batcher.push((), vec![Op::Join]).unwrap();
+        assert!(batcher.due(TIMING) <= NOW);
+    }
+
+    #[test]
+    fn the_next_call_waits_for_the_last_but_not_for_ever() {
+        let mut batcher = after_a_call_shared_by(1);
+        assert_eq!(batcher.due(TIMING), NOW + TIMING.patience);
+        batcher.landed(NOW);
+        assert_eq!(batcher.due(TIMING), NOW + TIMING.gap);
+    }
+
+    #[test]
+    fn under_load_only_a_small_batch_lingers() {
+        let mut batcher = after_a_call_shared_by(2);
+        batcher.landed(NOW);
+        assert_eq!(batcher.due(TIMING), NOW + TIMING.linger);
+        batcher.push(9, vec![Op::Join; WORTH_SENDING]).unwrap();
+        assert_eq!(batcher.due(TIMING), NOW + TIMING.gap);
+    }
+
+    #[test]
+    fn past_its_bounds_it_refuses_and_keeps_what_it_has() {
+        let mut batcher = Batcher::default();
+        let oversized = batcher.push(0, vec![Op::Join; MAX_BATCH + 1]);
+        assert_eq!(oversized.unwrap_err().1.code, Code::BodyTooLarge);
+        (0..MAX_REQUESTS).for_each(|id| batcher.push(id, vec![Op::Join]).unwrap());
+        assert_eq!(batcher.push(0, vec![Op::Join]).unwrap_err().1.code, Code::Overloaded);
+        assert_eq!(batcher.take(NOW).0.len(), MAX_BATCH);
+        assert_eq!(batcher.first(), Some(&MAX_BATCH));
+    }
+}

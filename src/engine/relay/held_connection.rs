@@ -1,0 +1,198 @@
+//! A held connection: when its relay asks the Room on the visitor's behalf, and what it tells them.
+
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Place, TicketId};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
+use crate::engine::protocol::batch::{Op, Outcome};
+use crate::engine::protocol::relay::Subscription;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timetable::NEAR;
+use crate::engine::protocol::timing::RELAY_NAP;
+use crate::engine::settings::state::Phase;
+
+/// How often a relay with connections calls the Room, however many it holds.
+pub const ROUND: Millis = 250;
+
+/// A round looks at each, and may have to sign a token for each. This keeps that to about a second.
+const MAX_PER_RELAY: usize = 5_000;
+
+/// Enough for several tabs, and for connections that have died unnoticed.
+const MAX_PER_TICKET: usize = 8;
+
+/// Under the 30 seconds after which the strictest proxies drop an idle request.
+pub const MAX_WAIT: Millis = 25 * SECOND;
+
+const BETWEEN_POSITIONS: Millis = 3 * SECOND;
+const HEARTBEAT: Millis = 10 * SECOND;
+
+/// Nothing shows whether a socket is being read, so its buffer is bounded by ending it.
+const MAX_MESSAGES: u32 = 500;
+const MAX_AGE: Millis = 60 * MINUTE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Nothing,
+    /// It can go with the next round.
+    Routine,
+    /// The visitor has been called or has a slot, which is worth a round of its own.
+    Urgent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum News {
+    Nothing,
+    Heartbeat,
+    /// Only the position has moved, or this is the first standing, or a long poll's wait is over.
+    Progress,
+    Change,
+    /// The wait is over, one way or another.
+    Final,
+    /// The connection has lived long enough, and the visitor should make another.
+    Recycle,
+}
+
+#[derive(Debug)]
+pub struct HeldConnection {
+    pub subscription: Subscription,
+    /// Kept, because a drawn place takes ten hashes to work out.
+    place: Option<Place>,
+    /// What the Room last said, and when.
+    answer: Option<(Outcome, Instant)>,
+    position: Option<u32>,
+    told_at: Instant,
+    messages: u32,
+    /// When a long poll is answered, if nothing has changed by then.
+    answer_by: Option<Instant>,
+}
+
+impl HeldConnection {
+    pub fn new(subscription: Subscription, now: Instant) -> Self {
+        Self {
+            subscription,
+            place: None,
+            answer: None,
+            position: None,
+            told_at: now,
+            messages: 0,
+            answer_by: None,
+        }
+    }
+
+    /// For a long poll, which a moving position does not release.
+    pub fn for_one_answer(subscription: Subscription, wait: Millis, now: Instant) -> Self {
+        Self { answer_by: Some(now + wait), ..Self::new(subscription, now) }
+    }
+
+    pub fn op(&self) -> Op {
+        Op::Push(self.subscription.ticket_id.generation, self.subscription.ticket_id.number)
+    }
+
+    pub fn need(&mut self, snapshot: &Snapshot, now: Instant) -> Need {
+        if !self.is_for_the_room(snapshot) {
+            self.answer = None;
+            return Need::Nothing;
+        }
+        let has_slot = snapshot.offered.contains(self.place(snapshot));
+        match self.answer {
+            None => Need::Urgent,
+            Some((_, at)) if has_slot && now - at >= ROUND => Need::Urgent,
+            // In case the line has moved back and forth between two rounds, and dropped them.
+            Some((_, at)) if has_slot || now - at >= NEAR || self.is_voided(snapshot) => {
+                Need::Routine
+            }
+            Some(_) => Need::Nothing,
+        }
+    }
+
+    pub fn hear(&mut self, outcome: Outcome, now: Instant) {
+        self.answer = Some((outcome, now));
+    }
+
+    /// The visitor's lot, as far as it is known.
+    pub fn outcome(&self, snapshot: &Snapshot) -> Outcome {
+        match (&self.answer, snapshot.phase) {
+            (Some((outcome @ (Outcome::Admitted(_) | Outcome::Expired(_)), _)), _) => {
+                outcome.clone()
+            }
+            (_, Phase::Closed(closure)) => Outcome::Closed(closure),
+            (answer, _) => {
+                answer.as_ref().map_or(Outcome::Uncalled, |(outcome, _)| outcome.clone())
+            }
+        }
+    }
+
+    /// What to tell the visitor now. It counts as told.
+    pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> News {
+        let is_unknown = self.answer.is_none() && self.is_for_the_room(snapshot);
+        // A revision from the future, as a confused client may claim, is not waited for.
+        let is_behind = snapshot.revision < self.subscription.seen && now - self.told_at < SECOND;
+        if is_unknown || is_behind {
+            return News::Nothing;
+        }
+        let position = snapshot.position(self.place(snapshot));
+        let quiet = now - self.told_at;
+        let news = match self.outcome(snapshot) {
+            Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Closed(_) => News::Final,
+            _ if self.messages >= MAX_MESSAGES || now - self.subscription.opened_at >= MAX_AGE => {
+                News::Recycle
+            }
+            _ if snapshot.changed_at > self.subscription.seen => News::Change,
+            _ if self.answer_by.is_some_and(|due| now < due) => return News::Nothing,
+            _ if self
+                .position
+                .is_none_or(|told| told != position && quiet >= BETWEEN_POSITIONS) =>
+            {
+                News::Progress
+            }
+            _ if quiet >= HEARTBEAT => News::Heartbeat,
+            _ => return News::Nothing,
+        };
+        (self.position, self.told_at, self.subscription.seen) =
+            (Some(position), now, snapshot.revision);
+        self.messages += 1;
+        news
+    }
+
+    fn is_for_the_room(&mut self, snapshot: &Snapshot) -> bool {
+        self.subscription.ticket_id.generation != snapshot.generation
+            || self.is_voided(snapshot)
+            || self.place(snapshot) <= snapshot.timetable.line
+    }
+
+    fn is_voided(&self, snapshot: &Snapshot) -> bool {
+        let TicketId { generation, number } = self.subscription.ticket_id;
+        generation < snapshot.generation || snapshot.voided.contains(Place(number.0))
+    }
+
+    fn place(&mut self, snapshot: &Snapshot) -> Place {
+        let place =
+            self.place.unwrap_or_else(|| snapshot.place_of(self.subscription.ticket_id.number));
+        self.place = Some(place).filter(|_| snapshot.placing != Placing::Pending);
+        place
+    }
+}
+
+/// Whether a relay may take one more, given the connections that it has: a ticket's, and all.
+pub fn check_space(of_ticket: usize, of_relay: usize) -> Result<(), Problem> {
+    let whose = match (of_ticket, of_relay) {
+        (MAX_PER_TICKET.., _) => "this ticket",
+        (_, MAX_PER_RELAY..) => "this event",
+        _ => return Ok(()),
+    };
+    Err(Code::TooManyConnections.because(format!("{whose} has too many connections; poll instead")))
+}
+
+/// Whether a relay may hibernate: nobody has a place yet, and pollers are sleeping for longer still.
+pub fn may_nap(snapshot: &Snapshot) -> bool {
+    snapshot.placing == Placing::Pending
+        && snapshot.countdown.is_some_and(|countdown| countdown.left > MINUTE)
+        && snapshot.timetable.poll.max_ms > RELAY_NAP
+}
+
+/// Relays take turns, so that the Room's calls, and the news that they fetch, come evenly.
+pub fn next_round(subscription: &Subscription, now: Instant) -> Instant {
+    let turn =
+        ROUND * Millis::from(subscription.relay()) / Millis::from(subscription.setup.relays.max(1));
+    (now + 1).earlier_by(turn).rounded_up_to(ROUND) + turn
+}

@@ -1,0 +1,38 @@
+//! What an operator can do to an event or a board.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::engine::base::ids::EventId;
+use crate::engine::base::problem::{Code, Problem};
+
+/// What an operator asks of the Directory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Change {
+    Put(Value),
+    Patch(Value),
+    Reset,
+    Delete,
+}
+
+impl Change {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Put(_) => "put",
+            Self::Patch(_) => "patch",
+            Self::Reset => "reset",
+            Self::Delete => "delete",
+        }
+    }
+
+    /// What `GET` returns can be sent straight back, `id` and all.
+    pub fn without_id(mut self, id: &EventId) -> Result<Self, Problem> {
+        if let Self::Put(Value::Object(fields)) | Self::Patch(Value::Object(fields)) = &mut self
+            && fields.remove("id").is_some_and(|given| given != id.as_str())
+        {
+            return Err(Code::InvalidSettings.because("id: differs from the id in the URL"));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,37 @@
+//! An event as the Directory lists it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::event_settings::Settings;
+use super::order::Order;
+use crate::engine::base::draw::Seed;
+use crate::engine::base::ids::{EventId, Generation, Version};
+use crate::engine::base::time::{Instant, SECOND};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub id: EventId,
+    pub generation: Generation,
+    pub version: Version,
+    /// For the draw, if there is to be one.
+    #[serde(default)]
+    pub seed: Seed,
+    pub settings: Settings,
+}
+
+impl Event {
+    /// Whether `next` might reorder people, which only the Room can tell for sure.
+    pub fn may_be_reordered_by(&self, next: &Settings, now: Instant) -> bool {
+        let is_drawn =
+            self.settings.order == Order::Draw && self.settings.places_fixed_at() <= now + SECOND;
+        self.settings.reordered_by(next).is_some() || (is_drawn && next.places_fixed_at() > now)
+    }
+
+    /// The event as the admin API shows it.
+    pub fn view(&self) -> Value {
+        let mut view = self.settings.view();
+        view["id"] = json!(self.id);
+        view
+    }
+}

@@ -1,0 +1,51 @@
+//! The checks that many settings share. Each error starts with the name of the field.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::Secret;
+
+/// Far above any origin's capacity, so that it can stand for "no limit".
+pub const MAX_COUNT: u32 = 10_000_000;
+
+/// From the shortest life that a whole-second `exp` can express, up to a week.
+pub const DURATION_SECONDS: RangeInclusive<u32> = 2..=7 * 24 * 3600;
+
+/// RFC 7518 asks for an HS256 key as long as the hash. A shorter one can be guessed from one invite.
+const MIN_SECRET_BYTES: usize = 32;
+
+pub(super) fn invalid(field: &str, fault: impl Display) -> Problem {
+    Code::InvalidSettings.because(format!("{field}: {fault}"))
+}
+
+pub(super) fn within<T: PartialOrd + Display>(
+    field: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Problem> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(invalid(field, format!("must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+pub(super) fn at_most(
+    field: &str,
+    count: usize,
+    limit: usize,
+    things: &str,
+) -> Result<(), Problem> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(invalid(field, format!("has {count} {things}, and the limit is {limit}")))
+}
+
+pub(super) fn strong(field: &str, secret: &Secret) -> Result<(), Problem> {
+    if secret.0.len() < MIN_SECRET_BYTES {
+        let fault = format!("is missing or too weak; use at least {MIN_SECRET_BYTES} random bytes");
+        return Err(invalid(field, fault));
+    }
+    at_most(field, secret.0.len(), 1_024, "bytes")
+}

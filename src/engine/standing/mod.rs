@@ -1,0 +1,4 @@
+//! What a visitor is told.
+
+pub mod body;
+pub mod status;

@@ -1,0 +1,137 @@
+//! Where a visitor stands, and when to ask again, from the Room's outcome or from a snapshot.
+
+use fastrand::Rng;
+use serde::Serialize;
+
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{Number, Place};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Millis, Timestamp};
+use crate::engine::protocol::batch::{Expiry, Outcome};
+use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::poll::Sleep;
+use crate::engine::settings::state::{Closure, Phase};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "status", rename_all = "UPPERCASE", rename_all_fields = "camelCase")]
+pub enum Status {
+    Scheduled { next_poll_ms: Millis },
+    Prequeue { next_poll_ms: Millis },
+    Queued { position: u32, eta_ms: Option<Millis>, next_poll_ms: Millis },
+    Admitted { token: String, expires_at: Timestamp },
+    Expired { reason: Expiry },
+    Closed { reason: Closure },
+}
+
+impl Status {
+    pub fn token(&self) -> Option<&str> {
+        match self {
+            Self::Admitted { token, .. } => Some(token),
+            _ => None,
+        }
+    }
+
+    pub fn next_poll(&self) -> Option<Millis> {
+        match *self {
+            Self::Scheduled { next_poll_ms }
+            | Self::Prequeue { next_poll_ms }
+            | Self::Queued { next_poll_ms, .. } => Some(next_poll_ms),
+            _ => None,
+        }
+    }
+
+    /// The answer to a join, if the event is not taking any.
+    pub fn turned_away(snapshot: &Snapshot, rng: &mut Rng) -> Option<Self> {
+        match snapshot.phase {
+            Phase::Scheduled => Some(Self::Scheduled { next_poll_ms: sleep_early(snapshot, rng) }),
+            Phase::Closed(reason) => Some(Self::Closed { reason }),
+            _ => None,
+        }
+    }
+
+    /// What an outcome means to the holder of `number`. An admission needs a token, so it is not handled here.
+    pub fn from_outcome(
+        outcome: &Outcome,
+        number: Number,
+        snapshot: &Snapshot,
+        rng: &mut Rng,
+    ) -> Result<Self, Problem> {
+        let (place, timetable) = (snapshot.place_of(number), &snapshot.timetable);
+        let position = snapshot.position(place);
+        let queued = |eta_ms, sleep: Sleep, rng: &mut Rng| Self::Queued {
+            position,
+            eta_ms,
+            next_poll_ms: sleep.draw(rng),
+        };
+        Ok(match *outcome {
+            Outcome::Joined(_) if snapshot.placing == Placing::Pending => {
+                Self::uncalled(place, snapshot, rng)
+            }
+            // They may have a slot or a session already, which only a poll will tell.
+            Outcome::Returned(_) if place <= timetable.line => {
+                Self::Queued { position, eta_ms: snapshot.eta(position), next_poll_ms: 0 }
+            }
+            Outcome::JoinedAtFront(_) => {
+                Self::Queued { position, eta_ms: Some(0), next_poll_ms: 0 }
+            }
+            // Called already: the sooner they check in, the sooner a no-show stops holding others up.
+            Outcome::Joined(_) if place <= timetable.line => {
+                queued(snapshot.eta(position), timetable.poll.soon(), rng)
+            }
+            Outcome::Joined(_) => {
+                queued(snapshot.eta(position), timetable.sleep(place).widened(timetable.poll), rng)
+            }
+            Outcome::Uncalled | Outcome::Returned(_) => Self::uncalled(place, snapshot, rng),
+            Outcome::CheckedIn { eta, sleep } => queued(eta, sleep, rng),
+            Outcome::Expired(reason) => Self::Expired { reason },
+            Outcome::Closed(reason) => Self::Closed { reason },
+            Outcome::TooEarly => Self::Scheduled { next_poll_ms: sleep_early(snapshot, rng) },
+            Outcome::Refused(refusal) => return Err(refusal.into()),
+            Outcome::Admitted(_) => {
+                return Err(Code::Unavailable.because("the room gave an answer that does not fit"));
+            }
+        })
+    }
+
+    /// With the Room out of reach nobody is admitted, and everyone keeps their place and asks less often.
+    pub fn during_outage(
+        number: Number,
+        snapshot: &Snapshot,
+        outage: Millis,
+        rng: &mut Rng,
+    ) -> Self {
+        let (place, timetable) = (snapshot.place_of(number), &snapshot.timetable);
+        if let Phase::Closed(reason) = snapshot.phase {
+            return Self::Closed { reason };
+        }
+        let is_due = place <= timetable.line || snapshot.placing == Placing::Pending;
+        let usual = if is_due { 0 } else { timetable.sleep(place).longest };
+        let longest =
+            (usual + backoff(outage)).min(timetable.poll.max_ms).max(timetable.poll.min_ms);
+        let sleep = Sleep { shortest: (longest * 3 / 4).max(timetable.poll.min_ms), longest };
+        let next_poll_ms = sleep.draw(rng);
+        match snapshot.placing {
+            Placing::Pending => Self::Prequeue { next_poll_ms },
+            _ => Self::Queued { position: snapshot.position(place), eta_ms: None, next_poll_ms },
+        }
+    }
+
+    /// For a visitor behind the call line.
+    pub fn uncalled(place: Place, snapshot: &Snapshot, rng: &mut Rng) -> Self {
+        if let Phase::Closed(reason) = snapshot.phase {
+            return Self::Closed { reason };
+        }
+        if snapshot.placing == Placing::Pending {
+            return Self::Prequeue { next_poll_ms: sleep_early(snapshot, rng) };
+        }
+        let position = snapshot.position(place);
+        let next_poll_ms = snapshot.timetable.sleep(place).draw(rng);
+        Self::Queued { position, eta_ms: snapshot.eta(position), next_poll_ms }
+    }
+}
+
+fn sleep_early(snapshot: &Snapshot, rng: &mut Rng) -> Millis {
+    let bounds = snapshot.timetable.poll;
+    snapshot.countdown.map_or(bounds.min_ms, |countdown| countdown.sleep(bounds, rng))
+}
