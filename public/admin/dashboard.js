@@ -1,7 +1,7 @@
 /** The dashboard's entry: shows the view that the URL's fragment names. */
 
-import { explain, session } from "./api.js";
-import { byId, h } from "./dom.js";
+import { explain, session } from "./common/api.js";
+import { byId, h } from "./common/dom.js";
 import { editorView } from "./views/editor.js";
 import { eventView } from "./views/event.js";
 import { eventsView } from "./views/events.js";

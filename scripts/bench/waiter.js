@@ -1,7 +1,7 @@
 // One visitor who waits by one transport, and comes back after a drop as the client module does.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { retryDelayMs } from "../../public/backoff.js";
+import { retryDelayMs } from "../../public/shared/backoff.js";
 import { TRANSPORTS, poll } from "./connections.js";
 
 export class Waiter {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Forecast } from "../../public/forecast.js";
+import { Forecast } from "../../public/card/forecast.js";
 
 const STANDING = { position: 1000, etaMs: 100_000, nextPollMs: 30_000, revision: 1 };
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
-import { Poller } from "../../public/poller.js";
+import { Poller } from "../../public/client/poller.js";
 
 globalThis.document = new EventTarget();
 globalThis.addEventListener = (...listener) => globalThis.document.addEventListener(...listener);

@@ -1,14 +1,14 @@
 /** What was refused and what was changed, over the span of the history. */
 
-import { h, panel } from "../dom.js";
-import { formatCount, formatTime, withLocalTimes } from "../format.js";
+import { h, panel } from "../common/dom.js";
+import { formatCount, formatTime, withLocalTimes } from "../common/format.js";
 
-/** @typedef {import("../live-event.js").Minute} Minute */
+/** @typedef {import("../common/live-event.js").Minute} Minute */
 
 /** The CSV has the rest. */
 const MAX_CHANGES = 10;
 
-/** @param {import("../live-event.js").LiveEvent} event */
+/** @param {import("../common/live-event.js").LiveEvent} event */
 export function activityPanel(event) {
   const body = h("div", { class: "activity" });
   event.history.watch((history) => {

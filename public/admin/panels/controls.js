@@ -1,10 +1,10 @@
 /** What an operator does during a sale, each in a click or two. */
 
-import { h, panel, setText } from "../dom.js";
-import { actionForm, confirmed, toast } from "../feedback.js";
-import { formatCount } from "../format.js";
+import { h, panel, setText } from "../common/dom.js";
+import { actionForm, confirmed, toast } from "../common/feedback.js";
+import { formatCount } from "../common/format.js";
 
-/** @typedef {import("../live-event.js").LiveEvent} LiveEvent */
+/** @typedef {import("../common/live-event.js").LiveEvent} LiveEvent */
 
 const COUNT = { type: "number", min: 0 };
 

@@ -1,10 +1,10 @@
 /** Resets or deletes the event, once the operator has confirmed it. */
 
-import { send } from "../api.js";
-import { h, panel } from "../dom.js";
-import { actionForm, confirmed, toast } from "../feedback.js";
+import { send } from "../common/api.js";
+import { h, panel } from "../common/dom.js";
+import { actionForm, confirmed, toast } from "../common/feedback.js";
 
-/** @param {import("../live-event.js").LiveEvent} event */
+/** @param {import("../common/live-event.js").LiveEvent} event */
 export function dangerPanel(event) {
   const reset = guarded(
     "Reset queue",

@@ -1,10 +1,10 @@
 /** What the event's webhook has been sent, with ways to retry a message and to send a test. */
 
-import { call } from "../api.js";
-import { h, panel, setText } from "../dom.js";
-import { Feed } from "../feed.js";
-import { actionForm, errorLine, toast } from "../feedback.js";
-import { formatCount, formatTime } from "../format.js";
+import { call } from "../common/api.js";
+import { h, panel, setText } from "../common/dom.js";
+import { Feed } from "../common/feed.js";
+import { actionForm, errorLine, toast } from "../common/feedback.js";
+import { formatCount, formatTime } from "../common/format.js";
 
 /**
  * @typedef {object} Delivery
@@ -20,7 +20,7 @@ import { formatCount, formatTime } from "../format.js";
 const POLL_MS = 2000;
 const TONES = { pending: "held", delivered: "moving", failed: "failed", stale: "" };
 
-/** @param {import("../live-event.js").LiveEvent} event */
+/** @param {import("../common/live-event.js").LiveEvent} event */
 export function deliveriesPanel(event) {
   const path = `${event.path}/deliveries`;
   const summary = h("p", { class: "hint" });

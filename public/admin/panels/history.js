@@ -1,20 +1,20 @@
 /** The event's history by the minute, as charts and as a CSV file. */
 
-import { send } from "../api.js";
-import { chart } from "../chart.js";
-import { h, panel, select, setText } from "../dom.js";
-import { actionForm, errorLine } from "../feedback.js";
-import { formatCount, formatWait } from "../format.js";
+import { send } from "../common/api.js";
+import { chart } from "../common/chart.js";
+import { h, panel, select, setText } from "../common/dom.js";
+import { actionForm, errorLine } from "../common/feedback.js";
+import { formatCount, formatWait } from "../common/format.js";
 
 /**
- * @typedef {import("../live-event.js").LiveEvent} LiveEvent
- * @typedef {Omit<import("../live-event.js").Minute, "time" | "refusals" | "changes">} Figures
+ * @typedef {import("../common/live-event.js").LiveEvent} LiveEvent
+ * @typedef {Omit<import("../common/live-event.js").Minute, "time" | "refusals" | "changes">} Figures
  */
 
 const MINUTE_MS = 60_000;
 const SPANS = { 15: "15 minutes", 60: "1 hour", 360: "6 hours", 1440: "24 hours", 10080: "7 days" };
 
-/** @type {(import("../chart.js").Look & {lines: Record<string, keyof Figures>})[]} */
+/** @type {(import("../common/chart.js").Look & {lines: Record<string, keyof Figures>})[]} */
 const CHARTS = [
   { title: "Waiting", lines: { Waiting: "waiting" }, format: formatCount },
   { title: "Active sessions", lines: { Active: "active" }, format: formatCount },
@@ -66,7 +66,7 @@ export function historyPanel(event) {
 
 /**
  * Puts back the minutes that the API leaves out, in which nobody came or went.
- * @param {import("../live-event.js").Minute[]} history
+ * @param {import("../common/live-event.js").Minute[]} history
  * @param {number} span
  */
 function everyMinute(history, span) {

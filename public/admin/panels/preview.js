@@ -1,7 +1,7 @@
 /** The waiting page as the Worker would render it, in any state and language. */
 
-import { call, explain } from "../api.js";
-import { h, panel, select } from "../dom.js";
+import { call, explain } from "../common/api.js";
+import { h, panel, select } from "../common/dom.js";
 import { LANGUAGES } from "../settings/fields.js";
 
 const STATES = {
@@ -13,7 +13,7 @@ const STATES = {
   expired: "Expired",
 };
 
-/** @param {import("../live-event.js").LiveEvent} event */
+/** @param {import("../common/live-event.js").LiveEvent} event */
 export function previewPanel(event) {
   const { element, refresh } = pagePreview(event.id);
   let shown = "";

@@ -1,7 +1,7 @@
 /** The event's counts, as tiles. */
 
-import { h, setText } from "../dom.js";
-import { formatCount } from "../format.js";
+import { h, setText } from "../common/dom.js";
+import { formatCount } from "../common/format.js";
 
 const TILES = {
   waiting: "Waiting",
@@ -12,7 +12,7 @@ const TILES = {
   held: "Connections",
 };
 
-/** @param {import("../live-event.js").LiveEvent} event */
+/** @param {import("../common/live-event.js").LiveEvent} event */
 export function statsPanel(event) {
   const tiles = Object.entries(TILES).map(([stat, label]) => {
     const figure = h("dd", { "data-stat": stat }, "–");

@@ -1,6 +1,6 @@
 /** Every setting that the editor offers. A new setting needs only a line here. */
 
-import { ZONE } from "../format.js";
+import { ZONE } from "../common/format.js";
 
 /**
  * @typedef {object} Field
@@ -10,7 +10,7 @@ import { ZONE } from "../format.js";
  * @property {string} [hint]
  * @property {string} [blank] What it means to leave it empty.
  * @property {Record<string, string>} [choices] Labels by value, the default first.
- * @property {import("../dom.js").Attributes} [rules] For the browser to check.
+ * @property {import("../common/dom.js").Attributes} [rules] For the browser to check.
  *
  * @typedef {object} Section
  * @property {string} title

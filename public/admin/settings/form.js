@@ -1,13 +1,13 @@
 /** Turns the table of fields into controls, and what the operator typed into a merge patch. */
 
-import { explain } from "../api.js";
-import { h, setAttributes } from "../dom.js";
-import { withLocalTimes } from "../format.js";
+import { explain } from "../common/api.js";
+import { h, setAttributes } from "../common/dom.js";
+import { withLocalTimes } from "../common/format.js";
 import { KINDS } from "./kinds.js";
 import { patchBetween, setAt, valueAt } from "./patch.js";
 
 /**
- * @typedef {import("../api.js").Settings} Settings
+ * @typedef {import("../common/api.js").Settings} Settings
  * @typedef {import("./kinds.js").Control & {path: string, error: HTMLElement}} Row
  */
 

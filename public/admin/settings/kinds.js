@@ -1,10 +1,9 @@
 /** The control for each kind of setting, and how a value goes into it and comes out. */
 
-import { h, select } from "../dom.js";
-import { toWallClock } from "../format.js";
+import { h, select } from "../common/dom.js";
+import { toWallClock } from "../common/format.js";
 
 /**
- * @typedef {import("./fields.js").Field} Field
  * @typedef {object} Control
  * @property {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} element
  * @property {() => unknown} read Gives `undefined` for a blank, and throws at what makes no sense.
@@ -28,7 +27,7 @@ const codeArea = (rows) =>
 /** @param {string} text */
 const trim = (text) => text.trim();
 
-/** @satisfies {Record<string, (value: any, field: Field) => Control>} */
+/** @satisfies {Record<string, (value: any, field: {choices?: Record<string, string>}) => Control>} */
 export const KINDS = {
   text: (value) => control(h("input"), value, trim),
 

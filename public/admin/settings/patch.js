@@ -1,6 +1,6 @@
 /** Reads and writes settings by dotted path, and finds the merge patch between two sets of them. */
 
-/** @typedef {import("../api.js").Settings} Settings */
+/** @typedef {import("../common/api.js").Settings} Settings */
 
 /**
  * @param {Settings} settings

@@ -1,8 +1,8 @@
 /** Creates an event, or edits one's settings, beside a preview of the unsaved page. */
 
-import { call, listEvents } from "../api.js";
-import { h } from "../dom.js";
-import { actionForm, toast } from "../feedback.js";
+import { call, listEvents } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { actionForm, toast } from "../common/feedback.js";
 import { pagePreview } from "../panels/preview.js";
 import { NAME_SECTION, SECTIONS } from "../settings/fields.js";
 import { SettingsForm } from "../settings/form.js";
@@ -47,7 +47,7 @@ export async function editorView(id) {
   ];
 }
 
-/** @param {import("../api.js").Settings} event */
+/** @param {import("../common/api.js").Settings} event */
 async function create({ id, ...settings }) {
   // A PUT would replace the other event's settings without a word.
   const isTaken = (await listEvents()).some((event) => event.id === id);

@@ -1,9 +1,9 @@
 /** One event, live: a heading over a grid of panels. */
 
-import { call } from "../api.js";
-import { h, setText } from "../dom.js";
-import { errorLine } from "../feedback.js";
-import { LiveEvent } from "../live-event.js";
+import { call } from "../common/api.js";
+import { h, setText } from "../common/dom.js";
+import { errorLine } from "../common/feedback.js";
+import { LiveEvent } from "../common/live-event.js";
 import { activityPanel } from "../panels/activity.js";
 import { controlsPanel } from "../panels/controls.js";
 import { dangerPanel } from "../panels/danger.js";
@@ -11,7 +11,7 @@ import { deliveriesPanel } from "../panels/deliveries.js";
 import { historyPanel } from "../panels/history.js";
 import { previewPanel } from "../panels/preview.js";
 import { statsPanel } from "../panels/stats.js";
-import { phaseBadge } from "../phase.js";
+import { phaseBadge } from "../common/phase.js";
 import { outline } from "./events.js";
 
 /** @type {((event: LiveEvent) => HTMLElement)[]} In the order shown. */

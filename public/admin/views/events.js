@@ -1,9 +1,9 @@
 /** Lists the events. It reads only their settings, so it wakes no Room. */
 
-import { listEvents } from "../api.js";
-import { h } from "../dom.js";
-import { formatCount, formatTime } from "../format.js";
-import { phaseBadge } from "../phase.js";
+import { listEvents } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { formatCount, formatTime } from "../common/format.js";
+import { phaseBadge } from "../common/phase.js";
 
 export async function eventsView() {
   const events = await listEvents();
@@ -21,7 +21,7 @@ export async function eventsView() {
   ];
 }
 
-/** @param {import("../api.js").Settings} event */
+/** @param {import("../common/api.js").Settings} event */
 function eventCard(event) {
   const link = h("a", { href: `#/events/${event.id}`, dir: "auto" }, event.title || event.id);
   return h(
@@ -34,7 +34,7 @@ function eventCard(event) {
 
 /**
  * An event's main settings in one line.
- * @param {import("../api.js").Settings} event
+ * @param {import("../common/api.js").Settings} event
  */
 export function outline({ id, routes, ratePerMinute, opensAt, closesAt }) {
   const facts = [

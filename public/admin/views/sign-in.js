@@ -1,8 +1,8 @@
 /** Asks for a token. */
 
-import { session } from "../api.js";
-import { h } from "../dom.js";
-import { actionForm } from "../feedback.js";
+import { session } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { actionForm } from "../common/feedback.js";
 
 export function signInView() {
   // It has no `name`, so no submission could put it in a URL.

@@ -1,37 +1,14 @@
 /** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
 
-import { Fetcher } from "./fetcher.js";
-import { Holder, LADDERS } from "./holder.js";
+import { AnteroomError } from "../shared/error.js";
+import { Fetcher } from "./guarded-fetcher.js";
+import { Holder, LADDERS } from "./connection-manager.js";
 import { Poller } from "./poller.js";
-import { Wallet } from "./wallet.js";
+import { Wallet } from "./credential-store.js";
 
-/**
- * Where a visitor stands. The server may add fields and statuses.
- * @typedef {object} Standing
- * @property {string} status `SCHEDULED`, `PREQUEUE`, `QUEUED`, `ADMITTED`, `EXPIRED` or `CLOSED`.
- * @property {number} revision Of two standings, the one with the higher revision is newer.
- * @property {string} serverTime
- * @property {number} [position] 1 is next.
- * @property {number | null} [etaMs] Null when unknown.
- * @property {number} [nextPollMs]
- * @property {boolean} [paused]
- * @property {boolean} [off] The event is switched off, and the gate forwards everyone.
- * @property {string} [reason] Why the ticket expired or the event closed.
- * @property {string} [message] Plain text from the operator.
- * @property {number} [stock] Items left.
- * @property {string} [preQueueAt] When joins start. Each of the three times goes once it has passed.
- * @property {string} [drawAt]
- * @property {string} [opensAt]
- * @property {number} [number] The ticket's entry in a draw.
- * @property {number} [place] Where that entry came out.
- * @property {boolean} [afterDraw] The visitor joined too late for the draw.
- * @property {boolean} [ranked] Members' places follow their rank on a board.
- * @property {boolean} [held] False if a long poll was answered at once for want of room.
- * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.
- * @property {string} [ticket]
- * @property {string} [token]
- * @property {string} [expiresAt] When the token expires.
- */
+export { AnteroomError } from "../shared/error.js";
+
+/** @import { Standing } from "./standing.js" */
 
 /**
  * What an event may ask of a visitor before it gives them a place.
@@ -52,22 +29,6 @@ import { Wallet } from "./wallet.js";
 const REQUEST_TIMEOUT_MS = 10_000;
 
 const HEADERS = { ticket: "Anteroom-Ticket", token: "Anteroom-Token" };
-
-/** The server refused a request. */
-export class AnteroomError extends Error {
-  /**
-   * @param {Response} response
-   * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
-   */
-  constructor(response, problem) {
-    super(problem?.detail ?? `Anteroom answered ${response.status}`);
-    this.name = "AnteroomError";
-    this.status = response.status;
-    this.code = problem?.code;
-    const seconds = Number(response.headers.get("Retry-After"));
-    this.retryAfterMs = seconds > 0 ? seconds * 1000 : undefined;
-  }
-}
 
 /** One visitor's dealings with one event. */
 export class AnteroomClient {

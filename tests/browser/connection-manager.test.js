@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
-import { Holder } from "../../public/holder.js";
-import { Poller } from "../../public/poller.js";
+import { Holder } from "../../public/client/connection-manager.js";
+import { Poller } from "../../public/client/poller.js";
 
 globalThis.document = new EventTarget();
 globalThis.addEventListener = (...listener) => globalThis.document.addEventListener(...listener);

@@ -1,9 +1,9 @@
 /** Holds one socket to a board for as long as it can be trusted. */
 
-import { applyMessage } from "./board-feed.js";
+import { applyMessage } from "./messages.js";
 
-/** @import { Board } from "./board.js" */
-/** @import { Feed } from "./board-feed.js" */
+/** @import { Board } from "./types.js" */
+/** @import { Feed } from "./messages.js" */
 
 /** Under the 30 s after which many proxies cut an idle connection. */
 const PING_AFTER_MS = 20_000;

@@ -1,9 +1,9 @@
 /** Shows a visitor's standing, and keeps its figures moving between one standing and the next. */
 
-import { Drop } from "./drop.js";
+import { Drop } from "./sale-details.js";
 import { Forecast } from "./forecast.js";
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
 /** Fast enough for the number to roll, slow enough to spare a phone's battery for an hour. */

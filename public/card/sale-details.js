@@ -1,6 +1,6 @@
 /** Shows what a standing says of a scheduled drop: the countdown, the times, the order, the stock. */
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
 const TIMES = /** @type {const} */ (["preQueueAt", "drawAt", "opensAt"]);

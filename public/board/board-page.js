@@ -2,7 +2,7 @@
 
 import { AnteroomError, followBoard } from "./board.js";
 
-/** @import { Board, Row } from "./board.js" */
+/** @import { Board, Row } from "./types.js" */
 
 const STATES = {
   live: "Live",

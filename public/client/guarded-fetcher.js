@@ -1,6 +1,6 @@
 /** Sends requests to guarded routes: renews the session in time, and waits its turn on a 429. */
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "./standing.js" */
 
 /**
  * @typedef {object} FetcherOptions

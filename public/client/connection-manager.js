@@ -2,7 +2,7 @@
 
 import { longPoll, socket, stream } from "./transports.js";
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "./standing.js" */
 /** @import { Line, Transport } from "./transports.js" */
 
 /** What each value of the `transport` option tries, best first. Below the last lies polling. */

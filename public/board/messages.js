@@ -1,6 +1,6 @@
 /** Works out a board from the messages of its socket. */
 
-/** @import { Board, Row } from "./board.js" */
+/** @import { Board, Row } from "./types.js" */
 
 /**
  * What one socket has said so far.

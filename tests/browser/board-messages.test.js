@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { applyMessage } from "../../public/board-feed.js";
+import { applyMessage } from "../../public/board/messages.js";
 
 const row = (rank, score) => ({ rank, name: null, score });
 const BOARD = { title: "Spring", endsAt: null, ended: false, top: [row(1, 9), row(2, 5)] };

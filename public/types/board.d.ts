@@ -2,34 +2,6 @@
 /** Follows a live board from any page. See docs/board-page.md. */
 import { AnteroomError } from "./client.js";
 export { AnteroomError };
-export type Row = {
-    /**
-     * 1 is best.
-     */
-    rank: number;
-    /**
-     * Plain text, which the member may have chosen.
-     */
-    name: string | null;
-    score: number;
-};
-export type Board = {
-    /**
-     * Of the last write that it includes.
-     */
-    revision: number;
-    title: string | null;
-    endsAt: string | null;
-    ended: boolean;
-    /**
-     * Best first.
-     */
-    top: Row[];
-    /**
-     * Only with an invite. Null if its member is not on the board.
-     */
-    me?: Row | null;
-};
 export type Connection = "live" | "polling" | "reconnecting";
 export type FollowOptions = {
     /**
@@ -64,3 +36,32 @@ export type FollowOptions = {
  * @returns {Promise<Board | null>} The board once it has ended, or null if `signal` came first.
  */
 export declare function followBoard(options: FollowOptions): Promise<Board | null>;
+/** The types of what a viewer sees of a board. */
+export type Row = {
+    /**
+     * 1 is best.
+     */
+    rank: number;
+    /**
+     * Plain text, which the member may have chosen.
+     */
+    name: string | null;
+    score: number;
+};
+export type Board = {
+    /**
+     * Of the last write that it includes.
+     */
+    revision: number;
+    title: string | null;
+    endsAt: string | null;
+    ended: boolean;
+    /**
+     * Best first.
+     */
+    top: Row[];
+    /**
+     * Only with an invite. Null if its member is not on the board.
+     */
+    me?: Row | null;
+};

@@ -1,6 +1,8 @@
 /** Takes a place by way of a Turnstile challenge, and says what went wrong if that fails. */
 
-/** @import { AnteroomClient, AnteroomError, Standing } from "./client.js" */
+/** @import { AnteroomClient } from "../client/client.js" */
+/** @import { Standing } from "../client/standing.js" */
+/** @import { AnteroomError } from "../shared/error.js" */
 /** @import { View } from "./view.js" */
 
 /**

@@ -1,28 +1,12 @@
 /** Follows a live board from any page. See docs/board-page.md. */
 
-import { retryDelayMs } from "./backoff.js";
-import { listen } from "./board-socket.js";
-import { AnteroomError } from "./client.js";
+import { retryDelayMs } from "../shared/backoff.js";
+import { AnteroomError } from "../shared/error.js";
+import { listen } from "./socket.js";
 
 export { AnteroomError };
 
-/**
- * @typedef {object} Row
- * @property {number} rank 1 is best.
- * @property {string | null} name Plain text, which the member may have chosen.
- * @property {number} score
- */
-
-/**
- * A board as one viewer sees it. The server may add fields.
- * @typedef {object} Board
- * @property {number} revision Of the last write that it includes.
- * @property {string | null} title
- * @property {string | null} endsAt
- * @property {boolean} ended
- * @property {Row[]} top Best first.
- * @property {Row | null} [me] Only with an invite. Null if its member is not on the board.
- */
+/** @import { Board } from "./types.js" */
 
 /** @typedef {"live" | "polling" | "reconnecting"} Connection */
 

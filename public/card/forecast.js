@@ -1,6 +1,6 @@
 /** Turns a standing now and then into a position, progress and time left for any moment. */
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "../client/standing.js" */
 
 /** How long the number takes to roll down to a newly reported position. */
 const CATCH_UP_MS = 700;

@@ -1,7 +1,7 @@
 /** Builds the element's card: the waiting page's parts, with the event's wording and branding. */
 
-import english from "./locales/en.json" with { type: "json" };
-import { View } from "./view.js";
+import english from "../locales/en.json" with { type: "json" };
+import { View } from "../card/view.js";
 
 /**
  * The event's `page` settings, for one language.

@@ -1,6 +1,6 @@
 /** Three ways to hold a connection open and hear standings over it. See docs/transports.md. */
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "./standing.js" */
 
 /**
  * Where to connect, and as whom.

@@ -9,11 +9,12 @@
  * connection ends, a plain poll follows.
  */
 
-import { retryDelayMs } from "./backoff.js";
+import { retryDelayMs } from "../shared/backoff.js";
 import { standbyMs, unlessLocked } from "./tabs.js";
 
-/** @import { AnteroomError, Standing } from "./client.js" */
-/** @import { Holder } from "./holder.js" */
+/** @import { Standing } from "./standing.js" */
+/** @import { AnteroomError } from "../shared/error.js" */
+/** @import { Holder } from "./connection-manager.js" */
 
 /**
  * What came of a poll or a connection, in this tab or another.

@@ -1,13 +1,13 @@
 /** Keeps the waiting page current, and reloads it into the site when the visitor's turn comes. */
 
-import { Bell } from "./bell.js";
-import { Card, stateOf } from "./card.js";
-import { passChallenge } from "./challenge.js";
-import { AnteroomClient, AnteroomError } from "./client.js";
-import { Reminder } from "./reminder.js";
-import { View } from "./view.js";
+import { Bell } from "../card/turn-alert.js";
+import { Card, stateOf } from "../card/card.js";
+import { passChallenge } from "../card/challenge.js";
+import { AnteroomClient, AnteroomError } from "../client/client.js";
+import { Reminder } from "../card/reminder-form.js";
+import { View } from "../card/view.js";
 
-/** @import { Standing } from "./client.js" */
+/** @import { Standing } from "../client/standing.js" */
 
 /** The gate can take this long to hear of a change, and until then may serve this page again. */
 const GATE_LAG_MS = 3_000;

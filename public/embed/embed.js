@@ -1,14 +1,14 @@
 /** Defines `<anteroom-queue>`, which puts the queue inside any page. See docs/embedding.md. */
 
-import { Bell } from "./bell.js";
-import { Card, stateOf } from "./card.js";
-import { passChallenge } from "./challenge.js";
-import { AnteroomClient, AnteroomError } from "./client.js";
-import { buildView, fetchLook } from "./embed-view.js";
-import { Reminder } from "./reminder.js";
+import { Bell } from "../card/turn-alert.js";
+import { Card, stateOf } from "../card/card.js";
+import { passChallenge } from "../card/challenge.js";
+import { AnteroomClient, AnteroomError } from "../client/client.js";
+import { buildView, fetchLook } from "./build-view.js";
+import { Reminder } from "../card/reminder-form.js";
 
-/** @import { Standing } from "./client.js" */
-/** @import { View } from "./view.js" */
+/** @import { Standing } from "../client/standing.js" */
+/** @import { View } from "../card/view.js" */
 
 const TAG = "anteroom-queue";
 const HOME = new URL(import.meta.url).origin;

@@ -1,6 +1,7 @@
 /** Offers a visitor a reminder by mail or message, where the event has a webhook to send it. */
 
-/** @import { AnteroomClient, Standing } from "./client.js" */
+/** @import { AnteroomClient } from "../client/client.js" */
+/** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
 /** Nothing is ever interpolated here. */

@@ -1,0 +1,31 @@
+/** The type of the answer to a join or a poll. */
+
+/**
+ * Where a visitor stands. The server may add fields and statuses.
+ * @typedef {object} Standing
+ * @property {string} status `SCHEDULED`, `PREQUEUE`, `QUEUED`, `ADMITTED`, `EXPIRED` or `CLOSED`.
+ * @property {number} revision Of two standings, the one with the higher revision is newer.
+ * @property {string} serverTime
+ * @property {number} [position] 1 is next.
+ * @property {number | null} [etaMs] Null when unknown.
+ * @property {number} [nextPollMs]
+ * @property {boolean} [paused]
+ * @property {boolean} [off] The event is switched off, and the gate forwards everyone.
+ * @property {string} [reason] Why the ticket expired or the event closed.
+ * @property {string} [message] Plain text from the operator.
+ * @property {number} [stock] Items left.
+ * @property {string} [preQueueAt] When joins start. Each of the three times goes once it has passed.
+ * @property {string} [drawAt]
+ * @property {string} [opensAt]
+ * @property {number} [number] The ticket's entry in a draw.
+ * @property {number} [place] Where that entry came out.
+ * @property {boolean} [afterDraw] The visitor joined too late for the draw.
+ * @property {boolean} [ranked] Members' places follow their rank on a board.
+ * @property {boolean} [held] False if a long poll was answered at once for want of room.
+ * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.
+ * @property {string} [ticket]
+ * @property {string} [token]
+ * @property {string} [expiresAt] When the token expires.
+ */
+
+export {};

@@ -1,0 +1,17 @@
+/** The error that the client and the board module reject with. */
+
+/** The server refused a request. */
+export class AnteroomError extends Error {
+  /**
+   * @param {Response} response
+   * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
+   */
+  constructor(response, problem) {
+    super(problem?.detail ?? `Anteroom answered ${response.status}`);
+    this.name = "AnteroomError";
+    this.status = response.status;
+    this.code = problem?.code;
+    const seconds = Number(response.headers.get("Retry-After"));
+    this.retryAfterMs = seconds > 0 ? seconds * 1000 : undefined;
+  }
+}

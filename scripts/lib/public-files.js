@@ -1,0 +1,48 @@
+// Says which file of public/ the Worker knows by which name.
+
+import { join } from "node:path";
+import { ROOT } from "./project.js";
+
+export const PUBLIC = join(ROOT, "public");
+
+/**
+ * Each name, with its source under public/. The Rust looks files up by these names, and serves all
+ * but the HTML at `/_anteroom/<name>`. So a source may move, but a name must never change.
+ *
+ * A script or stylesheet is bundled with all that it imports, because each file that a page loads
+ * costs a request to the Worker. Other files are copied.
+ */
+export const SOURCES = {
+  "client.js": "client/client.js",
+  "client.d.ts": "types/client.d.ts",
+
+  "waiting.html": "waiting/waiting.html",
+  "waiting.js": "waiting/waiting.js",
+  "waiting.css": "waiting/waiting.css",
+
+  "embed.js": "embed/embed.js",
+  "embed.css": "embed/embed.css",
+  "embed.d.ts": "types/embed.d.ts",
+
+  "card.css": "card/card.css",
+  "palette.css": "shared/palette.css",
+
+  "board.js": "board/board.js",
+  "board.d.ts": "types/board.d.ts",
+  "board.html": "board/board-page.html",
+  "board-page.js": "board/board-page.js",
+  "board.css": "board/board-page.css",
+
+  "admin/index.html": "admin/dashboard.html",
+  "admin/dashboard.js": "admin/dashboard.js",
+  "admin/dashboard.css": "admin/dashboard.css",
+  "admin/preview.html": "admin/preview-frame.html",
+  "admin/preview.js": "admin/preview-frame.js",
+
+  "locales/de.json": "locales/de.json",
+  "locales/en.json": "locales/en.json",
+  "locales/es.json": "locales/es.json",
+  "locales/fr.json": "locales/fr.json",
+  "locales/ja.json": "locales/ja.json",
+  "locales/ko.json": "locales/ko.json",
+};
