@@ -1,6 +1,6 @@
 /** The dashboard's entry: shows the view that the URL's fragment names. */
 
-import { explain, session } from "./common/api.js";
+import { explain, login } from "./common/api.js";
 import { byId, h } from "./common/dom.js";
 import { editorView } from "./views/editor.js";
 import { eventView } from "./views/event.js";
@@ -15,7 +15,7 @@ let visit = new AbortController();
  * @returns {Promise<Node[]>}
  */
 async function currentView(signal) {
-  if (!session.token) return signInView();
+  if (!login.token) return signInView();
   if (location.hash === "#/new") return editorView();
   const [, id, editing] = location.hash.match(/^#\/events\/([a-z0-9-]+)(\/settings)?$/) ?? [];
   if (!id) return eventsView();
@@ -38,18 +38,18 @@ async function show() {
   const nodes = await currentView(signal).catch(failureView);
   if (signal.aborted) return;
 
-  byId("sign-out").hidden = !session.token;
+  byId("sign-out").hidden = !login.token;
   byId("view").replaceChildren(...nodes);
   scrollTo(0, 0);
 
-  // No page loads, so moving the focus is what tells a screen reader of the new view.
+  // Move the focus, which tells a screen reader of the new view although no page has loaded.
   const heading = document.querySelector("h1");
   document.title = `${heading?.textContent} · Anteroom`;
   heading?.setAttribute("tabindex", "-1");
   (document.getElementById("token") ?? heading)?.focus();
 }
 
-byId("sign-out").addEventListener("click", () => session.end());
-session.addEventListener("change", show);
+byId("sign-out").addEventListener("click", () => login.end());
+login.addEventListener("change", show);
 addEventListener("hashchange", show);
 show();

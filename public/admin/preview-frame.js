@@ -1,6 +1,6 @@
 /** Shows the HTML that the dashboard posts, in a sandbox from which it cannot reach the token. */
 
-/** The sandbox would refuse these anyway, with an error in the console for each. */
+/** Elements to remove. The sandbox would refuse them anyway, but log an error for each. */
 const ACTIVE = 'script, link[rel="modulepreload"], meta[http-equiv="refresh" i]';
 
 addEventListener("message", ({ source, origin, data }) => {

@@ -13,18 +13,18 @@ export { AnteroomError };
 /**
  * @typedef {object} FollowOptions
  * @property {string} board The board's id.
- * @property {(board: Board) => void} onBoard Gets the whole board, each time it is heard of.
+ * @property {(board: Board) => void} onBoard Gets the whole board after each update or poll.
  * @property {(connection: Connection) => void} [onConnection] Called when it changes.
  * @property {string} [invite] A JWT from the shop, which says who `me` is.
  * @property {string} [origin] Where Anteroom runs; by default, where this module came from.
  * @property {AbortSignal} [signal] Stops following.
  */
 
-/** Each poll is a request to the Worker, so a viewer without a socket sees changes this late. */
+/** How often to poll without a socket. Each poll costs a request to the Worker. */
 const POLL_MS = 5_000;
-/** A request on a dead connection can hang for minutes. */
+/** Without a limit, a request on a dead connection can hang for minutes. */
 const REQUEST_TIMEOUT_MS = 10_000;
-/** Refusals that trying again will not mend. Any other may be an outage's, or a proxy's. */
+/** Refusals that are not retried. Any other may come from an outage or a proxy. */
 const FINAL_CODES = ["unknown_board", "invalid_invite", "expired_invite"];
 
 /**
@@ -35,22 +35,22 @@ const FINAL_CODES = ["unknown_board", "invalid_invite", "expired_invite"];
  */
 export async function followBoard(options) {
   const { signal = new AbortController().signal } = options;
-  const viewer = new Viewer(options);
+  const follower = new BoardFollower(options);
   while (!signal.aborted) {
-    // One stretch of being either visible or hidden.
-    const spell = new AbortController();
-    const end = () => spell.abort();
-    signal.addEventListener("abort", end, { signal: spell.signal });
-    document.addEventListener("visibilitychange", end, { signal: spell.signal });
-    if (document.hidden) await new Promise((resolve) => (spell.signal.onabort = resolve));
-    else await viewer.watch(spell).finally(end);
-    if (viewer.final) return viewer.final;
+    // A period lasts until the document is next hidden or shown.
+    const period = new AbortController();
+    const end = () => period.abort();
+    signal.addEventListener("abort", end, { signal: period.signal });
+    document.addEventListener("visibilitychange", end, { signal: period.signal });
+    if (document.hidden) await new Promise((resolve) => (period.signal.onabort = resolve));
+    else await follower.watch(period).finally(end);
+    if (follower.final) return follower.final;
   }
   return null;
 }
 
 /** Chooses between the socket and polling, and when to try each again. */
-class Viewer {
+class BoardFollower {
   /** @type {Board | undefined} */
   final;
   #options;
@@ -68,11 +68,11 @@ class Viewer {
     this.#headers = new Headers(invite ? { "Anteroom-Invite": invite } : {});
   }
 
-  /** @param {AbortController} spell Ends the watch. The end of the board aborts it too. */
-  async watch(spell) {
-    const { signal } = spell;
+  /** @param {AbortController} period Ends the watch. The end of the board aborts it too. */
+  async watch(period) {
+    const { signal } = period;
     const url = `${this.#url.replace(/^http/, "ws")}/socket`;
-    const showLive = (/** @type {Board} */ board) => this.#show(board, "live", spell);
+    const showLive = (/** @type {Board} */ board) => this.#show(board, "live", period);
     let query = "";
     let failingSince = performance.now();
     while (!signal.aborted) {
@@ -84,22 +84,22 @@ class Viewer {
         this.#report("reconnecting");
       }
       const delayMs = retryDelayMs(performance.now() - failingSince);
-      await (worked ? sleep(delayMs, signal) : this.#pollFor(delayMs, spell));
+      await (worked ? sleep(delayMs, signal) : this.#pollFor(delayMs, period));
     }
   }
 
   /**
-   * Stands in for a socket that would not open. A browser does not say why that was; a poll does.
+   * Polls in place of a socket that would not open. Unlike a socket, a poll shows why it failed.
    * @param {number} durationMs
-   * @param {AbortController} spell
+   * @param {AbortController} period
    */
-  async #pollFor(durationMs, spell) {
-    const { signal } = spell;
+  async #pollFor(durationMs, period) {
+    const { signal } = period;
     const until = performance.now() + durationMs;
     while (!signal.aborted) {
       const board = await this.#poll(signal);
       if (signal.aborted) return;
-      if (board) this.#show(board, "polling", spell);
+      if (board) this.#show(board, "polling", period);
       else this.#report("reconnecting");
       const leftMs = until - performance.now();
       if (!board || leftMs <= POLL_MS) return sleep(leftMs, signal);
@@ -124,12 +124,12 @@ class Viewer {
   /**
    * @param {Board} board
    * @param {Connection} connection
-   * @param {AbortController} spell
+   * @param {AbortController} period
    */
-  #show(board, connection, spell) {
+  #show(board, connection, period) {
     if (board.ended) {
       this.final = board;
-      spell.abort();
+      period.abort();
     } else {
       this.#report(connection);
     }

@@ -4,8 +4,8 @@
 
 /**
  * What one socket has said so far.
- * @typedef {object} Feed
- * @property {number} revision Of its last message.
+ * @typedef {object} SocketState
+ * @property {number} revision The revision of its last message.
  * @property {Board} board
  */
 
@@ -13,23 +13,23 @@
  * An update has only the fields of the board that changed.
  * @typedef {Partial<Board> & {
  *   type: string, revision: number, boardRevision: number, changes?: Row[], length?: number
- * }} Message
+ * }} SocketMessage
  */
 
 /**
- * Leaves `feed` as it is, so a caller may keep any board that it was given.
- * @param {Feed | undefined} feed
- * @param {Message} message
- * @returns {Feed | undefined} Nothing if a message was missed, and only a new snapshot will do.
+ * Returns the state after a message. `state` is not changed, so callers may keep earlier boards.
+ * @param {SocketState | undefined} state
+ * @param {SocketMessage} message
+ * @returns {SocketState | undefined} Undefined if a message was missed: get a new snapshot.
  */
-export function applyMessage(feed, message) {
+export function applyMessage(state, message) {
   const { type, revision, boardRevision, changes = [], length, ...fields } = message;
   if (type === "snapshot") {
     return { revision, board: /** @type {Board} */ ({ ...fields, revision: boardRevision }) };
   }
-  if (type !== "update") return feed;
-  if (feed?.revision !== revision - 1) return undefined;
-  const top = feed.board.top.slice(0, length);
+  if (type !== "update") return state;
+  if (state?.revision !== revision - 1) return undefined;
+  const top = state.board.top.slice(0, length);
   for (const row of changes) top[row.rank - 1] = row;
-  return { revision, board: { ...feed.board, ...fields, top, revision: boardRevision } };
+  return { revision, board: { ...state.board, ...fields, top, revision: boardRevision } };
 }

@@ -1,17 +1,17 @@
-/** Holds one socket to a board for as long as it can be trusted. */
+/** Holds one socket to a board, until it closes, falls silent or skips a message. */
 
 import { applyMessage } from "./messages.js";
 
 /** @import { Board } from "./types.js" */
-/** @import { Feed } from "./messages.js" */
+/** @import { SocketState } from "./messages.js" */
 
-/** Under the 30 s after which many proxies cut an idle connection. */
+/** Ping after this much silence. Many proxies cut an idle connection after 30 s. */
 const PING_AFTER_MS = 20_000;
 /** How long a snapshot or a pong may take. */
 const ANSWER_MS = 5_000;
 
 /**
- * Settles when the socket has closed, fallen silent or skipped a message, or on `signal`.
+ * Passes on each board that the socket sends. Resolves when it ends, or on `signal`.
  * @param {string} url
  * @param {string | undefined} invite Goes as a subprotocol, since URLs end up in logs.
  * @param {(board: Board) => void} onBoard
@@ -21,8 +21,8 @@ const ANSWER_MS = 5_000;
 export async function listen(url, invite, onBoard, signal) {
   const socket = open(url, invite);
   if (!socket) return false;
-  /** @type {Feed | undefined} */
-  let feed;
+  /** @type {SocketState | undefined} */
+  let state;
 
   return new Promise((resolve) => {
     const end = () => {
@@ -30,7 +30,7 @@ export async function listen(url, invite, onBoard, signal) {
       signal.removeEventListener("abort", end);
       socket.onmessage = socket.onclose = socket.onerror = null;
       socket.close();
-      resolve(feed !== undefined);
+      resolve(state !== undefined);
     };
     const ping = () => {
       socket.send("ping");
@@ -41,11 +41,11 @@ export async function listen(url, invite, onBoard, signal) {
     socket.onmessage = ({ data }) => {
       clearTimeout(watchdog);
       watchdog = setTimeout(ping, PING_AFTER_MS);
-      const next = data === "pong" ? feed : read(feed, data);
+      const next = data === "pong" ? state : read(state, data);
       if (!next) return end();
-      if (next === feed) return;
-      feed = next;
-      onBoard(feed.board);
+      if (next === state) return;
+      state = next;
+      onBoard(state.board);
     };
     socket.onclose = socket.onerror = end;
     signal.addEventListener("abort", end);
@@ -53,7 +53,7 @@ export async function listen(url, invite, onBoard, signal) {
 }
 
 /**
- * The constructor throws at a malformed invite, and in some browsers where sockets are forbidden.
+ * Opens a socket, or returns undefined if the invite is malformed or the browser forbids sockets.
  * @param {string} url
  * @param {string | undefined} invite
  */
@@ -66,13 +66,13 @@ function open(url, invite) {
 }
 
 /**
- * A message that cannot be read is as good as missed.
- * @param {Feed | undefined} feed
+ * Applies one message. One that cannot be parsed counts as missed.
+ * @param {SocketState | undefined} state
  * @param {string} text
  */
-function read(feed, text) {
+function read(state, text) {
   try {
-    return applyMessage(feed, JSON.parse(text));
+    return applyMessage(state, JSON.parse(text));
   } catch {
     return undefined;
   }

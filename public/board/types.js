@@ -10,7 +10,7 @@
 /**
  * A board as one viewer sees it. The server may add fields.
  * @typedef {object} Board
- * @property {number} revision Of the last write that it includes.
+ * @property {number} revision The revision of the last write that it includes.
  * @property {string | null} title
  * @property {string | null} endsAt
  * @property {boolean} ended

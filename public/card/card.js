@@ -1,22 +1,22 @@
 /** Shows a visitor's standing, and keeps its figures moving between one standing and the next. */
 
-import { Drop } from "./sale-details.js";
+import { SaleDetails } from "./sale-details.js";
 import { Forecast } from "./forecast.js";
 
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
-/** Fast enough for the number to roll, slow enough to spare a phone's battery for an hour. */
+/** How often to repaint: enough for the number to roll, without draining a phone's battery. */
 const PAINT_MS = 100;
-/** With reduced motion, the number steps instead, as often as a countdown must. */
-const CALM_PAINT_MS = 1_000;
+/** With reduced motion, repaint only as often as the countdown needs. */
+const REDUCED_MOTION_PAINT_MS = 1_000;
 /** A screen reader hears the position when it has halved, and no more often than this. */
 const MIN_ANNOUNCEMENT_GAP_MS = 30_000;
 
-/** One wait, on show. */
+/** Displays one wait, from its first standing to its last. */
 export class Card {
   #view;
-  #drop;
+  #details;
   #startKey;
   /** @type {Forecast | undefined} */
   #forecast;
@@ -29,7 +29,7 @@ export class Card {
    */
   constructor(view, event) {
     this.#view = view;
-    this.#drop = new Drop(view);
+    this.#details = new SaleDetails(view);
     this.#startKey = `anteroom start ${event}`;
   }
 
@@ -38,8 +38,11 @@ export class Card {
    * @param {Promise<Standing | null>} wait
    */
   async animate(wait) {
-    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const painter = setInterval(() => this.#paint(), calm ? CALM_PAINT_MS : PAINT_MS);
+    const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const painter = setInterval(
+      () => this.#paint(),
+      reducedMotion ? REDUCED_MOTION_PAINT_MS : PAINT_MS,
+    );
     const last = await wait.finally(() => clearInterval(painter));
     if (last) this.forgetStart();
     return last;
@@ -52,7 +55,7 @@ export class Card {
   show(standing, { receivedAt = performance.now(), reason = reasonOf(standing) } = {}) {
     this.#view.showState(stateOf(standing), reason);
     this.#view.setText("message", standing.message ?? "");
-    this.#drop.show(standing, receivedAt);
+    this.#details.show(standing, receivedAt);
     if (standing.position !== undefined) {
       const now = performance.now();
       this.#announced ??= { position: standing.position, at: now };
@@ -72,7 +75,7 @@ export class Card {
     if (document.hidden) return;
     const view = this.#view;
     const now = performance.now();
-    this.#drop.paint(now);
+    this.#details.paint(now);
     if (!this.#forecast || !this.#announced) return;
     const { position, progress, etaMs } = this.#forecast.advance(now);
     const figures = { position: view.numbers.format(position), eta: describeEta(view, etaMs) };
@@ -80,7 +83,7 @@ export class Card {
     view.setText("eta", figures.eta);
     const bar = view.find("progress");
     bar?.style.setProperty("--progress", progress.toFixed(4));
-    // Coarse, as some screen readers beep at each change.
+    // Round down to tens, because some screen readers beep at each change.
     bar?.setAttribute("aria-valuenow", String(Math.floor(progress * 10) * 10));
 
     const halved = position <= this.#announced.position / 2;
@@ -90,7 +93,7 @@ export class Card {
     }
   }
 
-  /** The first position outlives a reload, so that the progress bar does not empty. */
+  /** Reads the stored first position, which keeps the progress bar from emptying on a reload. */
   #recallStart() {
     try {
       return Number(sessionStorage.getItem(this.#startKey)) || 0;

@@ -14,7 +14,7 @@
  */
 
 /**
- * @typedef {object} Challenge
+ * @typedef {object} ChallengeOptions
  * @property {AnteroomClient} client
  * @property {string} siteKey
  * @property {HTMLElement} container For the widget, outside any shadow root.
@@ -23,17 +23,17 @@
  */
 
 const SCRIPT_URL = "https://challenges.cloudflare.com/turnstile/v0/api.js?render=explicit";
-/** A filter may leave the request for the script hanging, not fail it. */
+/** After this long, say that the script has not loaded. A filter may leave its request hanging. */
 const SLOW_SCRIPT_MS = 10_000;
 /** Turnstile's wide widget cannot be narrower than this. */
 const MIN_WIDE_PX = 300;
 const DEFAULT_RETRY_MS = 5_000;
 
 /**
- * Rejects with any refusal that another challenge would not lift.
+ * Shows the widget, and joins with its token. Rejects if solving it again would not help.
  * @param {View} view
- * @param {Challenge} challenge
- * @returns {Promise<Standing | null>} The visitor's first standing, or null if it never came to one.
+ * @param {ChallengeOptions} challenge
+ * @returns {Promise<Standing | null>} The visitor's first standing, or null if they never joined.
  */
 export async function passChallenge(view, { client, siteKey, container, invite, signal }) {
   const turnstile = await loadTurnstile(() => view.showState("challenge", "unloaded"));
@@ -95,6 +95,6 @@ async function loadTurnstile(onSlow) {
  */
 async function join(client, invite, turnstile) {
   const standing = await client.join({ invite, turnstile });
-  // If the cookie did not stick, each reload would pass a new challenge and take a new place.
+  // Poll to check that the cookie was stored. Without it, each reload would take a new place.
   return standing.ticket ? client.status() : standing;
 }

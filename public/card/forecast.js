@@ -1,18 +1,18 @@
-/** Turns a standing now and then into a position, progress and time left for any moment. */
+/** Estimates the position, progress and time left at any moment between two standings. */
 
 /** @import { Standing } from "../client/standing.js" */
 
 /** How long the number takes to roll down to a newly reported position. */
 const CATCH_UP_MS = 700;
 
-/** The number may never rise, so between polls it falls at only this share of the expected pace. */
-const CAUTION = 0.7;
+/** Between polls the number falls at this share of the expected pace, as it must never rise. */
+const PACE_SHARE = 0.7;
 
 /** All times are on the monotonic clock of `performance.now()`. */
 export class Forecast {
   #standing;
   #receivedAt;
-  /** Where the visitor started, which makes it the length of the progress bar. */
+  /** The visitor's first position, at which the progress bar is empty. */
   #start;
   /** The fractional position on show, and what it was when the last standing came. */
   #shown;
@@ -40,7 +40,7 @@ export class Forecast {
    */
   update(standing, now) {
     const { position = 1, revision } = standing;
-    // One ticket's position never rises, so another tab must have joined again with a new one.
+    // Start afresh if the position rose, which means that another tab has taken a new ticket.
     if (position > (this.#standing.position ?? 1) && revision > this.#standing.revision) {
       this.#start = this.#shown = position;
     }
@@ -56,9 +56,9 @@ export class Forecast {
   advance(now) {
     const { position = 1, etaMs, nextPollMs = 0, paused, opensAt } = this.#standing;
     const ageMs = now - this.#receivedAt;
-    // With the next poll overdue, nothing says that the queue still moves.
+    // Stop moving once the next poll is overdue, because the queue may have stopped too.
     const movedMs = paused ? 0 : Math.min(ageMs, nextPollMs);
-    const share = etaMs && !opensAt ? (CAUTION * movedMs) / etaMs : 0;
+    const share = etaMs && !opensAt ? (PACE_SHARE * movedMs) / etaMs : 0;
     const expected = Math.max(1, position * (1 - share));
     const lag = (1 - Math.min(1, ageMs / CATCH_UP_MS)) ** 2;
     this.#shown = Math.min(this.#shown, expected + lag * (this.#shownOnReceipt - expected));

@@ -4,7 +4,7 @@
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
-/** Nothing is ever interpolated here. */
+/** Fixed markup. No value is ever put into it, so it is safe for `innerHTML`. */
 const MARKUP = `
   <summary id="reminder-offer"></summary>
   <form>
@@ -14,8 +14,8 @@ const MARKUP = `
     <p id="reminder-outcome" role="status"></p>
   </form>`;
 
-/** One for each wait, as a contact ends with its ticket. */
-export class Reminder {
+/** The form. Make a new one for each wait, because a contact is deleted with its ticket. */
+export class ReminderForm {
   #view;
   #client;
 

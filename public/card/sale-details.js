@@ -1,15 +1,15 @@
-/** Shows what a standing says of a scheduled drop: the countdown, the times, the order, the stock. */
+/** Shows a sale's details from a standing: the countdown, the times, the order and the stock. */
 
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
 const TIMES = /** @type {const} */ (["preQueueAt", "drawAt", "opensAt"]);
 
-export class Drop {
+export class SaleDetails {
   #view;
   #localTime;
   /**
-   * The opening, on the clock of `performance.now()`. The visitor's own clock may be wrong.
+   * When the sale opens, by `performance.now()`, because the visitor's own clock may be wrong.
    * @type {number | undefined}
    */
   #opening;
@@ -17,7 +17,7 @@ export class Drop {
   /** @param {View} view */
   constructor(view) {
     this.#view = view;
-    // One English serves London and New York, but their clocks and calendars read differently.
+    // Use the visitor's region for times: en-GB and en-US share their wording, but not formats.
     const regional = navigator.languages.find((tag) => tag.split("-")[0] === view.lang);
     this.#localTime = new Intl.DateTimeFormat(regional ?? view.lang, {
       month: "short",
@@ -71,7 +71,7 @@ function describeCountdown(view, leftMs) {
 function describeOrder(view, { ranked, drawAt, afterDraw, number, place }) {
   if (ranked) return view.say("ranked");
   if (afterDraw) return view.say("draw.missed");
-  // Digits alone, so that they can be pasted into a check of the draw.
+  // Leave the digits ungrouped, so that they can be pasted into a check of the draw.
   if (number && place) return view.say("draw.made", { number, place });
   if (!drawAt) return "";
   return number ? view.say("draw.entered", { number }) : view.say("draw.ahead");

@@ -9,7 +9,7 @@ const NOTE_LENGTH_S = 0.6;
 const CHIME_MS = 1000 * (NOTE_GAP_S * (NOTES_HZ.length - 1) + NOTE_LENGTH_S);
 const VOLUME = 0.25;
 
-export class Bell {
+export class TurnAlert {
   #view;
   #wanted = false;
   /** @type {AudioContext | undefined} */
@@ -22,14 +22,14 @@ export class Bell {
     view.find("alert")?.addEventListener("change", ({ target }) => {
       this.#wanted = /** @type {HTMLInputElement} */ (target).checked;
       if (!this.#wanted) return;
-      // Browsers allow both only in answer to a click.
+      // Set up sound and notifications now, because browsers allow both only after a click.
       this.#audio ??= new AudioContext();
       globalThis.Notification?.requestPermission();
     });
   }
 
-  /** Resolves once the chime is over, as leaving the page would cut it short. */
-  async ring() {
+  /** Alerts the visitor, and resolves after the chime, so that leaving the page does not cut it. */
+  async play() {
     if (!this.#wanted || !this.#audio) return;
     chime(this.#audio);
     notify(this.#view.say("admitted.heading"), this.#view.find("title")?.textContent ?? "");
@@ -58,9 +58,9 @@ function chime(audio) {
  */
 function notify(heading, body) {
   try {
-    // With one tag, several tabs show one notification.
+    // The shared tag makes several tabs show only one notification.
     new Notification(heading, { body, tag: "anteroom" }).onclick = () => window.focus();
   } catch {
-    // Phones notify only through a service worker, so there the chime must do.
+    // Phones get only the chime, because they notify only through a service worker.
   }
 }

@@ -6,7 +6,7 @@
  * @property {Record<string, string>} strings
  */
 
-/** Parts are found by id. An operator's template may leave out any of them. */
+/** Finds the card's parts by id. An operator's template may leave out any of them. */
 export class View {
   #strings;
   #onState;
@@ -30,7 +30,7 @@ export class View {
 
   /**
    * @param {string} state
-   * @param {string} [reason] Picks more exact words, where there are any.
+   * @param {string} [reason] Selects the wording for that reason, if there is any.
    */
   showState(state, reason = "") {
     if (this.state === state && this.root.dataset.reason === reason) return;
@@ -44,6 +44,7 @@ export class View {
   }
 
   /**
+   * Returns the wording for `key`, with each `{name}` in it filled in.
    * @param {string} key
    * @param {Record<string, string | number>} [values]
    */
@@ -53,7 +54,7 @@ export class View {
   }
 
   /**
-   * Leaves equal text alone, as a live region speaks at every write.
+   * Sets a part's text if it differs, because a screen reader speaks at every write.
    * @param {string} id
    * @param {string} text
    */

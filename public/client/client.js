@@ -1,10 +1,10 @@
 /** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
 
 import { AnteroomError } from "../shared/error.js";
-import { Fetcher } from "./guarded-fetcher.js";
-import { Holder, LADDERS } from "./connection-manager.js";
+import { GuardedFetcher } from "./guarded-fetcher.js";
+import { ConnectionManager, TRANSPORTS_TO_TRY } from "./connection-manager.js";
 import { Poller } from "./poller.js";
-import { Wallet } from "./credential-store.js";
+import { CredentialStore } from "./credential-store.js";
 
 export { AnteroomError } from "../shared/error.js";
 
@@ -19,23 +19,23 @@ export { AnteroomError } from "../shared/error.js";
 
 /**
  * @typedef {object} FollowOptions
- * @property {Standing} [from] A standing just received, which says when the first poll is due.
- * @property {Application} [join] In place of `from`: starts by joining, through any outage.
+ * @property {Standing} [from] A standing just received. It says when the first poll is due.
+ * @property {Application} [join] In place of `from`: starts by joining, and retries if that fails.
  * @property {(standing: Standing) => void} [onStanding] Called with `from` and each newer standing.
  * @property {(retry: { delayMs: number }) => void} [onRetry] Called when a poll or a connection fails.
  */
 
-/** A request on a dead connection can hang for minutes, which is longer than a visitor's turn. */
+/** Without a limit, a request on a dead connection can hang for longer than a visitor's turn. */
 const REQUEST_TIMEOUT_MS = 10_000;
 
 const HEADERS = { ticket: "Anteroom-Ticket", token: "Anteroom-Token" };
 
-/** One visitor's dealings with one event. */
+/** Joins, follows and leaves one event for one visitor. */
 export class AnteroomClient {
   #url;
-  /** Only in header mode: in cookie mode the browser keeps the credentials out of scripts' reach. */
-  #wallet;
-  #holder;
+  /** Set only in header mode. In cookie mode the browser hides the credentials from scripts. */
+  #credentials;
+  #connections;
   #fetcher;
   /** @type {Poller | undefined} */
   #poller;
@@ -48,24 +48,24 @@ export class AnteroomClient {
    * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
    * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
    * @param {"auto" | "socket" | "stream" | "longPoll" | "poll"} [options.transport] For `follow`.
-   * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, unseen.
+   * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, with no UI.
    */
   constructor({ event, origin = import.meta.url, mode = "cookie", transport = "auto", wait }) {
     if (!event) throw new TypeError("event is required");
     if (mode !== "cookie" && mode !== "header") {
       throw new TypeError('mode must be "cookie" or "header"');
     }
-    if (!Object.hasOwn(LADDERS, transport)) {
-      throw new TypeError(`transport must be one of ${Object.keys(LADDERS).join(", ")}`);
+    if (!Object.hasOwn(TRANSPORTS_TO_TRY, transport)) {
+      throw new TypeError(`transport must be one of ${Object.keys(TRANSPORTS_TO_TRY).join(", ")}`);
     }
     this.#url = new URL(`/_anteroom/v1/events/${encodeURIComponent(event)}`, origin).href;
-    this.#wallet = mode === "header" ? new Wallet(this.#url) : undefined;
-    this.#holder = new Holder(transport, () => ({
+    this.#credentials = mode === "header" ? new CredentialStore(this.#url) : undefined;
+    this.#connections = new ConnectionManager(transport, () => ({
       url: this.#url,
-      ticket: this.#wallet?.get("ticket"),
+      ticket: this.#credentials?.get("ticket"),
       get: (route, signal) => this.#send("GET", route, "ticket", signal),
     }));
-    this.#fetcher = new Fetcher({
+    this.#fetcher = new GuardedFetcher({
       event,
       token: () => this.token,
       renew: () => this.renew(),
@@ -75,7 +75,7 @@ export class AnteroomClient {
 
   /** In header mode, the latest token, to send to guarded routes as `Anteroom-Token`. */
   get token() {
-    return this.#wallet?.get("token");
+    return this.#credentials?.get("token");
   }
 
   /**
@@ -108,13 +108,13 @@ export class AnteroomClient {
     this.#application = join ?? this.#application;
     let mustJoin = join !== undefined;
     this.#poller = new Poller({
-      channelName: this.#wallet ? this.#wallet.name : `cookies ${this.#url}`,
+      channelName: this.#credentials ? this.#credentials.channelName : `cookies ${this.#url}`,
       fetchStanding: () => (mustJoin ? this.join(this.#application) : this.status()),
-      holder: this.#holder,
+      connections: this.#connections,
       onStanding: (standing) => {
         mustJoin = standing.status === "SCHEDULED";
-        // Another tab may have fetched it, and its message can outrun its write to storage.
-        this.#keep(standing);
+        // Store it here too: another tab's message can arrive before its write to storage does.
+        this.#remember(standing);
         onStanding?.(standing);
       },
       onRetry: (retry) => onRetry?.(retry),
@@ -131,7 +131,7 @@ export class AnteroomClient {
    * @returns {Promise<Response>}
    */
   async fetch(input, init) {
-    const credentials = this.#wallet ? undefined : "include";
+    const credentials = this.#credentials ? undefined : "include";
     return this.#fetcher.fetch(new Request(input, { credentials, ...init }));
   }
 
@@ -159,13 +159,13 @@ export class AnteroomClient {
   /** Ends the session, which frees its slot for the next visitor. */
   async leave() {
     await this.#ask("POST", "leave", "token");
-    this.#wallet?.clear();
+    this.#credentials?.clear();
   }
 
   /** @param {Standing} standing */
-  #keep(standing) {
-    this.#wallet?.keep(standing);
-    this.#fetcher.note(standing);
+  #remember(standing) {
+    this.#credentials?.save(standing);
+    this.#fetcher.planRenewal(standing);
   }
 
   /**
@@ -177,9 +177,9 @@ export class AnteroomClient {
    */
   async #askStanding(method, route, credential, json) {
     const standing = await this.#ask(method, route, credential, json);
-    // A captive portal answers 200 to everything.
+    // Check the body, because a captive portal answers 200 to everything.
     if (typeof standing?.status !== "string") throw new TypeError("The answer is not a standing");
-    this.#keep(standing);
+    this.#remember(standing);
     return standing;
   }
 
@@ -211,7 +211,7 @@ export class AnteroomClient {
    * @param {object} [json]
    */
   #send(method, route, credential, signal, json) {
-    const value = this.#wallet?.get(credential);
+    const value = this.#credentials?.get(credential);
     return fetch(`${this.#url}/${route}`, {
       method,
       headers: {
@@ -219,7 +219,7 @@ export class AnteroomClient {
         ...(json && { "Content-Type": "application/json" }),
       },
       body: json && JSON.stringify(json),
-      credentials: this.#wallet ? "omit" : "include",
+      credentials: this.#credentials ? "omit" : "include",
       signal,
     });
   }

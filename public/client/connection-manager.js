@@ -3,10 +3,10 @@
 import { longPoll, socket, stream } from "./transports.js";
 
 /** @import { Standing } from "./standing.js" */
-/** @import { Line, Transport } from "./transports.js" */
+/** @import { Endpoint, Transport } from "./transports.js" */
 
-/** What each value of the `transport` option tries, best first. Below the last lies polling. */
-export const LADDERS = {
+/** What each value of the `transport` option tries, best first. If all fail, the client polls. */
+export const TRANSPORTS_TO_TRY = {
   auto: [socket, stream, longPoll],
   socket: [socket],
   stream: [stream],
@@ -15,57 +15,59 @@ export const LADDERS = {
 };
 
 /**
- * Why a hold ended: a plain poll is due, the connection broke, or the caller hung up.
- * @typedef {"poll" | "dropped" | "hungUp"} Ending
+ * Why a connection ended: a plain poll is due, the connection broke, or the caller hung up.
+ * @typedef {"poll" | "dropped" | "hungUp"} EndReason
  */
 
-/** `auto` holds a connection within either of these of the door. */
+/** `auto` holds a connection once the position or the ETA is at most this. */
 const NEAR_POSITION = 100;
 const NEAR_ETA_MS = 30_000;
 
-/** Longer than two heartbeats, and than a long poll. */
+/** A connection that is silent for this long is dead. It is over two heartbeats, or a long poll. */
 const SILENCE_MS = 25_000;
-/** How late a poll may be without costing its turn, and so how much longer to wait for an opening. */
+/** A connection must open this soon after the poll it replaces, or the visitor may be skipped. */
 const LATE_MS = 2_000;
-/** A full relay empties and a phone changes network, so a failed transport gets another try. */
-const SHUN_MS = 60_000;
+/** How long a failed transport is skipped. It may work later, on a new network or relay. */
+const SKIP_FAILED_MS = 60_000;
 
-/** One visitor's held connections, one at a time. */
-export class Holder {
-  #choice;
-  #line;
+/** Holds one visitor's connections, one at a time. */
+export class ConnectionManager {
+  #option;
+  #getEndpoint;
   /** @type {Map<Transport, number>} */
-  #shunnedUntil = new Map();
+  #skippedUntil = new Map();
 
   /**
-   * @param {keyof typeof LADDERS} choice
-   * @param {() => Line} line Asked afresh for each connection, as the ticket can change.
+   * @param {keyof typeof TRANSPORTS_TO_TRY} option
+   * @param {() => Endpoint} getEndpoint Called for each connection, as the ticket can change.
    */
-  constructor(choice, line) {
-    this.#choice = choice;
-    this.#line = line;
+  constructor(option, getEndpoint) {
+    this.#option = option;
+    this.#getEndpoint = getEndpoint;
   }
 
   /**
-   * The transport by which to wait on from this standing, or nothing if it is better to poll.
+   * Picks the transport to use after this standing, or returns undefined if it is better to poll.
    * @param {Standing} standing
    * @returns {Transport | undefined}
    */
   choose(standing) {
     const waiting = ["PREQUEUE", "QUEUED"].includes(standing.status) && standing.nextPollMs !== 0;
-    if (!waiting || (this.#choice === "auto" && !isNear(standing))) return undefined;
+    if (!waiting || (this.#option === "auto" && !isNear(standing))) return undefined;
     const now = performance.now();
-    return LADDERS[this.#choice].find((each) => now >= (this.#shunnedUntil.get(each) ?? 0));
+    return TRANSPORTS_TO_TRY[this.#option].find(
+      (each) => now >= (this.#skippedUntil.get(each) ?? 0),
+    );
   }
 
   /**
    * Holds one connection until it ends. `ADMITTED` ends it and is not passed on: a pushed token
    * lapses unless a plain poll confirms it, and only that poll can set its cookie.
    * @param {Transport} transport
-   * @param {Standing} from Just received, which shows that the server can be reached.
+   * @param {Standing} from Just received, so a failure now is the transport's and not an outage.
    * @param {(standing: Standing) => void} onStanding
    * @param {AbortSignal} hangUp
-   * @returns {Promise<Ending>}
+   * @returns {Promise<EndReason>}
    */
   hold(transport, from, onStanding, hangUp) {
     return new Promise((resolve) => {
@@ -75,20 +77,20 @@ export class Holder {
       const openBy = performance.now() + openingMs;
       let heard = false;
 
-      /** @type {(ending: Ending, options?: { shun: boolean }) => void} */
-      const end = (ending, options) => {
+      /** @type {(reason: EndReason, options?: { skip: boolean }) => void} */
+      const end = (reason, options) => {
         if (signal.aborted) return;
-        if (options?.shun) this.#shunnedUntil.set(transport, performance.now() + SHUN_MS);
+        if (options?.skip) this.#skippedUntil.set(transport, performance.now() + SKIP_FAILED_MS);
         clearTimeout(watchdog);
         ended.abort();
-        resolve(ending);
+        resolve(reason);
       };
-      const onSilence = () => end("poll", { shun: true });
-      // A long poll says nothing on opening.
+      const onSilence = () => end("poll", { skip: true });
+      // A long poll gets longer, because it sends nothing when it opens.
       let watchdog = setTimeout(onSilence, transport === longPoll ? SILENCE_MS : openingMs);
 
       /** @param {Standing} [standing] */
-      const hear = (standing) => {
+      const onMessage = (standing) => {
         if (signal.aborted) return;
         heard = true;
         clearTimeout(watchdog);
@@ -98,11 +100,14 @@ export class Holder {
       };
       const onClose = () => {
         const refused = !heard && performance.now() < openBy;
-        end(refused ? "poll" : "dropped", { shun: !heard });
+        end(refused ? "poll" : "dropped", { skip: !heard });
       };
 
       hangUp.addEventListener("abort", () => end("hungUp"), { signal });
-      transport(this.#line(), { revision: from.revision, hear, signal }).then(onClose, onClose);
+      transport(this.#getEndpoint(), { revision: from.revision, onMessage, signal }).then(
+        onClose,
+        onClose,
+      );
     });
   }
 }
@@ -113,7 +118,7 @@ function isNear({ position, etaMs }) {
 }
 
 /**
- * How long the transport itself waits before it listens again.
+ * Returns how long the transport itself waits before it listens again.
  * @param {Transport} transport
  * @param {Standing} [standing]
  */

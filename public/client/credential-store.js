@@ -2,47 +2,47 @@
 
 /** @typedef {"ticket" | "token"} Credential */
 
-export class Wallet {
+export class CredentialStore {
   /** @type {Partial<Record<Credential, string>>} */
-  #held = {};
+  #values = {};
   #key;
-  #stored = true;
+  #storageWorks = true;
 
   /** @param {string} eventUrl */
   constructor(eventUrl) {
     this.#key = `anteroom ${eventUrl}`;
-    this.keep({}); // Finds out whether storage works.
+    this.save({}); // Finds out whether storage works.
   }
 
-  /** The same in all tabs that hold the same ticket; undefined if no other tab can hold it. */
-  get name() {
-    return this.#stored ? this.#key : undefined;
+  /** A name shared by all tabs that hold this ticket, or undefined if tabs cannot share it. */
+  get channelName() {
+    return this.#storageWorks ? this.#key : undefined;
   }
 
   /** @param {Credential} credential */
   get(credential) {
-    this.#withStorage((storage) => (this.#held = JSON.parse(storage.getItem(this.#key) ?? "{}")));
-    return this.#held[credential];
+    this.#withStorage((storage) => (this.#values = JSON.parse(storage.getItem(this.#key) ?? "{}")));
+    return this.#values[credential];
   }
 
   /** @param {Partial<Record<Credential, string>>} credentials */
-  keep({ ticket = this.get("ticket"), token = this.get("token") }) {
-    this.#held = { ticket, token };
-    this.#withStorage((storage) => storage.setItem(this.#key, JSON.stringify(this.#held)));
+  save({ ticket = this.get("ticket"), token = this.get("token") }) {
+    this.#values = { ticket, token };
+    this.#withStorage((storage) => storage.setItem(this.#key, JSON.stringify(this.#values)));
   }
 
   clear() {
-    this.#held = {};
+    this.#values = {};
     this.#withStorage((storage) => storage.removeItem(this.#key));
   }
 
   /** @param {(storage: Storage) => void} use */
   #withStorage(use) {
     try {
-      if (this.#stored) use(localStorage);
+      if (this.#storageWorks) use(localStorage);
     } catch {
-      // Browsers that block cookies throw at the mere mention of storage.
-      this.#stored = false;
+      // Use memory from now on. Browsers that block cookies throw on any access to storage.
+      this.#storageWorks = false;
     }
   }
 }

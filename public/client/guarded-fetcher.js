@@ -3,9 +3,9 @@
 /** @import { Standing } from "./standing.js" */
 
 /**
- * @typedef {object} FetcherOptions
+ * @typedef {object} GuardedFetcherOptions
  * @property {string} event
- * @property {() => string | undefined} token Nothing in cookie mode.
+ * @property {() => string | undefined} token Returns undefined in cookie mode.
  * @property {() => Promise<Standing>} renew
  * @property {() => Promise<Standing | null>} wait Joins the queue and follows it to the end.
  */
@@ -16,21 +16,21 @@
  */
 const PAUSES_MS = [0, 1_000, 2_000];
 
-export class Fetcher {
+export class GuardedFetcher {
   #options;
   #renew;
   #getIn;
-  /** On the wall clock, which unlike `performance.now()` runs on while a phone sleeps. */
+  /** When to renew, by `Date.now()`, because `performance.now()` stops while a phone sleeps. */
   #renewAt = Infinity;
 
-  /** @param {FetcherOptions} options */
+  /** @param {GuardedFetcherOptions} options */
   constructor(options) {
     this.#options = options;
     this.#renew = shared(() => this.#tryRenewing());
     this.#getIn = shared(async () => {
-      // A token can lapse while its session lives. If it is in a cookie, the gate renews it.
+      // Try renewing first, as a session can outlive its token. The gate renews cookies itself.
       if (options.token() && (await this.#renew())) return true;
-      return letsIn(await options.wait());
+      return mayEnter(await options.wait());
     });
   }
 
@@ -39,7 +39,7 @@ export class Fetcher {
    * times, so it does not matter if the visitor's clock is wrong.
    * @param {Standing} standing
    */
-  note({ expiresAt, serverTime }) {
+  planRenewal({ expiresAt, serverTime }) {
     if (expiresAt)
       this.#renewAt = Date.now() + (Date.parse(expiresAt) - Date.parse(serverTime)) / 2;
   }
@@ -60,8 +60,8 @@ export class Fetcher {
 
   async #tryRenewing() {
     this.#renewAt = Infinity;
-    // Whatever the failure, a join finds the session if it lives, and retries through an outage.
-    return letsIn(await this.#options.renew().catch(() => null));
+    // Ignore failures: the join that follows finds a live session, and retries through an outage.
+    return mayEnter(await this.#options.renew().catch(() => null));
   }
 
   /**
@@ -72,12 +72,12 @@ export class Fetcher {
     const copy = request.clone();
     const token = this.#options.token();
     if (token) copy.headers.set("Anteroom-Token", token);
-    // A clone follows the signal only weakly, and may be collected before it aborts.
+    // Pass the signal again: a clone's own link to it may be garbage-collected before it aborts.
     return fetch(copy, { signal: request.signal, referrerPolicy: request.referrerPolicy });
   }
 
   /**
-   * The origin may send 429s of its own, and another event's is not this client's to answer.
+   * Says whether this is the gate's 429 for this event, and not the origin's or another event's.
    * @param {Response} response
    */
   async #asksForAdmission(response) {
@@ -89,7 +89,7 @@ export class Fetcher {
 }
 
 /** @param {Standing | null} standing */
-function letsIn(standing) {
+function mayEnter(standing) {
   return standing?.status === "ADMITTED" || standing?.off === true;
 }
 

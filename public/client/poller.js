@@ -14,7 +14,7 @@ import { standbyMs, unlessLocked } from "./tabs.js";
 
 /** @import { Standing } from "./standing.js" */
 /** @import { AnteroomError } from "../shared/error.js" */
-/** @import { Holder } from "./connection-manager.js" */
+/** @import { ConnectionManager } from "./connection-manager.js" */
 
 /**
  * What came of a poll or a connection, in this tab or another.
@@ -28,24 +28,24 @@ import { standbyMs, unlessLocked } from "./tabs.js";
  * @typedef {object} PollerOptions
  * @property {string | undefined} channelName Tabs that give the same name share their polls.
  * @property {() => Promise<Standing>} fetchStanding
- * @property {Holder} [holder] Without one, it only polls.
+ * @property {ConnectionManager} [connections] Without it, the poller only polls.
  * @property {(standing: Standing) => void} onStanding
  * @property {(retry: { delayMs: number }) => void} onRetry
  */
 
 const FINAL_STATUSES = ["ADMITTED", "EXPIRED", "CLOSED"];
 
-/** For a status that this version does not know, should it come without `nextPollMs`. */
+/** The delay for a standing with an unknown status and no `nextPollMs`. */
 const DEFAULT_POLL_MS = 5_000;
 
-/** How often a tab that holds a connection says so. With the standby, that is under 2 s. */
+/** How often a tab tells the others that it holds a connection. With the standby, under 2 s. */
 const HOLDING_MS = 1_000;
-/** A tab can be suspended while it holds the lock. After this many refusals, go ahead without. */
+/** After this many refusals, poll without the lock: the tab that holds it may be suspended. */
 const MAX_LOCK_REFUSALS = 3;
 
-/** Flicking between tabs must not become a way to hammer the server. */
+/** The least time between polls on waking, so that switching tabs cannot hammer the server. */
 const MIN_WAKE_GAP_MS = 1_000;
-/** Nor must a poll and a connection that disagree for a moment, each sending us to the other. */
+/** The same after a connection ends, in case polls and connections keep leading to each other. */
 const MIN_HOLD_GAP_MS = 250;
 
 /** One run of polls, from a first standing to a final one. */
@@ -99,7 +99,7 @@ export class Poller {
   #listen() {
     const { signal } = this.#stopped;
     const wake = () => {
-      // A connection that slept may be dead without knowing it.
+      // Close the connection: it may have died unnoticed while the tab slept.
       this.#hangUp();
       this.#pollSoon(MIN_WAKE_GAP_MS);
     };
@@ -155,28 +155,31 @@ export class Poller {
   }
 
   /**
-   * The task of holding a connection from this standing on, if the holder wants one.
+   * Returns a task that holds a connection from this standing on, or undefined to keep polling.
    * @param {Standing} from
    */
   #planHold(from) {
-    const { holder } = this.#options;
-    const transport = holder?.choose(from);
-    if (!holder || !transport) return undefined;
+    const { connections } = this.#options;
+    const transport = connections?.choose(from);
+    if (!connections || !transport) return undefined;
     return async () => {
       const hangUp = new AbortController();
       this.#hangUp = () => hangUp.abort();
       /** @param {Standing} [pushed] */
       const tell = (pushed) => this.#share({ holding: true, pushed });
-      const reminder = setInterval(() => tell(), HOLDING_MS);
+      const heartbeat = setInterval(() => tell(), HOLDING_MS);
       tell();
-      const ending = await holder.hold(transport, from, tell, hangUp.signal);
-      clearInterval(reminder);
-      if (ending === "poll") this.#pollSoon(MIN_HOLD_GAP_MS);
-      if (ending === "dropped") this.#share(this.#planRetry({}));
+      const reason = await connections.hold(transport, from, tell, hangUp.signal);
+      clearInterval(heartbeat);
+      if (reason === "poll") this.#pollSoon(MIN_HOLD_GAP_MS);
+      if (reason === "dropped") this.#share(this.#planRetry({}));
     };
   }
 
-  /** @param {Outcome | undefined} outcome This tab's own. */
+  /**
+   * Sends this tab's outcome to the other tabs, and acts on it.
+   * @param {Outcome | undefined} outcome
+   */
   #share(outcome) {
     if (!outcome || this.#stopped.signal.aborted) return;
     this.#channel?.postMessage(outcome);
@@ -215,7 +218,7 @@ export class Poller {
       const { standing } = outcome;
       const hold = isOwn && this.#planHold(standing);
       if (hold) this.#schedule(0, hold);
-      // No jitter here: the server has added it, and keeps the order only for those who are on time.
+      // Add no jitter: the server already has, and it keeps the order only for punctual polls.
       else this.#schedule((standing.nextPollMs ?? DEFAULT_POLL_MS) + graceMs);
       this.#report(standing);
     } else {
@@ -238,8 +241,8 @@ export class Poller {
 }
 
 /**
- * The ticket or the join is refused, or the event is gone: asking again would change nothing.
- * A 403 with no code comes from some firewall on the way, and may pass.
+ * Says whether retrying is useless: the ticket or the join is refused, or the event is gone.
+ * A 403 with no code is retried, because it comes from a firewall on the way and may not last.
  * @param {Partial<AnteroomError>} error
  */
 function isFinal({ status, code }) {

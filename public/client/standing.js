@@ -14,14 +14,14 @@
  * @property {string} [reason] Why the ticket expired or the event closed.
  * @property {string} [message] Plain text from the operator.
  * @property {number} [stock] Items left.
- * @property {string} [preQueueAt] When joins start. Each of the three times goes once it has passed.
+ * @property {string} [preQueueAt] When joins start. This and the next two are absent once past.
  * @property {string} [drawAt]
  * @property {string} [opensAt]
  * @property {number} [number] The ticket's entry in a draw.
- * @property {number} [place] Where that entry came out.
+ * @property {number} [place] The place that the draw gave that entry.
  * @property {boolean} [afterDraw] The visitor joined too late for the draw.
  * @property {boolean} [ranked] Members' places follow their rank on a board.
- * @property {boolean} [held] False if a long poll was answered at once for want of room.
+ * @property {boolean} [held] False if a long poll could not be held open.
  * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.
  * @property {string} [ticket]
  * @property {string} [token]

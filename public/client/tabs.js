@@ -1,9 +1,9 @@
 /** Lets a visitor's tabs take turns, so that only one of them talks to the server. */
 
-/** A tab steps in after one to two of these: inside the 2 s for which the Room keeps the order. */
+/** Another tab steps in after 1 to 2 times this: well before a poll is 2 s late and loses order. */
 const STANDBY_MS = 400;
 
-/** Random, so that tabs step in one at a time even where there are no locks. */
+/** Returns how long to leave a poll to another tab. It is random, so tabs step in one at a time. */
 export function standbyMs() {
   return STANDBY_MS * (1 + Math.random());
 }

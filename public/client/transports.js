@@ -1,38 +1,38 @@
-/** Three ways to hold a connection open and hear standings over it. See docs/transports.md. */
+/** Three ways to hold a connection open and receive standings over it. See docs/transports.md. */
 
 /** @import { Standing } from "./standing.js" */
 
 /**
  * Where to connect, and as whom.
- * @typedef {object} Line
- * @property {string} url The event's.
+ * @typedef {object} Endpoint
+ * @property {string} url The event's URL.
  * @property {string | undefined} ticket Only in header mode.
- * @property {(route: string, signal: AbortSignal) => Promise<Response>} get With the ticket.
+ * @property {(route: string, signal: AbortSignal) => Promise<Response>} get Sends the ticket too.
  */
 
 /**
  * @typedef {object} Listener
- * @property {number} revision Of the standing that the visitor already has.
- * @property {(standing?: Standing) => void} hear Takes a standing, or nothing for a heartbeat.
- * @property {AbortSignal} signal Hangs up.
+ * @property {number} revision The revision of the standing that the visitor already has.
+ * @property {(standing?: Standing) => void} onMessage Takes a standing, or nothing for a heartbeat.
+ * @property {AbortSignal} signal Closes the connection.
  */
 
 /**
- * Settles, either way, when the connection has ended.
- * @typedef {(line: Line, listener: Listener) => Promise<unknown>} Transport
+ * Opens a connection. Its promise resolves or rejects when the connection has ended.
+ * @typedef {(endpoint: Endpoint, listener: Listener) => Promise<unknown>} Transport
  */
 
-/** Under the 30 s after which many proxies cut an idle request. */
+/** How long a long poll waits. Many proxies cut an idle request after 30 s. */
 const LONG_POLL_MS = 20_000;
 
 /** @type {Transport} */
-export function socket({ url, ticket }, { hear, signal }) {
+export function socket({ url, ticket }, { onMessage, signal }) {
   return new Promise((resolve, reject) => {
     const protocols = ticket ? ["anteroom", ticket] : [];
     const connection = new WebSocket(`${url.replace(/^http/, "ws")}/socket`, protocols);
     connection.onmessage = ({ data }) => {
       try {
-        hear(parseStanding(data));
+        onMessage(parseStanding(data));
       } catch (error) {
         reject(error);
       }
@@ -46,7 +46,7 @@ export function socket({ url, ticket }, { hear, signal }) {
  * Reads with `fetch`, as an `EventSource` can neither send the ticket's header nor see heartbeats.
  * @type {Transport}
  */
-export async function stream({ get }, { hear, signal }) {
+export async function stream({ get }, { onMessage, signal }) {
   const { ok, body } = await get("stream", signal);
   if (!ok || !body) return;
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
@@ -55,24 +55,24 @@ export async function stream({ get }, { hear, signal }) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
-      if (line.startsWith("data:")) hear(parseStanding(line.slice("data:".length)));
-      else if (line.startsWith(":")) hear();
+      if (line.startsWith("data:")) onMessage(parseStanding(line.slice("data:".length)));
+      else if (line.startsWith(":")) onMessage();
     }
   }
 }
 
 /** @type {Transport} */
-export async function longPoll({ get }, { revision, hear, signal }) {
+export async function longPoll({ get }, { revision, onMessage, signal }) {
   while (!signal.aborted) {
     const response = await get(`status?cursor=${revision}&waitMs=${LONG_POLL_MS}`, signal);
     if (!response.ok) return;
     const standing = parseStanding(await response.text());
     if (standing.held === false) return;
     revision = Math.max(revision, standing.revision);
-    hear(standing);
+    onMessage(standing);
     await new Promise((resolve) => setTimeout(resolve, standing.nextPollMs));
-    // The pause was the server's idea, so it does not count as silence.
-    hear();
+    // Report a heartbeat, so that a pause which the server asked for does not count as silence.
+    onMessage();
   }
 }
 

@@ -5,7 +5,7 @@ import { View } from "../card/view.js";
 
 /**
  * The event's `page` settings, for one language.
- * @typedef {object} Look
+ * @typedef {object} PageSettings
  * @property {string} lang
  * @property {Record<string, string>} strings
  * @property {string | null} [title]
@@ -13,10 +13,10 @@ import { View } from "../card/view.js";
  * @property {string | null} [color]
  */
 
-/** Better to join in plain English than to lose places waiting for the wording. */
-const LOOK_TIMEOUT_MS = 3_000;
+/** After this long, join with the built-in English, so that slow wording costs no places. */
+const SETTINGS_TIMEOUT_MS = 3_000;
 
-/** Nothing is ever interpolated here. `data-say` names the string that an element shows. */
+/** Fixed markup, safe for `innerHTML`. `data-say` names the string that an element shows. */
 const MARKUP = `
   <div class="card" part="card">
     <img id="logo" alt="" hidden>
@@ -54,33 +54,33 @@ const MARKUP = `
 /**
  * @param {string} eventUrl
  * @param {string[]} languages Best first.
- * @returns {Promise<Look>}
+ * @returns {Promise<PageSettings>}
  */
-export async function fetchLook(eventUrl, languages) {
+export async function fetchPageSettings(eventUrl, languages) {
   const url = `${eventUrl}/page?${new URLSearchParams({ lang: languages.join(",") })}`;
-  const look = await fetch(url, { signal: AbortSignal.timeout(LOOK_TIMEOUT_MS) })
+  const settings = await fetch(url, { signal: AbortSignal.timeout(SETTINGS_TIMEOUT_MS) })
     .then((response) => response.json())
     .catch(() => null);
-  return look?.strings ? look : { lang: "en", strings: english };
+  return settings?.strings ? settings : { lang: "en", strings: english };
 }
 
 /**
- * @param {Look} look
+ * @param {PageSettings} settings
  * @param {ConstructorParameters<typeof View>[2]} onState
  */
-export function buildView(look, onState) {
-  const root = Object.assign(document.createElement("div"), { id: "waiting", lang: look.lang });
+export function buildView(settings, onState) {
+  const root = Object.assign(document.createElement("div"), { id: "waiting", lang: settings.lang });
   root.innerHTML = MARKUP;
-  const view = new View(root, look, onState);
+  const view = new View(root, settings, onState);
   for (const part of root.querySelectorAll("[data-say]")) {
     part.textContent = view.say(part.getAttribute("data-say") ?? "");
   }
   view.find("progress")?.setAttribute("aria-label", view.say("label.progress"));
-  view.setText("title", look.title ?? "");
-  if (look.logoUrl) {
-    view.find("logo")?.setAttribute("src", new URL(look.logoUrl, import.meta.url).href);
+  view.setText("title", settings.title ?? "");
+  if (settings.logoUrl) {
+    view.find("logo")?.setAttribute("src", new URL(settings.logoUrl, import.meta.url).href);
     view.reveal("logo", true);
   }
-  if (look.color) root.style.setProperty("--brand", look.color);
+  if (settings.color) root.style.setProperty("--brand", settings.color);
   return view;
 }

@@ -1,17 +1,17 @@
 /** Defines `<anteroom-queue>`, which puts the queue inside any page. See docs/embedding.md. */
 
-import { Bell } from "../card/turn-alert.js";
+import { TurnAlert } from "../card/turn-alert.js";
 import { Card, stateOf } from "../card/card.js";
 import { passChallenge } from "../card/challenge.js";
 import { AnteroomClient, AnteroomError } from "../client/client.js";
-import { buildView, fetchLook } from "./build-view.js";
-import { Reminder } from "../card/reminder-form.js";
+import { buildView, fetchPageSettings } from "./build-view.js";
+import { ReminderForm } from "../card/reminder-form.js";
 
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "../card/view.js" */
 
 const TAG = "anteroom-queue";
-const HOME = new URL(import.meta.url).origin;
+const ANTEROOM_ORIGIN = new URL(import.meta.url).origin;
 
 /** Joins the queue when it enters the page, and shows its children once the visitor is in. */
 export class AnteroomQueue extends HTMLElement {
@@ -19,7 +19,7 @@ export class AnteroomQueue extends HTMLElement {
   #content = Object.assign(document.createElement("slot"), { hidden: true });
   /** @type {AnteroomClient | undefined} */
   #client;
-  /** @type {Promise<{ view: View, bell: Bell }> | undefined} */
+  /** @type {Promise<{ view: View, turnAlert: TurnAlert }> | undefined} */
   #parts;
   /** @type {{ ended: AbortController, outcome: Promise<Standing | null> } | undefined} */
   #wait;
@@ -28,8 +28,9 @@ export class AnteroomQueue extends HTMLElement {
 
   /** The client behind the element. Its `fetch` brings the queue back if the session has ended. */
   get client() {
-    // On another origin a cookie may be a third party's, and blocked.
-    const mode = this.getAttribute("mode") ?? (HOME === location.origin ? "cookie" : "header");
+    // Default to header mode on another origin, where third-party cookies may be blocked.
+    const mode =
+      this.getAttribute("mode") ?? (ANTEROOM_ORIGIN === location.origin ? "cookie" : "header");
     return (this.#client ??= new AnteroomClient({
       event: this.#event,
       mode: /** @type {"cookie" | "header"} */ (mode),
@@ -48,7 +49,7 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   connectedCallback() {
-    // A framework may set the attributes just after it has inserted the element.
+    // Join a moment later, because a framework may set the attributes after inserting the element.
     queueMicrotask(() => this.isConnected && this.join());
   }
 
@@ -80,7 +81,7 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   get #eventUrl() {
-    return `${HOME}/_anteroom/v1/events/${encodeURIComponent(this.#event)}`;
+    return `${ANTEROOM_ORIGIN}/_anteroom/v1/events/${encodeURIComponent(this.#event)}`;
   }
 
   get #invite() {
@@ -89,7 +90,7 @@ export class AnteroomQueue extends HTMLElement {
 
   /** @param {AbortSignal} signal */
   async #queue(signal) {
-    const { view, bell } = await (this.#parts ??= this.#build());
+    const { view, turnAlert } = await (this.#parts ??= this.#build());
     try {
       const last = await this.#follow(view, signal).catch(async (error) => {
         if (error.code !== "challenge_required") throw error;
@@ -97,7 +98,7 @@ export class AnteroomQueue extends HTMLElement {
         return first && this.#follow(view, signal, first);
       });
       if (last && stateOf(last) === "admitted") {
-        bell.ring();
+        turnAlert.play();
         this.#emit("admitted", { token: last.token, expiresAt: last.expiresAt });
       }
       return last;
@@ -118,7 +119,7 @@ export class AnteroomQueue extends HTMLElement {
   async #follow(view, signal, from) {
     if (signal.aborted) return null;
     const card = new Card(view, this.#event);
-    const reminder = new Reminder(view, this.client);
+    const reminderForm = new ReminderForm(view, this.client);
     let hasPlace = false;
     const following = this.client.follow({
       ...(from ? { from } : { join: { invite: this.#invite } }),
@@ -126,7 +127,7 @@ export class AnteroomQueue extends HTMLElement {
         hasPlace = standing.status !== "SCHEDULED";
         this.#token = standing.token;
         card.show(standing, stateOf(standing) === "admitted" ? { reason: "embedded" } : {});
-        reminder.show(standing);
+        reminderForm.show(standing);
         this.#emit("standing", standing);
       },
       onRetry: () => {
@@ -151,14 +152,14 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   async #build() {
-    const href = `${HOME}/_anteroom/embed.css`;
+    const href = `${ANTEROOM_ORIGIN}/_anteroom/embed.css`;
     const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
     const styled = new Promise((settle) => (link.onload = link.onerror = settle));
     this.#shadow.append(link, this.#content);
 
     const pageLanguage = this.closest("[lang]")?.getAttribute("lang");
     const languages = [...(pageLanguage ? [pageLanguage] : []), ...navigator.languages];
-    const view = buildView(await fetchLook(this.#eventUrl, languages), ({ state }) => {
+    const view = buildView(await fetchPageSettings(this.#eventUrl, languages), ({ state }) => {
       this.setAttribute("state", state);
       this.#content.hidden = state !== "admitted";
       view.root.classList.toggle("replaced", state === "admitted" && this.childElementCount > 0);
@@ -171,7 +172,7 @@ export class AnteroomQueue extends HTMLElement {
     }
     // The join does not wait for the stylesheet, but the card must not show without it.
     styled.then(() => link.after(view.root));
-    return { view, bell: new Bell(view) };
+    return { view, turnAlert: new TurnAlert(view) };
   }
 
   /**

@@ -1,12 +1,12 @@
 /** Says how long to wait after a failure. */
 
-/** After an outage the Room waits for retries within these bounds before it passes anyone over. */
+/** The Room relies on these bounds: after an outage it waits this long before it skips anyone. */
 const FIRST_RETRY_MS = 4_000;
 const MAX_RETRY_MS = 60_000;
 
 /**
- * Waiting for about as long as the failures have lasted doubles the delay each time. It is random,
- * so that a crowd that was cut off together does not come back together.
+ * Returns a delay about as long as the failures have lasted, so it grows with each retry. It is
+ * random, so that a crowd that was cut off together does not come back together.
  * @param {number} failingForMs
  */
 export function retryDelayMs(failingForMs) {

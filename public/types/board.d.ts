@@ -9,7 +9,7 @@ export type FollowOptions = {
      */
     board: string;
     /**
-     * Gets the whole board, each time it is heard of.
+     * Gets the whole board after each update or poll.
      */
     onBoard: (board: Board) => void;
     /**
@@ -50,7 +50,7 @@ export type Row = {
 };
 export type Board = {
     /**
-     * Of the last write that it includes.
+     * The revision of the last write that it includes.
      */
     revision: number;
     title: string | null;

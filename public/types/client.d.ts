@@ -12,11 +12,11 @@ export type Application = {
 };
 export type FollowOptions = {
     /**
-     * A standing just received, which says when the first poll is due.
+     * A standing just received. It says when the first poll is due.
      */
     from?: Standing;
     /**
-     * In place of `from`: starts by joining, through any outage.
+     * In place of `from`: starts by joining, and retries if that fails.
      */
     join?: Application;
     /**
@@ -30,7 +30,7 @@ export type FollowOptions = {
         delayMs: number;
     }) => void;
 };
-/** One visitor's dealings with one event. */
+/** Joins, follows and leaves one event for one visitor. */
 export declare class AnteroomClient {
     #private;
     /**
@@ -39,7 +39,7 @@ export declare class AnteroomClient {
      * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
      * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
      * @param {"auto" | "socket" | "stream" | "longPoll" | "poll"} [options.transport] For `follow`.
-     * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, unseen.
+     * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, with no UI.
      */
     constructor({ event, origin, mode, transport, wait }: {
         event: string;
@@ -131,7 +131,7 @@ export type Standing = {
      */
     stock?: number;
     /**
-     * When joins start. Each of the three times goes once it has passed.
+     * When joins start. This and the next two are absent once past.
      */
     preQueueAt?: string;
     drawAt?: string;
@@ -141,7 +141,7 @@ export type Standing = {
      */
     number?: number;
     /**
-     * Where that entry came out.
+     * The place that the draw gave that entry.
      */
     place?: number;
     /**
@@ -153,7 +153,7 @@ export type Standing = {
      */
     ranked?: boolean;
     /**
-     * False if a long poll was answered at once for want of room.
+     * False if a long poll could not be held open.
      */
     held?: boolean;
     /**
@@ -175,7 +175,7 @@ export declare class AnteroomError extends Error {
     retryAfterMs: number | undefined;
     /**
      * @param {Response} response
-     * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
+     * @param {{ code?: string, detail?: string } | null} problem The response's body, if that was JSON.
      */
     constructor(response: Response, problem: {
         code?: string;

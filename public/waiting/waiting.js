@@ -1,10 +1,10 @@
 /** Keeps the waiting page current, and reloads it into the site when the visitor's turn comes. */
 
-import { Bell } from "../card/turn-alert.js";
+import { TurnAlert } from "../card/turn-alert.js";
 import { Card, stateOf } from "../card/card.js";
 import { passChallenge } from "../card/challenge.js";
 import { AnteroomClient, AnteroomError } from "../client/client.js";
-import { Reminder } from "../card/reminder-form.js";
+import { ReminderForm } from "../card/reminder-form.js";
 import { View } from "../card/view.js";
 
 /** @import { Standing } from "../client/standing.js" */
@@ -40,12 +40,12 @@ else if (refreshSeconds) reloadLater();
 
 /** @param {Standing} first */
 async function wait(first) {
-  // Where cookies may be blocked, find out now and not a minute into a wait that leads nowhere.
+  // Poll at once where cookies may be blocked, so that the visitor does not wait in vain.
   const doubtCookies = window.top !== window || !navigator.cookieEnabled;
   const from = doubtCookies ? { ...first, nextPollMs: 0 } : first;
   const card = new Card(view, event);
-  const bell = new Bell(view);
-  const reminder = new Reminder(view, client);
+  const turnAlert = new TurnAlert(view);
+  const reminderForm = new ReminderForm(view, client);
   if (rejoined) card.forgetStart();
   let answered = false;
   try {
@@ -54,19 +54,19 @@ async function wait(first) {
       onStanding: (standing) => {
         answered = standing !== from;
         card.show(standing, { receivedAt: (!answered && load?.responseStart) || undefined });
-        reminder.show(standing);
+        reminderForm.show(standing);
       },
-      // Someone who is too early has no place to be reassured about.
+      // Skip "reconnecting" for someone who is too early, because it speaks of a place they lack.
       onRetry: () => view.state === "scheduled" || view.showState("reconnecting"),
     });
     const last = await card.animate(following);
-    if (last && stateOf(last) === "admitted") await bell.ring().finally(enter);
+    if (last && stateOf(last) === "admitted") await turnAlert.play().finally(enter);
   } catch (error) {
     const status = error instanceof AnteroomError ? error.status : undefined;
     if (status === 401) view.showState("cookies");
-    // Joins have started, and need more. A reload leads to the challenge, the login or the reason.
+    // The join was refused. Reload to get the challenge, the login page or the reason.
     else if (status === 403) enter();
-    // The event is gone. A reload gets past the gate; if it has just failed to, do not spin.
+    // The event is gone, so reload to pass the gate. If a reload has just failed to, wait first.
     else if (wasReloaded && !answered) retryLater();
     else enter();
   }
@@ -85,7 +85,7 @@ async function challenge(siteKey) {
   }
 }
 
-/** At this page's URL the server answers an admitted visitor with the site, or a redirect to it. */
+/** Reloads the page. At this URL, an admitted visitor gets the site or a redirect to it. */
 function enter() {
   setTimeout(() => location.reload(), wasReloaded ? GATE_LAG_MS - performance.now() : 0);
 }
@@ -95,13 +95,13 @@ function retryLater() {
   reloadLater();
 }
 
-/** Jittered, so that a crowd that was turned away together does not come back together. */
+/** Reloads after a random delay, so that a crowd that was turned away does not return at once. */
 function reloadLater() {
   const seconds = Number(refreshSeconds) || DEFAULT_REFRESH_SECONDS;
   setTimeout(() => location.reload(), seconds * 1000 * (1 + Math.random()));
 }
 
-/** The links work without scripts, but only a script can keep the URL's fragment. */
+/** Makes the links keep the URL's fragment. Without scripts they work, but lose it. */
 function wireLinks() {
   const destination = returnTo ? returnTo + location.hash : location.href;
   view.find("new-tab")?.setAttribute("href", destination);

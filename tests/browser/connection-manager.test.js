@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
-import { Holder } from "../../public/client/connection-manager.js";
+import { ConnectionManager } from "../../public/client/connection-manager.js";
 import { Poller } from "../../public/client/poller.js";
 
 globalThis.document = new EventTarget();
@@ -32,7 +32,7 @@ function follow(t, { from = NEAR, poll = () => from, clients = 1 } = {}) {
   const [last] = Array.from({ length: clients }, () => {
     const poller = new Poller({
       channelName: undefined,
-      holder: new Holder("auto", () => ({ url: "http://127.0.0.1", get })),
+      connections: new ConnectionManager("auto", () => ({ url: "http://127.0.0.1", get })),
       fetchStanding: async () => poll(tried.push("poll")),
       onStanding: () => {},
       onRetry: ({ delayMs }) => delays.push(delayMs),

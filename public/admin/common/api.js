@@ -3,14 +3,14 @@
 const BASE = "/_anteroom/v1/admin";
 const TOKEN_KEY = "anteroom.adminToken";
 
-/** Longer than the Worker waits for its objects, so that its own answer normally comes first. */
+/** The limit on a request. It is longer than the Worker's own, whose error says more. */
 const TIMEOUT_MS = 15_000;
 
 /** @typedef {Record<string, any>} Settings An event as the API shows it, or a patch to one. */
 
-/** Fires `change` on signing in or out. */
-class Session extends EventTarget {
-  /** Why the last session ended, unless the operator ended it. */
+/** The operator's sign-in. Fires `change` on signing in or out. */
+class Login extends EventTarget {
+  /** Why the operator was signed out, unless they chose to be. */
   endedBecause = "";
 
   get token() {
@@ -31,15 +31,15 @@ class Session extends EventTarget {
   }
 }
 
-export const session = new Session();
+export const login = new Login();
 
 /**
- * Resolves to a successful response, or throws an error whose message is fit to show.
+ * Sends a request. Resolves to a successful response, or throws an error that can be shown.
  * @param {string} method
  * @param {string} path Under /admin.
  * @param {object} [body]
  */
-export async function send(method, path, body, token = session.token) {
+export async function send(method, path, body, token = login.token) {
   const response = await fetch(BASE + path, {
     method,
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
@@ -53,7 +53,7 @@ export async function send(method, path, body, token = session.token) {
   if (response.ok) return response;
 
   if (response.status === 401) {
-    if (token === session.token) session.end("Your token is no longer accepted. Sign in again.");
+    if (token === login.token) login.end("Your token is no longer accepted. Sign in again.");
     throw new Error("That token was not accepted.");
   }
   const { code, detail } = await response.json().catch(() => ({}));

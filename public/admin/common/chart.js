@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { formatTime } from "./format.js";
 
 /**
- * @typedef {object} Look
+ * @typedef {object} ChartSpec
  * @property {string} title
  * @property {(value: number) => string} format
  * @property {number[]} [steps] The distances between grid lines to choose from.
@@ -20,18 +20,18 @@ const DAY_SECONDS = 86_400;
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const calendar = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
-/** Read at each draw, so that it follows the colour scheme. */
+/** Returns a getter of a CSS colour. uPlot calls it at each draw, so it follows dark mode. */
 const colour = (/** @type {string} */ name) => () =>
   getComputedStyle(document.documentElement).getPropertyValue(name);
 
 /**
- * @param {Look} look
+ * @param {ChartSpec} spec
  * @param {string[]} labels One for each line.
  * @param {AbortSignal} signal Ends the chart.
  */
-export function chart(look, labels, signal) {
-  const element = h("figure", {}, h("figcaption", {}, look.title));
-  const plot = new uPlot(options(look, labels), [[], ...labels.map(() => [])], element);
+export function chart(spec, labels, signal) {
+  const element = h("figure", {}, h("figcaption", {}, spec.title));
+  const plot = new uPlot(options(spec, labels), [[], ...labels.map(() => [])], element);
 
   const sizes = new ResizeObserver(() => {
     if (element.clientWidth > 0) plot.setSize({ width: element.clientWidth, height: HEIGHT });
@@ -48,7 +48,7 @@ export function chart(look, labels, signal) {
 }
 
 /**
- * @param {Look} look
+ * @param {ChartSpec} spec
  * @param {string[]} labels
  * @returns {uPlot.Options}
  */

@@ -51,7 +51,7 @@ export function panel({ title, tools = [], wide }, ...children) {
 }
 
 /**
- * Leaves equal text alone, as a live region speaks at every write.
+ * Sets the text if it differs, because a screen reader speaks at every write.
  * @param {Node} node
  * @param {string} text
  */

@@ -1,4 +1,4 @@
-/** Keeps something that the API answers current, for as long as a view is open and in sight. */
+/** Polls one value from the API, for as long as its view is open and the tab is visible. */
 
 import { explain } from "./api.js";
 

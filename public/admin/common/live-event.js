@@ -41,7 +41,7 @@ export class LiveEvent {
     /** @type {Feed<Minute[]>} */
     this.history = new Feed({
       load: async () => (await call("GET", this.historyPath)).minutes,
-      // A longer span is more rows for the Room to read, and shows less of what is new.
+      // Refresh a longer span less often: the Room has more rows to read, and less of it is new.
       everyMs: () => Math.max(5000, this.minutes * 20),
       signal,
     });

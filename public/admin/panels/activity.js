@@ -5,7 +5,7 @@ import { formatCount, formatTime, withLocalTimes } from "../common/format.js";
 
 /** @typedef {import("../common/live-event.js").Minute} Minute */
 
-/** The CSV has the rest. */
+/** How many changes are listed. The CSV has them all. */
 const MAX_CHANGES = 10;
 
 /** @param {import("../common/live-event.js").LiveEvent} event */

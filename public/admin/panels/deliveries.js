@@ -48,7 +48,7 @@ export function deliveriesPanel(event) {
   feed.watchFailure((reason) => setText(failure, reason));
   feed.watch(({ deliveries, reminders }) => {
     setText(summary, `Visitors with a reminder: ${formatCount(reminders)}`);
-    // Redrawing an unchanged list would take the focus from its buttons.
+    // Skip an unchanged list, because redrawing takes the focus from its buttons.
     if (shown === JSON.stringify(deliveries)) return;
     shown = JSON.stringify(deliveries);
     const rows = deliveries.map((it) => row(it, () => queue(`${it.id}/retry`)));

@@ -8,13 +8,13 @@ import { formatCount, formatWait } from "../common/format.js";
 
 /**
  * @typedef {import("../common/live-event.js").LiveEvent} LiveEvent
- * @typedef {Omit<import("../common/live-event.js").Minute, "time" | "refusals" | "changes">} Figures
+ * @typedef {Omit<import("../common/live-event.js").Minute, "time" | "refusals" | "changes">} MinuteFigures
  */
 
 const MINUTE_MS = 60_000;
 const SPANS = { 15: "15 minutes", 60: "1 hour", 360: "6 hours", 1440: "24 hours", 10080: "7 days" };
 
-/** @type {(import("../common/chart.js").Look & {lines: Record<string, keyof Figures>})[]} */
+/** @type {(import("../common/chart.js").ChartSpec & {lines: Record<string, keyof MinuteFigures>})[]} */
 const CHARTS = [
   { title: "Waiting", lines: { Waiting: "waiting" }, format: formatCount },
   { title: "Active sessions", lines: { Active: "active" }, format: formatCount },
@@ -42,9 +42,9 @@ export function historyPanel(event) {
     event.history.refresh();
   });
 
-  const charts = CHARTS.map((look) => ({
-    ...chart(look, Object.keys(look.lines), event.signal),
-    columns: Object.values(look.lines),
+  const charts = CHARTS.map((spec) => ({
+    ...chart(spec, Object.keys(spec.lines), event.signal),
+    columns: Object.values(spec.lines),
   }));
   event.history.watch((history) => {
     const rows = everyMinute(history, event.minutes);
@@ -72,7 +72,7 @@ export function historyPanel(event) {
 function everyMinute(history, span) {
   const known = new Map(history.map((minute) => [Date.parse(minute.time), minute]));
   const last = Math.max(Date.now() - (Date.now() % MINUTE_MS), ...known.keys());
-  /** @type {(Partial<Figures> & {at: number})[]} */
+  /** @type {(Partial<MinuteFigures> & {at: number})[]} */
   const rows = [];
   for (let at = last - (span - 1) * MINUTE_MS; at <= last; at += MINUTE_MS) {
     const { waiting, active } = rows.at(-1) ?? {};
@@ -82,7 +82,7 @@ function everyMinute(history, span) {
 }
 
 /**
- * A plain link could carry the token only in its URL.
+ * Fetches the CSV and saves it. A plain link would need the token in its URL.
  * @param {LiveEvent} event
  */
 async function downloadCsv(event) {

@@ -8,11 +8,11 @@ import { patchBetween, setAt, valueAt } from "./patch.js";
 
 /**
  * @typedef {import("../common/api.js").Settings} Settings
- * @typedef {import("./kinds.js").Control & {path: string, error: HTMLElement}} Row
+ * @typedef {import("./kinds.js").Control & {path: string, error: HTMLElement}} FieldRow
  */
 
 export class SettingsForm {
-  /** @type {Row[]} */
+  /** @type {FieldRow[]} */
   #rows = [];
   #event;
   #atFirst;
@@ -28,8 +28,8 @@ export class SettingsForm {
   }
 
   /**
-   * Only what the operator changed, so that saving does not undo a pause, or the shop's count of
-   * stock, from while the form was open. Throws at a field that cannot be read.
+   * Returns only what the operator changed, so that saving does not undo a pause or a stock update
+   * made while the form was open. Throws at a field that cannot be read.
    */
   changes() {
     for (const { path, element } of this.#rows) {
@@ -122,7 +122,7 @@ function partName(part) {
 }
 
 /**
- * @param {Row} row
+ * @param {FieldRow} row
  * @param {string} fault Or "", for none.
  */
 function mark({ element, error }, fault) {

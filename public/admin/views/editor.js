@@ -49,7 +49,7 @@ export async function editorView(id) {
 
 /** @param {import("../common/api.js").Settings} event */
 async function create({ id, ...settings }) {
-  // A PUT would replace the other event's settings without a word.
+  // Check that the id is free, because a PUT would silently replace another event's settings.
   const isTaken = (await listEvents()).some((event) => event.id === id);
   if (isTaken) throw new Error("id: another event has this id");
   return call("PUT", `/events/${id}`, settings);

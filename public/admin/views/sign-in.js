@@ -1,6 +1,6 @@
 /** Asks for a token. */
 
-import { session } from "../common/api.js";
+import { login } from "../common/api.js";
 import { h } from "../common/dom.js";
 import { actionForm } from "../common/feedback.js";
 
@@ -14,7 +14,7 @@ export function signInView() {
     autocomplete: "current-password",
   });
   const form = actionForm(
-    () => session.start(token.value.trim()),
+    () => login.start(token.value.trim()),
     h("label", { for: "token" }, "Token"),
     token,
     h("button", { class: "primary" }, "Sign in"),
@@ -25,7 +25,7 @@ export function signInView() {
       "div",
       { class: "card sign-in" },
       h("h1", {}, "Sign in"),
-      h("p", { class: "error" }, session.endedBecause),
+      h("p", { class: "error" }, login.endedBecause),
       h("p", { class: "hint" }, hint),
       form,
     ),
