@@ -6,19 +6,18 @@ import { createBoard } from "../support/boards.js";
 import { HOUR, INVITE_SECRET, inSeconds, makeInvite } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
+  EDITOR,
   field,
   fill,
   follow,
-  openDashboard,
   press,
   preview,
   save,
+  startDashboard,
   unfold,
   untilText,
 } from "./dashboard.js";
-import { EVENT, startSale } from "./sale.js";
-
-const EDITOR = `#/events/${EVENT}/settings`;
+import { EVENT } from "./sale.js";
 
 const stored = async ({ anteroom }) => (await anteroom.admin("GET", `/events/${EVENT}`)).json;
 
@@ -30,8 +29,7 @@ async function assertRefused(page, verb, label, fault) {
 }
 
 test("an error appears at its field, even in a folded section", async (t) => {
-  const sale = await startSale(t);
-  const page = await openDashboard(t, sale, "#/new");
+  const { sale, page } = await startDashboard(t, "#/new");
   const refused = (label, fault) => assertRefused(page, "Create event", label, fault);
 
   await fill(page, { "Event id": "Big Gig", "Visitors per minute": 60 });
@@ -52,8 +50,12 @@ test("an error appears at its field, even in a folded section", async (t) => {
 });
 
 test("times are shown and typed in the operator's zone, summer or winter", async (t) => {
-  const sale = await startSale(t, { opensAt: "2040-01-10T14:00:00Z" });
-  const page = await openDashboard(t, sale, EDITOR, { timezoneId: "America/New_York" });
+  const { sale, page } = await startDashboard(
+    t,
+    EDITOR,
+    { opensAt: "2040-01-10T14:00:00Z" },
+    { timezoneId: "America/New_York" },
+  );
   assert.equal(await field(page, "Opens").inputValue(), "2040-01-10T09:00");
 
   await fill(page, { Closes: "2040-01-10T08:00" });
@@ -67,8 +69,12 @@ test("times are shown and typed in the operator's zone, summer or winter", async
 test("saving keeps a blank secret and what changed meanwhile, and drops what was cleared", async (t) => {
   const strings = { hint: "Stay here", "queued.heading": "Nearly there" };
   const invites = { secret: INVITE_SECRET };
-  const sale = await startSale(t, { stock: 9, maxActive: 5, invites, page: { strings } });
-  const page = await openDashboard(t, sale, EDITOR);
+  const { sale, page } = await startDashboard(t, EDITOR, {
+    stock: 9,
+    maxActive: 5,
+    invites,
+    page: { strings },
+  });
   await sale.anteroom.patch(EVENT, { stock: 3 });
 
   await unfold(page, "Capacity");
@@ -90,10 +96,12 @@ test("saving keeps a blank secret and what changed meanwhile, and drops what was
 });
 
 test("an event can be ordered by a board, if that board exists", async (t) => {
-  const sale = await startSale(t, { opensAt: inSeconds(HOUR), invites: { secret: INVITE_SECRET } });
+  const { sale, page } = await startDashboard(t, EDITOR, {
+    opensAt: inSeconds(HOUR),
+    invites: { secret: INVITE_SECRET },
+  });
   const board = await createBoard(sale.anteroom, "loyalty");
   await board.write({ member: "m1", set: 10 });
-  const page = await openDashboard(t, sale, EDITOR);
 
   await field(page, "Order").selectOption("By rank");
   await field(page, "Equal scores").selectOption("Random draw");
@@ -114,8 +122,7 @@ test("an event can be ordered by a board, if that board exists", async (t) => {
 });
 
 test("the preview shows unsaved settings, by state and language", async (t) => {
-  const sale = await startSale(t);
-  const page = await openDashboard(t, sale, EDITOR);
+  const { sale, page } = await startDashboard(t, EDITOR);
 
   await fill(page, { Title: "A draft" });
   await page.keyboard.press("Tab");

@@ -2,8 +2,19 @@
 
 import assert from "node:assert/strict";
 import { eventually } from "../support/index.js";
+import { EVENT, startSale } from "./sale.js";
 
 export const DASHBOARD = "/_anteroom/admin/";
+
+/** The fragments of the views of the sale's event. */
+export const EVENT_VIEW = `#/events/${EVENT}`;
+export const EDITOR = `${EVENT_VIEW}/settings`;
+
+/** Starts a sale with the `settings`, and opens the dashboard on it as `openDashboard` does. */
+export async function startDashboard(t, fragment, settings, options) {
+  const sale = await startSale(t, settings);
+  return { sale, page: await openDashboard(t, sale, fragment, options) };
+}
 
 /** Opens the view at `fragment` in a new profile of the `sale`, and signs in. */
 export async function openDashboard(t, sale, fragment = "", { token, ...options } = {}) {

@@ -7,24 +7,22 @@ import { test } from "node:test";
 import { eventually } from "../support/index.js";
 import { assertAccessible } from "./axe.js";
 import {
+  EVENT_VIEW,
   field,
   fill,
   follow,
-  openDashboard,
   press,
   preview,
   save,
   signIn,
+  startDashboard,
   untilStat,
   untilText,
 } from "./dashboard.js";
-import { EVENT, startSale, untilOnOrigin, untilState } from "./sale.js";
-
-const SALE = `#/events/${EVENT}`;
+import { EVENT, untilOnOrigin, untilState } from "./sale.js";
 
 test("an operator runs a sale from its creation until it is sold out", async (t) => {
-  const sale = await startSale(t);
-  const page = await openDashboard(t, sale);
+  const { sale, page } = await startDashboard(t);
   const urls = [];
   page.on("request", (request) => urls.push(request.url()));
 
@@ -69,8 +67,7 @@ test("an operator runs a sale from its creation until it is sold out", async (t)
 });
 
 test("a reset and a deletion happen only once confirmed", async (t) => {
-  const sale = await startSale(t, { ahead: 2 });
-  const page = await openDashboard(t, sale, SALE);
+  const { sale, page } = await startDashboard(t, EVENT_VIEW, { ahead: 2 });
   const dialog = page.getByRole("dialog");
 
   await press(page, "Reset queue");
@@ -90,8 +87,12 @@ test("a reset and a deletion happen only once confirmed", async (t) => {
 
 test("a read-only token watches, and is told why it cannot pause", async (t) => {
   const token = randomBytes(32).toString("hex");
-  const sale = await startSale(t, { ahead: 1, env: { READ_TOKEN: token } });
-  const page = await openDashboard(t, sale, SALE, { token });
+  const { page } = await startDashboard(
+    t,
+    EVENT_VIEW,
+    { ahead: 1, env: { READ_TOKEN: token } },
+    { token },
+  );
   await page.reload();
   await untilStat(page, "waiting", 1);
   await press(page, "Pause");
@@ -106,8 +107,12 @@ test("a read-only token watches, and is told why it cannot pause", async (t) => 
 
 test("on a phone, every view fits, is accessible, and shows markup as text", async (t) => {
   const [title, message] = ['<img src="x" id="markup">', '</textarea><b id="markup">Hi</b>'];
-  const sale = await startSale(t, { title, message });
-  const page = await openDashboard(t, sale, "", { viewport: { width: 360, height: 740 } });
+  const { page } = await startDashboard(
+    t,
+    "",
+    { title, message },
+    { viewport: { width: 360, height: 740 } },
+  );
   async function assertSound() {
     assert.equal(await page.locator("#markup").count(), 0);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
@@ -131,7 +136,7 @@ test("on a phone, every view fits, is accessible, and shows markup as text", asy
 });
 
 test("figures that stop coming are marked as out of date until they are back", async (t) => {
-  const page = await openDashboard(t, await startSale(t), SALE);
+  const { page } = await startDashboard(t, EVENT_VIEW);
   const warning = page.getByText("These figures are out of date");
   await untilStat(page, "waiting", 0);
   const comeBack = () => page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
