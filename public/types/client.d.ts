@@ -175,7 +175,7 @@ export declare class AnteroomError extends Error {
     retryAfterMs: number | undefined;
     /**
      * @param {Response} response
-     * @param {{ code?: string, detail?: string } | null} problem The response's body, if that was JSON.
+     * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
      */
     constructor(response: Response, problem: {
         code?: string;
