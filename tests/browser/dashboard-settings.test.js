@@ -50,12 +50,8 @@ test("an error appears at its field, even in a folded section", async (t) => {
 });
 
 test("times are shown and typed in the operator's zone, summer or winter", async (t) => {
-  const { sale, page } = await startDashboard(
-    t,
-    EDITOR,
-    { opensAt: "2040-01-10T14:00:00Z" },
-    { timezoneId: "America/New_York" },
-  );
+  const [opensAt, profile] = ["2040-01-10T14:00:00Z", { timezoneId: "America/New_York" }];
+  const { sale, page } = await startDashboard(t, EDITOR, { opensAt, profile });
   assert.equal(await field(page, "Opens").inputValue(), "2040-01-10T09:00");
 
   await fill(page, { Closes: "2040-01-10T08:00" });
@@ -69,12 +65,8 @@ test("times are shown and typed in the operator's zone, summer or winter", async
 test("saving keeps a blank secret and what changed meanwhile, and drops what was cleared", async (t) => {
   const strings = { hint: "Stay here", "queued.heading": "Nearly there" };
   const invites = { secret: INVITE_SECRET };
-  const { sale, page } = await startDashboard(t, EDITOR, {
-    stock: 9,
-    maxActive: 5,
-    invites,
-    page: { strings },
-  });
+  const settings = { stock: 9, maxActive: 5, invites, page: { strings } };
+  const { sale, page } = await startDashboard(t, EDITOR, settings);
   await sale.anteroom.patch(EVENT, { stock: 3 });
 
   await unfold(page, "Capacity");
@@ -96,10 +88,8 @@ test("saving keeps a blank secret and what changed meanwhile, and drops what was
 });
 
 test("an event can be ordered by a board, if that board exists", async (t) => {
-  const { sale, page } = await startDashboard(t, EDITOR, {
-    opensAt: inSeconds(HOUR),
-    invites: { secret: INVITE_SECRET },
-  });
+  const settings = { opensAt: inSeconds(HOUR), invites: { secret: INVITE_SECRET } };
+  const { sale, page } = await startDashboard(t, EDITOR, settings);
   const board = await createBoard(sale.anteroom, "loyalty");
   await board.write({ member: "m1", set: 10 });
 

@@ -10,10 +10,10 @@ export const DASHBOARD = "/_anteroom/admin/";
 export const EVENT_VIEW = `#/events/${EVENT}`;
 export const EDITOR = `${EVENT_VIEW}/settings`;
 
-/** Starts a sale with the `settings`, and opens the dashboard on it as `openDashboard` does. */
-export async function startDashboard(t, fragment, settings, options) {
+/** Starts a sale with the `settings`, and signs in. `profile` holds options for the browser. */
+export async function startDashboard(t, fragment, { token, profile, ...settings } = {}) {
   const sale = await startSale(t, settings);
-  return { sale, page: await openDashboard(t, sale, fragment, options) };
+  return { sale, page: await openDashboard(t, sale, fragment, { token, ...profile }) };
 }
 
 /** Opens the view at `fragment` in a new profile of the `sale`, and signs in. */

@@ -87,12 +87,8 @@ test("a reset and a deletion happen only once confirmed", async (t) => {
 
 test("a read-only token watches, and is told why it cannot pause", async (t) => {
   const token = randomBytes(32).toString("hex");
-  const { page } = await startDashboard(
-    t,
-    EVENT_VIEW,
-    { ahead: 1, env: { READ_TOKEN: token } },
-    { token },
-  );
+  const env = { READ_TOKEN: token };
+  const { page } = await startDashboard(t, EVENT_VIEW, { ahead: 1, env, token });
   await page.reload();
   await untilStat(page, "waiting", 1);
   await press(page, "Pause");
@@ -107,12 +103,8 @@ test("a read-only token watches, and is told why it cannot pause", async (t) => 
 
 test("on a phone, every view fits, is accessible, and shows markup as text", async (t) => {
   const [title, message] = ['<img src="x" id="markup">', '</textarea><b id="markup">Hi</b>'];
-  const { page } = await startDashboard(
-    t,
-    "",
-    { title, message },
-    { viewport: { width: 360, height: 740 } },
-  );
+  const profile = { viewport: { width: 360, height: 740 } };
+  const { page } = await startDashboard(t, "", { title, message, profile });
   async function assertSound() {
     assert.equal(await page.locator("#markup").count(), 0);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
