@@ -17,10 +17,11 @@ export const STILL = { ratePerMinute: 0, poll: { minMs: 100_000, maxMs: 120_000 
 
 /**
  * `origin` is a URL or a started origin. `env` adds variables, or with `undefined` removes them.
- * `worker` replaces the release build.
+ * `worker` replaces the release build. `prepare` gets the state folder before the runtime starts.
  */
-export async function startAnteroom({ origin, env, worker } = {}) {
+export async function startAnteroom({ origin, env, worker, prepare } = {}) {
   const state = await mkdtemp(join(tmpdir(), "anteroom-"));
+  prepare?.(state);
   env = { ...newSecrets(), ORIGIN: origin?.url ?? origin, ...env };
   let runtime = await startWorkerd({ state, env, worker, quiet: true });
   const { url, port } = runtime;
