@@ -4,7 +4,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build/", "target/", ".state/", ".wrangler/"] },
+  { ignores: ["build/", "target/", ".state/", ".wrangler/", "tests/releases/*/served/"] },
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   { files: ["public/**", "src/**"], languageOptions: { globals: globals.browser } },

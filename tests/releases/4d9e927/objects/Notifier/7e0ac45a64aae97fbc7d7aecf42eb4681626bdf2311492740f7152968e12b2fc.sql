@@ -1,0 +1,12 @@
+CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE schema (version INTEGER NOT NULL);
+INSERT INTO records VALUES ('notifier', '{"event":"sale","generation":1614592770230,"announcements":{"stage":["open",1614592770275],"heralded":null,"stall":{"since":1614592774583,"admitted":4,"announced":false},"summarised":{"joined":0,"admitted":0,"missed":0,"released":0},"trafficSince":1614592771247},"contacts":3,"voided":0,"serial":6,"finished":[{"notice":{"turnSoon":8},"due":1614592771339,"createdAt":1614592771339,"attempts":1,"hasHandedOn":true,"serial":3,"happenedAt":1614592771339,"state":"delivered","lastStatus":200,"lastError":null},{"notice":{"turnSoon":5},"due":1614592771339,"createdAt":1614592771339,"attempts":1,"hasHandedOn":true,"serial":2,"happenedAt":1614592771339,"state":"delivered","lastStatus":200,"lastError":null},{"notice":"test","due":1614592771219,"createdAt":1614592771219,"attempts":1,"hasHandedOn":false,"serial":1,"happenedAt":1614592771219,"state":"delivered","lastStatus":200,"lastError":null}],"failed":[]}');
+INSERT INTO records VALUES ('~contact/0000000005', '"noShow@example.com"');
+INSERT INTO records VALUES ('~contact/0000000008', '"next@example.com"');
+INSERT INTO records VALUES ('~contact/0000000051', '"farBack@example.com"');
+INSERT INTO records VALUES ('~due/00000001614592808203/000000000006', '{"notice":{"tidy":[5,1614593100169]},"due":1614592808203,"createdAt":1614592800169,"attempts":0,"hasHandedOn":false,"serial":6,"happenedAt":1614592802169,"state":"pending","lastStatus":null,"lastError":null}');
+INSERT INTO records VALUES ('~due/00000001614592810593/000000000004', '{"notice":{"called":5},"due":1614592810593,"createdAt":1614592800152,"attempts":1,"hasHandedOn":true,"serial":4,"happenedAt":1614592800152,"state":"pending","lastStatus":503,"lastError":"the receiver refused it"}');
+INSERT INTO records VALUES ('~due/00000001614593100169/000000000005', '{"notice":{"missed":5},"due":1614593100169,"createdAt":1614592800169,"attempts":0,"hasHandedOn":false,"serial":5,"happenedAt":1614593100169,"state":"pending","lastStatus":null,"lastError":null}');
+INSERT INTO records VALUES ('~far/0000000051', '51');
+INSERT INTO records VALUES ('~near/0000000008', '8');
+INSERT INTO schema VALUES (1);
