@@ -8,7 +8,7 @@ export const EVENT = "sale";
 export const STATUS_ROUTE = "**/_anteroom/v1/events/*/status";
 
 // Every name under .test is this machine, so that tests can have several sites and subdomains.
-const browser = await launchBrowser([
+export const browser = await launchBrowser([
   "--host-resolver-rules=MAP *.test 127.0.0.1",
   "--no-proxy-server",
   "--test-third-party-cookie-phaseout",
