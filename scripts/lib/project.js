@@ -10,6 +10,7 @@ import { parse } from "smol-toml";
  * @property {Record<string, string>} objects Durable Object class names, by binding.
  * @property {string} compatibilityDate
  * @property {string[]} compatibilityFlags
+ * @property {boolean} [apart] Gives the edge and each class of object an isolate of its own.
  */
 
 /**

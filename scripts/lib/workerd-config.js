@@ -19,23 +19,20 @@ export function workerdConfig(worker, { state, port, variables }) {
     const kind = file.endsWith(".wasm") ? "wasm" : "esModule";
     return `(name = ${quote(relative(ROOT, file))}, ${kind} = embed ${quote(relative(state, file))})`;
   });
+  const classes = Object.values(worker.objects);
+  const serviceOf = (/** @type {string} */ className) => (worker.apart ? className : "worker");
   const bindings = [
     ...variables.map((name) => `(name = ${quote(name)}, fromEnvironment = ${quote(name)})`),
-    ...Object.entries(worker.objects).map(
-      ([name, className]) =>
-        `(name = ${quote(name)}, durableObjectNamespace = ${quote(className)})`,
-    ),
+    ...Object.entries(worker.objects).map(([name, className]) => {
+      const namespace = `(className = ${quote(className)}, serviceName = ${quote(serviceOf(className))})`;
+      return `(name = ${quote(name)}, durableObjectNamespace = ${namespace})`;
+    }),
   ];
-  const namespaces = Object.values(worker.objects).map(
-    (name) => `(className = ${quote(name)}, uniqueKey = ${quote(name)}, enableSql = true)`,
-  );
-
-  return `using Workerd = import "/workerd/workerd.capnp";
-
-const config :Workerd.Config = (
-  sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "worker")],
-  services = [
-    (name = "worker", worker = (
+  const services = [...new Set(["worker", ...classes.map(serviceOf)])].map((service) => {
+    const namespaces = classes
+      .filter((name) => serviceOf(name) === service)
+      .map((name) => `(className = ${quote(name)}, uniqueKey = ${quote(name)}, enableSql = true)`);
+    return `(name = ${quote(service)}, worker = (
       modules = [${modules.join(", ")}],
       compatibilityDate = ${quote(worker.compatibilityDate)},
       compatibilityFlags = ${quote(worker.compatibilityFlags)},
@@ -43,7 +40,15 @@ const config :Workerd.Config = (
       durableObjectNamespaces = [${namespaces.join(", ")}],
       durableObjectStorage = (localDisk = "objects"),
       cacheApiOutbound = "cache",
-    )),
+    ))`;
+  });
+
+  return `using Workerd = import "/workerd/workerd.capnp";
+
+const config :Workerd.Config = (
+  sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "worker")],
+  services = [
+    ${services.join(",\n    ")},
     (name = "objects", disk = (path = "objects", writable = true)),
     (name = "cache", cache = (path = "cache")),
     # A local origin is on a private address, which workerd refuses by default.

@@ -1,18 +1,22 @@
-// The Worker's entry point: the Wasm's handler, without the cost of a class instance for each request.
+// The Worker's entry point: the Wasm's handler and objects, wrapped so that they outlive a trap.
 
 /* global PUBLIC_FILES */
 
-import Entrypoint from "#wasm";
+import Entrypoint, * as wasm from "#wasm";
+import { recoveringHandler, recoveringObject, watchRuntime } from "./recovery.js";
 
-export { Board, BoardRelay, Directory, Notifier, Relay, Room } from "#wasm";
-
-// Rust's executor calls this for every task, and the runtime's own costs several times a promise's.
-const settled = Promise.resolve();
-globalThis.queueMicrotask = (callback) => void settled.then(callback);
+watchRuntime();
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));
 Object.assign(globalThis, { anteroomFile: files.get.bind(files) });
 
-// The method keeps worker-build's wrapper, which starts the Wasm afresh after a panic.
-export default { fetch: new Entrypoint({}, {}).serve };
+export const Board = recoveringObject(wasm.Board);
+export const BoardRelay = recoveringObject(wasm.BoardRelay);
+export const Directory = recoveringObject(wasm.Directory);
+export const Notifier = recoveringObject(wasm.Notifier);
+export const Relay = recoveringObject(wasm.Relay);
+export const Room = recoveringObject(wasm.Room);
+
+// The bare method spares each request a class instance and worker-build's proxies.
+export default { fetch: recoveringHandler(Entrypoint.prototype.serve) };

@@ -1,16 +1,30 @@
-// What the build supplies to entry.js.
+// What the build and the runtime supply to this folder's JavaScript.
 
 declare const PUBLIC_FILES: Record<string, string>;
+
+declare const __worker_init_state: { criticalError: boolean; instanceId: number };
+
+interface Env {
+  ORIGIN?: string;
+}
+
+interface ObjectState {
+  getWebSockets(): WebSocket[];
+  storage: { getAlarm(): Promise<number | null>; setAlarm(at: number): Promise<void> };
+}
+
+type WasmHandlers = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
 declare module "#wasm" {
   export default class Entrypoint {
     constructor(context: object, env: object);
-    serve(request: Request, env: object, context: object): Response | Promise<Response>;
+    serve(request: Request, env: Env, context: object): Response | Promise<Response>;
   }
-  export class Board {}
-  export class BoardRelay {}
-  export class Directory {}
-  export class Notifier {}
-  export class Relay {}
-  export class Room {}
+  export type ObjectClass = new (state: ObjectState, env: Env) => WasmHandlers;
+  export const Board: ObjectClass;
+  export const BoardRelay: ObjectClass;
+  export const Directory: ObjectClass;
+  export const Notifier: ObjectClass;
+  export const Relay: ObjectClass;
+  export const Room: ObjectClass;
 }

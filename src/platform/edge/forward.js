@@ -22,7 +22,10 @@ export function forward(incoming, url, token, host, isHttps, hasProxySecret) {
     headers.set("x-forwarded-host", host);
     headers.set("x-forwarded-proto", isHttps ? "https" : "http");
   }
-  return token ? fetch(request).then(keepPrivate) : fetch(request);
+  const originResponse = token ? fetch(request).then(keepPrivate) : fetch(request);
+  // `stand-in.js` answers with this if the Wasm restarts meanwhile.
+  Object.assign(incoming, { originResponse });
+  return originResponse;
 }
 
 /**
