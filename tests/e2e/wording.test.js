@@ -45,6 +45,16 @@ test("the page is in the visitor's best language, unless the event fixes one", a
   assert.match(await loadFixed("de"), /<html lang="ja">/);
 });
 
+test("a list of languages with weights that are not numbers gives English", async () => {
+  const asked =
+    "a;q=nan,a;q=0,a;q=nan,a,a,a;q=0,a,a;q=nan,a;q=0,a;q=nan,a,a,a,a;q=0,a,a,a,a,a,a;q=nan,a;q=nan";
+  const load = await pageOf("weights");
+  const look = await anteroom.request(`${API}/events/weights/page?lang=${asked}`);
+  assert.equal(look.status, 200, look.text);
+  assert.equal(look.json.lang, "en");
+  assert.match(await load(asked), /<html lang="en">/);
+});
+
 test("an operator's words replace ours, in every language or in one", async () => {
   const strings = { hint: "Everywhere", "queued.heading": { ko: "잠시만요" } };
   await anteroom.createEvent("words", { page: { strings } });
