@@ -38,10 +38,10 @@ fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
 	@scripts/fuzz.sh
 
 lint: ## Check formatting, lints and types
-	@$(WITH) rust -- cargo fmt --check
+	@$(WITH) rust -- cargo fmt --all --check
 	@$(WITH) rust -- cargo fmt $(FUZZ) --check
 	@$(WITH) rust -- cargo clippy --all-targets -- -D warnings
-	@$(WITH) rust -- cargo clippy --lib --target wasm32-unknown-unknown -- -D warnings
+	@$(WITH) rust -- cargo clippy --workspace --lib --target wasm32-unknown-unknown -- -D warnings
 	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
 	@$(WITH) node -- prettier --log-level warn --check '**/*.js'
 	@$(WITH) node -- eslint --config scripts/config/eslint.config.js --max-warnings 0
@@ -50,7 +50,7 @@ lint: ## Check formatting, lints and types
 	@$(WITH) node -- node scripts/types.js --check
 
 fmt: ## Format the Rust and the JavaScript
-	@$(WITH) rust -- cargo fmt
+	@$(WITH) rust -- cargo fmt --all
 	@$(WITH) rust -- cargo fmt $(FUZZ)
 	@$(WITH) node -- prettier --log-level warn --write '**/*.js'
 	@$(WITH) node -- node scripts/types.js

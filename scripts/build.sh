@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds build/index.js, skipping each step that has already been run on the same content.
+# Builds build/index.js and its Wasm, skipping each step that has already been run on the same content.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
@@ -23,6 +23,12 @@ if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
     --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
     build/wasm/index_bg.wasm --output build/wasm/index_bg.wasm
   echo "$wasm_inputs" >build/wasm/.inputs
+fi
+
+sandbox_inputs=$(checksum Cargo.toml Cargo.lock scripts/build-sandbox.sh src/sandbox)
+if [[ ! -f build/sandbox.wasm || $(cat build/.sandbox-inputs 2>/dev/null) != "$sandbox_inputs" ]]; then
+  scripts/build-sandbox.sh
+  echo "$sandbox_inputs" >build/.sandbox-inputs
 fi
 
 inputs=$(checksum build/wasm/.inputs public scripts/bundle.js package-lock.json)

@@ -32,7 +32,10 @@ export function builtWorker() {
   const config = /** @type {WranglerConfig} */ (/** @type {unknown} */ (parse(toml)));
   const entry = join(ROOT, config.main);
   return {
-    modules: [entry, join(dirname(entry), "index_bg.wasm")],
+    modules: [
+      entry,
+      ...["index_bg.wasm", "sandbox.wasm"].map((name) => join(dirname(entry), name)),
+    ],
     objects: Object.fromEntries(config.durable_objects.bindings.map((b) => [b.name, b.class_name])),
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags ?? [],

@@ -3,13 +3,18 @@
 /* global PUBLIC_FILES */
 
 import Entrypoint, * as wasm from "#wasm";
+// This import is left as it is, and so names the file beside build/index.js.
+import sandbox from "./sandbox.wasm";
 import { recoveringHandler, recoveringObject, watchRuntime } from "./recovery.js";
+import { templateRunner } from "./sandbox.js";
 
 watchRuntime();
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));
 Object.assign(globalThis, { anteroomFile: files.get.bind(files) });
+
+Object.assign(globalThis, { anteroomRunTemplate: templateRunner(sandbox) });
 
 export const Board = recoveringObject(wasm.Board);
 export const BoardRelay = recoveringObject(wasm.BoardRelay);

@@ -28,3 +28,8 @@ declare module "#wasm" {
   export const Relay: ObjectClass;
   export const Room: ObjectClass;
 }
+
+declare module "*.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}
