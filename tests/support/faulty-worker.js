@@ -30,8 +30,21 @@ const FAULTS = {
     throw new Error("injected fault");
   },
 
+  async hangsOnSettings(request, serve, isLifted) {
+    return FAULTS[(await hasSettings(request)) ? "hangs" : "none"](request, serve, isLifted);
+  },
+
+  async errorsOnSettings(request, serve) {
+    return FAULTS[(await hasSettings(request)) ? "errors" : "none"](request, serve);
+  },
+
   hearsAnotherProtocol: (request, serve) => serve(new Request(new URL("/0", request.url), request)),
 };
+
+/** Whether the call is the Directory's, with new settings. */
+async function hasSettings(request) {
+  return "configure" in (await request.clone().json());
+}
 
 function faulty(name) {
   return class {

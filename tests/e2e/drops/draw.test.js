@@ -5,7 +5,8 @@ import { execFile } from "node:child_process";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { API, HOUR, assertProblem, eventually, inSeconds, startSite } from "../../support/index.js";
+import { API, HOUR, assertProblem, eventually, inSeconds } from "../../support/index.js";
+import { sleep, startSite } from "../../support/index.js";
 
 const { anteroom } = await startSite();
 
@@ -109,5 +110,61 @@ describe("a draw", { concurrency: 3 }, () => {
     await draw("final", entrants);
     assertProblem(await change({ drawAt: inSeconds(600) }), 409, "would_reorder");
     assert.equal((await change({ opensAt: inSeconds(2 * HOUR) })).status, 200);
+  });
+});
+
+/**
+ * Changes a draw that has one entrant in the last second before it is due. A busy machine can
+ * miss that second, and then it tries again with another event.
+ */
+async function changeAtTheLastMoment(name, timeField, changes) {
+  for (let attempt = 1; attempt <= 20; attempt++) {
+    const event = `${name}-${attempt}`;
+    const { promised } = await enterDraw(event, 1);
+    const due = inSeconds(2);
+    await anteroom.patch(event, { [timeField]: due });
+    await sleep(Math.max(0, Date.parse(due) - 900 - Date.now()));
+    const response = await anteroom.admin("PATCH", `/events/${event}`, { json: changes });
+    if (Date.now() >= Date.parse(due)) continue;
+    assert.equal(response.status, 200, response.text);
+    return { event, promised };
+  }
+  assert.fail("no change was answered within the last second");
+}
+
+const untilDrawn = (event) =>
+  eventually(async () => {
+    const { draw } = await anteroom.summary(event);
+    return "seed" in draw && draw;
+  });
+
+describe("a draw's published hash", { concurrency: true }, () => {
+  test("survives a change of stock in the last second", async () => {
+    const { event, promised } = await changeAtTheLastMoment("stock", "drawAt", { stock: 99 });
+    assert.equal((await untilDrawn(event)).seedHash, promised.seedHash);
+    await checkDraw(event, promised.seedHash, [1]);
+  });
+
+  for (const field of ["drawAt", "opensAt"]) {
+    test(`survives a later ${field} that is set in the last second`, async () => {
+      const later = { [field]: inSeconds(HOUR / 2) };
+      const { event, promised } = await changeAtTheLastMoment(field.toLowerCase(), field, later);
+      await anteroom.patch(event, { drawAt: inSeconds(0) });
+      assert.equal((await untilDrawn(event)).seedHash, promised.seedHash);
+      await checkDraw(event, promised.seedHash, [1]);
+    });
+  }
+
+  test("is a new one when an empty draw that was made is scheduled again", async () => {
+    await enterDraw("again", 0);
+    await anteroom.patch("again", { drawAt: inSeconds(0) });
+    const revealed = await untilDrawn("again");
+
+    await anteroom.patch("again", { drawAt: inSeconds(HOUR / 2) });
+    await eventually(async () => {
+      const { draw } = await anteroom.summary("again");
+      assert.deepEqual(Object.keys(draw), ["seedHash"]);
+      assert.notEqual(draw.seedHash, revealed.seedHash);
+    });
   });
 });

@@ -95,6 +95,19 @@ test("an origin cannot change another setting along with the stock", async () =>
   assert.deepEqual((await anteroom.admin("GET", "/events/sale")).json, before);
 });
 
+test("an origin's PATCH is answered with the stock, and no other setting", async () => {
+  const secret = randomUUID();
+  await anteroom.createEvent("stocked", { stock: 9, originAccess: { secret }, webhook });
+  for (const [patch, stock] of [
+    [{}, 9],
+    [{ stock: 5 }, 5],
+  ]) {
+    const response = await send(secret, "PATCH", "/events/stocked", patch);
+    assert.equal(response.status, 200, response.text);
+    assert.deepEqual(response.json, { id: "stocked", stock });
+  }
+});
+
 test("an origin's secret opens nothing in another event, and a wrong one nothing at all", async () => {
   const refusals = ["forbidden", "unauthorized"];
   assert.deepEqual(await routesOpenTo(ORIGIN_TOKEN, "other", refusals), new Set());

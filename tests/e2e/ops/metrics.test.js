@@ -70,3 +70,28 @@ test("a Room that does not answer is reported as down, not as empty", async (t) 
   await sale.inject({ Room: "errors" });
   assert.deepEqual(await scrape("", sale.anteroom), { 'anteroom_room_up{event="sale"}': 0 });
 });
+
+test("no counter falls when a pushed token lapses", async (t) => {
+  await anteroom.createEvent("lapse", { ratePerMinute: 0, turnSeconds: 3 });
+  const [visitor] = await anteroom.queue("lapse", 1);
+  const scrapes = [];
+  const scrapeUntilNoneActive = () =>
+    eventually(async () => {
+      scrapes.push(await scrape("?event=lapse"));
+      return scrapes.at(-1)['anteroom_active{event="lapse"}'] === 0;
+    });
+
+  await anteroom.admit("lapse", { count: 5 });
+  // The first lapse leaves the ticket late, and the second ends it.
+  for (let lapse = 0; lapse < 2; lapse++) {
+    await (await hold(t, "socket", visitor)).until({ status: "ADMITTED" });
+    await scrapeUntilNoneActive();
+  }
+
+  for (const [index, earlier] of scrapes.slice(0, -1).entries()) {
+    for (const series of Object.keys(earlier).filter((name) => name.includes("_total{"))) {
+      const [from, to] = [earlier[series], scrapes[index + 1][series]];
+      assert.ok(to >= from, `${series} fell from ${from} to ${to}`);
+    }
+  }
+});
