@@ -25,10 +25,10 @@ bench: build ## Run the benchmarks [ONLY=polls,joins PAIRS=5 DURATION=3 PROFILE=
 	@$(WITH) node wrk k6 -- node scripts/bench/index.js
 
 rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
-	@$(WITH) rust -- cargo run --quiet --profile rehearse --bin rehearse
+	@$(WITH) rust -- cargo run --quiet --profile rehearse --features rehearse --bin rehearse
 
 test: lint build ## Run every check and test
-	@$(WITH) rust -- cargo test
+	@$(WITH) rust -- cargo test --all-features
 	@$(WITH) node -- wrangler deploy --dry-run
 	@$(WITH) node chromium python haproxy nginx promtool -- \
 		node --test --test-concurrency=2 --test-timeout=240000 \
@@ -40,7 +40,7 @@ fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
 lint: ## Check formatting, lints and types
 	@$(WITH) rust -- cargo fmt --all --check
 	@$(WITH) rust -- cargo fmt $(FUZZ) --check
-	@$(WITH) rust -- cargo clippy --all-targets -- -D warnings
+	@$(WITH) rust -- cargo clippy --all-targets --all-features -- -D warnings
 	@$(WITH) rust -- cargo clippy --workspace --lib --target wasm32-unknown-unknown -- -D warnings
 	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
 	@$(WITH) node -- prettier --log-level warn --check '**/*.js'

@@ -14,6 +14,7 @@ pub mod credentials;
 pub mod standing;
 
 pub mod board;
+pub mod directory;
 pub mod notifier;
 pub mod room;
 

@@ -5,14 +5,15 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ReadableStreamDefaultReader, Request, TextDecodeOptions, TextDecoder};
 
 use super::runtime::{constant, settled};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::failure::Failure;
+use crate::engine::base::problem::Code;
 
 pub fn declared_length(request: &Request) -> Option<u64> {
     request.headers().get("content-length").ok()??.parse().ok()
 }
 
-/// Stops reading as soon as the body is known to pass the limit.
-pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<String, Problem> {
+/// Decodes the body. It stops reading as soon as the body is known to pass the limit.
+pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<String, Failure> {
     let too_large = || {
         let (count, unit) =
             if limit >= 1 << 20 { (limit >> 20, "MiB") } else { (limit >> 10, "KiB") };
@@ -23,7 +24,7 @@ pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<Stri
     })?;
     let length = declared_length(request);
     if length > Some(limit as u64) {
-        return Err(too_large());
+        return Err(too_large().into());
     }
     let Some(body) = request.body() else { return Ok(String::new()) };
 
@@ -39,7 +40,7 @@ pub async fn text(request: &Request, charset: &str, limit: usize) -> Result<Stri
         };
         let part = decoder.decode_with_js_u8_array_and_options(&chunk, &more_follows)?;
         if text.len() + part.len() > limit {
-            return Err(too_large());
+            return Err(too_large().into());
         }
         if text.capacity() < text.len() + part.len() {
             // Doubling a large file would not fit in memory.

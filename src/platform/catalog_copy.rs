@@ -1,9 +1,10 @@
-//! A copy of the Directory, as the edge and the relays keep it.
+//! A copy of the catalog, as the edge and the relays keep it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::runtime::{now, sleep};
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::Version;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Instant, Millis};
@@ -19,7 +20,8 @@ const NAPS: u32 = 50;
 pub struct CatalogCopy(RefCell<Cached<Catalog>>);
 
 impl CatalogCopy {
-    /// On [`Lookup::Fetch`] and [`Lookup::Refresh`], it falls to the caller to [`Self::refresh`].
+    /// Waits briefly if another request is fetching it. On [`Lookup::Fetch`] and [`Lookup::Refresh`], it
+    /// falls to the caller to [`Self::refresh`].
     pub async fn look_up(&self, cache_policy: CachePolicy) -> Lookup<Catalog> {
         for _ in 0..NAPS {
             let lookup = self.0.borrow_mut().look_up(cache_policy, now(), |_| true);
@@ -33,26 +35,26 @@ impl CatalogCopy {
 
     pub async fn refresh(
         &self,
-        read: impl AsyncFnOnce(Option<Version>) -> Result<CatalogReply, Problem>,
-    ) -> Result<(), Problem> {
+        read: impl AsyncFnOnce(Option<Version>) -> Result<CatalogReply, Failure>,
+    ) -> Result<(), Failure> {
         let (sent_at, known) = (now(), self.last().ok());
-        match read(known.as_ref().map(|directory| directory.version)).await {
-            Ok(CatalogReply { catalog: directory, age }) => {
+        match read(known.as_ref().map(|catalog| catalog.version)).await {
+            Ok(CatalogReply { catalog, age }) => {
                 self.0.borrow_mut().outage.succeeded();
-                if let Some(directory) = directory.or(known) {
-                    self.remember(directory, sent_at.earlier_by(age));
+                if let Some(catalog) = catalog.or(known) {
+                    self.remember(catalog, sent_at.earlier_by(age));
                 }
                 Ok(())
             }
-            Err(problem) => {
+            Err(failure) => {
                 self.0.borrow_mut().outage.failed(sent_at, now());
-                Err(problem)
+                Err(failure)
             }
         }
     }
 
-    pub fn remember(&self, directory: Rc<Catalog>, as_of: Instant) {
-        self.0.borrow_mut().store(directory, as_of, |directory| directory.version);
+    pub fn remember(&self, catalog: Rc<Catalog>, as_of: Instant) {
+        self.0.borrow_mut().store(catalog, as_of, |catalog| catalog.version);
     }
 
     pub fn last(&self) -> Result<Rc<Catalog>, Problem> {

@@ -5,6 +5,7 @@
 import Entrypoint, * as wasm from "#wasm";
 // This import is left as it is, and so names the file beside build/index.js.
 import sandbox from "./sandbox.wasm";
+import * as streaming from "./edge/streaming.js";
 import { recoveringHandler, recoveringObject, watchRuntime } from "./recovery.js";
 import { templateRunner } from "./sandbox.js";
 
@@ -12,16 +13,21 @@ watchRuntime();
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));
-Object.assign(globalThis, { anteroomFile: files.get.bind(files) });
 
-Object.assign(globalThis, { anteroomRunTemplate: templateRunner(sandbox) });
+// What the Rust calls.
+Object.assign(globalThis, {
+  anteroomFile: files.get.bind(files),
+  anteroomRunTemplate: templateRunner(sandbox),
+  anteroomStreaming: { ...streaming },
+});
 
-export const Board = recoveringObject(wasm.Board);
-export const BoardRelay = recoveringObject(wasm.BoardRelay);
-export const Directory = recoveringObject(wasm.Directory);
-export const Notifier = recoveringObject(wasm.Notifier);
-export const Relay = recoveringObject(wasm.Relay);
-export const Room = recoveringObject(wasm.Room);
+// Stored data belongs to these names, so they never change.
+export const Board = recoveringObject(wasm.BoardObject);
+export const BoardRelay = recoveringObject(wasm.BoardRelayObject);
+export const Directory = recoveringObject(wasm.DirectoryObject);
+export const Notifier = recoveringObject(wasm.NotifierObject);
+export const Relay = recoveringObject(wasm.RelayObject);
+export const Room = recoveringObject(wasm.RoomObject);
 
 // The bare method spares each request a class instance and worker-build's proxies.
 export default { fetch: recoveringHandler(Entrypoint.prototype.serve) };

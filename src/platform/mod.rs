@@ -1,8 +1,9 @@
-//! The shell around the engine, on the Workers runtime. It decodes, decides, stores and answers.
+//! The shell around the engine, on the Workers runtime. It decodes, calls the engine, stores and answers.
 
 mod body;
 mod catalog_copy;
 mod edge;
+mod log;
 mod objects;
 mod room_client;
 mod rpc;

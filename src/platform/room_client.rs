@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::runtime::{Wakeup, now};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::failure::{CallError, Failure};
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::batch::{Batch, Reply};
 use crate::engine::protocol::relay::RelaySetup;
@@ -21,7 +21,7 @@ pub struct Waiter {
     wakeup: Wakeup,
     gives_up_at: Instant,
     is_sent: Cell<bool>,
-    result: Cell<Option<Result<Reply, Problem>>>,
+    result: Cell<Option<Result<Reply, Failure>>>,
 }
 
 impl RoomClient {
@@ -33,8 +33,8 @@ impl RoomClient {
     pub async fn ask(
         &self,
         batch: Batch,
-        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Problem>,
-    ) -> Result<Reply, Problem> {
+        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>,
+    ) -> Result<Reply, Failure> {
         let me = Rc::new(Waiter {
             wakeup: Wakeup::default(),
             gives_up_at: now() + self.link.borrow().tier().timeout() + SECOND,
@@ -47,7 +47,7 @@ impl RoomClient {
                 return result;
             }
             if now() >= me.gives_up_at {
-                return Err(Code::Unavailable.because("the room did not answer in time"));
+                return Err(CallError::TimedOut { object: "room" }.into());
             }
             match self.time_to_lead(&me) {
                 0 => self.lead(&call).await,
@@ -56,7 +56,8 @@ impl RoomClient {
         }
     }
 
-    /// The first in line keeps the time. Anyone who finds a call overdue makes it.
+    /// How long until this request should make the call. The first in line sleeps until it is due, and
+    /// anyone who finds it overdue makes it.
     fn time_to_lead(&self, me: &Rc<Waiter>) -> Millis {
         let (mut link, now) = (self.link.borrow_mut(), now());
         link.abandon(|waiter| now >= waiter.gives_up_at);
@@ -66,7 +67,7 @@ impl RoomClient {
         }
     }
 
-    async fn lead(&self, call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Problem>) {
+    async fn lead(&self, call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>) {
         let (batch, sent) = self.link.borrow_mut().send(now());
         sent.waiters().for_each(|waiter| waiter.is_sent.set(true));
         let setup = self.link.borrow().setup;

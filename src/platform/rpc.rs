@@ -4,16 +4,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use js_sys::Promise;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{AbortController, ReadableStream, RequestInit};
 use worker::Env;
 use worker::worker_sys::DurableObjectNamespace;
 
-use super::runtime::{settled, within};
+use super::log;
+use super::runtime::{message_of, settled, text_of, within};
+use crate::engine::base::failure::{CallError, Failure};
 use crate::engine::base::ids::{BoardId, EventId, Generation};
+use crate::engine::base::json::to_json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::Millis;
 use crate::engine::protocol::PROTOCOL;
+use crate::engine::protocol::notifier::ToNotifier;
+use crate::engine::protocol::timing::OPERATOR_TIMEOUT;
+use crate::engine::settings::event::Event;
 
 const OPENING_HEADER: &str = "anteroom-opening";
 const REFUSED: u16 = 503;
@@ -30,19 +37,19 @@ pub enum Object<'a> {
 }
 
 /// What a request made by [`Object::open`] carries besides its message.
-pub enum Load {
+pub enum Payload {
     Nothing,
     Upgrade,
     Body(Option<ReadableStream>),
 }
 
 impl Object<'_> {
-    /// An object's storage is found by its name, so these never change.
+    /// Where the object is. Its storage is found by these, so they never change.
     fn binding_and_name(self) -> (&'static str, String) {
         match self {
             Self::Board(board) => ("BOARD", board.to_string()),
-            Self::BoardRelay(board, life, index) => {
-                ("BOARD_RELAY", format!("{board}/{}/{index}", life.0))
+            Self::BoardRelay(board, generation, index) => {
+                ("BOARD_RELAY", format!("{board}/{}/{index}", generation.0))
             }
             Self::Directory => ("DIRECTORY", "directory".into()),
             Self::DirectoryRelay(index) => ("RELAY", format!("/{index}")),
@@ -52,58 +59,64 @@ impl Object<'_> {
         }
     }
 
-    /// Never retried here: an overloaded object needs fewer calls, and a visitor polls again anyway.
+    /// Sends a message, and reads the answer. It never retries: an overloaded object needs fewer calls,
+    /// and a visitor polls again anyway.
     pub async fn call<T: DeserializeOwned>(
         self,
         env: &Env,
         message: &impl Serialize,
         timeout: Millis,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, Failure> {
         let (init, abort) = (RequestInit::new(), AbortController::new()?);
         init.set_method("POST");
-        init.set_body(&encode(message).into());
+        init.set_body(&to_json(message).into());
         init.set_signal(Some(&abort.signal()));
         let exchange = async { text_of(settled(self.fetch(env, &init, &[])).await?).await };
         let text = self.in_time(timeout, exchange).await.inspect_err(|_| abort.abort())?;
-        serde_json::from_str(&text)
-            .map_err(|_| self.failed("gave an answer that cannot be read"))?
+        Ok(self.read::<Result<T, Problem>>(&text)??)
     }
 
-    /// For a response that is passed on unread. An upgrade has no body, so the message goes in a header.
+    /// Sends a message, and returns the response unread, for passing on.
     pub async fn open(
         self,
         env: &Env,
         message: &impl Serialize,
-        load: Load,
+        payload: Payload,
         timeout: Millis,
-    ) -> Result<web_sys::Response, Problem> {
-        let (init, message) = (RequestInit::new(), BASE64_STANDARD.encode(encode(message)));
-        let mut headers = vec![(OPENING_HEADER, &*message)];
-        match load {
-            Load::Nothing => {}
-            Load::Upgrade => headers.push(("upgrade", "websocket")),
-            Load::Body(body) => {
-                init.set_method("POST");
-                init.set_body(&body.into());
-            }
-        }
+    ) -> Result<web_sys::Response, Failure> {
         let exchange = async {
-            let response: web_sys::Response = settled(self.fetch(env, &init, &headers)).await?;
+            let response: web_sys::Response =
+                settled(self.start_opening(env, message, payload)).await?;
             Ok(if response.status() == REFUSED {
                 Err(text_of(response).await?)
             } else {
                 Ok(response)
             })
         };
-        self.in_time(timeout, exchange).await?.map_err(|text| {
-            serde_json::from_str(&text).unwrap_or_else(|_| self.failed("refused a connection"))
-        })
+        self.in_time(timeout, exchange)
+            .await?
+            .or_else(|text| Err(self.read::<Problem>(&text)?.into()))
     }
 
     /// Like [`Self::open`], but the waiting, the timeout and any refusal are left to the caller.
-    pub fn hand_over(self, env: &Env, message: &impl Serialize) -> Result<Promise, JsValue> {
-        let message = BASE64_STANDARD.encode(encode(message));
-        self.fetch(env, &RequestInit::new(), &[(OPENING_HEADER, &message)])
+    pub fn start_opening(
+        self,
+        env: &Env,
+        message: &impl Serialize,
+        payload: Payload,
+    ) -> Result<Promise, JsValue> {
+        // An upgrade has no body, so the message goes in a header.
+        let (init, message) = (RequestInit::new(), BASE64_STANDARD.encode(to_json(message)));
+        let mut headers = vec![(OPENING_HEADER, &*message)];
+        match payload {
+            Payload::Nothing => {}
+            Payload::Upgrade => headers.push(("upgrade", "websocket")),
+            Payload::Body(body) => {
+                init.set_method("POST");
+                init.set_body(&body.into());
+            }
+        }
+        self.fetch(env, &init, &headers)
     }
 
     fn fetch(
@@ -124,21 +137,38 @@ impl Object<'_> {
         self,
         timeout: Millis,
         exchange: impl Future<Output = Result<T, JsValue>>,
-    ) -> Result<T, Problem> {
-        let result = within(timeout, exchange).await;
-        result
-            .ok_or_else(|| self.failed("did not answer in time"))?
-            .map_err(|_| self.failed("cannot be reached"))
+    ) -> Result<T, CallError> {
+        let object = self.kind();
+        let result = within(timeout, exchange).await.ok_or(CallError::TimedOut { object })?;
+        result.map_err(|exception| CallError::Unreachable { object, cause: message_of(&exception) })
     }
 
-    fn failed(self, how: &str) -> Problem {
-        let kind = self.binding_and_name().0.to_lowercase().replace('_', " ");
-        Code::Unavailable.because(format!("the {kind} {how}"))
+    fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, CallError> {
+        serde_json::from_str(text)
+            .map_err(|error| CallError::BadAnswer { object: self.kind(), cause: error.to_string() })
+    }
+
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Board(_) => "board",
+            Self::BoardRelay(..) => "board relay",
+            Self::Directory => "directory",
+            Self::DirectoryRelay(_) | Self::Relay(..) => "relay",
+            Self::Notifier(_) => "notifier",
+            Self::Room(_) => "room",
+        }
     }
 }
 
-async fn text_of(response: web_sys::Response) -> Result<String, JsValue> {
-    Ok(settled::<JsValue>(response.text()).await?.as_string().unwrap_or_default())
+/// Calls an event's Notifier, which only an event with a webhook has.
+pub async fn call_notifier(
+    env: &Env,
+    event: &Event,
+    message: ToNotifier,
+) -> Result<Value, Failure> {
+    let missing = || Code::NoWebhook.because("this event has no webhook");
+    event.settings.webhook.as_ref().ok_or_else(missing)?;
+    Object::Notifier(&event.id).call(env, &(&event.id, message), OPERATOR_TIMEOUT).await
 }
 
 /// The message of a request made by [`Object::open`]. `None` for any other request.
@@ -151,8 +181,16 @@ pub fn opening<M: DeserializeOwned>(request: &worker::Request) -> Option<Result<
     Some(message.filter(|_| request.inner().url() == url()).ok_or_else(mismatch))
 }
 
-pub fn refuse_opening(problem: Problem) -> worker::Result<worker::Response> {
-    Ok(worker::Response::ok(encode(&problem))?.with_status(REFUSED))
+pub fn refuse_opening(failure: Failure) -> worker::Result<worker::Response> {
+    Ok(worker::Response::ok(to_json(&for_caller(failure)))?.with_status(REFUSED))
+}
+
+/// Turns a failure into a problem, which is all that travels between objects, and logs its cause.
+fn for_caller(failure: Failure) -> Problem {
+    if !matches!(failure, Failure::Refused(_)) {
+        log::failed("answering a call", &failure);
+    }
+    failure.to_problem()
 }
 
 fn mismatch() -> Problem {
@@ -162,24 +200,22 @@ fn mismatch() -> Problem {
 /// Serves one call inside an object. `handle` ends with [`reply`].
 pub async fn serve<M: DeserializeOwned>(
     mut request: worker::Request,
-    handle: impl AsyncFnOnce(M) -> Result<String, Problem>,
+    handle: impl AsyncFnOnce(M) -> Result<String, Failure>,
 ) -> worker::Result<worker::Response> {
     let reply = async {
         let text = request.text().await?;
         if request.inner().url() != url() {
-            return Err(mismatch());
+            return Err(mismatch().into());
         }
         handle(serde_json::from_str(&text).map_err(|_| mismatch())?).await
     };
-    worker::Response::ok(reply.await.unwrap_or_else(|problem| encode(&Err::<(), _>(problem))))
+    worker::Response::ok(
+        reply.await.unwrap_or_else(|failure| to_json(&Err::<(), _>(for_caller(failure)))),
+    )
 }
 
-pub fn reply(value: impl Serialize) -> Result<String, Problem> {
-    Ok(encode(&Ok::<_, ()>(value)))
-}
-
-fn encode(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+pub fn reply(value: impl Serialize) -> Result<String, Failure> {
+    Ok(to_json(&Ok::<_, ()>(value)))
 }
 
 fn url() -> String {

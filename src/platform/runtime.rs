@@ -12,7 +12,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::engine::base::draw::Seed;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::failure::Failure;
 use crate::engine::base::time::{Instant, Millis};
 
 #[wasm_bindgen]
@@ -28,31 +28,35 @@ extern "C" {
 }
 
 thread_local! {
-    static STANDING_TIME: Cell<Option<Instant>> = const { Cell::new(None) };
+    static LAST_READING: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 pub fn now() -> Instant {
-    STANDING_TIME.get().unwrap_or_else(|| Instant(js_sys::Date::now() as u64))
+    LAST_READING.get().unwrap_or_else(|| Instant(js_sys::Date::now() as u64))
 }
 
-/// The runtime's clock moves only across I/O, so each stretch of `work` need read it only once.
+/// Runs `work`, and reads the clock once for each stretch of it. The runtime's clock moves only across I/O.
 pub async fn on_one_clock_reading<T>(work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     poll_fn(|context| {
-        let outer = STANDING_TIME.replace(Some(now()));
+        let outer = LAST_READING.replace(Some(now()));
         let progress = work.as_mut().poll(context);
-        STANDING_TIME.set(outer);
+        LAST_READING.set(outer);
         progress
     })
     .await
 }
 
-/// A string that crosses into JavaScript once, not for every request.
-pub fn constant(text: &'static str) -> JsValue {
+/// A string that crosses into JavaScript once, not for every request. It is kept for good, so it must
+/// not come from a request.
+pub fn constant(text: &str) -> JsValue {
     thread_local! {
-        static CROSSED: RefCell<BTreeMap<&'static str, JsValue>> = RefCell::default();
+        static CROSSED: RefCell<BTreeMap<String, JsValue>> = RefCell::default();
     }
-    CROSSED.with_borrow_mut(|crossed| crossed.entry(text).or_insert_with(|| text.into()).clone())
+    let known = CROSSED.with_borrow(|crossed| crossed.get(text).cloned());
+    known.unwrap_or_else(|| {
+        CROSSED.with_borrow_mut(|it| it.entry(text.into()).or_insert(text.into()).clone())
+    })
 }
 
 /// For jitter and spreading load, not for secrets.
@@ -63,10 +67,9 @@ pub fn rng() -> Rng {
     SOURCE.with_borrow_mut(Rng::fork)
 }
 
-pub fn random_seed() -> Result<Seed, Problem> {
+pub fn random_seed() -> Result<Seed, Failure> {
     let mut seed = Seed::default();
-    getrandom::fill(&mut seed.0)
-        .map_err(|_| Code::Unavailable.because("the runtime has no randomness"))?;
+    getrandom::fill(&mut seed.0).map_err(|error| Failure::Runtime(error.to_string()))?;
     Ok(seed)
 }
 
@@ -131,18 +134,23 @@ pub async fn settled<T: JsCast>(promise: Result<Promise, JsValue>) -> Result<T, 
     Ok(JsFuture::from(promise?).await?.unchecked_into())
 }
 
-/// For an exception that no caller can do anything about.
-impl From<JsValue> for Problem {
+pub fn message_of(exception: &JsValue) -> String {
+    let message = exception.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
+    message.or_else(|| exception.as_string()).unwrap_or_default()
+}
+
+impl From<JsValue> for Failure {
     fn from(exception: JsValue) -> Self {
-        let message =
-            exception.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
-        let message = message.or_else(|| exception.as_string()).unwrap_or_default();
-        Code::Unavailable.because(format!("the runtime failed: {message}"))
+        Self::Runtime(message_of(&exception))
     }
 }
 
-impl From<worker::Error> for Problem {
+impl From<worker::Error> for Failure {
     fn from(error: worker::Error) -> Self {
-        Code::Unavailable.because(format!("the runtime failed: {error}"))
+        Self::Runtime(error.to_string())
     }
+}
+
+pub async fn text_of(response: web_sys::Response) -> Result<String, JsValue> {
+    Ok(settled::<JsValue>(response.text()).await?.as_string().unwrap_or_default())
 }

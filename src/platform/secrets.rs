@@ -29,7 +29,7 @@ impl Secrets {
     }
 }
 
-/// A blank value counts as unset.
+/// Reads a variable or a secret. A blank value counts as unset.
 pub fn variable(env: &Env, name: &str) -> Option<String> {
     let value = js_sys::Reflect::get(env, &name.into()).ok()?.as_string()?;
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())

@@ -9,15 +9,12 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CryptoKey, SubtleCrypto, WorkerGlobalScope};
 
 use super::runtime::settled;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::EventId;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Timestamp};
+use crate::engine::base::problem::Code;
+use crate::engine::base::time::Instant;
 use crate::engine::credentials::keys::{Keys, SigningKey};
 use crate::engine::credentials::token::{Claims, UnverifiedToken};
-use crate::engine::protocol::batch::Admission;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::settings::event::Event;
-use crate::engine::standing::status::Status;
 
 /// Two generations of this many checked tokens take about 15 MB. Past it, the older one is dropped.
 const REMEMBERED: usize = 10_000;
@@ -38,22 +35,12 @@ pub struct TokenSigner {
 }
 
 impl TokenSigner {
-    /// Signs the token for an admission. `sub` is the member, if the visitor is one.
-    pub async fn admit(
-        &self,
-        keys: &Keys,
-        event: &Event,
-        snapshot: &Snapshot,
-        admission: &Admission,
-        sub: Option<&str>,
-    ) -> Result<Status, Problem> {
-        let claims = Claims::new(&event.id, snapshot.generation, admission, sub);
+    pub async fn sign(&self, keys: &Keys, claims: &Claims) -> Result<String, Failure> {
         let key = self.import(keys.signer(), "sign").await?;
         let input = claims.signing_input(keys.signer());
         let signing = subtle()?.sign_with_object_and_u8_array(&es256()?, &key, input.as_bytes());
         let signature: ArrayBuffer = settled(signing).await?;
-        let token = Claims::seal(&input, &Uint8Array::new(&signature).to_vec());
-        Ok(Status::Admitted { token, expires_at: Timestamp(claims.expires_at()) })
+        Ok(Claims::seal(&input, &Uint8Array::new(&signature).to_vec()))
     }
 
     /// Checks who signed it and for which event, but not whether it is still in force.
@@ -62,7 +49,7 @@ impl TokenSigner {
         keys: &Keys,
         event: &EventId,
         text: String,
-    ) -> Result<Rc<Token>, Problem> {
+    ) -> Result<Rc<Token>, Failure> {
         let known = self.checked.borrow().iter().find_map(|checked| checked.get(&text).cloned());
         if let Some(token) = known.filter(|token| token.claims.aud == *event) {
             return Ok(token);
@@ -93,7 +80,7 @@ impl TokenSigner {
         Ok(recent.entry(text).or_insert(token).clone())
     }
 
-    async fn import(&self, key: &SigningKey, usage: &'static str) -> Result<CryptoKey, Problem> {
+    async fn import(&self, key: &SigningKey, usage: &'static str) -> Result<CryptoKey, Failure> {
         let slot = (key.id().to_owned(), usage);
         if let Some(imported) = self.imported.borrow().get(&slot) {
             return Ok(imported.clone());

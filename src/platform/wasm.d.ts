@@ -21,12 +21,12 @@ declare module "#wasm" {
     serve(request: Request, env: Env, context: object): Response | Promise<Response>;
   }
   export type ObjectClass = new (state: ObjectState, env: Env) => WasmHandlers;
-  export const Board: ObjectClass;
-  export const BoardRelay: ObjectClass;
-  export const Directory: ObjectClass;
-  export const Notifier: ObjectClass;
-  export const Relay: ObjectClass;
-  export const Room: ObjectClass;
+  export const BoardObject: ObjectClass;
+  export const BoardRelayObject: ObjectClass;
+  export const DirectoryObject: ObjectClass;
+  export const NotifierObject: ObjectClass;
+  export const RelayObject: ObjectClass;
+  export const RoomObject: ObjectClass;
 }
 
 declare module "*.wasm" {

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::START;
 use super::club;
 use super::measures::{Measures, Second};
-use super::scenario::Scenario;
+use super::scenario::{START, Scenario};
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Number, Place};
 use crate::engine::base::places::Places;
@@ -146,7 +145,7 @@ impl Checkers {
         self.leapfrogged.clear();
     }
 
-    /// Until now, numbers have stood in for places.
+    /// Turns numbers into places, for which they have stood in until now.
     pub fn saw_placing(&mut self, placing: &Placing) {
         self.owed = self.owed.iter().map(|number| placing.place_of(Number(number.0))).collect();
         self.prompt = Places::default();
@@ -155,7 +154,7 @@ impl Checkers {
         }
     }
 
-    pub fn saw_roll(&mut self, ranks: u32) {
+    pub fn saw_ranks(&mut self, ranks: u32) {
         (self.ranks, self.last_number) = (ranks, ranks);
     }
 
@@ -172,7 +171,7 @@ impl Checkers {
         });
     }
 
-    /// Order: who was given a slot, and who was waiting ahead of them.
+    /// Checks Order: who was given a slot, and who was waiting ahead of them.
     pub fn saw_step(&mut self, room: &Room, changes: &RoomChanges, now: Instant) {
         self.advance(now);
         // Only the first violation is kept, and after one the list of the overtaken has no bound.
@@ -180,7 +179,7 @@ impl Checkers {
             return;
         }
         let (given, taken): (Vec<Place>, _) =
-            changes.places.iter().partition(|&&place| room.has_slot(place));
+            changes.places().iter().partition(|&&place| room.has_slot(place));
         // A slot's row also changes when its turn is renewed, or its session starts.
         let is_new = |&place: &Place| !self.started.contains(place) && self.slotted.insert(place);
         let given: Vec<_> = given.into_iter().filter(is_new).collect();

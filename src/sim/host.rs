@@ -1,230 +1,28 @@
 //! The machine that the Room runs on: its clock, storage, alarm and crashes.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
-use serde_json::{Value, json};
-
-use super::scenario::{Action, Sabotage};
-use super::{Happening, World};
 use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::Version;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::Record;
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::batch::{Batch, Op, Reply};
-use crate::engine::protocol::room::{Operation, Stats};
+use crate::engine::base::memory_table::MemoryTable;
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::room::Stats;
 use crate::engine::protocol::timetable::Timetable;
-use crate::engine::protocol::timing::OBJECT_TIMEOUT;
-use crate::engine::room::{FrozenRanks, Recalled, Room, RoomChanges, Step};
-use crate::engine::settings::event::Event;
-use crate::engine::settings::state::Phase;
+use crate::engine::room::Room;
 
 #[derive(Default)]
 pub struct Host {
-    room: Option<Room>,
+    pub room: Option<Room>,
     /// The last that the Room published.
     pub timetable: Option<Timetable>,
-    stats: Stats,
+    pub stats: Stats,
     pub placing: Placing,
-    storage: BTreeMap<String, String>,
-    members: Recalled,
-    skew: Millis,
-    alarm: Option<Instant>,
-    down_until: Instant,
-    hangs: bool,
+    pub table: MemoryTable,
+    pub skew: Millis,
+    pub alarm: Option<Instant>,
+    pub down_until: Instant,
+    pub hangs: bool,
 }
 
 impl Host {
     pub fn stats(&self) -> Stats {
         self.room.as_ref().map_or(self.stats, Room::stats)
-    }
-}
-
-impl World<'_> {
-    pub(super) fn create_room(&mut self) {
-        let event = self.event_for_room();
-        self.host.room = Some(Room::new(event.clone(), self.now));
-        self.run(|room, now| room.configure(event, now));
-    }
-
-    /// The Room's answer to a batch, and how long it takes to give it.
-    pub(super) fn reach_room(&mut self, mut batch: Batch) -> (Result<Reply, Problem>, Millis) {
-        if self.now < self.host.down_until {
-            let takes = if self.host.hangs { OBJECT_TIMEOUT } else { 0 };
-            return (Err(Code::Unavailable.because("the room is down")), takes);
-        }
-        let second = &mut self.measures.current;
-        second.room_calls += 1;
-        for op in &batch.ops {
-            match op {
-                Op::Join | Op::JoinAs(_) => {}
-                Op::Poll(..) => second.room_polls += 1,
-                _ => second.room_session_ops += 1,
-            }
-        }
-        if self.is_sabotaged(Sabotage::UnnoticedOutage) {
-            batch.outage = 0;
-        }
-        self.enrol_members();
-        let row = |key| self.host.members.get(&key).map(|member| (key, *member));
-        let (batch, recalled) = (&batch, Room::keys_for(&batch).filter_map(row).collect());
-        let reply = self.run(|room, now| room.handle(batch, &recalled, now));
-        if let Some(room) = &self.host.room {
-            self.measures.current.starts += self.checkers.saw_batch(batch, &reply, room);
-        }
-        self.host.timetable = Some(reply.snapshot.timetable);
-        (Ok(reply), 0)
-    }
-
-    pub(super) fn ring_alarm(&mut self, set_for: Instant) {
-        if self.now < self.host.down_until {
-            return self.after(self.host.down_until - self.now + SECOND, Happening::Alarm(set_for));
-        }
-        // An alarm that was replaced does not ring, unless alarms are misbehaving.
-        if self.host.alarm.take_if(|alarm| *alarm == set_for).is_some()
-            || self.chance(self.scenario.faults.bad_alarms)
-        {
-            self.measures.current.alarms += 1;
-            self.run(Room::wake);
-            self.enrol_members();
-        }
-    }
-
-    pub(super) fn act(&mut self, action: Action) {
-        // The Directory, like a careful operator, tries again until the Room is back.
-        if self.now < self.host.down_until {
-            return self.after(self.host.down_until - self.now, Happening::Action(action));
-        }
-        match action {
-            Action::Patch(patch) => {
-                let settings = self.event.settings.patched(&patch).expect("a valid patch");
-                let version = Version(self.event.version.0 + 1);
-                self.event = Rc::new(Event { version, settings, ..(*self.event).clone() });
-                self.checkers.saw_settings(&self.event.settings, self.now + self.host.skew);
-                let event = self.event_for_room();
-                self.run(|room, now| room.configure(event, now));
-            }
-            Action::Admit(order) => {
-                self.checkers.saw_order(order, self.now + self.host.skew);
-                let operation = Operation::Admit { order, idempotency_key: None };
-                self.run(|room, now| room.operate(operation, now)).expect("a valid order");
-            }
-            Action::Crash { down_for, hangs } => {
-                self.host.stats = self.host.stats();
-                self.host.room = None;
-                (self.host.down_until, self.host.hangs) = (self.now + down_for, hangs);
-                // It comes back on another machine.
-                self.host.skew = self.rng.u64(..=self.scenario.faults.skew);
-                self.checkers.saw_outage(self.host.down_until);
-                self.tamper_with_storage();
-            }
-        }
-    }
-
-    /// Whether the Room could be admitting people now, had it anyone to admit.
-    pub(super) fn room_is_open(&self) -> bool {
-        self.host.room.as_ref().is_some_and(|room| room.phase() == Phase::Open)
-    }
-
-    pub(super) fn roll_due(&self) -> Option<FrozenRanks> {
-        self.host
-            .room
-            .as_ref()?
-            .roll()
-            .filter(|roll| roll.is_due(self.now + self.host.skew))
-            .cloned()
-    }
-
-    pub(super) fn run<T>(&mut self, command: impl FnOnce(&mut Room, Instant) -> Step<T>) -> T {
-        let now = self.now + self.host.skew;
-        let mut room = self.host.room.take().unwrap_or_else(|| self.restore());
-        let step = command(&mut room, now);
-        self.store(&room, &step.changes);
-        if self.host.placing != *room.placing() {
-            self.host.placing = *room.placing();
-            self.visitors.take_places(room.placing());
-            self.checkers.saw_placing(room.placing());
-        }
-        self.checkers.saw_step(&room, &step.changes, now);
-        self.host.room = Some(room);
-        if let Some(at) = step.wake_at.filter(|&at| self.host.alarm.is_none_or(|set| at < set)) {
-            self.set_alarm(at, at - now);
-        }
-        step.reply
-    }
-
-    fn restore(&mut self) -> Room {
-        let stored = self.host.storage.clone().into_iter();
-        let records: Vec<_> = stored.map(|(key, value)| Record { key, value }).collect();
-        let room = Room::restore(&records).expect("readable rows").expect("a stored room");
-        self.checkers.saw_restart(self.host.stats, room.stats());
-        room
-    }
-
-    fn store(&mut self, room: &Room, changes: &RoomChanges) {
-        self.measures.current.rows_written += changes.rows() as u32;
-        let members = changes.members.iter();
-        self.host.members.extend(members.map(|(subject, row)| (Room::member_key(subject), *row)));
-        let may_crash =
-            self.scenario.actions.iter().any(|(_, action)| matches!(action, Action::Crash { .. }));
-        let is_lost =
-            self.is_sabotaged(Sabotage::LostWrites) && self.now - super::START > 10 * SECOND;
-        if may_crash && !is_lost {
-            let writes = room.writes(changes);
-            for key in writes.delete {
-                self.host.storage.remove(&key);
-            }
-            self.host
-                .storage
-                .extend(writes.put.into_iter().map(|record| (record.key, record.value)));
-        }
-    }
-
-    fn set_alarm(&mut self, at: Instant, delay: Millis) {
-        self.measures.current.rows_written += 1;
-        self.host.alarm = Some(at);
-        self.after(delay, Happening::Alarm(at));
-        if self.chance(self.scenario.faults.bad_alarms) {
-            let late = self.rng.u64(..MINUTE);
-            self.after(delay + late, Happening::Alarm(at));
-            // Half the time the first ring is lost, so that the alarm is late instead of double.
-            if self.rng.bool() {
-                self.host.alarm = Some(at + late);
-                self.after(delay + late, Happening::Alarm(at + late));
-            }
-        }
-    }
-
-    fn event_for_room(&self) -> Rc<Event> {
-        let settings = &self.event.settings;
-        let loosened = match self.scenario.sabotage {
-            Some(Sabotage::LooseCap) => {
-                json!({ "maxActive": settings.max_active.map(|cap| cap + 1) })
-            }
-            Some(Sabotage::LooseRate) => {
-                json!({ "ratePerMinute": settings.rate_per_minute * 21 / 20 })
-            }
-            _ => return self.event.clone(),
-        };
-        Rc::new(Event {
-            settings: settings.patched(&loosened).expect("a valid patch"),
-            ..(*self.event).clone()
-        })
-    }
-
-    fn tamper_with_storage(&mut self) {
-        let storage = &mut self.host.storage;
-        match self.scenario.sabotage {
-            Some(Sabotage::ForgottenSessions) => storage
-                .retain(|key, value| !key.starts_with("spent/") && !value.contains("tokensUntil")),
-            Some(Sabotage::UnnoticedOutage) => {
-                let mut head: Value =
-                    serde_json::from_str(&storage["head"]).expect("a stored head");
-                head["clock"]["beating"] = json!(false);
-                storage.insert("head".into(), head.to_string());
-            }
-            _ => {}
-        }
     }
 }

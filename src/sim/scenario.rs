@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::START;
-use crate::engine::base::time::{MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, Timestamp};
 use crate::engine::protocol::room::AdmitOrder;
 use crate::engine::settings::event_settings::Settings;
 
@@ -263,3 +262,6 @@ fn random_action(rng: &mut Rng) -> Action {
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
+
+/// When every simulated sale begins: 2027-03-01T09:00:00Z.
+pub const START: Instant = Instant(1_803_891_600_000);

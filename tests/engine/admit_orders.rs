@@ -1,12 +1,13 @@
 //! The body of `admit` is one clear order, or it is refused.
 
 use anteroom::engine::base::problem::Code;
-use anteroom::engine::edge::api::{admit_order, idempotency_key};
+use anteroom::engine::edge::input::{admit_order, idempotency_key};
 use anteroom::engine::protocol::room::AdmitOrder;
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::arbitrary::{self, repeatable};
+use crate::support::request::get;
 
 #[test]
 fn an_order_is_a_count_or_what_is_available() {
@@ -34,7 +35,10 @@ fn an_unclear_or_oversized_order_is_refused_by_the_name_of_its_field() {
 
 #[test]
 fn an_idempotency_key_is_1_to_255_bytes() {
-    let accepted = [0, 1, 255, 256].map(|length| idempotency_key(Some("k".repeat(length))).is_ok());
+    let accepted = [0, 1, 255, 256].map(|length| {
+        idempotency_key(&get("https://shop.test/", &[("idempotency-key", &"k".repeat(length))]))
+            .is_ok()
+    });
     assert_eq!(accepted, [false, true, true, false]);
 }
 

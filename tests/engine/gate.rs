@@ -1,47 +1,15 @@
 //! A path is guarded if any reading of it is covered, and bypassed only if every reading is.
 
-use std::net::IpAddr;
-
 use anteroom::engine::base::problem::Code;
-use anteroom::engine::edge::gate::{GateRequest, guard, local_location};
+use anteroom::engine::edge::gate::{guard, local_location};
 use anteroom::engine::settings::catalog::Catalog;
 use anteroom::engine::settings::change::Change;
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::arbitrary::repeatable;
+use crate::support::request::get;
 use crate::support::{catalog_with, changed};
-
-struct Get<'a> {
-    host: &'a str,
-    path: &'a str,
-}
-
-impl GateRequest for Get<'_> {
-    fn method(&self) -> &str {
-        "GET"
-    }
-
-    fn host(&self) -> &str {
-        self.host
-    }
-
-    fn path(&self) -> &str {
-        self.path
-    }
-
-    fn header(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn address(&self) -> Option<IpAddr> {
-        None
-    }
-
-    fn is_verified_bot(&self) -> bool {
-        false
-    }
-}
 
 fn shop() -> Catalog {
     let routes = ["/tickets/*", "/café/*", "/ΟΔΟΣ*", "drop.test/*"];
@@ -49,7 +17,7 @@ fn shop() -> Catalog {
 }
 
 fn is_guarded(path: &str) -> Result<bool, Code> {
-    let guarding = guard(&shop(), &Get { host: "shop.test", path });
+    let guarding = guard(&shop(), &get(&format!("https://shop.test{path}"), &[]));
     guarding.map(|event| event.is_some()).map_err(|problem| problem.code)
 }
 
@@ -96,14 +64,14 @@ fn a_path_that_only_some_origins_would_read_as_bypassed_is_guarded() {
 
 #[test]
 fn the_case_port_and_final_dot_of_a_host_do_not_matter() {
-    assert!(guard(&shop(), &Get { host: "Drop.test.:8443", path: "/" }).unwrap().is_some());
+    assert!(guard(&shop(), &get("https://Drop.test.:8443/", &[])).unwrap().is_some());
 }
 
 #[test]
 fn a_path_that_could_belong_to_two_events_is_refused() {
     let other = Change::Put(json!({ "ratePerMinute": 1, "routes": ["shop.test/other/*"] }));
     let catalog = changed(&shop(), "other", other).unwrap();
-    let refusal = guard(&catalog, &Get { host: "shop.test", path: "/other/..%2Ftickets/a" });
+    let refusal = guard(&catalog, &get("https://shop.test/other/..%2Ftickets/a", &[]));
     assert_eq!(refusal.unwrap_err().code, Code::AmbiguousPath);
 }
 

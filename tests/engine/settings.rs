@@ -1,6 +1,6 @@
 //! Settings are refused with the field named, or accepted and can be sent back as shown.
 
-use anteroom::engine::base::input;
+use anteroom::engine::base::json;
 use anteroom::engine::base::problem::{Code, Problem};
 use anteroom::engine::settings::change::Change;
 use anteroom::engine::settings::event_settings::Settings;
@@ -80,7 +80,7 @@ fn a_patch_keeps_what_it_leaves_out_and_null_restores_a_default() {
 #[test]
 fn a_body_that_is_no_object_or_is_nested_without_end_is_refused() {
     for body in ["[]", "7", "{", &r#"{"a":"#.repeat(100_000)] {
-        assert_eq!(input::object(body).unwrap_err().code, Code::InvalidRequest);
+        assert_eq!(json::object(body).unwrap_err().code, Code::InvalidRequest);
     }
 }
 

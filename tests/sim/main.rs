@@ -6,6 +6,7 @@ mod checkers;
 mod crowds;
 mod million;
 mod ranked;
+#[cfg(feature = "rehearse")]
 mod rehearse;
 mod seeds;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anteroom::engine::base::input;
+use anteroom::engine::base::json;
 use anteroom::engine::settings::event_settings::Settings;
 use anteroom::engine::settings::state::State;
 
@@ -12,7 +12,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub fn read(path: &Path) -> Result<Settings, String> {
     let text = fs::read_to_string(path).map_err(|fault| format!("cannot be read: {fault}"))?;
-    let settings = input::object(text.trim_start_matches(BYTE_ORDER_MARK))
+    let settings = json::object(text.trim_start_matches(BYTE_ORDER_MARK))
         .and_then(|document| Settings::parse(&document))
         .map_err(|problem| problem.detail.replace("the body", "the file"))?;
 

@@ -19,7 +19,8 @@ const MIN_BITS: u32 = 8;
 pub struct Seed(#[serde(with = "hex")] pub [u8; 32]);
 
 impl Seed {
-    /// Published beforehand, to show that the seed was not picked once the entrants were known.
+    /// The seed's SHA-256. It is published beforehand, to show that the seed was not picked once
+    /// the entrants were known.
     pub fn hash(&self) -> String {
         hex::encode(Sha256::digest(self.0))
     }
@@ -48,7 +49,7 @@ pub enum Placing {
 }
 
 impl Placing {
-    /// While places are pending, a number stands in for its place.
+    /// The place of a ticket's number. While places are pending, the number stands in for it.
     pub fn place_of(&self, number: Number) -> Place {
         match self {
             Self::Drawn(draw) => draw.place_of(number),
@@ -81,7 +82,8 @@ impl Draw {
         }
     }
 
-    /// A Feistel network, which is one-to-one whatever SHA-256 gives it.
+    /// Maps one value to another by a Feistel network, which is one-to-one whatever SHA-256 gives
+    /// it.
     fn shuffle(&self, index: u32, half: u32) -> u32 {
         let mask = (1 << half) - 1;
         let (mut left, mut right) = (index >> half, index & mask);

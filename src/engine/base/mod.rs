@@ -1,8 +1,12 @@
 //! What every other layer is built from: ids, time, sets of places, storage, and reading input.
 
 pub mod draw;
+pub mod durable;
+pub mod failure;
 pub mod ids;
-pub mod input;
+pub mod json;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod memory_table;
 pub mod meter;
 pub mod places;
 pub mod problem;

@@ -100,6 +100,14 @@ impl Problem {
         Code::UnknownBoard.because("there is no board with that id")
     }
 
+    pub fn room_unreachable() -> Self {
+        Code::Unavailable.because("the room cannot be reached")
+    }
+
+    pub fn no_such_route() -> Self {
+        Code::NotFound.because("Anteroom has no such route")
+    }
+
     pub fn session_ended() -> Self {
         Code::SessionEnded.because("the session has ended; join again")
     }

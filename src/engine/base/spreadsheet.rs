@@ -21,7 +21,7 @@ impl CsvRow {
         self.record.iter().map(tidy)
     }
 
-    /// Empty if the row is too short.
+    /// A cell's text, which is empty if the row is too short.
     pub fn cell(&self, at: usize) -> &str {
         self.record.get(at).map_or("", tidy)
     }
@@ -65,7 +65,8 @@ fn has_open_quote(written: &str, record: &StringRecord) -> bool {
         || record.iter().any(|cell| cell.starts_with(" \"") && quotes(cell) == 1)
 }
 
-/// People type a space after the separator, which hides any quotes from the parser.
+/// Trims a cell and takes off its quotes. People type a space after the separator, which hides the
+/// quotes from the parser.
 fn tidy(cell: &str) -> &str {
     let text =
         cell.trim_matches(|it: char| it.is_whitespace() || matches!(it, '\u{feff}' | '\u{200b}'));
@@ -73,7 +74,7 @@ fn tidy(cell: &str) -> &str {
     unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
 }
 
-/// As RFC 4180 has it. The caller keeps formulas out of the cells.
+/// Writes rows as RFC 4180 has it. The caller keeps formulas out of the cells.
 pub fn to_csv<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> String {
     let mut csv = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
     for row in rows {

@@ -1,12 +1,11 @@
 //! An object's storage as the engine sees it: rows of JSON, in the order of their keys.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use super::problem::{Code, Problem};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
@@ -18,19 +17,39 @@ impl Record {
     /// Starts the keys of rows that are too many to load. It sorts after every other key.
     pub const ON_DEMAND: &str = "~";
 
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        serde_json::from_str(&self.value).map_err(|error| unreadable(&self.key, error))
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, StorageError> {
+        serde_json::from_str(&self.value)
+            .map_err(|error| StorageError::unreadable(&self.key, error))
     }
 }
 
-/// Keys of rows that are read on demand can hold members' ids, so only their kind is named.
-pub fn unreadable(key: &str, cause: impl std::fmt::Display) -> Problem {
-    let key =
-        key.strip_prefix(Record::ON_DEMAND).and_then(|it| it.split('/').next()).unwrap_or(key);
-    Code::Unavailable.because(format!("the stored row {key} cannot be read: {cause}"))
+/// Reads the row with this key from those that were loaded, if it is among them.
+pub fn read_row<T: DeserializeOwned>(
+    records: &[Record],
+    key: &str,
+) -> Result<Option<T>, StorageError> {
+    records.iter().find(|record| record.key == key).map(Record::read).transpose()
 }
 
-/// To be stored together, in this order.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StorageError {
+    #[error("the stored row {row} cannot be read: {cause}")]
+    Unreadable { row: String, cause: String },
+    #[error("storage has schema {0}, from a newer Anteroom; deploy that again")]
+    NewerSchema(usize),
+    #[error("storage failed: {0}")]
+    Runtime(String),
+}
+
+impl StorageError {
+    /// Names only the kind of a row that is read on demand, since its key can hold a member's id.
+    pub fn unreadable(key: &str, cause: impl Display) -> Self {
+        let kind = key.strip_prefix(Record::ON_DEMAND).and_then(|it| it.split('/').next());
+        Self::Unreadable { row: kind.unwrap_or(key).into(), cause: cause.to_string() }
+    }
+}
+
+/// Changes to rows. They are stored together, in the order of these fields.
 #[derive(Debug, Default)]
 pub struct Writes {
     pub delete_all: bool,
@@ -43,24 +62,12 @@ impl Writes {
         !self.delete_all && self.delete.is_empty() && self.put.is_empty()
     }
 
+    /// Puts a row, or with `None` deletes it.
     pub fn set(&mut self, key: impl Into<String>, value: Option<&impl Serialize>) {
         match value.and_then(|value| serde_json::to_string(value).ok()) {
             Some(value) => self.put.push(Record { key: key.into(), value }),
             None => self.delete.push(key.into()),
         }
-    }
-}
-
-pub trait Rows {
-    /// The first `limit` in the range, in order.
-    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, Problem>;
-
-    fn row(&self, key: &str) -> Result<Option<Record>, Problem> {
-        Ok(self.range(key..&after(key), 1)?.pop())
-    }
-
-    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Problem> {
-        self.row(key)?.as_ref().map(Record::read).transpose()
     }
 }
 
@@ -74,23 +81,42 @@ pub fn under(prefix: &str) -> Range<String> {
     prefix.into()..format!("{}0", prefix.trim_end_matches('/'))
 }
 
-/// For an object whose changes can be too large to hold in memory, and so are written as they are made.
-/// Whoever runs a command keeps all of its writes or none.
-pub trait Table: Rows {
-    /// The rows with these keys that exist, in any order.
-    fn find(&self, keys: &[String]) -> Result<Vec<Record>, Problem>;
+/// The rows of one object.
+pub trait Table {
+    /// Every row but those that are read on demand.
+    fn load(&self) -> Result<Vec<Record>, StorageError>;
 
-    /// One for each key, in order.
-    fn each(&self, keys: Vec<String>) -> Result<Vec<Option<Record>>, Problem> {
-        let mut found = BTreeMap::new();
-        found.extend(self.find(&keys)?.into_iter().map(|row| (row.key, row.value)));
+    /// The first `limit` rows in the range, in order.
+    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, StorageError>;
+
+    /// Like [`Self::range`], for keys alone, with a space between them.
+    fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, StorageError>;
+
+    /// The rows with these keys that exist, in any order.
+    fn find(&self, keys: &[String]) -> Result<Vec<Record>, StorageError>;
+
+    /// Stores all of the changes or none, and returns the rows that it cost.
+    fn write(&self, writes: &Writes) -> Result<u64, StorageError>;
+
+    /// Keeps all that `work` writes, or none of it if it fails.
+    fn atomically<T, E: From<StorageError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E>;
+
+    fn row(&self, key: &str) -> Result<Option<Record>, StorageError> {
+        Ok(self.range(key..&after(key), 1)?.pop())
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, StorageError> {
+        self.row(key)?.as_ref().map(Record::read).transpose()
+    }
+
+    /// The row for each key, in the order of the keys.
+    fn each(&self, keys: Vec<String>) -> Result<Vec<Option<Record>>, StorageError> {
+        let found: BTreeMap<_, _> =
+            self.find(&keys)?.into_iter().map(|row| (row.key, row.value)).collect();
         let record = |key: String| Some(Record { value: found.get(&key)?.clone(), key });
         Ok(keys.into_iter().map(record).collect())
     }
-
-    /// Like [`Rows::range`], for keys alone, with a space between them.
-    fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, Problem>;
-
-    /// Returns the rows that it cost.
-    fn write(&self, writes: &Writes) -> Result<u64, Problem>;
 }

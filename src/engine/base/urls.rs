@@ -26,6 +26,12 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Splits an absolute URL after its scheme, host and port. The rest stays exactly as it was written.
+pub fn split_site(url: &str) -> (&str, &str) {
+    let host_at = url.find("://").map_or(0, |at| at + 3);
+    url.split_at(url[host_at..].find(['/', '?', '#']).map_or(url.len(), |at| host_at + at))
+}
+
 /// What comes before any query or fragment, exactly as it was written.
 ///
 /// A URL parser would resolve dot segments, and the gate has to see those.
@@ -39,7 +45,8 @@ pub fn host_name(host: &str) -> String {
     name.map_or(host, |(name, _)| name).trim_end_matches('.').to_ascii_lowercase()
 }
 
-/// A name or an address, with or without a port, and nothing that could turn it into another.
+/// Whether it is a name or an address, with or without a port, and nothing that could turn it into
+/// another.
 pub fn is_host(text: &str) -> bool {
     (1..=260).contains(&text.len())
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b".-_:[]".contains(&b))

@@ -13,16 +13,10 @@ use crate::engine::protocol::board_feed::{
     BoardQuery, BoardTop, BoardView, RelayUsage, ViewerRequest,
 };
 use crate::engine::protocol::score_entry::RankedEntry;
-use crate::engine::protocol::timing::OBJECT_CALL_GAP;
+use crate::engine::protocol::timing::{OBJECT_CALL_GAP, RELAY_PATIENCE};
 
 /// Between two updates, and between a relay's calls while nobody is new.
 pub const UPDATE_GAP: Millis = 250;
-
-/// Between a relay's calls while somebody is waiting for their first answer. All of a board's
-/// relays together stay within 250 calls a second.
-pub fn shortest_round(relays: u32) -> Millis {
-    (Millis::from(relays) * OBJECT_CALL_GAP).clamp(50, UPDATE_GAP)
-}
 
 /// A waiting reader has a timer, of the 10,000 that an object may.
 const MAX_VIEWERS: usize = 5_000;
@@ -41,6 +35,10 @@ pub struct Audience<L> {
     /// The board as last seen.
     seen: Option<(Revision, Rc<BoardTop>)>,
     updated_at: Instant,
+    /// How many relays share the Board.
+    relays: u32,
+    /// When the Board last answered, or the rounds began. `None` while they are not running.
+    reached_at: Option<Instant>,
     usage: RelayUsage,
 }
 
@@ -48,10 +46,10 @@ struct ConnectedViewer<L> {
     link: L,
     member: Option<Subject>,
     follows: bool,
-    /// Whether `line` is right as of what was last seen.
+    /// Whether `entry` is right as of what was last seen.
     is_current: bool,
-    line: Option<RankedEntry>,
-    told: Option<LastSent>,
+    entry: Option<RankedEntry>,
+    last_sent: Option<LastSent>,
     bytes_sent: usize,
 }
 
@@ -67,6 +65,8 @@ impl<L> Audience<L> {
             last_id: relay,
             seen,
             updated_at,
+            relays: 1,
+            reached_at: None,
             usage: RelayUsage { relay, ..RelayUsage::default() },
         }
     }
@@ -76,16 +76,18 @@ impl<L> Audience<L> {
         (self.viewers.len() < MAX_VIEWERS).then_some(()).ok_or_else(full)
     }
 
-    /// Returns the viewer's id.
+    /// Adds a viewer, and returns their id.
     pub fn add(
         &mut self,
-        ViewerRequest { member, follows, is_resync, .. }: ViewerRequest,
+        ViewerRequest { member, follows, is_resync, relays, .. }: ViewerRequest,
         link: L,
     ) -> u32 {
+        self.relays = relays;
         self.usage.resyncs += u64::from(is_resync && follows);
         self.last_id = self.last_id.wrapping_add(1);
-        let (is_current, line, told, bytes_sent) = Default::default();
-        let viewer = ConnectedViewer { link, member, follows, is_current, line, told, bytes_sent };
+        let (is_current, entry, last_sent, bytes_sent) = Default::default();
+        let viewer =
+            ConnectedViewer { link, member, follows, is_current, entry, last_sent, bytes_sent };
         self.viewers.insert(self.last_id, viewer);
         self.last_id
     }
@@ -94,22 +96,51 @@ impl<L> Audience<L> {
         self.viewers.remove(&id);
     }
 
-    pub fn dismiss(&mut self) -> impl Iterator<Item = L> + use<L> {
-        self.usage = RelayUsage { relay: self.usage.relay, ..RelayUsage::default() };
-        std::mem::take(&mut self.viewers).into_values().map(|viewer| viewer.link)
+    /// Claims the job of running the rounds. Returns false if they are running already.
+    pub fn start_rounds(&mut self, now: Instant) -> bool {
+        let is_free = self.reached_at.is_none();
+        self.reached_at.get_or_insert(now);
+        is_free
     }
 
-    /// Whether it has no viewers, and the Board has been told so.
-    pub fn is_idle(&self) -> bool {
-        self.viewers.is_empty()
-            && self.usage == RelayUsage { relay: self.usage.relay, ..RelayUsage::default() }
+    pub fn is_running(&self) -> bool {
+        self.reached_at.is_some()
     }
 
-    pub fn is_anyone_waiting(&self) -> bool {
-        self.viewers.values().any(|viewer| !viewer.is_current)
+    /// The least time between two rounds. All of a board's relays together stay within 250 calls a second.
+    pub fn shortest_pause(&self) -> Millis {
+        (Millis::from(self.relays) * OBJECT_CALL_GAP).clamp(50, UPDATE_GAP)
     }
 
-    pub fn look(&mut self, generation: Generation) -> (BoardQuery, AskedViewers) {
+    /// How much longer to pause, unless a viewer comes. `None` if one is waiting for a first answer.
+    pub fn further_pause(&self) -> Option<Millis> {
+        self.viewers
+            .values()
+            .all(|viewer| viewer.is_current)
+            .then(|| UPDATE_GAP - self.shortest_pause())
+    }
+
+    /// Hears that a round has failed, and returns the viewers to let go: all of them, unless the Board
+    /// has been out of reach only briefly.
+    pub fn fail(&mut self, code: Code, now: Instant) -> Vec<L> {
+        if code == Code::Unavailable && self.reached_at.is_some_and(|at| now - at < RELAY_PATIENCE)
+        {
+            return Vec::new();
+        }
+        self.usage = self.no_usage();
+        std::mem::take(&mut self.viewers).into_values().map(|viewer| viewer.link).collect()
+    }
+
+    fn no_usage(&self) -> RelayUsage {
+        RelayUsage { relay: self.usage.relay, ..RelayUsage::default() }
+    }
+
+    /// What to ask the Board next. `None` ends the rounds: nobody is left, and the Board has been told so.
+    pub fn begin_round(&mut self, generation: Generation) -> Option<(BoardQuery, AskedViewers)> {
+        if self.viewers.is_empty() && self.usage == self.no_usage() {
+            self.reached_at = None;
+            return None;
+        }
         let (mut members, mut asked) = (Vec::new(), Vec::new());
         for (&id, viewer) in self.viewers.iter().filter(|(_, viewer)| !viewer.is_current) {
             if viewer.member.is_none() || members.len() < MAX_LOOKUPS {
@@ -117,57 +148,59 @@ impl<L> Audience<L> {
                 asked.push((id, viewer.member.is_some()));
             }
         }
-        let has_lines = self.viewers.values().any(|it| it.is_current && it.member.is_some());
-        let since = self.seen.as_ref().filter(|_| has_lines).map(|(revision, _)| *revision);
+        let has_members = self.viewers.values().any(|it| it.is_current && it.member.is_some());
+        let since = self.seen.as_ref().filter(|_| has_members).map(|(revision, _)| *revision);
         let viewers = self.viewers.values().filter(|viewer| viewer.follows).count() as u32;
         let usage = RelayUsage { viewers, ..self.usage };
-        self.usage = RelayUsage { relay: usage.relay, viewers, ..RelayUsage::default() };
-        (BoardQuery { generation, since, members, usage }, AskedViewers(asked))
+        self.usage = RelayUsage { viewers, ..self.no_usage() };
+        Some((BoardQuery { generation, since, members, usage }, AskedViewers(asked)))
     }
 
-    pub fn see(&mut self, AskedViewers(asked): AskedViewers, view: BoardView) {
+    /// Brings every viewer up to date with the Board's answer.
+    pub fn hear(&mut self, AskedViewers(asked): AskedViewers, view: BoardView, now: Instant) {
+        self.reached_at = Some(now);
         for viewer in self.viewers.values_mut().filter(|viewer| viewer.is_current) {
-            match (&viewer.member, &view.moves) {
+            match (&viewer.member, &view.changes) {
                 (None, _) => {}
                 (Some(_), None) => viewer.is_current = false,
-                (Some(member), Some(moves)) => {
-                    moves.iter().for_each(|it| it.follow(member, &mut viewer.line));
+                (Some(member), Some(changes)) => {
+                    changes.iter().for_each(|it| it.follow(member, &mut viewer.entry));
                 }
             }
         }
         let mut found = view.members.into_iter();
         for (id, is_member) in asked {
-            let line = if is_member { found.next().flatten() } else { None };
+            let entry = if is_member { found.next().flatten() } else { None };
             if let Some(viewer) = self.viewers.get_mut(&id) {
-                (viewer.line, viewer.is_current) = (line, true);
+                (viewer.entry, viewer.is_current) = (entry, true);
             }
         }
-        let known = self.seen.take().map(|(_, front)| front).filter(|it| *it == view.front);
-        self.seen = Some((view.revision, known.unwrap_or(view.front)));
+        let known = self.seen.take().map(|(_, top)| top).filter(|it| *it == view.top);
+        self.seen = Some((view.revision, known.unwrap_or(view.top)));
     }
 
     /// Sends each viewer what they are due. `send` says whether that worked. Returns those to let go.
     pub fn tell(&mut self, now: Instant, mut send: impl FnMut(&L, &str) -> bool) -> Vec<L> {
-        let Some((revision, front)) = self.seen.clone() else { return Vec::new() };
-        let (mut messages, mut done) = (ViewerMessages::new(revision, front), Vec::new());
+        let Some((revision, top)) = self.seen.clone() else { return Vec::new() };
+        let (mut messages, mut done) = (ViewerMessages::new(revision, top), Vec::new());
         let is_update_due = now - self.updated_at >= UPDATE_GAP;
         if is_update_due {
             self.updated_at = now;
         }
         let is_due =
-            |it: &ConnectedViewer<L>| it.is_current && (it.told.is_none() || is_update_due);
+            |it: &ConnectedViewer<L>| it.is_current && (it.last_sent.is_none() || is_update_due);
         for (&id, viewer) in self.viewers.iter_mut().filter(|(_, viewer)| is_due(viewer)) {
             let me = viewer
                 .member
                 .as_ref()
-                .map(|_| viewer.line.as_ref().map_or(Value::Null, RankedEntry::view));
+                .map(|_| viewer.entry.as_ref().map_or(Value::Null, RankedEntry::view));
             if !viewer.follows {
                 send(&viewer.link, &messages.answer(me.as_ref()));
                 done.push(id);
                 continue;
             }
-            self.usage.snapshots += u64::from(viewer.told.is_none());
-            let Some(text) = messages.message(&mut viewer.told, me) else { continue };
+            self.usage.snapshots += u64::from(viewer.last_sent.is_none());
+            let Some(text) = messages.message(&mut viewer.last_sent, me) else { continue };
             self.usage.messages += 1;
             viewer.bytes_sent += text.len();
             if !send(&viewer.link, &text) || viewer.bytes_sent > MAX_BYTES_SENT {

@@ -3,13 +3,13 @@
 //! A copy is made just before the first write after its time, or when it is first read. So it is
 //! exact, and needs no alarm.
 
-use serde::{Deserialize, Serialize};
-
-use super::Board;
 use super::member_rows::{MEMBERS, read_entry};
-use crate::engine::base::ids::{EventId, Version};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{Table, Writes, after, under, unreadable};
+use super::state::Board;
+use super::state::BookedCopy;
+use crate::engine::base::durable::Step;
+use crate::engine::base::failure::Failure;
+use crate::engine::base::ids::EventId;
+use crate::engine::base::storage::{StorageError, Table, Writes, after, under};
 use crate::engine::base::time::Instant;
 use crate::engine::protocol::board::{Booking, Rank, RankPage};
 use crate::engine::protocol::score_entry::RankedEntry;
@@ -17,58 +17,64 @@ use crate::engine::protocol::score_entry::RankedEntry;
 /// With the longest ids, a page is half of the 2 MB that a row may take.
 const PAGE: usize = 2_000;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct BookedCopy {
-    version: Version,
-    at: Instant,
-    /// 0 until it is made.
-    pages: u32,
-}
-
 impl Board {
-    pub fn book(&mut self, booking: &Booking, table: &impl Table) -> Result<(), Problem> {
+    /// Notes that an event wants a copy. It replaces any that an earlier version of the event booked.
+    pub fn book(&mut self, booking: &Booking) -> Step<()> {
         let Booking { event, version, at } = booking;
-        if self.bookings.get(event).is_some_and(|copy| copy.version >= *version) {
-            return Ok(());
-        }
-        self.replace_copy(event, Some(BookedCopy { version: *version, at: *at, pages: 0 }), table)
+        let is_new = self.bookings.get(event).is_none_or(|copy| copy.version < *version);
+        let copy = BookedCopy { version: *version, at: *at, pages: 0 };
+        Step::new((), if is_new { self.replace_copy(event, Some(copy)) } else { Writes::default() })
     }
 
-    pub fn cancel(&mut self, booking: &Booking, table: &impl Table) -> Result<(), Problem> {
-        match self.bookings.get(&booking.event) {
-            Some(copy) if copy.version <= booking.version => {
-                self.replace_copy(&booking.event, None, table)
-            }
-            _ => Ok(()),
-        }
+    /// Deletes a copy, unless a later version of the event has booked it.
+    pub fn cancel(&mut self, booking: &Booking) -> Step<()> {
+        let is_theirs =
+            self.bookings.get(&booking.event).is_some_and(|copy| copy.version <= booking.version);
+        Step::new(
+            (),
+            if is_theirs { self.replace_copy(&booking.event, None) } else { Writes::default() },
+        )
     }
 
-    /// The Room's clock says that the time has come, whatever this one's does.
+    /// Reads a page of a copy, and makes the copy first if need be. The Room's clock says that its
+    /// time has come, whatever this one's does.
     pub fn page(
         &mut self,
         booking: &Booking,
         index: u32,
         table: &impl Table,
-    ) -> Result<RankPage, Problem> {
-        self.book(booking, table)?;
+    ) -> Result<Step<RankPage>, Failure> {
+        let booked = self.book(booking);
+        self.store_part(&booked.changes, table)?;
         self.freeze_due(table, booking.at)?;
         let row = page_row(&booking.event, index);
-        table.get(&row)?.ok_or_else(|| unreadable(&row, "it is missing"))
+        let page =
+            table.get(&row)?.ok_or_else(|| StorageError::unreadable(&row, "it is missing"))?;
+        Ok(Step::new(page, Writes::default()))
     }
 
-    pub(super) fn freeze_due(&mut self, table: &impl Table, now: Instant) -> Result<(), Problem> {
+    /// Makes and stores every copy whose time has come.
+    pub(super) fn freeze_due(
+        &mut self,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<(), StorageError> {
         while let Some((event, &copy)) =
             self.bookings.iter().find(|(_, copy)| copy.pages == 0 && copy.at <= now)
         {
             let event = event.clone();
-            let pages = self.write_pages(&event, table)?;
-            self.replace_copy(&event, Some(BookedCopy { pages, ..copy }), table)?;
+            table.atomically(|| {
+                let pages = self.write_pages(&event, table)?;
+                let writes = self.replace_copy(&event, Some(BookedCopy { pages, ..copy }));
+                self.store_part(&writes, table)
+            })?;
         }
         Ok(())
     }
 
-    /// Returns how many there are. They go by id, which is the order in which a Room stores members.
-    fn write_pages(&mut self, event: &EventId, table: &impl Table) -> Result<u32, Problem> {
+    /// Stores a copy's pages, and returns how many there are. They go by id, which is the order in
+    /// which a Room stores members.
+    fn write_pages(&mut self, event: &EventId, table: &impl Table) -> Result<u32, StorageError> {
         let (mut rest, mut pages) = (under(MEMBERS), 0);
         loop {
             let rows = table.range(&rest.start..&rest.end, PAGE)?;
@@ -81,7 +87,7 @@ impl Board {
             }
             let mut writes = Writes::default();
             writes.set(page_row(event, pages), Some(&page));
-            self.store(&writes, table)?;
+            self.store_part(&writes, table)?;
             pages += 1;
             match rows.last() {
                 Some(last) if !page.is_last => rest.start = after(&last.key),
@@ -90,18 +96,13 @@ impl Board {
         }
     }
 
-    fn replace_copy(
-        &mut self,
-        event: &EventId,
-        copy: Option<BookedCopy>,
-        table: &impl Table,
-    ) -> Result<(), Problem> {
+    fn replace_copy(&mut self, event: &EventId, copy: Option<BookedCopy>) -> Writes {
         let old_pages = self.bookings.remove(event).map_or(0, |old| old.pages);
         self.bookings.extend(copy.map(|copy| (event.clone(), copy)));
         let delete = (0..old_pages).map(|index| page_row(event, index)).collect();
         let mut writes = Writes { delete, ..Writes::default() };
         writes.set("bookings", Some(&self.bookings));
-        self.store(&writes, table)
+        writes
     }
 }
 

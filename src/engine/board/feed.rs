@@ -2,79 +2,75 @@
 
 use std::rc::Rc;
 
-use super::Board;
 use super::member_rows::load_entries;
+use super::state::Board;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::Revision;
 use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{Table, Writes};
+use crate::engine::base::storage::{StorageError, Table, Writes};
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::board_feed::{
     BoardQuery, BoardTop, BoardView, RelayUsage, ScoreChange,
 };
 
 /// Seconds of writes at an object's full speed. A relay that is further behind looks its members up.
-const MOVES_KEPT: usize = 2_000;
+const CHANGES_KEPT: usize = 2_000;
 
 /// A relay that is not heard from for this long has gone, and so have its viewers.
 const COUNT_HOLDS: Millis = 5 * SECOND;
 
 impl Board {
-    pub fn look(
+    /// Answers a relay with the top of the board, the changes that it has missed, and its members' ranks.
+    pub fn view(
         &mut self,
-        look: &BoardQuery,
+        query: &BoardQuery,
         table: &impl Table,
         now: Instant,
-    ) -> Result<BoardView, Problem> {
-        if look.generation != self.listing.generation {
-            return Err(Problem::unknown_board());
+    ) -> Result<BoardView, Failure> {
+        if query.generation != self.listing.generation {
+            return Err(Problem::unknown_board().into());
         }
-        self.note_usage(look.usage, now);
-        let revision = self.head.revision;
-        let first_move = |since: Revision| {
-            self.moves.len().checked_sub(usize::try_from(revision.0.checked_sub(since.0)?).ok()?)
-        };
+        self.note_usage(query.usage, now);
         let order = self.order(table)?;
-        let entries = load_entries(look.members.iter(), table)?.into_iter();
+        let entries = load_entries(query.members.iter(), table)?.into_iter();
         Ok(BoardView {
-            revision,
-            moves: look
-                .since
-                .and_then(first_move)
-                .map(|at| self.moves.range(at..).cloned().collect()),
+            revision: self.head.revision,
+            changes: query.since.and_then(|since| self.changes_after(since)),
             members: entries.map(|entry| Some(order.ranked(entry?))).collect(),
-            front: self.front(table, now)?,
+            top: self.top(table, now)?,
         })
     }
 
-    /// Stores a new revision. Without a move, it is one that relays cannot follow.
-    pub(super) fn publish(
-        &mut self,
-        the_move: Option<ScoreChange>,
-        mut writes: Writes,
-        table: &impl Table,
-    ) -> Result<(), Problem> {
-        let kept = if the_move.is_some() { MOVES_KEPT - 1 } else { 0 };
-        self.moves.drain(..self.moves.len().saturating_sub(kept));
-        self.moves.extend(the_move);
-        self.head.revision.0 += 1;
-        self.front = None;
-        writes.set("head", Some(&self.head));
-        self.store(&writes, table)
+    /// `None` if they are not all known.
+    fn changes_after(&self, revision: Revision) -> Option<Vec<ScoreChange>> {
+        let count = usize::try_from(self.head.revision.0.checked_sub(revision.0)?).ok()?;
+        let first = self.recent_changes.len().checked_sub(count)?;
+        Some(self.recent_changes.range(first..).cloned().collect())
     }
 
-    fn front(&mut self, table: &impl Table, now: Instant) -> Result<Rc<BoardTop>, Problem> {
+    /// Starts a new revision. Without a `change`, relays have to look their members up again.
+    pub(super) fn publish(&mut self, change: Option<ScoreChange>, writes: &mut Writes) {
+        let kept = if change.is_some() { CHANGES_KEPT - 1 } else { 0 };
+        self.recent_changes.drain(..self.recent_changes.len().saturating_sub(kept));
+        self.recent_changes.extend(change);
+        self.head.revision.0 += 1;
+        self.top = None;
+        writes.set("head", Some(&self.head));
+    }
+
+    fn top(&mut self, table: &impl Table, now: Instant) -> Result<Rc<BoardTop>, StorageError> {
         let settings = &self.listing.settings;
         let ended = settings.has_ended(now);
-        if let Some(front) = self.front.as_ref().filter(|front| front.ended == ended) {
-            return Ok(front.clone());
+        if let Some(top) = self.top.as_ref().filter(|top| top.ended == ended) {
+            return Ok(top.clone());
         }
-        let front = BoardTop {
+        let top = BoardTop {
             title: settings.title.clone(),
             ends_at: settings.ends_at,
             ended,
-            top: self.ranked(0..settings.top as usize, table)?,
+            entries: self.ranked(0..settings.top as usize, table)?,
         };
-        Ok(self.front.insert(Rc::new(front)).clone())
+        Ok(self.top.insert(Rc::new(top)).clone())
     }
 
     fn note_usage(&mut self, usage: RelayUsage, now: Instant) {

@@ -1,8 +1,7 @@
 //! A member's entry as a stored row.
 
 use crate::engine::base::ids::Subject;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{Record, Table, unreadable};
+use crate::engine::base::storage::{Record, StorageError, Table};
 use crate::engine::protocol::score::Score;
 use crate::engine::protocol::score_entry::ScoreEntry;
 
@@ -17,25 +16,25 @@ pub(super) fn row_value(entry: &ScoreEntry) -> (Score, u64, Option<&str>) {
     (entry.score, entry.reached, entry.name.as_deref())
 }
 
-pub(super) fn read_entry(row: &Record) -> Result<ScoreEntry, Problem> {
+pub(super) fn read_entry(row: &Record) -> Result<ScoreEntry, StorageError> {
     let (score, reached, name) = row.read()?;
     let member = row.key.strip_prefix(MEMBERS).and_then(Subject::new);
-    let member = member.ok_or_else(|| unreadable(&row.key, "it names no member"))?;
+    let member = member.ok_or_else(|| StorageError::unreadable(&row.key, "it names no member"))?;
     Ok(ScoreEntry { member, name, score, reached })
 }
 
 pub(super) fn load_entry(
     member: &Subject,
     table: &impl Table,
-) -> Result<Option<ScoreEntry>, Problem> {
+) -> Result<Option<ScoreEntry>, StorageError> {
     table.row(&member_key(member))?.as_ref().map(read_entry).transpose()
 }
 
-/// One for each member, in order.
+/// Reads an entry for each member, in order.
 pub(super) fn load_entries<'a>(
     members: impl Iterator<Item = &'a Subject>,
     table: &impl Table,
-) -> Result<Vec<Option<ScoreEntry>>, Problem> {
+) -> Result<Vec<Option<ScoreEntry>>, StorageError> {
     let rows = table.each(members.map(member_key).collect())?;
     rows.iter().map(|row| row.as_ref().map(read_entry).transpose()).collect()
 }

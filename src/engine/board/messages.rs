@@ -2,105 +2,128 @@
 
 use std::rc::Rc;
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::engine::base::ids::Revision;
+use crate::engine::base::json::to_json;
 use crate::engine::protocol::board_feed::BoardTop;
 use crate::engine::protocol::score_entry::RankedEntry;
 
 /// What one viewer knows.
 pub(super) struct LastSent {
     revision: Revision,
-    front: Rc<BoardTop>,
+    top: Rc<BoardTop>,
     me: Option<Value>,
 }
 
 /// The board at one revision, for any number of viewers.
 pub(super) struct ViewerMessages {
     revision: Revision,
-    front: Rc<BoardTop>,
-    /// Nearly all viewers were last told the same, so the fields that they share are written once.
-    written: Vec<(Option<Rc<BoardTop>>, String)>,
+    top: Rc<BoardTop>,
+    /// By what a viewer knew. Nearly all were last told the same, so it is written once for them all.
+    written: Vec<(Option<Rc<BoardTop>>, Rc<SharedFields>)>,
+}
+
+/// A message's fields that do not depend on who the viewer is.
+struct SharedFields {
+    /// As an object, which is never empty.
+    json: String,
+    is_news: bool,
+}
+
+impl SharedFields {
+    /// Makes one object of a viewer's own fields and these, without writing these again.
+    fn after(&self, own: OwnFields) -> String {
+        let own = to_json(&own);
+        [&own[..own.len() - 1], ",", &self.json[1..]].concat()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct OwnFields<'a> {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    revision: Revision,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    board_revision: Option<Revision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    me: Option<&'a Value>,
 }
 
 impl ViewerMessages {
-    pub fn new(revision: Revision, front: Rc<BoardTop>) -> Self {
-        Self { revision, front, written: Vec::new() }
+    pub fn new(revision: Revision, top: Rc<BoardTop>) -> Self {
+        Self { revision, top, written: Vec::new() }
     }
 
-    /// For a plain request. `me` is for a viewer with an invite.
+    /// The answer to a plain request. `me` is for a viewer with an invite.
     pub fn answer(&mut self, me: Option<&Value>) -> String {
-        let revision = self.revision.0;
-        format!(r#"{{"revision":{revision}{}{}}}"#, field_for(me), self.since(None))
+        self.since(None).after(OwnFields {
+            kind: None,
+            revision: self.revision,
+            board_revision: None,
+            me,
+        })
     }
 
-    /// A socket's next message, unless nothing that it shows has changed. It counts as told.
-    pub fn message(&mut self, told: &mut Option<LastSent>, me: Option<Value>) -> Option<String> {
-        let (front, board) = (self.front.clone(), self.revision.0);
-        let (kind, revision, own, shared) = match told {
-            None => ("snapshot", board, field_for(me.as_ref()), self.since(None)),
-            Some(told) => {
-                let own = field_for(me.as_ref().filter(|_| me != told.me));
-                ("update", told.revision.0 + 1, own, self.since(Some(&told.front)))
+    /// A socket's next message, unless nothing that it shows has changed. It counts as sent.
+    pub fn message(&mut self, last: &mut Option<LastSent>, me: Option<Value>) -> Option<String> {
+        let shared = self.since(last.as_ref().map(|it| &it.top));
+        let (kind, revision, new_me) = match last {
+            None => ("snapshot", self.revision, me.as_ref()),
+            Some(last) => {
+                last.top = self.top.clone();
+                ("update", Revision(last.revision.0 + 1), me.as_ref().filter(|_| me != last.me))
             }
         };
-        if own.is_empty() && shared == NO_CHANGES {
-            told.iter_mut().for_each(|told| told.front = front.clone());
+        if new_me.is_none() && !shared.is_news {
             return None;
         }
-        *told = Some(LastSent { revision: Revision(revision), front, me });
-        Some(format!(
-            r#"{{"type":"{kind}","revision":{revision},"boardRevision":{board}{own}{shared}}}"#
-        ))
+        let (kind, board_revision) = (Some(kind), Some(self.revision));
+        let text = shared.after(OwnFields { kind, revision, board_revision, me: new_me });
+        *last = Some(LastSent { revision, top: self.top.clone(), me });
+        Some(text)
     }
 
-    /// JSON fields, each after a comma.
-    fn since(&mut self, known: Option<&Rc<BoardTop>>) -> &str {
-        let address = |front: Option<&Rc<BoardTop>>| front.map(Rc::as_ptr);
-        let found = self.written.iter().position(|(it, _)| address(it.as_ref()) == address(known));
-        let at = found.unwrap_or_else(|| {
-            let fields =
-                known.map_or_else(|| all(&self.front), |known| changed(known, &self.front));
-            let text = fields.iter().map(|(name, value)| format!(r#","{name}":{value}"#)).collect();
-            self.written.push((known.cloned(), text));
-            self.written.len() - 1
-        });
-        &self.written[at].1
+    fn since(&mut self, known: Option<&Rc<BoardTop>>) -> Rc<SharedFields> {
+        let address = |top: Option<&Rc<BoardTop>>| top.map(Rc::as_ptr);
+        if let Some((_, shared)) =
+            self.written.iter().find(|(it, _)| address(it.as_ref()) == address(known))
+        {
+            return shared.clone();
+        }
+        let fields = known.map_or_else(|| all(&self.top), |known| changed(known, &self.top));
+        let is_news = fields.len() > 1 || fields.get("changes") != Some(&json!([]));
+        let shared = Rc::new(SharedFields { json: to_json(&fields), is_news });
+        self.written.push((known.cloned(), shared.clone()));
+        shared
     }
 }
 
-const NO_CHANGES: &str = r#","changes":[]"#;
-
-fn field_for(me: Option<&Value>) -> String {
-    me.map(|me| format!(r#","me":{me}"#)).unwrap_or_default()
-}
-
-fn heading(front: &BoardTop) -> Map<String, Value> {
-    let fields = [
-        ("title", json!(front.title)),
-        ("endsAt", json!(front.ends_at)),
-        ("ended", json!(front.ended)),
-    ];
+fn heading(top: &BoardTop) -> Map<String, Value> {
+    let fields =
+        [("title", json!(top.title)), ("endsAt", json!(top.ends_at)), ("ended", json!(top.ended))];
     fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
-fn all(front: &BoardTop) -> Map<String, Value> {
-    let mut fields = heading(front);
-    fields.insert("top".into(), front.top.iter().map(RankedEntry::view).collect());
+fn all(top: &BoardTop) -> Map<String, Value> {
+    let mut fields = heading(top);
+    fields.insert("top".into(), top.entries.iter().map(RankedEntry::view).collect());
     fields
 }
 
-fn changed(known: &BoardTop, front: &BoardTop) -> Map<String, Value> {
-    let (before, mut fields) = (heading(known), heading(front));
+fn changed(known: &BoardTop, top: &BoardTop) -> Map<String, Value> {
+    let (before, mut fields) = (heading(known), heading(top));
     fields.retain(|name, value| before[name] != *value);
-    let mut known_rows = known.top.iter().map(RankedEntry::view);
-    let rows = front.top.iter().map(RankedEntry::view);
+    let mut known_rows = known.entries.iter().map(RankedEntry::view);
+    let rows = top.entries.iter().map(RankedEntry::view);
     fields.insert(
         "changes".into(),
         rows.filter(|row| known_rows.next().as_ref() != Some(row)).collect(),
     );
-    if front.top.len() < known.top.len() {
-        fields.insert("length".into(), json!(front.top.len()));
+    if top.entries.len() < known.entries.len() {
+        fields.insert("length".into(), json!(top.entries.len()));
     }
     fields
 }

@@ -5,8 +5,7 @@ use std::ops::Range;
 use indexset::BTreeSet;
 
 use crate::engine::base::ids::Subject;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{Record, Table, after, under, unreadable};
+use crate::engine::base::storage::{Record, StorageError, Table, after, under};
 use crate::engine::protocol::score::Score;
 use crate::engine::protocol::score_entry::{RankedEntry, ScoreEntry};
 
@@ -33,9 +32,10 @@ impl RankKey {
         format!("{ORDER}{:032x}", self.0.rotate_left(64))
     }
 
-    fn of_row(row: &str) -> Result<Self, Problem> {
+    fn of_row(row: &str) -> Result<Self, StorageError> {
         let digits = row.strip_prefix(ORDER).unwrap_or_default();
-        let swapped = u128::from_str_radix(digits, 16).map_err(|error| unreadable(row, error))?;
+        let swapped = u128::from_str_radix(digits, 16)
+            .map_err(|error| StorageError::unreadable(row, error))?;
         Ok(Self(swapped.rotate_left(64)))
     }
 }
@@ -47,7 +47,7 @@ pub(super) struct RankIndex {
 }
 
 impl RankIndex {
-    pub fn restore(table: &impl Table) -> Result<Self, Problem> {
+    pub fn restore(table: &impl Table) -> Result<Self, StorageError> {
         let (mut order, mut rest) = (Self::default(), under(ORDER));
         loop {
             let rows = table.keys(&rest.start..&rest.end, RESTORED_AT_ONCE)?;
@@ -81,7 +81,7 @@ impl RankIndex {
         &self,
         places: Range<usize>,
         table: &impl Table,
-    ) -> Result<Vec<Subject>, Problem> {
+    ) -> Result<Vec<Subject>, StorageError> {
         let keys = places.map_while(|place| self.keys.get_index(place)).map(|key| key.row());
         table.each(keys.collect())?.iter().flatten().map(Record::read).collect()
     }

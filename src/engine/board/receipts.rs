@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::Revision;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{Rows, Writes, under};
+use crate::engine::base::problem::Code;
+use crate::engine::base::storage::{StorageError, Table, Writes, under};
 use crate::engine::base::time::{DAY, Instant};
 
 const EXPIRIES: &str = "~expiry/";
@@ -35,25 +36,27 @@ impl IdempotencyKey {
         Self { key, request }
     }
 
-    pub fn earlier_answer(&self, rows: &impl Rows) -> Result<Option<Value>, Problem> {
-        match rows.get::<WriteReceipt>(&receipt_row(&self.key))? {
+    pub fn earlier_answer(&self, table: &impl Table) -> Result<Option<Value>, Failure> {
+        match table.get::<WriteReceipt>(&receipt_row(&self.key))? {
             Some(receipt) if receipt.request != self.request => Err(Code::IdempotencyKeyReused
-                .because("that Idempotency-Key was used for a different write")),
+                .because("that Idempotency-Key was used for a different write")
+                .into()),
             receipt => Ok(receipt.map(|it| it.answer)),
         }
     }
 
-    /// Keeps the answer, which was given at `revision`.
-    pub fn settle(
+    /// Adds the rows that keep the answer, which was given at `revision`.
+    pub fn keep(
         self,
         answer: &Value,
         revision: Revision,
-        rows: &impl Rows,
+        writes: &mut Writes,
+        table: &impl Table,
         now: Instant,
-    ) -> Result<Writes, Problem> {
-        let (Self { key, request }, mut writes) = (self, Writes::default());
+    ) -> Result<(), StorageError> {
+        let Self { key, request } = self;
         let (all, first_in_date) = (under(EXPIRIES), expiry_row(now, ""));
-        for old in rows.range(&all.start..&all.end, CLEARED_AT_ONCE)? {
+        for old in table.range(&all.start..&all.end, CLEARED_AT_ONCE)? {
             let (key, Revision(given_at)): (String, _) = old.read()?;
             if old.key < first_in_date || given_at + WRITES_KEPT < revision.0 {
                 writes.delete.extend([receipt_row(&key), old.key]);
@@ -61,7 +64,7 @@ impl IdempotencyKey {
         }
         writes.set(receipt_row(&key), Some(&WriteReceipt { request, answer: answer.clone() }));
         writes.set(expiry_row(now + DAY, &key), Some(&(&key, revision)));
-        Ok(writes)
+        Ok(())
     }
 }
 

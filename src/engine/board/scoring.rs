@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::member_rows::{load_entry, member_key, row_value};
 use super::rank_index::{RankIndex, RankKey};
 use super::receipts::IdempotencyKey;
-use super::{Board, MAX_MEMBERS};
+use super::state::{Board, MAX_MEMBERS};
+use crate::engine::base::durable::Step;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::storage::{Table, Writes};
 use crate::engine::base::time::Instant;
@@ -13,65 +15,61 @@ use crate::engine::protocol::board_feed::ScoreChange;
 use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
 
 impl Board {
-    /// Answers with the score, the rank and the revision. A retry under `key` gets the same answer.
+    /// Changes a score, and answers with the score, the rank and the revision. A retry under `key` gets
+    /// the same answer.
     pub fn write(
         &mut self,
         write: ScoreWrite,
         key: Option<&str>,
         table: &impl Table,
         now: Instant,
-    ) -> Result<Value, Problem> {
-        let claim = key.map(|key| IdempotencyKey::new(key, &json!(write).to_string()));
-        self.writing(claim, table, now, |board| {
-            let before = load_entry(&write.member, table)?;
-            board.check_space(usize::from(
-                before.is_none() && !matches!(write.scoring, Scoring::Remove),
-            ))?;
-            let (member, mut writes) = (write.member.clone(), Writes::default());
-            let after = board.apply(write, before.as_ref(), &mut writes, table)?;
-            let order = board.order(table)?;
-            let after = after.map(|entry| order.ranked(entry));
-            if !writes.is_empty() {
-                board.publish(
-                    Some(ScoreChange { member, before, after: after.clone() }),
-                    writes,
-                    table,
-                )?;
-            }
-            let (score, rank) = after.map(|it| (it.entry.score, it.rank)).unzip();
-            Ok(json!({ "score": score, "rank": rank, "revision": board.head.revision }))
-        })
+    ) -> Result<Step<Value>, Failure> {
+        let key = key.map(|key| IdempotencyKey::new(key, &json!(write).to_string()));
+        if let Some(answer) = self.begin_write(key.as_ref(), table, now)? {
+            return Ok(Step::new(answer, Writes::default()));
+        }
+        let before = load_entry(&write.member, table)?;
+        let is_newcomer = before.is_none() && !matches!(write.scoring, Scoring::Remove);
+        self.check_space(usize::from(is_newcomer))?;
+
+        let (member, mut writes) = (write.member.clone(), Writes::default());
+        let after = self.apply(write, before.as_ref(), &mut writes, table)?;
+        let order = self.order(table)?;
+        let after = after.map(|entry| order.ranked(entry));
+        if !writes.is_empty() {
+            self.publish(Some(ScoreChange { member, before, after: after.clone() }), &mut writes);
+        }
+        let (score, rank) = after.map(|it| (it.entry.score, it.rank)).unzip();
+        let answer = json!({ "score": score, "rank": rank, "revision": self.head.revision });
+        if let Some(key) = key {
+            key.keep(&answer, self.head.revision, &mut writes, table, now)?;
+        }
+        Ok(Step::new(answer, writes))
     }
 
-    /// What comes before and after every write.
-    pub(super) fn writing(
+    /// Checks that the board takes a write now, and makes the frozen copies that must not include it.
+    /// If the write has been made before, returns the answer that it had.
+    pub(super) fn begin_write(
         &mut self,
-        claim: Option<IdempotencyKey>,
+        key: Option<&IdempotencyKey>,
         table: &impl Table,
         now: Instant,
-        write: impl FnOnce(&mut Self) -> Result<Value, Problem>,
-    ) -> Result<Value, Problem> {
-        if let Some(answer) =
-            claim.as_ref().map_or(Ok(None), |claim| claim.earlier_answer(table))?
-        {
+    ) -> Result<Option<Value>, Failure> {
+        if let answer @ Some(_) = key.map_or(Ok(None), |key| key.earlier_answer(table))? {
             return Ok(answer);
         }
         let (settings, (meter, as_of)) = (&self.listing.settings, &mut self.allowance);
         if settings.has_ended(now) {
-            return Err(Code::BoardEnded.because("the board has ended, and is read-only"));
+            return Err(Code::BoardEnded.because("the board has ended, and is read-only").into());
         }
         meter.refill(settings.writes_per_minute, settings.write_burst(), now - *as_of);
         *as_of = now.max(*as_of);
         if !meter.try_take() {
             let detail = format!("writesPerMinute: the board takes {}", settings.writes_per_minute);
-            return Err(Code::TooManyWrites.because(detail));
+            return Err(Code::TooManyWrites.because(detail).into());
         }
         self.freeze_due(table, now)?;
-        let answer = write(self)?;
-        if let Some(claim) = claim {
-            self.store(&claim.settle(&answer, self.head.revision, table, now)?, table)?;
-        }
-        Ok(answer)
+        Ok(None)
     }
 
     pub(super) fn check_space(&self, newcomers: usize) -> Result<(), Problem> {
@@ -88,7 +86,7 @@ impl Board {
         before: Option<&ScoreEntry>,
         writes: &mut Writes,
         table: &impl Table,
-    ) -> Result<Option<ScoreEntry>, Problem> {
+    ) -> Result<Option<ScoreEntry>, Failure> {
         let score = match scoring {
             Scoring::Add(more) => {
                 let sum = before.map(|it| it.score).unwrap_or_default().plus(more);

@@ -77,7 +77,8 @@ impl<'a> Sheet<'a> {
             })
     }
 
-    /// Two stray quotes make one cell of all the rows between them.
+    /// Whether a cell seems to hold further rows. Two stray quotes make one cell of all the rows
+    /// between them.
     fn is_like_a_row(&self, line: &str) -> bool {
         let cell = |at| line.split(char::from(self.delimiter)).nth(at).unwrap_or_default().trim();
         !cell(self.member).is_empty() && Score::parse(cell(self.score), true).is_ok()
@@ -103,7 +104,8 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// A spreadsheet takes a long id for a number, and saves it rounded.
+/// Reads a member's id. It refuses one that a spreadsheet has taken for a number, and saved
+/// rounded.
 fn member(cell: &str) -> Result<Subject, &'static str> {
     let is_number = |(mantissa, _): (&str, _)| mantissa.replace(',', ".").parse::<f64>().is_ok();
     if cell.split_once("E+").is_some_and(is_number) {

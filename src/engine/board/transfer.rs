@@ -8,10 +8,12 @@ use serde_json::{Value, json};
 use super::member_rows::{MEMBERS, load_entries, read_entry};
 use super::receipts::IdempotencyKey;
 use super::sheet::{self, ImportRow, Sheet};
-use super::{Board, MAX_MEMBERS};
+use super::state::{Board, MAX_MEMBERS};
+use crate::engine::base::durable::Step;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{Generation, Subject};
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{Table, Writes, after, under};
+use crate::engine::base::storage::{StorageError, Table, Writes, after, under};
 use crate::engine::base::time::Instant;
 use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
 
@@ -39,47 +41,58 @@ enum ExportPosition {
 }
 
 impl Board {
-    /// The file is read twice, so that nothing is written until all of it is known to be good.
+    /// Sets the score of every member in a CSV file. The file is read twice, so that nothing is written
+    /// until all of it is known to be good.
     pub fn import(
         &mut self,
         text: &str,
         key: Option<&str>,
         table: &impl Table,
         now: Instant,
-    ) -> Result<Value, Problem> {
-        self.writing(key.map(|key| IdempotencyKey::new(key, text)), table, now, |board| {
-            let sheet = Sheet::open(text)?;
-            let imported = count_distinct(&sheet)?;
-            if board.head.members + imported > MAX_MEMBERS {
-                let mut newcomers = 0;
-                in_batches(&sheet, table, |batch| {
-                    newcomers += batch.iter().filter(|(_, before)| before.is_none()).count();
-                    Ok(())
-                })?;
-                board.check_space(newcomers)?;
+    ) -> Result<Step<Value>, Failure> {
+        let key = key.map(|key| IdempotencyKey::new(key, text));
+        if let Some(answer) = self.begin_write(key.as_ref(), table, now)? {
+            return Ok(Step::new(answer, Writes::default()));
+        }
+        let sheet = Sheet::open(text)?;
+        let imported = count_distinct(&sheet)?;
+        if self.head.members + imported > MAX_MEMBERS {
+            self.check_space(count_newcomers(&sheet, table)?)?;
+        }
+        table.atomically(|| {
+            let mut writes = Writes::default();
+            if self.store_scores(&sheet, table)? {
+                self.publish(None, &mut writes);
             }
-
-            let mut has_changed = false;
-            in_batches(&sheet, table, |batch| {
-                let mut writes = Writes::default();
-                for (ImportRow { member, name, score, .. }, before) in batch {
-                    let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
-                    board.apply(write, before.as_ref(), &mut writes, table)?;
-                }
-                has_changed |= !writes.is_empty();
-                writes.delete.sort_unstable();
-                writes.put.sort_unstable_by(|a, b| a.key.cmp(&b.key));
-                board.store(&writes, table)
-            })?;
-            if has_changed {
-                board.publish(None, Writes::default(), table)?;
+            let (members, revision) = (self.head.members, self.head.revision);
+            let answer = json!({ "imported": imported, "members": members, "revision": revision });
+            if let Some(key) = key {
+                key.keep(&answer, revision, &mut writes, table, now)?;
             }
-            let (members, revision) = (board.head.members, board.head.revision);
-            Ok(json!({ "imported": imported, "members": members, "revision": revision }))
+            self.store_part(&writes, table)?;
+            Ok(Step::new(answer, Writes::default()))
         })
     }
 
-    /// Between two pages a member could move across the break, so a large live board goes by id.
+    /// Stores every row of the sheet, and returns whether any score or name has changed.
+    fn store_scores(&mut self, sheet: &Sheet, table: &impl Table) -> Result<bool, Failure> {
+        let mut has_changed = false;
+        in_batches(sheet, table, |batch| {
+            let mut writes = Writes::default();
+            for (ImportRow { member, name, score, .. }, before) in batch {
+                let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
+                self.apply(write, before.as_ref(), &mut writes, table)?;
+            }
+            has_changed |= !writes.is_empty();
+            writes.delete.sort_unstable();
+            writes.put.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+            Ok(self.store_part(&writes, table)?)
+        })?;
+        Ok(has_changed)
+    }
+
+    /// Starts an export, in order of rank. A large live board goes by id instead, since a member
+    /// could move across the break between two pages.
     pub fn begin_export(&self, now: Instant) -> Export {
         let holds_still =
             self.listing.settings.has_ended(now) || self.head.members < EXPORTED_AT_ONCE;
@@ -96,9 +109,9 @@ impl Board {
         &self,
         Export { generation, rest }: Export,
         table: &impl Table,
-    ) -> Result<(String, Option<Export>), Problem> {
+    ) -> Result<(String, Option<Export>), Failure> {
         if generation != self.listing.generation {
-            return Err(Problem::unknown_board());
+            return Err(Problem::unknown_board().into());
         }
         let (lines, rest) = match rest {
             ExportPosition::FromPlace(first) => {
@@ -109,7 +122,7 @@ impl Board {
                 let rows = table.range(&start..&end, EXPORTED_AT_ONCE)?;
                 let lines = rows.iter().map(|row| Ok(self.order(table)?.ranked(read_entry(row)?)));
                 let start = rows.last().map_or(start, |last| after(&last.key));
-                (lines.collect::<Result<Vec<_>, Problem>>()?, ExportPosition::ById(start..end))
+                (lines.collect::<Result<Vec<_>, StorageError>>()?, ExportPosition::ById(start..end))
             }
         };
         let has_more = lines.len() == EXPORTED_AT_ONCE;
@@ -141,6 +154,15 @@ fn count_distinct(sheet: &Sheet) -> Result<usize, Problem> {
     Ok(hashes.len())
 }
 
+fn count_newcomers(sheet: &Sheet, table: &impl Table) -> Result<usize, Failure> {
+    let mut newcomers = 0;
+    in_batches(sheet, table, |batch| {
+        newcomers += batch.iter().filter(|(_, before)| before.is_none()).count();
+        Ok(())
+    })?;
+    Ok(newcomers)
+}
+
 fn hash(member: &Subject) -> u64 {
     let mut hasher = DefaultHasher::new();
     member.as_str().hash(&mut hasher);
@@ -151,8 +173,8 @@ fn hash(member: &Subject) -> u64 {
 fn in_batches(
     sheet: &Sheet,
     table: &impl Table,
-    mut take: impl FnMut(Vec<(ImportRow, Option<ScoreEntry>)>) -> Result<(), Problem>,
-) -> Result<(), Problem> {
+    mut take: impl FnMut(Vec<(ImportRow, Option<ScoreEntry>)>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let mut lines = sheet.lines();
     loop {
         let (mut batch, mut bytes) = (Vec::new(), 0);

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::Mac;
 
 use super::keys::Keys;
-use crate::engine::base::ids::{EventId, Generation, Number, Subject};
+use crate::engine::base::ids::{EventId, Generation, Number, Subject, TicketId};
 use crate::engine::base::problem::{Code, Problem};
 
 const FORMAT: &str = "1";
@@ -73,6 +73,10 @@ impl Ticket {
     /// The same place under the current key, so that the old key can be retired.
     pub fn reissue(&self, keys: &Keys, event: &EventId) -> Option<String> {
         self.outdated.then(|| Self::sign(keys, event, self.generation, self.number, self.subject()))
+    }
+
+    pub fn id(&self) -> TicketId {
+        TicketId { generation: self.generation, number: self.number }
     }
 
     pub fn generation(&self) -> Generation {

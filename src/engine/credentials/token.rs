@@ -38,7 +38,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// `sub` is the member, if the visitor is one.
+    /// The claims for an admission. `sub` is the member, if the visitor is one.
     pub fn new(
         event: &EventId,
         generation: Generation,

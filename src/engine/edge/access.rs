@@ -53,6 +53,14 @@ impl Role {
             patch.as_object().is_some_and(|fields| fields.keys().all(|name| name == "stock"));
         if self == Self::Admin || is_stock_only { Ok(()) } else { Err(origin_only()) }
     }
+
+    /// Cuts the answer to a change down to what this role may read. An origin sees only what it can set.
+    pub fn may_see(self, mut settings: Value) -> Value {
+        if let (Self::Origin, Some(fields)) = (self, settings.as_object_mut()) {
+            fields.retain(|name, _| matches!(name.as_str(), "id" | "stock"));
+        }
+        settings
+    }
 }
 
 fn read_only() -> Problem {

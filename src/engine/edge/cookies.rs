@@ -3,10 +3,10 @@
 use cookie::Cookie;
 use cookie::time::Duration;
 
-use super::api::MAX_HOLD_SECONDS;
 use crate::engine::base::ids::EventId;
 use crate::engine::base::urls::host_name;
 use crate::engine::settings::event::Event;
+use crate::engine::settings::limits::MAX_HOLD_SECONDS;
 use crate::engine::settings::site::{CookieSettings, SameSite};
 use crate::engine::standing::body::Standing;
 

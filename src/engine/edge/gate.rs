@@ -3,6 +3,8 @@
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use super::api::V1;
+use super::request::Request;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::Instant;
 use crate::engine::base::urls::{bare_origin, web_url};
@@ -13,18 +15,8 @@ use crate::engine::settings::event::Event;
 use crate::engine::settings::routes::Target;
 use crate::engine::settings::state::State;
 
-/// A request, as far as the gate needs to see it. Each header costs a call, so it asks as it goes.
-pub trait GateRequest {
-    fn method(&self) -> &str;
-    fn host(&self) -> &str;
-    fn path(&self) -> &str;
-    fn header(&self, name: &'static str) -> Option<String>;
-    fn address(&self) -> Option<IpAddr>;
-    fn is_verified_bot(&self) -> bool;
-}
-
 /// The event whose token this request needs, if any.
-pub fn guard(catalog: &Catalog, request: &impl GateRequest) -> Result<Option<Rc<Event>>, Problem> {
+pub fn guard(catalog: &Catalog, request: &Request) -> Result<Option<Rc<Event>>, Problem> {
     let ambiguous =
         || Code::AmbiguousPath.because("servers would disagree on what this path means");
     let target = Target::new(request.host(), request.path()).ok_or_else(ambiguous)?;
@@ -38,7 +30,7 @@ pub fn guard(catalog: &Catalog, request: &impl GateRequest) -> Result<Option<Rc<
     }
 }
 
-fn is_bypassed(event: &Event, target: &Target, request: &impl GateRequest) -> bool {
+fn is_bypassed(event: &Event, target: &Target, request: &Request) -> bool {
     let bypass = &event.settings.bypass;
     let is_listed =
         |address: IpAddr| bypass.cidrs.iter().any(|cidr| cidr.0.contains(&address.to_canonical()));
@@ -48,14 +40,14 @@ fn is_bypassed(event: &Event, target: &Target, request: &impl GateRequest) -> bo
         || (bypass.verified_bots && request.is_verified_bot())
 }
 
-fn is_preflight(request: &impl GateRequest) -> bool {
+fn is_preflight(request: &Request) -> bool {
     request.method() == "OPTIONS"
         && request.header("origin").is_some()
         && request.header("access-control-request-method").is_some()
 }
 
 /// Whether a person is about to look at the answer. Only such a request takes a place.
-pub fn is_navigation(request: &impl GateRequest) -> bool {
+pub fn is_navigation(request: &Request) -> bool {
     let wants_page = || request.header("accept").is_some_and(|accept| accept.contains("text/html"));
     request.method() == "GET"
         && request.header("sec-purpose").is_none()
@@ -104,6 +96,13 @@ pub fn local_location(path: &str) -> Result<String, Problem> {
         "{guard}{}",
         percent_encoding::utf8_percent_encode(path, percent_encoding::CONTROLS)
     ))
+}
+
+/// Where to send someone for whom a slot is free, on their way to the path `wanted`.
+pub fn enter_location(event: &Event, wanted: &str) -> String {
+    let query =
+        form_urlencoded::Serializer::new(String::new()).append_pair("return", wanted).finish();
+    format!("{V1}/events/{}/enter?{query}", event.id)
 }
 
 /// Where to send someone to get an invite, on their way to the URL `wanted`.

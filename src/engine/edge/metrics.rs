@@ -1,7 +1,7 @@
 //! Every event's and board's figures in Prometheus's text format.
 
 use crate::engine::base::ids::{BoardId, EventId};
-use crate::engine::protocol::board::BoardStats;
+use crate::engine::protocol::board::BoardReport;
 use crate::engine::protocol::room::Report;
 use crate::engine::protocol::telemetry::{LATENCY_BOUNDS, Latency};
 
@@ -19,25 +19,25 @@ const ROOM_FIGURES: &[Figure<Report>] = &[
     ("admitted_total", "Sessions started.", |it| it.stats.admitted.into()),
     ("missed_total", "Places passed over and slots that lapsed.", |it| it.stats.missed.into()),
     ("released_total", "Sessions ended early.", |it| it.stats.released.into()),
-    ("room_calls_total", "Requests that reached the Room.", |it| it.stats.room_calls),
-    ("rows_written_total", "Rows that the Room wrote.", |it| it.stats.rows_written),
+    ("room_calls_total", "Requests that reached the Room.", |it| it.work_since_start.room_calls),
+    ("rows_written_total", "Rows that the Room wrote.", |it| it.work_since_start.rows_written),
 ];
 
-const BOARD_FIGURES: &[Figure<BoardStats>] = &[
-    ("board_members", "Members on the board.", |it| it.members.into()),
-    ("board_viewers", "Open sockets.", |it| it.viewers.into()),
-    ("board_writes_total", "Writes that were taken.", |it| it.writes),
-    ("board_messages_total", "Snapshots and updates sent to viewers.", |it| it.messages),
-    ("board_snapshots_total", "Snapshots sent to viewers.", |it| it.snapshots),
-    ("board_resyncs_total", "Snapshots asked for after a gap or a drop.", |it| it.resyncs),
-    ("board_calls_total", "Requests that reached the Board.", |it| it.board_calls),
-    ("board_rows_written_total", "Rows that the Board wrote.", |it| it.rows_written),
+const BOARD_FIGURES: &[Figure<BoardReport>] = &[
+    ("board_members", "Members on the board.", |it| it.stats.members.into()),
+    ("board_viewers", "Open sockets.", |it| it.stats.viewers.into()),
+    ("board_writes_total", "Writes that were taken.", |it| it.stats.writes),
+    ("board_messages_total", "Snapshots and updates sent to viewers.", |it| it.stats.messages),
+    ("board_snapshots_total", "Snapshots sent to viewers.", |it| it.stats.snapshots),
+    ("board_resyncs_total", "Snapshots asked for after a gap or a drop.", |it| it.stats.resyncs),
+    ("board_calls_total", "Requests that reached the Board.", |it| it.stats.board_calls),
+    ("board_rows_written_total", "Rows that the Board wrote.", |it| it.stats.rows_written),
 ];
 
-/// An object that did not answer has no report. Ids and problem codes need no escaping.
+/// Writes the page. An object that did not answer has no report. Ids and codes need no escaping.
 pub fn exposition(
     rooms: &[(EventId, Option<Report>)],
-    boards: &[(BoardId, Option<BoardStats>)],
+    boards: &[(BoardId, Option<BoardReport>)],
 ) -> String {
     let mut page = MetricsText::default();
 
@@ -55,7 +55,7 @@ pub fn exposition(
     let boards =
         page.objects("board", ("board_up", "Whether the Board answered."), BOARD_FIGURES, boards);
     page.family("board_write_latency_seconds", "histogram", "Writes, until they are durable.");
-    boards.iter().for_each(|(board, stats)| page.histogram(board, &stats.write_latency));
+    boards.iter().for_each(|(board, report)| page.histogram(board, &report.write_latency));
     page.text
 }
 
@@ -66,7 +66,7 @@ struct MetricsText {
 }
 
 impl MetricsText {
-    /// Returns those that answered, each with its label.
+    /// Writes the figures of one kind of object. Returns those that answered, each with its label.
     fn objects<'a, T>(
         &mut self,
         kind: &str,

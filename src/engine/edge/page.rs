@@ -6,7 +6,8 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use sha2::{Digest, Sha256};
 
-use super::theme::{self, Theme};
+use super::theme::{self, Theme, template_fault};
+use crate::engine::base::json::to_json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{MINUTE, Millis, SECOND};
 use crate::engine::protocol::batch::Expiry;
@@ -52,7 +53,8 @@ impl WaitingPage {
         }
     }
 
-    /// Nothing loads from elsewhere but the challenge, and what the operator has asked for.
+    /// The policy to send. It lets nothing load from elsewhere but the challenge, and what the operator
+    /// has asked for.
     pub fn content_security_policy(&self, page: &PageSettings, host: &str) -> String {
         let widget =
             matches!(self, Self::Challenge).then(|| format!(" {TURNSTILE}; frame-src {TURNSTILE}"));
@@ -81,33 +83,35 @@ impl WaitingPage {
         Some((sleep / SECOND).max(1))
     }
 
-    /// `location` is the page that the visitor wants. If the operator's template fails, the
-    /// built-in one stands in, so that a slip in it stops no sale.
+    /// Renders the page. `location` is where the visitor wants to go.
+    ///
+    /// If the operator's template fails, `on_fault` is called and the built-in one stands in, so that
+    /// a slip in it stops no sale.
     pub fn render(
         &self,
         theme: &Theme,
         event: &Event,
         language: Language,
         location: &str,
+        on_fault: impl FnOnce(),
     ) -> Result<String, Problem> {
         let context = self.context(theme, event, language, location);
-        let html = theme.render(event.settings.page.template.as_ref(), context.clone());
-        html.or_else(|_| theme.render(None, context))
-            .map_err(|error| Code::Misconfigured.because(format!("the waiting page: {error}")))
+        let own =
+            event.settings.page.template.as_deref().map(|it| theme.render(Some(it), &context));
+        let own = own.and_then(|html| html.map_err(|_| on_fault()).ok());
+        let html = own.map_or_else(|| theme.render(None, &context), Ok);
+        html.map_err(|error| Code::Misconfigured.because(format!("the waiting page: {error}")))
     }
 
-    /// Unlike a visitor, an operator is told what is wrong with their template.
+    /// Renders the page for an operator, who is told what is wrong with their template.
     pub fn preview(
         &self,
         theme: &Theme,
         event: &Event,
         language: Language,
     ) -> Result<String, Problem> {
-        let html = theme.render(
-            event.settings.page.template.as_ref(),
-            self.context(theme, event, language, "/"),
-        );
-        html.map_err(|error| Code::InvalidSettings.because(format!("page.template: {error}")))
+        let context = self.context(theme, event, language, "/");
+        theme.render(event.settings.page.template.as_deref(), &context).map_err(template_fault)
     }
 
     fn context(&self, theme: &Theme, event: &Event, language: Language, location: &str) -> Value {
@@ -134,11 +138,11 @@ impl WaitingPage {
             event.settings.turnstile.as_ref().filter(|_| matches!(self, Self::Challenge));
         context! {
                     lang => language.tag(),
-                    strings => serde_json::to_string(&strings).unwrap_or_default(),
+                    strings => to_json(&strings),
                     t => Serde(strings),
                     logoUrl => page.logo_url.clone(),
                     color => page.color.clone(),
-                    themeCss => theme::css(page).map(Value::from_safe_string),
+                    themeCss => theme::css(page),
                     stock => event.settings.stock.map(grouped),
                     opensInMinutes => opens_in.map(|wait| wait.div_ceil(MINUTE)),
                     refusal => Serde(refusal),
@@ -147,7 +151,7 @@ impl WaitingPage {
                     event => event.id.as_str(),
                     title => event.settings.title.clone(),
                     state => self.state(),
-                    standingJson => serde_json::to_string(&standing).unwrap_or_default(),
+                    standingJson => to_json(&standing),
                     standing => Serde(standing),
                     position,
                     etaMinutes => eta.map(|eta| eta.div_ceil(MINUTE)),
@@ -169,7 +173,7 @@ impl WaitingPage {
                 Status::Prequeue { .. } => "prequeue",
                 Status::Queued { .. } if standing.paused => "paused",
                 Status::Queued { .. } => "queued",
-                Status::Admitted { .. } => "admitted",
+                Status::Admitted(_) => "admitted",
                 Status::Expired { .. } => "expired",
                 Status::Closed { .. } => "closed",
             },

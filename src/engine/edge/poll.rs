@@ -1,63 +1,118 @@
-//! Decides whether a poll needs the Room, and answers those that do not.
+//! The steps of a poll.
+//!
+//! 1. The edge gets as fresh a snapshot as [`RoomLink::look_up`] asks for.
+//! 2. [`Poll::begin`] answers from that snapshot, if the visitor is behind the call line.
+//! 3. Otherwise the Room is asked, and [`Poll::finish`] reads its answer, or does without one.
 
 use std::rc::Rc;
 
 use fastrand::Rng;
 
-use crate::engine::base::ids::{Place, TicketId};
-use crate::engine::base::problem::{Code, Problem};
+use super::input::LongPoll;
+use crate::engine::base::ids::{Place, Revision, TicketId};
+use crate::engine::base::problem::Problem;
 use crate::engine::base::time::Instant;
-use crate::engine::credentials::ticket::Ticket;
-use crate::engine::protocol::batch::{Expiry, Op};
+use crate::engine::protocol::batch::{Expiry, Op, RoomAnswer};
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::relay::room_link::RoomLink;
+use crate::engine::standing::body::Standing;
+use crate::engine::standing::draft::Draft;
 use crate::engine::standing::status::Status;
 
-/// A status, and the snapshot that it was worked out from.
-pub type Answer = Result<(Status, Rc<Snapshot>), Problem>;
+#[derive(Clone, Copy, Debug)]
+pub struct Poll(pub TicketId);
 
-impl From<&Ticket> for TicketId {
-    fn from(ticket: &Ticket) -> Self {
-        Self { generation: ticket.generation(), number: ticket.number() }
-    }
+pub enum PollStep {
+    Answer(Result<Draft, Problem>),
+    AskRoom(Op),
 }
 
-impl TicketId {
-    pub fn op(self) -> Op {
-        Op::Poll(self.generation, self.number)
+impl Poll {
+    pub fn begin<W>(self, link: &RoomLink<W>, now: Instant, rng: &mut Rng) -> PollStep {
+        // A Room that is down will have enough to do when it returns, without everyone asking.
+        if link.is_cut_off(now) {
+            return PollStep::Answer(self.answer_in_outage(link, now, rng));
+        }
+        match link.snapshot.last().and_then(|snapshot| self.answer_from(snapshot, rng)) {
+            Some(draft) => PollStep::Answer(Ok(draft)),
+            None => PollStep::AskRoom(self.op()),
+        }
     }
 
-    /// `None` if the Room must be asked. The hop has just had its chance to refresh its snapshot.
-    pub fn answer_alone<W>(
+    pub fn op(self) -> Op {
+        Op::Poll(self.0.generation, self.0.number)
+    }
+
+    /// Reads the Room's answer, which is `None` if the call failed.
+    pub fn finish<W>(
+        self,
+        answer: Option<RoomAnswer>,
+        link: &RoomLink<W>,
+        now: Instant,
+        rng: &mut Rng,
+    ) -> Result<Draft, Problem> {
+        match answer {
+            Some(RoomAnswer { outcome, snapshot }) => {
+                Draft::of(outcome, self.0.number, snapshot, rng)
+            }
+            None => self.answer_in_outage(link, now, rng),
+        }
+    }
+
+    /// `None` if only the Room can tell.
+    fn answer_from(self, snapshot: &Rc<Snapshot>, rng: &mut Rng) -> Option<Draft> {
+        let TicketId { generation, number } = self.0;
+        let predates_ticket = (snapshot.generation, snapshot.issued) < (generation, number);
+        let status = if generation < snapshot.generation {
+            Status::Expired { reason: Expiry::Reset }
+        } else if predates_ticket || snapshot.voided.contains(Place(number.0)) {
+            return None;
+        } else {
+            let place = snapshot.place_of(number);
+            (place > snapshot.timetable.line).then(|| Status::uncalled(place, snapshot, rng))?
+        };
+        Some(Draft { status, snapshot: snapshot.clone() })
+    }
+
+    fn answer_in_outage<W>(
         self,
         link: &RoomLink<W>,
         now: Instant,
         rng: &mut Rng,
-    ) -> Option<Answer> {
-        // A Room that is down will have enough to do when it returns, without everyone asking.
-        if link.is_cut_off(now) {
-            return Some(self.answer_in_outage(link, now, rng));
-        }
-        let snapshot = link.snapshot.last()?;
-        let predates_ticket =
-            (snapshot.generation, snapshot.issued) < (self.generation, self.number);
-        let status = if self.generation < snapshot.generation {
-            Status::Expired { reason: Expiry::Reset }
-        } else if predates_ticket || snapshot.voided.contains(Place(self.number.0)) {
-            return None;
-        } else {
-            let place = snapshot.place_of(self.number);
-            (place > snapshot.timetable.line).then(|| Status::uncalled(place, snapshot, rng))?
-        };
-        Some(Ok((status, snapshot.clone())))
-    }
-
-    pub fn answer_in_outage<W>(self, link: &RoomLink<W>, now: Instant, rng: &mut Rng) -> Answer {
-        let snapshot =
-            link.snapshot.last().filter(|snapshot| snapshot.generation == self.generation);
-        let snapshot =
-            snapshot.ok_or_else(|| Code::Unavailable.because("the room cannot be reached"))?;
+    ) -> Result<Draft, Problem> {
+        let snapshot = link.snapshot.last().filter(|it| it.generation == self.0.generation);
+        let snapshot = snapshot.ok_or_else(Problem::room_unreachable)?.clone();
         let outage = link.snapshot.outage.duration(now).unwrap_or(0);
-        Ok((Status::during_outage(self.number, snapshot, outage, rng), snapshot.clone()))
+        Ok(Draft { status: Status::during_outage(self.0.number, &snapshot, outage, rng), snapshot })
+    }
+}
+
+/// Whether a long poll, which has just been answered as a plain one, is worth holding.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// There is news already, or no more to come.
+    NoNeed,
+    /// The Room cannot be reached.
+    NoUse,
+    /// Until there is news after this revision.
+    After(Revision),
+}
+
+impl Hold {
+    pub fn decide<W>(
+        asked: LongPoll,
+        standing: &Standing,
+        link: &RoomLink<W>,
+        now: Instant,
+    ) -> Self {
+        let seen = asked.cursor.map_or(standing.revision, |cursor| cursor.min(standing.revision));
+        let has_changed = link.snapshot.last().is_some_and(|it| it.changed_at > seen);
+        if standing.status.next_poll().is_none() || has_changed || asked.wait == 0 {
+            Self::NoNeed
+        } else if link.is_cut_off(now) {
+            Self::NoUse
+        } else {
+            Self::After(seen)
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::request::Request;
+use super::theme::Theme;
 use crate::engine::base::draw::Placing;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::settings::event::Event;
@@ -36,4 +38,20 @@ pub fn summary(event: &Event, snapshot: &Snapshot) -> Value {
         summary["draw"] = json!({ "seedHash": event.seed.hash() });
     }
     summary
+}
+
+/// What an embedded queue needs in order to look like the waiting page.
+pub fn appearance(request: &Request, event: &Event, theme: &Theme) -> Value {
+    let page = &event.settings.page;
+    let language = page.language(&request.query("lang").unwrap_or_default());
+    let absolute = |url: &String| {
+        if url.starts_with('/') { [request.site(), url].concat() } else { url.clone() }
+    };
+    json!({
+        "lang": language,
+        "strings": theme.strings(page, language),
+        "title": event.settings.title,
+        "logoUrl": page.logo_url.as_ref().map(absolute),
+        "color": page.color,
+    })
 }

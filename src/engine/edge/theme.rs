@@ -4,29 +4,38 @@ use std::collections::BTreeMap;
 
 use minijinja::{Environment, Error, Value};
 
-use crate::engine::settings::page::{Language, PageSettings};
+use crate::engine::base::json::to_json;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::settings::page::{Language, MAX_TEMPLATE_BYTES, PageSettings};
 
 /// It ends in `.html`, which is what turns escaping on.
 const NAME: &str = "waiting.html";
 
-/// Many times what the built-in page needs. A template that loops for longer is given up on.
-const FUEL: u64 = 50_000;
-
 pub type Strings = BTreeMap<String, String>;
+
+/// Compiles an operator's template, and renders it if there is a context, which is JSON.
+///
+/// A template can overflow the stack or fill memory, so this runs apart from everything else.
+pub type Sandbox = fn(template: &str, context: Option<&str>) -> Result<String, String>;
 
 pub struct Theme {
     built_in: Result<Environment<'static>, Error>,
     locales: [Strings; Language::ALL.len()],
+    sandbox: Sandbox,
 }
 
 impl Theme {
     /// `file` gives the text of a file of `public/`.
-    pub fn new(file: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn new(file: impl Fn(&str) -> Option<String>, sandbox: Sandbox) -> Self {
+        let mut built_in = Environment::new();
         let locale = |language: Language| {
             serde_json::from_str(&file(&format!("locales/{}.json", language.tag()))?).ok()
         };
         Self {
-            built_in: compile(file(NAME).unwrap_or_default()),
+            built_in: built_in
+                .add_template_owned(NAME, file(NAME).unwrap_or_default())
+                .map(|()| built_in),
+            sandbox,
             locales: Language::ALL.map(|language| locale(language).unwrap_or_default()),
         }
     }
@@ -43,21 +52,23 @@ impl Theme {
         built_in.chain(own).map(|(key, text)| (key.as_str(), text.as_str())).collect()
     }
 
-    pub fn render(&self, template: Option<&String>, context: Value) -> Result<String, String> {
-        let own = template.cloned().map(compile);
-        let templates =
-            own.as_ref().unwrap_or(&self.built_in).as_ref().map_err(Error::to_string)?;
-        templates
-            .get_template(NAME)
-            .and_then(|it| it.render(context))
-            .map_err(|error| error.to_string())
+    /// Renders an operator's template, or with `None` the built-in one.
+    pub fn render(&self, template: Option<&str>, context: &Value) -> Result<String, String> {
+        if let Some(template) = template {
+            return (self.sandbox)(template, Some(&to_json(context)));
+        }
+        let templates = self.built_in.as_ref().map_err(Error::to_string)?;
+        let html = templates.get_template(NAME).and_then(|it| it.render(context));
+        html.map_err(|error| error.to_string())
     }
-}
 
-pub fn compile(template: String) -> Result<Environment<'static>, Error> {
-    let mut templates = Environment::new();
-    templates.set_fuel(Some(FUEL));
-    templates.add_template_owned(NAME, template).map(|()| templates)
+    /// Refuses a `PUT` or a `PATCH` whose template does not compile.
+    pub fn check_template(&self, body: &serde_json::Value) -> Result<(), Problem> {
+        // One that is too long is refused with the other settings.
+        let template =
+            body["page"]["template"].as_str().filter(|it| it.len() <= MAX_TEMPLATE_BYTES);
+        template.map_or(Ok(()), |it| (self.sandbox)(it, None).map(drop).map_err(template_fault))
+    }
 }
 
 /// The event's colour, and black or white to go on it, whichever has more contrast by WCAG.
@@ -71,4 +82,8 @@ pub fn css(page: &PageSettings) -> Option<String> {
         hex::encode(rgb),
         if is_light { "000" } else { "fff" }
     ))
+}
+
+pub fn template_fault(cause: String) -> Problem {
+    Code::InvalidSettings.because(format!("page.template: {cause}"))
 }

@@ -35,7 +35,8 @@ pub fn question(
         .finish())
 }
 
-/// An `Unavailable` verdict is worth asking for again. No verdict but success lets anyone join.
+/// Refuses any answer but a success on one of our hosts. An `Unavailable` verdict is worth asking
+/// for again.
 pub fn verdict(turnstile: &Turnstile, host: &str, answer: Option<&str>) -> Result<(), Problem> {
     #[derive(Deserialize)]
     struct Answer {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::delivery::Notice;
+use super::delivery::{Counts, Notice};
 use crate::engine::base::time::{Instant, MINUTE, SECOND, seconds};
 use crate::engine::protocol::room::{RoomView, Stats};
 use crate::engine::settings::state::Phase;
@@ -17,14 +17,6 @@ pub enum Stage {
     Before,
     Open,
     Closed,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Counts {
-    pub joined: u32,
-    pub admitted: u32,
-    pub missed: u32,
-    pub released: u32,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

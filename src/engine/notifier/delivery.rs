@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use super::announcements::Counts;
 use crate::engine::base::ids::{EventId, Number};
 use crate::engine::base::time::{DAY, HOUR, Instant, MINUTE, Millis, SECOND, Timestamp};
 use crate::engine::settings::webhook::Webhook;
@@ -46,6 +45,15 @@ pub enum Notice {
     /// Never sent. It deletes the contact once the ticket has ended, and knows when `Missed` is due.
     Tidy(Number, Instant),
     Test,
+}
+
+/// What a daily summary counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub joined: u32,
+    pub admitted: u32,
+    pub missed: u32,
+    pub released: u32,
 }
 
 impl Notice {
@@ -90,7 +98,9 @@ pub struct Delivery {
     pub due: Instant,
     pub(super) created_at: Instant,
     pub(super) attempts: u32,
-    pub(super) has_handed_on: bool,
+    /// Whether the visitor's next notice has been queued.
+    #[serde(rename = "hasHandedOn")]
+    pub(super) has_queued_next: bool,
     serial: u64,
     /// When it first came due, which is when the thing happened.
     happened_at: Instant,
@@ -114,13 +124,13 @@ pub enum Attempt {
 
 impl Delivery {
     pub(super) fn new(notice: Notice, serial: u64, due: Instant, now: Instant) -> Self {
-        let (attempts, has_handed_on, last_status, last_error) = Default::default();
+        let (attempts, has_queued_next, last_status, last_error) = Default::default();
         Self {
             notice,
             due,
             created_at: now,
             attempts,
-            has_handed_on,
+            has_queued_next,
             serial,
             happened_at: due,
             state: DeliveryState::Pending,
@@ -129,7 +139,8 @@ impl Delivery {
         }
     }
 
-    /// The time keeps it unique, even after the serials have started again.
+    /// The id that the receiver sees. The time in it keeps it unique, even after the serials have
+    /// started again.
     pub fn id(&self, event: &EventId) -> String {
         format!("msg_{event}_{}_{}", self.created_at.0, self.serial)
     }
@@ -142,7 +153,8 @@ impl Delivery {
         format!("~due/{:020}/", time.0)
     }
 
-    pub(super) fn letter(
+    /// Writes and signs the request for one attempt.
+    pub(super) fn request(
         &self,
         event: &EventId,
         mut data: Value,
@@ -166,7 +178,7 @@ impl Delivery {
         WebhookRequest { url: webhook.url.clone(), headers, body }
     }
 
-    /// Returns when to try again, if at all.
+    /// Notes how an attempt went. Returns when to try again, if at all.
     pub(super) fn record(
         &mut self,
         attempt: Attempt,

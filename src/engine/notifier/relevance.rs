@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::announcements::Stage;
-use super::delivery::{Delivery, Notice, WebhookRequest};
+use super::delivery::{Delivery, Notice};
 use super::reminders::{contact_key, key, last_soon};
-use super::{Notifier, OFTEN};
+use super::state::Notifier;
+use super::state::OFTEN;
 use crate::engine::base::ids::Number;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::Rows;
+use crate::engine::base::storage::{StorageError, Table};
 use crate::engine::base::time::{Instant, Millis, SECOND, Timestamp, seconds};
 use crate::engine::protocol::notifier::Contact;
 use crate::engine::protocol::room::{RoomView, TurnState};
@@ -18,7 +18,7 @@ use crate::engine::settings::webhook::Webhook;
 /// How often a ticket that has had its turn is checked, until its contact can be deleted.
 const TIDY_EVERY: Millis = 30 * SECOND;
 
-enum Relevance {
+pub(super) enum Relevance {
     /// With the notice's data.
     Holds(Value),
     NotYet(Millis),
@@ -26,52 +26,7 @@ enum Relevance {
 }
 
 impl Notifier {
-    /// Deals with the due deliveries, and returns those to send now: `limit` at most. `sight` holds
-    /// a lot for each one that is about a visitor.
-    pub fn prepare(
-        &mut self,
-        due: Vec<Delivery>,
-        view: &RoomView,
-        rows: &impl Rows,
-        limit: usize,
-        now: Instant,
-    ) -> Result<Vec<(Delivery, WebhookRequest)>, Problem> {
-        let webhook = view
-            .event
-            .settings
-            .webhook
-            .as_ref()
-            .filter(|_| view.event.generation == self.generation);
-        let Some(webhook) = webhook else { return Ok(Vec::new()) };
-        let (mut turns, mut requests) = (view.turns.iter().copied(), Vec::new());
-        for mut delivery in due {
-            if requests.len() == limit {
-                break;
-            }
-            let relevance =
-                match delivery.notice.visitor().and_then(|number| Some((number, turns.next()?))) {
-                    Some(visitor) => {
-                        self.about_visitor(&mut delivery, visitor, view, webhook, rows, now)?
-                    }
-                    None => self.about_event(delivery.notice, view),
-                };
-            match relevance {
-                Relevance::Holds(data) => {
-                    let letter = delivery.letter(&self.event, data, webhook, now);
-                    requests.push((delivery.clone(), letter));
-                    // Stored with what it set in motion, so that a crash mid-send does not do that twice.
-                    let due = delivery.due;
-                    self.reschedule(delivery, due);
-                }
-                Relevance::NotYet(wait) => self.reschedule(delivery, now + wait),
-                Relevance::Stale if delivery.attempts > 0 => self.finish(delivery.gone_stale()),
-                Relevance::Stale => self.writes.delete.push(delivery.key()),
-            }
-        }
-        Ok(requests)
-    }
-
-    fn about_event(&self, notice: Notice, view: &RoomView) -> Relevance {
+    pub(super) fn about_event(&self, notice: Notice, view: &RoomView) -> Relevance {
         let (phase, stage) = (view.snapshot.phase, self.announcements.stage);
         Relevance::Holds(match (notice, phase) {
             (Notice::OpeningSoon { opens_at }, Phase::Scheduled | Phase::Early)
@@ -100,24 +55,24 @@ impl Notifier {
         })
     }
 
-    fn about_visitor(
+    pub(super) fn about_visitor(
         &mut self,
         delivery: &mut Delivery,
         (number, turn): (Number, TurnState),
         view: &RoomView,
         webhook: &Webhook,
-        rows: &impl Rows,
+        table: &impl Table,
         now: Instant,
-    ) -> Result<Relevance, Problem> {
+    ) -> Result<Relevance, StorageError> {
         let (snapshot, notice) = (&view.snapshot, delivery.notice);
         let place = snapshot.place_of(number);
-        let contact = rows.get::<Contact>(&contact_key(number))?;
+        let contact = table.get::<Contact>(&contact_key(number))?;
         // A ticket that lapses early keeps its contact until `visitor.missed` has had its chance.
         let has_had_chance =
             matches!(notice, Notice::Tidy(_, missed_at) if now > missed_at + 5 * OFTEN);
         let is_over = turn == TurnState::Done || (turn == TurnState::Lapsed && has_had_chance);
         let Some(contact) = contact.filter(|_| !is_over) else {
-            return self.forget(number, rows).map(|()| Relevance::Stale);
+            return self.forget(number, table).map(|()| Relevance::Stale);
         };
         let is_soon = place <= last_soon(snapshot, webhook);
         let is_closed = matches!(snapshot.phase, Phase::Closed(_));
@@ -142,8 +97,8 @@ impl Notifier {
             self.writes.set(key("far", place.0), Some(&number));
             return Ok(Relevance::Stale);
         }
-        // Each notice hands on to the next, once.
-        if !std::mem::replace(&mut delivery.has_handed_on, true) {
+        // Each notice queues the next, once.
+        if !std::mem::replace(&mut delivery.has_queued_next, true) {
             match notice {
                 Notice::TurnSoon(_) => self.writes.set(key("near", place.0), Some(&number)),
                 Notice::Called(_) => {

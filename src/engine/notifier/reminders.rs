@@ -2,36 +2,46 @@
 
 use super::announcements::{NEVER, Stage};
 use super::delivery::Notice;
-use super::{Notifier, OFTEN, PAGE};
+use super::state::Notifier;
+use super::state::OFTEN;
 use crate::engine::base::draw::Placing;
+use crate::engine::base::durable::Step;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{Generation, Number, Place};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::Rows;
-use crate::engine::base::time::{DAY, Instant, seconds};
+use crate::engine::base::storage::{StorageError, Table};
+use crate::engine::base::time::{DAY, Instant, Millis, SECOND, seconds};
 use crate::engine::protocol::notifier::Contact;
 use crate::engine::protocol::room::RoomView;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::settings::order::Order;
 use crate::engine::settings::webhook::Webhook;
 
-/// Padded, so that keys sort as their numbers do.
+/// The most rows that one look takes from each queue, which keeps it to a few milliseconds.
+const PAGE: usize = 200;
+
+/// How long a new reminder waits for others, so that one look serves them all.
+const GATHER: Millis = SECOND / 2;
+
+/// A row's key. It is padded, so that keys sort as their numbers do.
 pub(super) fn key(queue: &str, index: u32) -> String {
     format!("~{queue}/{index:010}")
 }
 
 impl Notifier {
-    /// A contact that is replaced or withdrawn keeps its row, so that no ticket is queued twice.
+    /// Sets, replaces or withdraws a visitor's contact. A withdrawn one keeps its row, so that no ticket
+    /// is queued twice.
     pub fn remind(
         &mut self,
         generation: Generation,
         number: Number,
         contact: &Contact,
-        rows: &impl Rows,
-    ) -> Result<(), Problem> {
-        let was_reset = self.enter(generation);
-        let known: Option<Contact> = rows.get(&contact_key(number))?.filter(|_| !was_reset);
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<Step<()>, Failure> {
+        let was_reset = self.follow_generation(generation);
+        let known: Option<Contact> = table.get(&contact_key(number))?.filter(|_| !was_reset);
         if generation < self.generation || (known.is_none() && contact.is_empty()) {
-            return Ok(());
+            return Ok(self.step((), Some(now + GATHER)));
         }
         if known.is_none() {
             self.writes.set(key("new", number.0), Some(&number));
@@ -39,13 +49,17 @@ impl Notifier {
         self.contacts = self.contacts + u32::from(!contact.is_empty())
             - u32::from(known.is_some_and(|it| !it.is_empty()));
         self.writes.set(contact_key(number), Some(contact));
-        Ok(())
+        Ok(self.step((), Some(now + GATHER)))
     }
 
-    pub(super) fn forget(&mut self, number: Number, rows: &impl Rows) -> Result<(), Problem> {
+    pub(super) fn forget(
+        &mut self,
+        number: Number,
+        table: &impl Table,
+    ) -> Result<(), StorageError> {
         let key = contact_key(number);
         if let Some(contact) =
-            rows.get::<Contact>(&key)?.filter(|_| !self.writes.delete.contains(&key))
+            table.get::<Contact>(&key)?.filter(|_| !self.writes.delete.contains(&key))
         {
             self.contacts = self.contacts.saturating_sub(u32::from(!contact.is_empty()));
             self.writes.delete.push(key);
@@ -53,14 +67,14 @@ impl Notifier {
         Ok(())
     }
 
-    /// Returns when to look again.
+    /// Moves reminders on from queue to queue as turns come near. Returns when to look again.
     pub(super) fn move_reminders(
         &mut self,
         view: &RoomView,
         webhook: &Webhook,
-        rows: &impl Rows,
+        table: &impl Table,
         now: Instant,
-    ) -> Result<Instant, Problem> {
+    ) -> Result<Instant, StorageError> {
         let snapshot = &view.snapshot;
         if self.contacts == 0 {
             return Ok(NEVER);
@@ -73,21 +87,21 @@ impl Notifier {
             return Ok(since + DAY);
         }
         if std::mem::replace(&mut self.voided, snapshot.voided.len()) != self.voided {
-            snapshot.voided.iter().try_for_each(|number| self.forget(Number(number.0), rows))?;
+            snapshot.voided.iter().try_for_each(|number| self.forget(Number(number.0), table))?;
         }
         if snapshot.placing == Placing::Pending && view.event.settings.order == Order::Draw {
             return Ok(NEVER);
         }
 
-        let placed = self.take(rows, "new", u32::MAX)?;
+        let placed = self.take(table, "new", u32::MAX)?;
         for &number in &placed {
             self.writes.set(key("far", snapshot.place_of(number).0), Some(&number));
         }
-        let soon = self.take(rows, "far", last_soon(snapshot, webhook).0)?;
+        let soon = self.take(table, "far", last_soon(snapshot, webhook).0)?;
         for &number in &soon {
             self.queue(Notice::TurnSoon(number), now, now);
         }
-        let called = self.take(rows, "near", snapshot.served)?;
+        let called = self.take(table, "near", snapshot.served)?;
         for &number in &called {
             self.queue(Notice::Called(number), now, now);
         }
@@ -96,8 +110,13 @@ impl Notifier {
     }
 
     /// Removes the reminders of one queue, up to and including `last`.
-    fn take(&mut self, rows: &impl Rows, queue: &str, last: u32) -> Result<Vec<Number>, Problem> {
-        let due = rows.range(&key(queue, 0)..&format!("{} ", key(queue, last)), PAGE)?;
+    fn take(
+        &mut self,
+        table: &impl Table,
+        queue: &str,
+        last: u32,
+    ) -> Result<Vec<Number>, StorageError> {
+        let due = table.range(&key(queue, 0)..&format!("{} ", key(queue, last)), PAGE)?;
         self.writes.delete.extend(due.iter().map(|record| record.key.clone()));
         due.iter().map(|record| record.read()).collect()
     }

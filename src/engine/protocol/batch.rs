@@ -35,6 +35,11 @@ impl Op {
             (subject, address) => Self::JoinAs(Box::new(Joiner { subject, address })),
         }
     }
+
+    /// The member who is joining, if it is one.
+    pub fn member(&self) -> Option<&Subject> {
+        if let Self::JoinAs(joiner) = self { joiner.subject.as_ref() } else { None }
+    }
 }
 
 /// What is known of someone who joins, where the event cares.
@@ -88,8 +93,9 @@ pub enum Refusal {
     Blocked,
     SessionLimit,
     TooManyJoins,
-    /// The Room is still reading its board.
-    RanksPending,
+    /// The Room is still reading its board, or is waiting for a change of order to arrive.
+    #[serde(rename = "ranksPending")]
+    OrderPending,
 }
 
 impl From<Refusal> for Problem {
@@ -102,7 +108,9 @@ impl From<Refusal> for Problem {
             Refusal::SessionLimit => {
                 Code::SessionLimit.because("this member has had all their sessions")
             }
-            Refusal::RanksPending => Code::Unavailable.because("the ranks are being fixed"),
+            Refusal::OrderPending => {
+                Code::Unavailable.because("the order of places is being fixed")
+            }
             Refusal::TooManyJoins => Code::TooManyJoins
                 .because("too many have joined from this address in the last minute"),
         }
@@ -168,4 +176,21 @@ pub struct Reply {
     pub snapshot: Rc<Snapshot>,
     /// How much older than the request the snapshot may be. An age means the same on every clock.
     pub age: Millis,
+}
+
+/// The answer to a batch of one op.
+#[derive(Debug)]
+pub struct RoomAnswer {
+    pub outcome: Outcome,
+    pub snapshot: Rc<Snapshot>,
+}
+
+impl Reply {
+    /// Refuses the answer of a Room that has yet to start `generation`, since its tickets would be void.
+    pub fn into_answer(mut self, generation: Generation) -> Result<RoomAnswer, Problem> {
+        let outcome = self.outcomes.pop().filter(|_| self.snapshot.generation >= generation);
+        let outcome =
+            outcome.ok_or_else(|| Code::Unavailable.because("the event is being reset"))?;
+        Ok(RoomAnswer { outcome, snapshot: self.snapshot })
+    }
 }

@@ -48,11 +48,19 @@ pub struct BoardStats {
     pub resyncs: u64,
     pub board_calls: u64,
     pub rows_written: u64,
+}
+
+/// The answer to [`ToBoard::Stats`]: what the admin API shows, and what only metrics do.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct BoardReport {
+    #[serde(flatten)]
+    pub stats: BoardStats,
     pub write_latency: Latency,
 }
 
 /// An event's order for a copy. A later `version` replaces an earlier one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Booking {
     pub event: EventId,
     pub version: Version,

@@ -25,7 +25,7 @@ pub struct ViewerRequest {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BoardQuery {
     pub generation: Generation,
-    /// Asks for the moves after this.
+    /// Asks for the changes after this.
     pub since: Option<Revision>,
     pub members: Vec<Subject>,
     pub usage: RelayUsage,
@@ -46,9 +46,11 @@ pub struct RelayUsage {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BoardView {
     pub revision: Revision,
-    pub front: Rc<BoardTop>,
+    #[serde(rename = "front")]
+    pub top: Rc<BoardTop>,
     /// `None` if they were not asked for, or are not all known.
-    pub moves: Option<Vec<ScoreChange>>,
+    #[serde(rename = "moves")]
+    pub changes: Option<Vec<ScoreChange>>,
     /// One for each that was asked about, in order.
     pub members: Vec<Option<RankedEntry>>,
 }
@@ -60,7 +62,8 @@ pub struct BoardTop {
     pub title: Option<String>,
     pub ends_at: Option<Timestamp>,
     pub ended: bool,
-    pub top: Vec<RankedEntry>,
+    #[serde(rename = "top")]
+    pub entries: Vec<RankedEntry>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,11 +74,11 @@ pub struct ScoreChange {
 }
 
 impl ScoreChange {
-    /// Brings one member's line up to date.
-    pub fn follow(&self, member: &Subject, line: &mut Option<RankedEntry>) {
+    /// Brings one member's entry up to date.
+    pub fn follow(&self, member: &Subject, known: &mut Option<RankedEntry>) {
         if *member == self.member {
-            line.clone_from(&self.after);
-        } else if let Some(RankedEntry { rank, entry }) = line {
+            known.clone_from(&self.after);
+        } else if let Some(RankedEntry { rank, entry }) = known {
             let is_ahead =
                 |other: Option<&ScoreEntry>| other.is_some_and(|it| it.is_ahead_of(entry));
             *rank += u32::from(is_ahead(self.after.as_ref().map(|it| &it.entry)));

@@ -59,7 +59,7 @@ impl Minute {
         format!("{}history/{}", Record::ON_DEMAND, time.0 / MINUTE % u64::from(MINUTES_KEPT))
     }
 
-    /// In the order of [`COLUMNS`].
+    /// The minute's figures, in the order of [`COLUMNS`].
     fn cells(&self) -> [Value; COLUMNS.len()] {
         let mean = self.wait_total.checked_div(self.waits.into());
         let Self { joined, admitted, missed, released, waiting, active, .. } = self;
@@ -79,12 +79,13 @@ impl Minute {
     }
 }
 
-pub fn to_json(minutes: &[Minute]) -> Value {
+pub fn view(minutes: &[Minute]) -> Value {
     json!({ "minutes": minutes.iter().map(|it| COLUMNS.into_iter().zip(it.cells()).collect()).collect::<Vec<Value>>() })
 }
 
-/// An operator's text only ever follows a setting's name, so no cell can start a formula. Its
-/// semicolons are escaped, because some spreadsheets would start a new cell at one.
+/// Writes minutes as CSV. An operator's text only ever follows a setting's name, so no cell can
+/// start a formula. Its semicolons are escaped, because some spreadsheets would start a new cell at
+/// one.
 pub fn to_csv(minutes: &[Minute]) -> String {
     let text = |cell: Value| match cell {
         Value::Null => String::new(),

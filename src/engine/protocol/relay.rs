@@ -14,7 +14,8 @@ const CROWD_PER_RELAY: u32 = 17_000;
 /// With more, each relay's turn would come round too seldom for polls to count as on time.
 const MAX_RELAYS: u32 = 128;
 
-/// One more than the crowd needs, so that even a small event has a second relay to fall back on.
+/// How many relays an event has: one more than its crowd needs, so that even a small event has a
+/// second to fall back on.
 pub fn relays_for(expected_crowd: u32) -> u32 {
     (expected_crowd.div_ceil(CROWD_PER_RELAY) + 1).min(MAX_RELAYS)
 }
@@ -68,7 +69,7 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// A ticket's connections all go to one relay, which can therefore count them.
+    /// Which relay holds it. A ticket's connections all go to one, which can therefore count them.
     pub fn relay(&self) -> u32 {
         self.ticket_id.number.0 % self.setup.relays.max(1)
     }

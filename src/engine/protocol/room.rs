@@ -22,8 +22,21 @@ pub enum ToRoom {
     Manage(Subject, MemberAction),
     /// Asks for this many minutes.
     History(u32),
-    /// Answered with a sight of these visitors, or with nothing if the event is gone.
+    /// Answered with a [`RoomView`] of these visitors, or with nothing if the event is gone.
     Inspect(Vec<Number>),
+}
+
+impl ToRoom {
+    /// Whether it only looks. The Room makes no promise about the sleeps in such a reply's snapshot,
+    /// so visitors must not be answered from it.
+    pub fn is_read(&self) -> bool {
+        match self {
+            Self::Operate(operation) => operation.is_read(),
+            Self::Manage(_, action) => *action == MemberAction::LookUp,
+            Self::History(_) | Self::Inspect(_) => true,
+            Self::Batch(_) | Self::Configure(_) | Self::Delete(_) => false,
+        }
+    }
 }
 
 /// What an operator asks of a Room. Each is answered with a [`Report`].
@@ -37,8 +50,26 @@ pub enum Operation {
     },
     Release(Generation, Place),
     Hold(Generation, Place, Millis),
-    /// Fails if these settings would reorder people. It changes nothing.
-    Consider(Box<Settings>),
+    /// Fails if these settings would reorder people.
+    Consider(Box<Proposal>),
+}
+
+/// Settings that the Directory is about to store, if the Room consents.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proposal {
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// The Directory promises to send the event again, changed or not, with this version or a later
+    /// one. Until then, a Room that has consented lets nothing happen that would make it refuse.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<Version>,
+}
+
+impl Operation {
+    /// Whether it leaves every visitor's turn as it is.
+    pub fn is_read(&self) -> bool {
+        matches!(self, Self::Stats | Self::Consider(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +87,25 @@ pub struct Report {
     pub stats: Stats,
     #[serde(default)]
     pub telemetry: Telemetry,
+    /// For metrics. The totals in the stats are stored only with other changes, so a restart can
+    /// set them back a little, which would look like a counter that has started again.
+    #[serde(default, skip_serializing_if = "RoomWork::is_none")]
+    pub work_since_start: RoomWork,
     pub snapshot: Rc<Snapshot>,
+}
+
+/// What a Room has cost to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RoomWork {
+    pub room_calls: u64,
+    pub rows_written: u64,
+}
+
+impl RoomWork {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +115,7 @@ pub struct Stats {
     /// Joined, and neither admitted nor passed over. It counts no-shows not yet reached.
     pub waiting: u32,
     pub active: u32,
+    /// Tickets that have started a session.
     pub admitted: u32,
     /// Turns that went by: places passed over, and slots that lapsed.
     pub missed: u32,

@@ -86,7 +86,7 @@ fn in_full(mantissa: &str, exponent: &str) -> Option<Result<String, &'static str
     Some(decimals.split_at_checked(exponent).map(whole).ok_or(ROUNDED))
 }
 
-/// In threes, or in twos before the last as in India.
+/// Whether digits are grouped in threes, or in twos before the last three as in India.
 fn is_grouped(text: &str, mark: char) -> bool {
     let groups: Vec<_> = text.split(mark).collect();
     let [first, middle @ .., last] = &groups[..] else { return false };

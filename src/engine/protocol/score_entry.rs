@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::score::Score;
 use crate::engine::base::ids::Subject;
-use crate::engine::base::input;
+use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 
 const MAX_NAME_CHARACTERS: usize = 100;
@@ -33,7 +33,7 @@ impl ScoreEntry {
 }
 
 impl RankedEntry {
-    /// Without the member's id, which is never public.
+    /// The entry as viewers see it: without the member's id, which is never public.
     pub fn view(&self) -> Value {
         json!({ "rank": self.rank, "name": self.entry.name, "score": self.entry.score })
     }
@@ -70,7 +70,7 @@ impl ScoreWrite {
             add: Option<i64>,
             set: Option<i64>,
         }
-        let Body { member, name, add, set } = input::fields(body, Code::InvalidRequest)?;
+        let Body { member, name, add, set } = json::fields(body, Code::InvalidRequest)?;
         Ok(Self {
             member: check_member_id(&member.unwrap_or_default())
                 .map_err(invalid_field("member"))?,

@@ -59,7 +59,7 @@ impl Timetable {
         self.poll.around((until_called * SHARE_OF_WAIT).max(NEAR as f64))
     }
 
-    /// No uncalled place before the one returned is ever told to sleep for more than `duration`.
+    /// The first uncalled place that may be told to sleep for more than `duration`.
     pub fn first_to_sleep_beyond(&self, duration: Millis) -> Option<Place> {
         if duration >= self.poll.max_ms {
             return None;

@@ -14,6 +14,9 @@ pub const OBJECT_TIMEOUT: Millis = 3 * SECOND;
 /// How long the edge waits for a relay. It allows for the relay's queue as well as the relay's call.
 pub const RELAY_TIMEOUT: Millis = 4 * SECOND;
 
+/// How long the edge waits on an operator's behalf: longer than the three calls that a change may take.
+pub const OPERATOR_TIMEOUT: Millis = 10 * SECOND;
+
 /// How long a hibernating relay sleeps, and how soon an evicted one finds its sockets again.
 pub const RELAY_NAP: Millis = 20 * SECOND;
 

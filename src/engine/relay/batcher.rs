@@ -55,7 +55,7 @@ impl<W> Default for Batcher<W> {
 }
 
 impl<W> Batcher<W> {
-    /// A refusal hands the waiter back.
+    /// Queues a request's ops. A refusal hands the waiter back.
     pub fn push(&mut self, waiter: W, ops: Vec<Op>) -> Result<(), (W, Problem)> {
         if ops.len() > MAX_BATCH {
             let detail = format!("a batch holds {MAX_BATCH} ops at most");
@@ -108,7 +108,7 @@ impl<W> Batcher<W> {
         (batch, shares)
     }
 
-    /// The call that was sent at `sent_at` is over, well or badly.
+    /// Notes that the call that was sent at `sent_at` is over, well or badly.
     pub fn landed(&mut self, sent_at: Instant) {
         self.in_flight &= sent_at != self.sent_at;
     }

@@ -47,7 +47,8 @@ impl<T> Cached<T> {
         self.copy.as_ref().map_or(Millis::MAX, |(_, as_of)| now - *as_of)
     }
 
-    /// During an outage any copy will do, so that no request waits for a source that is down.
+    /// Says whether the copy can be used. During an outage any will do, so that no request waits
+    /// for a source that is down.
     pub fn look_up(
         &mut self,
         cache_policy: CachePolicy,

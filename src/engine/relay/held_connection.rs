@@ -1,24 +1,22 @@
 //! A held connection: when its relay asks the Room on the visitor's behalf, and what it tells them.
 
+use std::rc::Rc;
+
+use fastrand::Rng;
+
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Place, TicketId};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::problem::Problem;
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 use crate::engine::protocol::batch::{Op, Outcome};
 use crate::engine::protocol::relay::Subscription;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::protocol::timetable::NEAR;
-use crate::engine::protocol::timing::RELAY_NAP;
 use crate::engine::settings::state::Phase;
+use crate::engine::standing::draft::Draft;
 
 /// How often a relay with connections calls the Room, however many it holds.
 pub const ROUND: Millis = 250;
-
-/// A round looks at each, and may have to sign a token for each. This keeps that to about a second.
-const MAX_PER_RELAY: usize = 5_000;
-
-/// Enough for several tabs, and for connections that have died unnoticed.
-const MAX_PER_TICKET: usize = 8;
 
 /// Under the 30 seconds after which the strictest proxies drop an idle request.
 pub const MAX_WAIT: Millis = 25 * SECOND;
@@ -88,6 +86,7 @@ impl HeldConnection {
         Op::Push(self.subscription.ticket_id.generation, self.subscription.ticket_id.number)
     }
 
+    /// How soon the Room has to be asked about this visitor.
     pub fn need(&mut self, snapshot: &Snapshot, now: Instant) -> Need {
         if !self.is_for_the_room(snapshot) {
             self.answer = None;
@@ -109,7 +108,7 @@ impl HeldConnection {
         self.answer = Some((outcome, now));
     }
 
-    /// The visitor's lot, as far as it is known.
+    /// The visitor's outcome, as far as it is known.
     pub fn outcome(&self, snapshot: &Snapshot) -> Outcome {
         match (&self.answer, snapshot.phase) {
             (Some((outcome @ (Outcome::Admitted(_) | Outcome::Expired(_)), _)), _) => {
@@ -120,6 +119,10 @@ impl HeldConnection {
                 answer.as_ref().map_or(Outcome::Uncalled, |(outcome, _)| outcome.clone())
             }
         }
+    }
+
+    pub fn draft(&self, snapshot: &Rc<Snapshot>, rng: &mut Rng) -> Result<Draft, Problem> {
+        Draft::of(self.outcome(snapshot), self.subscription.ticket_id.number, snapshot.clone(), rng)
     }
 
     /// What to tell the visitor now. It counts as told.
@@ -171,28 +174,4 @@ impl HeldConnection {
         self.place = Some(place).filter(|_| snapshot.placing != Placing::Pending);
         place
     }
-}
-
-/// Whether a relay may take one more, given the connections that it has: a ticket's, and all.
-pub fn check_space(of_ticket: usize, of_relay: usize) -> Result<(), Problem> {
-    let whose = match (of_ticket, of_relay) {
-        (MAX_PER_TICKET.., _) => "this ticket",
-        (_, MAX_PER_RELAY..) => "this event",
-        _ => return Ok(()),
-    };
-    Err(Code::TooManyConnections.because(format!("{whose} has too many connections; poll instead")))
-}
-
-/// Whether a relay may hibernate: nobody has a place yet, and pollers are sleeping for longer still.
-pub fn may_nap(snapshot: &Snapshot) -> bool {
-    snapshot.placing == Placing::Pending
-        && snapshot.countdown.is_some_and(|countdown| countdown.left > MINUTE)
-        && snapshot.timetable.poll.max_ms > RELAY_NAP
-}
-
-/// Relays take turns, so that the Room's calls, and the news that they fetch, come evenly.
-pub fn next_round(subscription: &Subscription, now: Instant) -> Instant {
-    let turn =
-        ROUND * Millis::from(subscription.relay()) / Millis::from(subscription.setup.relays.max(1));
-    (now + 1).earlier_by(turn).rounded_up_to(ROUND) + turn
 }

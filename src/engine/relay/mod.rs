@@ -4,3 +4,4 @@ pub mod batcher;
 pub mod cached;
 pub mod held_connection;
 pub mod room_link;
+pub mod rounds;

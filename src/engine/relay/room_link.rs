@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::batcher::{BatchTiming, Batcher, Shares};
 use super::cached::{CachePolicy, Cached, Lookup};
+use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::batch::{Batch, Reply};
@@ -39,7 +40,7 @@ impl Tier {
     }
 }
 
-/// One edge isolate's, or one relay's, line to one Room.
+/// One edge isolate's, or one relay's, link to one Room.
 #[derive(Debug)]
 pub struct RoomLink<W> {
     tier: Tier,
@@ -126,7 +127,7 @@ impl<W> RoomLink<W> {
         self.batcher.push(waiter, batch.ops)
     }
 
-    /// Returns whether it is the first since the last call.
+    /// Counts a refusal for the Room's figures. Returns whether it is the first since the last call.
     pub fn note_refusal(&mut self, code: Code) -> bool {
         let is_first = self.telemetry.refusals.is_empty();
         *self.telemetry.refusals.entry(code.name()).or_default() += 1;
@@ -163,9 +164,9 @@ impl<W> RoomLink<W> {
     pub fn land(
         &mut self,
         call: CallInFlight<W>,
-        result: Result<Reply, Problem>,
+        result: Result<Reply, Failure>,
         now: Instant,
-    ) -> Vec<(W, Result<Reply, Problem>)> {
+    ) -> Vec<(W, Result<Reply, Failure>)> {
         self.batcher.landed(call.sent_at);
         if self.tier == Tier::Relay {
             self.telemetry.latency.add(now - call.sent_at);
@@ -175,7 +176,7 @@ impl<W> RoomLink<W> {
             let complete = reply.outcomes.len() == asked;
             complete
                 .then_some(reply)
-                .ok_or_else(|| Code::Unavailable.because("a reply was cut short"))
+                .ok_or_else(|| Code::Unavailable.because("a reply was cut short").into())
         });
         let shares = call.shares.into_iter();
         match result {
@@ -190,10 +191,10 @@ impl<W> RoomLink<W> {
                 };
                 shares.map(|(waiter, count)| (waiter, Ok(share(count)))).collect()
             }
-            Err(problem) => {
+            Err(failure) => {
                 self.snapshot.outage.failed(call.sent_at, now);
                 self.reported_outage = self.reported_outage.max(call.outage);
-                shares.map(|(waiter, _)| (waiter, Err(problem.clone()))).collect()
+                shares.map(|(waiter, _)| (waiter, Err(failure.clone()))).collect()
             }
         }
     }

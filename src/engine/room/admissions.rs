@@ -51,10 +51,18 @@ impl Expiring for Session {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum PlaceState {
-    Slot { basis: PaidBy, lapses_at: TurnTime },
-    Missed { forfeit_at: TurnTime },
+    Slot {
+        #[serde(rename = "basis")]
+        paid_by: PaidBy,
+        lapses_at: TurnTime,
+    },
+    Missed {
+        forfeit_at: TurnTime,
+    },
     Session(Session),
-    Ended { tokens_until: Instant },
+    Ended {
+        tokens_until: Instant,
+    },
 }
 
 /// Places whose tickets are good for nothing more.
@@ -82,11 +90,17 @@ pub struct Admissions {
     changed_chunks: BTreeSet<u32>,
 }
 
+#[derive(Debug, Default)]
+pub struct AdmissionChanges {
+    pub places: BTreeSet<Place>,
+    pub spent_chunks: BTreeSet<u32>,
+}
+
 impl Admissions {
-    pub fn entry(&self, place: Place) -> Option<PlaceState> {
-        let slot = |basis| {
-            let lapses_at = *self.slots_on(basis).get(&place)?;
-            Some(PlaceState::Slot { basis, lapses_at })
+    pub fn state(&self, place: Place) -> Option<PlaceState> {
+        let slot = |paid_by| {
+            let lapses_at = *self.slots_on(paid_by).get(&place)?;
+            Some(PlaceState::Slot { paid_by, lapses_at })
         };
         (self.sessions.get(&place).copied().map(PlaceState::Session))
             .or_else(|| slot(PaidBy::Rate))
@@ -102,16 +116,16 @@ impl Admissions {
     }
 
     /// Replaces whatever the place had.
-    pub fn set(&mut self, place: Place, entry: PlaceState) {
+    pub fn set(&mut self, place: Place, state: PlaceState) {
         self.clear(place);
-        if let PlaceState::Slot { .. } = entry {
+        if let PlaceState::Slot { .. } = state {
             self.offered.insert(place);
         }
-        match entry {
-            PlaceState::Slot { basis: PaidBy::Rate, lapses_at } => {
+        match state {
+            PlaceState::Slot { paid_by: PaidBy::Rate, lapses_at } => {
                 self.rate_slots.insert(place, lapses_at)
             }
-            PlaceState::Slot { basis: PaidBy::Order, lapses_at } => {
+            PlaceState::Slot { paid_by: PaidBy::Order, lapses_at } => {
                 self.order_slots.insert(place, lapses_at)
             }
             PlaceState::Missed { forfeit_at } => self.missed.insert(place, forfeit_at),
@@ -139,8 +153,13 @@ impl Admissions {
         }
     }
 
-    pub fn slots_on(&self, basis: PaidBy) -> &Deadlines<Place, TurnTime> {
-        match basis {
+    /// Whether a session was pushed to this place before, and lapsed unused.
+    pub fn is_offered_again(&self, place: Place) -> bool {
+        self.spent.offered_again.contains(place)
+    }
+
+    pub fn slots_on(&self, paid_by: PaidBy) -> &Deadlines<Place, TurnTime> {
+        match paid_by {
             PaidBy::Rate => &self.rate_slots,
             PaidBy::Order => &self.order_slots,
         }
@@ -221,19 +240,15 @@ impl Admissions {
         &mut self.spent
     }
 
-    /// The places whose rows have changed since the last call.
-    pub fn take_changed(&mut self) -> BTreeSet<Place> {
+    /// Which rows have changed since the last call.
+    pub fn take_changes(&mut self) -> AdmissionChanges {
         let by_turn =
             [&mut self.rate_slots, &mut self.order_slots, &mut self.missed, &mut self.ended];
-        by_turn
-            .into_iter()
-            .flat_map(Deadlines::take_changed)
-            .chain(self.sessions.take_changed())
-            .collect()
-    }
-
-    pub fn take_changed_chunks(&mut self) -> BTreeSet<u32> {
-        std::mem::take(&mut self.changed_chunks)
+        let places = by_turn.into_iter().flat_map(Deadlines::take_changed);
+        AdmissionChanges {
+            places: places.chain(self.sessions.take_changed()).collect(),
+            spent_chunks: std::mem::take(&mut self.changed_chunks),
+        }
     }
 
     pub fn chunk(&self, index: u32) -> Spent {

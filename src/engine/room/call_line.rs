@@ -1,10 +1,15 @@
-//! Steers the call line, so that the front holds enough people and no more.
+//! The call line: where it stands, so that the front holds enough people and no more, and how long
+//! those on either side of it should sleep.
 
-use super::{Room, RoomHead};
-use crate::engine::base::ids::Place;
+use super::claimed_ranks::ClaimedRanks;
+use super::estimates::Estimates;
+use super::moment::Moment;
+use super::queue::Queue;
+use super::sleepers::Sleepers;
 use crate::engine::base::time::{MINUTE, Millis, SECOND, seconds};
+use crate::engine::protocol::batch::Outcome;
 use crate::engine::protocol::snapshot::Pace;
-use crate::engine::protocol::timetable::{GRACE, NEAR, Timetable};
+use crate::engine::protocol::timetable::{Countdown, GRACE, NEAR, Timetable};
 use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
 use crate::engine::settings::poll::Sleep;
 use crate::engine::settings::state::Phase;
@@ -16,87 +21,114 @@ const MIN_FRONT: u32 = 20;
 pub const MAX_FRONT: u32 = 50_000;
 
 /// How long the front may be short before the line races. Newly called people take this to answer.
-const PATIENCE: Millis = 3 * SECOND;
+const SHORTAGE_BEFORE_RACING: Millis = 3 * SECOND;
 
 /// With no rate, `admit` may take anyone at any time. Sleeps assume at least ten places a second.
 const MS_PER_PLACE_ON_ORDER: f64 = 100.0;
 
-impl Room {
-    pub(super) fn pace(&self) -> Pace {
-        let (settings, estimates) = (self.settings(), &self.head.estimates);
-        let longest_idle = seconds(settings.session_seconds.min(settings.max_session_seconds));
-        Pace {
-            allowed: f64::from(settings.rate_per_minute) / MINUTE as f64 + estimates.ordered_pace(),
-            free: self.free_under_cap(),
-            turnover: f64::from(self.cap()) / estimates.stay().unwrap_or(longest_idle as f64),
-            turnout: 1.0 / estimates.spacing(),
-        }
+/// Entrants learn their places at 200 a second, or within the longest sleep if that is faster.
+const SPREAD_PER_ENTRANT: Millis = 5;
+
+/// How many people the front should hold.
+pub struct Demand {
+    pub pace: Pace,
+    pub free_slots: u32,
+}
+
+/// Moves the line on until enough people can be expected at the front, or back if too many have come.
+pub fn move_line(
+    queue: &mut Queue,
+    ranks: &ClaimedRanks,
+    estimates: &mut Estimates,
+    sleepers: &mut Sleepers,
+    Demand { pace, free_slots }: Demand,
+    at: &Moment,
+) {
+    let lead = lead_time(at);
+    let needed = (pace.admitted_within(lead) + f64::from(free_slots)).min(f64::from(MAX_FRONT));
+    let target = (needed as u32).max(MIN_FRONT);
+    queue.call(target, estimates.spacing(), ranks);
+
+    // Few are here and few are coming: the line is in a block of no-shows of unknown length.
+    // Doubling its reach each second finds the far side soon.
+    let coming = estimates.check_in_pace() * lead as f64;
+    let is_short = needed >= 1.0 && f64::from(queue.present().len()).max(coming) < needed / 2.0;
+    if at.phase() == Phase::Open && is_short && queue.line() < queue.last() {
+        let racing = estimates.saw_shortage(at.now, SHORTAGE_BEFORE_RACING).min(MINUTE);
+        queue.race((racing as f64 / SECOND as f64).exp2());
+    } else {
+        estimates.forget_shortage();
     }
 
-    /// How far ahead of the door people are called: twice the time that it takes to judge them.
-    fn lead(&self) -> Millis {
-        2 * (self.settings().poll.around(NEAR as f64).longest + MAX_SNAPSHOT_AGE + GRACE)
+    if queue.present().len() > 2 * target && queue.uncall(target + target / 2) {
+        sleepers.promise(queue.line() + 1, longest_checked_in_sleep(at).longest, at.now);
     }
+}
 
-    pub(super) fn timetable(&self) -> Timetable {
-        let (pace, lead) = (self.pace(), self.lead());
-        let places = pace.admitted_within(lead) / pace.turnout;
-        let on_order = self.settings().rate_per_minute == 0;
-        let slowest = if on_order { MS_PER_PLACE_ON_ORDER } else { MINUTE as f64 };
-        Timetable {
-            line: self.head.queue.line(),
-            ms_per_place: (lead as f64 / places).min(slowest),
-            poll: self.settings().poll,
-        }
+/// The timetable by which visitors behind the line are to sleep.
+pub fn timetable(queue: &Queue, pace: Pace, at: &Moment) -> Timetable {
+    let lead = lead_time(at);
+    let places = pace.admitted_within(lead) / pace.turnout;
+    let on_order = at.settings().rate_per_minute == 0;
+    let slowest = if on_order { MS_PER_PLACE_ON_ORDER } else { MINUTE as f64 };
+    Timetable {
+        line: queue.line(),
+        ms_per_place: (lead as f64 / places).min(slowest),
+        poll: at.settings().poll,
     }
+}
 
-    pub(super) fn move_line(&mut self) {
-        if self.is_pre_queue() {
-            return;
+/// The time until the schedule next changes something, and how the `joined` should wake after it.
+pub fn countdown(joined: u32, at: &Moment) -> Option<Countdown> {
+    let settings = at.settings();
+    let change_at = settings.next_change(at.now)?;
+    let spread = match at.phase() {
+        // Nobody is counted yet, but all of them must be in well before the draw.
+        Phase::Scheduled => (settings.places_fixed_at() - change_at) / 2,
+        _ => Millis::from(joined) * SPREAD_PER_ENTRANT,
+    };
+    Some(Countdown {
+        left: change_at - at.now,
+        spread: spread.clamp(settings.poll.min_ms, settings.poll.max_ms),
+    })
+}
+
+/// What a checked-in visitor who has no slot yet is told. The Room knows just how many are ahead of
+/// them, so it can aim their next poll. `earned` is how much of a slot the rate has built up.
+pub fn wait_at_front(rank: u32, pace: Pace, earned: f64, at: &Moment) -> Outcome {
+    let Some(opens_in) = at.opens_in() else { return wait_for_resume(at) };
+    let is_steady = at.settings().rate_per_minute > 0 && rank <= pace.free;
+    let ahead = (f64::from(rank) - if is_steady { earned } else { 0.0 }).max(0.0);
+    let eta = pace.time_to_admit(ahead).map(|eta| eta.saturating_add(opens_in));
+    let wanted = match eta {
+        // Land just after the slot, in a few steps if it is far off.
+        Some(eta) if is_steady => eta.min(NEAR.max(eta / 2)) as f64 * 1.25,
+        // A release or an `admit` can come at any time: the first in line ask most often.
+        _ => {
+            let by_rank = at.settings().poll.min_ms * Millis::from(rank);
+            by_rank.max(opens_in).min(NEAR).min(eta.unwrap_or(NEAR)) as f64
         }
-        let (now, lead) = (self.now(), self.lead());
-        let needed = self.pace().admitted_within(lead) + f64::from(self.free_slots());
-        let needed = needed.min(f64::from(MAX_FRONT));
-        let target = (needed as u32).max(MIN_FRONT);
-        let (is_open, longest_sleep) =
-            (self.phase() == Phase::Open, self.longest_checked_in_sleep());
-        let RoomHead { queue, estimates, sleepers, .. } = &mut self.head;
+    };
+    Outcome::CheckedIn { eta, sleep: checked_in_sleep(wanted, at) }
+}
 
-        queue.call(target, estimates.spacing(), &self.claims);
+/// What a checked-in visitor is told while the event is paused.
+pub fn wait_for_resume(at: &Moment) -> Outcome {
+    Outcome::CheckedIn { eta: None, sleep: checked_in_sleep(NEAR as f64, at) }
+}
 
-        // Few are here and few are coming: the line is in a block of no-shows of unknown length.
-        // Doubling its reach each second finds the far side soon.
-        let coming = estimates.check_in_pace() * lead as f64;
-        let is_short = needed >= 1.0 && f64::from(queue.present().len()).max(coming) < needed / 2.0;
-        if is_open && is_short && queue.line() < queue.last() {
-            let racing = estimates.saw_shortage(now, PATIENCE).min(MINUTE);
-            queue.race((racing as f64 / SECOND as f64).exp2());
-        } else {
-            estimates.forget_shortage();
-        }
+/// A sleep of about `wanted`, but never so long that a slot given in the meantime would lapse.
+fn checked_in_sleep(wanted: f64, at: &Moment) -> Sleep {
+    let half_turn = seconds(at.settings().turn_seconds) / 2;
+    let sleep = at.settings().poll.around(wanted.min(half_turn as f64));
+    std::cmp::min_by_key(sleep, longest_checked_in_sleep(at), |sleep| sleep.longest)
+}
 
-        if queue.present().len() > 2 * target && queue.uncall(target + target / 2) {
-            sleepers.promise(queue.line() + 1, longest_sleep.longest, now);
-        }
-    }
+fn longest_checked_in_sleep(at: &Moment) -> Sleep {
+    at.settings().poll.around(2.0 * NEAR as f64)
+}
 
-    /// Remembers what this reply lets the edge tell people. Places after `known` have just joined.
-    pub(super) fn note_sleepers(&mut self, known: Place) {
-        let (now, timetable, last) = (self.now(), self.timetable(), self.head.queue.last());
-        if let Some(countdown) = self.countdown().filter(|_| self.is_pre_queue()) {
-            if last > Place(0) {
-                let sleep = MAX_SNAPSHOT_AGE + countdown.longest_sleep(timetable.poll);
-                self.head.sleepers.promise(Place(1), sleep, now);
-            }
-        } else if last > timetable.line {
-            self.head.sleepers.publish(timetable, now);
-        }
-        if known < last.min(timetable.line) {
-            self.head.sleepers.promise(known + 1, timetable.poll.soon().longest, now);
-        }
-    }
-
-    pub(super) fn longest_checked_in_sleep(&self) -> Sleep {
-        self.settings().poll.around(2.0 * NEAR as f64)
-    }
+/// How far ahead of the door people are called: twice the time that it takes to find one overdue.
+fn lead_time(at: &Moment) -> Millis {
+    2 * (at.settings().poll.around(NEAR as f64).longest + MAX_SNAPSHOT_AGE + GRACE)
 }

@@ -61,9 +61,9 @@ impl Clock {
         self.turn_time
     }
 
-    /// `None` just after an outage, when no turn may run out.
-    pub fn running_turn_time(&self) -> Option<TurnTime> {
-        (self.now >= self.excused_until).then_some(self.turn_time)
+    /// Whether an outage has just ended, so that no turn may run out yet.
+    pub fn is_excusing_an_outage(&self) -> bool {
+        self.now < self.excused_until
     }
 
     pub fn advance(&mut self, now: Instant, is_open: bool, reported_outage: Millis) -> TimePassed {
@@ -97,8 +97,11 @@ impl Clock {
         self.now - self.visitors_seen_at
     }
 
-    /// Returns whether that is a change.
-    pub fn set_beating(&mut self, beating: bool) -> bool {
-        std::mem::replace(&mut self.beating, beating) != beating
+    pub fn is_beating(&self) -> bool {
+        self.beating
+    }
+
+    pub fn set_beating(&mut self, beating: bool) {
+        self.beating = beating;
     }
 }

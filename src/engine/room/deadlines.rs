@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 pub trait Expiring {
-    /// In milliseconds, on whichever clock the ledger is kept by.
+    /// When it is due, in milliseconds on whichever clock its deadlines are kept by.
     fn deadline(&self) -> u64;
 }
 

@@ -58,7 +58,8 @@ impl Estimates {
         self.gap = self.gap.saturating_add(places);
     }
 
-    /// A late visitor's place was counted when it was passed, so theirs is not `new`.
+    /// Counts a slot towards the turnout. A late visitor's place was counted when it was passed, so
+    /// theirs is not `new`.
     pub fn saw_slot_given(&mut self, place_is_new: bool, rate_per_minute: u32) {
         let places = f64::from(std::mem::take(&mut self.gap)) + f64::from(u8::from(place_is_new));
         let places = places.min(LONGEST_GAP * self.recent_spacing.value.max(1.0));
@@ -69,7 +70,8 @@ impl Estimates {
         }
     }
 
-    /// A ranked event knows its turnout before anyone is called.
+    /// Sets the turnout from the share of ranks that are claimed, which a ranked event knows before
+    /// anyone is called.
     pub fn expect_spacing(&mut self, spacing: f64) {
         self.spacing = Mean { value: spacing.min(MAX_SPACING), samples: RECENT };
         self.recent_spacing = self.spacing;
@@ -91,7 +93,7 @@ impl Estimates {
         self.ordered += 1.0;
     }
 
-    /// A millisecond's worth of sessions started by `admit`; 0 once they have faded away.
+    /// How many sessions `admit` orders have lately started in a millisecond. It fades to 0.
     pub fn ordered_pace(&self) -> f64 {
         if self.ordered < 0.1 { 0.0 } else { self.ordered / ORDERS_MEMORY as f64 }
     }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Room;
 use crate::engine::base::ids::Number;
+use crate::engine::base::storage::{Record, StorageError, Table};
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 use crate::engine::protocol::history::Minute;
+use crate::engine::protocol::room::Stats;
 use crate::engine::protocol::telemetry::{Telemetry, add_refusals};
 use crate::engine::protocol::timing::RELAY_NAP;
 use crate::engine::settings::event_settings::Settings;
@@ -20,80 +21,102 @@ const MAX_MARKS: usize = 200;
 /// A longer value of a setting is cut to this in the history.
 const MAX_CHANGE_BYTES: usize = 200;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[derive(Debug, Default)]
 pub struct Logbook {
-    minute: Minute,
-    /// Joined, admitted, missed and released, as of the last entry.
+    running: RunningMinute,
+    /// A minute that has ended, and is yet to be stored.
+    finished: Option<Minute>,
+    arrivals: Arrivals,
+    have_arrivals_changed: bool,
+    /// Totals since the Room was last loaded, which is all that a Prometheus counter needs.
+    telemetry: Telemetry,
+    /// Each relay's count of held connections, and until when it holds.
+    held: BTreeMap<u32, (u32, Instant)>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunningMinute {
+    pub minute: Minute,
+    /// Joined, admitted, missed and released, when the minute's counts were last brought up to date.
     totals: [u32; 4],
 }
 
-/// When numbers were handed out, since the Room keeps no row for each.
+/// When numbers were handed out, roughly, since the Room keeps no row for each.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Arrivals {
     marks: Vec<(Number, Instant)>,
     step: Millis,
 }
 
-/// Totals since the Room was last loaded, which is all that a Prometheus counter needs.
-#[derive(Debug, Default)]
-pub struct Observed {
-    pub totals: Telemetry,
-    held: BTreeMap<u32, (u32, Instant)>,
-}
+impl Logbook {
+    pub fn restore(running: RunningMinute, arrivals: Arrivals) -> Self {
+        Self { running, arrivals, ..Self::default() }
+    }
 
-impl Observed {
-    pub fn held(&self, now: Instant) -> u32 {
+    pub fn running(&self) -> &RunningMinute {
+        &self.running
+    }
+
+    pub fn arrivals(&self) -> &Arrivals {
+        &self.arrivals
+    }
+
+    pub fn telemetry(&self) -> &Telemetry {
+        &self.telemetry
+    }
+
+    pub fn held_connections(&self, now: Instant) -> u32 {
         self.held.values().filter(|(_, until)| now < *until).map(|(count, _)| count).sum()
     }
-}
 
-impl Room {
-    /// The last `count` minutes, oldest first. `stored` holds the rows that [`Room::history_keys`] names.
+    /// A minute that has ended since the last call, and whether the arrivals have changed.
+    pub fn take_changes(&mut self) -> (Option<Minute>, bool) {
+        (self.finished.take(), std::mem::take(&mut self.have_arrivals_changed))
+    }
+
+    /// The last `count` minutes in which anything happened, oldest first.
     pub fn history(
         &self,
-        stored: impl IntoIterator<Item = Minute>,
         count: u32,
+        table: &impl Table,
         now: Instant,
-    ) -> Vec<Minute> {
-        let (running, since) =
-            (&self.head.logbook.minute, now.earlier_by(Millis::from(count) * MINUTE));
-        let all = stored.into_iter().chain([running.clone()]);
-        let mut minutes: Vec<_> = all.filter(|it| it.start > since && !it.is_empty()).collect();
+    ) -> Result<Vec<Minute>, StorageError> {
+        let ago = |minutes| now.earlier_by(Millis::from(minutes) * MINUTE);
+        let keys: Vec<_> = (0..count).map(|minutes| Minute::key(ago(minutes))).collect();
+        let stored = table.find(&keys)?;
+        let mut minutes = stored.iter().map(Record::read).collect::<Result<Vec<Minute>, _>>()?;
+        minutes.push(self.running.minute.clone());
+        minutes.retain(|minute| minute.start > ago(count) && !minute.is_empty());
         minutes.sort_by_key(|minute| minute.start);
-        minutes
+        Ok(minutes)
     }
 
-    pub fn history_keys(count: u32, now: Instant) -> impl Iterator<Item = String> {
-        (0..count).map(move |ago| Minute::key(now.earlier_by(Millis::from(ago) * MINUTE)))
-    }
-
-    pub(super) fn close_history_minute(&mut self) {
-        let next = Minute::around(self.now());
-        if next.start > self.head.logbook.minute.start {
-            let last = std::mem::replace(&mut self.head.logbook.minute, next);
-            self.finished_minute = Some(last).filter(|last| !last.is_empty());
+    /// Starts a new minute, if the running one is over.
+    pub fn close_minute(&mut self, now: Instant) {
+        let next = Minute::around(now);
+        if next.start > self.running.minute.start {
+            let last = std::mem::replace(&mut self.running.minute, next);
+            self.finished = Some(last).filter(|last| !last.is_empty());
         }
     }
 
-    pub(super) fn note_counts(&mut self) {
-        let stats = self.stats();
-        let Logbook { minute, totals } = &mut self.head.logbook;
+    /// Adds to the running minute whatever the stats have gained since the last call.
+    pub fn note_stats(&mut self, stats: Stats) {
+        let RunningMinute { minute, totals } = &mut self.running;
         let counts =
             [&mut minute.joined, &mut minute.admitted, &mut minute.missed, &mut minute.released];
-        for ((count, before), now) in counts.into_iter().zip(totals).zip([
-            stats.joined,
-            stats.admitted,
-            stats.missed,
-            stats.released,
-        ]) {
-            *count += now.saturating_sub(std::mem::replace(before, now));
+        let latest = [stats.joined, stats.admitted, stats.missed, stats.released];
+        for ((count, total), latest) in counts.into_iter().zip(totals).zip(latest) {
+            *count += latest.saturating_sub(std::mem::replace(total, latest));
         }
         (minute.waiting, minute.active) = (stats.waiting, stats.active);
     }
 
-    pub(super) fn note_arrival(&mut self, number: Number, is_alone: bool) {
-        let (now, Arrivals { marks, step }) = (self.now(), &mut self.arrivals);
+    /// Marks when a number was handed out. `is_alone` says that nobody else is waiting, so that the
+    /// earlier marks are no longer needed.
+    pub fn note_arrival(&mut self, number: Number, is_alone: bool, now: Instant) {
+        let Arrivals { marks, step } = &mut self.arrivals;
         if marks.last().is_some_and(|(_, at)| now - *at < (*step).max(SECOND)) && !is_alone {
             return;
         }
@@ -105,23 +128,24 @@ impl Room {
         }
         marks.push((number, now));
         // A lone mark is for someone who will hardly wait, and is not worth a row.
-        self.saved.arrivals &= marks.len() == 1;
+        self.have_arrivals_changed |= marks.len() > 1;
     }
 
-    pub(super) fn note_wait(&mut self, number: Number) {
+    /// Counts the wait of a visitor who has just been admitted.
+    pub fn note_wait(&mut self, number: Number, now: Instant) {
         let marks = &self.arrivals.marks;
-        if let Some((_, joined_at)) =
-            marks[..marks.partition_point(|(first, _)| *first <= number)].last()
-        {
-            let (wait, minute) = (self.now() - *joined_at, &mut self.head.logbook.minute);
-            (minute.waits, minute.wait_total, minute.wait_max) =
-                (minute.waits + 1, minute.wait_total + wait, minute.wait_max.max(wait));
+        let earlier = &marks[..marks.partition_point(|(first, _)| *first <= number)];
+        if let Some((_, joined_at)) = earlier.last() {
+            let (wait, minute) = (now - *joined_at, &mut self.running.minute);
+            minute.waits += 1;
+            minute.wait_total += wait;
+            minute.wait_max = minute.wait_max.max(wait);
         }
     }
 
-    pub(super) fn note_changes(&mut self, next: &Settings) {
-        // A secret that is replaced counts as a change, and is not shown.
-        let (before, after, shown) = (json!(self.settings()), json!(next), next.view());
+    /// Notes the new value of each setting that differs. A replaced secret counts, and is not shown.
+    pub fn note_changes(&mut self, current: &Settings, next: &Settings) {
+        let (before, after, shown) = (json!(current), json!(next), next.view());
         let names = [&before, &after]
             .into_iter()
             .filter_map(Value::as_object)
@@ -133,22 +157,15 @@ impl Room {
             } else {
                 shown[name].clone()
             };
-            self.head.logbook.minute.changes.insert(name.clone(), value);
+            self.running.minute.changes.insert(name.clone(), value);
         }
     }
 
-    pub(super) fn note_telemetry(&mut self, telemetry: &Telemetry) {
-        let (now, Observed { totals, held }) = (self.now(), &mut self.observed);
-        totals.absorb(telemetry);
-        held.retain(|_, (_, until)| now < *until);
-        held.extend(
-            std::mem::take(&mut totals.held)
-                .into_iter()
-                .map(|(relay, count)| (relay, (count, now + 2 * RELAY_NAP))),
-        );
-        if !telemetry.refusals.is_empty() {
-            add_refusals(&mut self.head.logbook.minute.refusals, &telemetry.refusals);
-            self.saved.expire_head();
-        }
+    pub fn note_telemetry(&mut self, telemetry: &Telemetry, now: Instant) {
+        self.telemetry.absorb(telemetry);
+        let counts = std::mem::take(&mut self.telemetry.held).into_iter();
+        self.held.retain(|_, (_, until)| now < *until);
+        self.held.extend(counts.map(|(relay, count)| (relay, (count, now + 2 * RELAY_NAP))));
+        add_refusals(&mut self.running.minute.refusals, &telemetry.refusals);
     }
 }

@@ -10,8 +10,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::claimed_ranks::ClaimedRanks;
 use super::clock::TurnTime;
-use super::ranks::ClaimedRanks;
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Number, Place};
 use crate::engine::base::places::Places;
@@ -70,6 +70,11 @@ impl Queue {
         self.placing = placing;
     }
 
+    /// Whether nobody has a place yet, because the draw or the opening is still to come.
+    pub fn is_pre_queue(&self) -> bool {
+        self.placing == Placing::Pending
+    }
+
     pub fn voided(&self) -> &Places {
         &self.voided
     }
@@ -90,10 +95,6 @@ impl Queue {
         self.line
     }
 
-    pub fn door(&self) -> Place {
-        self.door
-    }
-
     pub fn judged(&self) -> Place {
         self.judged
     }
@@ -103,9 +104,9 @@ impl Queue {
     }
 
     /// Everyone still to get a slot: those not yet served, and those who have come back.
-    pub fn waiting(&self, claims: &ClaimedRanks) -> u32 {
+    pub fn waiting(&self, ranks: &ClaimedRanks) -> u32 {
         let back = self.present.count_through(self.door) + self.present.count_shared(&self.ahead);
-        self.issued.0 - self.served() - claims.unclaimed_after(self.door) + back
+        self.issued.0 - self.served() - ranks.unclaimed_after(self.door) + back
     }
 
     pub fn present(&self) -> &Places {
@@ -124,26 +125,28 @@ impl Queue {
         !self.passings.is_empty()
     }
 
-    /// Returns whether the visitor is new to the front.
+    /// Notes that a visitor is at the front, and returns whether they are new there.
     pub fn check_in(&mut self, place: Place) -> bool {
         place <= self.line && self.present.insert(place)
     }
 
-    /// Nobody sleeps in a rank that is unclaimed, and one is passed only for someone behind it.
-    pub fn judge(&mut self, first_asleep: Option<Place>, claims: &ClaimedRanks) {
-        let last = claims.last_holder(self.last());
-        let sleeper = first_asleep.map(|first| claims.holder_after(first.previous(), 1));
+    /// Marks places as overdue, up to the first visitor who may be asleep. Unclaimed ranks have no
+    /// visitor, so they never delay this, and they are marked only if a visitor is behind them.
+    pub fn judge(&mut self, first_asleep: Option<Place>, ranks: &ClaimedRanks) {
+        let last = ranks.last_holder(self.last());
+        let sleeper = first_asleep.map(|first| ranks.holder_after(first.previous(), 1));
         self.judged = self.judged.max(sleeper.map_or(last, Place::previous).min(last));
     }
 
-    /// Moves the door past the overdue, up to the next visitor who is here. Returns how many it passed.
-    pub fn pass_absent(&mut self, now: TurnTime, late: Millis) -> u32 {
+    /// Moves the door past the overdue, up to the next visitor who is here. Returns how many
+    /// tickets it passed, which leaves out ranks that nobody has claimed.
+    pub fn pass_absent(&mut self, ranks: &ClaimedRanks, now: TurnTime, late: Millis) -> u32 {
         let limit =
             self.present.first().map_or(self.judged, |next| next.previous().min(self.judged));
         if limit <= self.door {
             return 0;
         }
-        let served = self.served();
+        let (door, served) = (self.door, self.served());
         self.ahead.remove_through(limit);
         self.door = limit;
         self.close_up();
@@ -151,16 +154,16 @@ impl Queue {
         let at = now.next_multiple_of((late / LATE_STEPS).max(1));
         self.passings.pop_back_if(|(_, earlier)| *earlier >= at);
         self.passings.push_back((limit, at));
-        self.served() - served
+        self.served() - served - ranks.unclaimed_between(door, self.door)
     }
 
-    /// The next visitor, if `room` is enough for them and for everyone silent before them.
-    pub fn next_in_turn(&self, room: u32, claims: &ClaimedRanks) -> Option<Place> {
+    /// The next visitor who is here, if there are slots for them and for everyone silent before them.
+    pub fn next_in_turn(&self, free_slots: u32, ranks: &ClaimedRanks) -> Option<Place> {
         let next = self.present.first()?;
         let before = next.previous();
-        let tickets = (before - self.door) - claims.unclaimed_between(self.door, before);
+        let tickets = (before - self.door) - ranks.unclaimed_between(self.door, before);
         let silent = tickets - self.ahead.count_through(before);
-        (silent < room).then_some(next)
+        (silent < free_slots).then_some(next)
     }
 
     /// Takes a visitor who is getting a slot off the list. Returns whether their place is newly served.
@@ -186,14 +189,14 @@ impl Queue {
     }
 
     /// Calls enough places that `target` people can be expected at the front.
-    pub fn call(&mut self, target: u32, spacing: f64, claims: &ClaimedRanks) {
+    pub fn call(&mut self, target: u32, spacing: f64, ranks: &ClaimedRanks) {
         // Those behind the line will be told to sleep again, so a judgement of them does not keep.
         self.judged = self.judged.min(self.line);
         if self.present.len() < target {
             let missing = target - self.present.count_through(self.judged);
             let gone_in = self.ahead.len() - self.ahead.count_through(self.judged);
             let reach = self.judged + gone_in + (f64::from(missing) * spacing) as u32;
-            self.line = self.line.max(reach).max(claims.holder_after(self.judged, missing));
+            self.line = self.line.max(reach).max(ranks.holder_after(self.judged, missing));
         }
     }
 

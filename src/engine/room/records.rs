@@ -1,4 +1,4 @@
-//! A Room as rows of JSON, and which of them a step has changed.
+//! A Room as rows of JSON, and which of them a turn has changed.
 //!
 //! | Key | Holds |
 //! |---|---|
@@ -13,161 +13,182 @@
 //! | `~member/{subject}` | An invited member. Read only on demand |
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
-use super::allowance::Credits;
-use super::members::Member;
-use super::queue::Queue;
-use super::sleepers::Sleepers;
-use super::{Room, RoomHead};
+use super::admissions::{AdmissionChanges, Admissions};
+use super::claimed_ranks::ClaimedRanks;
+use super::head::{Essentials, RoomHead, Tally};
+use super::members::{Member, Members};
+use super::receipts::Receipts;
+use super::state::Room;
+use crate::engine::base::durable::Stored;
 use crate::engine::base::ids::{Place, Subject};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{Record, Writes, unreadable};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, StorageError, Writes, read_row};
 use crate::engine::protocol::history::Minute;
 
-/// Which rows a step has changed. [`Room::writes`] spells them out.
+/// Which rows a turn has changed. [`Stored::writes`] spells them out.
 #[derive(Debug, Default)]
 pub struct RoomChanges {
-    all: bool,
+    is_new: bool,
     event: bool,
     head: bool,
     arrivals: bool,
     minute: Option<Minute>,
-    pub places: BTreeSet<Place>,
-    chunks: BTreeSet<u32>,
-    claims: BTreeSet<u32>,
+    admissions: AdmissionChanges,
+    claimed_chunks: BTreeSet<u32>,
     receipts: BTreeSet<String>,
-    pub members: BTreeMap<Subject, Member>,
+    members: BTreeMap<Subject, Member>,
 }
 
 impl RoomChanges {
     pub fn rows(&self) -> usize {
-        let singles: usize = [self.event, self.head, self.arrivals, self.minute.is_some()]
-            .map(usize::from)
-            .iter()
-            .sum();
-        singles
-            + self.places.len()
-            + self.chunks.len()
-            + self.claims.len()
+        let singles = [self.event, self.head, self.arrivals, self.minute.is_some()];
+        singles.map(usize::from).iter().sum::<usize>()
+            + self.admissions.places.len()
+            + self.admissions.spent_chunks.len()
+            + self.claimed_chunks.len()
             + self.receipts.len()
             + self.members.len()
     }
-}
 
-/// What storage is known to hold.
-#[derive(Debug)]
-pub(super) struct Saved {
-    anything: bool,
-    event: bool,
-    pub arrivals: bool,
-    /// The parts of the head that cannot be worked out again from the time that has passed.
-    head: Option<(Queue, Sleepers, Credits)>,
-}
-
-impl Saved {
-    pub fn nothing() -> Self {
-        Self { anything: false, event: false, arrivals: true, head: None }
+    /// The places whose slot, missed turn or session has changed.
+    pub fn places(&self) -> &BTreeSet<Place> {
+        &self.admissions.places
     }
 
-    fn everything(head: &RoomHead) -> Self {
-        let head = (head.queue.clone(), head.sleepers.clone(), head.allowance.credits);
-        Self { anything: true, event: true, arrivals: true, head: Some(head) }
-    }
-
-    fn holds(&self, head: &RoomHead) -> bool {
-        self.head.as_ref().is_some_and(|(queue, sleepers, credits)| {
-            *queue == head.queue && *sleepers == head.sleepers && *credits == head.allowance.credits
-        })
-    }
-
-    pub fn expire_head(&mut self) {
-        self.head = None;
-    }
-
-    pub fn expire_event(&mut self) {
-        self.event = false;
+    /// Only the members' rows: the only ones that a Room reads back while it stays in memory.
+    pub fn member_writes(&self) -> Writes {
+        let mut writes = Writes::default();
+        for (subject, member) in &self.members {
+            writes.set(Members::key(subject), Some(member));
+        }
+        writes
     }
 }
 
 impl Room {
-    /// `None` if nothing is stored.
-    pub fn restore(records: &[Record]) -> Result<Option<Self>, Problem> {
-        let find = |key| records.iter().find(|record| record.key == key);
-        let (Some(event), Some(head)) = (find("event"), find("head")) else { return Ok(None) };
-        let head: RoomHead = head.read()?;
-        let saved = Saved::everything(&head);
-        let mut room = Self::assemble(Rc::new(event.read()?), head, saved);
-        room.arrivals = find("arrivals").map(Record::read).transpose()?.unwrap_or_default();
-        for record in records {
-            match record.key.split_once('/') {
-                Some(("place", place)) => {
-                    let place = place.parse().map_err(|error| unreadable(&record.key, error))?;
-                    room.admissions.set(Place(place), record.read()?);
-                }
-                Some(("spent", _)) => room.admissions.restore_chunk(&record.read()?),
-                Some(("claimed", _)) => room.claims.restore_chunk(&record.read()?),
-                Some(("receipt", key)) => room.receipts.insert(key.into(), record.read()?),
-                _ => {}
-            }
-        }
-        room.reserve_ranks();
-        room.admissions.take_changed();
-        room.receipts.take_changed();
-        Ok(Some(room))
-    }
-
-    /// A step that changed nothing but the time writes nothing, and keeps its revision.
-    pub(super) fn take_changes(&mut self) -> RoomChanges {
+    /// Collects what the parts have changed. Any change is a new revision, and rewrites the head.
+    pub(super) fn take_changes(&mut self, must_write: bool) -> RoomChanges {
+        let (minute, arrivals) = self.logbook.take_changes();
         let mut changes = RoomChanges {
-            all: !self.saved.anything,
-            event: !self.saved.event,
+            is_new: self.stored.is_none(),
+            event: self.stored.as_ref().is_none_or(|(version, _)| *version != self.event.version),
             head: false,
-            arrivals: !self.saved.arrivals,
-            minute: self.finished_minute.take(),
-            places: self.admissions.take_changed(),
-            chunks: self.admissions.take_changed_chunks(),
-            claims: self.claims.take_changed_chunks(),
-            receipts: self.receipts.take_changed(),
-            members: std::mem::take(&mut self.changed_members),
+            arrivals,
+            minute,
+            admissions: self.door.take_changes(),
+            claimed_chunks: self.claimed_ranks.take_changed_chunks(),
+            receipts: self.receipts.take_changes(),
+            members: self.members.take_changes(),
         };
-        changes.head = changes.rows() > 0 || !self.saved.holds(&self.head);
-        if changes.head {
-            self.head.revision.0 += 1;
-            self.saved = Saved::everything(&self.head);
-        }
+        let latest = Some((self.event.version, self.essentials()));
+        changes.head = must_write || changes.rows() > 0 || self.stored != latest;
+        self.revision.0 += u64::from(changes.head);
+        self.stored = latest;
         changes
     }
 
-    pub fn writes(&self, changes: &RoomChanges) -> Writes {
-        let mut writes = Writes { delete_all: changes.all, ..Writes::default() };
+    fn essentials(&self) -> Essentials {
+        Essentials {
+            announcement: self.announcement,
+            is_beating: self.clock.is_beating(),
+            queue: self.queue.clone(),
+            sleepers: self.sleepers.clone(),
+            credits: self.door.allowance().credits,
+            refusals: self.logbook.running().minute.refusals.clone(),
+            frozen_ranks: self.frozen_ranks.clone(),
+            awaited_version: self.awaited_version,
+        }
+    }
+
+    fn head(&self) -> RoomHead {
+        RoomHead {
+            revision: self.revision,
+            clock: self.clock.clone(),
+            announcement: self.announcement,
+            queue: self.queue.clone(),
+            sleepers: self.sleepers.clone(),
+            allowance: self.door.allowance().clone(),
+            estimates: self.estimates.clone(),
+            tally: Tally { door: self.door.counts(), work: self.work },
+            logbook: self.logbook.running().clone(),
+            frozen_ranks: self.frozen_ranks.clone(),
+            awaited_version: self.awaited_version,
+        }
+    }
+}
+
+impl Stored for Room {
+    type Changes = RoomChanges;
+
+    fn restore(records: &[Record]) -> Result<Option<Self>, StorageError> {
+        let (Some(event), Some(head)) = (read_row(records, "event")?, read_row(records, "head")?)
+        else {
+            return Ok(None);
+        };
+        let mut admissions = Admissions::default();
+        let (mut claimed_ranks, mut receipts) = (ClaimedRanks::default(), Receipts::default());
+        for record in records {
+            match record.key.split_once('/') {
+                Some(("place", place)) => {
+                    let place = place
+                        .parse()
+                        .map_err(|error| StorageError::unreadable(&record.key, error))?;
+                    admissions.set(Place(place), record.read()?);
+                }
+                Some(("spent", _)) => admissions.restore_chunk(&record.read()?),
+                Some(("claimed", _)) => claimed_ranks.restore_chunk(&record.read()?),
+                Some(("receipt", key)) => receipts.restore(key.into(), record.read()?),
+                _ => {}
+            }
+        }
+        // What has just been read is no change.
+        admissions.take_changes();
+        receipts.take_changes();
+
+        let arrivals = read_row(records, "arrivals")?.unwrap_or_default();
+        let mut room =
+            Self { claimed_ranks, receipts, ..Self::assemble(event, head, admissions, arrivals) };
+        room.stored = Some((room.event.version, room.essentials()));
+        room.reserve_ranks();
+        Ok(Some(room))
+    }
+
+    fn missing() -> Problem {
+        Code::Unavailable.because("the room is not set up")
+    }
+
+    fn writes(&self, changes: RoomChanges) -> Writes {
+        let admissions = self.door.admissions();
+        let mut writes = Writes { delete_all: changes.is_new, ..changes.member_writes() };
         if changes.event {
             writes.set("event", Some(&self.event));
         }
         if changes.head {
-            writes.set("head", Some(&self.head));
+            writes.set("head", Some(&self.head()));
         }
         if changes.arrivals {
-            writes.set("arrivals", Some(&self.arrivals));
+            writes.set("arrivals", Some(self.logbook.arrivals()));
         }
         if let Some(minute) = &changes.minute {
             writes.set(Minute::key(minute.start), Some(minute));
         }
-        for &place in &changes.places {
-            writes.set(format!("place/{}", place.0), self.admissions.entry(place).as_ref());
+        for place in changes.admissions.places {
+            writes.set(format!("place/{}", place.0), admissions.state(place).as_ref());
         }
-        for &index in &changes.chunks {
-            writes.set(format!("spent/{index}"), Some(&self.admissions.chunk(index)));
+        for index in changes.admissions.spent_chunks {
+            writes.set(format!("spent/{index}"), Some(&admissions.chunk(index)));
         }
-        for &index in &changes.claims {
-            writes.set(format!("claimed/{index}"), Some(&self.claims.chunk(index)));
+        for index in changes.claimed_chunks {
+            writes.set(format!("claimed/{index}"), Some(&self.claimed_ranks.chunk(index)));
         }
-        for key in &changes.receipts {
-            writes.set(format!("receipt/{key}"), self.receipts.get(key));
-        }
-        for (subject, member) in &changes.members {
-            writes.set(Self::member_key(subject), Some(member));
+        for key in changes.receipts {
+            writes.set(format!("receipt/{key}"), self.receipts.get(&key));
         }
         writes
+    }
+
+    fn count_rows_written(&mut self, rows: u64) {
+        self.work.rows_written += rows;
     }
 }

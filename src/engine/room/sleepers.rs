@@ -5,9 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::Place;
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::protocol::timetable::{GRACE, Timetable};
 use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
 
@@ -23,7 +25,28 @@ pub struct Sleepers {
 }
 
 impl Sleepers {
-    pub fn publish(&mut self, timetable: Timetable, now: Instant) {
+    /// Notes every sleep that the edge may give out on the strength of a reply with this snapshot.
+    /// The places after `known` have joined in this reply.
+    pub fn note_reply(&mut self, snapshot: &Snapshot, known: Place, now: Instant) {
+        let (timetable, last) = (snapshot.timetable, Place(snapshot.issued.0));
+        if let Some(countdown) = snapshot.countdown.filter(|_| snapshot.placing == Placing::Pending)
+        {
+            if last > Place(0) {
+                self.promise(
+                    Place(1),
+                    MAX_SNAPSHOT_AGE + countdown.longest_sleep(timetable.poll),
+                    now,
+                );
+            }
+        } else if last > timetable.line {
+            self.publish(timetable, now);
+        }
+        if known < last.min(timetable.line) {
+            self.promise(known + 1, timetable.poll.soon().longest, now);
+        }
+    }
+
+    fn publish(&mut self, timetable: Timetable, now: Instant) {
         let step = (timetable.poll.max_ms / STEPS).max(SECOND / 2);
         let until = now.rounded_up_to(step) + MAX_SNAPSHOT_AGE;
         match self.published.last_mut() {
@@ -44,7 +67,8 @@ impl Sleepers {
         }
     }
 
-    /// During an outage the edge answered from old timetables, and added a backoff.
+    /// Lets everyone sleep for longer after an outage, during which the edge answered from old
+    /// timetables and added a backoff.
     pub fn excuse(&mut self, first: Place, outage: Millis, now: Instant) {
         for (_, until) in &mut self.published {
             *until = (*until).max(now + backoff(outage));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::document;
 use super::limits::{MAX_COUNT, at_most, strong, within};
 use super::site::SecretSection;
-use crate::engine::base::input;
+use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Instant, Timestamp};
 
@@ -50,7 +50,7 @@ impl Default for BoardSettings {
 }
 
 impl BoardSettings {
-    /// A section that leaves out its secret keeps the one that it has.
+    /// The settings after a `PUT`. A section that leaves out its secret keeps the one that it has.
     pub fn replaced(&self, next: &Value) -> Result<Self, Problem> {
         Self::merged(document::kept_secrets(&json!(self), next), next)
     }
@@ -64,7 +64,7 @@ impl BoardSettings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        let it: Self = input::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
+        let it: Self = json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
         let title = it.title.as_deref().unwrap_or_default();
         at_most("title", title.chars().count(), 200, "characters")?;
         within("top", it.top, 1..=MAX_TOP)?;
@@ -82,7 +82,7 @@ impl BoardSettings {
         self.ends_at.is_some_and(|time| now >= time.0)
     }
 
-    /// Ten seconds of the rate, and at least 5.
+    /// How many writes may come at once: ten seconds of the rate, and at least 5.
     pub fn write_burst(&self) -> u32 {
         (self.writes_per_minute / 6).max(5)
     }

@@ -78,12 +78,13 @@ impl Catalog {
         }
     }
 
-    /// Versions follow the clock, so even a Directory made from scratch repeats no generation.
+    /// The version for the next change. Versions follow the clock, so even a Directory made from
+    /// scratch repeats no generation.
     pub fn next_version(&self, now: Instant) -> Version {
         Version((self.version.0 + 1).max(now.0))
     }
 
-    /// What the event would be after `change`: `None` if it is deleted.
+    /// What the event would be after `change`: `None` if it is deleted. A new generation gets `fresh_seed`.
     pub fn plan(
         &self,
         id: &EventId,
@@ -104,12 +105,8 @@ impl Catalog {
             Change::Reset => (fresh, current?.settings.clone()),
             Change::Delete => return current.map(|_| None),
         };
-        // A draw that is set up anew cannot use a seed that may have been revealed.
-        let keeps_seed = |event: &&Rc<Event>| {
-            event.generation == generation
-                && !event.may_be_reordered_by(&settings, Instant(version.0))
-        };
-        let seed = self.events.get(id).filter(keeps_seed).map_or(fresh_seed, |event| event.seed);
+        let same_sale = self.events.get(id).filter(|event| event.generation == generation);
+        let seed = same_sale.map_or(fresh_seed, |event| event.seed);
         let event = Event { id: id.clone(), generation, version, seed, settings };
         self.check_fit(&event)?;
         if let Some(board) = self.board_to_copy(&event).filter(|it| !self.boards.contains_key(*it))
@@ -255,7 +252,7 @@ impl CatalogItem {
         }
     }
 
-    /// Of its stored row.
+    /// The key of its stored row.
     pub fn key(&self) -> String {
         let (kind, id) = self.kind_and_id();
         format!("{kind}/{id}")

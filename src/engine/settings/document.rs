@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::engine::base::input;
+use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 
 /// Each of these has a field `secret`, which is never shown.
@@ -30,7 +30,7 @@ pub fn without_secrets(mut view: Value) -> Value {
 
 /// Applies a JSON merge patch to the fields of a `T`.
 pub fn patch<T: DeserializeOwned>(mut document: Value, patch: &Value) -> Result<Value, Problem> {
-    input::refuse_unknown_nulls::<T>(patch, Code::InvalidSettings)?;
+    json::refuse_unknown_nulls::<T>(patch, Code::InvalidSettings)?;
     json_patch::merge(&mut document, patch);
     Ok(document)
 }

@@ -7,7 +7,7 @@ use super::event_settings::Settings;
 use super::order::Order;
 use crate::engine::base::draw::Seed;
 use crate::engine::base::ids::{EventId, Generation, Version};
-use crate::engine::base::time::{Instant, SECOND};
+use crate::engine::base::time::{Instant, MINUTE};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -21,11 +21,13 @@ pub struct Event {
 }
 
 impl Event {
-    /// Whether `next` might reorder people, which only the Room can tell for sure.
+    /// Whether `next` might reorder people, which only the Room can tell for sure: it changes the kind of
+    /// order, or puts off a draw that may have been made by the time the Room hears of it.
     pub fn may_be_reordered_by(&self, next: &Settings, now: Instant) -> bool {
-        let is_drawn =
-            self.settings.order == Order::Draw && self.settings.places_fixed_at() <= now + SECOND;
-        self.settings.reordered_by(next).is_some() || (is_drawn && next.places_fixed_at() > now)
+        let draw_at = self.settings.places_fixed_at();
+        let is_draw_near = self.settings.order == Order::Draw && draw_at <= now + MINUTE;
+        self.settings.reordered_by(next).is_some()
+            || (is_draw_near && next.places_fixed_at() > draw_at.max(now))
     }
 
     /// The event as the admin API shows it.

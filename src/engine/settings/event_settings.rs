@@ -15,7 +15,7 @@ use super::site::{AllowedOrigin, CookieSettings, SecretSection, TrustedProxy};
 use super::state::{OnSoldOut, State};
 use super::webhook::Webhook;
 use crate::engine::base::ids::BoardId;
-use crate::engine::base::input;
+use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Millis, Timestamp, seconds};
 
@@ -138,7 +138,8 @@ impl Settings {
         Self::merged(json!(self), patch)
     }
 
-    /// Three seconds of the rate and at least 5, unless it is set.
+    /// How many sessions may start at once: three seconds of the rate and at least 5, unless it is
+    /// set.
     pub fn burst(&self) -> u32 {
         self.burst.unwrap_or((self.rate_per_minute / 20).max(5))
     }
@@ -164,7 +165,7 @@ impl Settings {
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
         let document = document::patch::<Self>(base, patch)?;
         let has_rate = document.get("ratePerMinute").is_some();
-        let settings: Self = input::fields(document, Code::InvalidSettings)?;
+        let settings: Self = json::fields(document, Code::InvalidSettings)?;
         if !has_rate {
             return Err(invalid("ratePerMinute", "is required; 0 admits only through `admit`"));
         }

@@ -30,7 +30,8 @@ pub struct Turnstile {
 }
 
 impl Invites {
-    /// `is_guarded` says whether a request for a path on this site would meet the gate.
+    /// Checks the section. `is_guarded` says whether a request for a path on this site would meet
+    /// the gate.
     pub(super) fn check(&self, is_guarded: impl Fn(&Target) -> bool) -> Result<(), Problem> {
         strong("invites.secret", &self.secret)?;
         within("invites.maxSessions", self.max_sessions.unwrap_or(1), 1..=MAX_COUNT)?;

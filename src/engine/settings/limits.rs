@@ -49,3 +49,6 @@ pub(super) fn strong(field: &str, secret: &Secret) -> Result<(), Problem> {
     }
     at_most(field, secret.0.len(), 1_024, "bytes")
 }
+
+/// The longest that an origin can hold a session open: longer than any payment takes.
+pub const MAX_HOLD_SECONDS: u32 = 3_600;

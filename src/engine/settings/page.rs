@@ -8,7 +8,7 @@ use super::limits::{at_most, invalid};
 use crate::engine::base::problem::Problem;
 use crate::engine::base::urls::{is_host, web_url};
 
-const MAX_TEMPLATE_BYTES: usize = 64 << 10;
+pub const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
 /// It has every key that the page uses.
 const ENGLISH: &str = include_str!("../../../public/locales/en.json");
@@ -117,9 +117,6 @@ impl PageSettings {
         }
         if let Some(template) = &self.template {
             at_most("page.template", template.len(), MAX_TEMPLATE_BYTES, "bytes")?;
-            minijinja::Environment::new()
-                .add_template("waiting.html", template)
-                .map_err(|error| invalid("page.template", error))?;
         }
         self.check_strings()
     }

@@ -57,7 +57,7 @@ pub struct Standing {
 }
 
 impl Standing {
-    pub fn new(status: Status, event: &Event, snapshot: &Snapshot, now: Instant) -> Self {
+    pub(super) fn new(status: Status, event: &Event, snapshot: &Snapshot, now: Instant) -> Self {
         let settings = &event.settings;
         let is_early = matches!(snapshot.phase, Phase::Scheduled | Phase::Early);
         let awaits_draw = settings.order == Order::Draw && snapshot.placing == Placing::Pending;
@@ -94,7 +94,7 @@ impl Standing {
         }
     }
 
-    /// Long polls that were released together come back soon, but not together.
+    /// Shortens the sleep, so that long polls that were released together come back soon, but not together.
     pub fn after_long_poll(mut self, bounds: PollBounds, rng: &mut Rng) -> Self {
         if let Status::Prequeue { next_poll_ms } | Status::Queued { next_poll_ms, .. } =
             &mut self.status
@@ -111,7 +111,7 @@ impl Standing {
     }
 
     /// Adds what a ticket's holder needs in order to check a draw.
-    pub fn for_entrant(self, number: Number, event: &Event, snapshot: &Snapshot) -> Self {
+    pub(super) fn for_entrant(self, number: Number, event: &Event, snapshot: &Snapshot) -> Self {
         match snapshot.placing {
             _ if matches!(self.status, Status::Expired { .. }) => self,
             Placing::Pending if event.settings.order == Order::Draw => {

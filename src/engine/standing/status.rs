@@ -5,33 +5,43 @@ use serde::Serialize;
 
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Number, Place};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::problem::Problem;
 use crate::engine::base::time::{Millis, Timestamp};
-use crate::engine::protocol::batch::{Expiry, Outcome};
+use crate::engine::protocol::batch::{Admission, Expiry, Outcome};
 use crate::engine::protocol::outage::backoff;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::settings::poll::Sleep;
 use crate::engine::settings::state::{Closure, Phase};
 
+/// `A` is what an admitted visitor has: an [`Admission`] at first, and then its token.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "UPPERCASE", rename_all_fields = "camelCase")]
-pub enum Status {
+pub enum Status<A = SignedToken> {
     Scheduled { next_poll_ms: Millis },
     Prequeue { next_poll_ms: Millis },
     Queued { position: u32, eta_ms: Option<Millis>, next_poll_ms: Millis },
-    Admitted { token: String, expires_at: Timestamp },
+    Admitted(A),
     Expired { reason: Expiry },
     Closed { reason: Closure },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SignedToken {
+    pub token: String,
+    pub expires_at: Timestamp,
 }
 
 impl Status {
     pub fn token(&self) -> Option<&str> {
         match self {
-            Self::Admitted { token, .. } => Some(token),
+            Self::Admitted(signed) => Some(&signed.token),
             _ => None,
         }
     }
+}
 
+impl<A> Status<A> {
     pub fn next_poll(&self) -> Option<Millis> {
         match *self {
             Self::Scheduled { next_poll_ms }
@@ -39,6 +49,22 @@ impl Status {
             | Self::Queued { next_poll_ms, .. } => Some(next_poll_ms),
             _ => None,
         }
+    }
+}
+
+impl Status<Admission> {
+    /// The status as it is sent, or the admission for which a token has to be signed first.
+    pub(super) fn without_admission(self) -> Result<Status, Admission> {
+        Ok(match self {
+            Self::Admitted(admission) => return Err(admission),
+            Self::Scheduled { next_poll_ms } => Status::Scheduled { next_poll_ms },
+            Self::Prequeue { next_poll_ms } => Status::Prequeue { next_poll_ms },
+            Self::Queued { position, eta_ms, next_poll_ms } => {
+                Status::Queued { position, eta_ms, next_poll_ms }
+            }
+            Self::Expired { reason } => Status::Expired { reason },
+            Self::Closed { reason } => Status::Closed { reason },
+        })
     }
 
     /// The answer to a join, if the event is not taking any.
@@ -50,9 +76,9 @@ impl Status {
         }
     }
 
-    /// What an outcome means to the holder of `number`. An admission needs a token, so it is not handled here.
-    pub fn from_outcome(
-        outcome: &Outcome,
+    /// What an outcome means to the holder of `number`.
+    pub(super) fn from_outcome(
+        outcome: Outcome,
         number: Number,
         snapshot: &Snapshot,
         rng: &mut Rng,
@@ -64,7 +90,7 @@ impl Status {
             eta_ms,
             next_poll_ms: sleep.draw(rng),
         };
-        Ok(match *outcome {
+        Ok(match outcome {
             Outcome::Joined(_) if snapshot.placing == Placing::Pending => {
                 Self::uncalled(place, snapshot, rng)
             }
@@ -88,13 +114,12 @@ impl Status {
             Outcome::Closed(reason) => Self::Closed { reason },
             Outcome::TooEarly => Self::Scheduled { next_poll_ms: sleep_early(snapshot, rng) },
             Outcome::Refused(refusal) => return Err(refusal.into()),
-            Outcome::Admitted(_) => {
-                return Err(Code::Unavailable.because("the room gave an answer that does not fit"));
-            }
+            Outcome::Admitted(admission) => Self::Admitted(admission),
         })
     }
 
-    /// With the Room out of reach nobody is admitted, and everyone keeps their place and asks less often.
+    /// For when the Room is out of reach: nobody is admitted, and everyone keeps their place and asks
+    /// less often.
     pub fn during_outage(
         number: Number,
         snapshot: &Snapshot,

@@ -1,31 +1,17 @@
 //! Anteroom's own responses. Problems become HTTP here and nowhere else.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use js_sys::Promise;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use web_sys::{Response, ResponseInit};
 
+use super::streaming;
+use crate::engine::base::json::to_json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::platform::runtime::rng;
-
-#[wasm_bindgen(module = "/src/platform/edge/relayed.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = withHeaders)]
-    fn with_headers(pending: &JsValue, init: &ResponseInit) -> JsValue;
-
-    #[wasm_bindgen(js_name = orElse)]
-    pub fn or_else(
-        pending: &Promise,
-        timeout: f64,
-        fallback: &JsValue,
-        incoming: &JsValue,
-        env: &JsValue,
-        context: &JsValue,
-    ) -> Promise;
-}
 
 const JSON: &str = "application/json";
 
@@ -58,7 +44,7 @@ impl Answer {
     }
 
     pub fn json(value: &impl Serialize) -> Self {
-        Self::text(JSON, serde_json::to_string(value).unwrap_or_default())
+        Self::text(JSON, to_json(value))
     }
 
     pub fn relayed(response: impl Into<JsValue>) -> Self {
@@ -116,7 +102,7 @@ impl Answer {
         }
     }
 
-    /// The same for everyone: any cache may keep it, and any site may read it.
+    /// Marks it as the same for everyone: any cache may keep it, and any site may read it.
     pub fn public(self, seconds: u32) -> Self {
         Self { public_seconds: Some(seconds), ..self.header("access-control-allow-origin", "*") }
     }
@@ -124,7 +110,7 @@ impl Answer {
     pub fn into_response(mut self) -> Result<JsValue, JsValue> {
         match self.relayed.take() {
             Some(relayed) if self.headers.is_empty() => Ok(relayed),
-            Some(relayed) => Ok(with_headers(&relayed, &self.init()?)),
+            Some(relayed) => Ok(streaming::with_headers(&relayed, &self.init()?)),
             None => self.own_response().map(JsValue::from),
         }
     }
@@ -149,12 +135,15 @@ impl Answer {
         }
     }
 
-    /// Headers go as an object, which the runtime reads much faster than a list of pairs.
+    /// The status and headers for the runtime, which reads an object much faster than a list of pairs.
     fn init(&self) -> Result<ResponseInit, JsValue> {
-        let mut json = format!(r#"{{"status":{},"headers":"#, self.status).into_bytes();
-        let _ = serde_json::Serializer::new(&mut json).collect_map(self.all_headers());
-        json.push(b'}');
-        Ok(js_sys::JSON::parse(str::from_utf8(&json).unwrap_or_default())?.unchecked_into())
+        #[derive(Serialize)]
+        struct Init<'a> {
+            status: u16,
+            headers: BTreeMap<&'a str, Cow<'a, str>>,
+        }
+        let init = Init { status: self.status, headers: self.all_headers().collect() };
+        Ok(js_sys::JSON::parse(&to_json(&init))?.unchecked_into())
     }
 
     fn append_other_cookies(&self, response: &Response) -> Result<(), JsValue> {
@@ -164,7 +153,7 @@ impl Answer {
             .try_for_each(|cookie| response.headers().append("set-cookie", cookie))
     }
 
-    /// No name comes twice, so only the first cookie is among them.
+    /// Every header but the cookies after the first, so that no name comes twice.
     fn all_headers(&self) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> {
         let caching = self
             .public_seconds

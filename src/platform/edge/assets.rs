@@ -5,9 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use wasm_bindgen::prelude::*;
 
 use super::answer::Answer;
-use super::incoming::Incoming;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::problem::Problem;
+use crate::engine::edge::request::Request;
 use crate::engine::edge::theme::Theme;
+use crate::platform::runtime::message_of;
 
 const DASHBOARD_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
     img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -25,10 +26,18 @@ extern "C" {
     /// Set by `entry.js`.
     #[wasm_bindgen(js_name = anteroomFile)]
     fn file(path: &str) -> Option<String>;
+
+    /// Set by `entry.js`.
+    #[wasm_bindgen(catch, js_name = anteroomRunTemplate)]
+    fn run_template(template: &str, context: Option<&str>) -> Result<String, JsValue>;
 }
 
 thread_local! {
-    pub static THEME: Theme = Theme::new(file);
+    pub static THEME: Theme = Theme::new(file, sandbox);
+}
+
+fn sandbox(template: &str, context: Option<&str>) -> Result<String, String> {
+    run_template(template, context).map_err(|exception| message_of(&exception))
 }
 
 pub fn board_page() -> Result<Answer, Problem> {
@@ -36,15 +45,11 @@ pub fn board_page() -> Result<Answer, Problem> {
 }
 
 fn page(path: &str, policy: &str) -> Result<Answer, Problem> {
-    let html = file(path).ok_or_else(missing)?;
+    let html = file(path).ok_or_else(Problem::no_such_route)?;
     Ok(Answer::text("text/html; charset=utf-8", html).header("content-security-policy", policy))
 }
 
-fn missing() -> Problem {
-    Code::NotFound.because("Anteroom has no such route")
-}
-
-pub fn serve(path: &str, request: &Incoming) -> Result<Answer, Problem> {
+pub fn serve(path: &str, request: &Request) -> Result<Answer, Problem> {
     let content_type = match (path, path.rsplit('.').next()) {
         ("admin", _) => return Ok(Answer::redirect("/_anteroom/admin/".into())),
         ("admin/", _) => return page("admin/index.html", DASHBOARD_POLICY),
@@ -52,9 +57,9 @@ pub fn serve(path: &str, request: &Incoming) -> Result<Answer, Problem> {
         (_, Some("js")) => "text/javascript; charset=utf-8",
         (_, Some("css")) => "text/css; charset=utf-8",
         (_, Some("json" | "ts")) => "text/plain; charset=utf-8",
-        _ => return Err(missing()),
+        _ => return Err(Problem::no_such_route()),
     };
-    let content = file(path).ok_or_else(missing)?;
+    let content = file(path).ok_or_else(Problem::no_such_route)?;
     let mut hasher = DefaultHasher::new();
     content.hash(&mut hasher);
     let etag = format!("\"{:x}\"", hasher.finish());

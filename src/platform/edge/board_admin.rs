@@ -1,118 +1,91 @@
 //! The operator routes of boards.
 
-use std::rc::Rc;
-
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Edge;
-use super::admin::TIMEOUT;
+use super::admin;
 use super::answer::Answer;
-use crate::engine::base::ids::BoardId;
+use super::exchange::Edge;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{MINUTE, Millis};
-use crate::engine::edge::api::{self, BoardAdmin, Route};
-use crate::engine::protocol::board::{ToBoard, Transfer};
+use crate::engine::edge::api::{BoardAdmin, Route};
+use crate::engine::edge::input;
+use crate::engine::protocol::board::{BoardStats, ToBoard, Transfer};
 use crate::engine::protocol::score_entry::{ScoreWrite, Scoring};
-use crate::engine::settings::board_listing::BoardListing;
+use crate::engine::protocol::timing::OPERATOR_TIMEOUT;
 use crate::engine::settings::catalog::CatalogItem;
 use crate::engine::settings::change::Change;
-use crate::platform::rpc::{Load, Object};
+use crate::platform::rpc::{Object, Payload};
 
 /// It includes the time that the file takes to arrive.
 const TRANSFER_TIMEOUT: Millis = 10 * MINUTE;
 
-impl Edge {
-    pub(super) async fn serve_board_admin(
-        self: &Rc<Self>,
-        action: BoardAdmin,
-        route: &Route<'_>,
-    ) -> Result<Answer, Problem> {
-        self.role(route).await?.permit_on_board(action)?;
-        let id = route.board;
-        let known =
-            || id.parse::<BoardId>().map(CatalogItem::Board).map_err(|_| Problem::unknown_board());
-        let member = || {
-            route
-                .subject()
-                .ok_or_else(|| Code::UnknownMember.because("that cannot be a member's id"))
-        };
-        match action {
-            BoardAdmin::List => {
-                let boards: Vec<_> =
-                    self.latest_directory().await?.boards().map(|it| it.view()).collect();
-                Ok(Answer::json(&json!({ "boards": boards })))
-            }
-            BoardAdmin::Get => Ok(Answer::json(&self.latest_directory().await?.board(id)?.view())),
-            BoardAdmin::Put => {
-                self.change(CatalogItem::Board(id.parse()?), Change::Put(self.body().await?)).await
-            }
-            BoardAdmin::Patch => self.change(known()?, Change::Patch(self.body().await?)).await,
-            BoardAdmin::Delete => self.change(known()?, Change::Delete).await,
-            BoardAdmin::Stats => {
-                self.ask_board(id, ToBoard::Stats).await.map(without("writeLatency"))
-            }
-            BoardAdmin::Member => {
-                Ok(Answer::json(&self.ask_board(id, ToBoard::Member(member()?)).await?))
-            }
-            BoardAdmin::Score => self.serve_score(id).await,
-            BoardAdmin::Remove => {
-                let write = ScoreWrite { member: member()?, name: None, scoring: Scoring::Remove };
-                self.ask_board(id, ToBoard::Write(write, None)).await.map(|_| Answer::empty(204))
-            }
-            BoardAdmin::Export => Ok(self
-                .transfer(id, Transfer::Export, Load::Nothing)
-                .await?
-                .header("content-type", "text/csv; charset=utf-8")
-                .header("content-disposition", format!("attachment; filename=\"{id}.csv\""))),
+pub async fn serve(edge: &Edge, action: BoardAdmin, route: &Route<'_>) -> Result<Answer, Failure> {
+    let role = admin::role(edge, route).await?;
+    role.permit_on_board(action)?;
+    let (catalogs, id) = (edge.catalogs(), route.board);
+    let item = || id.parse().map(CatalogItem::Board).map_err(|_| Problem::unknown_board());
+    let member = || {
+        route.subject().ok_or_else(|| Code::UnknownMember.because("that cannot be a member's id"))
+    };
+    let change = async |item, change| admin::change(edge, role, item, change).await;
+    match action {
+        BoardAdmin::List => {
+            let boards: Vec<_> = catalogs.latest().await?.boards().map(|it| it.view()).collect();
+            Ok(Answer::json(&json!({ "boards": boards })))
         }
-    }
-
-    async fn serve_score(self: &Rc<Self>, id: &str) -> Result<Answer, Problem> {
-        let idempotency_key = api::idempotency_key(self.request.header("idempotency-key"))?;
-        if let Some(charset) =
-            self.request.header("content-type").as_deref().and_then(api::table_charset)
-        {
-            let import = Transfer::Import { charset, idempotency_key };
-            let answer = self.transfer(id, import, Load::Body(self.request.raw.body())).await?;
-            return Ok(answer.header("content-type", "application/json"));
+        BoardAdmin::Get => Ok(Answer::json(&catalogs.latest().await?.board(id)?.view())),
+        BoardAdmin::Put => {
+            change(CatalogItem::Board(id.parse()?), Change::Put(edge.invocation.body().await?))
+                .await
         }
-        let write = ScoreWrite::parse(self.body().await?)?;
-        Ok(Answer::json(&self.ask_board(id, ToBoard::Write(write, idempotency_key)).await?))
-    }
-
-    /// A board that was made a moment ago may be missing from this isolate's copy.
-    pub(super) async fn known_board(
-        self: &Rc<Self>,
-        id: &str,
-    ) -> Result<Rc<BoardListing>, Problem> {
-        match self.directory().await?.board(id) {
-            Ok(board) => Ok(board.clone()),
-            Err(_) => self.latest_directory().await?.board(id).cloned(),
+        BoardAdmin::Patch => change(item()?, Change::Patch(edge.invocation.body().await?)).await,
+        BoardAdmin::Delete => change(item()?, Change::Delete).await,
+        BoardAdmin::Stats => Ok(Answer::json(&call::<BoardStats>(edge, id, ToBoard::Stats).await?)),
+        BoardAdmin::Member => {
+            Ok(Answer::json(&call::<Value>(edge, id, ToBoard::Member(member()?)).await?))
         }
-    }
-
-    async fn ask_board(self: &Rc<Self>, id: &str, message: ToBoard) -> Result<Value, Problem> {
-        Object::Board(&self.known_board(id).await?.id)
-            .call(&self.isolate.env, &message, TIMEOUT)
-            .await
-    }
-
-    async fn transfer(
-        self: &Rc<Self>,
-        id: &str,
-        transfer: Transfer,
-        load: Load,
-    ) -> Result<Answer, Problem> {
-        Object::Board(&self.known_board(id).await?.id)
-            .open(&self.isolate.env, &transfer, load, TRANSFER_TIMEOUT)
-            .await
-            .map(Answer::relayed)
+        BoardAdmin::Score => score(edge, id).await,
+        BoardAdmin::Remove => {
+            let write = ScoreWrite { member: member()?, name: None, scoring: Scoring::Remove };
+            call::<Value>(edge, id, ToBoard::Write(write, None)).await.map(|_| Answer::empty(204))
+        }
+        BoardAdmin::Export => Ok(transfer(edge, id, Transfer::Export, Payload::Nothing)
+            .await?
+            .header("content-type", "text/csv; charset=utf-8")
+            .header("content-disposition", format!("attachment; filename=\"{id}.csv\""))),
     }
 }
 
-fn without(field: &str) -> impl Fn(Value) -> Answer {
-    move |mut value| {
-        value.as_object_mut().map(|fields| fields.remove(field));
-        Answer::json(&value)
+/// Takes one score as JSON, or many as CSV.
+async fn score(edge: &Edge, id: &str) -> Result<Answer, Failure> {
+    let idempotency_key = input::idempotency_key(edge.request())?;
+    if let Some(charset) =
+        edge.request().header("content-type").as_deref().and_then(input::table_charset)
+    {
+        let import = Transfer::Import { charset, idempotency_key };
+        let answer = transfer(edge, id, import, Payload::Body(edge.invocation.raw.body())).await?;
+        return Ok(answer.header("content-type", "application/json"));
     }
+    let write = ScoreWrite::parse(edge.invocation.body().await?)?;
+    Ok(Answer::json(&call::<Value>(edge, id, ToBoard::Write(write, idempotency_key)).await?))
+}
+
+async fn call<T: DeserializeOwned>(edge: &Edge, id: &str, message: ToBoard) -> Result<T, Failure> {
+    let board = edge.catalogs().find(|catalog| catalog.board(id)).await?;
+    Object::Board(&board.id).call(&edge.invocation.env, &message, OPERATOR_TIMEOUT).await
+}
+
+async fn transfer(
+    edge: &Edge,
+    id: &str,
+    transfer: Transfer,
+    payload: Payload,
+) -> Result<Answer, Failure> {
+    let board = edge.catalogs().find(|catalog| catalog.board(id)).await?;
+    Object::Board(&board.id)
+        .open(&edge.invocation.env, &transfer, payload, TRANSFER_TIMEOUT)
+        .await
+        .map(Answer::relayed)
 }

@@ -2,86 +2,61 @@
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
-use web_sys::{Headers, Request, Response, Url};
+use web_sys::{Headers, Response};
 
-use super::incoming::Incoming;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::edge::gate::GateRequest as _;
+use crate::engine::base::urls::{bare_origin, split_site};
 
-#[wasm_bindgen(module = "/src/platform/edge/forward.js")]
-extern "C" {
-    #[wasm_bindgen(catch)]
-    fn forward(
-        incoming: &Request,
-        url: &str,
-        token: Option<&str>,
-        host: Option<&str>,
-        is_https: bool,
-        has_proxy_secret: bool,
-    ) -> Result<Promise, JsValue>;
-
-    #[wasm_bindgen(js_name = passOn)]
-    pub fn pass_on(
-        pending: &Promise,
-        finish: &JsValue,
-        incoming: &Request,
-        env: &JsValue,
-        context: &JsValue,
-    ) -> Promise;
-}
+use super::streaming;
+use crate::engine::edge::request::Request;
 
 /// Where requests go: the `ORIGIN` variable, or the zone's own origin if that is unset.
 pub struct Origin(Option<String>);
 
 impl Origin {
     pub fn new(variable: Option<String>) -> Result<Self, Problem> {
-        let parse = |text: String| {
-            let url = Url::new(&text).ok().filter(|url| url.protocol().starts_with("http"))?;
-            (url.href() == format!("{}/", url.origin())).then(|| url.origin())
-        };
         let invalid = || {
             Code::Misconfigured
                 .because("ORIGIN must be a scheme and a host, like https://shop.example.com")
         };
-        variable.map(|text| parse(text).ok_or_else(invalid)).transpose().map(Self)
+        variable.map(|text| bare_origin(&text).ok_or_else(invalid)).transpose().map(Self)
     }
 
-    /// The origin sees `token` in `Anteroom-Token`.
-    pub fn send(&self, incoming: &Incoming, token: Option<&str>) -> Result<Promise, Problem> {
+    /// Starts the request to the origin, which sees `token` in `Anteroom-Token`.
+    pub fn send(
+        &self,
+        raw: &web_sys::Request,
+        request: &Request,
+        token: Option<&str>,
+    ) -> Result<Promise, JsValue> {
         let url =
-            [self.0.as_deref().unwrap_or(incoming.own_site()), incoming.path_and_query()].concat();
-        let host = self.0.is_some().then(|| incoming.host());
-        Ok(forward(
-            &incoming.raw,
-            &url,
-            token,
-            host,
-            incoming.is_https(),
-            incoming.has_proxy_secret(),
-        )?)
+            [self.0.as_deref().unwrap_or(request.own_site()), request.path_and_query()].concat();
+        let host = self.0.is_some().then(|| request.host());
+        streaming::forward(raw, &url, token, host, request.is_https(), request.has_proxy_secret())
     }
 
-    /// `None` stands for a request that failed.
+    /// Takes the origin's response. `None` stands for a request that failed.
     pub fn receive(
         &self,
-        incoming: &Incoming,
+        request: &Request,
         response: Option<Response>,
-    ) -> Result<Forwarded, Problem> {
+    ) -> Result<Forwarded, Failure> {
         let response = response.ok_or_else(|| {
             Code::OriginUnreachable.because("the site's own server cannot be reached")
         })?;
         let mut forwarded = Forwarded { headers: response.headers(), response, is_copy: false };
         if let Some(rest) = self.redirect_to_itself(&forwarded) {
-            forwarded.edit()?.set("location", &[incoming.site(), &rest].concat())?;
+            forwarded.edit()?.set("location", &[request.site(), &rest].concat())?;
         }
         Ok(forwarded)
     }
 
-    /// An origin that names its own address would send the visitor round the gate.
+    /// The path of a redirect to the origin's own address, which would send the visitor round the gate.
     fn redirect_to_itself(&self, forwarded: &Forwarded) -> Option<String> {
         let (origin, location) = (self.0.as_deref()?, forwarded.header("location")?);
-        let rest = location.strip_prefix(origin)?;
-        (rest.is_empty() || rest.starts_with(['/', '?', '#'])).then(|| rest.into())
+        let (site, rest) = split_site(&location);
+        (bare_origin(site)? == origin).then(|| rest.into())
     }
 }
 
@@ -109,7 +84,7 @@ impl Forwarded {
         Ok(&self.headers)
     }
 
-    /// A response that carries a visitor's cookie must not be kept by a shared cache.
+    /// Adds a visitor's cookie, and forbids shared caches to keep the response.
     pub fn set_cookie(&mut self, cookie: &str) -> Result<(), JsValue> {
         let headers = self.edit()?;
         for name in [

@@ -1,142 +1,149 @@
-//! A visitor's steps, shared by the API and the gate: poll, renew and leave.
+//! Carries out a visitor's steps, for the API and the gate alike: join, poll, renew and leave.
 
 use std::rc::Rc;
 
-use super::Edge;
-use crate::engine::base::ids::{Generation, Place, Subject, TicketId};
+use super::answer::Answer;
+use super::challenge;
+use super::exchange::Edge;
+use crate::engine::base::failure::Failure;
+use crate::engine::base::ids::{Generation, Place};
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::credentials::ticket::Ticket;
-use crate::engine::edge::cookies::{self, Credential};
-use crate::engine::edge::gate::GateRequest as _;
-use crate::engine::protocol::batch::{Admission, Op, Outcome};
-use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::edge::cookies::{Credential, handed_over};
+use crate::engine::edge::identity::ticket_of;
+use crate::engine::edge::input::JoinBody;
+use crate::engine::edge::join::{Join, JoinStep};
+use crate::engine::edge::poll::{Poll, PollStep};
+use crate::engine::protocol::batch::{Expiry, Op};
 use crate::engine::settings::event::Event;
 use crate::engine::standing::body::Standing;
+use crate::engine::standing::draft::Draft;
+use crate::engine::standing::recipient::Recipient;
 use crate::engine::standing::status::Status;
+use crate::platform::log::OrLog;
 use crate::platform::runtime::{now, rng};
 use crate::platform::tokens::Token;
 
-impl Edge {
-    /// The request's ticket, and its text. Of several, the one with the best claim.
-    pub(super) fn ticket(&self, event: &Event) -> Result<(Ticket, String), Problem> {
-        let keys = self.isolate.keys()?;
-        let offered = self.request.offered(Credential::Ticket, &event.id).values;
-        let checked = offered
+pub struct Placement {
+    pub standing: Standing,
+    /// Why the visitor's last ticket expired, if this place replaces it.
+    pub rejoined: Option<Expiry>,
+}
+
+pub fn ticket(edge: &Edge, event: &Event) -> Result<Ticket, Problem> {
+    Ok(ticket_of(edge.request(), edge.keys()?, &event.id)?.0)
+}
+
+/// The request's token, whether or not it is still in force, and whether it came in a cookie. Of several, the latest.
+pub async fn token(edge: &Edge, event: &Event) -> Result<(Rc<Token>, bool), Failure> {
+    let (keys, offered) = (edge.keys()?, edge.request().offered(Credential::Token, &event.id));
+    let mut latest: Option<Result<Rc<Token>, Failure>> = None;
+    for text in offered.values {
+        let token = edge.isolate.signer.verify(keys, &event.id, text).await;
+        latest = latest
             .into_iter()
-            .map(|text| Ticket::verify(keys, &event.id, &text).map(|ticket| (ticket, text)));
-        let latest = checked.max_by_key(|it| {
-            it.as_ref().ok().map(|(ticket, _)| (ticket.generation(), ticket.number()))
-        });
-        latest.unwrap_or_else(|| {
-            Err(Code::InvalidTicket.because("send a ticket in Anteroom-Ticket or its cookie"))
-        })
+            .chain([token])
+            .max_by_key(|it| it.as_ref().ok().map(|token| token.claims.iat));
     }
+    let missing = || Code::InvalidToken.because("send a token in Anteroom-Token or its cookie");
+    Ok((latest.ok_or_else(missing)??, offered.in_cookie))
+}
 
-    /// The request's token, whether or not it is still in force, and whether it came in a cookie.
-    pub(super) async fn token(&self, event: &Event) -> Result<(Rc<Token>, bool), Problem> {
-        let keys = self.isolate.keys()?;
-        let offered = self.request.offered(Credential::Token, &event.id);
-        let mut latest: Option<Result<Rc<Token>, Problem>> = None;
-        for text in offered.values {
-            let token = self.isolate.signer.verify(keys, &event.id, text).await;
-            latest = latest
-                .into_iter()
-                .chain([token])
-                .max_by_key(|it| it.as_ref().ok().map(|token| token.claims.iat));
-        }
-        let missing =
-            || Err(Code::InvalidToken.because("send a token in Anteroom-Token or its cookie"));
-        Ok((latest.unwrap_or_else(missing)?, offered.in_cookie))
-    }
-
-    pub(super) async fn poll(
-        self: &Rc<Self>,
-        event: &Rc<Event>,
-        ticket: &Ticket,
-    ) -> Result<Standing, Problem> {
-        let (line, poll) = (self.isolate.line(event), TicketId::from(ticket));
-        self.snapshot(event).await;
-        let alone = poll.answer_alone(&line.link.borrow(), now(), &mut rng());
-        let answer = match alone {
-            Some(answer) => answer,
-            None => match self.ask(event, poll.op()).await {
-                Ok((outcome, snapshot)) => {
-                    return Box::pin(self.standing_of(event, ticket, outcome, &snapshot)).await;
-                }
-                Err(_) => poll.answer_in_outage(&line.link.borrow(), now(), &mut rng()),
-            },
+/// Gives the request its own place if it has a live one, and otherwise a new one.
+pub async fn arrive(edge: &Edge, event: &Rc<Event>, body: &JoinBody) -> Result<Placement, Failure> {
+    let join = Join::of_request(edge.request(), body.invite.as_deref(), event, now());
+    let mut rejoined = None;
+    if let Ok((ticket, text)) = ticket_of(edge.request(), edge.keys()?, &event.id)
+        && join.may_use(&ticket)
+    {
+        let mut standing = poll(edge, event, &ticket).await?;
+        let Status::Expired { reason } = standing.status else {
+            standing.ticket.get_or_insert(text);
+            return Ok(Placement { standing, rejoined });
         };
-        let (status, snapshot) = answer?;
-        self.address(status, event, ticket, &snapshot)
+        rejoined = Some(reason);
     }
+    let standing = take_place(edge, event, join, body).await?;
+    Ok(Placement { rejoined: rejoined.filter(|_| standing.ticket.is_some()), standing })
+}
 
-    /// What the Room's answer means to the ticket's holder.
-    async fn standing_of(
-        &self,
-        event: &Event,
-        ticket: &Ticket,
-        outcome: Outcome,
-        snapshot: &Snapshot,
-    ) -> Result<Standing, Problem> {
-        let status = match outcome {
-            Outcome::Admitted(admission) => {
-                let member = ticket.subject().map(Subject::as_str);
-                self.isolate
-                    .signer
-                    .admit(self.isolate.keys()?, event, snapshot, &admission, member)
-                    .await?
+async fn take_place(
+    edge: &Edge,
+    event: &Rc<Event>,
+    mut join: Join,
+    body: &JoinBody,
+) -> Result<Standing, Failure> {
+    let (room, keys, mut snapshot) = (edge.room(event), edge.keys()?, None);
+    let (ticket, draft) = loop {
+        match join.next_step(event, snapshot.take(), now(), &mut rng())? {
+            JoinStep::ReadSnapshot => snapshot = room.snapshot().await,
+            JoinStep::CheckChallenge => {
+                Box::pin(challenge::check(edge, event, body.turnstile.as_deref())).await?
             }
-            outcome => Status::from_outcome(&outcome, ticket.number(), snapshot, &mut rng())?,
-        };
-        self.address(status, event, ticket, snapshot)
-    }
-
-    fn address(
-        &self,
-        status: Status,
-        event: &Event,
-        ticket: &Ticket,
-        snapshot: &Snapshot,
-    ) -> Result<Standing, Problem> {
-        let standing = Standing::new(status, event, snapshot, now()).for_entrant(
-            ticket.number(),
-            event,
-            snapshot,
-        );
-        Ok(Standing { ticket: ticket.reissue(self.isolate.keys()?, &event.id), ..standing })
-    }
-
-    /// Asks the Room about the token's session. Fails if the session has ended.
-    pub(super) async fn ask_session(
-        &self,
-        event: &Event,
-        token: &Token,
-        op: fn(Generation, Place) -> Op,
-    ) -> Result<(Admission, Rc<Snapshot>), Problem> {
-        match self.ask(event, op(token.claims.sid.generation, token.claims.sid.place)).await? {
-            (Outcome::Admitted(admission), snapshot) => Ok((admission, snapshot)),
-            _ => Err(Problem::session_ended()),
+            JoinStep::TurnAway(draft) => break (None, draft),
+            JoinStep::AskRoom(op) => break Join::finish(room.ask(op).await?, &mut rng())?,
         }
-    }
+    };
+    let recipient =
+        ticket.map(|it| Recipient::of_newcomer(it, join.member().cloned(), keys, &event.id));
+    finish(edge, event, draft, recipient.unwrap_or_default()).await
+}
 
-    pub(super) async fn renew(&self, event: &Event, token: &Token) -> Result<Standing, Problem> {
-        let (admission, snapshot) = self.ask_session(event, token, Op::Renew).await?;
-        let (keys, sub) = (self.isolate.keys()?, Some(&*token.claims.sub));
-        let status = self.isolate.signer.admit(keys, event, &snapshot, &admission, sub).await?;
-        Ok(Standing::new(status, event, &snapshot, now()))
-    }
+pub async fn poll(edge: &Edge, event: &Rc<Event>, ticket: &Ticket) -> Result<Standing, Failure> {
+    let (room, poll) = (edge.room(event), Poll(ticket.id()));
+    room.snapshot().await;
+    let step = poll.begin(&room.link(), now(), &mut rng());
+    let draft = match step {
+        PollStep::Answer(draft) => draft?,
+        PollStep::AskRoom(op) => {
+            let answer = room.ask(op).await.or_log("polling the Room");
+            poll.finish(answer, &room.link(), now(), &mut rng())?
+        }
+    };
+    finish(edge, event, draft, Recipient::of_ticket(ticket, edge.keys()?, &event.id)).await
+}
 
-    pub(super) async fn leave(&self, event: &Event, token: &Token) -> Result<(), Problem> {
-        self.ask(event, Op::Leave(token.claims.sid.generation, token.claims.sid.place))
-            .await
-            .map(drop)
-    }
+/// Asks the Room about the token's session, with [`Op::Renew`] or [`Op::Check`]. Fails if it has ended.
+pub async fn ask_session(
+    edge: &Edge,
+    event: &Rc<Event>,
+    token: &Token,
+    op: fn(Generation, Place) -> Op,
+) -> Result<Draft, Failure> {
+    let session = &token.claims.sid;
+    Ok(Draft::of_session(edge.room(event).ask(op(session.generation, session.place)).await?)?)
+}
 
-    pub(super) fn cookies_for(&self, event: &Event, standing: &Standing) -> Vec<String> {
-        cookies::handed_over(standing, event, self.request.host(), self.request.is_https())
-    }
+pub async fn renew(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<Standing, Failure> {
+    let draft = ask_session(edge, event, token, Op::Renew).await?;
+    finish(edge, event, draft, Recipient::of_token(&token.claims)).await
+}
 
-    pub(super) fn cookie(&self, event: &Event, credential: Credential, value: &str) -> String {
-        credential.set_cookie(event, value, self.request.host(), self.request.is_https())
-    }
+pub async fn leave(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<(), Failure> {
+    let session = &token.claims.sid;
+    edge.room(event).ask(Op::Leave(session.generation, session.place)).await.map(drop)
+}
+
+async fn finish(
+    edge: &Edge,
+    event: &Event,
+    draft: Draft,
+    recipient: Recipient,
+) -> Result<Standing, Failure> {
+    let sign = async |claims: &_| Box::pin(edge.isolate.signer.sign(edge.keys()?, claims)).await;
+    draft.finish(recipient, event, now(), sign).await
+}
+
+/// A standing as the API sends it, with its cookies.
+pub fn answer(edge: &Edge, event: &Event, standing: &Standing) -> Answer {
+    Answer::json(standing).cookies(cookies_for(edge, event, standing))
+}
+
+pub fn cookies_for(edge: &Edge, event: &Event, standing: &Standing) -> Vec<String> {
+    handed_over(standing, event, edge.request().host(), edge.request().is_https())
+}
+
+/// The `Set-Cookie` value for a token. An empty `token` removes the cookie.
+pub fn token_cookie(edge: &Edge, event: &Event, token: &str) -> String {
+    Credential::Token.set_cookie(event, token, edge.request().host(), edge.request().is_https())
 }

@@ -1,17 +1,19 @@
 // The answers to requests that a restart of the Wasm cut short.
 
+import { keepPrivate } from "./streaming.js";
+
 /**
  * Returns the origin's response if the request was forwarded, since that may confirm an order.
  * Otherwise it returns a 503.
  *
  * A release that the origin asks for is not made, so that session runs out by itself.
- * @param {Request & {originResponse?: Promise<Response>}} request See `forward.js`.
+ * @param {Request & {originResponse?: Promise<Response>}} request See `streaming.js`.
  * @param {Env} env
  */
 export async function answerWithoutWasm(request, { ORIGIN }) {
   const response = await request.originResponse?.catch(() => undefined);
   if (!response) return unavailable({ reload: request.method === "GET" });
-  const copy = new Response(response.body, response);
+  const copy = keepPrivate(new Response(response.body, response));
   copy.headers.delete("anteroom-release");
   // An origin that names its own address would send the visitor round the gate.
   const target = URL.parse(copy.headers.get("location") ?? "");

@@ -9,30 +9,29 @@ use worker::{
     durable_object,
 };
 
+use super::alarm::{Alarm, end_alarm};
 use super::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART, UNSUPPORTED_DATA};
-use super::store::Store;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{BoardId, Generation};
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::Millis;
-use crate::engine::board::audience::{Audience, UPDATE_GAP, shortest_round};
+use crate::engine::board::audience::Audience;
 use crate::engine::protocol::board::ToBoard;
 use crate::engine::protocol::board_feed::ViewerRequest;
-use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_NAP, RELAY_PATIENCE};
+use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_NAP};
+use crate::platform::log;
 use crate::platform::rpc::{Object, opening, refuse_opening};
 use crate::platform::runtime::{Wakeup, now, rng, sleep};
 
 #[durable_object]
-pub struct BoardRelay(Rc<Inner>);
+pub struct BoardRelayObject(Rc<Inner>);
 
 /// Shared with the task that runs the rounds, which outlives any one request.
 struct Inner {
     env: Env,
     state: State,
-    /// For its alarm only.
-    store: Store,
+    alarm: Alarm,
     audience: RefCell<Audience<Link>>,
-    is_running: Cell<bool>,
-    shortest_round: Cell<Millis>,
+
     /// Brings the next round forward for a newcomer.
     wakeup: Wakeup,
 }
@@ -49,13 +48,12 @@ struct Reader {
     answer: Cell<Option<Result<String, Problem>>>,
 }
 
-impl DurableObject for BoardRelay {
+impl DurableObject for BoardRelayObject {
     fn new(state: State, env: Env) -> Self {
         // What they were last told went with the old instance, so they need new snapshots.
         socket::surviving(&state).for_each(|it| socket::close(&it, SERVICE_RESTART));
-        let (store, audience) = (Store::new(state.storage()), Audience::new(rng().u32(..)).into());
-        let (is_running, shortest_round, wakeup) = Default::default();
-        Self(Rc::new(Inner { env, state, store, audience, is_running, shortest_round, wakeup }))
+        let (alarm, audience) = (Alarm::new(&state), Audience::new(rng().u32(..)).into());
+        Self(Rc::new(Inner { env, state, alarm, audience, wakeup: Wakeup::default() }))
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
@@ -65,11 +63,9 @@ impl DurableObject for BoardRelay {
 
     /// Its only purpose is to start an evicted relay, whose sockets would otherwise fall silent.
     async fn alarm(&self) -> worker::Result<Response> {
-        self.0.store.alarm_rang();
-        if self.0.is_running.get() {
-            self.0.store.wake_by(now() + RELAY_NAP).await.map_err(|problem| problem.detail)?;
-        }
-        Response::empty()
+        self.0.alarm.note_gone();
+        let is_running = self.0.audience.borrow().is_running();
+        end_alarm(if is_running { self.0.stay_awake().await } else { Ok(()) })
     }
 
     async fn websocket_message(
@@ -96,12 +92,12 @@ impl DurableObject for BoardRelay {
 }
 
 impl Inner {
-    async fn open(self: &Rc<Self>, viewing: ViewerRequest) -> Result<Response, Problem> {
+    async fn open(self: &Rc<Self>, viewing: ViewerRequest) -> Result<Response, Failure> {
         self.audience.borrow().check_space()?;
         if viewing.follows {
             let (socket, response) = socket::accept(&self.state)?;
             socket.serialize_attachment(self.add(viewing, Link::Socket(socket.clone())))?;
-            self.store.wake_by(now() + RELAY_NAP).await?;
+            self.stay_awake().await?;
             return Ok(response);
         }
         let reader = Rc::new(Reader::default());
@@ -112,46 +108,52 @@ impl Inner {
         Ok(Response::ok(reader.answer.take().unwrap_or_else(unanswered)?)?)
     }
 
+    async fn stay_awake(&self) -> Result<(), Failure> {
+        Ok(self.alarm.ring_by(now() + RELAY_NAP).await.map(drop)?)
+    }
+
     fn add(self: &Rc<Self>, viewing: ViewerRequest, link: Link) -> u32 {
         let (relay, board, generation) = (self.clone(), viewing.board.clone(), viewing.generation);
-        if !self.is_running.replace(true) {
+        if self.audience.borrow_mut().start_rounds(now()) {
             self.state.wait_until(async move {
-                relay.run_rounds(&board, generation).await;
-                relay.is_running.set(false);
+                while relay.run_round(&board, generation).await {
+                    relay.pause().await;
+                }
             });
         }
-        self.shortest_round.set(shortest_round(viewing.relays));
         self.wakeup.ring();
         self.audience.borrow_mut().add(viewing, link)
     }
 
-    async fn run_rounds(&self, board: &BoardId, generation: Generation) {
-        let mut reached_at = now();
-        while !self.audience.borrow().is_idle() {
-            match self.round(board, generation).await {
-                Ok(()) => reached_at = now(),
-                Err(problem)
-                    if problem.code == Code::Unavailable && now() - reached_at < RELAY_PATIENCE => {
-                }
-                Err(problem) => {
-                    self.audience.borrow_mut().dismiss().for_each(|it| it.fail(&problem))
-                }
+    /// Runs one round, and returns whether there was one to run.
+    async fn run_round(&self, board: &BoardId, generation: Generation) -> bool {
+        let Some((query, asked)) = self.audience.borrow_mut().begin_round(generation) else {
+            return false;
+        };
+        let view =
+            Object::Board(board).call(&self.env, &ToBoard::Look(query), OBJECT_TIMEOUT).await;
+        let mut audience = self.audience.borrow_mut();
+        match view {
+            Ok(view) => {
+                audience.hear(asked, view, now());
+                audience.tell(now(), Link::send).into_iter().for_each(Link::end);
             }
-            sleep(self.shortest_round.get()).await;
-            if !self.audience.borrow().is_anyone_waiting() {
-                self.wakeup.sleep(UPDATE_GAP - self.shortest_round.get()).await;
+            Err(failure) => {
+                log::failed("asking for a board's viewers", &failure);
+                let dropped = audience.fail(failure.code(), now());
+                dropped.into_iter().for_each(|link| link.fail(failure.to_problem()));
             }
         }
+        true
     }
 
-    async fn round(&self, board: &BoardId, generation: Generation) -> Result<(), Problem> {
-        let (look, asked) = self.audience.borrow_mut().look(generation);
-        let view =
-            Object::Board(board).call(&self.env, &ToBoard::Look(look), OBJECT_TIMEOUT).await?;
-        let mut audience = self.audience.borrow_mut();
-        audience.see(asked, view);
-        audience.tell(now(), Link::send).into_iter().for_each(Link::end);
-        Ok(())
+    async fn pause(&self) {
+        let shortest = self.audience.borrow().shortest_pause();
+        sleep(shortest).await;
+        let further = self.audience.borrow().further_pause();
+        if let Some(further) = further {
+            self.wakeup.sleep(further).await;
+        }
     }
 
     fn let_go(&self, socket: &WebSocket, code: u16) -> worker::Result<()> {
@@ -175,9 +177,9 @@ impl Link {
         }
     }
 
-    fn fail(self, problem: &Problem) {
+    fn fail(self, problem: Problem) {
         if let Self::Reader(reader) = &self {
-            reader.answer.set(Some(Err(problem.clone())));
+            reader.answer.set(Some(Err(problem)));
         }
         self.end();
     }

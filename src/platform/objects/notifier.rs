@@ -1,6 +1,7 @@
-//! The Notifier object: one engine [`Notifier`](engine::notifier::Notifier), its alarm, and the sending.
+//! The Notifier object: one [`Notifier`], kept in SQLite, and the sending.
 
-use std::cell::{Cell, RefCell};
+use crate::platform::runtime::fetch;
+use std::cell::Cell;
 
 use futures_util::future::join_all;
 use serde_json::json;
@@ -8,218 +9,135 @@ use wasm_bindgen::JsValue;
 use web_sys::{AbortController, RequestInit, RequestRedirect};
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
+use super::alarm::end_alarm;
 use super::store::Store;
-use crate::engine;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{EventId, Number};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{Record, Table};
-use crate::engine::base::time::{DAY, Instant, Millis, SECOND};
-use crate::engine::notifier::{Attempt, Notice, WebhookRequest};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::notifier::{Attempt, Notifier, RETRY, Wave, WebhookRequest, next_wave_at};
 use crate::engine::protocol::notifier::ToNotifier;
 use crate::engine::protocol::room::{RoomView, ToRoom};
 use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::platform::log::OrLog;
 use crate::platform::rpc::{Object, reply, serve};
-use crate::platform::runtime::{fetch, now, rng, settled, sleep, within};
-
-/// The platform lets a Worker have six connections open at once.
-const AT_ONCE: usize = 6;
-
-/// Each wave is a Room call and six sends. With the look before them, that is within the 50
-/// subrequests that the free plan allows an alarm.
-const WAVES: usize = 6;
-
-/// Keeps the Room calls to 25 a second, beside the relays' 250.
-const WAVE_GAP: Millis = 40;
-
-/// Most of these turn out to need no sending.
-const CHECKED_AT_ONCE: usize = 100;
+use crate::platform::runtime::{now, rng, settled, sleep, within};
 
 const SEND_TIMEOUT: Millis = 10 * SECOND;
-const RETRY: Millis = 2 * SECOND;
 
 #[durable_object(alarm)]
-pub struct Notifier {
+pub struct NotifierObject {
     env: Env,
-    store: Store,
-    /// With its row as stored. `None` until it is loaded, and again after a failure.
-    notifier: RefCell<Option<(engine::notifier::Notifier, String)>>,
+    store: Store<Notifier>,
     wake_ups: Cell<u64>,
 }
 
-impl DurableObject for Notifier {
+impl DurableObject for NotifierObject {
     fn new(state: State, env: Env) -> Self {
-        Self {
-            env,
-            store: Store::new(state.storage()),
-            notifier: RefCell::new(None),
-            wake_ups: Cell::new(0),
-        }
+        Self { env, store: Store::new(&state), wake_ups: Cell::new(0) }
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         serve(request, async |(event, message): (EventId, ToNotifier)| {
-            if !self.load()? {
-                self.notifier
-                    .replace(Some((engine::notifier::Notifier::new(event), String::new())));
-            }
-            let (rows, mut delay) = (&self.store, 0);
-            let answer = match message {
-                // At once, so that of two changes in quick succession it sees both.
-                ToNotifier::Look => self.look().await.map(|_| json!(null))?,
-                ToNotifier::Remind(generation, number, contact) => {
-                    delay = SECOND / 2;
-                    self.run(|it| {
-                        it.remind(generation, number, &contact, rows).map(|()| json!(null))
-                    })?
+            let store = self.store.or_start(|| Notifier::new(event))?;
+            match message {
+                // It looks at once, so that of two changes in quick succession it sees both.
+                ToNotifier::Look => {
+                    self.look().await?;
+                    reply(store.alarm.ring_by(now()).await.map(drop)?)
                 }
+                ToNotifier::Remind(generation, number, contact) => reply(
+                    store
+                        .run(|it, table, now| it.remind(generation, number, &contact, table, now))
+                        .await?,
+                ),
                 ToNotifier::Test => {
-                    json!({ "id": self.run(|it| Ok(it.queue(Notice::Test, now(), now())))? })
+                    let id = store.run(|it, _, now| Ok(it.send_test(now))).await?;
+                    reply(json!({ "id": id }))
                 }
                 ToNotifier::Retry(id) => {
-                    self.run(|it| it.retry(&id, rows, now()).map(|()| json!({ "id": id })))?
+                    store.run(|it, table, now| it.retry(&id, table, now)).await?;
+                    reply(json!({ "id": id }))
                 }
                 ToNotifier::List => {
-                    let rows_read = rows.rows_read();
-                    let mut list = self.run(|it| it.list(rows, now()))?;
+                    let rows_read = store.table.rows_read();
+                    let mut list = store.read(|it, table, now| Ok(it.list(table, now)?))?;
                     (list["wakeUps"], list["rowsRead"]) =
                         (json!(self.wake_ups.get()), json!(rows_read));
-                    return reply(list);
+                    reply(list)
                 }
-            };
-            self.store.wake_by(now() + delay).await?;
-            reply(answer)
+            }
         })
         .await
     }
 
     async fn alarm(&self) -> worker::Result<Response> {
-        self.store.alarm_rang();
+        self.store.alarm.note_gone();
         self.wake_ups.update(|count| count + 1);
-        // The platform gives up on an alarm that fails six times, so a failure sets another.
-        if let Some(at) = self.work().await.unwrap_or_else(|_| Some(now() + RETRY)) {
-            self.store.wake_by(at.max(now() + WAVE_GAP)).await.map_err(|problem| problem.detail)?;
-        }
-        Response::empty()
+        end_alarm(match self.send_what_is_due().await.or_log("sending webhooks") {
+            Some(()) => Ok(()),
+            None => self.store.alarm.ring_by(now() + RETRY).await.map(drop).map_err(Failure::from),
+        })
     }
 }
 
-impl Notifier {
-    /// Returns when to look next, or `None` if there is nothing left to look at.
-    async fn look(&self) -> Result<Option<Instant>, Problem> {
-        if !self.load()? {
-            return Ok(None);
+impl NotifierObject {
+    /// Looks at the Room, and returns when to look next. With no webhook left, it deletes itself.
+    async fn look(&self) -> Result<Option<Instant>, Failure> {
+        match self.inspect(Vec::new()).await? {
+            Some(view) => {
+                self.store.run(|it, table, now| it.look(&view, table, now)).await.map(Some)
+            }
+            None => Ok(self.store.delete_if(|_| true).await.map(|_| None)?),
         }
-        let Some(view) = self.inspect(Vec::new()).await? else {
-            self.notifier.take();
-            return self.store.destroy().await.map(|()| None);
-        };
-        self.run(|it| it.look(&view, &self.store, now())).map(Some)
     }
 
-    /// Returns when to wake next.
-    async fn work(&self) -> Result<Option<Instant>, Problem> {
-        let Some(next_look) = self.look().await? else { return Ok(None) };
-        for _ in 0..WAVES {
+    async fn send_what_is_due(&self) -> Result<(), Failure> {
+        let Some(next_look) = self.look().await? else { return Ok(()) };
+        for sent in 1.. {
             let began = now();
-            if !self.send_wave().await? || now() >= next_look + SECOND {
-                break;
-            }
-            sleep(began + WAVE_GAP - now()).await;
+            let Some(wave) = Wave::due(&self.store.table, began)? else { break };
+            self.send(wave).await?;
+            let Some(next) = next_wave_at(sent, began, next_look, now()) else { break };
+            sleep(next - now()).await;
         }
-        let horizon = now() + 400 * DAY;
-        let next_due = engine::notifier::Notifier::due(&self.store, horizon, 1)?
-            .first()
-            .map(|delivery| delivery.due);
-        // An opening further off than this is looked at again in between.
-        Ok(next_due
-            .into_iter()
-            .chain([next_look])
-            .min()
-            .filter(|at| at.0 < u64::MAX)
-            .map(|at| at.min(horizon)))
+        self.store.run(|it, table, now| it.sleep(next_look, table, now)).await
     }
 
-    /// Returns whether anything was due.
-    async fn send_wave(&self) -> Result<bool, Problem> {
-        let due = engine::notifier::Notifier::due(&self.store, now(), CHECKED_AT_ONCE)?;
-        if due.is_empty() {
-            return Ok(false);
-        }
-        let visitors = due.iter().filter_map(|delivery| delivery.notice.visitor()).collect();
-        let Some(view) = self.inspect(visitors).await? else { return Ok(false) };
-        let requests = self.run(|it| it.prepare(due, &view, &self.store, AT_ONCE, now()))?;
-        let attempts = join_all(requests.iter().map(|(_, letter)| post(letter))).await;
-        self.run(|it| {
-            for ((delivery, _), attempt) in requests.into_iter().zip(attempts) {
-                it.record(delivery, attempt, now(), &mut rng());
-            }
-            Ok(true)
-        })
+    async fn send(&self, wave: Wave) -> Result<(), Failure> {
+        let Some(view) = self.inspect(wave.visitors()).await? else { return Ok(()) };
+        let requests = self.store.run(|it, table, now| it.prepare(wave, &view, table, now)).await?;
+        let attempts = requests.into_iter().map(async |(delivery, it)| (delivery, post(&it).await));
+        let attempts = join_all(attempts).await;
+        self.store.run(|it, _, now| Ok(it.record(attempts, now, &mut rng()))).await
     }
 
-    /// `None` if the event or its webhook is gone.
-    async fn inspect(&self, visitors: Vec<Number>) -> Result<Option<RoomView>, Problem> {
-        let event = self.run(|it| Ok(it.event.clone()))?;
+    /// Asks the Room about these visitors. `None` if the event or its webhook is gone.
+    async fn inspect(&self, visitors: Vec<Number>) -> Result<Option<RoomView>, Failure> {
+        let Some(event) = self.store.peek(|it| it.event().clone())? else { return Ok(None) };
         let view: Option<RoomView> = Object::Room(&event)
             .call(&self.env, &ToRoom::Inspect(visitors), OBJECT_TIMEOUT)
             .await?;
         Ok(view.filter(|view| view.event.settings.webhook.is_some()))
     }
-
-    /// Returns whether there is a notifier here.
-    fn load(&self) -> Result<bool, Problem> {
-        let mut loaded = self.notifier.borrow_mut();
-        if loaded.is_none()
-            && let Some(record) =
-                self.store.load()?.into_iter().find(|it| it.key == engine::notifier::Notifier::KEY)
-        {
-            *loaded = Some((record.read()?, record.value));
-        }
-        Ok(loaded.is_some())
-    }
-
-    fn run<T>(
-        &self,
-        command: impl FnOnce(&mut engine::notifier::Notifier) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
-        self.load()?;
-        // Out of its cell while it is ahead of storage, so that a failure forgets it.
-        let (mut notifier, stored) = self
-            .notifier
-            .take()
-            .ok_or_else(|| Code::Unavailable.because("the notifier is not set up"))?;
-        let result = command(&mut notifier)?;
-        let (mut writes, row) =
-            (notifier.take_writes(), serde_json::to_string(&notifier).unwrap_or_default());
-        if row != stored || writes.delete_all {
-            writes
-                .put
-                .push(Record { key: engine::notifier::Notifier::KEY.into(), value: row.clone() });
-        }
-        self.store.write(&writes)?;
-        self.notifier.replace(Some((notifier, row)));
-        Ok(result)
-    }
 }
 
-async fn post(letter: &WebhookRequest) -> Attempt {
+async fn post(WebhookRequest { url, headers, body }: &WebhookRequest) -> Attempt {
     let Ok(abort) = AbortController::new() else { return Attempt::Unreachable };
     let exchange = async {
         let init = RequestInit::new();
         init.set_method("POST");
-        init.set_body(&letter.body.as_str().into());
+        init.set_body(&body.into());
         init.set_redirect(RequestRedirect::Manual);
         init.set_signal(Some(&abort.signal()));
-        let request = web_sys::Request::new_with_str_and_init(&letter.url, &init)?;
-        letter.headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
+        let request = web_sys::Request::new_with_str_and_init(url, &init)?;
+        headers.iter().try_for_each(|(name, value)| request.headers().set(name, value))?;
         let response: web_sys::Response = settled(fetch(&request)).await?;
-        Ok::<_, JsValue>(Attempt::Answered {
-            status: response.status(),
-            retry_after: response.headers().get("retry-after")?,
-        })
+        let retry_after = response.headers().get("retry-after")?;
+        Ok::<_, JsValue>(Attempt::Answered { status: response.status(), retry_after })
     };
     let attempt = within(SEND_TIMEOUT, exchange).await;
     // The answer's body is of no use, and reading it could take for ever.
     abort.abort();
+    // The list of deliveries shows a failure. Its cause is not logged, as it may quote a secret URL.
     attempt.map_or(Attempt::TimedOut, |attempt| attempt.unwrap_or(Attempt::Unreachable))
 }

@@ -80,7 +80,9 @@ fn take(step: Step, league: &mut League, model: &mut Model) {
             let member = Subject::new(&member.to_string()).unwrap();
             model.set(member.as_str().into(), None);
             let write = ScoreWrite { member, name: None, scoring: Scoring::Remove };
-            return drop(league.board.write(write, None, &league.table, league.now).unwrap());
+            return drop(
+                league.run(|board, table, now| board.write(write, None, table, now)).unwrap(),
+            );
         }
         Step::Import(lines) => {
             lines.iter().for_each(|(member, score)| model.set(member.to_string(), Some(*score)));
@@ -107,7 +109,7 @@ proptest! {
         let (mut league, mut model) = (League::new(json!({ "top": TOP })), Model::default());
         let members: Vec<_> = (0..MEMBERS).map(|member| member.to_string()).collect();
         let mut relay = Relay::new();
-        let viewers: Vec<_> = members.iter().map(|member| relay.connect(&league, Some(member))).collect();
+        let viewers: Vec<_> = members.iter().map(|member| relay.connect(&mut league, Some(member))).collect();
 
         for step in steps {
             let is_round = matches!(step, Step::Round);

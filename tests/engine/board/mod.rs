@@ -3,4 +3,5 @@
 mod any_writes;
 mod scores;
 mod sheets;
+mod storage;
 mod viewers;

@@ -73,7 +73,7 @@ fn stats_read_no_member_after_a_restart() {
     let mut league = League::new(json!({}));
     league.import(&sheet_of(0..100)).unwrap();
     league.restart();
-    assert_eq!(league.board.stats(league.now).members, 100);
+    assert_eq!(league.stats().members, 100);
     assert!(league.table.rows_read.get() < 5);
 }
 
@@ -91,9 +91,9 @@ fn a_full_board_refuses_newcomers_and_updates_as_cheaply_as_ever() {
     }
     assert_eq!(league.import(&sheet_of(0..5)).unwrap()["members"], MAX_MEMBERS);
 
-    let written = league.board.stats(league.now).rows_written;
+    let written = league.stats().rows_written;
     league.table.rows_read.set(0);
     assert_eq!(league.set("0", 499_999)["rank"], 500_002);
     assert_eq!(league.table.rows_read.get(), 1);
-    assert_eq!(league.board.stats(league.now).rows_written - written, 4);
+    assert_eq!(league.stats().rows_written - written, 4);
 }

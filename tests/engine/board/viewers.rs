@@ -46,8 +46,8 @@ impl Relay {
         Self(Audience::new(0))
     }
 
-    pub fn connect(&mut self, league: &League, member: Option<&str>) -> Viewer {
-        let (listing, viewer) = (league.board.listing(), Viewer::default());
+    pub fn connect(&mut self, league: &mut League, member: Option<&str>) -> Viewer {
+        let (listing, viewer) = (league.listing(), Viewer::default());
         let viewing = ViewerRequest {
             board: listing.id.clone(),
             generation: listing.generation,
@@ -63,8 +63,8 @@ impl Relay {
     /// Returns what the Board was asked, and how many viewers were let go.
     fn round(&mut self, league: &mut League) -> (BoardQuery, usize) {
         league.now = league.now + UPDATE_GAP;
-        let (look, asked) = self.0.look(league.board.listing().generation);
-        self.0.see(asked, league.look(&look));
+        let (look, asked) = self.0.begin_round(league.listing().generation).unwrap();
+        self.0.hear(asked, league.view(&look), league.now);
         let dropped = self.0.tell(league.now, |viewer, text| {
             viewer.0.borrow_mut().push(serde_json::from_str(text).unwrap());
             true
@@ -74,7 +74,7 @@ impl Relay {
 
     pub fn catch_up(&mut self, league: &mut League) {
         self.round(league);
-        while self.0.is_anyone_waiting() {
+        while self.0.further_pause().is_none() {
             self.round(league);
         }
     }
@@ -85,7 +85,7 @@ fn many_writes_make_one_small_update_and_unseen_ones_make_none() {
     let (mut league, mut relay) = (League::new(json!({ "top": 2 })), Relay::new());
     league.set("a", 100);
     league.set("b", 50);
-    let viewer = relay.connect(&league, None);
+    let viewer = relay.connect(&mut league, None);
     relay.round(&mut league);
 
     (51..=60).for_each(|score| drop(league.set("b", score)));
@@ -102,7 +102,7 @@ fn many_writes_make_one_small_update_and_unseen_ones_make_none() {
 #[test]
 fn a_viewer_is_looked_up_once_however_their_rank_moves() {
     let (mut league, mut relay) = (League::new(json!({})), Relay::new());
-    let viewer = relay.connect(&league, Some("me"));
+    let viewer = relay.connect(&mut league, Some("me"));
     assert_eq!(relay.round(&mut league).0.members.len(), 1);
     league.set("me", 5);
     for rival in 1..=20 {
@@ -113,10 +113,10 @@ fn a_viewer_is_looked_up_once_however_their_rank_moves() {
 }
 
 #[test]
-fn a_relay_too_far_behind_for_the_moves_looks_its_members_up_again() {
+fn a_relay_too_far_behind_for_the_changes_looks_its_members_up_again() {
     let (mut league, mut relay) = (League::new(json!({})), Relay::new());
     league.set("me", 0);
-    let viewer = relay.connect(&league, Some("me"));
+    let viewer = relay.connect(&mut league, Some("me"));
     relay.round(&mut league);
     (1..=2_001).for_each(|rival| drop(league.set(&rival.to_string(), 9)));
     relay.catch_up(&mut league);
@@ -127,7 +127,7 @@ fn a_relay_too_far_behind_for_the_moves_looks_its_members_up_again() {
 fn viewers_hear_that_the_board_has_ended() {
     let mut league = League::new(json!({ "endsAt": Timestamp(START + MINUTE) }));
     let mut relay = Relay::new();
-    let viewer = relay.connect(&league, None);
+    let viewer = relay.connect(&mut league, None);
     relay.round(&mut league);
     league.now = START + MINUTE;
     relay.round(&mut league);
@@ -137,7 +137,7 @@ fn viewers_hear_that_the_board_has_ended() {
 #[test]
 fn a_socket_is_recycled_after_a_megabyte() {
     let (mut league, mut relay) = (League::new(json!({ "top": 100 })), Relay::new());
-    let viewer = relay.connect(&league, None);
+    let viewer = relay.connect(&mut league, None);
     let mut leaders = 1..;
     while relay.round(&mut league).1 == 0 {
         let leader = leaders.next().unwrap();
@@ -150,7 +150,19 @@ fn a_socket_is_recycled_after_a_megabyte() {
 #[test]
 fn a_relay_takes_5_000_viewers_and_looks_up_1_000_a_call() {
     let (mut league, mut relay) = (League::new(json!({})), Relay::new());
-    (0..5_000).for_each(|member| drop(relay.connect(&league, Some(&member.to_string()))));
+    (0..5_000).for_each(|member| drop(relay.connect(&mut league, Some(&member.to_string()))));
     assert_eq!(relay.0.check_space().unwrap_err().code, Code::TooManyConnections);
     assert_eq!(relay.round(&mut league).0.members.len(), 1_000);
+}
+
+#[test]
+fn viewers_are_let_go_after_five_seconds_without_the_board_or_at_once_if_it_is_gone() {
+    for (code, after, dropped) in
+        [(Code::Unavailable, 4_999, 0), (Code::Unavailable, 5_000, 1), (Code::UnknownBoard, 0, 1)]
+    {
+        let mut relay = Relay::new();
+        relay.connect(&mut League::new(json!({})), None);
+        relay.0.start_rounds(START);
+        assert_eq!(relay.0.fail(code, START + after).len(), dropped);
+    }
 }

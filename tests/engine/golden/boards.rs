@@ -3,7 +3,7 @@
 use anteroom::engine::base::ids::Number;
 use anteroom::engine::base::time::{MINUTE, Timestamp};
 use anteroom::engine::protocol::batch::Outcome;
-use anteroom::engine::protocol::board::{BoardStats, RankPage, ToBoard, Transfer};
+use anteroom::engine::protocol::board::{BoardReport, RankPage, ToBoard, Transfer};
 use anteroom::engine::protocol::board_feed::{BoardQuery, BoardView, ViewerRequest};
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ fn league_and_sale() -> (League, Sale) {
     }));
     league.import("member,name,score\na,A,5\nb,,6\nc,,-1").unwrap();
     league.write(keyed_add(), Some("key")).unwrap();
-    league.board.book(&sale.room.roll().unwrap().booking, &league.table).unwrap();
+    league.run(|board, _, _| Ok(board.book(&sale.room.frozen_ranks().unwrap().booking))).unwrap();
     league.set("c", 9);
     (league, sale)
 }
@@ -34,19 +34,19 @@ fn league_and_sale() -> (League, Sale) {
 #[test]
 fn a_stored_board_keeps_its_format_and_carries_on() {
     let (built, mut sale) = league_and_sale();
-    let mut league = League::from_rows(stored_rows("board", built.table.rows.take()), START);
+    let mut league = League::from_rows(stored_rows("board", built.rows()), START);
     assert_eq!(league.write(keyed_add(), Some("key")).unwrap()["revision"], 2);
     assert_eq!(league.set("d", 5), json!({ "score": 5, "rank": 4, "revision": 4 }));
-    sale.enrol(&mut league);
+    sale.read_ranks(&mut league);
     assert_eq!(sale.join_as("c").number(), Some(Number(3)));
 }
 
 #[test]
 fn a_stored_ranked_room_keeps_its_format_and_carries_on() {
     let (mut league, mut built) = league_and_sale();
-    built.enrol(&mut league);
+    built.read_ranks(&mut league);
     built.join_as("b");
-    let mut sale = Sale::from_rows(stored_rows("ranked-room", built.rows), START);
+    let mut sale = Sale::from_rows(stored_rows("ranked-room", built.rows()), START);
     assert_eq!(sale.join_as("b"), Outcome::Returned(Number(2)));
     assert_eq!(["a", "d"].map(|it| sale.join_as(it).number().unwrap().0), [1, 4]);
     assert_eq!(sale.stats().joined, 3);
@@ -55,7 +55,7 @@ fn a_stored_ranked_room_keeps_its_format_and_carries_on() {
 #[test]
 fn messages_to_and_from_a_board_keep_their_format() {
     let (mut league, sale) = league_and_sale();
-    let (listing, booking) = (json!(league.board.listing()), &sale.room.roll().unwrap().booking);
+    let (listing, booking) = (json!(league.listing()), &sale.room.frozen_ranks().unwrap().booking);
     let generation = &listing["generation"];
     let look = json!({ "generation": generation, "since": 2, "members": ["a", "x"], "usage": {} });
     let asked = json!([
@@ -73,8 +73,8 @@ fn messages_to_and_from_a_board_keep_their_format() {
         json!([asked, transfers, viewing]),
     );
 
-    let view = league.look(&serde_json::from_value::<BoardQuery>(look).unwrap());
-    let page = league.board.page(booking, 0, &league.table).unwrap();
-    let answers = json!([view, page, league.board.stats(START)]);
-    assert_stable::<(BoardView, RankPage, BoardStats)>(&file("from-board"), answers);
+    let view = league.view(&serde_json::from_value::<BoardQuery>(look).unwrap());
+    let page = league.run(|board, table, _| board.page(booking, 0, table)).unwrap();
+    let answers = json!([view, page, league.read(|board, _, now| board.report(now))]);
+    assert_stable::<(BoardView, RankPage, BoardReport)>(&file("from-board"), answers);
 }

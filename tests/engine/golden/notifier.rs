@@ -1,14 +1,16 @@
 //! What a Notifier stores, and what is said to it.
 
 use anteroom::engine::base::ids::EventId;
-use anteroom::engine::base::time::SECOND;
+use anteroom::engine::base::time::{MINUTE, SECOND};
 use anteroom::engine::notifier::Notice;
 use anteroom::engine::protocol::notifier::ToNotifier;
 use anteroom::engine::protocol::room::AdmitOrder;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::messages::file;
 use super::{assert_stable, stored_rows};
+use crate::support::START;
+use crate::support::object::Object;
 use crate::support::webhooks::Webhooks;
 
 /// | Visitor | Has a reminder that |
@@ -39,7 +41,18 @@ fn notifier_with_every_kind_of_row() -> Webhooks {
 
 #[test]
 fn a_stored_notifier_keeps_its_format_and_carries_on() {
-    stored_rows("notifier", notifier_with_every_kind_of_row().table.rows.take());
+    let built = notifier_with_every_kind_of_row();
+    let notifier = Object::from_rows(stored_rows("notifier", built.notifier.rows()), START);
+    let mut webhooks = Webhooks { notifier, status: 204, received: Vec::new(), ..built };
+    assert_eq!(webhooks.list()["reminders"], 4);
+
+    webhooks.sale.patch(json!({ "ratePerMinute": 600, "maxActive": null }));
+    webhooks.pass(10 * MINUTE);
+    let is_call = |(_, body): &&(_, Value)| body["type"] == "visitor.called";
+    let called =
+        webhooks.received.iter().filter(is_call).map(|(_, it)| it["data"]["contact"].clone());
+    let expected = [1, 3, 900, 901].map(|visitor| json!(format!("visitor-{visitor}@example.com")));
+    assert_eq!(called.collect::<Vec<_>>(), expected);
 }
 
 #[test]

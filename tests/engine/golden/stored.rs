@@ -1,15 +1,18 @@
 //! What the Directory and a Room leave in storage for the next deploy.
 
-use anteroom::engine::base::ids::Number;
+use anteroom::engine::base::ids::{Number, Version};
 use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::directory::Directory;
 use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
 use anteroom::engine::protocol::room::{AdmitOrder, Operation};
+use anteroom::engine::settings::catalog::CatalogItem;
 use anteroom::engine::settings::event::Event;
 use serde_json::json;
 
 use super::{assert_stable, stored_rows};
-use crate::support::catalog_with;
+use crate::support::object::Object;
 use crate::support::sale::Sale;
+use crate::support::{START, catalog_with, id};
 
 fn keyed_order() -> Operation {
     Operation::Admit { order: AdmitOrder::Count(1), idempotency_key: Some("key".into()) }
@@ -81,7 +84,7 @@ fn a_stored_event_with_every_section_keeps_its_format() {
 #[test]
 fn a_stored_room_keeps_its_format_and_carries_on() {
     let built = sale_with_every_kind_of_row();
-    assert_carries_on(Sale::from_rows(stored_rows("room", built.rows), built.now + SECOND));
+    assert_carries_on(Sale::from_rows(stored_rows("room", built.rows()), built.now + SECOND));
 }
 
 fn assert_carries_on(mut sale: Sale) {
@@ -97,4 +100,15 @@ fn assert_carries_on(mut sale: Sale) {
     assert_eq!(sale.poll_all([7]), [7]);
     assert_eq!(sale.join_as("member-7"), Outcome::Returned(Number(100)));
     assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
+}
+
+#[test]
+fn a_stored_directory_keeps_its_format_and_carries_on() {
+    let rows = stored_rows("directory-rows", crate::directory::directory_with_every_kind_of_row());
+    let mut directory = Object::<Directory>::from_rows(rows, START + MINUTE);
+    let unconfirmed = directory.run(|it, _, now| Ok(it.wake(now))).unwrap();
+    assert_eq!(unconfirmed, [CatalogItem::Event(id("sale"))]);
+    let catalog = directory.read(|it, _, _| it.catalog().clone());
+    assert_eq!((catalog.version, catalog.boards().count()), (Version((START + MINUTE).0), 1));
+    assert_eq!(catalog.event("sale").unwrap().settings.stock, Some(5));
 }

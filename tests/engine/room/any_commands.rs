@@ -122,7 +122,7 @@ proptest! {
         let mut sale = Sale::new(settings);
         for command in commands {
             obey(&mut sale, command);
-            let restored = Sale::from_rows(sale.rows.clone(), sale.now);
+            let restored = Sale::from_rows(sale.rows(), sale.now);
             prop_assert_eq!(lasting_stats(&restored.room), lasting_stats(&sale.room));
         }
     }

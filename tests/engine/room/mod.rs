@@ -7,6 +7,7 @@ mod members;
 mod order;
 mod pushed;
 mod ranked;
+mod reads;
 mod schedule;
 mod sessions;
 mod storage;

@@ -6,7 +6,7 @@ use anteroom::engine::base::ids::{Number, Place};
 use anteroom::engine::base::problem::Code;
 use anteroom::engine::base::time::{HOUR, MINUTE, SECOND, Timestamp};
 use anteroom::engine::protocol::batch::{Op, Outcome, Refusal};
-use anteroom::engine::protocol::room::{AdmitOrder, MemberAction, Operation};
+use anteroom::engine::protocol::room::{AdmitOrder, MemberAction, Operation, Proposal};
 use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ fn ranked(mut settings: Value) -> Sale {
 
 fn club_sale(members: u32, settings: Value) -> Sale {
     let mut sale = ranked(settings);
-    sale.enrol(&mut league(members, |rank| -i64::from(rank)));
+    sale.read_ranks(&mut league(members, |rank| -i64::from(rank)));
     sale
 }
 
@@ -71,7 +71,7 @@ fn members_go_in_by_rank_and_everyone_else_follows_in_order() {
 fn the_ranks_are_those_of_the_moment_that_the_pre_queue_starts() {
     let mut league = league(3, |rank| -i64::from(rank));
     let mut sale = ranked(json!({ "preQueueAt": Timestamp(START + 30 * SECOND) }));
-    sale.enrol(&mut league);
+    sale.read_ranks(&mut league);
     assert_eq!(sale.alarm, Some(START + 30 * SECOND));
     for (member, score, after) in [("m3", 10, 30 * SECOND - 1), ("m2", 20, 30 * SECOND)] {
         league.now = START + after;
@@ -79,9 +79,9 @@ fn the_ranks_are_those_of_the_moment_that_the_pre_queue_starts() {
         league.restart();
     }
     sale.pass(40 * SECOND);
-    assert_eq!(sale.join_as("m1"), Outcome::Refused(Refusal::RanksPending));
+    assert_eq!(sale.join_as("m1"), Outcome::Refused(Refusal::OrderPending));
 
-    sale.enrol(&mut league);
+    sale.read_ranks(&mut league);
     assert_eq!(["m3", "m1", "m2"].map(|member| number(&mut sale, member)), [1, 2, 3]);
     assert!(!league.table.rows.borrow().keys().any(|key| key.starts_with("~copy")));
 }
@@ -134,7 +134,7 @@ fn a_draw_shuffles_equal_scores_fairly_and_no_others() {
     let (mut firsts, mut alike) = ([0; 4], 0);
     for _ in 0..240 {
         sale.change(Change::Reset);
-        sale.enrol(&mut league);
+        sale.read_ranks(&mut league);
         let places: Vec<_> = (1..=8).map(|rank| number(&mut sale, &format!("m{rank}"))).collect();
         let (seniors, juniors) = places.split_at(4);
         assert_eq!(BTreeSet::from_iter(seniors.to_vec()), (1..=4).collect());
@@ -151,7 +151,7 @@ fn a_draw_shuffles_equal_scores_fairly_and_no_others() {
 fn a_member_blocked_before_the_copy_stays_blocked_and_keeps_their_rank() {
     let mut sale = ranked(json!({}));
     sale.manage("m2", MemberAction::Block);
-    sale.enrol(&mut league(3, |_| 0));
+    sale.read_ranks(&mut league(3, |_| 0));
     assert_eq!(sale.join_as("m2"), Outcome::Refused(Refusal::Blocked));
     assert_eq!(sale.manage("m2", MemberAction::Unblock).rank, Some(Place(2)));
     assert_eq!(number(&mut sale, "m2"), 2);
@@ -161,12 +161,14 @@ fn a_member_blocked_before_the_copy_stays_blocked_and_keeps_their_rank() {
 fn another_board_replaces_the_ranks_only_while_nobody_has_joined() {
     let mut sale = club_sale(10, json!({}));
     sale.patch(json!({ "board": "other" }));
-    sale.enrol(&mut league(2, i64::from));
+    sale.read_ranks(&mut league(2, i64::from));
     assert_eq!(["m9", "m2"].map(|member| number(&mut sale, member)), [3, 1]);
 
     for patch in [json!({ "board": "club" }), json!({ "ties": "draw" })] {
         let next = sale.room.event().settings.patched(&patch).unwrap();
-        let refusal = sale.operate(Operation::Consider(Box::new(next))).unwrap_err();
+        let refusal = sale
+            .operate(Operation::Consider(Box::new(Proposal { settings: next, version: None })))
+            .unwrap_err();
         assert_eq!(refusal.code, Code::WouldReorder);
     }
 }

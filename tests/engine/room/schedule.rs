@@ -5,7 +5,7 @@ use anteroom::engine::base::ids::{Number, Place};
 use anteroom::engine::base::problem::Code;
 use anteroom::engine::base::time::{MINUTE, Timestamp};
 use anteroom::engine::protocol::batch::{Op, Outcome};
-use anteroom::engine::protocol::room::Operation;
+use anteroom::engine::protocol::room::{Operation, Proposal};
 use anteroom::engine::settings::state::Closure;
 use serde_json::{Value, json};
 
@@ -29,7 +29,9 @@ fn join(sale: &mut Sale) -> Outcome {
 
 fn consider(sale: &mut Sale, patch: Value) -> Option<Code> {
     let settings = sale.room.event().settings.patched(&patch).unwrap();
-    sale.operate(Operation::Consider(Box::new(settings))).err().map(|problem| problem.code)
+    sale.operate(Operation::Consider(Box::new(Proposal { settings, version: None })))
+        .err()
+        .map(|problem| problem.code)
 }
 
 #[test]

@@ -29,9 +29,9 @@ fn rows_of_ended_sessions_expired_tickets_and_old_orders_are_removed() {
     let mut sale = abandoned_sale();
     let idempotency_key = Some("key".into());
     sale.operate(Operation::Admit { order: AdmitOrder::Count(1), idempotency_key }).unwrap();
-    assert!(sale.rows.len() > 10);
+    assert!(sale.rows().len() > 10);
     sale.pass(DAY + HOUR);
-    let rows = sale.rows.keys().filter(|key| !key.starts_with("~history/"));
+    let rows = sale.rows().into_keys().filter(|key| !key.starts_with("~history/"));
     assert_eq!(Vec::from_iter(rows), ["event", "head", "spent/0"]);
 }
 
@@ -64,8 +64,8 @@ fn a_million_tickets_take_no_more_rows_to_store_or_to_count_than_ten() {
         assert_eq!(sale.stats().joined as usize, batches * size);
         sale
     });
-    let bytes = |sale: &Sale| sale.rows.values().map(String::len).sum::<usize>();
-    assert_eq!(many.rows.len(), few.rows.len());
+    let bytes = |sale: &Sale| sale.rows().values().map(String::len).sum::<usize>();
+    assert_eq!(many.rows().len(), few.rows().len());
     assert!(many.written <= few.written);
     assert!(bytes(&many) < bytes(&few) + 256, "only longer numbers and a timetable are added");
 }

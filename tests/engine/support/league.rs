@@ -1,92 +1,42 @@
-//! A Board with what the platform gives it: a table and a clock.
+//! A Board, and what tests do with it.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use anteroom::engine::base::ids::{Subject, Version};
 use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::storage::{Record, Rows, Table, Writes};
-use anteroom::engine::base::time::Instant;
-use anteroom::engine::board::Board;
-use anteroom::engine::board::sheet;
+use anteroom::engine::board::{Board, sheet};
+use anteroom::engine::protocol::board::BoardStats;
 use anteroom::engine::protocol::board_feed::{BoardQuery, BoardView, RelayUsage};
 use anteroom::engine::protocol::score_entry::{RankedEntry, ScoreWrite};
 use anteroom::engine::settings::board_listing::BoardListing;
 use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
-use super::{START, id};
+use crate::support::object::Object;
+use crate::support::{START, id};
 
-#[derive(Default)]
-pub struct Memory {
-    pub rows: RefCell<BTreeMap<String, String>>,
-    pub rows_read: Cell<usize>,
-}
-
-impl Rows for Memory {
-    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, Problem> {
-        let rows = self.rows.borrow();
-        let found = rows.range(keys.start.to_owned()..keys.end.to_owned()).take(limit);
-        let found: Vec<_> =
-            found.map(|(key, value)| Record { key: key.clone(), value: value.clone() }).collect();
-        self.rows_read.update(|count| count + found.len());
-        Ok(found)
-    }
-}
-
-impl Table for Memory {
-    fn find(&self, keys: &[String]) -> Result<Vec<Record>, Problem> {
-        let rows = self.rows.borrow();
-        let record =
-            |key: &String| Some(Record { key: key.clone(), value: rows.get(key)?.clone() });
-        Ok(keys.iter().filter_map(record).collect())
-    }
-
-    fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, Problem> {
-        Ok(Vec::from_iter(self.range(keys, limit)?.into_iter().map(|it| it.key)).join(" "))
-    }
-
-    fn write(&self, writes: &Writes) -> Result<u64, Problem> {
-        let mut rows = self.rows.borrow_mut();
-        if writes.delete_all {
-            rows.clear();
-        }
-        writes.delete.iter().for_each(|key| drop(rows.remove(key)));
-        rows.extend(writes.put.iter().map(|it| (it.key.clone(), it.value.clone())));
-        Ok((writes.delete.len() + writes.put.len()) as u64)
-    }
-}
-
-pub struct League {
-    pub board: Board,
-    pub table: Memory,
-    pub now: Instant,
-}
+pub type League = Object<Board>;
 
 impl League {
     pub fn new(settings: Value) -> Self {
         let listing =
             BoardListing::plan(None, &id("club"), Change::Put(settings), Version(START.0));
-        let table = Memory::default();
-        let board = Board::create(Rc::new(listing.unwrap().unwrap()), &table).unwrap();
-        Self { board, table, now: START }
+        let listing = Rc::new(listing.unwrap().unwrap());
+        let mut league = Self::starting_as(Board::new(listing.clone()));
+        league.run(|board, _, _| Ok(board.configure(listing))).unwrap();
+        league
     }
 
-    pub fn from_rows(rows: BTreeMap<String, String>, now: Instant) -> Self {
-        let table = Memory { rows: rows.into(), ..Memory::default() };
-        let loaded = table.range(""..Record::ON_DEMAND, usize::MAX).unwrap();
-        Self { board: Board::restore(&loaded).unwrap().unwrap(), table, now }
+    pub fn listing(&mut self) -> BoardListing {
+        self.read(|board, _, _| board.listing().clone())
     }
 
-    /// The Board comes back with only what it stored.
-    pub fn restart(&mut self) {
-        *self = Self::from_rows(self.table.rows.take(), self.now);
+    pub fn stats(&mut self) -> BoardStats {
+        self.read(|board, _, now| board.report(now).stats)
     }
 
     pub fn write(&mut self, body: Value, key: Option<&str>) -> Result<Value, Problem> {
-        self.board.write(ScoreWrite::parse(body)?, key, &self.table, self.now)
+        self.run(|board, table, now| board.write(ScoreWrite::parse(body)?, key, table, now))
     }
 
     pub fn set(&mut self, member: &str, score: i64) -> Value {
@@ -95,38 +45,34 @@ impl League {
     }
 
     pub fn import(&mut self, text: &str) -> Result<Value, Problem> {
-        self.board.import(text, None, &self.table, self.now)
+        self.run(|board, table, now| board.import(text, None, table, now))
     }
 
-    pub fn export(&self) -> String {
-        let (mut text, mut rest) =
-            (sheet::HEADER.to_owned(), Some(self.board.begin_export(self.now)));
-        while let Some(export) = rest {
-            let (page, next) = self.board.export(export, &self.table).unwrap();
-            (text, rest) = (text + &page, next);
-        }
-        text
+    pub fn export(&mut self) -> String {
+        self.read(|board, table, now| {
+            let (mut text, mut rest) = (sheet::HEADER.to_owned(), Some(board.begin_export(now)));
+            while let Some(export) = rest {
+                let (page, next) = board.export(export, table).unwrap();
+                (text, rest) = (text + &page, next);
+            }
+            text
+        })
     }
 
-    pub fn member(&self, member: &str) -> Option<RankedEntry> {
-        self.board.member(&Subject::new(member)?, &self.table).ok()
+    pub fn member(&mut self, member: &str) -> Option<RankedEntry> {
+        self.read(|board, table, _| board.member(&Subject::new(member)?, table).ok())
     }
 
-    pub fn look(&mut self, look: &BoardQuery) -> BoardView {
-        self.board.look(look, &self.table, self.now).unwrap()
+    pub fn view(&mut self, query: &BoardQuery) -> BoardView {
+        self.read(|board, table, now| board.view(query, table, now).unwrap())
     }
 
     /// Members and scores.
     pub fn top(&mut self) -> Vec<(String, i64)> {
-        let generation = self.board.listing().generation;
-        let view = self.look(&BoardQuery {
-            generation,
-            since: None,
-            members: Vec::new(),
-            usage: RelayUsage::default(),
-        });
-        view.front
-            .top
+        let (generation, usage) = (self.listing().generation, RelayUsage::default());
+        let view = self.view(&BoardQuery { generation, since: None, members: Vec::new(), usage });
+        view.top
+            .entries
             .iter()
             .map(|it| (it.entry.member.as_str().into(), it.entry.score.points()))
             .collect()

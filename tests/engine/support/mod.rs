@@ -3,7 +3,10 @@
 pub mod arbitrary;
 pub mod keys;
 pub mod league;
+pub mod object;
+pub mod request;
 pub mod sale;
+pub mod stranger;
 pub mod webhooks;
 
 use std::rc::Rc;

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anteroom::engine::base::ids::{Generation, Number, Place, Subject};
+use anteroom::engine::base::durable::Stored;
+use anteroom::engine::base::ids::{Generation, Number, Place, Revision, Subject, TicketId};
+use anteroom::engine::base::memory_table::MemoryTable;
 use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::storage::Record;
+use anteroom::engine::base::storage::Table;
 use anteroom::engine::base::time::{Instant, Millis, SECOND};
 use anteroom::engine::protocol::batch::{Batch, Op, Outcome, Reply};
+use anteroom::engine::protocol::relay::{RelaySetup, Subscription};
 use anteroom::engine::protocol::room::{
     AdmitOrder, MemberAction, MemberStatus, Operation, Report, RoomView, Stats,
 };
-use anteroom::engine::room::{Recalled, Room, Step};
+use anteroom::engine::room::{Room, RoomStep};
 use anteroom::engine::settings::catalog::Catalog;
 use anteroom::engine::settings::change::Change;
 use serde_json::Value;
@@ -24,7 +27,7 @@ pub struct Sale {
     pub room: Room,
     pub now: Instant,
     pub alarm: Option<Instant>,
-    pub rows: BTreeMap<String, String>,
+    pub table: MemoryTable,
     /// How many rows the last command put or deleted.
     pub written: usize,
     catalog: Catalog,
@@ -34,25 +37,42 @@ impl Sale {
     pub fn new(settings: Value) -> Self {
         let catalog = catalog_with(settings);
         let room = Room::new(catalog.event("sale").unwrap().clone(), START);
-        let mut sale = Self::around(room, BTreeMap::new(), START);
+        let mut sale = Self::around(room, MemoryTable::default(), START);
         sale.tell_room();
         sale
     }
 
     pub fn from_rows(rows: BTreeMap<String, String>, now: Instant) -> Self {
-        let record = |(key, value)| Record { key, value };
-        let records: Vec<_> = rows.clone().into_iter().map(record).collect();
-        Self::around(Room::restore(&records).unwrap().unwrap(), rows, now)
+        let table = MemoryTable::from(rows);
+        Self::around(Room::restore(&table.load().unwrap()).unwrap().unwrap(), table, now)
     }
 
-    fn around(room: Room, rows: BTreeMap<String, String>, now: Instant) -> Self {
+    fn around(room: Room, table: MemoryTable, now: Instant) -> Self {
         let catalog =
             with_boards(Catalog::new(room.event().version, [Rc::new(room.event().clone())], []));
-        Self { room, now, alarm: None, rows, written: 0, catalog }
+        Self { room, now, alarm: None, table, written: 0, catalog }
+    }
+
+    pub fn rows(&self) -> BTreeMap<String, String> {
+        self.table.rows.borrow().clone()
     }
 
     pub fn generation(&self) -> Generation {
         self.room.event().generation
+    }
+
+    pub fn subscription(&self, visitor: u32) -> Subscription {
+        let event = self.room.event();
+        Subscription {
+            id: 0,
+            event: event.id.clone(),
+            setup: RelaySetup::of(event),
+            ticket_id: TicketId { generation: event.generation, number: Number(visitor) },
+            subject: None,
+            new_ticket: None,
+            seen: Revision(0),
+            opened_at: self.now,
+        }
     }
 
     pub fn stats(&mut self) -> Stats {
@@ -64,8 +84,7 @@ impl Sale {
     }
 
     pub fn handle(&mut self, batch: &Batch) -> Reply {
-        let recalled = self.recall(Room::keys_for(batch));
-        self.run(|room, now| room.handle(batch, &recalled, now))
+        self.run(|room, table, now| room.handle(batch, table, now).unwrap())
     }
 
     pub fn join_as(&mut self, subject: &str) -> Outcome {
@@ -74,34 +93,31 @@ impl Sale {
 
     pub fn manage(&mut self, subject: &str, action: MemberAction) -> MemberStatus {
         let subject = Subject::new(subject).unwrap();
-        let recalled = self.recall([Room::member_key(&subject)]);
-        self.run(|room, now| room.manage(&subject, action, &recalled, now)).unwrap().member
+        self.run(|room, table, now| room.manage(&subject, action, table, now).unwrap())
+            .unwrap()
+            .member
     }
 
     /// Books the copy of the board, and reads it if it is due.
-    pub fn enrol(&mut self, League { board, table, .. }: &mut League) {
-        board.book(&self.room.roll().unwrap().booking, table).unwrap();
-        while let Some(roll) = self.room.roll().filter(|roll| roll.is_due(self.now)).cloned() {
-            let page = board.page(&roll.booking, roll.pages, table).unwrap();
+    pub fn read_ranks(&mut self, league: &mut League) {
+        let booking = self.room.frozen_ranks().unwrap().booking.clone();
+        league.run(|board, _, _| Ok(board.book(&booking))).unwrap();
+        while let Some(asked) = self.room.frozen_ranks().filter(|it| it.is_due(self.now)).cloned() {
+            let page =
+                league.run(|board, table, _| board.page(&booking, asked.pages, table)).unwrap();
             if page.is_last {
-                board.cancel(&roll.booking, table).unwrap();
+                league.run(|board, _, _| Ok(board.cancel(&booking))).unwrap();
             }
-            let recalled = self.recall(page.members.iter().map(|(it, _)| Room::member_key(it)));
-            self.run(|room, now| room.enrol(&roll, page, &recalled, now));
+            self.run(|room, table, now| room.take_ranks(&asked, page, table, now).unwrap());
         }
     }
 
-    fn recall(&self, keys: impl IntoIterator<Item = String>) -> Recalled {
-        let read = |key| self.rows.get(&key).map(|row| (key, serde_json::from_str(row).unwrap()));
-        keys.into_iter().filter_map(read).collect()
-    }
-
     pub fn operate(&mut self, operation: Operation) -> Result<Report, Problem> {
-        self.run(|room, now| room.operate(operation, now))
+        self.run(|room, _, now| room.operate(operation, now))
     }
 
     pub fn inspect(&mut self, visitors: &[Number]) -> RoomView {
-        self.run(|room, now| room.inspect(visitors, now))
+        self.run(|room, _, now| room.inspect(visitors, now))
     }
 
     pub fn join(&mut self, visitors: usize) {
@@ -155,13 +171,13 @@ impl Sale {
 
     pub fn ring(&mut self) {
         self.alarm = None;
-        self.run(Room::wake);
+        self.run(|room, _, now| room.wake(now));
     }
 
     /// The Room is gone for that long, and comes back with only what it stored.
     pub fn crash_for(&mut self, duration: Millis) {
         self.now = self.now + duration;
-        self.room = Self::from_rows(self.rows.clone(), self.now).room;
+        self.room = Self::from_rows(self.rows(), self.now).room;
     }
 
     pub fn patch(&mut self, patch: Value) {
@@ -175,16 +191,16 @@ impl Sale {
 
     fn tell_room(&mut self) {
         if let Ok(event) = self.catalog.event("sale").cloned() {
-            self.run(|room, now| room.configure(event, now));
+            self.run(|room, _, now| room.configure(event, now));
         }
     }
 
-    fn run<T>(&mut self, command: impl FnOnce(&mut Room, Instant) -> Step<T>) -> T {
-        let step = command(&mut self.room, self.now);
-        let writes = self.room.writes(&step.changes);
-        self.written = writes.put.len() + writes.delete.len();
-        self.rows.retain(|key, _| !writes.delete_all && !writes.delete.contains(key));
-        self.rows.extend(writes.put.into_iter().map(|record| (record.key, record.value)));
+    pub fn run<T>(
+        &mut self,
+        command: impl FnOnce(&mut Room, &MemoryTable, Instant) -> RoomStep<T>,
+    ) -> T {
+        let step = command(&mut self.room, &self.table, self.now);
+        self.written = self.table.write(&self.room.writes(step.changes)).unwrap() as usize;
         self.alarm = self.alarm.into_iter().chain(step.wake_at).min();
         step.reply
     }

@@ -1,21 +1,26 @@
 //! A sale with a Notifier beside it, and a receiver that answers as the test says.
 
+use anteroom::engine::base::durable::Step;
+use anteroom::engine::base::failure::Failure;
 use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::storage::Table;
-use anteroom::engine::notifier::{Attempt, Notifier};
+use anteroom::engine::base::memory_table::MemoryTable;
+use anteroom::engine::base::time::{Instant, Millis};
+use anteroom::engine::notifier::{Attempt, Notifier, Wave, WebhookRequest};
 use anteroom::engine::protocol::notifier::Contact;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::id;
-use super::league::Memory;
-use super::sale::Sale;
+use crate::support::id;
+use crate::support::object::Object;
+use crate::support::sale::Sale;
 
 pub struct Webhooks {
     pub sale: Sale,
-    pub table: Memory,
-    notifier: Notifier,
+    pub notifier: Object<Notifier>,
     pub status: u16,
+    pub retry_after: Option<&'static str>,
+    /// The id and the body of every request that the receiver has had.
+    pub received: Vec<(String, Value)>,
 }
 
 impl Webhooks {
@@ -23,36 +28,61 @@ impl Webhooks {
         let secret = format!("whsec_{}", "fake".repeat(8));
         let webhook = json!({ "url": "https://shop.example/hook", "secret": secret });
         json_patch::merge(&mut settings, &json!({ "webhook": webhook }));
-        let (sale, notifier) = (Sale::new(settings), Notifier::new(id("sale")));
-        Self { sale, table: Memory::default(), notifier, status: 204 }
+        let (sale, notifier) =
+            (Sale::new(settings), Object::starting_as(Notifier::new(id("sale"))));
+        Self { sale, notifier, status: 204, retry_after: None, received: Vec::new() }
     }
 
     pub fn remind(&mut self, visitor: u32, contact: &str) {
         let (generation, contact) = (self.sale.generation(), Contact::new(contact).unwrap());
-        self.notifier.remind(generation, Number(visitor), &contact, &self.table).unwrap();
-        self.save();
+        self.run(|it, table, now| it.remind(generation, Number(visitor), &contact, table, now));
     }
 
-    /// One look at the Room, and one attempt at each delivery that is due.
+    /// Runs the alarm: one look at the Room, and one wave of what is due.
     pub fn work(&mut self) {
-        let (now, view) = (self.sale.now, self.sale.inspect(&[]));
-        self.notifier.look(&view, &self.table, now).unwrap();
-        self.save();
-        let due = Notifier::due(&self.table, now, 100).unwrap();
-        let visitors: Vec<_> = due.iter().filter_map(|it| it.notice.visitor()).collect();
-        let view = self.sale.inspect(&visitors);
-        let requests = self.notifier.prepare(due, &view, &self.table, 6, now).unwrap();
-        self.save();
-        for (delivery, _) in requests {
-            let attempt = Attempt::Answered { status: self.status, retry_after: None };
-            self.notifier.record(delivery, attempt, now, &mut Rng::with_seed(0));
+        self.notifier.alarm = None;
+        let view = self.sale.inspect(&[]);
+        let next_look = self.run(|it, table, now| it.look(&view, table, now));
+        if let Some(wave) = Wave::due(&self.notifier.table, self.sale.now).unwrap() {
+            let view = self.sale.inspect(&wave.visitors());
+            let requests = self.run(|it, table, now| it.prepare(wave, &view, table, now));
+            let attempts =
+                requests.into_iter().map(|(it, request)| (it, self.receive(request))).collect();
+            self.run(|it, _, now| Ok(it.record(attempts, now, &mut Rng::with_seed(0))));
         }
-        self.save();
+        self.run(|it, table, now| it.sleep(next_look, table, now));
     }
 
-    fn save(&mut self) {
-        let mut writes = self.notifier.take_writes();
-        writes.set(Notifier::KEY, Some(&self.notifier));
-        self.table.write(&writes).unwrap();
+    /// Time passes, and the Notifier works whenever it has asked to. Returns the types that were sent.
+    pub fn pass(&mut self, duration: Millis) -> Vec<String> {
+        let (until, known) = (self.sale.now + duration, self.received.len());
+        self.work();
+        while let Some(at) = self.notifier.alarm.filter(|at| *at <= until) {
+            self.sale.pass(at - self.sale.now);
+            self.work();
+        }
+        self.sale.pass(until - self.sale.now);
+        self.received[known..]
+            .iter()
+            .map(|(_, body)| body["type"].as_str().unwrap().into())
+            .collect()
+    }
+
+    pub fn list(&mut self) -> Value {
+        self.notifier.read(|it, table, now| it.list(table, now).unwrap())
+    }
+
+    pub fn run<T>(
+        &mut self,
+        command: impl FnOnce(&mut Notifier, &MemoryTable, Instant) -> Result<Step<T>, Failure>,
+    ) -> T {
+        self.notifier.now = self.sale.now;
+        self.notifier.run(command).unwrap()
+    }
+
+    fn receive(&mut self, request: WebhookRequest) -> Attempt {
+        let (_, id) = request.headers.iter().find(|(name, _)| *name == "webhook-id").unwrap();
+        self.received.push((id.clone(), serde_json::from_str(&request.body).unwrap()));
+        Attempt::Answered { status: self.status, retry_after: self.retry_after.map(String::from) }
     }
 }

@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use anteroom::engine::base::input;
+use anteroom::engine::base::json;
 use anteroom::engine::settings::event_settings::Settings;
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|fields: &str| {
     let current = Settings::parse(&json!({ "ratePerMinute": 60 })).unwrap();
-    match input::object(&format!("{{{fields}}}")).and_then(|patch| current.patched(&patch)) {
+    match json::object(&format!("{{{fields}}}")).and_then(|patch| current.patched(&patch)) {
         Ok(settings) => assert_eq!(Settings::parse(&json!(settings)), Ok(settings)),
         Err(problem) => assert!(matches!(problem.code.status(), 400 | 422)),
     }

@@ -42,7 +42,7 @@ impl Pattern {
         &self.text
     }
 
-    /// Every lower-cased path that this pattern covers starts with this.
+    /// What every lower-cased path that this pattern covers starts with.
     pub fn folded_stem(&self) -> &str {
         &self.folded_stem
     }

@@ -101,12 +101,13 @@ fn straighten_backslashes(path: &str) -> String {
     path.replace('\\', "/")
 }
 
-/// Java servers ignore what follows a `;` in a segment.
+/// Drops what follows a `;` in each segment, as Java servers do.
 fn drop_parameters(path: &str) -> String {
     map_segments(path, |segment| segment.split(';').next().unwrap_or_default())
 }
 
-/// C strings stop at NUL, rewrites stop at a decoded `?` or `#`, and Windows ignores final dots.
+/// Cuts segments short as some servers do: C strings stop at NUL, rewrites stop at a decoded `?` or
+/// `#`, and Windows ignores final dots.
 fn trim_segments(path: &str) -> String {
     let path = path.split(['\0', '?', '#']).next().unwrap_or_default();
     map_segments(path, |segment| match segment.trim() {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
-/// A space or a non-ASCII letter can only travel escaped, so both spellings are the same path.
+/// Gives one spelling to spaces and non-ASCII letters. They can only travel escaped, so both
+/// spellings are the same path.
 pub(super) fn canonical(path: &str) -> Cow<'_, str> {
     if !path.contains('%') {
         return Cow::Borrowed(path);

@@ -9,6 +9,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::ReadableStream;
 use worker::WebSocket;
 
+use crate::engine::base::json::to_json;
+use crate::engine::relay::rounds::Connection;
 use crate::engine::standing::body::Standing;
 use crate::platform::objects::socket::{self, NORMAL_CLOSURE, SERVICE_RESTART};
 use crate::platform::runtime::{Wakeup, rng};
@@ -40,22 +42,22 @@ extern "C" {
 }
 
 pub enum Sink {
-    LongPoll(Rc<LongPoll>),
+    LongPoll(Rc<WaitingRequest>),
     Stream(EventStream),
     Socket(WebSocket),
 }
 
-/// Its request is asleep, and answers with `standing` when it wakes.
+/// A long poll's request. It is asleep, and answers with `standing` when it wakes.
 #[derive(Default)]
-pub struct LongPoll {
+pub struct WaitingRequest {
     pub wakeup: Wakeup,
     pub standing: Cell<Option<Box<Standing>>>,
 }
 
 impl Sink {
-    /// Returns whether the connection is good for another.
+    /// Sends a standing, and returns whether the connection is good for another.
     pub fn send(&self, standing: Standing) -> bool {
-        let json = || serde_json::to_string(&standing).unwrap_or_default();
+        let json = || to_json(&standing);
         match self {
             Self::LongPoll(poll) => {
                 poll.standing.set(Some(Box::new(standing)));
@@ -68,7 +70,7 @@ impl Sink {
         }
     }
 
-    /// Unless the wait `is_over`, the visitor is meant to come back.
+    /// Ends the connection. Unless the wait `is_over`, the visitor is meant to come back.
     pub fn close(self, is_over: bool) {
         match self {
             Self::LongPoll(poll) => poll.wakeup.ring(),
@@ -77,6 +79,16 @@ impl Sink {
                 socket::close(&it, if is_over { NORMAL_CLOSURE } else { SERVICE_RESTART })
             }
         }
+    }
+}
+
+impl Connection for Sink {
+    fn survives_hibernation(&self) -> bool {
+        matches!(self, Self::Socket(_))
+    }
+
+    fn is_lost(&self) -> bool {
+        matches!(self, Self::Stream(stream) if stream.is_lost())
     }
 }
 
@@ -99,7 +111,7 @@ impl EventStream {
         self.write(":\n\n")
     }
 
-    pub fn is_lost(&self) -> bool {
+    fn is_lost(&self) -> bool {
         self.unread.get() >= MAX_UNREAD
     }
 

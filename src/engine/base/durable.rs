@@ -1,0 +1,105 @@
+//! The one way in which an object keeps its state: load it, run a command, store what changed.
+//!
+//! The Room, the Board, the Notifier and the Directory are each a [`Stored`] inside a [`Durable`].
+
+use super::failure::Failure;
+use super::problem::Problem;
+use super::storage::{Record, StorageError, Table, Writes};
+use super::time::Instant;
+
+/// What came of a command. The changes must be durable before anyone sees the reply.
+#[derive(Debug)]
+#[must_use]
+pub struct Step<T, C = Writes> {
+    pub reply: T,
+    pub changes: C,
+    /// The latest time at which the object's alarm should ring, if it needs one.
+    pub wake_at: Option<Instant>,
+}
+
+impl<T> Step<T> {
+    /// A step that asks for no alarm.
+    pub fn new(reply: T, changes: Writes) -> Self {
+        Self { reply, changes, wake_at: None }
+    }
+}
+
+impl<T, C> Step<T, C> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Step<U, C> {
+        Step { reply: change(self.reply), changes: self.changes, wake_at: self.wake_at }
+    }
+}
+
+/// State that lives in an object's rows.
+pub trait Stored: Sized {
+    /// How its commands say what they have changed.
+    type Changes;
+
+    /// Rebuilds it from the rows that [`Table::load`] gives. `None` if they hold no such thing.
+    fn restore(records: &[Record]) -> Result<Option<Self>, StorageError>;
+
+    /// What a caller is told if there is no such thing.
+    fn missing() -> Problem;
+
+    /// The rows to write for a command's changes.
+    fn writes(&self, changes: Self::Changes) -> Writes;
+
+    /// Hears what a write has cost, for objects that report it.
+    fn count_rows_written(&mut self, _rows: u64) {}
+}
+
+/// A copy in memory of what is stored. It is loaded when first needed.
+#[derive(Debug)]
+pub struct Durable<S>(Option<S>);
+
+impl<S> Default for Durable<S> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<S: Stored> Durable<S> {
+    /// The state, or `None` if nothing is stored. Only [`Self::run`] may change what is stored of it.
+    pub fn load(&mut self, table: &impl Table) -> Result<Option<&mut S>, StorageError> {
+        if self.0.is_none() {
+            self.0 = S::restore(&table.load()?)?;
+        }
+        Ok(self.0.as_mut())
+    }
+
+    /// Starts from `new` if nothing is stored. The next command stores it.
+    pub fn load_or(
+        &mut self,
+        table: &impl Table,
+        new: impl FnOnce() -> S,
+    ) -> Result<(), StorageError> {
+        self.load(table)?;
+        self.0.get_or_insert_with(new);
+        Ok(())
+    }
+
+    /// Runs a command and stores its changes. Returns its reply, and when to wake.
+    ///
+    /// A command that refuses must have changed nothing that it has not stored. If storage fails,
+    /// memory may be ahead of it, so the copy is forgotten and the next command loads it again.
+    pub fn run<T>(
+        &mut self,
+        table: &impl Table,
+        command: impl FnOnce(&mut S) -> Result<Step<T, S::Changes>, Failure>,
+    ) -> Result<(T, Option<Instant>), Failure> {
+        let state = self.load(table)?.ok_or_else(S::missing)?;
+        let done = command(state).and_then(|Step { reply, changes, wake_at }| {
+            let rows = table.write(&state.writes(changes))?;
+            state.count_rows_written(rows);
+            Ok((reply, wake_at))
+        });
+        if let Err(Failure::Storage(_)) = done {
+            self.forget();
+        }
+        done
+    }
+
+    pub fn forget(&mut self) {
+        self.0 = None;
+    }
+}

@@ -1,0 +1,70 @@
+//! A table in memory, for the simulator and the tests.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::storage::{Record, StorageError, Table, Writes};
+
+#[derive(Debug, Default)]
+pub struct MemoryTable {
+    pub rows: RefCell<BTreeMap<String, String>>,
+    /// By [`Table::range`].
+    pub rows_read: Cell<usize>,
+    /// If it is set, writes fail once this many more have been made.
+    pub writes_left: Cell<Option<u32>>,
+}
+
+impl From<BTreeMap<String, String>> for MemoryTable {
+    fn from(rows: BTreeMap<String, String>) -> Self {
+        Self { rows: rows.into(), ..Self::default() }
+    }
+}
+
+impl Table for MemoryTable {
+    fn load(&self) -> Result<Vec<Record>, StorageError> {
+        self.range(""..Record::ON_DEMAND, usize::MAX)
+    }
+
+    fn range(&self, keys: Range<&str>, limit: usize) -> Result<Vec<Record>, StorageError> {
+        let rows = self.rows.borrow();
+        let found = rows.range(keys.start.to_owned()..keys.end.to_owned()).take(limit);
+        let found: Vec<_> =
+            found.map(|(key, value)| Record { key: key.clone(), value: value.clone() }).collect();
+        self.rows_read.update(|count| count + found.len());
+        Ok(found)
+    }
+
+    fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, StorageError> {
+        Ok(Vec::from_iter(self.range(keys, limit)?.into_iter().map(|it| it.key)).join(" "))
+    }
+
+    fn find(&self, keys: &[String]) -> Result<Vec<Record>, StorageError> {
+        let rows = self.rows.borrow();
+        let record =
+            |key: &String| Some(Record { key: key.clone(), value: rows.get(key)?.clone() });
+        Ok(keys.iter().filter_map(record).collect())
+    }
+
+    fn write(&self, writes: &Writes) -> Result<u64, StorageError> {
+        if let Some(left) = self.writes_left.get().filter(|_| !writes.is_empty()) {
+            let broken = || StorageError::Runtime("the table takes no more writes".into());
+            self.writes_left.set(Some(left.checked_sub(1).ok_or_else(broken)?));
+        }
+        let mut rows = self.rows.borrow_mut();
+        if writes.delete_all {
+            rows.clear();
+        }
+        writes.delete.iter().for_each(|key| drop(rows.remove(key)));
+        rows.extend(writes.put.iter().map(|it| (it.key.clone(), it.value.clone())));
+        Ok((writes.delete.len() + writes.put.len()) as u64)
+    }
+
+    fn atomically<T, E: From<StorageError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let before = self.rows.borrow().clone();
+        work().inspect_err(|_| drop(self.rows.replace(before)))
+    }
+}

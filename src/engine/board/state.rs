@@ -1,0 +1,184 @@
+//! What a Board holds, how it is stored, and the reads that every other command builds on.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::member_rows::{load_entries, load_entry};
+use super::rank_index::RankIndex;
+use crate::engine::base::durable::{Step, Stored};
+use crate::engine::base::failure::Failure;
+use crate::engine::base::ids::{EventId, Revision, Subject, Version};
+use crate::engine::base::meter::RateMeter;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, StorageError, Table, Writes, read_row};
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::protocol::board::{BoardReport, BoardStats};
+use crate::engine::protocol::board_feed::{BoardTop, ScoreChange};
+use crate::engine::protocol::score_entry::RankedEntry;
+use crate::engine::protocol::telemetry::Latency;
+use crate::engine::settings::board_listing::BoardListing;
+
+/// The order takes up to 40 MB at this size, which leaves room for an import in an object's 128 MB.
+pub const MAX_MEMBERS: usize = 1_000_000;
+
+#[derive(Debug)]
+pub struct Board {
+    pub(super) listing: Rc<BoardListing>,
+    is_stored: bool,
+    pub(super) head: BoardHead,
+    /// Read when it is first needed, so that a scrape of metrics does not read every member.
+    pub(super) order: OnceCell<RankIndex>,
+    pub(super) bookings: BTreeMap<EventId, BookedCopy>,
+    /// The latest changes, one for each revision, from which relays work out their viewers' ranks.
+    pub(super) recent_changes: VecDeque<ScoreChange>,
+    /// Kept until the next write.
+    pub(super) top: Option<Rc<BoardTop>>,
+    /// How many writes may be made, as of when.
+    pub(super) allowance: (RateMeter, Instant),
+    pub(super) stats: BoardStats,
+    write_latency: Latency,
+    /// Each relay's count of viewers, and until when it holds.
+    pub(super) viewers: BTreeMap<u32, (u32, Instant)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct BoardHead {
+    pub revision: Revision,
+    pub members: usize,
+    /// How many times a member has reached a new score.
+    pub reached: u64,
+}
+
+/// A frozen copy that an event has asked for.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct BookedCopy {
+    pub version: Version,
+    pub at: Instant,
+    /// 0 until it is made.
+    pub pages: u32,
+}
+
+impl Board {
+    /// An empty board, which [`Self::configure`] stores.
+    pub fn new(listing: Rc<BoardListing>) -> Self {
+        let (head, order, bookings, recent_changes, top, allowance, stats, write_latency, viewers) =
+            Default::default();
+        Self {
+            listing,
+            is_stored: false,
+            head,
+            order,
+            bookings,
+            recent_changes,
+            top,
+            allowance,
+            stats,
+            write_latency,
+            viewers,
+        }
+    }
+
+    pub fn listing(&self) -> &BoardListing {
+        &self.listing
+    }
+
+    /// Takes new settings, or starts afresh for a new generation. A delayed, older version is ignored.
+    pub fn configure(&mut self, listing: Rc<BoardListing>) -> Step<()> {
+        let mut writes = Writes::default();
+        if !self.is_stored || listing.version > self.listing.version {
+            if listing.generation != self.listing.generation {
+                *self = Self::new(listing.clone());
+            }
+            writes.delete_all = !self.is_stored;
+            writes.set("listing", Some(&listing));
+            (self.listing, self.top, self.is_stored) = (listing, None, true);
+        }
+        Step::new((), writes)
+    }
+
+    pub fn member(&self, member: &Subject, table: &impl Table) -> Result<RankedEntry, Failure> {
+        let unknown = || Code::UnknownMember.because("no member with that id is on the board");
+        let entry = load_entry(member, table)?.ok_or_else(unknown)?;
+        Ok(self.order(table)?.ranked(entry))
+    }
+
+    pub fn report(&self, now: Instant) -> BoardReport {
+        let counts = self.viewers.values().filter(|(_, until)| now < *until);
+        let stats = BoardStats {
+            members: self.head.members as u32,
+            revision: self.head.revision,
+            ended: self.listing.settings.has_ended(now),
+            viewers: counts.map(|(count, _)| count).sum(),
+            ..self.stats
+        };
+        BoardReport { stats, write_latency: self.write_latency }
+    }
+
+    pub fn count_call(&mut self) {
+        self.stats.board_calls += 1;
+    }
+
+    pub fn count_write(&mut self, latency: Millis) {
+        self.stats.writes += 1;
+        self.write_latency.add(latency);
+    }
+
+    pub(super) fn order(&self, table: &impl Table) -> Result<&RankIndex, StorageError> {
+        match self.order.get() {
+            Some(order) => Ok(order),
+            None => RankIndex::restore(table).map(|order| self.order.get_or_init(|| order)),
+        }
+    }
+
+    /// Reads the members in a range of the order, in which the first member is at 0.
+    pub(super) fn ranked(
+        &self,
+        range: Range<usize>,
+        table: &impl Table,
+    ) -> Result<Vec<RankedEntry>, StorageError> {
+        let order = self.order(table)?;
+        let members = order.members(range, table)?;
+        let entries = load_entries(members.iter(), table)?.into_iter().flatten();
+        Ok(entries.map(|entry| order.ranked(entry)).collect())
+    }
+
+    /// Stores part of a change that is too large to hold in memory: an import, or a frozen copy.
+    /// The caller keeps the parts together, with [`Table::atomically`].
+    pub(super) fn store_part(
+        &mut self,
+        writes: &Writes,
+        table: &impl Table,
+    ) -> Result<(), StorageError> {
+        table.write(writes).map(|rows| self.count_rows_written(rows))
+    }
+}
+
+impl Stored for Board {
+    type Changes = Writes;
+
+    fn restore(records: &[Record]) -> Result<Option<Self>, StorageError> {
+        let Some(listing) = read_row(records, "listing")? else { return Ok(None) };
+        Ok(Some(Self {
+            is_stored: true,
+            head: read_row(records, "head")?.unwrap_or_default(),
+            bookings: read_row(records, "bookings")?.unwrap_or_default(),
+            ..Self::new(listing)
+        }))
+    }
+
+    fn missing() -> Problem {
+        Problem::unknown_board()
+    }
+
+    fn writes(&self, changes: Writes) -> Writes {
+        changes
+    }
+
+    fn count_rows_written(&mut self, rows: u64) {
+        self.stats.rows_written += rows;
+    }
+}

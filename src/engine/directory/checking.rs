@@ -1,0 +1,159 @@
+//! What Rooms and Boards have to be asked before a change is stored.
+//!
+//! Other changes can land while a question is on its way. So after each answer the change is planned
+//! again from the catalog as it is then, and an answer counts only for the version that it was about.
+
+use std::rc::Rc;
+
+use super::state::Directory;
+use crate::engine::base::draw::{Placing, Seed};
+use crate::engine::base::durable::Step;
+use crate::engine::base::ids::{BoardId, EventId, Version};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::Writes;
+use crate::engine::base::time::Instant;
+use crate::engine::protocol::board::BoardStats;
+use crate::engine::protocol::room::{Operation, Proposal, Report};
+use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::settings::change::Change;
+use crate::engine::settings::event::Event;
+
+/// How often a Room is asked about one change, if other changes keep overtaking it. Past it: 503.
+const MAX_PROPOSALS: usize = 3;
+
+#[derive(Debug)]
+pub enum Question {
+    /// Answered with [`PendingChange::hear_board`].
+    BoardStats(BoardId),
+    /// Answered with [`PendingChange::hear_room`], unless the Room refuses.
+    Room(EventId, Operation),
+}
+
+/// A change that has not been stored yet, and what has been found out about it.
+#[derive(Debug)]
+pub struct PendingChange {
+    item: CatalogItem,
+    change: Change,
+    /// A board that is known to have members.
+    filled_board: Option<BoardId>,
+    /// The event whose Room was asked last, as it was then.
+    asked_about: Option<Rc<Event>>,
+    /// The versions of events whose Rooms have no objection.
+    cleared: Vec<Version>,
+    /// The seed of a draw that the Room has made, and so published.
+    revealed_seed: Option<Seed>,
+}
+
+impl PendingChange {
+    pub fn new(item: CatalogItem, change: Change) -> Self {
+        Self {
+            item,
+            change,
+            filled_board: None,
+            asked_about: None,
+            cleared: Vec::new(),
+            revealed_seed: None,
+        }
+    }
+
+    /// Refuses to rank an event by an empty board.
+    pub fn hear_board(&mut self, board: BoardId, stats: &BoardStats) -> Result<(), Problem> {
+        if stats.members == 0 {
+            return Err(Code::InvalidSettings.because(format!("board: {board} has no members")));
+        }
+        self.filled_board = Some(board);
+        Ok(())
+    }
+
+    /// Notes a Room's consent, or refuses to delete a board that the Room still needs.
+    pub fn hear_room(&mut self, Report { stats, snapshot, .. }: &Report) -> Result<(), Problem> {
+        let Some(event) = self.asked_about.take() else { return Ok(()) };
+        let has_ranks = stats.ranked.is_some() && snapshot.version >= event.version;
+        if matches!(self.item, CatalogItem::Board(_)) && !has_ranks {
+            let detail = format!("the event {} has yet to take its ranks from it", event.id);
+            return Err(Code::BoardInUse.because(detail));
+        }
+        if let Placing::Drawn(draw) = snapshot.placing {
+            self.revealed_seed = Some(draw.seed);
+        }
+        self.cleared.push(event.version);
+        Ok(())
+    }
+}
+
+impl Directory {
+    /// Takes a change one step on. Replies with the next question to ask, or with `None` once the
+    /// change is stored. `fresh_seed` is used if the event needs a new one.
+    pub fn advance(
+        &mut self,
+        pending: &mut PendingChange,
+        fresh_seed: Seed,
+        now: Instant,
+    ) -> Result<Step<Option<Question>>, Problem> {
+        match pending.item.clone() {
+            CatalogItem::Event(id) => self.advance_event(&id, pending, fresh_seed, now),
+            CatalogItem::Board(id) => self.advance_board(&id, pending, now),
+        }
+    }
+
+    fn advance_event(
+        &mut self,
+        id: &EventId,
+        pending: &mut PendingChange,
+        fresh_seed: Seed,
+        now: Instant,
+    ) -> Result<Step<Option<Question>>, Problem> {
+        let (catalog, version) = (self.catalog().clone(), self.next_version(now));
+        let Some(mut next) = catalog.plan(id, pending.change.clone(), version, fresh_seed)? else {
+            return Ok(self.commit_event(id, None, version, now).map(|()| None));
+        };
+        if let Some(board) =
+            catalog.board_to_copy(&next).filter(|&it| pending.filled_board.as_ref() != Some(it))
+        {
+            return Ok(Step::new(Some(Question::BoardStats(board.clone())), Writes::default()));
+        }
+        if let Ok(current) = catalog.event(id.as_str())
+            && current.may_be_reordered_by(&next.settings, now)
+            && !pending.cleared.contains(&current.version)
+        {
+            if pending.cleared.len() == MAX_PROPOSALS {
+                return Err(
+                    Code::Unavailable.because("other changes to the event keep coming first")
+                );
+            }
+            pending.asked_about = Some(current.clone());
+            let proposal = Proposal { settings: next.settings, version: Some(version) };
+            let question = Question::Room(id.clone(), Operation::Consider(Box::new(proposal)));
+            return Ok(self.promise_update(id, version, now).map(|()| Some(question)));
+        }
+        // A seed's hash is published before the draw, so it changes only when the seed itself is known.
+        if pending.revealed_seed == Some(next.seed) {
+            next.seed = fresh_seed;
+        }
+        Ok(self.commit_event(id, Some(next), version, now).map(|()| None))
+    }
+
+    /// An event needs its board until it has taken its copy, so before a deletion each is asked.
+    fn advance_board(
+        &mut self,
+        id: &BoardId,
+        pending: &mut PendingChange,
+        now: Instant,
+    ) -> Result<Step<Option<Question>>, Problem> {
+        let (catalog, version) = (self.catalog().clone(), self.next_version(now));
+        let next = catalog.plan_board(id, pending.change.clone(), version)?;
+        let may_need_it = |event: &&Rc<Event>| {
+            event.settings.board.as_ref() == Some(id) && !pending.cleared.contains(&event.version)
+        };
+        if next.is_none()
+            && let Some(event) = catalog.events().find(may_need_it)
+        {
+            pending.asked_about = Some(event.clone());
+            return Ok(Step::new(
+                Some(Question::Room(event.id.clone(), Operation::Stats)),
+                Writes::default(),
+            ));
+        }
+        Ok(self.commit_board(id, next, version, now).map(|()| None))
+    }
+}

@@ -1,0 +1,17 @@
+//! The Directory: the authority on events, boards and their settings.
+//!
+//! A change is checked (`checking`), stored, and then sent to its Room or Board until that confirms
+//! it (`state`). It is stored first so that `state: off` works even when the Room is down.
+//!
+//! | Key | Holds |
+//! |---|---|
+//! | `version` | The version of the latest change |
+//! | `event/{id}`, `board/{id}` | Settings |
+//! | `untold/{event or board}/{id}` | An object that has not confirmed its latest change |
+//! | `asked/{id}` | A Room that may be holding joins back for a change that it has consented to |
+
+mod checking;
+mod state;
+
+pub use self::checking::{PendingChange, Question};
+pub use self::state::{Directory, Update};

@@ -1,0 +1,202 @@
+//! Storing a change, and getting it to its Room or Board.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::base::durable::{Step, Stored};
+use crate::engine::base::ids::{BoardId, EventId, Version};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, StorageError, Writes, read_row};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::board::ToBoard;
+use crate::engine::protocol::room::ToRoom;
+use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::settings::board_listing::BoardListing;
+use crate::engine::settings::catalog::{Catalog, CatalogItem};
+use crate::engine::settings::event::Event;
+
+const RETRY: Millis = 2 * SECOND;
+
+/// Within the 50 subrequests that the free plan allows an alarm.
+const RETRIES_AT_ONCE: usize = 40;
+
+/// A change that is not stored this long after its Room was asked has been refused, or lost.
+const PROMISE_DUE_AFTER: Millis = OBJECT_TIMEOUT + SECOND;
+
+#[derive(Debug, Default)]
+pub struct Directory {
+    catalog: Rc<Catalog>,
+    /// Those whose objects have not confirmed their latest change.
+    unconfirmed: BTreeSet<CatalogItem>,
+    /// The least version that each of these Rooms has been promised. Versions follow the clock, so
+    /// it also says when.
+    promised: BTreeMap<EventId, Version>,
+}
+
+/// The message that brings an object up to date.
+#[derive(Debug)]
+pub enum Update {
+    Room(EventId, ToRoom),
+    Board(BoardId, ToBoard),
+}
+
+impl Directory {
+    pub fn catalog(&self) -> &Rc<Catalog> {
+        &self.catalog
+    }
+
+    /// What to send an item's object, and the version to [`Self::confirm`] once it has answered.
+    pub fn update_for(&self, item: &CatalogItem) -> (Update, Option<Version>) {
+        let (catalog, latest) = (&self.catalog, self.catalog.version);
+        let update = match item {
+            CatalogItem::Event(id) => {
+                let event = catalog.event(id.as_str()).cloned();
+                Update::Room(id.clone(), event.map_or(ToRoom::Delete(latest), ToRoom::Configure))
+            }
+            CatalogItem::Board(id) => {
+                let board = catalog.board(id.as_str()).cloned();
+                Update::Board(id.clone(), board.map_or(ToBoard::Delete(latest), ToBoard::Configure))
+            }
+        };
+        (update, catalog.version_of(item))
+    }
+
+    /// Hears that an object has taken its update. If the item has changed again since, it stays unconfirmed.
+    pub fn confirm(&mut self, item: &CatalogItem, version: Option<Version>) -> Step<()> {
+        let mut writes = Writes::default();
+        if self.catalog.version_of(item) == version && self.unconfirmed.remove(item) {
+            writes.delete.push(unconfirmed_key(item));
+        }
+        Step::new((), writes)
+    }
+
+    /// Runs the alarm, and replies with the items whose updates are to be sent again.
+    ///
+    /// A Room that was promised a change that never came gets its settings unchanged, under a new version.
+    pub fn wake(&mut self, now: Instant) -> Step<Vec<CatalogItem>> {
+        let mut changes = Writes::default();
+        let overdue = self
+            .promised
+            .iter()
+            .filter(|(_, version)| now - Instant(version.0) >= PROMISE_DUE_AFTER);
+        for id in overdue.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            let version = self.next_version(now);
+            let same = self
+                .catalog
+                .event(id.as_str())
+                .ok()
+                .map(|it| Event { version, ..Event::clone(it) });
+            let Writes { delete, put, .. } = self.commit_event(&id, same, version, now).changes;
+            changes.delete.extend(delete);
+            changes.put.extend(put);
+        }
+        let has_work = !self.unconfirmed.is_empty() || !self.promised.is_empty();
+        let reply = self.unconfirmed.iter().take(RETRIES_AT_ONCE).cloned().collect();
+        Step { reply, changes, wake_at: has_work.then(|| now + RETRY) }
+    }
+
+    /// The version for the next change. It keeps every promise, even if the clock has gone back.
+    pub(super) fn next_version(&self, now: Instant) -> Version {
+        self.promised.values().copied().fold(self.catalog.next_version(now), Version::max)
+    }
+
+    /// Notes that the event's Room is about to be promised this version, so that a crash cannot
+    /// leave the Room waiting for it.
+    pub(super) fn promise_update(
+        &mut self,
+        id: &EventId,
+        version: Version,
+        now: Instant,
+    ) -> Step<()> {
+        let mut changes = Writes::default();
+        changes.set(promise_key(id), Some(&(id, version)));
+        self.promised.insert(id.clone(), version);
+        Step { reply: (), changes, wake_at: Some(now + RETRY) }
+    }
+
+    /// Stores an event, or with `None` deletes it.
+    pub(super) fn commit_event(
+        &mut self,
+        id: &EventId,
+        event: Option<Event>,
+        version: Version,
+        now: Instant,
+    ) -> Step<()> {
+        let mut step = self.commit(CatalogItem::Event(id.clone()), event.as_ref(), version, now);
+        step.changes.delete.extend(self.promised.remove(id).map(|_| promise_key(id)));
+        self.catalog = Rc::new(self.catalog.with(id, event.map(Rc::new), version));
+        step
+    }
+
+    /// Stores a board, or with `None` deletes it.
+    pub(super) fn commit_board(
+        &mut self,
+        id: &BoardId,
+        board: Option<BoardListing>,
+        version: Version,
+        now: Instant,
+    ) -> Step<()> {
+        let step = self.commit(CatalogItem::Board(id.clone()), board.as_ref(), version, now);
+        self.catalog = Rc::new(self.catalog.with_board(id, board.map(Rc::new), version));
+        step
+    }
+
+    fn commit(
+        &mut self,
+        item: CatalogItem,
+        row: Option<&impl Serialize>,
+        version: Version,
+        now: Instant,
+    ) -> Step<()> {
+        let mut changes = Writes::default();
+        changes.set(item.key(), row);
+        changes.set("version", Some(&version));
+        changes.set(unconfirmed_key(&item), Some(&item));
+        self.unconfirmed.insert(item);
+        Step { reply: (), changes, wake_at: Some(now + RETRY) }
+    }
+}
+
+impl Stored for Directory {
+    type Changes = Writes;
+
+    /// With no rows, it lists nothing.
+    fn restore(records: &[Record]) -> Result<Option<Self>, StorageError> {
+        fn all<T: DeserializeOwned, C: FromIterator<T>>(
+            records: &[Record],
+            prefix: &str,
+        ) -> Result<C, StorageError> {
+            records
+                .iter()
+                .filter(|record| record.key.starts_with(prefix))
+                .map(Record::read)
+                .collect()
+        }
+        let (events, boards): (Vec<_>, Vec<_>) = (all(records, "event/")?, all(records, "board/")?);
+        let version = read_row(records, "version")?.unwrap_or_default();
+        Ok(Some(Self {
+            catalog: Rc::new(Catalog::new(version, events, boards)),
+            unconfirmed: all(records, "untold/")?,
+            promised: all(records, "asked/")?,
+        }))
+    }
+
+    fn missing() -> Problem {
+        Code::Unavailable.because("the list of events cannot be reached")
+    }
+
+    fn writes(&self, changes: Writes) -> Writes {
+        changes
+    }
+}
+
+fn unconfirmed_key(item: &CatalogItem) -> String {
+    format!("untold/{}", item.key())
+}
+
+fn promise_key(id: &EventId) -> String {
+    format!("asked/{id}")
+}

@@ -1,0 +1,141 @@
+//! What a Notifier holds, how it is stored, and its queue of deliveries.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::announcements::Announcements;
+use super::delivery::{Delivery, Notice};
+use crate::engine::base::durable::{Step, Stored};
+use crate::engine::base::ids::{EventId, Generation, Revision};
+use crate::engine::base::json::to_json;
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{Record, StorageError, Table, Writes};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+
+const KEY: &str = "notifier";
+
+/// How often to look while something could come due at any moment.
+pub(super) const OFTEN: Millis = SECOND;
+
+/// How many deliveries of each kind an operator is shown.
+pub(super) const SHOWN: usize = 100;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Notifier {
+    pub(super) event: EventId,
+    pub(super) generation: Generation,
+    pub(super) announcements: Announcements,
+    pub(super) contacts: u32,
+    /// How many voided tickets have had their contacts deleted.
+    pub(super) voided: u32,
+    serial: u64,
+    pub(super) finished: VecDeque<Delivery>,
+    pub(super) failed: VecDeque<Delivery>,
+    /// Of the latest view of the Room.
+    #[serde(skip)]
+    pub(super) revision: Revision,
+    /// What the running command has changed, other than the Notifier's own row.
+    #[serde(skip)]
+    pub(super) writes: Writes,
+    /// Its own row, as storage has it.
+    #[serde(skip)]
+    stored_row: String,
+}
+
+impl Notifier {
+    pub fn new(event: EventId) -> Self {
+        let (generation, announcements, contacts, voided, serial, finished, failed) =
+            Default::default();
+        let (revision, writes, stored_row) = Default::default();
+        Self {
+            event,
+            generation,
+            announcements,
+            contacts,
+            voided,
+            serial,
+            finished,
+            failed,
+            revision,
+            writes,
+            stored_row,
+        }
+    }
+
+    pub fn event(&self) -> &EventId {
+        &self.event
+    }
+
+    /// Ends a command, and collects what it has changed.
+    pub(super) fn step<T>(&mut self, reply: T, wake_at: Option<Instant>) -> Step<T> {
+        let (mut changes, row) = (std::mem::take(&mut self.writes), to_json(self));
+        if row != self.stored_row || changes.delete_all {
+            changes.put.push(Record { key: KEY.into(), value: row.clone() });
+            self.stored_row = row;
+        }
+        Step { reply, changes, wake_at }
+    }
+
+    /// Moves on to the event's generation, and forgets the visitors of an earlier one. Returns whether
+    /// there was one.
+    pub(super) fn follow_generation(&mut self, generation: Generation) -> bool {
+        let is_reset = generation > self.generation && self.generation != Generation::default();
+        if is_reset {
+            self.writes = Writes { delete_all: true, ..Writes::default() };
+            (self.contacts, self.voided) = (0, 0);
+            self.announcements.reset_counts();
+        }
+        self.generation = self.generation.max(generation);
+        is_reset
+    }
+
+    /// Queues a delivery, and returns its id.
+    pub(super) fn queue(&mut self, notice: Notice, due: Instant, now: Instant) -> String {
+        self.serial += 1;
+        let delivery = Delivery::new(notice, self.serial, due, now);
+        self.writes.set(delivery.key(), Some(&delivery));
+        delivery.id(&self.event)
+    }
+
+    pub(super) fn reschedule(&mut self, mut delivery: Delivery, due: Instant) {
+        self.writes.delete.push(delivery.key());
+        delivery.due = due;
+        self.writes.set(delivery.key(), Some(&delivery));
+    }
+
+    /// Moves a delivery from the queue to the list that operators see.
+    pub(super) fn finish(&mut self, delivery: Delivery) {
+        self.writes.delete.push(delivery.key());
+        let log = if delivery.has_failed() { &mut self.failed } else { &mut self.finished };
+        log.push_front(delivery);
+        log.truncate(SHOWN);
+    }
+}
+
+/// Reads the deliveries whose time has come by `until`, oldest first.
+pub(super) fn due_by(
+    until: Instant,
+    limit: usize,
+    table: &impl Table,
+) -> Result<Vec<Delivery>, StorageError> {
+    table.range("~due/"..&Delivery::key_at(until + 1), limit)?.iter().map(Record::read).collect()
+}
+
+impl Stored for Notifier {
+    type Changes = Writes;
+
+    fn restore(records: &[Record]) -> Result<Option<Self>, StorageError> {
+        let row = records.iter().find(|record| record.key == KEY);
+        row.map(|row| Ok(Self { stored_row: row.value.clone(), ..row.read()? })).transpose()
+    }
+
+    fn missing() -> Problem {
+        Code::Unavailable.because("the notifier is not set up")
+    }
+
+    fn writes(&self, changes: Writes) -> Writes {
+        changes
+    }
+}

@@ -1,0 +1,185 @@
+//! A relay's held connections, and the rounds in which it asks the Room about all of them at once.
+
+use std::collections::BTreeMap;
+
+use super::batcher::MAX_BATCH;
+use super::held_connection::{HeldConnection, Need, News, ROUND};
+use crate::engine::base::draw::Placing;
+use crate::engine::base::ids::{EventId, Number};
+use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::time::{Instant, MINUTE, Millis};
+use crate::engine::protocol::batch::{Batch, Outcome};
+use crate::engine::protocol::relay::Subscription;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timing::{RELAY_NAP, RELAY_PATIENCE};
+
+/// A round looks at each, and may have to sign a token for each. This keeps that to about a second.
+const MAX_PER_RELAY: usize = 5_000;
+
+/// Enough for several tabs, and for connections that have died unnoticed.
+const MAX_PER_TICKET: usize = 8;
+
+/// The ticket's number, and the subscription's id.
+pub type ConnectionKey = (Number, u32);
+
+/// The caller's end of a connection.
+pub trait Connection {
+    /// Whether it stays open while the relay sleeps.
+    fn survives_hibernation(&self) -> bool;
+    /// Whether the visitor has stopped reading it.
+    fn is_lost(&self) -> bool;
+}
+
+/// All of them are for one event.
+pub struct HeldConnections<C> {
+    /// Tells this relay's count of connections from the others'.
+    relay_id: u32,
+    held: BTreeMap<ConnectionKey, (HeldConnection, C)>,
+    /// When a round last worked, or the rounds began. `None` while they are not running.
+    worked_at: Option<Instant>,
+    /// A connection that the last round had. One more round after it has gone tells the Room so.
+    latest: Option<Subscription>,
+}
+
+/// A round that has begun.
+pub struct Round {
+    /// Any one of the connections, which says whose Room to call, and when this relay's turn is.
+    sample: Subscription,
+    /// One for each op of the batch.
+    asked: Vec<ConnectionKey>,
+}
+
+impl Round {
+    pub fn event(&self) -> &EventId {
+        &self.sample.event
+    }
+}
+
+impl<C: Connection> HeldConnections<C> {
+    pub fn new(relay_id: u32) -> Self {
+        Self { relay_id, held: BTreeMap::new(), worked_at: None, latest: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
+    /// Refuses one more connection if its ticket, or the relay, has too many.
+    pub fn check_space(&self, subscription: &Subscription) -> Result<(), Problem> {
+        let number = subscription.ticket_id.number;
+        let whose =
+            match (self.held.range((number, 0)..=(number, u32::MAX)).count(), self.held.len()) {
+                (MAX_PER_TICKET.., _) => "this ticket",
+                (_, MAX_PER_RELAY..) => "this event",
+                _ => return Ok(()),
+            };
+        Err(Code::TooManyConnections
+            .because(format!("{whose} has too many connections; poll instead")))
+    }
+
+    pub fn add(&mut self, held: HeldConnection, connection: C) {
+        self.held.insert(key_of(&held.subscription), (held, connection));
+    }
+
+    pub fn get(&self, key: ConnectionKey) -> Option<&(HeldConnection, C)> {
+        self.held.get(&key)
+    }
+
+    pub fn remove(&mut self, key: ConnectionKey) -> Option<C> {
+        self.held.remove(&key).map(|(_, connection)| connection)
+    }
+
+    /// Claims the job of running the rounds. Returns false if they are running already.
+    pub fn start_rounds(&mut self, now: Instant) -> bool {
+        let is_free = self.worked_at.is_none();
+        self.worked_at.get_or_insert(now);
+        is_free
+    }
+
+    /// What to ask the Room, going by the last snapshot. `None` ends the rounds: nobody is left, and
+    /// the Room has been told so.
+    pub fn begin_round(
+        &mut self,
+        known: Option<&Snapshot>,
+        now: Instant,
+    ) -> Option<(Round, Batch)> {
+        let any = self.held.values().next().map(|(held, _)| held.subscription.clone());
+        let before = std::mem::replace(&mut self.latest, any.clone());
+        let Some(sample) = any.or(before) else {
+            self.worked_at = None;
+            return None;
+        };
+        let needed = self.held.iter_mut().filter_map(|(key, (held, _))| {
+            (held.need(known?, now) > Need::Nothing).then(|| (*key, held.op()))
+        });
+        let (asked, ops) = needed.take(MAX_BATCH).unzip();
+        let mut batch = Batch::of(ops);
+        batch.telemetry.held.insert(self.relay_id, self.held.len() as u32);
+        Some((Round { sample, asked }, batch))
+    }
+
+    /// Gives each connection that the round asked about its outcome.
+    pub fn hear(&mut self, round: &Round, outcomes: Vec<Outcome>, now: Instant) {
+        for (key, outcome) in round.asked.iter().zip(outcomes) {
+            if let Some((held, _)) = self.held.get_mut(key) {
+                held.hear(outcome, now);
+            }
+        }
+    }
+
+    /// The connections that have something to be told. It counts as told.
+    pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> Vec<(ConnectionKey, News)> {
+        let all = self.held.iter_mut().map(|(key, (held, connection))| {
+            (*key, if connection.is_lost() { News::Recycle } else { held.news(snapshot, now) })
+        });
+        all.filter(|(_, news)| *news != News::Nothing).collect()
+    }
+
+    /// Ends a round that worked, and returns when the next is due. `None` ends the rounds, so that
+    /// the relay can hibernate.
+    pub fn end_round(
+        &mut self,
+        round: Round,
+        snapshot: &Snapshot,
+        now: Instant,
+    ) -> Option<Instant> {
+        self.worked_at = Some(now);
+        if self.held.values_mut().any(|(held, _)| held.need(snapshot, now) == Need::Urgent) {
+            Some(now)
+        } else if may_hibernate(snapshot)
+            && self.held.values().all(|(_, it)| it.survives_hibernation())
+        {
+            (self.worked_at, self.latest) = (None, None);
+            None
+        } else {
+            Some(next_turn(&round.sample, now))
+        }
+    }
+
+    /// Ends a round that failed. Returns when the next is due, and the connections to hand back to
+    /// polling: all of them, once rounds have been failing for a while.
+    pub fn fail_round(&mut self, round: Round, now: Instant) -> (Instant, Vec<C>) {
+        let gives_up = self.worked_at.is_none_or(|at| now - at >= RELAY_PATIENCE);
+        let dropped = if gives_up { std::mem::take(&mut self.held) } else { BTreeMap::new() };
+        (next_turn(&round.sample, now), dropped.into_values().map(|(_, it)| it).collect())
+    }
+}
+
+pub fn key_of(subscription: &Subscription) -> ConnectionKey {
+    (subscription.ticket_id.number, subscription.id)
+}
+
+/// Whether there is nothing to tell for now: nobody has a place yet, and pollers sleep for longer still.
+fn may_hibernate(snapshot: &Snapshot) -> bool {
+    snapshot.placing == Placing::Pending
+        && snapshot.countdown.is_some_and(|countdown| countdown.left > MINUTE)
+        && snapshot.timetable.poll.max_ms > RELAY_NAP
+}
+
+/// When this relay next calls. Relays take turns, so that the Room's calls, and the news that they
+/// fetch, come evenly.
+fn next_turn(subscription: &Subscription, now: Instant) -> Instant {
+    let turn =
+        ROUND * Millis::from(subscription.relay()) / Millis::from(subscription.setup.relays.max(1));
+    (now + 1).earlier_by(turn).rounded_up_to(ROUND) + turn
+}

@@ -1,0 +1,271 @@
+//! The door: gives out slots in place order, within the rate and the cap, and turns them into sessions.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::admissions::{AdmissionChanges, Admissions, PaidBy, PlaceState, Session};
+use super::allowance::Allowance;
+use super::claimed_ranks::ClaimedRanks;
+use super::estimates::Estimates;
+use super::moment::Moment;
+use super::queue::Queue;
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, seconds};
+use crate::engine::protocol::room::AdmitOrder;
+use crate::engine::protocol::snapshot::Pace;
+use crate::engine::protocol::timetable::GRACE;
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::state::Phase;
+
+/// Live sessions are held in the object's 128 MB. This is the cap when `maxActive` is not lower.
+const MAX_SESSIONS: u32 = 250_000;
+
+#[derive(Debug)]
+pub struct Door {
+    admissions: Admissions,
+    allowance: Allowance,
+    /// Slot holders whom the rate keeps from starting, and when each is due back.
+    held_back: BTreeMap<Place, Instant>,
+    counts: DoorCounts,
+}
+
+/// None of these ever falls.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DoorCounts {
+    pub admitted: u32,
+    pub missed: u32,
+    pub released: u32,
+}
+
+impl Door {
+    pub fn new(admissions: Admissions, allowance: Allowance, counts: DoorCounts) -> Self {
+        Self { admissions, allowance, held_back: BTreeMap::new(), counts }
+    }
+
+    pub fn admissions(&self) -> &Admissions {
+        &self.admissions
+    }
+
+    pub fn allowance(&self) -> &Allowance {
+        &self.allowance
+    }
+
+    pub fn counts(&self) -> DoorCounts {
+        self.counts
+    }
+
+    pub fn take_changes(&mut self) -> AdmissionChanges {
+        self.admissions.take_changes()
+    }
+
+    /// How many slots could be given this instant.
+    pub fn free_slots(&self, at: &Moment) -> u32 {
+        if at.phase() != Phase::Open {
+            return 0;
+        }
+        let has_rate = at.settings().rate_per_minute > 0;
+        let by_rate = if has_rate { self.allowance.slots.whole() } else { 0 };
+        let promised = self.admissions.slots_on(PaidBy::Order).len();
+        let by_order = self.allowance.credits.left().saturating_sub(promised);
+        by_rate.saturating_add(by_order).min(self.free_under_cap(at))
+    }
+
+    /// How fast people can be expected to go in.
+    pub fn pace(&self, estimates: &Estimates, at: &Moment) -> Pace {
+        let settings = at.settings();
+        let longest_idle = seconds(settings.session_seconds.min(settings.max_session_seconds));
+        Pace {
+            allowed: f64::from(settings.rate_per_minute) / MINUTE as f64 + estimates.ordered_pace(),
+            free: self.free_under_cap(at),
+            turnover: f64::from(cap(at)) / estimates.stay().unwrap_or(longest_idle as f64),
+            turnout: 1.0 / estimates.spacing(),
+        }
+    }
+
+    fn free_under_cap(&self, at: &Moment) -> u32 {
+        cap(at).saturating_sub(self.admissions.sessions() + self.admissions.slots())
+    }
+
+    /// Adds what the rate has earned in the time that has passed.
+    pub fn refill(&mut self, elapsed: Millis, at: &Moment) {
+        self.allowance.refill(at.settings(), elapsed, at.now);
+    }
+
+    pub fn take_order(&mut self, order: AdmitOrder, at: &Moment) {
+        self.allowance.credits.order(order, at.now);
+    }
+
+    /// Gives every free slot to the next visitor who is here, passing over those who are overdue.
+    pub fn give_slots(
+        &mut self,
+        queue: &mut Queue,
+        ranks: &ClaimedRanks,
+        estimates: &mut Estimates,
+        at: &Moment,
+    ) {
+        self.take_back_excess(queue, at);
+        // Slot holders who cannot start yet use up the rate first.
+        let rate = at.settings().rate_per_minute;
+        let starts_per_poll = u64::from(rate) * at.settings().poll.min_ms / MINUTE;
+        if self.held_back.len() as u64 > starts_per_poll {
+            self.allowance.slots.empty();
+        }
+
+        while let free @ 1.. = self.free_slots(at) {
+            let passed = queue.pass_absent(ranks, at.turn_time, at.late_window());
+            self.counts.missed += passed;
+            estimates.saw_passed(passed);
+            let Some(place) = queue.next_in_turn(free, ranks) else { break };
+
+            let place_is_new = queue.serve(place);
+            if place_is_new {
+                // The door may pass these much later, but they hold nobody up from now.
+                estimates.saw_passed(ranks.unclaimed_just_before(place));
+            }
+            estimates.saw_slot_given(place_is_new, rate);
+            let by_rate = rate > 0 && self.allowance.slots.try_take();
+            self.offer(place, if by_rate { PaidBy::Rate } else { PaidBy::Order }, at);
+        }
+    }
+
+    /// Starts a turn. It lasts long enough for the holder's next poll, whatever `turnSeconds` says.
+    pub fn offer(&mut self, place: Place, paid_by: PaidBy, at: &Moment) {
+        let settings = at.settings();
+        let turn = seconds(settings.turn_seconds).max(settings.poll.soon().longest + SECOND / 2);
+        let slot = PlaceState::Slot { paid_by, lapses_at: at.turn_time + turn };
+        if self.admissions.state(place) != Some(slot) {
+            self.admissions.set(place, slot);
+        }
+    }
+
+    /// Forgets a place's slot or missed turn.
+    pub fn clear(&mut self, place: Place) {
+        self.admissions.clear(place);
+    }
+
+    /// Sends the holders of slots that the rate paid for back to the head of the queue.
+    pub fn take_back_rate_slots(&mut self, queue: &mut Queue) {
+        while self.admissions.slots_on(PaidBy::Rate).len() > 0 {
+            self.take_back_last(&[PaidBy::Rate], queue);
+        }
+    }
+
+    /// Takes back the last slots given, if the cap or an order has shrunk since.
+    fn take_back_excess(&mut self, queue: &mut Queue, at: &Moment) {
+        while self.admissions.slots_on(PaidBy::Order).len() > self.allowance.credits.left() {
+            self.take_back_last(&[PaidBy::Order], queue);
+        }
+        while self.admissions.slots() > cap(at).saturating_sub(self.admissions.sessions()) {
+            self.take_back_last(&[PaidBy::Rate, PaidBy::Order], queue);
+        }
+    }
+
+    fn take_back_last(&mut self, kinds: &[PaidBy], queue: &mut Queue) {
+        let last = kinds.iter().filter_map(|&kind| self.admissions.slots_on(kind).last_key()).max();
+        if let Some(&place) = last {
+            self.admissions.clear(place);
+            self.held_back.remove(&place);
+            queue.check_in(place);
+        }
+    }
+
+    /// Takes away the slots that were not collected in time, and ends the late windows that have run out.
+    pub fn end_expired_turns(&mut self, at: &Moment) {
+        self.counts.missed += self.admissions.lapse_slots(at.turn_time, at.late_window());
+        self.admissions.forfeit_missed(at.turn_time);
+    }
+
+    /// Starts the slot holder's session, unless the rate says not yet.
+    pub fn collect(
+        &mut self,
+        place: Place,
+        paid_by: PaidBy,
+        is_pushed: bool,
+        estimates: &mut Estimates,
+        at: &Moment,
+    ) -> Option<Session> {
+        let allowed = match paid_by {
+            PaidBy::Rate => self.allowance.starts.try_take(),
+            PaidBy::Order => self.allowance.credits.try_take(),
+        };
+        if !allowed {
+            self.held_back.insert(place, at.now + at.settings().poll.soon().longest + GRACE);
+            self.offer(place, paid_by, at);
+            return None;
+        }
+        if paid_by == PaidBy::Order {
+            estimates.saw_ordered_start();
+        }
+        self.held_back.remove(&place);
+        // A pushed session that lapsed was counted then, and this is the same one again.
+        self.counts.admitted += u32::from(!self.admissions.is_offered_again(place));
+        let session = Session {
+            started_at: at.now,
+            ends_at: Instant(0),
+            pushed: is_pushed.then_some(paid_by),
+        };
+        if !is_pushed {
+            return Some(self.extend(place, session, at));
+        }
+        let Settings { turn_seconds, session_seconds, max_session_seconds, .. } = *at.settings();
+        let life = seconds(turn_seconds.min(session_seconds).min(max_session_seconds));
+        let session = Session { ends_at: (at.now + life).rounded_up_to(SECOND), ..session };
+        self.admissions.set(place, PlaceState::Session(session));
+        Some(session)
+    }
+
+    /// Gives a session its idle time from now, within its total life.
+    pub fn extend(&mut self, place: Place, session: Session, at: &Moment) -> Session {
+        let idle_until = at.now + seconds(at.settings().session_seconds);
+        let life_until = session.started_at + seconds(at.settings().max_session_seconds);
+        self.hold(place, session, idle_until.min(life_until) - at.now, at)
+    }
+
+    /// Keeps a session for `duration`, past its total life if need be.
+    pub fn hold(
+        &mut self,
+        place: Place,
+        session: Session,
+        duration: Millis,
+        at: &Moment,
+    ) -> Session {
+        let ends_at = (at.now + duration).rounded_up_to(SECOND);
+        let held = Session { ends_at: ends_at.max(session.ends_at), pushed: None, ..session };
+        if held != session {
+            self.admissions.set(place, PlaceState::Session(held));
+        }
+        held
+    }
+
+    /// Ends the place's session early, if it has one.
+    pub fn release(&mut self, place: Place, estimates: &mut Estimates, at: &Moment) {
+        if let Some(PlaceState::Session(session)) = self.admissions.state(place) {
+            self.admissions.set(place, PlaceState::Ended { tokens_until: session.ends_at });
+            estimates.saw_stay(at.now - session.started_at);
+            self.counts.released += 1;
+        }
+    }
+
+    /// Ends the sessions that have run out. One that was pushed and never used becomes a missed
+    /// turn, and gives back what `admit` paid for it.
+    pub fn end_expired_sessions(&mut self, estimates: &mut Estimates, at: &Moment) {
+        let forfeit_at = at.turn_time + at.late_window();
+        while let Some((session, is_offered_again)) =
+            self.admissions.end_next_expired_session(at.now, forfeit_at)
+        {
+            estimates.saw_stay(session.ends_at - session.started_at);
+            if session.pushed == Some(PaidBy::Order) {
+                self.allowance.credits.refund(session.started_at, at.now);
+            }
+            self.counts.missed += u32::from(is_offered_again);
+        }
+        self.admissions.forget_ended(at.now);
+        self.held_back.retain(|_, due| *due > at.now);
+    }
+}
+
+fn cap(at: &Moment) -> u32 {
+    at.settings().max_active.unwrap_or(MAX_SESSIONS).min(MAX_SESSIONS)
+}

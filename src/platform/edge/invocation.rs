@@ -1,0 +1,111 @@
+//! What the runtime hands to the Worker for one request.
+
+use js_sys::{Promise, Reflect};
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use worker::Env;
+use worker::worker_sys::Context;
+
+use crate::engine::base::failure::Failure;
+use crate::engine::base::json;
+use crate::engine::base::time::Millis;
+use crate::engine::edge::input::MAX_BODY_BYTES;
+use crate::engine::edge::request::{RawRequest, Request};
+use crate::platform::body;
+use crate::platform::log::OrLog;
+use crate::platform::runtime::{constant, settled, within};
+
+pub struct Invocation {
+    pub raw: web_sys::Request,
+    pub request: Request,
+    pub env: Env,
+    pub context: Context,
+}
+
+impl Invocation {
+    pub fn new(raw: web_sys::Request, env: Env, context: Context) -> Self {
+        let request = Request::new(RuntimeRequest {
+            headers: raw.headers().unchecked_into(),
+            raw: Clone::clone(&raw),
+        });
+        Self { raw, request, env, context }
+    }
+
+    /// Reads the body as a JSON object.
+    pub async fn body(&self) -> Result<Value, Failure> {
+        // Most joins have none, and are spared a decoder and a stream.
+        let is_empty = self.request.header("content-length").as_deref() == Some("0");
+        let text = if is_empty {
+            String::new()
+        } else {
+            body::text(&self.raw, "utf-8", MAX_BODY_BYTES).await?
+        };
+        Ok(json::object(&text)?)
+    }
+
+    /// Runs `work` beside the request, and on after its answer has gone.
+    pub fn spawn(&self, work: impl Future<Output = ()> + 'static) -> Task {
+        Task(self.outlive_client(future_to_promise(async move {
+            work.await;
+            Ok(JsValue::UNDEFINED)
+        })))
+    }
+
+    /// Keeps a promise's work running if the client hangs up. It may be making a call for others, and
+    /// its future would leak.
+    pub fn outlive_client(&self, promise: Promise) -> Promise {
+        self.context.wait_until(&promise).or_log("keeping a request alive");
+        promise
+    }
+}
+
+/// Work that goes on whether or not anyone waits for it.
+pub struct Task(Promise);
+
+impl Task {
+    pub async fn wait_at_most(self, patience: Millis) {
+        within(patience, settled::<JsValue>(Ok(self.0))).await;
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Unlike `web_sys`'s, it takes a name that has crossed into JavaScript already.
+    type Headers;
+
+    #[wasm_bindgen(method)]
+    fn get(this: &Headers, name: &JsValue) -> Option<String>;
+}
+
+struct RuntimeRequest {
+    raw: web_sys::Request,
+    headers: Headers,
+}
+
+impl RawRequest for RuntimeRequest {
+    fn method(&self) -> String {
+        self.raw.method()
+    }
+
+    fn url(&self) -> String {
+        self.raw.url()
+    }
+
+    fn header(&self, name: &str) -> Option<String> {
+        self.headers.get(&constant(name))
+    }
+
+    /// The first field needs Bot Management; every plan has the second.
+    fn is_verified_bot(&self) -> bool {
+        let get = |object: JsValue, key: &&str| {
+            object
+                .is_object()
+                .then(|| Reflect::get(&object, &constant(key)).ok())
+                .flatten()
+                .unwrap_or_default()
+        };
+        let is_set = |path: &[&str]| path.iter().fold(JsValue::from(&self.raw), get).is_truthy();
+        is_set(&["cf", "botManagement", "verifiedBot"]) || is_set(&["cf", "verifiedBotCategory"])
+    }
+}

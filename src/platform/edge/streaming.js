@@ -1,0 +1,95 @@
+// Responses on their way from the origin or a relay to the client. This is JavaScript so that no Rust
+// future has to live while the origin works or a relay holds a long poll, or be woken when thousands
+// are released at once. `streaming.rs` declares these functions.
+
+/**
+ * Sends a request on to the origin.
+ * @param {Request} incoming
+ * @param {string} url
+ * @param {string | undefined} token The origin sees this, and never a value that the client sent.
+ * @param {string | undefined} host The public host, if `url` names another.
+ * @param {boolean} isHttps
+ * @param {boolean} hasProxySecret
+ * @returns {Promise<Response>}
+ */
+export function forward(incoming, url, token, host, isHttps, hasProxySecret) {
+  // A copy of an incoming request keeps its body, and its refusal to follow redirects.
+  const request = new Request(url, incoming);
+  const { headers } = request;
+  if (token) headers.set("anteroom-token", token);
+  else headers.delete("anteroom-token");
+  // CGI-style servers read this spelling as the same header.
+  headers.delete("anteroom_token");
+  if (hasProxySecret) headers.delete("anteroom-proxy-secret");
+  if (host) {
+    headers.set("x-forwarded-host", host);
+    headers.set("x-forwarded-proto", isHttps ? "https" : "http");
+  }
+  const originResponse = fetch(request);
+  // `stand-in.js` answers with this if the Wasm restarts meanwhile.
+  Object.assign(incoming, { originResponse });
+  return originResponse;
+}
+
+/**
+ * Marks a guarded page as private, unless the origin has said how to cache it. A cache in front
+ * would otherwise be free to serve it to those who have not queued.
+ * @param {Response} response
+ */
+export function keepPrivate(response) {
+  if (response.headers.has("cache-control")) return response;
+  const copy = new Response(response.body, response);
+  copy.headers.set("cache-control", "private");
+  return copy;
+}
+
+/**
+ * Passes a response straight on, unless it failed or has a header that the gate acts on.
+ * @param {Promise<Response>} pending
+ * @param {boolean} isGuarded
+ * @param {(response: Response | undefined, ...request: unknown[]) => Promise<Response>} finish
+ * @param {unknown} incoming
+ * @param {unknown} env
+ * @param {unknown} context
+ * @returns {Promise<Response>}
+ */
+export function passOn(pending, isGuarded, finish, incoming, env, context) {
+  return pending.then(
+    (fromOrigin) => {
+      const response = isGuarded ? keepPrivate(fromOrigin) : fromOrigin;
+      const { headers } = response;
+      const isPlain = !headers.has("anteroom-release") && !headers.has("location");
+      return isPlain ? response : finish(response, incoming, env, context);
+    },
+    () => finish(undefined, incoming, env, context),
+  );
+}
+
+/**
+ * Returns a relay's response, or failing that the fallback's.
+ * @param {Promise<Response>} pending
+ * @param {number} timeoutMs
+ * @param {(...request: unknown[]) => Promise<Response>} fallback For a refusal or a failure.
+ * @param {unknown} incoming
+ * @param {unknown} env
+ * @param {unknown} context
+ * @returns {Promise<Response>}
+ */
+export function orElse(pending, timeoutMs, fallback, incoming, env, context) {
+  const fallBack = () => fallback(incoming, env, context);
+  // The timer goes with the request, which is cheaper than clearing it.
+  const timeout = new Promise((resolve) => setTimeout(resolve, timeoutMs));
+  return Promise.race([pending, timeout]).then((it) => (it?.ok ? it : fallBack()), fallBack);
+}
+
+/**
+ * Returns a copy of a response, with these headers set.
+ * @param {Response | Promise<Response>} pending
+ * @param {{headers: Record<string, string>}} init
+ */
+export async function withHeaders(pending, { headers }) {
+  const response = await pending;
+  const copy = new Response(response.body, response);
+  for (const [name, value] of Object.entries(headers)) copy.headers.set(name, value);
+  return copy;
+}

@@ -1,0 +1,195 @@
+//! Calls from the edges to the relays, and on to the Room, over an unreliable network.
+
+use std::rc::Rc;
+
+use crate::engine::base::failure::{CallError, Failure};
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::batch::{Batch, Op, Reply};
+use crate::engine::protocol::relay::RelaySetup;
+use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_TIMEOUT};
+use crate::engine::relay::cached::Lookup;
+use crate::engine::relay::room_link::{CallInFlight, Tier};
+use crate::sim::network::{EdgeCall, Packet, RelayNode};
+use crate::sim::visitors::Errand;
+use crate::sim::world::{Happening, World};
+
+/// How long after losing a message an edge may still be telling visitors the wrong thing.
+const FLAKY_FOR: Millis = 20 * SECOND;
+
+/// A request passes through up to four calls. Each may be this late within a poll's grace.
+const SLOW: Millis = 400;
+
+/// What the network does with one call.
+struct Fate {
+    /// When each copy of the request arrives. The caller hears from the first, if it is in time.
+    arrivals: Vec<Millis>,
+    answered: bool,
+    is_unlucky: bool,
+}
+
+fn lost() -> Failure {
+    CallError::TimedOut { object: "network" }.into()
+}
+
+impl World<'_> {
+    pub(super) fn edge_time(&self, edge: usize) -> Instant {
+        self.now + self.network.edges[edge].skew
+    }
+
+    /// The edge's snapshot, refreshed in the background if need be. `None` if a request must wait.
+    pub(super) fn look_up(&mut self, edge: usize) -> Option<Rc<Snapshot>> {
+        let now = self.edge_time(edge);
+        let link = &mut self.network.edges[edge].link;
+        link.set_up(RelaySetup::of(&self.event));
+        match link.look_up(now) {
+            Lookup::Ready(snapshot) => Some(snapshot),
+            Lookup::Refresh(snapshot) => {
+                self.send(edge, None, None);
+                Some(snapshot)
+            }
+            Lookup::Fetch => None,
+        }
+    }
+
+    /// Sends one op, or a read, from an edge to a relay.
+    pub(super) fn send(&mut self, edge: usize, errand: Option<Errand>, op: Option<Op>) {
+        let (now, setup) = (self.edge_time(edge), RelaySetup::of(&self.event));
+        let link = &mut self.network.edges[edge].link;
+        link.set_up(setup);
+        link.push(errand, Batch::of(op.into_iter().collect()))
+            .map_err(|(_, problem)| problem)
+            .expect("an empty queue has room");
+        let (batch, call) = link.send(now);
+
+        let relay = self.rng.usize(..self.network.relays.len());
+        let fate = self.fate(Tier::Edge);
+        if fate.is_unlucky {
+            self.excuse(edge, &call);
+        }
+        let mut caller = Some((edge, call));
+        if let Some((edge, call)) = caller.take_if(|_| !fate.answered) {
+            self.post(RELAY_TIMEOUT, Packet::FromRelay { edge, call, result: Err(lost()) });
+        }
+        for delay in fate.arrivals {
+            self.post(
+                delay,
+                Packet::ToRelay { relay, caller: caller.take(), setup, batch: batch.clone() },
+            );
+        }
+    }
+
+    pub(super) fn deliver(&mut self, packet: Packet) {
+        match packet {
+            Packet::ToRelay { relay, caller, setup, batch } => {
+                self.reach_relay(relay, caller, setup, batch)
+            }
+            Packet::RelayTimer(relay) => self.call_room_if_due(relay),
+            Packet::ToRoom { caller, batch } => {
+                let (result, takes) = self.reach_room(batch);
+                if let Some((relay, call)) = caller {
+                    let delay = takes + self.latency();
+                    self.post(delay, Packet::FromRoom { relay, call, result });
+                }
+            }
+            Packet::FromRoom { relay, call, result } => {
+                let RelayNode { link, skew, .. } = &mut self.network.relays[relay];
+                for (caller, result) in link.land(call, result, self.now + *skew) {
+                    self.answer_edge(caller, result);
+                }
+                self.call_room_if_due(relay);
+            }
+            Packet::FromRelay { edge, call, result } => {
+                let now = self.edge_time(edge);
+
+                for (errand, result) in self.network.edges[edge].link.land(call, result, now) {
+                    if let Some(errand) = errand {
+                        self.finish_errand(errand, result);
+                    }
+                }
+            }
+        }
+    }
+
+    fn reach_relay(&mut self, index: usize, caller: EdgeCall, setup: RelaySetup, batch: Batch) {
+        self.measures.current.relay_requests += 1;
+        let relay = &mut self.network.relays[index];
+        relay.requests += 1;
+        relay.link.set_up(setup);
+        if let Some(reply) = relay.link.answer_alone(&batch, self.now + relay.skew) {
+            self.answer_edge(caller, Ok(reply));
+        } else if let Err((caller, problem)) = relay.link.push(caller, batch) {
+            self.answer_edge(caller, Err(problem.into()));
+        } else {
+            self.call_room_if_due(index);
+        }
+    }
+
+    fn call_room_if_due(&mut self, index: usize) {
+        let relay = &mut self.network.relays[index];
+        let now = self.now + relay.skew;
+        let Some((_, due)) = relay.link.next_call() else { return };
+        if due > now {
+            if std::mem::replace(&mut relay.wakes_at, due) != due {
+                self.post(due - now, Packet::RelayTimer(index));
+            }
+            return;
+        }
+        let (batch, call) = relay.link.send(now);
+        let fate = self.fate(Tier::Relay);
+        if fate.is_unlucky {
+            call.waiters().flatten().for_each(|(edge, call)| self.excuse(*edge, call));
+        }
+        let mut caller = Some((index, call));
+        if let Some((relay, call)) = caller.take_if(|_| !fate.answered) {
+            self.post(OBJECT_TIMEOUT, Packet::FromRoom { relay, call, result: Err(lost()) });
+        }
+        for delay in fate.arrivals {
+            self.post(delay, Packet::ToRoom { caller: caller.take(), batch: batch.clone() });
+        }
+        self.call_room_if_due(index);
+    }
+
+    /// Order does not cover a visitor whom the network made late.
+    fn excuse(&mut self, edge: usize, call: &CallInFlight<Option<Errand>>) {
+        self.network.edges[edge].flaky_until = self.now + FLAKY_FOR;
+        for errand in call.waiters().flatten() {
+            self.checkers.excuse(self.place_of(errand));
+        }
+    }
+
+    fn answer_edge(&mut self, caller: EdgeCall, result: Result<Reply, Failure>) {
+        if let Some((edge, call)) = caller {
+            let delay = self.latency();
+            self.post(delay, Packet::FromRelay { edge, call, result });
+        }
+    }
+
+    fn fate(&mut self, tier: Tier) -> Fate {
+        let faults = self.scenario.faults;
+        let delay = if self.chance(faults.delayed) { self.rng.u64(..6 * SECOND) } else { 0 };
+        let mut fate = Fate {
+            arrivals: vec![self.latency() + delay],
+            answered: delay < tier.timeout(),
+            is_unlucky: delay > SLOW,
+        };
+        if self.chance(faults.lost) {
+            // Either the request or its reply.
+            fate.arrivals.truncate(self.rng.usize(..=1));
+            (fate.answered, fate.is_unlucky) = (false, true);
+        }
+        if self.chance(faults.duplicated) {
+            fate.arrivals.push(self.rng.u64(50..2 * SECOND) + delay);
+        }
+        fate
+    }
+
+    /// One way, between two of Cloudflare's data centres.
+    fn latency(&mut self) -> Millis {
+        self.rng.u64(2..40)
+    }
+
+    fn post(&mut self, delay: Millis, packet: Packet) {
+        self.after(delay, Happening::Packet(Box::new(packet)));
+    }
+}

@@ -1,0 +1,9 @@
+//! What happens in the simulated world. `sale` runs the agenda, and the others play their part of it.
+
+mod abridging;
+mod calls;
+mod crowd;
+mod room;
+mod sale;
+
+pub use self::sale::{play, play_through};

@@ -1,0 +1,112 @@
+//! Plays a sale from its start to its end.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use crate::engine::base::draw::Seed;
+use crate::engine::base::ids::{Generation, Version};
+use crate::engine::base::time::SECOND;
+use crate::engine::settings::event::Event;
+use crate::sim::agenda::Agenda;
+use crate::sim::checkers::{Checkers, Violation};
+use crate::sim::far_back::FarBack;
+use crate::sim::host::Host;
+use crate::sim::measures::Measures;
+use crate::sim::network::Network;
+use crate::sim::scenario::{START, Scenario};
+use crate::sim::visitors::Visitors;
+use crate::sim::world::{Happening, World};
+
+/// Plays a sale to its end, or to the first broken promise.
+pub fn play(scenario: &Scenario) -> Result<Measures, Violation> {
+    let mut world = World::new(scenario);
+    while world.play_second() && world.checkers.violation.is_none() {}
+    let (measures, violation) = world.conclude();
+    violation.map_or(Ok(measures), Err)
+}
+
+/// Plays a sale to its end whatever happens, and calls `watch` after each simulated second.
+/// Also returns the first promise that was broken, if any was.
+pub fn play_through(
+    scenario: &Scenario,
+    mut watch: impl FnMut(&Measures),
+) -> (Measures, Option<Violation>) {
+    let mut world = World::new(scenario);
+    while world.play_second() {
+        watch(&world.measures);
+    }
+    world.conclude()
+}
+
+impl<'a> World<'a> {
+    fn new(scenario: &'a Scenario) -> Self {
+        let mut rng = Rng::with_seed(scenario.seed);
+        let event = Rc::new(Event {
+            id: "sale".parse().expect("a valid id"),
+            generation: Generation(START.0),
+            version: Version(START.0),
+            seed: Seed(std::array::from_fn(|_| rng.u8(..))),
+            settings: scenario.settings.clone(),
+        });
+        let mut world = Self {
+            scenario,
+            now: START,
+            agenda: Agenda::default(),
+            visitors: Visitors::new(scenario, &mut rng),
+            far_back: FarBack::new(scenario.settings.poll),
+            network: Network::new(scenario, &mut rng),
+            host: Host::default(),
+            checkers: Checkers::new(scenario),
+            measures: Measures::default(),
+            event,
+            rng,
+        };
+        world.create_room();
+        world.schedule_arrivals();
+        for (after, action) in &scenario.actions {
+            world.after(*after, Happening::Action(action.clone()));
+        }
+        world.after(SECOND, Happening::Second);
+        world
+    }
+
+    /// Returns whether the sale goes on.
+    fn play_second(&mut self) -> bool {
+        while let Some((at, happening)) = self.agenda.pop() {
+            self.now = at;
+            match happening {
+                Happening::Visit(visitor) => self.visit(visitor),
+                Happening::GiveUp(visitor) => self.give_up(visitor),
+                Happening::Glance(edge) => self.glance(edge),
+                Happening::Packet(packet) => self.deliver(*packet),
+                Happening::Alarm(set_for) => self.ring_alarm(set_for),
+                Happening::Action(action) => self.act(action),
+                Happening::Second => break,
+            }
+        }
+        self.close_second();
+        self.now - START < self.scenario.duration && !self.is_over()
+    }
+
+    fn conclude(mut self) -> (Measures, Option<Violation>) {
+        self.checkers.check_flow(&self.measures, self.scenario.least_flow);
+        (self.measures, self.checkers.violation)
+    }
+
+    fn close_second(&mut self) {
+        self.stir_the_back();
+        let stats = self.host.stats();
+        if self.room_is_open() && stats.waiting > 0 {
+            self.measures.current.allowed = f64::from(self.event.settings.rate_per_minute) / 60.0;
+        }
+        self.checkers.check_second(&self.measures.current);
+        self.measures.close_second(stats, self.network.take_busiest_relay());
+        self.after(SECOND, Happening::Second);
+    }
+
+    fn is_over(&self) -> bool {
+        let stats = self.host.stats();
+        self.visitors.are_done() && stats.waiting == 0 && stats.active == 0
+    }
+}

@@ -1,0 +1,60 @@
+//! Everything in a simulated sale, and what can happen in it.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::agenda::Agenda;
+use super::checkers::Checkers;
+use super::far_back::FarBack;
+use super::host::Host;
+use super::measures::Measures;
+use super::network::{Network, Packet};
+use super::scenario::{Action, Sabotage, Scenario};
+use super::visitors::Visitors;
+use crate::engine::base::time::{Instant, Millis};
+use crate::engine::settings::event::Event;
+
+pub enum Happening {
+    /// A visitor's next request is due.
+    Visit(u32),
+    /// A visitor who was set aside runs out of patience.
+    GiveUp(u32),
+    /// A poll that is only counted reaches this edge.
+    Glance(usize),
+    Packet(Box<Packet>),
+    /// An alarm that was set for this time rings.
+    Alarm(Instant),
+    Action(Action),
+    Second,
+}
+
+pub struct World<'a> {
+    pub scenario: &'a Scenario,
+    /// True time. No machine's clock quite agrees with it.
+    pub now: Instant,
+    pub rng: Rng,
+    pub agenda: Agenda<Happening>,
+    /// The event as the Directory has it.
+    pub event: Rc<Event>,
+    pub visitors: Visitors,
+    pub far_back: FarBack,
+    pub network: Network,
+    pub host: Host,
+    pub checkers: Checkers,
+    pub measures: Measures,
+}
+
+impl World<'_> {
+    pub fn after(&mut self, delay: Millis, happening: Happening) {
+        self.agenda.push(self.now + delay, happening);
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        probability > 0.0 && self.rng.f64() < probability
+    }
+
+    pub fn is_sabotaged(&self, sabotage: Sabotage) -> bool {
+        self.scenario.sabotage == Some(sabotage)
+    }
+}

@@ -1,0 +1,128 @@
+//! What the Notifier sends, when, and what it does about a receiver that fails.
+
+use anteroom::engine::base::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::notifier::next_wave_at;
+use anteroom::engine::settings::change::Change;
+use serde_json::json;
+
+use crate::support::START;
+use crate::support::webhooks::Webhooks;
+
+const NOTHING: [&str; 0] = [];
+
+fn with_a_test_queued(status: u16) -> Webhooks {
+    let mut webhooks = Webhooks { status, ..Webhooks::new(json!({})) };
+    webhooks.run(|it, _, now| Ok(it.send_test(now)));
+    webhooks
+}
+
+/// Visitor 3 of 3 has a reminder, and has been told that their turn is soon.
+fn with_a_reminder() -> Webhooks {
+    let mut webhooks = Webhooks::new(
+        json!({ "ratePerMinute": 1, "burst": 1, "webhook": { "turnSoonSeconds": 600, "missedSeconds": 10 } }),
+    );
+    webhooks.sale.join(3);
+    webhooks.remind(3, "fan@example.com");
+    assert_eq!(webhooks.pass(SECOND), ["visitor.turn_soon"]);
+    webhooks
+}
+
+#[test]
+fn an_opening_and_a_closing_are_announced_once_each_and_then_it_sleeps_for_good() {
+    let (opens_at, closes_at) = (Timestamp(START + HOUR), Timestamp(START + 2 * HOUR));
+    let mut webhooks = Webhooks::new(
+        json!({ "opensAt": opens_at, "closesAt": closes_at, "webhook": { "openingSoonSeconds": 600 } }),
+    );
+    assert_eq!(webhooks.pass(50 * MINUTE - SECOND), NOTHING);
+    assert_eq!(webhooks.pass(SECOND), ["event.opening_soon"]);
+    webhooks.notifier.restart();
+    assert_eq!(webhooks.pass(DAY), ["event.opened", "event.closed"]);
+    assert_eq!(webhooks.notifier.alarm, None);
+}
+
+#[test]
+fn a_notice_that_is_no_longer_true_is_not_retried() {
+    let mut webhooks =
+        Webhooks { status: 500, ..Webhooks::new(json!({ "opensAt": Timestamp(START + MINUTE) })) };
+    assert_eq!(webhooks.pass(0), ["event.opening_soon"]);
+    webhooks.sale.patch(json!({ "opensAt": Timestamp(START + 30 * DAY) }));
+    assert_eq!(webhooks.pass(HOUR), NOTHING);
+    assert_eq!(webhooks.list()["deliveries"][0]["state"], "stale");
+}
+
+#[test]
+fn a_failed_delivery_is_retried_ever_less_often_under_one_id_and_given_up_after_a_day() {
+    let mut webhooks = with_a_test_queued(500);
+    assert_eq!(webhooks.pass(MINUTE).len(), 5);
+    assert!((11..=17).contains(&webhooks.pass(HOUR).len()));
+    webhooks.pass(DAY);
+    assert_eq!(webhooks.pass(DAY), NOTHING);
+    assert_eq!(webhooks.list()["deliveries"][0]["state"], "failed");
+    assert!(webhooks.received.iter().all(|(id, _)| *id == webhooks.received[0].0));
+}
+
+#[test]
+fn a_receiver_can_put_a_retry_off() {
+    let mut webhooks = Webhooks { retry_after: Some("120"), ..with_a_test_queued(429) };
+    assert_eq!(webhooks.pass(119 * SECOND), ["webhook.test"]);
+    assert_eq!(webhooks.pass(3 * SECOND), ["webhook.test"]);
+}
+
+#[test]
+fn a_delivery_that_was_refused_for_good_is_sent_again_only_by_an_operator() {
+    let mut webhooks = with_a_test_queued(410);
+    assert_eq!(webhooks.pass(HOUR), ["webhook.test"]);
+    let id = webhooks.received[0].0.clone();
+    webhooks.status = 204;
+    webhooks.run(|it, table, now| it.retry(&id, table, now));
+    assert_eq!(webhooks.pass(HOUR), ["webhook.test"]);
+    assert_eq!(webhooks.list()["deliveries"][0]["state"], "delivered");
+}
+
+#[test]
+fn a_visitor_who_stays_away_is_told_of_their_turn_and_that_they_missed_it() {
+    let mut webhooks = with_a_reminder();
+    webhooks.sale.patch(json!({ "ratePerMinute": 600, "burst": 10 }));
+    assert_eq!(webhooks.pass(5 * MINUTE), ["visitor.called", "visitor.missed"]);
+    assert!(webhooks.received.iter().all(|(_, it)| it["data"]["contact"] == "fan@example.com"));
+}
+
+#[test]
+fn a_visitor_who_gets_in_is_told_no_more_and_their_contact_is_deleted() {
+    let mut webhooks = with_a_reminder();
+    webhooks.sale.patch(json!({ "ratePerMinute": 600, "burst": 10 }));
+    assert_eq!(webhooks.sale.play([1, 2, 3], 3 * SECOND), [1, 2, 3]);
+    assert_eq!(webhooks.pass(5 * MINUTE), NOTHING);
+    assert!(!json!(webhooks.notifier.rows()).to_string().contains("fan@"));
+}
+
+#[test]
+fn a_withdrawn_contact_and_one_from_before_a_reset_are_told_nothing() {
+    let endings: [fn(&mut Webhooks); 2] =
+        [|it| it.remind(3, ""), |it| it.sale.change(Change::Reset)];
+    for end in endings {
+        let mut webhooks = with_a_reminder();
+        end(&mut webhooks);
+        webhooks.sale.patch(json!({ "ratePerMinute": 600, "burst": 10 }));
+        assert_eq!(webhooks.pass(5 * MINUTE), NOTHING);
+        assert_eq!(webhooks.list()["reminders"], 0);
+    }
+}
+
+#[test]
+fn a_look_reads_no_reminder_that_is_not_due() {
+    let mut webhooks = Webhooks::new(json!({}));
+    webhooks.sale.join(1_000);
+    (500..1_000).for_each(|visitor| webhooks.remind(visitor, "fan@example.com"));
+    webhooks.pass(SECOND);
+    webhooks.notifier.table.rows_read.set(0);
+    webhooks.work();
+    assert_eq!(webhooks.notifier.table.rows_read.get(), 0);
+}
+
+#[test]
+fn an_alarm_sends_six_waves_at_most_and_stops_when_a_look_is_overdue() {
+    let next = |sent, now| next_wave_at(sent, START, START + MINUTE, now);
+    assert_eq!(next(5, START), Some(START + 40));
+    assert_eq!((next(6, START), next(1, START + MINUTE + SECOND)), (None, None));
+}

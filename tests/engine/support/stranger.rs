@@ -1,0 +1,156 @@
+//! Puts a request through everything at the edge that reads what a stranger can send. The fuzz target
+//! `request` shares this file.
+
+use anteroom::engine::base::json::{fields, object};
+use std::fs;
+use std::rc::Rc;
+
+use anteroom::engine::base::draw::Seed;
+use anteroom::engine::base::ids::Version;
+use anteroom::engine::base::problem::{Code, Problem};
+use anteroom::engine::base::time::Instant;
+use anteroom::engine::base::urls::is_host;
+use anteroom::engine::credentials::keys::Keys;
+use anteroom::engine::credentials::ticket::Ticket;
+use anteroom::engine::credentials::token::UnverifiedToken;
+use anteroom::engine::edge::access::origin_role;
+use anteroom::engine::edge::api::Route;
+use anteroom::engine::edge::cookies::Credential;
+use anteroom::engine::edge::join::Join;
+use anteroom::engine::edge::page::WaitingPage;
+use anteroom::engine::edge::request::Request;
+use anteroom::engine::edge::summary::appearance;
+use anteroom::engine::edge::theme::Theme;
+use anteroom::engine::edge::{gate, identity, input, other_sites, turnstile};
+use anteroom::engine::settings::board_listing::BoardListing;
+use anteroom::engine::settings::catalog::Catalog;
+use anteroom::engine::settings::change::Change;
+use anteroom::engine::settings::event::Event;
+use serde_json::json;
+
+use super::keys::fake_keys;
+use super::request::Sent;
+
+const NOW: Instant = Instant(1_803_891_600_000);
+pub const SECRET: &str = "not-a-real-secret-not-a-real-secret";
+
+thread_local! {
+    static CATALOG: Catalog = catalog();
+    static KEYS: Keys = fake_keys(&["k"]);
+    static THEME: Theme = Theme::new(public_file, |_, _| Err("there is no sandbox".into()));
+}
+
+/// `text` is a method and a path, a line for each header, an empty line and a body.
+pub fn read_as_the_edge_does(text: &str) {
+    let (head, body) = text.split_once("\n\n").unwrap_or((text, ""));
+    let (first, headers) = head.split_once('\n').unwrap_or((head, ""));
+    let (method, path) = first.split_once(" /").unwrap_or(("GET", first));
+    let headers: Vec<_> = headers.lines().filter_map(|line| line.split_once(": ")).collect();
+    let request = &Request::new(Sent::new(method, &format!("https://shop.test/{path}"), &headers));
+
+    CATALOG.with(|catalog| {
+        let event = catalog.event("sale").unwrap();
+        request.trust_proxies(catalog);
+        assert!(is_host(request.host()), "{:?} would go into a header", request.host());
+        refusal(gate::guard(catalog, request));
+        gate::is_navigation(request);
+        read_route(request, catalog);
+        read_credentials(request, event, catalog.board("club").unwrap());
+        read_body(request, body, event);
+        show_page(request, event);
+    });
+}
+
+fn read_route(request: &Request, catalog: &Catalog) {
+    if let Some(route) = refusal(Route::find(request.path())) {
+        refusal(route.endpoint(request.method()));
+        refusal(route.session());
+        route.subject();
+        origin_role(catalog, &route, request.header("authorization").as_deref()).map(refusal);
+    }
+    refusal(input::LongPoll::of(request));
+    input::last_event_id(request);
+}
+
+fn read_credentials(request: &Request, event: &Event, board: &BoardListing) {
+    let protocols = refusal(request.subprotocols()).unwrap_or_default();
+    let (offered, _) = input::subprotocols(&protocols);
+    KEYS.with(|keys| {
+        assert!(refusal(identity::ticket_of(request, keys, &event.id)).is_none());
+        assert!(refusal(Ticket::verify(keys, &event.id, offered.unwrap_or_default())).is_none());
+        for token in request.offered(Credential::Token, &event.id).values {
+            refusal(UnverifiedToken::parse(keys, &event.id, &token));
+        }
+    });
+    assert!(refusal(identity::viewer_of(request, offered, board, NOW)).flatten().is_none());
+    refusal(other_sites::check_post(request, event));
+    refusal(other_sites::check_socket(request, event));
+}
+
+fn read_body(request: &Request, body: &str, event: &Event) {
+    let Some(body) = refusal(object(body)) else { return };
+    refusal(input::contact(body.clone()));
+    if let Some(input::JoinBody { invite, turnstile: response }) =
+        refusal(fields(body, Code::InvalidRequest))
+    {
+        assert_eq!(Join::of_request(request, invite.as_deref(), event, NOW).member(), None);
+        let settings = event.settings.turnstile.as_ref().unwrap();
+        refusal(turnstile::question(settings, response.as_deref(), request.address(), "key"));
+    }
+}
+
+fn show_page(request: &Request, event: &Event) {
+    let wanted = request.query("return").unwrap_or_else(|| request.path_and_query().into());
+    let Some(location) = refusal(gate::return_location(&wanted, request.site(), event)) else {
+        return;
+    };
+    let login = gate::login_location(event, &wanted).unwrap();
+    let cookie = Credential::Ticket.set_cookie(event, "a", request.host(), request.is_https());
+    for header in [&location, &login, &cookie, &gate::enter_location(event, &wanted)] {
+        assert!(header.is_ascii() && !header.contains(char::is_control), "{header:?}");
+    }
+    let language =
+        event.settings.page.language(&request.header("accept-language").unwrap_or_default());
+    THEME.with(|theme| {
+        appearance(request, event, theme);
+        let render = |location| {
+            WaitingPage::CookiesBlocked.render(theme, event, language, location, || ()).unwrap()
+        };
+        assert_eq!(
+            render(&location).matches(['<', '"']).count(),
+            render("/").matches(['<', '"']).count()
+        );
+    });
+}
+
+/// Whatever is refused is the sender's fault.
+fn refusal<T>(result: Result<T, Problem>) -> Option<T> {
+    result.inspect_err(|problem| assert!(problem.code.status() < 500, "{problem}")).ok()
+}
+
+fn public_file(path: &str) -> Option<String> {
+    let public = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .map(|it| it.join("public"))
+        .find(|it| it.is_dir())?;
+    ["", "waiting"]
+        .into_iter()
+        .find_map(|folder| fs::read_to_string(public.join(folder).join(path)).ok())
+}
+
+/// An event and a board with every setting that makes the edge read more of a request.
+fn catalog() -> Catalog {
+    let (secret, version) = (json!({ "secret": SECRET }), Version(1));
+    let event = json!({
+        "ratePerMinute": 1, "routes": ["/tickets/*"], "joinsPerMinutePerIp": 1, "originAccess": secret,
+        "bypass": { "routes": ["/tickets/img/*"], "cidrs": ["192.0.2.0/24"] },
+        "allowedOrigins": ["https://*.shop.test"], "cookie": { "domain": "shop.test" },
+        "trustedProxy": { "secret": SECRET, "ipHeader": "x-real-ip", "hostHeader": "x-forwarded-host" },
+        "invites": { "secret": SECRET, "loginUrl": "/login?next={return}" },
+        "turnstile": { "siteKey": "key", "secret": SECRET },
+    });
+    let (blank, club) = (Catalog::default(), Change::Put(json!({ "invites": secret })));
+    let event = blank.plan(&"sale".parse().unwrap(), Change::Put(event), version, Seed::default());
+    let board = blank.plan_board(&"club".parse().unwrap(), club, version);
+    Catalog::new(version, event.unwrap().map(Rc::new), board.unwrap().map(Rc::new))
+}
