@@ -315,7 +315,7 @@ paths:
       operationId: patchEvent
       tags: [Operators]
       summary: Change some settings
-      description: An origin may change `stock` alone.
+      description: An origin may change `stock` alone, and is shown only `id` and `stock`.
       security: [admin: [], origin: []]
       requestBody:
         required: true
@@ -323,8 +323,16 @@ paths:
           application/json:
             schema: { $ref: "#/components/schemas/SettingsPatch" }
       responses:
-        "200": { $ref: "#/components/responses/Event" }
-        "202": { $ref: "#/components/responses/EventPending" }
+        "200":
+          description: The settings, without their secrets.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/PatchedEvent" }
+        "202":
+          description: The change is stored, and the Room has yet to confirm it.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/PatchedEvent" }
         "400": { $ref: "#/components/responses/Problem" }
         "401": { $ref: "#/components/responses/Problem" }
         "403": { $ref: "#/components/responses/Problem" }
@@ -1271,6 +1279,13 @@ components:
     Event:
       $ref: "#/components/schemas/Settings"
       required: [id, ratePerMinute, routes, state]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+
+    PatchedEvent:
+      description: An operator gets the whole `Event`, and an origin only `id` and `stock`.
+      $ref: "#/components/schemas/Settings"
+      required: [id]
       properties:
         id: { $ref: "#/components/schemas/Id" }
 

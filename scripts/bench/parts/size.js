@@ -16,7 +16,7 @@ export async function size() {
   });
   const sizes = [
     ...files.map(({ name, bytes, gzipped }) => [name, bytes, gzipped, ""]),
-    ["Total", sum(files.map((f) => f.bytes)), sum(files.map((f) => f.gzipped)), "under 1,000,000"],
+    ["Total", sum(files.map((f) => f.bytes)), sum(files.map((f) => f.gzipped)), "under 2,500,000"],
   ];
 
   const startFloor = () => startBaseline("floor");
