@@ -54,8 +54,8 @@ impl<T, E: Into<Failure>> OrLog<T> for Result<T, E> {
 
 /// Counts one more of a kind. If a line is due, returns how many it stands for.
 fn sample(during: &'static str, code: Code) -> Option<u64> {
-    thread_local! {
-        static SEEN: RefCell<BTreeMap<(&'static str, Code), (u64, Instant)>> = RefCell::default();
+    type Kind = (&'static str, Code);
+    thread_local! { static SEEN: RefCell<BTreeMap<Kind, (u64, Instant)>> = RefCell::default();
     }
     SEEN.with_borrow_mut(|seen| {
         let (count, next_at) = seen.entry((during, code)).or_default();

@@ -102,7 +102,7 @@ async function assertRestarted(anteroom, part) {
 }
 
 const join = ({ anteroom }) => anteroom.visitor("other").tryJoin({});
-const score = ({ board }) => board.tryWrite({ member: "ann", set: 1 });
+const score = ({ board }) => board.tryWrite({ member: "ann", add: 1 });
 
 /** Where each trap springs, and the request that runs into it, if one has to be made. */
 const TRAPS = {
