@@ -68,6 +68,8 @@ impl Code {
         serde_json::json!(self).as_str().unwrap_or_default().into()
     }
 
+    /// The HTTP status. It also decides what a person is shown: the waiting page and the client module
+    /// take a 403 or a 429 as a refusal to explain, and a 5xx as an outage to wait out.
     pub fn status(self) -> u16 {
         use Code::*;
         match self {

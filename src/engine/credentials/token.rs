@@ -24,6 +24,7 @@ struct Header {
     kid: String,
 }
 
+/// A new claim needs a default, since tokens from before a deploy are still in use after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claims {
     pub iss: String,

@@ -89,7 +89,9 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Refusal {
-    Full,
+    /// The last ticket number has been handed out.
+    #[serde(rename = "full")]
+    OutOfTickets,
     Blocked,
     SessionLimit,
     TooManyJoins,
@@ -101,7 +103,7 @@ pub enum Refusal {
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Full => {
+            Refusal::OutOfTickets => {
                 Code::LimitReached.because("the event has handed out its last ticket; reset it")
             }
             Refusal::Blocked => Code::Blocked.because("this member may not join"),

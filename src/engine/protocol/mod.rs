@@ -1,7 +1,8 @@
 //! Every message between the edge, the relays and the objects.
 //!
 //! For some minutes after a deploy, new code talks to old. So a new field has a default, unknown
-//! fields are ignored, and any other change raises [`PROTOCOL`].
+//! fields are ignored, and a new variant is sent only under a new setting. Any other change raises
+//! [`PROTOCOL`], and gets a new folder in `tests/golden`.
 
 pub mod batch;
 pub mod board;

@@ -104,7 +104,7 @@ impl Queue {
     }
 
     /// Everyone still to get a slot: those not yet served, and those who have come back.
-    pub fn waiting(&self, ranks: &ClaimedRanks) -> u32 {
+    pub fn without_slot(&self, ranks: &ClaimedRanks) -> u32 {
         let back = self.present.count_through(self.door) + self.present.count_shared(&self.ahead);
         self.issued.0 - self.served() - ranks.unclaimed_after(self.door) + back
     }
@@ -190,7 +190,7 @@ impl Queue {
 
     /// Calls enough places that `target` people can be expected at the front.
     pub fn call(&mut self, target: u32, spacing: f64, ranks: &ClaimedRanks) {
-        // Those behind the line will be told to sleep again, so a judgement of them does not keep.
+        // Places behind the line do not stay overdue, since the edge may tell them to sleep again.
         self.judged = self.judged.min(self.line);
         if self.present.len() < target {
             let missing = target - self.present.count_through(self.judged);

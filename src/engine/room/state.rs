@@ -175,8 +175,9 @@ impl Room {
         self.queue.issued().0 - self.claimed_ranks.unclaimed_after(Place(0))
     }
 
+    /// Everyone who is yet to start a session: those without a slot, and those who have one.
     pub(super) fn waiting(&self) -> u32 {
-        self.queue.waiting(&self.claimed_ranks) + self.door.admissions().slots()
+        self.queue.without_slot(&self.claimed_ranks) + self.door.admissions().slots()
     }
 
     pub(super) fn state_of(&self, place: Place) -> Option<PlaceState> {

@@ -126,7 +126,7 @@ impl Room {
             return Outcome::Refused(Refusal::TooManyJoins);
         }
 
-        let has_free_slot = self.queue.waiting(&self.claimed_ranks) < self.door.free_slots(at);
+        let has_free_slot = self.queue.without_slot(&self.claimed_ranks) < self.door.free_slots(at);
         let is_alone = self.waiting() == 0;
         let claimed = rank.and_then(|rank| self.claim(rank, at));
         let issue =
@@ -134,7 +134,7 @@ impl Room {
         match claimed.or_else(issue) {
             Some(number) if has_free_slot => Outcome::JoinedAtFront(number),
             Some(number) => Outcome::Joined(number),
-            None => Outcome::Refused(Refusal::Full),
+            None => Outcome::Refused(Refusal::OutOfTickets),
         }
     }
 
@@ -153,7 +153,8 @@ impl Room {
         if self.queue.served() == 0 {
             self.estimates.expect_spacing(self.claimed_ranks.spacing());
         }
-        // Their place may have been found empty already, so they must not be silent in it.
+        // While the rank was unclaimed it may have been marked as overdue. So joining checks them in, or
+        // failing that gives them time for a first poll.
         self.check_in(self.event.generation, Number(rank.0), at);
         if !self.is_checked_in(rank) {
             self.sleepers.promise(rank, at.settings().poll.soon().longest, at.now);
@@ -182,11 +183,11 @@ impl Room {
                 wait_for_resume(at)
             }
             _ if self.is_checked_in(place) => {
-                let (rank, pace) = (
+                let (position, pace) = (
                     self.queue.present().count_through(place),
                     self.door.pace(&self.estimates, at),
                 );
-                wait_at_front(rank, pace, self.door.allowance().slots.level(), at)
+                wait_at_front(position, pace, self.door.allowance().slots.level(), at)
             }
             _ => Outcome::Uncalled,
         }
