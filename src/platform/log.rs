@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::runtime::now;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::EventId;
+use crate::engine::base::json::without_quotes;
 use crate::engine::base::problem::Code;
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::settings::catalog::CatalogItem;
@@ -70,8 +71,7 @@ fn sample(during: &'static str, code: Code) -> Option<u64> {
 fn as_error(mut line: Value, failure: &Failure) -> Value {
     (line["level"], line["detail"]) = (json!("error"), json!(failure.to_string()));
     if let Some(cause) = failure.cause() {
-        // A parser quotes the text that it could not take.
-        line["cause"] = json!(cause.split('"').next());
+        line["cause"] = json!(without_quotes(cause));
     }
     line
 }

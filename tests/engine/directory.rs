@@ -257,6 +257,23 @@ fn a_board_is_deleted_only_once_its_events_have_their_ranks() {
     assert_eq!(it.store(&mut delete()), Ok(1));
 }
 
+#[test]
+fn a_reset_that_arrives_after_a_rooms_consent_does_not_let_anyone_join() {
+    let mut it = Deployment::new(json!({}));
+    it.store(&mut PendingChange::new(sale_item(), Change::Reset)).unwrap();
+    it.step(&mut patch(draw_in(HOUR))).unwrap();
+    it.update(&sale_item());
+    assert_eq!(it.join(), Outcome::Refused(Refusal::OrderPending));
+}
+
+#[test]
+fn a_room_that_never_hears_from_the_directory_again_waits_ten_minutes() {
+    let mut it = Deployment::new(json!({}));
+    it.step(&mut patch(draw_in(HOUR))).unwrap();
+    it.sale.pass(10 * MINUTE + SECOND);
+    assert_eq!(it.join().number(), Some(Number(1)));
+}
+
 /// For the golden file: an event and a board, an unconfirmed change, and a promise to a Room.
 pub fn directory_with_every_kind_of_row() -> BTreeMap<String, String> {
     let mut it = Deployment::new(json!({}));

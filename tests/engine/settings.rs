@@ -134,3 +134,9 @@ fn the_language_is_the_best_liked_and_a_weight_that_is_no_weight_counts_for_noth
         assert_eq!(page.language(header).tag(), tag, "{header}");
     }
 }
+
+#[test]
+fn a_login_url_may_hold_a_password() {
+    let invites = json!({ "secret": "not a real secret ".repeat(2), "loginUrl": "https://a:b@shop.test/login" });
+    assert!(Settings::parse(&json!({ "ratePerMinute": 1, "invites": invites })).is_ok());
+}

@@ -94,3 +94,8 @@ fn make_whole(value: &mut Value) {
         _ => {}
     }
 }
+
+/// A parser's message, up to where it quotes its input.
+pub fn without_quotes(message: &str) -> &str {
+    message.split('"').next().unwrap_or_default()
+}

@@ -7,6 +7,8 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::json::without_quotes;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub key: String,
@@ -42,10 +44,11 @@ pub enum StorageError {
 }
 
 impl StorageError {
-    /// Names only the kind of a row that is read on demand, since its key can hold a member's id.
+    /// Names only the kind of row, and leaves out any text that the parser quotes: a key can hold a
+    /// member's id, and a value a secret.
     pub fn unreadable(key: &str, cause: impl Display) -> Self {
-        let kind = key.strip_prefix(Record::ON_DEMAND).and_then(|it| it.split('/').next());
-        Self::Unreadable { row: kind.unwrap_or(key).into(), cause: cause.to_string() }
+        let kind = key.trim_start_matches(Record::ON_DEMAND).split('/').next().unwrap_or_default();
+        Self::Unreadable { row: kind.into(), cause: without_quotes(&cause.to_string()).into() }
     }
 }
 

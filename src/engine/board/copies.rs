@@ -36,7 +36,7 @@ impl Board {
         )
     }
 
-    /// Reads a page of a copy, and makes the copy first if need be. The Room's clock says that its
+    /// Reads a page of a copy. For the first, it makes the copy if need be. The Room's clock says that its
     /// time has come, whatever this one's does.
     pub fn page(
         &mut self,
@@ -44,9 +44,11 @@ impl Board {
         index: u32,
         table: &impl Table,
     ) -> Result<Step<RankPage>, Failure> {
-        let booked = self.book(booking);
-        self.store_part(&booked.changes, table)?;
-        self.freeze_due(table, booking.at)?;
+        if index == 0 {
+            let booked = self.book(booking);
+            self.store_part(&booked.changes, table)?;
+            self.freeze_due(table, booking.at)?;
+        }
         let row = page_row(&booking.event, index);
         let page =
             table.get(&row)?.ok_or_else(|| StorageError::unreadable(&row, "it is missing"))?;

@@ -13,7 +13,7 @@ use super::state::Room;
 use crate::engine::base::draw::{Draw, Placing};
 use crate::engine::base::durable::Step;
 use crate::engine::base::ids::Revision;
-use crate::engine::base::time::{Instant, MINUTE};
+use crate::engine::base::time::{Instant, MINUTE, Millis};
 use crate::engine::protocol::batch::Batch;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::protocol::timetable::GRACE;
@@ -22,6 +22,10 @@ use crate::engine::settings::event::Event;
 use crate::engine::settings::event_settings::Settings;
 use crate::engine::settings::order::Order;
 use crate::engine::settings::state::Phase;
+
+/// The Directory sends a change within seconds of the Room's consent. After this long it has been
+/// lost for good, as in a rollback, and the Room takes joins again.
+const LONGEST_WAIT_FOR_CHANGE: Millis = 10 * MINUTE;
 
 /// What came of a turn.
 pub type RoomStep<T> = Step<T, RoomChanges>;
@@ -109,6 +113,8 @@ impl Room {
         self.door.refill(passed.elapsed, at);
         self.estimates.decay(passed.elapsed);
         self.logbook.close_minute(at.now);
+        // Versions follow the clock.
+        self.awaited_version.take_if(|it| at.now - Instant(it.0) >= LONGEST_WAIT_FOR_CHANGE);
         self.fix_places_if_due();
     }
 
@@ -163,6 +169,7 @@ impl Room {
         let mut fresh = Self::new(event, self.clock.now());
         fresh.revision = fresh.revision.max(self.revision);
         (fresh.work, fresh.work_at_start) = (self.work, self.work_at_start);
+        fresh.awaited_version = self.awaited_version.filter(|it| *it > fresh.event.version);
         fresh.logbook.close_minute(self.clock.now());
         *self = fresh;
     }

@@ -1,12 +1,13 @@
 //! Who may join: invites and bot checks.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::limits::{MAX_COUNT, at_most, invalid, strong, within};
 use super::routes::Target;
 use crate::engine::base::problem::Problem;
 use crate::engine::base::secret::Secret;
-use crate::engine::base::urls::{path_of, web_url};
+use crate::engine::base::urls::path_of;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object with a secret")]
@@ -57,7 +58,10 @@ fn check_login_url(url: &str, is_guarded: impl Fn(&Target) -> bool) -> Result<()
     const FIELD: &str = "invites.loginUrl";
     at_most(FIELD, url.len(), 2_000, "bytes")?;
     let is_path = url.starts_with('/');
-    if !(is_path || web_url(url).is_some()) || !url.bytes().all(|byte| byte.is_ascii_graphic()) {
+    // It may hold a password, as a staging site's does.
+    let is_web = url.contains("://")
+        && Url::parse(url).is_ok_and(|it| matches!(it.scheme(), "http" | "https"));
+    if !(is_path || is_web) || !url.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(invalid(FIELD, "must be a path or an http(s) URL, in ASCII with no spaces"));
     }
     // On another host it may be outside the Worker's reach, so only a path is sure to loop.

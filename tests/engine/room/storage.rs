@@ -1,7 +1,11 @@
 //! A Room stores little, writes seldom, and tidies up after everyone.
 
+use anteroom::engine::base::durable::Stored;
+use anteroom::engine::base::memory_table::MemoryTable;
+use anteroom::engine::base::storage::Table;
 use anteroom::engine::base::time::{DAY, HOUR, MINUTE, SECOND};
 use anteroom::engine::protocol::room::{AdmitOrder, Operation};
+use anteroom::engine::room::Room;
 use serde_json::json;
 
 use crate::support::sale::Sale;
@@ -68,4 +72,15 @@ fn a_million_tickets_take_no_more_rows_to_store_or_to_count_than_ten() {
     assert_eq!(many.rows().len(), few.rows().len());
     assert!(many.written <= few.written);
     assert!(bytes(&many) < bytes(&few) + 256, "only longer numbers and a timetable are added");
+}
+
+#[test]
+fn a_row_that_cannot_be_read_is_reported_without_its_key_or_its_text() {
+    let mut rows = Sale::new(json!({})).rows();
+    rows.insert("receipt/private-key".into(), json!({ "until": "private text" }).to_string());
+    let error = Room::restore(&MemoryTable::from(rows).load().unwrap()).unwrap_err().to_string();
+    assert!(
+        error.starts_with("the stored row receipt cannot") && !error.contains("private"),
+        "{error}"
+    );
 }
