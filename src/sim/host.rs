@@ -17,6 +17,8 @@ pub struct Host {
     pub table: MemoryTable,
     pub skew: Millis,
     pub alarm: Option<Instant>,
+    /// When the last turn asked to be woken.
+    pub alarm_wanted: Option<Instant>,
     pub down_until: Instant,
     pub hangs: bool,
 }

@@ -11,8 +11,11 @@ pub struct Measures {
     pub stats: Stats,
     /// From joining to the token, for each visitor who was admitted.
     pub waits: Vec<Millis>,
-    /// How wrong each ETA was, as a share of the wait that followed, where that was over two minutes.
-    pub eta_errors: Vec<f64>,
+    /// When each ETA was given, from the start, and how wrong it was as a share of the wait that
+    /// followed, where that was over two minutes.
+    pub eta_errors: Vec<(Millis, f64)>,
+    /// The longest for which a free slot stood unused, as the Flow checker counts it.
+    pub longest_idle: Millis,
     /// Visitors who could not go straight in.
     pub saw_the_page: u32,
     /// Visitors who came back too late.
@@ -26,12 +29,15 @@ pub struct Second {
     pub joins: u32,
     pub polls: u32,
     pub session_requests: u32,
+    pub connections: u32,
     /// Requests that were refused or timed out.
     pub failures: u32,
     pub relay_requests: u32,
     pub busiest_relay: u32,
+    /// Relays that are kept awake by the connections that they hold.
+    pub holding_relays: u32,
     pub room_calls: u32,
-    /// Polls that reached the Room, and renewals and leaves.
+    /// Polls that reached the Room, relays' included, and renewals and leaves.
     pub room_polls: u32,
     pub room_session_ops: u32,
     pub alarms: u32,
@@ -46,7 +52,7 @@ pub struct Second {
 
 impl Second {
     pub fn edge_requests(&self) -> u32 {
-        self.joins + self.polls + self.session_requests
+        self.joins + self.polls + self.session_requests + self.connections
     }
 
     /// Joins are left out: a whole batch of them costs the Room one row.
@@ -92,8 +98,10 @@ impl Measures {
         Some(*self.waits.clone().select_nth_unstable(rank).1)
     }
 
-    pub fn median_eta_error(&self) -> Option<f64> {
-        let mut errors = self.eta_errors.clone();
+    /// Of the ETAs that were given from this long after the start.
+    pub fn median_eta_error(&self, from: Millis) -> Option<f64> {
+        let mut errors: Vec<_> =
+            self.eta_errors.iter().filter(|it| it.0 >= from).map(|it| it.1).collect();
         errors.sort_by(f64::total_cmp);
         errors.get(errors.len() / 2).copied()
     }

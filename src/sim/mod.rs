@@ -9,6 +9,7 @@ mod host;
 mod measures;
 mod network;
 mod play;
+mod random;
 mod scenario;
 mod visitors;
 mod world;

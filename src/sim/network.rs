@@ -7,8 +7,9 @@ use super::visitors::Errand;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::time::{Instant, Millis};
 use crate::engine::protocol::batch::{Batch, Reply};
-use crate::engine::protocol::relay::{RelaySetup, relays_for};
+use crate::engine::protocol::relay::{RelaySetup, Subscription, relays_for};
 use crate::engine::relay::room_link::{CallInFlight, RoomLink, Tier};
+use crate::engine::relay::rounds::{Connection, HeldConnections, Round};
 
 pub struct Network {
     pub edges: Vec<EdgeNode>,
@@ -23,21 +24,65 @@ pub struct EdgeNode {
 }
 
 pub struct RelayNode {
-    pub link: RoomLink<EdgeCall>,
+    pub link: RoomLink<Asker>,
+    pub held: HeldConnections<Socket>,
     pub skew: Millis,
     pub wakes_at: Instant,
     pub requests: u32,
 }
 
-/// The edge's call that a relay is serving. `None` for a duplicate, whose answer nobody awaits.
-pub type EdgeCall = Option<(usize, CallInFlight<Option<Errand>>)>;
+/// Whom a relay is asking the Room for.
+pub enum Asker {
+    Edge(usize, CallInFlight<Option<Errand>>),
+    /// A duplicate of an edge's call, whose answer nobody awaits.
+    Nobody,
+    Connections(Round),
+}
+
+/// A visitor's socket.
+pub struct Socket(pub u32);
+
+impl Connection for Socket {
+    fn survives_hibernation(&self) -> bool {
+        true
+    }
+
+    fn is_lost(&self) -> bool {
+        false
+    }
+}
 
 pub enum Packet {
-    ToRelay { relay: usize, caller: EdgeCall, setup: RelaySetup, batch: Batch },
+    ToRelay {
+        relay: usize,
+        caller: Asker,
+        setup: RelaySetup,
+        batch: Batch,
+    },
     RelayTimer(usize),
-    ToRoom { caller: Option<(usize, CallInFlight<EdgeCall>)>, batch: Batch },
-    FromRoom { relay: usize, call: CallInFlight<EdgeCall>, result: Result<Reply, Failure> },
-    FromRelay { edge: usize, call: CallInFlight<Option<Errand>>, result: Result<Reply, Failure> },
+    Connect {
+        relay: usize,
+        visitor: u32,
+        subscription: Subscription,
+    },
+    /// A relay's next round is due.
+    Round(usize),
+    /// A hibernating relay's alarm.
+    RelayAlarm(usize),
+    ToRoom {
+        caller: Option<(usize, CallInFlight<Asker>)>,
+        batch: Batch,
+    },
+    FromRoom {
+        relay: usize,
+        call: CallInFlight<Asker>,
+        result: Result<Reply, Failure>,
+    },
+    FromRelay {
+        edge: usize,
+        call: CallInFlight<Option<Errand>>,
+        result: Result<Reply, Failure>,
+    },
 }
 
 impl Network {
@@ -51,7 +96,8 @@ impl Network {
             })
             .collect();
         let relays = (0..relays_for(scenario.settings.expected_crowd))
-            .map(|_| RelayNode {
+            .map(|id| RelayNode {
+                held: HeldConnections::new(id),
                 link: RoomLink::new(Tier::Relay),
                 skew: skew(),
                 wakes_at: Instant(0),
@@ -59,6 +105,10 @@ impl Network {
             })
             .collect();
         Self { edges, relays }
+    }
+
+    pub fn holding_relays(&self) -> u32 {
+        self.relays.iter().filter(|relay| relay.held.is_running()).count() as u32
     }
 
     pub fn take_busiest_relay(&mut self) -> u32 {

@@ -3,11 +3,15 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, Timestamp};
-use crate::engine::protocol::room::AdmitOrder;
+use crate::engine::base::ids::Number;
+use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::protocol::room::{AdmitOrder, MemberAction};
 use crate::engine::settings::event_settings::Settings;
+
+/// When every simulated sale begins: 2027-03-01T09:00:00Z.
+pub const START: Instant = Instant(1_803_891_600_000);
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -35,6 +39,9 @@ pub struct Scenario {
 pub struct Crowd {
     pub size: u32,
     pub habit: Habit,
+    /// Whether they use the built-in page, which joins by a page load and holds a connection near the
+    /// front. Otherwise they join by the API, and only poll.
+    pub uses_page: bool,
     /// Whether they are on the board, if the sale is ranked. Their ranks are drawn at random.
     pub are_members: bool,
     /// From the start of the sale.
@@ -63,8 +70,14 @@ pub enum Habit {
     Eager,
     /// Now and then sleeps for minutes.
     Drowsy,
-    /// Polls when told, then goes for good at some time within this long of arriving.
-    Leaves(Millis),
+    /// Polls only on the minute, as a browser lets a hidden tab.
+    Hidden,
+    /// Polls when told, then closes the tab at some time between these two, counted from arriving.
+    Leaves(Millis, Millis),
+    /// The same, but a connection that they hold stays open, as when a phone is put away.
+    Vanishes(Millis, Millis),
+    /// Loads the page once, and keeps no cookie.
+    Crawler,
     /// Joins and is never heard from again.
     Script,
 }
@@ -73,6 +86,13 @@ pub enum Habit {
 pub enum Action {
     Patch(Value),
     Admit(AdmitOrder),
+    /// A scrape of metrics.
+    Read,
+    /// The Notifier asks about this ticket.
+    Inspect(Number),
+    /// Of the member with this rank.
+    Manage(Number, MemberAction),
+    Reset,
     /// The Room loses its memory, and answers nothing for a while.
     Crash {
         down_for: Millis,
@@ -105,6 +125,8 @@ pub enum Sabotage {
     Oversleep,
     /// No-shows are checked in, so they are given slots.
     GhostCheckIns,
+    /// The Room is given ten times the operator's `turnSeconds`.
+    LongTurns,
     /// The edge has everyone wait, though a slot is free.
     AlwaysQueue,
     /// A restart finds the head row as it was some writes ago.
@@ -124,12 +146,17 @@ impl Crowd {
         Self {
             size,
             habit,
+            uses_page: false,
             are_members: true,
             arrives: 0..=within,
             arrival: Arrival::Even,
             stays,
             check_out: 1.0,
         }
+    }
+
+    pub fn on_the_page(self) -> Self {
+        Self { uses_page: true, ..self }
     }
 
     pub fn delayed_by(self, delay: Millis) -> Self {
@@ -170,98 +197,4 @@ impl Scenario {
         let present: u32 = self.crowds.iter().filter(|it| it.are_members).map(|it| it.size).sum();
         if self.settings.board.is_some() { present + self.absent_members } else { 0 }
     }
-
-    /// A small sale with everything drawn from the seed, misfortunes included.
-    pub fn random(seed: u64) -> Self {
-        let rng = &mut Rng::with_seed(!seed);
-        let duration = 6 * MINUTE;
-        let mut settings = json!({
-        "ratePerMinute": pick(rng, &[0, 6, 60, 120, 300, 1200]),
-            "burst": pick(rng, &[None, None, Some(1), Some(50)]),
-            "maxActive": pick(rng, &[None, None, Some(3), Some(40)]),
-            "sessionSeconds": pick(rng, &[5, 30, 300]),
-            "maxSessionSeconds": pick(rng, &[45, 3600]),
-            "turnSeconds": pick(rng, &[5, 20, 90]),
-            "lateSeconds": pick(rng, &[10, 60, 600]),
-            "poll": { "minMs": pick(rng, &[200, 1000, 3000]), "maxMs": pick(rng, &[4000, 20_000, 60_000]) },
-            "expectedCrowd": pick(rng, &[1000, 100_000, 1_000_000]),
-        });
-        if rng.u8(..3) == 0 {
-            let mut times = [0; 3].map(|_| Timestamp(START + rng.u64(..2 * MINUTE)));
-            times.sort();
-            let order = pick(rng, &["fifo", "draw", "ranked"]);
-            let schedule = json!({ "preQueueAt": times[0], "drawAt": times[1], "opensAt": times[pick(rng, &[1, 2])], "order": order });
-            json_patch::merge(&mut settings, &schedule);
-            if order == "ranked" {
-                (settings["board"], settings["invites"]) =
-                    (json!("club"), json!({ "secret": "s".repeat(32) }));
-            }
-        }
-        let habits = [
-            (Habit::Prompt, 500),
-            (Habit::Prompt, 50),
-            (Habit::Eager, 15),
-            (Habit::Drowsy, 100),
-            (Habit::Leaves(MINUTE), 400),
-            (Habit::Script, 1500),
-        ];
-        let crowds = habits.map(|(habit, most)| {
-            let size = if habit == Habit::Prompt || rng.bool() { rng.u32(1..=most) } else { 0 };
-            let crowd = Crowd::new(size, habit, pick(rng, &[SECOND, 20 * SECOND, 4 * MINUTE]));
-            Crowd {
-                stays: SECOND..=MINUTE,
-                check_out: rng.f64(),
-                are_members: rng.u8(..4) > 0,
-                ..crowd.delayed_by(rng.u64(..MINUTE))
-            }
-        });
-        let actions =
-            (0..rng.usize(..10)).map(|_| (rng.u64(..duration), random_action(rng))).collect();
-        let mut sometimes = |share| if rng.u8(..3) == 0 { share } else { 0.0 };
-        let faults = Faults {
-            lost: sometimes(0.003),
-            duplicated: sometimes(0.05),
-            delayed: sometimes(0.005),
-            replies_lost: sometimes(0.05),
-            bad_alarms: sometimes(0.5),
-            skew: pick(rng, &[0, 50, 800]),
-        };
-        let settings = Settings::parse(&settings).expect("valid settings");
-        Self {
-            seed,
-            absent_members: pick(rng, &[0, 100, 10_000]),
-            actions,
-            faults,
-            data_centres: rng.usize(1..8),
-            ..Self::new(settings, crowds.into(), duration)
-        }
-    }
 }
-
-fn random_action(rng: &mut Rng) -> Action {
-    match rng.u8(..9) {
-        0 => Action::Patch(json!({ "state": "paused" })),
-        1 | 2 => Action::Patch(json!({ "state": "open" })),
-        3 => Action::Patch(json!({ "ratePerMinute": pick(rng, &[0, 30, 600, 3000]) })),
-        4 => {
-            Action::Patch(json!({ "maxActive": pick(rng, &[None, Some(1), Some(20), Some(200)]) }))
-        }
-        5 => Action::Patch(json!({ "poll": { "maxMs": pick(rng, &[4000, 60_000]) } })),
-        6 => Action::Admit(AdmitOrder::Count(rng.u32(..60))),
-        7 => Action::Admit(AdmitOrder::Available {
-            count: rng.u32(..30),
-            ttl: pick(rng, &[None, Some(10 * SECOND)]),
-        }),
-        _ => Action::Crash {
-            down_for: pick(rng, &[0, SECOND, 10 * SECOND, 100 * SECOND]),
-            hangs: rng.bool(),
-        },
-    }
-}
-
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
-}
-
-/// When every simulated sale begins: 2027-03-01T09:00:00Z.
-pub const START: Instant = Instant(1_803_891_600_000);

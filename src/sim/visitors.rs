@@ -6,11 +6,13 @@ use fastrand::Rng;
 
 use super::scenario::{Habit, START, Scenario};
 use crate::engine::base::draw::{Draw, Placing, Seed};
-use crate::engine::base::ids::{Number, Place, Revision};
-use crate::engine::base::time::{Instant, Millis};
+use crate::engine::base::ids::{Generation, Number, Place, Revision, TicketId};
+use crate::engine::base::time::{Instant, Millis, SECOND};
 
 /// Timers and the network make each poll a little later than it was told to be.
 pub const LAG: Range<Millis> = 10..300;
+
+pub const NEAR_POSITION: u32 = 100;
 
 pub const NEVER: Instant = Instant(u64::MAX);
 
@@ -23,8 +25,13 @@ pub struct SimulatedVisitor {
     pub crowd: u8,
     pub progress: Progress,
     pub polls: u16,
-    /// Until they have a ticket, their rank, or 0 if they have none.
-    pub number: Number,
+    /// 0 unless they are on the board.
+    pub rank: Number,
+    pub ticket: TicketId,
+    /// Whether the gate has seen a cookie come back.
+    pub is_proven: bool,
+    /// The relay at which they hold a connection.
+    pub held_at: Option<u8>,
     pub place: Place,
     pub arrives_at: Instant,
     /// When they give up waiting, or once admitted, when they are done.
@@ -67,14 +74,19 @@ impl Visitors {
             all.extend((0..crowd.size).map(|_| {
                 let arrives_at = START + crowd.arrival_time(rng);
                 let leaves_at = match crowd.habit {
-                    Habit::Leaves(within) => arrives_at + rng.u64(..=within),
+                    Habit::Leaves(from, to) | Habit::Vanishes(from, to) => {
+                        arrives_at + rng.u64(from..=to)
+                    }
                     _ => NEVER,
                 };
                 SimulatedVisitor {
                     crowd: index as u8,
                     progress: Progress::Joining,
                     polls: 0,
-                    number: crowd.are_members.then(|| ranks.next()).flatten().unwrap_or_default(),
+                    rank: crowd.are_members.then(|| ranks.next()).flatten().unwrap_or_default(),
+                    ticket: TicketId { generation: Generation(0), number: Number(0) },
+                    is_proven: !crowd.uses_page,
+                    held_at: None,
                     place: Place(0),
                     arrives_at,
                     leaves_at,
@@ -87,11 +99,17 @@ impl Visitors {
         Self { all, done: 0 }
     }
 
-    pub fn take_places(&mut self, placing: &Placing) {
-        self.all.iter_mut().for_each(|visitor| visitor.place = placing.place_of(visitor.number));
+    pub fn take_places(&mut self, generation: Generation, placing: &Placing) {
+        let current = self.all.iter_mut().filter(|it| it.ticket.generation == generation);
+        current.for_each(|visitor| visitor.place = placing.place_of(visitor.ticket.number));
     }
 
     pub fn are_done(&self) -> bool {
         self.done == self.all.len()
     }
+}
+
+/// Whether the built-in page would hold a connection, as `public/client/connection-manager.js` decides it.
+pub fn is_near(position: u32, eta: Option<Millis>) -> bool {
+    position <= NEAR_POSITION || eta.is_some_and(|eta| eta <= 30 * SECOND)
 }

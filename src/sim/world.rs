@@ -10,15 +10,15 @@ use super::far_back::FarBack;
 use super::host::Host;
 use super::measures::Measures;
 use super::network::{Network, Packet};
-use super::scenario::{Action, Sabotage, Scenario};
-use super::visitors::Visitors;
+use super::scenario::{Action, Crowd, Sabotage, Scenario};
+use super::visitors::{SimulatedVisitor, Visitors};
 use crate::engine::base::time::{Instant, Millis};
 use crate::engine::settings::event::Event;
 
 pub enum Happening {
     /// A visitor's next request is due.
     Visit(u32),
-    /// A visitor who was set aside runs out of patience.
+    /// A visitor who is set aside, or holds a connection, runs out of patience.
     GiveUp(u32),
     /// A poll that is only counted reaches this edge.
     Glance(usize),
@@ -45,13 +45,25 @@ pub struct World<'a> {
     pub measures: Measures,
 }
 
-impl World<'_> {
+impl<'a> World<'a> {
     pub fn after(&mut self, delay: Millis, happening: Happening) {
         self.agenda.push(self.now + delay, happening);
     }
 
     pub fn chance(&mut self, probability: f64) -> bool {
         probability > 0.0 && self.rng.f64() < probability
+    }
+
+    pub fn visitor(&self, id: u32) -> &SimulatedVisitor {
+        &self.visitors.all[id as usize]
+    }
+
+    pub fn visitor_mut(&mut self, id: u32) -> &mut SimulatedVisitor {
+        &mut self.visitors.all[id as usize]
+    }
+
+    pub fn crowd(&self, id: u32) -> &'a Crowd {
+        &self.scenario.crowds[usize::from(self.visitor(id).crowd)]
     }
 
     pub fn is_sabotaged(&self, sabotage: Sabotage) -> bool {

@@ -21,7 +21,10 @@ test("600 concurrent joins get places 1 to 600", async () => {
 
 test("2,000 polls from behind the call line cost the Room only its snapshot reads", async () => {
   await anteroom.createEvent("deep", STILL);
-  const back = (await anteroom.queue("deep", 300)).slice(-20);
+  const crowd = await anteroom.queue("deep", 300);
+  // The line reaches further back until the front has filled.
+  await Promise.all(crowd.slice(0, 100).map((each) => each.poll()));
+  const back = crowd.slice(-20);
 
   const start = performance.now();
   const before = await anteroom.stats("deep");

@@ -33,6 +33,7 @@ fn rounds(sale: &mut Sale, held: &mut HeldConnection, duration: Millis) -> (Vec<
 fn far_back_it_costs_the_room_nothing_and_gets_only_heartbeats() {
     let mut sale = Sale::new(json!({}));
     sale.join(10_000);
+    sale.poll_all(1..=50);
     let mut held = hold(&sale, 10_000);
     assert_eq!(
         rounds(&mut sale, &mut held, 25 * SECOND),

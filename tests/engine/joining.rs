@@ -23,6 +23,7 @@ fn steps(settings: Value, invite: Option<&str>) -> Result<Vec<&'static str>, Cod
                 steps.push("snapshot");
             }
             JoinStep::CheckChallenge => steps.push("challenge"),
+            JoinStep::ProveCookies => unreachable!("this is no page load"),
             JoinStep::TurnAway(_) => return Ok([steps, vec!["away"]].concat()),
             JoinStep::AskRoom(_) => return Ok([steps, vec!["room"]].concat()),
         }

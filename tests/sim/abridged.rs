@@ -9,7 +9,7 @@ use crate::{play, settings};
 fn sale(size: u32, document: Value) -> Scenario {
     let crowds = vec![
         Crowd::new(size / 5 * 4, Habit::Prompt, MINUTE),
-        Crowd::new(size / 5, Habit::Leaves(10 * MINUTE), MINUTE),
+        Crowd::new(size / 5, Habit::Leaves(0, 10 * MINUTE), MINUTE),
     ];
     Scenario { data_centres: 300, ..Scenario::new(settings(document), crowds, HOUR) }
 }

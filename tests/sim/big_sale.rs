@@ -21,7 +21,7 @@ fn half_are_gone() -> Vec<Crowd> {
 fn assert_steady(measures: &Measures) {
     assert!(measures.rate_used() >= 0.97);
     assert!(measures.room_ops_per_admission() <= 6.0);
-    assert!(measures.median_eta_error().unwrap() < 0.1);
+    assert!(measures.median_eta_error(0).unwrap() < 0.1);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Each checker fails when the rule that it guards is broken, and only then.
 
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::sim::{self, Action, Crowd, Habit, Promise, Sabotage, Scenario};
+use anteroom::engine::base::time::{MINUTE, SECOND, Timestamp};
+use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::sim::{self, Action, Crowd, Habit, Promise, START, Sabotage, Scenario};
 use serde_json::{Value, json};
 
 use crate::{play, settings};
@@ -19,7 +20,7 @@ fn steady() -> Scenario {
 }
 
 fn crashing(down_for: u64) -> Scenario {
-    let actions = vec![(3 * MINUTE, Action::Crash { down_for, hangs: false })];
+    let actions = vec![(90 * SECOND, Action::Crash { down_for, hangs: false })];
     Scenario { actions, ..sale(json!({ "ratePerMinute": 600 })) }
 }
 
@@ -81,4 +82,43 @@ fn fail_closed_catches_an_outage_counted_against_visitors() {
 #[test]
 fn cheap_polls_catches_a_room_that_is_asked_about_everyone() {
     assert_caught(steady(), Sabotage::AskEveryPoll, Promise::CheapPolls);
+}
+
+#[test]
+fn flow_catches_a_slot_that_is_kept_for_longer_than_a_turn() {
+    let crowds = vec![
+        Crowd::new(1, Habit::Prompt, 0),
+        Crowd::new(1, Habit::Leaves(10 * SECOND, 10 * SECOND), 0).delayed_by(SECOND),
+        Crowd::new(1, Habit::Prompt, 0).delayed_by(2 * SECOND),
+    ];
+    let scenario = Scenario { crowds, ..sale(json!({ "ratePerMinute": 60, "maxActive": 1 })) };
+    assert_caught(scenario, Sabotage::LongTurns, Promise::Flow);
+}
+
+/// The order pays for some sessions while the rate fills up, so the rate has more left than if it had paid.
+#[test]
+fn rate_allows_for_an_order_that_paid_for_sessions_before_it_was_withdrawn() {
+    let order = |count| Action::Admit(AdmitOrder::Available { count, ttl: None });
+    for seed in 0..20 {
+        let actions = vec![(20 * SECOND, order(27)), (22 * SECOND, order(0))];
+        let crowds = vec![Crowd::new(100, Habit::Prompt, 10 * SECOND)];
+        let slow_polls =
+            sale(json!({ "ratePerMinute": 60, "burst": 1, "poll": { "minMs": 3000 } }));
+        play(&Scenario { seed, actions, crowds, ..slow_polls });
+    }
+}
+
+#[test]
+fn order_lets_a_member_who_joins_late_take_a_slot_that_was_kept_for_a_worse_rank() {
+    let ranked = sale(json!({
+        "ratePerMinute": 1200, "burst": 50, "poll": { "minMs": 3000 }, "opensAt": Timestamp(START + 20 * SECOND),
+        "order": "ranked", "board": "club", "invites": { "secret": "s".repeat(32) },
+    }));
+    for seed in 0..20 {
+        play(&Scenario {
+            seed,
+            crowds: vec![Crowd::new(500, Habit::Prompt, 40 * SECOND)],
+            ..ranked.clone()
+        });
+    }
 }

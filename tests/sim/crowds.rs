@@ -1,6 +1,6 @@
 //! Crowds that have caught other waiting rooms out.
 
-use anteroom::engine::base::time::{HOUR, MINUTE, SECOND};
+use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
 use anteroom::sim::{Crowd, Faults, Habit, Scenario};
 use serde_json::json;
 
@@ -19,21 +19,91 @@ fn half_a_crowd_gone_holds_nobody_up_at_any_rate() {
     }
 }
 
-#[test]
-fn a_script_that_keeps_no_tickets_takes_no_slot_and_delays_people_by_one_long_sleep_at_most() {
-    let crowds = vec![
-        Crowd::new(1000, Habit::Script, 2 * SECOND),
-        Crowd::new(5, Habit::Prompt, SECOND).delayed_by(3 * SECOND),
-    ];
-    let measures = play(&Scenario::new(settings(json!({ "ratePerMinute": 60 })), crowds, HOUR));
+/// The longest wait of five visitors who come `after` a script has begun to join.
+fn wait_behind_script(joins: u32, rate: u32, after: Millis, seed: u64) -> Millis {
+    let visitors = Crowd {
+        uses_page: seed.is_multiple_of(2),
+        ..Crowd::new(5, Habit::Prompt, 0).delayed_by(after)
+    };
+    let crowds = vec![Crowd::new(joins, Habit::Script, SECOND), visitors];
+    let sale = Scenario::new(settings(json!({ "ratePerMinute": rate })), crowds, HOUR);
+    let measures = play(&Scenario { seed, ..sale });
     assert_eq!(measures.stats.admitted, 5);
-    // Were the script's places served, this would be over 16 minutes.
-    assert!(measures.waits.iter().all(|&wait| wait < 90 * SECOND), "{:?}", measures.waits);
+    measures.wait_at(1.0).unwrap()
+}
+
+#[test]
+fn two_thousand_joins_that_never_poll_cost_the_next_visitor_under_15_seconds() {
+    for (joins, limit) in [(2_000, 15 * SECOND), (10_000, 40 * SECOND)] {
+        let cases =
+            [1, 60, 3_000].into_iter().flat_map(|rate| (1..12).map(move |seed| (rate, seed)));
+        let longest = cases
+            .map(|(rate, seed)| wait_behind_script(joins, rate, seed * SECOND, seed))
+            .max()
+            .unwrap();
+        println!("behind {joins} joins that never poll: {longest} ms at most");
+        assert!(longest < limit);
+    }
+}
+
+#[test]
+fn page_loads_without_cookies_take_no_place_on_an_empty_site() {
+    for (loads, within) in [(2_000, 0), (3_000, 5 * MINUTE)] {
+        let visitors = Crowd::new(1, Habit::Prompt, 0).on_the_page();
+        let mut crowds =
+            Vec::from_iter([10, MINUTE, 2 * MINUTE].map(|at| visitors.clone().delayed_by(at)));
+        crowds.push(Crowd::new(loads, Habit::Crawler, within).on_the_page());
+        let measures = play(&Scenario::new(settings(json!({ "ratePerMinute": 10 })), crowds, HOUR));
+        assert_eq!(
+            (measures.stats.joined, measures.stats.admitted, measures.saw_the_page),
+            (3, 3, 0)
+        );
+    }
+}
+
+#[test]
+fn page_loads_without_cookies_do_not_keep_a_queue_going_once_the_real_one_has_gone() {
+    let visitors = |count, at| Crowd::new(count, Habit::Prompt, 0).on_the_page().delayed_by(at);
+    let crowds = vec![
+        Crowd::new(6_000, Habit::Crawler, 10 * MINUTE).on_the_page(),
+        visitors(8, 0),
+        visitors(1, 5 * MINUTE),
+    ];
+    let measures = play(&Scenario::new(settings(json!({ "ratePerMinute": 10 })), crowds, HOUR));
+    assert!(measures.stats.joined < 1_000, "{:?}", measures.stats);
+    assert!(*measures.waits.last().unwrap() < SECOND, "{:?}", measures.waits);
+}
+
+#[test]
+fn hidden_tabs_get_into_a_full_room() {
+    let crowds = vec![
+        Crowd::new(200, Habit::Prompt, MINUTE).on_the_page(),
+        Crowd::new(20, Habit::Hidden, MINUTE),
+    ];
+    let measures = play(&Scenario::new(
+        settings(json!({ "ratePerMinute": 60, "maxActive": 3 })),
+        crowds,
+        2 * HOUR,
+    ));
+    assert_eq!((measures.stats.admitted, measures.stats.gave_up), (220, 0));
+}
+
+/// Polling every 5 seconds, they would make 2,000 polls a second.
+#[test]
+fn ten_thousand_visitors_poll_80_percent_less_at_the_peak_than_on_a_fixed_timer() {
+    for uses_page in [false, true] {
+        let crowds = vec![Crowd { uses_page, ..Crowd::new(10_000, Habit::Prompt, 30 * SECOND) }];
+        let measures =
+            play(&Scenario::new(settings(json!({ "ratePerMinute": 600 })), crowds, 5 * MINUTE));
+        let peak = measures.peak(|second| second.polls);
+        println!("10,000 visitors: {peak} polls a second at the peak");
+        assert!(peak <= 400);
+    }
 }
 
 #[test]
 fn when_everyone_has_entered_or_left_nobody_is_waiting_or_active() {
-    let habits = [Habit::Prompt, Habit::Drowsy, Habit::Leaves(MINUTE), Habit::Script];
+    let habits = [Habit::Prompt, Habit::Drowsy, Habit::Leaves(0, MINUTE), Habit::Script];
     let crowds = habits.map(|habit| Crowd { check_out: 0.5, ..Crowd::new(200, habit, MINUTE) });
     let sale = Scenario::new(
         settings(json!({ "ratePerMinute": 120, "maxActive": 100 })),

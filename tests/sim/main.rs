@@ -4,6 +4,8 @@ mod abridged;
 mod big_sale;
 mod checkers;
 mod crowds;
+mod estimates;
+mod leavers;
 mod million;
 mod ranked;
 #[cfg(feature = "rehearse")]
@@ -30,7 +32,7 @@ fn measure(name: &str, scenario: &Scenario) -> Measures {
         "{name}: {:.1}% of the rate, {:.2} Room ops an admission, median ETA error {:.1}%",
         100.0 * measures.rate_used(),
         measures.room_ops_per_admission(),
-        100.0 * measures.median_eta_error().unwrap_or(f64::NAN),
+        100.0 * measures.median_eta_error(0).unwrap_or(f64::NAN),
     );
     measures
 }

@@ -8,7 +8,7 @@ const TILES = {
   active: "Active",
   joined: "Joined",
   admitted: "Admitted",
-  missed: "Missed",
+  gaveUp: "Gave up",
   held: "Connections",
 };
 

@@ -23,8 +23,9 @@ impl Item {
 pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
     let requests = measures.total(Second::edge_requests);
     let calls = measures.total(|second| second.relay_requests + second.room_calls + second.alarms);
-    // In each second, the Room and as many relays as can have had a request.
-    let awake = measures.total(|second| 1 + second.relay_requests.min(relays));
+    // In each second, the Room and as many relays as hold connections or can have had a request.
+    let awake =
+        measures.total(|second| 1 + second.relay_requests.min(relays).max(second.holding_relays));
     [
         ("Worker requests", requests, 0.30),
         ("Worker CPU, ms", requests * CPU_MS_PER_REQUEST, 0.02),

@@ -82,7 +82,7 @@ impl Options {
         let leavers = (f64::from(self.visitors) * self.leave).round() as u32;
         let crowds = vec![
             self.crowd(self.visitors - leavers, Habit::Prompt),
-            self.crowd(leavers, Habit::Leaves(self.patience)),
+            self.crowd(leavers, Habit::Leaves(0, self.patience)),
         ];
         Scenario {
             seed: self.seed,
@@ -115,7 +115,7 @@ impl Options {
             },
             stays: self.stay / 2..=self.stay * 3 / 2,
             check_out: self.check_out,
-            ..Crowd::new(size, habit, self.within)
+            ..Crowd::new(size, habit, self.within).on_the_page()
         }
     }
 }

@@ -75,7 +75,7 @@ fn bill(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     writeln!(
         out,
         "  Assumes {CPU_MS_PER_REQUEST} ms of CPU a request. Leaves out admitted visitors' own page \
-         requests, the waiting\n  page's files, held connections, webhooks, boards, Directory reads, \
+         requests, the waiting\n  page's files, webhooks, boards, Directory reads, \
          and the plan's monthly\n  fee and included usage. docs/rehearsal.md has the full list."
     )
 }

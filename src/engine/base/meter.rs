@@ -31,7 +31,11 @@ impl RateMeter {
         self.0.checked_sub(MINUTE).map(|left| self.0 = left).is_some()
     }
 
-    pub fn empty(&mut self) {
-        self.0 = 0;
+    pub fn give_back(&mut self, tokens: u32, burst: u32) {
+        self.0 = (self.0 + Self::full(tokens).0).min(Self::full(burst).0);
+    }
+
+    pub fn lower_to(&mut self, tokens: u32) {
+        self.0 = self.0.min(Self::full(tokens).0);
     }
 }

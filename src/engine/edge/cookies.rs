@@ -30,6 +30,8 @@ pub enum Credential {
     Token,
     /// The shop sets this cookie, not Anteroom.
     Invite,
+    /// Shows `enter` that the client keeps cookies. Its value means nothing.
+    Probe,
 }
 
 impl Credential {
@@ -38,6 +40,7 @@ impl Credential {
             Self::Ticket => "anteroom-ticket",
             Self::Token => "anteroom-token",
             Self::Invite => "anteroom-invite",
+            Self::Probe => "anteroom-probe",
         }
     }
 
@@ -46,6 +49,7 @@ impl Credential {
             Self::Ticket => "anteroom_ticket_",
             Self::Token => "anteroom_token_",
             Self::Invite => "anteroom_invite_",
+            Self::Probe => "anteroom_probe_",
         }
     }
 
@@ -66,6 +70,7 @@ impl Credential {
             _ if value.is_empty() => Duration::ZERO,
             // A place has to survive closing the browser.
             Self::Ticket | Self::Invite => Duration::days(30),
+            Self::Probe => Duration::minutes(5),
             // Longer than the token: an expired one still names a session that may be live.
             Self::Token => {
                 Duration::seconds(event.settings.max_session_seconds.into())

@@ -24,6 +24,10 @@ pub struct Join {
     /// The member whom their invite names, or why it will not do.
     member: Result<Option<Subject>, Problem>,
     address: Option<Address>,
+    /// Whether it is a page load by a client that may keep no cookies, and so no ticket.
+    is_unproven: bool,
+    /// As far as the snapshot says, if one has been read.
+    is_slot_free: bool,
     has_read_snapshot: bool,
     has_been_challenged: bool,
 }
@@ -34,6 +38,8 @@ pub enum JoinStep {
     /// If it is not passed, that ends the join.
     CheckChallenge,
     TurnAway(Draft),
+    /// Send the client to `enter` with a cookie. It joins there, if it brings that back.
+    ProveCookies,
     /// [`Join::finish`] reads the answer.
     AskRoom(Op),
 }
@@ -43,6 +49,8 @@ impl Join {
         Self {
             member: Ok(member),
             address: None,
+            is_unproven: false,
+            is_slot_free: false,
             has_read_snapshot: false,
             has_been_challenged: false,
         }
@@ -57,6 +65,12 @@ impl Join {
     ) -> Self {
         let address = event.settings.joins_per_minute_per_ip.map(|_| request.address().into());
         Self { member: member_of(request, invite, event, now), address, ..Self::new(None) }
+    }
+
+    /// Marks it as a page load by a client that has shown no cookie of ours. While a slot is free, such
+    /// a client takes no place until it has, so crawlers and link previews cannot make a queue.
+    pub fn unproven(self) -> Self {
+        Self { is_unproven: self.member().is_none(), ..self }
     }
 
     pub fn member(&self) -> Option<&Subject> {
@@ -77,13 +91,14 @@ impl Join {
         rng: &mut Rng,
     ) -> Result<JoinStep, Problem> {
         // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
-        if let Some(snapshot) = snapshot
-            && let Some(status) = Status::turned_away(&snapshot, rng)
-        {
-            return Ok(JoinStep::TurnAway(Draft { status, snapshot }));
+        if let Some(snapshot) = snapshot {
+            self.is_slot_free = snapshot.spare_slots > 0;
+            if let Some(status) = Status::turned_away(&snapshot, rng) {
+                return Ok(JoinStep::TurnAway(Draft { status, snapshot }));
+            }
         }
         if !std::mem::replace(&mut self.has_read_snapshot, true)
-            && !event.settings.phase(now).takes_joins()
+            && (self.is_unproven || !event.settings.phase(now).takes_joins())
         {
             return Ok(JoinStep::ReadSnapshot);
         }
@@ -92,6 +107,9 @@ impl Join {
             && event.settings.turnstile.is_some()
         {
             return Ok(JoinStep::CheckChallenge);
+        }
+        if self.is_unproven && self.is_slot_free {
+            return Ok(JoinStep::ProveCookies);
         }
         Ok(JoinStep::AskRoom(Op::join(member, self.address)))
     }

@@ -14,6 +14,9 @@ const ROOM_FIGURES: &[Figure<Report>] = &[
     ("waiting", "Visitors who are neither admitted nor passed over.", |it| it.stats.waiting.into()),
     ("active", "Live sessions.", |it| it.stats.active.into()),
     ("offered", "Slots not yet collected.", |it| it.stats.offered.into()),
+    ("gave_up", "Visitors whose turn went by, and who have not come back.", |it| {
+        it.stats.gave_up.into()
+    }),
     ("held_connections", "Long polls, streams and sockets.", |it| it.stats.held.into()),
     ("joined_total", "Tickets issued.", |it| it.stats.joined.into()),
     ("admitted_total", "Sessions started.", |it| it.stats.admitted.into()),

@@ -120,6 +120,8 @@ pub struct Stats {
     /// Turns that went by: places passed over, and slots that lapsed.
     pub missed: u32,
     pub released: u32,
+    /// Tickets whose turn went by, and whose holders have not come back.
+    pub gave_up: u32,
     /// Slots given and not yet collected.
     pub offered: u32,
     /// What is left of `admit` orders.

@@ -6,7 +6,7 @@ use super::timetable::{Countdown, Timetable};
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Generation, Number, Place, Revision, Version};
 use crate::engine::base::places::Places;
-use crate::engine::base::time::Millis;
+use crate::engine::base::time::{Millis, SECOND};
 use crate::engine::settings::state::Phase;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ pub struct Snapshot {
     /// How many places have had a slot or been passed over. It never falls.
     pub served: u32,
     pub waiting: u32,
+    /// Free slots, less one for each visitor who is checked in. The silent do not count, or page loads
+    /// without cookies could keep a queue going among themselves.
+    #[serde(default)]
+    pub spare_slots: u32,
     pub timetable: Timetable,
     pub pace: Pace,
     /// Sessions that ended while a token of theirs is still valid.
@@ -47,9 +51,10 @@ impl Snapshot {
         place.0.saturating_sub(self.served).max(1)
     }
 
+    /// How long someone at this position can expect to wait. It is never 0, since they have no slot yet.
     pub fn eta(&self, position: u32) -> Option<Millis> {
         let visitors = 1.0 + f64::from(position.saturating_sub(1)) * self.pace.turnout;
-        Some(self.pace.time_to_admit(visitors)?.saturating_add(self.opens_in?))
+        Some(self.pace.time_to_admit(visitors)?.saturating_add(self.opens_in?).max(SECOND))
     }
 
     /// Whether the schedule has moved on since it was taken.
@@ -62,8 +67,11 @@ impl Snapshot {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pace {
-    /// What the rate and recent `admit` calls allow.
+    /// What the rate allows, and `admit` orders if they come regularly.
     pub allowed: f64,
+    /// What is left of the orders that stand. These come on top, and at once.
+    #[serde(default)]
+    pub ordered: u32,
     /// Slots free under the cap.
     pub free: u32,
     /// How fast slots come free when the cap is reached.
@@ -75,9 +83,11 @@ pub struct Pace {
 impl Pace {
     /// `None` when nothing says that anyone will be let in.
     pub fn time_to_admit(&self, visitors: f64) -> Option<Millis> {
-        let by_rate = visitors / self.allowed;
+        let beyond_orders = visitors - f64::from(self.ordered);
+        let by_rate = if beyond_orders > 0.0 { beyond_orders / self.allowed } else { 0.0 };
         let by_cap = (visitors - f64::from(self.free)) / self.turnover;
-        (self.allowed > 0.0).then(|| by_rate.max(by_cap) as Millis)
+        (self.allowed > 0.0 || (self.ordered > 0 && beyond_orders <= 0.0))
+            .then(|| by_rate.max(by_cap) as Millis)
     }
 
     pub fn admitted_within(&self, duration: Millis) -> f64 {

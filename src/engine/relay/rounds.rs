@@ -89,6 +89,14 @@ impl<C: Connection> HeldConnections<C> {
         self.held.remove(&key).map(|(_, connection)| connection)
     }
 
+    pub fn is_running(&self) -> bool {
+        self.worked_at.is_some()
+    }
+
+    pub fn connections(&self) -> impl Iterator<Item = &C> {
+        self.held.values().map(|(_, connection)| connection)
+    }
+
     /// Claims the job of running the rounds. Returns false if they are running already.
     pub fn start_rounds(&mut self, now: Instant) -> bool {
         let is_free = self.worked_at.is_none();

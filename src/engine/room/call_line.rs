@@ -26,13 +26,47 @@ const SHORTAGE_BEFORE_RACING: Millis = 3 * SECOND;
 /// With no rate, `admit` may take anyone at any time. Sleeps assume at least ten places a second.
 const MS_PER_PLACE_ON_ORDER: f64 = 100.0;
 
-/// Entrants learn their places at 200 a second, or within the longest sleep if that is faster.
-const SPREAD_PER_ENTRANT: Millis = 5;
+/// Entrants learn their places at 250 a second, or within the longest sleep if that is faster.
+const SPREAD_PER_ENTRANT: Millis = 4;
 
-/// How many people the front should hold.
+/// With nobody at the front, this many places are called at once. If they are all there, the line
+/// moves back within seconds, and the Room has answered two batches of polls too many.
+const REACH_WHEN_EMPTY: u32 = 2_500;
+
+/// While the front is short, sleeps assume that the line covers a place in this long. The next 4,000
+/// then poll every 5 seconds, and a million behind them add under 2,000 polls a second to that.
+const MS_PER_PLACE_WHEN_SHORT: f64 = 4.0;
+
+/// How many people the front needs, and whether it is getting them.
 pub struct Demand {
-    pub pace: Pace,
-    pub free_slots: u32,
+    /// The pace to be ready for. Unlike an ETA's, it counts a single `admit` order.
+    pace: Pace,
+    needed: f64,
+    /// Few are here and few are coming: the line is in a block of no-shows of unknown length, or
+    /// nobody has been seen yet.
+    is_short: bool,
+}
+
+impl Demand {
+    pub fn new(
+        pace: Pace,
+        free_slots: u32,
+        queue: &Queue,
+        estimates: &Estimates,
+        at: &Moment,
+    ) -> Self {
+        let by_rate = f64::from(at.settings().rate_per_minute) / MINUTE as f64;
+        let pace = Pace { allowed: pace.allowed.max(by_rate + estimates.ordered_pace()), ..pace };
+        let lead = lead_time(at);
+        let needed = (pace.admitted_within(lead) + f64::from(free_slots)).min(f64::from(MAX_FRONT));
+        let expected =
+            f64::from(queue.present().len()).max(estimates.check_in_pace() * lead as f64);
+        Self {
+            pace,
+            needed,
+            is_short: at.phase() == Phase::Open && expected < needed.max(1.0) / 2.0,
+        }
+    }
 }
 
 /// Moves the line on until enough people can be expected at the front, or back if too many have come.
@@ -41,19 +75,17 @@ pub fn move_line(
     ranks: &ClaimedRanks,
     estimates: &mut Estimates,
     sleepers: &mut Sleepers,
-    Demand { pace, free_slots }: Demand,
+    Demand { needed, is_short, .. }: Demand,
     at: &Moment,
 ) {
-    let lead = lead_time(at);
-    let needed = (pace.admitted_within(lead) + f64::from(free_slots)).min(f64::from(MAX_FRONT));
     let target = (needed as u32).max(MIN_FRONT);
     queue.call(target, estimates.spacing(), ranks);
 
-    // Few are here and few are coming: the line is in a block of no-shows of unknown length.
-    // Doubling its reach each second finds the far side soon.
-    let coming = estimates.check_in_pace() * lead as f64;
-    let is_short = needed >= 1.0 && f64::from(queue.present().len()).max(coming) < needed / 2.0;
-    if at.phase() == Phase::Open && is_short && queue.line() < queue.last() {
+    if is_short && queue.present().is_empty() {
+        queue.call_at_least(REACH_WHEN_EMPTY);
+    }
+    // Doubling its reach each second finds the far side of a block of no-shows soon.
+    if is_short && queue.line() < queue.last() {
         let racing = estimates.saw_shortage(at.now, SHORTAGE_BEFORE_RACING).min(MINUTE);
         queue.race((racing as f64 / SECOND as f64).exp2());
     } else {
@@ -65,12 +97,16 @@ pub fn move_line(
     }
 }
 
-/// The timetable by which visitors behind the line are to sleep.
-pub fn timetable(queue: &Queue, pace: Pace, at: &Moment) -> Timetable {
+/// The timetable by which visitors behind the line are to sleep. Long sleeps wait until the front is seen
+/// to fill, since nobody can be found absent before their sleep is over.
+pub fn timetable(queue: &Queue, Demand { pace, is_short, .. }: Demand, at: &Moment) -> Timetable {
     let lead = lead_time(at);
     let places = pace.admitted_within(lead) / pace.turnout;
-    let on_order = at.settings().rate_per_minute == 0;
-    let slowest = if on_order { MS_PER_PLACE_ON_ORDER } else { MINUTE as f64 };
+    let slowest = match at.settings().rate_per_minute {
+        _ if is_short => MS_PER_PLACE_WHEN_SHORT,
+        0 => MS_PER_PLACE_ON_ORDER,
+        _ => MINUTE as f64,
+    };
     Timetable {
         line: queue.line(),
         ms_per_place: (lead as f64 / places).min(slowest),
@@ -93,22 +129,41 @@ pub fn countdown(joined: u32, at: &Moment) -> Option<Countdown> {
     })
 }
 
-/// What a checked-in visitor who has no slot yet is told. The Room knows just how many are ahead of
-/// them, so it can aim their next poll. `earned` is how much of a slot the rate has built up.
-pub fn wait_at_front(rank: u32, pace: Pace, earned: f64, at: &Moment) -> Outcome {
+/// What stands between a checked-in visitor and a slot.
+pub struct Ahead {
+    /// Their position among those who are checked in.
+    pub position: u32,
+    /// Earlier places that have been called, and may still check in.
+    pub silent: u32,
+    /// If a slot is free and only the silent keep them from it, how long that can last.
+    pub stall: Option<Millis>,
+    /// How much of a slot the rate has built up.
+    pub earned: f64,
+}
+
+/// What a checked-in visitor who has no slot yet is told. The Room knows who is ahead of them, so it
+/// can aim their next poll.
+pub fn wait_at_front(
+    Ahead { position, silent, stall, earned }: Ahead,
+    pace: Pace,
+    at: &Moment,
+) -> Outcome {
     let Some(opens_in) = at.opens_in() else { return wait_for_resume(at) };
-    let is_steady = at.settings().rate_per_minute > 0 && rank <= pace.free;
-    let ahead = (f64::from(rank) - if is_steady { earned } else { 0.0 }).max(0.0);
-    let eta = pace.time_to_admit(ahead).map(|eta| eta.saturating_add(opens_in));
-    let wanted = match eta {
+    let is_steady = at.settings().rate_per_minute > 0 && position <= pace.free;
+    let ahead = f64::from(position) - if is_steady { earned } else { 0.0 };
+    let wait =
+        |ahead: f64| pace.time_to_admit(ahead.max(0.0)).map(|it| it.saturating_add(opens_in));
+    // The poll is aimed as if none of the silent came, and the ETA as if the usual share did.
+    let wanted = match wait(ahead) {
         // Land just after the slot, in a few steps if it is far off.
-        Some(eta) if is_steady => eta.min(NEAR.max(eta / 2)) as f64 * 1.25,
+        Some(soonest) if is_steady => soonest.min(NEAR.max(soonest / 2)) as f64 * 1.25,
         // A release or an `admit` can come at any time: the first in line ask most often.
-        _ => {
-            let by_rank = at.settings().poll.min_ms * Millis::from(rank);
-            by_rank.max(opens_in).min(NEAR).min(eta.unwrap_or(NEAR)) as f64
+        soonest => {
+            let by_position = at.settings().poll.min_ms * Millis::from(position);
+            by_position.max(opens_in).min(NEAR).min(soonest.unwrap_or(NEAR)) as f64
         }
     };
+    let eta = wait(ahead + f64::from(silent) * pace.turnout).map(|eta| eta.max(stall.unwrap_or(0)));
     Outcome::CheckedIn { eta, sleep: checked_in_sleep(wanted, at) }
 }
 

@@ -22,7 +22,11 @@ impl ClaimedRanks {
         self.ranks = ranks;
     }
 
-    /// Returns whether the rank was still free.
+    pub fn is_unclaimed(&self, place: Place) -> bool {
+        place.0 <= self.ranks && !self.claimed.contains(place)
+    }
+
+    /// Gives a rank a ticket, and returns whether it was still free.
     pub fn claim(&mut self, rank: Place) -> bool {
         let is_new = self.claimed.insert(rank);
         if is_new {

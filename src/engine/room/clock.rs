@@ -36,6 +36,8 @@ pub struct Clock {
 
 pub struct TimePassed {
     pub elapsed: Millis,
+    /// The part of that in which visitors could get through.
+    pub reachable: Millis,
     /// The length of an outage that has just ended.
     pub outage: Option<Millis>,
 }
@@ -78,10 +80,11 @@ impl Clock {
             self.excused_until = self.excused_until.max(now + backoff(outage) + GRACE);
             self.note_visitors();
         }
+        let reachable = now - before.max(self.excused_until);
         if is_open {
-            self.turn_time += now - before.max(self.excused_until);
+            self.turn_time += reachable;
         }
-        TimePassed { elapsed, outage }
+        TimePassed { elapsed, reachable, outage }
     }
 
     fn believes(&self, outage: Millis, now: Instant) -> bool {

@@ -9,6 +9,7 @@ use super::allowance::Allowance;
 use super::claimed_ranks::ClaimedRanks;
 use super::estimates::Estimates;
 use super::moment::Moment;
+use super::presence::Presence;
 use super::queue::Queue;
 use crate::engine::base::ids::Place;
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, seconds};
@@ -25,23 +26,32 @@ const MAX_SESSIONS: u32 = 250_000;
 pub struct Door {
     admissions: Admissions,
     allowance: Allowance,
+    presence: Presence,
     /// Slot holders whom the rate keeps from starting, and when each is due back.
     held_back: BTreeMap<Place, Instant>,
     counts: DoorCounts,
 }
 
-/// None of these ever falls.
+/// None of these ever falls, but for `unused`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DoorCounts {
     pub admitted: u32,
     pub missed: u32,
     pub released: u32,
+    /// Of the admitted, those whose pushed session lapsed, and who have not had another.
+    pub unused: u32,
 }
 
 impl Door {
     pub fn new(admissions: Admissions, allowance: Allowance, counts: DoorCounts) -> Self {
-        Self { admissions, allowance, held_back: BTreeMap::new(), counts }
+        Self {
+            admissions,
+            allowance,
+            presence: Presence::default(),
+            held_back: BTreeMap::new(),
+            counts,
+        }
     }
 
     pub fn admissions(&self) -> &Admissions {
@@ -67,9 +77,7 @@ impl Door {
         }
         let has_rate = at.settings().rate_per_minute > 0;
         let by_rate = if has_rate { self.allowance.slots.whole() } else { 0 };
-        let promised = self.admissions.slots_on(PaidBy::Order).len();
-        let by_order = self.allowance.credits.left().saturating_sub(promised);
-        by_rate.saturating_add(by_order).min(self.free_under_cap(at))
+        by_rate.saturating_add(self.unpromised_orders()).min(self.free_under_cap(at))
     }
 
     /// How fast people can be expected to go in.
@@ -77,11 +85,18 @@ impl Door {
         let settings = at.settings();
         let longest_idle = seconds(settings.session_seconds.min(settings.max_session_seconds));
         Pace {
-            allowed: f64::from(settings.rate_per_minute) / MINUTE as f64 + estimates.ordered_pace(),
+            allowed: f64::from(settings.rate_per_minute) / MINUTE as f64
+                + estimates.orders.pace(at.now),
+            ordered: self.unpromised_orders(),
             free: self.free_under_cap(at),
             turnover: f64::from(cap(at)) / estimates.stay().unwrap_or(longest_idle as f64),
             turnout: 1.0 / estimates.spacing(),
         }
+    }
+
+    /// What is left of `admit` orders, less the slots that they have paid for already.
+    fn unpromised_orders(&self) -> u32 {
+        self.allowance.credits.left().saturating_sub(self.admissions.slots_on(PaidBy::Order).len())
     }
 
     fn free_under_cap(&self, at: &Moment) -> u32 {
@@ -91,6 +106,11 @@ impl Door {
     /// Adds what the rate has earned in the time that has passed.
     pub fn refill(&mut self, elapsed: Millis, at: &Moment) {
         self.allowance.refill(at.settings(), elapsed, at.now);
+    }
+
+    /// Lets time pass for those who are checked in, as far as they could have been heard in it.
+    pub fn count_silence(&mut self, reachable: Millis) {
+        self.presence.advance(reachable);
     }
 
     pub fn take_order(&mut self, order: AdmitOrder, at: &Moment) {
@@ -106,11 +126,12 @@ impl Door {
         at: &Moment,
     ) {
         self.take_back_excess(queue, at);
-        // Slot holders who cannot start yet use up the rate first.
+        // Slot holders who cannot start yet use up the rate first, but for the slots that are being
+        // kept for people whom others have gone in ahead of.
         let rate = at.settings().rate_per_minute;
         let starts_per_poll = u64::from(rate) * at.settings().poll.min_ms / MINUTE;
         if self.held_back.len() as u64 > starts_per_poll {
-            self.allowance.slots.empty();
+            self.allowance.slots.lower_to(queue.leapfrogged(ranks));
         }
 
         while let free @ 1.. = self.free_slots(at) {
@@ -126,18 +147,27 @@ impl Door {
             }
             estimates.saw_slot_given(place_is_new, rate);
             let by_rate = rate > 0 && self.allowance.slots.try_take();
-            self.offer(place, if by_rate { PaidBy::Rate } else { PaidBy::Order }, at);
+            let lapses_at = at.turn_time + self.presence.take(place);
+            let paid_by = if by_rate { PaidBy::Rate } else { PaidBy::Order };
+            self.admissions.set(place, PlaceState::Slot { paid_by, lapses_at });
         }
     }
 
-    /// Starts a turn. It lasts long enough for the holder's next poll, whatever `turnSeconds` says.
-    pub fn offer(&mut self, place: Place, paid_by: PaidBy, at: &Moment) {
-        let settings = at.settings();
-        let turn = seconds(settings.turn_seconds).max(settings.poll.soon().longest + SECOND / 2);
-        let slot = PlaceState::Slot { paid_by, lapses_at: at.turn_time + turn };
-        if self.admissions.state(place) != Some(slot) {
-            self.admissions.set(place, slot);
+    /// Starts a visitor's turn afresh, since they have been heard. If they are still there, they will be
+    /// again within `silence`.
+    pub fn hear(&mut self, place: Place, silence: Millis, at: &Moment) {
+        let Some(PlaceState::Slot { paid_by, lapses_at }) = self.admissions.state(place) else {
+            return self.presence.count_on(place, at.turn(silence));
+        };
+        let renewed = at.turn_time + at.turn(silence);
+        if renewed > lapses_at {
+            self.admissions.set(place, PlaceState::Slot { paid_by, lapses_at: renewed });
         }
+    }
+
+    /// Gives the rate back slots that were not used.
+    fn refund(&mut self, slots: u32, at: &Moment) {
+        self.allowance.slots.give_back(slots, at.settings().burst());
     }
 
     /// Forgets a place's slot or missed turn.
@@ -146,34 +176,49 @@ impl Door {
     }
 
     /// Sends the holders of slots that the rate paid for back to the head of the queue.
-    pub fn take_back_rate_slots(&mut self, queue: &mut Queue) {
+    pub fn take_back_rate_slots(&mut self, queue: &mut Queue, at: &Moment) {
         while self.admissions.slots_on(PaidBy::Rate).len() > 0 {
-            self.take_back_last(&[PaidBy::Rate], queue);
+            self.take_back_last(&[PaidBy::Rate], queue, at);
         }
     }
 
     /// Takes back the last slots given, if the cap or an order has shrunk since.
     fn take_back_excess(&mut self, queue: &mut Queue, at: &Moment) {
         while self.admissions.slots_on(PaidBy::Order).len() > self.allowance.credits.left() {
-            self.take_back_last(&[PaidBy::Order], queue);
+            self.take_back_last(&[PaidBy::Order], queue, at);
         }
         while self.admissions.slots() > cap(at).saturating_sub(self.admissions.sessions()) {
-            self.take_back_last(&[PaidBy::Rate, PaidBy::Order], queue);
+            self.take_back_last(&[PaidBy::Rate, PaidBy::Order], queue, at);
         }
     }
 
-    fn take_back_last(&mut self, kinds: &[PaidBy], queue: &mut Queue) {
+    fn take_back_last(&mut self, kinds: &[PaidBy], queue: &mut Queue, at: &Moment) {
         let last = kinds.iter().filter_map(|&kind| self.admissions.slots_on(kind).last_key()).max();
-        if let Some(&place) = last {
+        if let Some(&place) = last
+            && let Some(PlaceState::Slot { paid_by, lapses_at }) = self.admissions.state(place)
+        {
+            self.presence.count_on(place, lapses_at.saturating_sub(at.turn_time));
+            self.refund(u32::from(paid_by == PaidBy::Rate), at);
             self.admissions.clear(place);
             self.held_back.remove(&place);
             queue.check_in(place);
         }
     }
 
-    /// Takes away the slots that were not collected in time, and ends the late windows that have run out.
-    pub fn end_expired_turns(&mut self, at: &Moment) {
+    /// Ends the turns of those who have been silent for too long, with a slot or without, and the late
+    /// windows that have run out.
+    pub fn end_expired_turns(&mut self, queue: &mut Queue, at: &Moment) {
+        let by_rate = self.admissions.slots_on(PaidBy::Rate).len();
         self.counts.missed += self.admissions.lapse_slots(at.turn_time, at.late_window());
+        self.refund(by_rate - self.admissions.slots_on(PaidBy::Rate).len(), at);
+        for place in self.presence.take_gone() {
+            // The others become late when the door passes them.
+            if queue.check_out(place) && queue.is_served(place) {
+                self.admissions
+                    .set(place, PlaceState::Missed { forfeit_at: at.turn_time + at.late_window() });
+                self.counts.missed += 1;
+            }
+        }
         self.admissions.forfeit_missed(at.turn_time);
     }
 
@@ -192,15 +237,18 @@ impl Door {
         };
         if !allowed {
             self.held_back.insert(place, at.now + at.settings().poll.soon().longest + GRACE);
-            self.offer(place, paid_by, at);
             return None;
         }
         if paid_by == PaidBy::Order {
-            estimates.saw_ordered_start();
+            estimates.saw_ordered_start(at.now);
         }
         self.held_back.remove(&place);
         // A pushed session that lapsed was counted then, and this is the same one again.
-        self.counts.admitted += u32::from(!self.admissions.is_offered_again(place));
+        if self.admissions.is_offered_again(place) {
+            self.counts.unused = self.counts.unused.saturating_sub(1);
+        } else {
+            self.counts.admitted += 1;
+        }
         let session = Session {
             started_at: at.now,
             ends_at: Instant(0),
@@ -260,6 +308,7 @@ impl Door {
                 self.allowance.credits.refund(session.started_at, at.now);
             }
             self.counts.missed += u32::from(is_offered_again);
+            self.counts.unused += u32::from(session.pushed.is_some());
         }
         self.admissions.forget_ended(at.now);
         self.held_back.retain(|_, due| *due > at.now);

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::mean::Mean;
+use super::orders::OrderRhythm;
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 
 /// The number of admissions over which a change in turnout is noticed.
@@ -28,6 +30,7 @@ pub struct Estimates {
     /// Counts that fade with time, of sessions started by `admit` and of check-ins.
     ordered: f64,
     check_ins: f64,
+    pub orders: OrderRhythm,
     /// Since when the front has been short of people, and when the line last raced because of it.
     shortage: Option<(Instant, Instant)>,
 }
@@ -42,6 +45,7 @@ impl Default for Estimates {
             stay: Mean { value: 0.0, samples: 0 },
             ordered: 0.0,
             check_ins: 0.0,
+            orders: OrderRhythm::default(),
             shortage: None,
         }
     }
@@ -89,8 +93,9 @@ impl Estimates {
         (self.stay.samples > 0).then_some(self.stay.value.max(SECOND as f64))
     }
 
-    pub fn saw_ordered_start(&mut self) {
+    pub fn saw_ordered_start(&mut self, now: Instant) {
         self.ordered += 1.0;
+        self.orders.saw_start(now);
     }
 
     /// How many sessions `admit` orders have lately started in a millisecond. It fades to 0.
@@ -114,19 +119,5 @@ impl Estimates {
 
     pub fn forget_shortage(&mut self) {
         self.shortage = None;
-    }
-}
-
-/// A plain mean until it has `window` samples, and a moving one after.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Mean {
-    value: f64,
-    samples: u32,
-}
-
-impl Mean {
-    fn add(&mut self, sample: f64, window: u32) {
-        self.samples = (self.samples + 1).min(window);
-        self.value += (sample - self.value) / f64::from(self.samples);
     }
 }

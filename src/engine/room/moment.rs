@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::clock::TurnTime;
 use crate::engine::base::time::{Instant, Millis, seconds};
+use crate::engine::protocol::timetable::{GRACE, NEAR};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::event_settings::Settings;
 use crate::engine::settings::state::Phase;
@@ -21,6 +22,18 @@ impl Moment {
 
     pub fn phase(&self) -> Phase {
         self.settings().phase(self.now)
+    }
+
+    /// How long a visitor may be silent before they count as gone: `turnSeconds`, but never less than
+    /// the `silence` that they are allowed.
+    pub fn turn(&self, silence: Millis) -> Millis {
+        seconds(self.settings().turn_seconds).max(silence + GRACE)
+    }
+
+    /// The longest between two signs of life from a held connection: a relay asks again after [`NEAR`],
+    /// and a long poll may have ended just before that.
+    pub fn held_silence(&self) -> Millis {
+        NEAR + self.settings().poll.around(NEAR as f64).longest
     }
 
     /// How long someone who was passed over has to come back.

@@ -92,6 +92,7 @@ impl Room {
             Operation::Admit { order, idempotency_key } => {
                 if idempotency_key.map_or(Ok(true), |key| self.receipts.add(key, order, at.now))? {
                     self.door.take_order(order, at);
+                    self.estimates.orders.saw_order();
                 }
             }
             Operation::Release(generation, place) => self.release(generation, place, at)?,

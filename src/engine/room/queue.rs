@@ -157,13 +157,39 @@ impl Queue {
         self.served() - served - ranks.unclaimed_between(door, self.door)
     }
 
+    /// Takes a visitor who has fallen silent off the front. Returns whether they were there.
+    pub fn check_out(&mut self, place: Place) -> bool {
+        self.present.remove(place)
+    }
+
     /// The next visitor who is here, if there are slots for them and for everyone silent before them.
     pub fn next_in_turn(&self, free_slots: u32, ranks: &ClaimedRanks) -> Option<Place> {
-        let next = self.present.first()?;
-        let before = next.previous();
+        self.present.first().filter(|&next| self.unserved_before(next, ranks) < free_slots)
+    }
+
+    /// How many are still to get a slot, though a later place has had one.
+    pub fn leapfrogged(&self, ranks: &ClaimedRanks) -> u32 {
+        self.ahead.last().map_or(0, |last| self.unserved_before(last, ranks))
+    }
+
+    /// How many tickets before `place` are not checked in, and may yet be in time.
+    pub fn silent_before(&self, place: Place, ranks: &ClaimedRanks) -> u32 {
+        let unjudged = |place| {
+            let here = self.present.count_through(place) - self.present.count_through(self.door);
+            self.unserved_before(place + 1, ranks).saturating_sub(here)
+        };
+        if place <= self.judged {
+            0
+        } else {
+            unjudged(place.previous()).saturating_sub(unjudged(self.judged))
+        }
+    }
+
+    /// How many tickets before `place` have neither had a slot nor been passed over.
+    fn unserved_before(&self, place: Place, ranks: &ClaimedRanks) -> u32 {
+        let before = place.previous();
         let tickets = (before - self.door) - ranks.unclaimed_between(self.door, before);
-        let silent = tickets - self.ahead.count_through(before);
-        (silent < free_slots).then_some(next)
+        tickets - self.ahead.count_through(before)
     }
 
     /// Takes a visitor who is getting a slot off the list. Returns whether their place is newly served.
@@ -198,6 +224,11 @@ impl Queue {
             let reach = self.judged + gone_in + (f64::from(missing) * spacing) as u32;
             self.line = self.line.max(reach).max(ranks.holder_after(self.judged, missing));
         }
+    }
+
+    /// Calls at least this many places beyond those that are judged.
+    pub fn call_at_least(&mut self, places: u32) {
+        self.line = self.line.max(self.judged + places);
     }
 
     /// Widens the stretch of called places that are not judged yet by `factor`.

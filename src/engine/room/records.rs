@@ -51,14 +51,9 @@ impl RoomChanges {
             + self.members.len()
     }
 
-    /// The places whose slot, missed turn or session has changed.
-    pub fn places(&self) -> &BTreeSet<Place> {
-        &self.admissions.places
-    }
-
     /// Only the members' rows: the only ones that a Room reads back while it stays in memory.
     pub fn member_writes(&self) -> Writes {
-        let mut writes = Writes::default();
+        let mut writes = Writes { delete_all: self.is_new, ..Writes::default() };
         for (subject, member) in &self.members {
             writes.set(Members::key(subject), Some(member));
         }
@@ -151,6 +146,8 @@ impl Stored for Room {
             Self { claimed_ranks, receipts, ..Self::assemble(event, head, admissions, arrivals) };
         room.stored = Some((room.event.version, room.essentials()));
         room.reserve_ranks();
+        let at = &room.moment();
+        room.queue.present().iter().for_each(|place| room.door.hear(place, at.held_silence(), at));
         Ok(Some(room))
     }
 
@@ -160,7 +157,7 @@ impl Stored for Room {
 
     fn writes(&self, changes: RoomChanges) -> Writes {
         let admissions = self.door.admissions();
-        let mut writes = Writes { delete_all: changes.is_new, ..changes.member_writes() };
+        let mut writes = changes.member_writes();
         if changes.event {
             writes.set("event", Some(&self.event));
         }

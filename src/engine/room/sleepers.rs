@@ -76,6 +76,16 @@ impl Sleepers {
         self.promise(first, backoff(outage), now);
     }
 
+    /// By when everyone before `place` who polls when told will have been heard.
+    pub fn awake_by(&self, place: Place) -> Instant {
+        let last = place.previous();
+        let published = self.published.iter().filter(|(timetable, _)| last > timetable.line);
+        let published = published.map(|(timetable, until)| *until + timetable.sleep(last).longest);
+        let promised =
+            self.promised.iter().filter(|(first, _)| *first <= last).map(|(_, until)| *until);
+        published.chain(promised).max().unwrap_or_default() + GRACE
+    }
+
     /// The first place whose holder may be silent and still be polling when told.
     pub fn first_asleep(&mut self, now: Instant) -> Option<Place> {
         let now = now.earlier_by(GRACE);

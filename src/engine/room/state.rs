@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::addresses::JoinsByAddress;
 use super::admissions::{Admissions, PlaceState, Session};
-use super::call_line::{countdown, timetable};
+use super::call_line::{Demand, countdown, timetable};
 use super::claimed_ranks::ClaimedRanks;
 use super::clock::Clock;
 use super::door::Door;
@@ -108,17 +108,7 @@ impl Room {
         self.event.settings.phase(self.clock.now())
     }
 
-    /// How many slots could be given this instant.
-    pub fn free_slots(&self) -> u32 {
-        self.door.free_slots(&self.moment())
-    }
-
-    /// Whether the place has a slot or a session.
-    pub fn has_slot(&self, place: Place) -> bool {
-        matches!(self.state_of(place), Some(PlaceState::Slot { .. } | PlaceState::Session(_)))
-    }
-
-    pub fn is_checked_in(&self, place: Place) -> bool {
+    pub(super) fn is_checked_in(&self, place: Place) -> bool {
         self.queue.present().contains(place)
     }
 
@@ -131,6 +121,8 @@ impl Room {
             admitted: counts.admitted,
             missed: counts.missed,
             released: counts.released,
+            gave_up: (self.joined() + counts.unused)
+                .saturating_sub(self.waiting() + counts.admitted),
             offered: admissions.slots(),
             available: self.door.allowance().credits.left(),
             held: self.logbook.held_connections(self.clock.now()),
@@ -155,12 +147,23 @@ impl Room {
             issued: queue.issued(),
             served: queue.served(),
             waiting: self.waiting(),
-            timetable: timetable(queue, pace, at),
+            spare_slots: self.door.free_slots(at).saturating_sub(queue.present().len()),
+            timetable: timetable(queue, self.demand(at), at),
             pace,
             ended: admissions.ended().clone(),
             offered: admissions.offered().clone(),
             voided: queue.voided().clone(),
         }
+    }
+
+    pub(super) fn demand(&self, at: &Moment) -> Demand {
+        Demand::new(
+            self.door.pace(&self.estimates, at),
+            self.door.free_slots(at),
+            &self.queue,
+            &self.estimates,
+            at,
+        )
     }
 
     pub(super) fn moment(&self) -> Moment {
@@ -186,7 +189,8 @@ impl Room {
 
     /// The ticket's place, if the ticket is still good for something.
     pub(super) fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
-        if generation != self.event.generation || number > self.queue.issued() {
+        let is_unclaimed = self.claimed_ranks.is_unclaimed(Place(number.0));
+        if generation != self.event.generation || number > self.queue.issued() || is_unclaimed {
             return Err(Expiry::Reset);
         }
         if self.queue.voided().contains(Place(number.0)) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::call_line::{Demand, move_line};
+use super::call_line::move_line;
 use super::clock::HEARTBEAT;
 use super::frozen_ranks::FrozenRanks;
 use super::head::Announcement;
@@ -58,18 +58,17 @@ impl Room {
         self.hear(&caller);
         let at = &self.moment();
 
-        // Silence may mean that visitors cannot get through. So nobody is found absent just because
-        // someone has looked, and the alarm waits until every visitor has had time to poll.
-        let moves_queue = match caller {
-            Caller::Visitors(_) | Caller::Operator | Caller::Directory(_) => true,
-            Caller::Alarm => self.is_deserted(),
-            Caller::Reader | Caller::Board => false,
+        // Silence may mean that visitors cannot get through. So people are found absent only while others
+        // are being heard, or by the alarm once every visitor has had time to poll.
+        let (finds_absent, moves_queue) = match caller {
+            Caller::Visitors(_) => (true, true),
+            Caller::Alarm => (self.is_deserted(), self.is_deserted()),
+            Caller::Operator | Caller::Directory(_) => (false, true),
+            Caller::Reader | Caller::Board => (false, false),
         };
-        if moves_queue || matches!(caller, Caller::Reader) {
-            self.door.end_expired_sessions(&mut self.estimates, at);
-            self.receipts.forget_old(at.now);
-        }
-        if moves_queue {
+        self.door.end_expired_sessions(&mut self.estimates, at);
+        self.receipts.forget_old(at.now);
+        if finds_absent {
             self.find_absent(at);
         }
 
@@ -108,9 +107,11 @@ impl Room {
         let at = &self.moment();
         if let Some(outage) = passed.outage {
             self.sleepers.excuse(self.queue.judged() + 1, outage, at.now);
+
             self.estimates.forget_shortage();
         }
         self.door.refill(passed.elapsed, at);
+        self.door.count_silence(passed.reachable);
         self.estimates.decay(passed.elapsed);
         self.logbook.close_minute(at.now);
         // Versions follow the clock.
@@ -140,10 +141,11 @@ impl Room {
     }
 
     fn change_settings(&mut self, event: Rc<Event>) {
-        let (current, next) = (&self.event.clone().settings, &event.settings);
+        let at = &self.moment();
+        let (current, next) = (at.settings(), &event.settings);
         // Slots given at a higher rate might never be able to start at the new one.
         if next.rate_per_minute < current.rate_per_minute {
-            self.door.take_back_rate_slots(&mut self.queue);
+            self.door.take_back_rate_slots(&mut self.queue, at);
         }
         self.logbook.note_changes(current, next);
         let shown =
@@ -191,7 +193,7 @@ impl Room {
     /// Ends the turns and late windows that have run out, and works out who is overdue.
     fn find_absent(&mut self, at: &Moment) {
         if !self.clock.is_excusing_an_outage() {
-            self.door.end_expired_turns(at);
+            self.door.end_expired_turns(&mut self.queue, at);
             self.queue.expire_late(at.turn_time, at.late_window());
         }
         let first_asleep = self.sleepers.first_asleep(at.now);
@@ -202,10 +204,7 @@ impl Room {
 
     fn move_call_line(&mut self, at: &Moment) {
         if !self.queue.is_pre_queue() {
-            let demand = Demand {
-                pace: self.door.pace(&self.estimates, at),
-                free_slots: self.door.free_slots(at),
-            };
+            let demand = self.demand(at);
             let Self { queue, claimed_ranks, estimates, sleepers, .. } = self;
             move_line(queue, claimed_ranks, estimates, sleepers, demand, at);
         }
@@ -231,7 +230,9 @@ impl Room {
         let turns_run = self.door.admissions().has_turns_running()
             || self.queue.has_late_places()
             || (self.waiting() > 0 && can_admit);
-        (self.phase() == Phase::Open && turns_run) || (self.waiting() > 0 && !self.is_deserted())
+        (self.phase() == Phase::Open && turns_run)
+            || !self.queue.present().is_empty()
+            || (self.waiting() > 0 && !self.is_deserted())
     }
 
     fn wake_at(&self) -> Option<Instant> {

@@ -1,7 +1,7 @@
 //! The Room's answers to visitors: joins, polls, renewals and leaves.
 
 use super::admissions::{PlaceState, Session};
-use super::call_line::{MAX_FRONT, wait_at_front, wait_for_resume};
+use super::call_line::{Ahead, MAX_FRONT, wait_at_front, wait_for_resume};
 use super::members::{Member, Members};
 use super::moment::Moment;
 use super::state::Room;
@@ -9,7 +9,7 @@ use super::turn::{Caller, RoomStep};
 use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{Generation, Number, Place, Subject};
 use crate::engine::base::storage::Table;
-use crate::engine::base::time::Instant;
+use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::batch::{Address, Admission, Batch, Op, Outcome, Refusal, Reply};
 use crate::engine::settings::state::Phase;
 
@@ -37,9 +37,11 @@ impl Room {
 
     /// Notes who has come to the front, and who has left.
     fn see(&mut self, op: &Op, at: &Moment) {
+        let soon = at.settings().poll.soon().longest;
         match *op {
-            Op::Poll(generation, number) | Op::Push(generation, number) => {
-                self.check_in(generation, number, at)
+            Op::Poll(generation, number) => self.check_in(generation, number, soon, at),
+            Op::Push(generation, number) => {
+                self.check_in(generation, number, at.held_silence(), at)
             }
             Op::Leave(generation, place) if generation == self.event.generation => {
                 self.door.release(place, &mut self.estimates, at)
@@ -68,7 +70,8 @@ impl Room {
         outcome.unwrap_or_else(Outcome::Expired)
     }
 
-    fn check_in(&mut self, generation: Generation, number: Number, at: &Moment) {
+    /// Notes that a visitor is here, and will be heard again within `silence`.
+    fn check_in(&mut self, generation: Generation, number: Number, silence: Millis, at: &Moment) {
         let Ok(place) = self.place_of(generation, number) else { return };
         let needs_slot = matches!(self.state_of(place), None | Some(PlaceState::Missed { .. }));
         let is_closed = matches!(at.phase(), Phase::Closed(_));
@@ -79,6 +82,9 @@ impl Room {
         {
             self.door.clear(place);
             self.estimates.saw_check_in();
+        }
+        if self.is_checked_in(place) {
+            self.door.hear(place, silence, at);
         }
     }
 
@@ -155,16 +161,17 @@ impl Room {
         }
         // While the rank was unclaimed it may have been marked as overdue. So joining checks them in, or
         // failing that gives them time for a first poll.
-        self.check_in(self.event.generation, Number(rank.0), at);
+        let soon = at.settings().poll.soon().longest;
+        self.check_in(self.event.generation, Number(rank.0), soon, at);
         if !self.is_checked_in(rank) {
-            self.sleepers.promise(rank, at.settings().poll.soon().longest, at.now);
+            self.sleepers.promise(rank, soon, at.now);
         }
         Some(Number(rank.0))
     }
 
     fn poll(&mut self, number: Number, place: Place, is_pushed: bool, at: &Moment) -> Outcome {
         let bounds = at.settings().poll;
-        match (self.state_of(place), at.phase()) {
+        let outcome = match (self.state_of(place), at.phase()) {
             (Some(PlaceState::Session(session)), _) if is_pushed => admitted(place, session, at),
             (Some(PlaceState::Session(session)), _) => self.confirm(place, session, at),
             (_, Phase::Closed(closure)) => Outcome::Closed(closure),
@@ -177,19 +184,25 @@ impl Room {
                     None => Outcome::CheckedIn { eta: Some(bounds.min_ms), sleep: bounds.soon() },
                 }
             }
-            (Some(PlaceState::Slot { paid_by, .. }), _) => {
-                // They are here, so they get a whole turn when the event resumes.
-                self.door.offer(place, paid_by, at);
-                wait_for_resume(at)
-            }
+            (Some(PlaceState::Slot { .. }), _) => wait_for_resume(at),
             _ if self.is_checked_in(place) => {
-                let (position, pace) = (
-                    self.queue.present().count_through(place),
-                    self.door.pace(&self.estimates, at),
-                );
-                wait_at_front(position, pace, self.door.allowance().slots.level(), at)
+                wait_at_front(self.ahead_of(place, at), self.door.pace(&self.estimates, at), at)
             }
             _ => Outcome::Uncalled,
+        };
+        if let Outcome::CheckedIn { sleep, .. } = outcome {
+            self.door.hear(place, if is_pushed { at.held_silence() } else { sleep.longest }, at);
+        }
+        outcome
+    }
+
+    fn ahead_of(&self, place: Place, at: &Moment) -> Ahead {
+        let is_stalled = self.door.free_slots(at) > 0;
+        Ahead {
+            position: self.queue.present().count_through(place),
+            silent: self.queue.silent_before(place, &self.claimed_ranks),
+            stall: is_stalled.then(|| (self.sleepers.awake_by(place) - at.now).max(SECOND)),
+            earned: self.door.allowance().slots.level(),
         }
     }
 

@@ -20,6 +20,7 @@ use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Code;
 use crate::engine::base::time::{Millis, SECOND};
 use crate::engine::edge::api::V1;
+use crate::engine::edge::cookies::Credential;
 use crate::engine::edge::gate::{guard, is_navigation};
 use crate::engine::edge::other_sites::allowed_origin;
 use crate::engine::settings::event::Event;
@@ -120,7 +121,7 @@ async fn send_back(
         renewal.wait_at_most(PATIENCE).await;
     }
     let new_token = new_token.or_else(|| token.successor.borrow().clone()).filter(|_| in_cookie);
-    cookies.extend(new_token.map(|text| queue::token_cookie(edge, event, &text)));
+    cookies.extend(new_token.map(|text| queue::cookie(edge, event, Credential::Token, &text)));
     for cookie in cookies {
         forwarded.set_cookie(&cookie)?;
     }

@@ -43,12 +43,12 @@ pub async fn metrics(edge: &Edge) -> Result<Answer, Failure> {
         boards.extend(catalog.boards().map(|board| board.id.clone()));
     }
     let env = &edge.invocation.env;
-    let rooms = join_all(events.into_iter().map(async |id| {
+    let rooms = join_all(events.into_iter().map(|id| async move {
         let report =
             Object::Room(&id).call(env, &ToRoom::Operate(Operation::Stats), OPERATOR_TIMEOUT).await;
         (id, report.or_log("reading a Room's metrics"))
     }));
-    let boards = join_all(boards.into_iter().map(async |id| {
+    let boards = join_all(boards.into_iter().map(|id| async move {
         let report = Object::Board(&id).call(env, &ToBoard::Stats, OPERATOR_TIMEOUT).await;
         (id, report.or_log("reading a Board's metrics"))
     }));

@@ -11,7 +11,6 @@ use crate::engine::base::problem::{Code, Problem};
 use crate::engine::credentials::ticket::Ticket;
 use crate::engine::edge::cookies::{Credential, handed_over};
 use crate::engine::edge::identity::ticket_of;
-use crate::engine::edge::input::JoinBody;
 use crate::engine::edge::join::{Join, JoinStep};
 use crate::engine::edge::poll::{Poll, PollStep};
 use crate::engine::protocol::batch::{Expiry, Op};
@@ -49,9 +48,14 @@ pub async fn token(edge: &Edge, event: &Event) -> Result<(Rc<Token>, bool), Fail
     Ok((latest.ok_or_else(missing)??, offered.in_cookie))
 }
 
-/// Gives the request its own place if it has a live one, and otherwise a new one.
-pub async fn arrive(edge: &Edge, event: &Rc<Event>, body: &JoinBody) -> Result<Placement, Failure> {
-    let join = Join::of_request(edge.request(), body.invite.as_deref(), event, now());
+/// Gives the request its own place if it has a live one, and otherwise a new one. `None` if it has to
+/// prove first that it keeps cookies, which only [`Join::unproven`] can ask for.
+pub async fn arrive(
+    edge: &Edge,
+    event: &Rc<Event>,
+    join: Join,
+    challenge: Option<&str>,
+) -> Result<Option<Placement>, Failure> {
     let mut rejoined = None;
     if let Ok((ticket, text)) = ticket_of(edge.request(), edge.keys()?, &event.id)
         && join.may_use(&ticket)
@@ -59,34 +63,36 @@ pub async fn arrive(edge: &Edge, event: &Rc<Event>, body: &JoinBody) -> Result<P
         let mut standing = poll(edge, event, &ticket).await?;
         let Status::Expired { reason } = standing.status else {
             standing.ticket.get_or_insert(text);
-            return Ok(Placement { standing, rejoined });
+            return Ok(Some(Placement { standing, rejoined }));
         };
         rejoined = Some(reason);
     }
-    let standing = take_place(edge, event, join, body).await?;
-    Ok(Placement { rejoined: rejoined.filter(|_| standing.ticket.is_some()), standing })
+    let standing = take_place(edge, event, join, challenge).await?;
+    Ok(standing.map(|standing| Placement {
+        rejoined: rejoined.filter(|_| standing.ticket.is_some()),
+        standing,
+    }))
 }
 
 async fn take_place(
     edge: &Edge,
     event: &Rc<Event>,
     mut join: Join,
-    body: &JoinBody,
-) -> Result<Standing, Failure> {
+    challenge: Option<&str>,
+) -> Result<Option<Standing>, Failure> {
     let (room, keys, mut snapshot) = (edge.room(event), edge.keys()?, None);
     let (ticket, draft) = loop {
         match join.next_step(event, snapshot.take(), now(), &mut rng())? {
             JoinStep::ReadSnapshot => snapshot = room.snapshot().await,
-            JoinStep::CheckChallenge => {
-                Box::pin(challenge::check(edge, event, body.turnstile.as_deref())).await?
-            }
+            JoinStep::CheckChallenge => Box::pin(challenge::check(edge, event, challenge)).await?,
             JoinStep::TurnAway(draft) => break (None, draft),
+            JoinStep::ProveCookies => return Ok(None),
             JoinStep::AskRoom(op) => break Join::finish(room.ask(op).await?, &mut rng())?,
         }
     };
     let recipient =
         ticket.map(|it| Recipient::of_newcomer(it, join.member().cloned(), keys, &event.id));
-    finish(edge, event, draft, recipient.unwrap_or_default()).await
+    finish(edge, event, draft, recipient.unwrap_or_default()).await.map(Some)
 }
 
 pub async fn poll(edge: &Edge, event: &Rc<Event>, ticket: &Ticket) -> Result<Standing, Failure> {
@@ -143,7 +149,7 @@ pub fn cookies_for(edge: &Edge, event: &Event, standing: &Standing) -> Vec<Strin
     handed_over(standing, event, edge.request().host(), edge.request().is_https())
 }
 
-/// The `Set-Cookie` value for a token. An empty `token` removes the cookie.
-pub fn token_cookie(edge: &Edge, event: &Event, token: &str) -> String {
-    Credential::Token.set_cookie(event, token, edge.request().host(), edge.request().is_https())
+/// A `Set-Cookie` value. An empty `value` removes the cookie.
+pub fn cookie(edge: &Edge, event: &Event, credential: Credential, value: &str) -> String {
+    credential.set_cookie(event, value, edge.request().host(), edge.request().is_https())
 }

@@ -1,26 +1,28 @@
 //! The visitor routes.
 
-use super::assets::THEME;
 use std::rc::Rc;
 
 use serde_json::json;
 
 use super::answer::Answer;
+use super::assets::THEME;
 use super::exchange::Edge;
-use super::welcome;
-use super::{held, queue};
+use super::{held, queue, welcome};
 use crate::engine::base::failure::Failure;
 use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::Timestamp;
 use crate::engine::edge::api::{Route, Visitor};
-use crate::engine::edge::input::{self, LongPoll};
+use crate::engine::edge::cookies::Credential;
+use crate::engine::edge::input::{self, JoinBody, LongPoll};
+use crate::engine::edge::join::Join;
 use crate::engine::edge::other_sites::{self, allowed_origin, require_allowed_origin};
 use crate::engine::edge::summary::{appearance, summary};
 use crate::engine::protocol::batch::Op;
 use crate::engine::protocol::notifier::ToNotifier;
 use crate::engine::settings::event::Event;
 use crate::platform::rpc::call_notifier;
+use crate::platform::runtime::now;
 
 pub async fn serve(edge: &Edge, action: Visitor, id: &str) -> Result<Answer, Failure> {
     edge.isolate.secrets()?;
@@ -74,8 +76,11 @@ async fn answer(edge: &Edge, action: Visitor, event: &Rc<Event>) -> Result<Answe
 
 async fn join(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     other_sites::check_post(edge.request(), event)?;
-    let body = json::fields(edge.invocation.body().await?, Code::InvalidRequest)?;
-    Ok(queue::answer(edge, event, &queue::arrive(edge, event, &body).await?.standing))
+    let JoinBody { invite, turnstile } =
+        json::fields(edge.invocation.body().await?, Code::InvalidRequest)?;
+    let join = Join::of_request(edge.request(), invite.as_deref(), event, now());
+    let placement = queue::arrive(edge, event, join, turnstile.as_deref()).await?;
+    Ok(queue::answer(edge, event, &placement.ok_or_else(Problem::room_unreachable)?.standing))
 }
 
 async fn renew(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
@@ -93,7 +98,7 @@ async fn session(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 async fn leave(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let (token, _) = queue::token(edge, event).await?;
     queue::leave(edge, event, &token).await?;
-    Ok(Answer::empty(204).cookies([queue::token_cookie(edge, event, "")]))
+    Ok(Answer::empty(204).cookies([queue::cookie(edge, event, Credential::Token, "")]))
 }
 
 async fn notify(edge: &Edge, event: &Event) -> Result<Answer, Failure> {

@@ -1,22 +1,23 @@
 //! What a person without a token sees: the waiting page, or the short way round it.
 
-use super::assets::THEME;
 use std::rc::Rc;
 
 use super::answer::Answer;
+use super::assets::THEME;
 use super::exchange::Edge;
 use super::pass::Pass;
 use super::queue::{self, Placement};
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Code;
+use crate::engine::edge::cookies::Credential;
 use crate::engine::edge::gate::{enter_location, local_location, login_location, return_location};
-use crate::engine::edge::input::JoinBody;
+use crate::engine::edge::join::Join;
 use crate::engine::edge::page::WaitingPage;
 use crate::engine::settings::event::Event;
 use crate::engine::settings::state::State;
 use crate::engine::standing::status::Status;
 use crate::platform::log::{self, OrLog};
-use crate::platform::runtime::rng;
+use crate::platform::runtime::{now, rng};
 
 pub enum Welcome {
     In(Pass),
@@ -27,17 +28,23 @@ pub enum Welcome {
 pub async fn welcome(edge: &Edge, event: &Rc<Event>) -> Result<Welcome, Failure> {
     let wanted = edge.request().path_and_query();
     let location = local_location(wanted)?;
-    let Placement { standing, rejoined } =
-        match queue::arrive(edge, event, &JoinBody::default()).await {
-            Ok(arrival) => arrival,
-            Err(failure) => return refuse(edge, event, failure, &location).map(Welcome::NotYet),
-        };
+    let join = Join::of_request(edge.request(), None, event, now());
+    let join = if queue::ticket(edge, event).is_ok() { join } else { join.unproven() };
+    let to_enter = || Answer::redirect(enter_location(event, wanted));
+    let Placement { standing, rejoined } = match queue::arrive(edge, event, join, None).await {
+        Ok(Some(placement)) => placement,
+        Ok(None) => {
+            let probe = queue::cookie(edge, event, Credential::Probe, "1");
+            return Ok(Welcome::NotYet(to_enter().cookies([probe])));
+        }
+        Err(failure) => return refuse(edge, event, failure, wanted).map(Welcome::NotYet),
+    };
     if let Some(pass) = Pass::by_standing(edge, event, &standing).await {
         return Ok(Welcome::In(pass));
     }
     let cookies = queue::cookies_for(edge, event, &standing);
     let answer = if standing.status.next_poll() == Some(0) {
-        Answer::redirect(enter_location(event, wanted))
+        to_enter()
     } else {
         show(
             edge,
@@ -66,10 +73,14 @@ pub async fn wait(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     })
 }
 
-/// Where the gate sends a visitor for whom a slot is free. Only a client that brings its ticket back
+/// Where the gate sends a visitor for whom a slot is free. Only a client that brings back a cookie
 /// gets the slot, and one that does not stops here instead of looping.
 pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
-    let location = local_location(&edge.request().query("return").unwrap_or_default())?;
+    let wanted = edge.request().query("return").unwrap_or_default();
+    let location = local_location(&wanted)?;
+    if !edge.request().offered(Credential::Probe, &event.id).values.is_empty() {
+        return join_on_the_way(edge, event, &wanted).await;
+    }
     let Ok(ticket) = queue::ticket(edge, event) else {
         return show(edge, event, &WaitingPage::CookiesBlocked, &location);
     };
@@ -84,18 +95,39 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     }
 }
 
+/// Takes a place, and leaves the slot for the gate to collect. Were it collected here, a response that
+/// is lost would leave a session that nobody has a ticket for.
+async fn join_on_the_way(edge: &Edge, event: &Rc<Event>, wanted: &str) -> Result<Answer, Failure> {
+    let join = Join::of_request(edge.request(), None, event, now());
+    let probe = |value| queue::cookie(edge, event, Credential::Probe, value);
+    let placement = match queue::arrive(edge, event, join, None).await {
+        Ok(placement) => placement,
+        // That page reloads at this URL, for as long as it takes.
+        Err(failure) => return Ok(refuse(edge, event, failure, wanted)?.cookies([probe("1")])),
+    };
+    let cookies = placement.iter().flat_map(|it| queue::cookies_for(edge, event, &it.standing));
+
+    Ok(Answer::redirect(local_location(wanted)?)
+        .cookies(Vec::from_iter(cookies.chain([probe("")]))))
+}
+
 fn refuse(
     edge: &Edge,
     event: &Rc<Event>,
     failure: Failure,
-    location: &str,
+    wanted: &str,
 ) -> Result<Answer, Failure> {
     let (code, request) = (edge.refuse(failure, Some(event)).code, edge.request());
-    match login_location(event, &[request.site(), request.path_and_query()].concat()) {
+    match login_location(event, &[request.site(), wanted].concat()) {
         Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
             Ok(Answer::redirect(login))
         }
-        login => show(edge, event, &WaitingPage::of_refusal(code, login, &mut rng()), location),
+        login => show(
+            edge,
+            event,
+            &WaitingPage::of_refusal(code, login, &mut rng()),
+            &local_location(wanted)?,
+        ),
     }
 }
 

@@ -106,7 +106,8 @@ impl NotifierObject {
     async fn send(&self, wave: Wave) -> Result<(), Failure> {
         let Some(view) = self.inspect(wave.visitors()).await? else { return Ok(()) };
         let requests = self.store.run(|it, table, now| it.prepare(wave, &view, table, now)).await?;
-        let attempts = requests.into_iter().map(async |(delivery, it)| (delivery, post(&it).await));
+        let attempts =
+            requests.into_iter().map(|(delivery, it)| async move { (delivery, post(&it).await) });
         let attempts = join_all(attempts).await;
         self.store.run(|it, _, now| Ok(it.record(attempts, now, &mut rng()))).await
     }

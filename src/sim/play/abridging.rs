@@ -6,6 +6,7 @@ use crate::engine::base::time::{Millis, SECOND};
 use crate::engine::protocol::timetable::Timetable;
 use crate::engine::relay::room_link::Tier;
 use crate::sim::far_back::{FarBack, into_second};
+use crate::sim::visitors::NEAR_POSITION;
 use crate::sim::world::{Happening, World};
 
 /// Long enough for a refresh to come back from a relay.
@@ -79,9 +80,10 @@ impl World<'_> {
     }
 }
 
-/// Whether the place is sure to be told the longest sleep, even a few seconds from now.
+/// Whether the place is sure to be told the longest sleep, and to hold no connection, even a few
+/// seconds from now.
 fn is_far_back(place: Place, timetable: &Timetable) -> bool {
-    let margin = (5.0 * SECOND as f64 / timetable.ms_per_place) as u32;
+    let margin = NEAR_POSITION + (5.0 * SECOND as f64 / timetable.ms_per_place) as u32;
     let nearer = timetable.line + (place - timetable.line).saturating_sub(margin);
     nearer > timetable.line && timetable.sleep(nearer).longest == timetable.poll.max_ms
 }

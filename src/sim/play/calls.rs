@@ -10,7 +10,7 @@ use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_TIMEOUT};
 use crate::engine::relay::cached::Lookup;
 use crate::engine::relay::room_link::{CallInFlight, Tier};
-use crate::sim::network::{EdgeCall, Packet, RelayNode};
+use crate::sim::network::{Asker, Packet, RelayNode};
 use crate::sim::visitors::Errand;
 use crate::sim::world::{Happening, World};
 
@@ -72,10 +72,9 @@ impl World<'_> {
             self.post(RELAY_TIMEOUT, Packet::FromRelay { edge, call, result: Err(lost()) });
         }
         for delay in fate.arrivals {
-            self.post(
-                delay,
-                Packet::ToRelay { relay, caller: caller.take(), setup, batch: batch.clone() },
-            );
+            let caller =
+                caller.take().map_or(Asker::Nobody, |(edge, call)| Asker::Edge(edge, call));
+            self.post(delay, Packet::ToRelay { relay, caller, setup, batch: batch.clone() });
         }
     }
 
@@ -85,6 +84,11 @@ impl World<'_> {
                 self.reach_relay(relay, caller, setup, batch)
             }
             Packet::RelayTimer(relay) => self.call_room_if_due(relay),
+            Packet::Connect { relay, visitor, subscription } => {
+                self.accept(relay, visitor, subscription)
+            }
+            Packet::Round(relay) => self.begin_round(relay),
+            Packet::RelayAlarm(relay) => self.start_rounds(relay),
             Packet::ToRoom { caller, batch } => {
                 let (result, takes) = self.reach_room(batch);
                 if let Some((relay, call)) = caller {
@@ -95,7 +99,7 @@ impl World<'_> {
             Packet::FromRoom { relay, call, result } => {
                 let RelayNode { link, skew, .. } = &mut self.network.relays[relay];
                 for (caller, result) in link.land(call, result, self.now + *skew) {
-                    self.answer_edge(caller, result);
+                    self.answer(relay, caller, result);
                 }
                 self.call_room_if_due(relay);
             }
@@ -111,15 +115,21 @@ impl World<'_> {
         }
     }
 
-    fn reach_relay(&mut self, index: usize, caller: EdgeCall, setup: RelaySetup, batch: Batch) {
+    fn reach_relay(&mut self, index: usize, caller: Asker, setup: RelaySetup, batch: Batch) {
         self.measures.current.relay_requests += 1;
         let relay = &mut self.network.relays[index];
         relay.requests += 1;
         relay.link.set_up(setup);
         if let Some(reply) = relay.link.answer_alone(&batch, self.now + relay.skew) {
-            self.answer_edge(caller, Ok(reply));
-        } else if let Err((caller, problem)) = relay.link.push(caller, batch) {
-            self.answer_edge(caller, Err(problem.into()));
+            self.answer(index, caller, Ok(reply));
+        } else {
+            self.ask_room(index, caller, batch);
+        }
+    }
+
+    pub(super) fn ask_room(&mut self, index: usize, caller: Asker, batch: Batch) {
+        if let Err((caller, problem)) = self.network.relays[index].link.push(caller, batch) {
+            self.answer(index, caller, Err(problem.into()));
         } else {
             self.call_room_if_due(index);
         }
@@ -138,7 +148,13 @@ impl World<'_> {
         let (batch, call) = relay.link.send(now);
         let fate = self.fate(Tier::Relay);
         if fate.is_unlucky {
-            call.waiters().flatten().for_each(|(edge, call)| self.excuse(*edge, call));
+            for asker in call.waiters() {
+                match asker {
+                    Asker::Edge(edge, call) => self.excuse(*edge, call),
+                    Asker::Connections(_) => self.excuse_connections(index),
+                    Asker::Nobody => {}
+                }
+            }
         }
         let mut caller = Some((index, call));
         if let Some((relay, call)) = caller.take_if(|_| !fate.answered) {
@@ -154,14 +170,18 @@ impl World<'_> {
     fn excuse(&mut self, edge: usize, call: &CallInFlight<Option<Errand>>) {
         self.network.edges[edge].flaky_until = self.now + FLAKY_FOR;
         for errand in call.waiters().flatten() {
-            self.checkers.excuse(self.place_of(errand));
+            self.excuse_visitor(errand.visitor);
         }
     }
 
-    fn answer_edge(&mut self, caller: EdgeCall, result: Result<Reply, Failure>) {
-        if let Some((edge, call)) = caller {
-            let delay = self.latency();
-            self.post(delay, Packet::FromRelay { edge, call, result });
+    fn answer(&mut self, relay: usize, caller: Asker, result: Result<Reply, Failure>) {
+        match caller {
+            Asker::Edge(edge, call) => {
+                let delay = self.latency();
+                self.post(delay, Packet::FromRelay { edge, call, result });
+            }
+            Asker::Connections(round) => self.end_round(relay, round, result.ok()),
+            Asker::Nobody => {}
         }
     }
 
@@ -185,11 +205,11 @@ impl World<'_> {
     }
 
     /// One way, between two of Cloudflare's data centres.
-    fn latency(&mut self) -> Millis {
+    pub(super) fn latency(&mut self) -> Millis {
         self.rng.u64(2..40)
     }
 
-    fn post(&mut self, delay: Millis, packet: Packet) {
+    pub(super) fn post(&mut self, delay: Millis, packet: Packet) {
         self.after(delay, Happening::Packet(Box::new(packet)));
     }
 }

@@ -2,7 +2,9 @@
 
 mod abridging;
 mod calls;
+mod connections;
 mod crowd;
+mod edge;
 mod room;
 mod sale;
 

@@ -6,15 +6,16 @@ use serde_json::{Value, json};
 
 use crate::engine::base::durable::Stored;
 use crate::engine::base::failure::{CallError, Failure};
-use crate::engine::base::ids::{Number, Version};
+use crate::engine::base::ids::{Generation, Number, Version};
 use crate::engine::base::memory_table::MemoryTable;
 use crate::engine::base::storage::Table;
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 use crate::engine::protocol::batch::{Batch, Op, Reply};
 use crate::engine::protocol::board::{Rank, RankPage};
-use crate::engine::protocol::room::Operation;
+use crate::engine::protocol::room::{MemberAction, Operation};
 use crate::engine::protocol::timing::OBJECT_TIMEOUT;
 use crate::engine::room::{FrozenRanks, Room, RoomChanges, RoomStep};
+use crate::engine::settings::change::Change;
 use crate::engine::settings::event::Event;
 use crate::engine::settings::state::Phase;
 use crate::sim::club;
@@ -39,7 +40,7 @@ impl World<'_> {
         for op in &batch.ops {
             match op {
                 Op::Join | Op::JoinAs(_) => {}
-                Op::Poll(..) => second.room_polls += 1,
+                Op::Poll(..) | Op::Push(..) => second.room_polls += 1,
                 _ => second.room_session_ops += 1,
             }
         }
@@ -50,9 +51,7 @@ impl World<'_> {
         let batch = &batch;
         let reply =
             self.run(|room, table, now| room.handle(batch, table, now).expect("readable rows"));
-        if let Some(room) = &self.host.room {
-            self.measures.current.starts += self.checkers.saw_batch(batch, &reply, room);
-        }
+        self.measures.current.starts += self.checkers.saw_batch(batch, &reply);
         self.host.timetable = Some(reply.snapshot.timetable);
         (Ok(reply), 0)
     }
@@ -77,18 +76,23 @@ impl World<'_> {
             return self.after(self.host.down_until - self.now, Happening::Action(action));
         }
         match action {
-            Action::Patch(patch) => {
-                let settings = self.event.settings.patched(&patch).expect("a valid patch");
-                let version = Version(self.event.version.0 + 1);
-                self.event = Rc::new(Event { version, settings, ..(*self.event).clone() });
-                self.checkers.saw_settings(&self.event.settings, self.now + self.host.skew);
-                let event = self.event_for_room();
-                self.run(|room, _, now| room.configure(event, now));
-            }
+            Action::Patch(patch) => self.change(Change::Patch(patch)),
+            Action::Reset => self.change(Change::Reset),
             Action::Admit(order) => {
-                self.checkers.saw_order(order, self.now + self.host.skew);
                 let operation = Operation::Admit { order, idempotency_key: None };
                 self.run(|room, _, now| room.operate(operation, now)).expect("a valid order");
+                self.checkers.saw_order(order);
+            }
+            Action::Read => drop(self.run(|room, _, now| room.operate(Operation::Stats, now))),
+            Action::Inspect(number) => drop(self.run(|room, _, now| room.inspect(&[number], now))),
+            Action::Manage(rank, action) => {
+                let member = club::member(rank).expect("a member's id");
+                let _ = self.run(|room, table, now| {
+                    room.manage(&member, action, table, now).expect("readable rows")
+                });
+                if action == MemberAction::Block {
+                    self.checkers.saw_block(rank);
+                }
             }
             Action::Crash { down_for, hangs } => {
                 self.host.stats = self.host.stats();
@@ -96,9 +100,32 @@ impl World<'_> {
                 (self.host.down_until, self.host.hangs) = (self.now + down_for, hangs);
                 // It comes back on another machine.
                 self.host.skew = self.rng.u64(..=self.scenario.faults.skew);
-                self.checkers.saw_outage(self.host.down_until);
+                self.checkers.saw_outage(down_for);
                 self.tamper_with_storage();
             }
+        }
+    }
+
+    fn change(&mut self, change: Change) {
+        let mut event =
+            Event { version: Version(self.event.version.0 + 1), ..Event::clone(&self.event) };
+        if let Change::Patch(patch) = change {
+            event.settings = event.settings.patched(&patch).expect("a valid patch");
+        } else {
+            (event.generation, event.seed) = (Generation(event.version.0), event.seed.for_part(1));
+        }
+        self.event = Rc::new(event);
+        let event = self.event_for_room();
+        self.run(|room, _, now| room.configure(event, now));
+        self.checkers.saw_event(self.event.clone());
+        self.follow_placing();
+    }
+
+    /// Gives the visitors their places, once the checkers have worked them out.
+    fn follow_placing(&mut self) {
+        if self.host.placing != self.checkers.placing() {
+            self.host.placing = self.checkers.placing();
+            self.visitors.take_places(self.event.generation, &self.host.placing);
         }
     }
 
@@ -121,14 +148,20 @@ impl World<'_> {
         command: impl FnOnce(&mut Room, &MemoryTable, Instant) -> RoomStep<T>,
     ) -> T {
         let now = self.now + self.host.skew;
+        let has_restarted = self.host.room.is_none();
         let mut room = self.host.room.take().unwrap_or_else(|| self.restore());
         let step = command(&mut room, &self.host.table, now);
-        if self.host.placing != *room.placing() {
-            self.host.placing = *room.placing();
-            self.visitors.take_places(room.placing());
-            self.checkers.saw_placing(room.placing());
+        if let Some(late) = self.host.alarm_wanted.map(|at| now - at).filter(|late| *late > SECOND)
+        {
+            // The Room cannot tell an alarm that is late from an outage.
+            self.checkers.saw_outage(late);
         }
-        self.checkers.saw_step(&room, &step.changes, now);
+        self.host.alarm_wanted = step.wake_at;
+        self.checkers.advance(now);
+        if has_restarted {
+            self.checkers.saw_restart();
+        }
+        self.follow_placing();
         self.store(&room, step.changes);
         self.host.room = Some(room);
         if let Some(at) = step.wake_at.filter(|&at| self.host.alarm.is_none_or(|set| at < set)) {
@@ -137,11 +170,9 @@ impl World<'_> {
         step.reply
     }
 
-    fn restore(&mut self) -> Room {
+    fn restore(&self) -> Room {
         let records = self.host.table.load().expect("a table in memory");
-        let room = Room::restore(&records).expect("readable rows").expect("a stored room");
-        self.checkers.saw_restart(self.host.stats, room.stats());
-        room
+        Room::restore(&records).expect("readable rows").expect("a stored room")
     }
 
     /// Stores a turn's changes. A Room that never crashes reads back only its members' rows, and writing
@@ -180,6 +211,7 @@ impl World<'_> {
             Some(Sabotage::LooseRate) => {
                 json!({ "ratePerMinute": settings.rate_per_minute * 21 / 20 })
             }
+            Some(Sabotage::LongTurns) => json!({ "turnSeconds": settings.turn_seconds * 10 }),
             _ => return self.event.clone(),
         };
         Rc::new(Event {

@@ -18,6 +18,9 @@ use crate::sim::scenario::{START, Scenario};
 use crate::sim::visitors::Visitors;
 use crate::sim::world::{Happening, World};
 
+/// Far more than the largest rehearsal has in a millisecond. Past it, something is looping.
+const MAX_AT_ONE_INSTANT: u32 = 1_000_000;
+
 /// Plays a sale to its end, or to the first broken promise.
 pub fn play(scenario: &Scenario) -> Result<Measures, Violation> {
     let mut world = World::new(scenario);
@@ -57,7 +60,7 @@ impl<'a> World<'a> {
             far_back: FarBack::new(scenario.settings.poll),
             network: Network::new(scenario, &mut rng),
             host: Host::default(),
-            checkers: Checkers::new(scenario),
+            checkers: Checkers::new(scenario.seed, event.clone(), START),
             measures: Measures::default(),
             event,
             rng,
@@ -73,7 +76,10 @@ impl<'a> World<'a> {
 
     /// Returns whether the sale goes on.
     fn play_second(&mut self) -> bool {
+        let mut at_this_instant = 0;
         while let Some((at, happening)) = self.agenda.pop() {
+            at_this_instant = if at == self.now { at_this_instant + 1 } else { 0 };
+            assert!(at_this_instant < MAX_AT_ONE_INSTANT, "time stands still at {} ms", at - START);
             self.now = at;
             match happening {
                 Happening::Visit(visitor) => self.visit(visitor),
@@ -90,7 +96,8 @@ impl<'a> World<'a> {
     }
 
     fn conclude(mut self) -> (Measures, Option<Violation>) {
-        self.checkers.check_flow(&self.measures, self.scenario.least_flow);
+        self.checkers.check_rate_used(self.measures.rate_used(), self.scenario.least_flow);
+        self.measures.longest_idle = self.checkers.longest_idle();
         (self.measures, self.checkers.violation)
     }
 
@@ -100,7 +107,8 @@ impl<'a> World<'a> {
         if self.room_is_open() && stats.waiting > 0 {
             self.measures.current.allowed = f64::from(self.event.settings.rate_per_minute) / 60.0;
         }
-        self.checkers.check_second(&self.measures.current);
+        self.checkers.check_second(self.measures.current.room_calls);
+        self.measures.current.holding_relays = self.network.holding_relays();
         self.measures.close_second(stats, self.network.take_busiest_relay());
         self.after(SECOND, Happening::Second);
     }

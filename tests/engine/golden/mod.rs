@@ -27,20 +27,38 @@ fn golden(name: &str, fresh: &Value) -> Value {
     serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
 }
 
-/// Today's code reads the file as a `T` and writes it back unchanged. The values in `fresh` matter
-/// only to a rewrite, so tuning an estimate fails nothing.
+/// Today's code reads the file as a `T` and writes all of it back unchanged, perhaps with new fields.
+/// The values in `fresh` matter only to a rewrite, so tuning an estimate fails nothing.
 fn assert_stable<T: Serialize + DeserializeOwned>(name: &str, fresh: Value) {
     let rewritten = |value| json!(serde_json::from_value::<T>(value).unwrap());
     let stored = golden(name, &rewritten(fresh));
-    assert_eq!(rewritten(stored.clone()), stored, "the format of {name} has changed");
+    assert_eq!(
+        within(&rewritten(stored.clone()), &stored),
+        stored,
+        "the format of {name} has changed"
+    );
 }
 
-/// The rows in the file, which must have the same keys and fields as today's code writes.
+/// `value` without the fields that `known` lacks.
+fn within(value: &Value, known: &Value) -> Value {
+    match (value, known) {
+        (Value::Object(fields), Value::Object(known)) => fields
+            .iter()
+            .filter_map(|(name, it)| Some((name, within(it, known.get(name)?))))
+            .collect(),
+        (Value::Array(items), Value::Array(known)) if items.len() == known.len() => {
+            items.iter().zip(known).map(|(it, known)| within(it, known)).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
+/// The rows in the file, whose keys and fields today's code must still write.
 fn stored_rows(name: &str, fresh: BTreeMap<String, String>) -> BTreeMap<String, String> {
     let parse = |(key, row): (String, String)| (key, serde_json::from_str::<Value>(&row).unwrap());
     let fresh = Value::from_iter(fresh.into_iter().map(parse));
     let stored = golden(name, &fresh);
-    assert_eq!(fields("", &fresh), fields("", &stored));
+    assert_eq!(fields("", &within(&fresh, &stored)), fields("", &stored));
     stored.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string())).collect()
 }
 

@@ -4,7 +4,7 @@ use anteroom::engine::base::ids::{Number, Version};
 use anteroom::engine::base::time::{MINUTE, SECOND};
 use anteroom::engine::directory::Directory;
 use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
-use anteroom::engine::protocol::room::{AdmitOrder, Operation};
+use anteroom::engine::protocol::room::{AdmitOrder, Operation, Report};
 use anteroom::engine::settings::catalog::CatalogItem;
 use anteroom::engine::settings::event::Event;
 use serde_json::json;
@@ -85,6 +85,13 @@ fn a_stored_event_with_every_section_keeps_its_format() {
 fn a_stored_room_keeps_its_format_and_carries_on() {
     let built = sale_with_every_kind_of_row();
     assert_carries_on(Sale::from_rows(stored_rows("room", built.rows()), built.now + SECOND));
+}
+
+#[test]
+fn a_stored_room_with_its_orders_rhythm_and_its_report_keep_their_format() {
+    let mut built = sale_with_every_kind_of_row();
+    assert_carries_on(Sale::from_rows(stored_rows("room-2", built.rows()), built.now + SECOND));
+    assert_stable::<Report>("protocol-1/report-2", json!(built.operate(Operation::Stats).unwrap()));
 }
 
 fn assert_carries_on(mut sale: Sale) {

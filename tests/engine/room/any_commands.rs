@@ -1,14 +1,16 @@
 //! No sequence of commands, settings and clock jumps breaks a Room or what it stores.
 
-use anteroom::engine::base::ids::{Generation, Number, Place};
-use anteroom::engine::base::time::{DAY, MINUTE, Millis, SECOND};
+use anteroom::engine::base::ids::{Generation, Number, Place, Subject, Version};
+use anteroom::engine::base::time::{DAY, HOUR, MINUTE, Millis, SECOND, Timestamp};
 use anteroom::engine::protocol::batch::{Batch, Op};
-use anteroom::engine::protocol::room::{AdmitOrder, Operation, Stats};
+use anteroom::engine::protocol::board::{Rank, RankPage};
+use anteroom::engine::protocol::room::{AdmitOrder, MemberAction, Operation, Proposal, Stats};
 use anteroom::engine::room::Room;
 use anteroom::engine::settings::change::Change;
+use anteroom::engine::settings::event_settings::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::START;
 use crate::support::arbitrary::{self, repeatable};
@@ -21,27 +23,38 @@ enum Command {
     Send(Vec<Op>, Millis),
     Operate(Operation),
     Change(Change),
+    Manage(String, MemberAction),
+    Inspect(Vec<u32>),
+    /// The next page of a ranked event's board, and whether it is the last.
+    TakeRanks(bool),
+    History(u32),
     Jump(Millis),
     StepBack(Millis),
     Ring,
     Restart,
 }
 
+const MEMBER: &str = "[0-9]";
+
 fn commands() -> impl Strategy<Value = Command> {
     let duration = || prop_oneof![4 => 0..6 * SECOND, 2 => 0..2 * MINUTE, 1 => 0..400 * DAY];
     let batch = prop::collection::vec(ops(), 0..20);
     let outage = prop_oneof![8 => Just(0), 2 => duration(), 1 => Just(START.0)];
     prop_oneof![
-        3 => (0..100usize).prop_map(Command::Join),
-        6 => (0..40u32, 0..100u32).prop_map(|(first, more)| Command::PollAll(first, first + more)),
-        4 => (batch, outage).prop_map(|(ops, outage)| Command::Send(ops, outage)),
-        3 => operations().prop_map(Command::Operate),
-        2 => changes().prop_map(Command::Change),
-        6 => duration().prop_map(Command::Jump),
-        1 => duration().prop_map(Command::StepBack),
-        2 => Just(Command::Ring),
-        1 => Just(Command::Restart),
-    ]
+            3 => (0..100usize).prop_map(Command::Join),
+            6 => (0..40u32, 0..100u32).prop_map(|(first, more)| Command::PollAll(first, first + more)),
+            4 => (batch, outage).prop_map(|(ops, outage)| Command::Send(ops, outage)),
+            3 => operations().prop_map(Command::Operate),
+            2 => changes().prop_map(Command::Change),
+            2 => (MEMBER, select(&[MemberAction::LookUp, MemberAction::Block, MemberAction::Unblock])).prop_map(|(member, action)| Command::Manage(member, action)),
+    1 => prop::collection::vec(visitors().prop_map(|it| it.1), 0..5).prop_map(Command::Inspect),
+    2 => any::<bool>().prop_map(Command::TakeRanks),
+    1 => (1..200u32).prop_map(Command::History),
+    6 => duration().prop_map(Command::Jump),
+            1 => duration().prop_map(Command::StepBack),
+            2 => Just(Command::Ring),
+            1 => Just(Command::Restart),
+        ]
 }
 
 /// Mostly a visitor near the front, in the first generation or the next.
@@ -51,9 +64,11 @@ fn visitors() -> impl Strategy<Value = (Generation, u32)> {
 }
 
 fn ops() -> impl Strategy<Value = Op> {
-    visitors().prop_flat_map(|(generation, visitor)| {
+    (visitors(), MEMBER).prop_flat_map(|((generation, visitor), member)| {
         let on_session = [Op::Renew, Op::Check, Op::Leave].map(|op| op(generation, Place(visitor)));
-        select([&on_session[..], &[Op::Join, Op::Poll(generation, Number(visitor))]].concat())
+        let polls = [Op::Poll, Op::Push].map(|op| op(generation, Number(visitor)));
+        let joins = [Op::Join, Op::join(Subject::new(&member), Some(None.into()))];
+        select([&on_session[..], &polls, &joins].concat())
     })
 }
 
@@ -66,14 +81,36 @@ fn operations() -> impl Strategy<Value = Operation> {
     ];
     prop_oneof![
         Just(Operation::Stats),
+        (visitors(), 0..HOUR).prop_map(|((generation, place), duration)| Operation::Hold(
+            generation,
+            Place(place),
+            duration
+        )),
+        (settings(), 0..4u64).prop_map(|(document, version)| {
+            let (settings, version) =
+                (Settings::parse(&document).unwrap(), Some(Version(START.0 + version)));
+            Operation::Consider(Box::new(Proposal { settings, version }))
+        }),
         visitors().prop_map(|(generation, place)| Operation::Release(generation, Place(place))),
         (order, prop::option::of("[ab/]"))
             .prop_map(|(order, idempotency_key)| Operation::Admit { order, idempotency_key }),
     ]
 }
 
+/// Any limits, in any kind of order.
+fn settings() -> impl Strategy<Value = Value> {
+    let order = select(&["fifo", "fifo", "draw", "ranked"]);
+    (arbitrary::settings(), order, 0..MINUTE).prop_map(|(mut settings, order, opens_in)| {
+        settings["order"] = json!(order);
+        settings["invites"] = json!({ "secret": "s".repeat(32), "maxSessions": 2 });
+        settings["opensAt"] = json!((order != "fifo").then_some(Timestamp(START + opens_in)));
+        settings["board"] = json!((order == "ranked").then_some("club"));
+        settings
+    })
+}
+
 fn changes() -> impl Strategy<Value = Change> {
-    prop_oneof![9 => arbitrary::settings().prop_map(Change::Put), 1 => Just(Change::Reset)]
+    prop_oneof![9 => settings().prop_map(Change::Put), 1 => Just(Change::Reset)]
 }
 
 fn obey(sale: &mut Sale, command: Command) {
@@ -82,7 +119,16 @@ fn obey(sale: &mut Sale, command: Command) {
         Command::PollAll(first, last) => drop(sale.poll_all(first..=last)),
         Command::Send(ops, outage) => drop(sale.handle(&Batch { outage, ..Batch::of(ops) })),
         Command::Operate(operation) => drop(sale.operate(operation)),
-        Command::Change(change) => sale.change(change),
+        Command::Change(change) => change_with_consent(sale, change),
+        Command::Manage(member, action) => {
+            let member = Subject::new(&member).unwrap();
+            drop(sale.run(|room, table, now| room.manage(&member, action, table, now).unwrap()));
+        }
+        Command::Inspect(numbers) => {
+            drop(sale.inspect(&Vec::from_iter(numbers.into_iter().map(Number))))
+        }
+        Command::TakeRanks(is_last) => take_ranks(sale, is_last),
+        Command::History(count) => drop(sale.room.history(count, &sale.table, sale.now).unwrap()),
         Command::Jump(duration) => sale.now = sale.now + duration,
         Command::StepBack(duration) => sale.now = sale.now.earlier_by(duration),
         Command::Ring => sale.ring(),
@@ -90,8 +136,31 @@ fn obey(sale: &mut Sale, command: Command) {
     }
 }
 
+/// As the Directory does, it makes no change that the Room refuses.
+fn change_with_consent(sale: &mut Sale, change: Change) {
+    if let Change::Put(document) = &change {
+        let proposal = Proposal { settings: Settings::parse(document).unwrap(), version: None };
+        if sale.operate(Operation::Consider(Box::new(proposal))).is_err() {
+            return;
+        }
+    }
+    sale.change(change);
+}
+
+fn take_ranks(sale: &mut Sale, is_last: bool) {
+    let Some(asked) = sale.room.frozen_ranks().filter(|it| it.is_due(sale.now)).cloned() else {
+        return;
+    };
+    let ranks = (1..=4).map(|nth| 4 * asked.pages + nth);
+    let member = |rank: u32| {
+        (Subject::new(&rank.to_string()).unwrap(), Rank { rank, higher: rank - 1, equal: 1 })
+    };
+    let page = RankPage { members: ranks.map(member).collect(), is_last };
+    sale.run(|room, table, now| room.take_ranks(&asked, page, table, now).unwrap());
+}
+
 fn sales() -> impl Strategy<Value = (Value, Vec<Command>)> {
-    (arbitrary::settings(), prop::collection::vec(commands(), 0..80))
+    (settings(), prop::collection::vec(commands(), 0..80))
 }
 
 /// The diagnostics are left out: they are not worth a write of their own.
@@ -109,7 +178,7 @@ proptest! {
             let before = sale.room.stats();
             obey(&mut sale, command);
             let (after, cap) = (sale.room.stats(), sale.room.event().settings.max_active);
-            prop_assert!(after.waiting + after.admitted <= after.joined);
+            prop_assert!(after.waiting + after.gave_up <= after.joined && after.admitted <= after.joined);
             prop_assert!(after.active + after.released <= after.admitted);
             if after.admitted > before.admitted {
                 prop_assert!(cap.is_none_or(|cap| after.active <= cap));

@@ -2,6 +2,8 @@
 
 mod admit;
 mod any_commands;
+mod estimates;
+mod leavers;
 mod limits;
 mod members;
 mod order;

@@ -1,0 +1,90 @@
+//! Flow: how long a free slot stands unused while someone who polls when told is waiting.
+//!
+//! The time is added up from one admission to the next, so an order that lapses does not restart it.
+//! It does not run while someone ahead, who may or may not have left, is still within their turn.
+
+use std::collections::BTreeMap;
+
+use super::violation::{Checked, Promise, require};
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::{Instant, Millis, SECOND, seconds};
+use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::timetable::GRACE;
+use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::state::Phase;
+
+/// On top of two of the longest sleeps: the call line's search, and the grace of each poll on the way.
+const SLACK: Millis = 20 * SECOND;
+
+#[derive(Default)]
+pub struct IdleSlots {
+    /// Until when each visitor who does not poll when told may be keeping a slot.
+    may_hold_until: BTreeMap<Place, Instant>,
+    /// Until when anybody may be, wherever they stand.
+    excused_until: Instant,
+    idle: Millis,
+    pub longest: Millis,
+    longest_sleep: Millis,
+}
+
+impl IdleSlots {
+    /// Hears that the Room has heard from a visitor who may now fall silent. Returns whether it may
+    /// have stopped counting on them before that.
+    pub fn saw_unreliable(&mut self, place: Place, settings: &Settings, now: Instant) -> bool {
+        let before = self.may_hold_until.insert(place, now + turn(settings));
+        let was_heard_at = before.map(|until| until.earlier_by(turn(settings)));
+        was_heard_at.is_none_or(|at| now - at >= seconds(settings.turn_seconds))
+    }
+
+    /// A member who joins late can find that someone behind them has the slot.
+    pub fn saw_member_join(&mut self) {
+        self.excused_until =
+            self.may_hold_until.values().copied().fold(self.excused_until, Instant::max);
+    }
+
+    /// After an outage the Room waits for everyone, and starts their turns afresh.
+    pub fn saw_outage(&mut self, outage: Millis, over_at: Instant, settings: &Settings) {
+        self.excused_until =
+            self.excused_until.max(over_at + backoff(outage) + GRACE + turn(settings));
+        self.idle = 0;
+    }
+
+    pub fn saw_start(&mut self, place: Place) {
+        self.may_hold_until.remove(&place);
+        self.idle = 0;
+    }
+
+    /// Counts a second. `first_waiting` is the first visitor who polls when told, if a slot is free.
+    pub fn check_second(
+        &mut self,
+        first_waiting: Option<Place>,
+        settings: &Settings,
+        now: Instant,
+    ) -> Checked {
+        self.longest_sleep = self.longest_sleep.max(settings.poll.max_ms);
+        self.may_hold_until.retain(|_, until| *until > now);
+        if settings.phase(now) != Phase::Open {
+            // Turns stand still.
+            self.may_hold_until
+                .values_mut()
+                .chain([&mut self.excused_until])
+                .for_each(|until| *until = *until + SECOND);
+            return Ok(());
+        }
+        let is_idle = |first| {
+            now >= self.excused_until && self.may_hold_until.range(..first).next().is_none()
+        };
+        if first_waiting.is_some_and(is_idle) {
+            self.idle += SECOND;
+            self.longest = self.longest.max(self.idle);
+        }
+        require(self.idle <= 2 * self.longest_sleep + SLACK, Promise::Flow, || {
+            format!("a slot stood free for {} ms while {first_waiting:?} waited", self.idle)
+        })
+    }
+}
+
+/// `turnSeconds`, or if that is short, the longest between two signs of life from the front.
+fn turn(settings: &Settings) -> Millis {
+    seconds(settings.turn_seconds).max(15 * SECOND)
+}

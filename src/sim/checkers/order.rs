@@ -1,0 +1,62 @@
+//! Order: once a later place has gone in, everyone before it who polls when told goes in at their next poll.
+//!
+//! That is how "was given a slot first, or had one kept" looks from outside. Two things can rightly take
+//! such a slot away: an operator who lowers a limit or withdraws an order, and an earlier place that
+//! turns up late, and so goes first.
+
+use std::collections::BTreeMap;
+
+use super::violation::{Checked, Promise, require};
+use crate::engine::base::ids::Place;
+use crate::engine::base::time::Instant;
+
+#[derive(Default)]
+pub struct Overtaking {
+    /// Everyone before this who polls when told is owed a slot.
+    owed_before: Place,
+    /// When each visitor at the front was last known to have no slot.
+    without_slot_at: BTreeMap<Place, Instant>,
+    changed_at: Instant,
+    /// Places that have turned up, and when. Both rise, since an earlier place outweighs what came before it.
+    turned_up: Vec<(Place, Instant)>,
+}
+
+impl Overtaking {
+    pub fn saw_change(&mut self, now: Instant) {
+        (self.owed_before, self.changed_at) = (Place(0), now);
+    }
+
+    /// Hears of a visitor whom the Room may not have been counting on.
+    pub fn saw_turn_up(&mut self, place: Place, now: Instant) {
+        self.owed_before = self.owed_before.min(place);
+        self.turned_up.truncate(self.turned_up.partition_point(|(earlier, _)| *earlier < place));
+        self.turned_up.push((place, now));
+    }
+
+    /// Hears that the Room has left a visitor waiting. With `could_start`, that shows that they had no slot.
+    pub fn saw_waiting(
+        &mut self,
+        place: Place,
+        could_start: bool,
+        polls_when_told: bool,
+        now: Instant,
+    ) -> Checked {
+        let known_at = self.without_slot_at.entry(place).or_insert(now);
+        if could_start {
+            *known_at = now;
+        }
+        let is_overtaken = could_start && polls_when_told && place < self.owed_before;
+        require(!is_overtaken, Promise::Order, || {
+            format!("{place:?} had no slot, though a later place had gone in")
+        })
+    }
+
+    pub fn saw_start(&mut self, place: Place, now: Instant) {
+        let given_after = self.without_slot_at.remove(&place).unwrap_or(now);
+        if given_after > self.changed_at {
+            let since = self.turned_up.partition_point(|(_, at)| *at < given_after);
+            let first_late = self.turned_up.get(since).map_or(place, |(late, _)| place.min(*late));
+            self.owed_before = self.owed_before.max(first_late);
+        }
+    }
+}

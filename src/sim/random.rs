@@ -1,0 +1,160 @@
+//! Small sales with everything drawn from a seed, misfortunes included.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::scenario::{Action, Crowd, Faults, Habit, START, Scenario};
+use crate::engine::base::ids::Number;
+use crate::engine::base::time::{MINUTE, Millis, SECOND, Timestamp};
+use crate::engine::protocol::room::{AdmitOrder, MemberAction};
+use crate::engine::settings::event_settings::Settings;
+
+const DURATION: Millis = 6 * MINUTE;
+
+impl Scenario {
+    pub fn random(seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(!seed);
+        let settings = Settings::parse(&settings(rng)).expect("valid settings");
+        let crowds = crowds(rng);
+        let mut actions: Vec<_> =
+            (0..rng.usize(..10)).map(|_| (rng.u64(..DURATION), action(rng))).collect();
+        for _ in 0..rng.usize(..3) {
+            actions.extend(routine(rng));
+        }
+        Self {
+            seed,
+            absent_members: pick(rng, &[0, 100, 100, 3_000]),
+            actions,
+            faults: faults(rng),
+            data_centres: rng.usize(1..8),
+            ..Self::new(settings, crowds, DURATION)
+        }
+    }
+}
+
+fn settings(rng: &mut Rng) -> Value {
+    let mut settings = json!({
+        "ratePerMinute": pick(rng, &[0, 1, 2, 6, 60, 120, 300, 1200]),
+        "burst": pick(rng, &[None, None, Some(1), Some(50)]),
+        "maxActive": pick(rng, &[None, None, Some(1), Some(3), Some(40)]),
+        "sessionSeconds": pick(rng, &[5, 30, 300]),
+        "maxSessionSeconds": pick(rng, &[45, 3600]),
+        "turnSeconds": pick(rng, &[5, 20, 90]),
+        "lateSeconds": pick(rng, &[10, 60, 600]),
+        "poll": { "minMs": pick(rng, &[200, 1000, 3000]), "maxMs": pick(rng, &[4000, 20_000, 60_000]) },
+        "expectedCrowd": pick(rng, &[1000, 1000, 1000, 1000, 1000, 100_000, 100_000, 1_000_000]),
+    });
+    if rng.u8(..3) == 0 {
+        let mut times = [0; 3].map(|_| Timestamp(START + rng.u64(..2 * MINUTE)));
+        times.sort();
+        let order = pick(rng, &["fifo", "draw", "ranked"]);
+        let schedule = json!({ "preQueueAt": times[0], "drawAt": times[1], "opensAt": times[pick(rng, &[1, 2])], "order": order });
+        json_patch::merge(&mut settings, &schedule);
+        if order == "ranked" {
+            (settings["board"], settings["invites"]) =
+                (json!("club"), json!({ "secret": "s".repeat(32) }));
+        }
+    }
+    settings
+}
+
+fn crowds(rng: &mut Rng) -> Vec<Crowd> {
+    let habits = [
+        (Habit::Prompt, 500),
+        (Habit::Prompt, 50),
+        (Habit::Eager, 15),
+        (Habit::Drowsy, 100),
+        (Habit::Hidden, 50),
+        (Habit::Leaves(0, pick(rng, &[MINUTE, DURATION])), 400),
+        (Habit::Vanishes(0, DURATION), 20),
+        (Habit::Crawler, 500),
+        (Habit::Script, pick(rng, &[1_500, 1_500, 6_000])),
+    ];
+    // Most faults show in a small crowd, which is also quicker to play.
+    let scale = pick(rng, &[1, 4, 4, 15]);
+    let crowd = |(habit, most): (Habit, u32)| {
+        let size = if habit == Habit::Prompt || rng.bool() { rng.u32(1..=most / scale) } else { 0 };
+        let crowd = Crowd::new(size, habit, pick(rng, &[SECOND, 20 * SECOND, 4 * MINUTE]));
+        Crowd {
+            uses_page: matches!(habit, Habit::Vanishes(..) | Habit::Crawler) || rng.u8(..3) == 0,
+            stays: SECOND..=MINUTE,
+            check_out: rng.f64(),
+            are_members: rng.u8(..4) > 0,
+            ..crowd.delayed_by(rng.u64(..MINUTE))
+        }
+    };
+    habits.map(crowd).into()
+}
+
+/// Something that an operator does once, or that befalls the Room.
+fn action(rng: &mut Rng) -> Action {
+    match rng.u8(..22) {
+        0..2 => Action::Patch(json!({ "state": "paused" })),
+        2..6 => Action::Patch(json!({ "state": "open" })),
+        6..8 => Action::Patch(json!({ "ratePerMinute": pick(rng, &[0, 1, 30, 600, 3000]) })),
+        8..10 => {
+            Action::Patch(json!({ "maxActive": pick(rng, &[None, Some(1), Some(20), Some(200)]) }))
+        }
+        10..12 => Action::Patch(json!({ "poll": { "maxMs": pick(rng, &[4000, 60_000]) } })),
+        12..14 => Action::Admit(AdmitOrder::Count(rng.u32(..60))),
+        14..16 => available(rng),
+        16..19 => {
+            let actions = [
+                MemberAction::LookUp,
+                MemberAction::Block,
+                MemberAction::Block,
+                MemberAction::Unblock,
+            ];
+            Action::Manage(Number(rng.u32(1..30)), pick(rng, &actions))
+        }
+        19 => Action::Reset,
+        _ => Action::Crash {
+            down_for: pick(rng, &[0, SECOND, 10 * SECOND, 100 * SECOND]),
+            hangs: rng.bool(),
+        },
+    }
+}
+
+/// Something that a program does all through the sale: steering it, or watching it.
+fn routine(rng: &mut Rng) -> Vec<(Millis, Action)> {
+    let (kind, every) = (rng.u8(..4), pick(rng, &[3 * SECOND, 15 * SECOND, MINUTE]));
+    let usual_rate = pick(rng, &[1, 60, 600]);
+    let act = |at| {
+        let action = match kind {
+            0 => available(rng),
+            1 => {
+                Action::Patch(json!({ "ratePerMinute": rng.u32(usual_rate / 2..=2 * usual_rate) }))
+            }
+            2 => Action::Read,
+            _ => Action::Inspect(Number(rng.u32(..100))),
+        };
+        (at, action)
+    };
+    (0..DURATION).step_by(every as usize).map(act).collect()
+}
+
+/// An order that replaces the last. It may withdraw that, and may lapse.
+fn available(rng: &mut Rng) -> Action {
+    let most = pick(rng, &[0, 2, 30]);
+    let count = rng.u32(..=most);
+    Action::Admit(AdmitOrder::Available {
+        count,
+        ttl: pick(rng, &[None, Some(10 * SECOND), Some(30 * SECOND)]),
+    })
+}
+
+fn faults(rng: &mut Rng) -> Faults {
+    let mut sometimes = |share| if rng.u8(..3) == 0 { share } else { 0.0 };
+    Faults {
+        lost: sometimes(0.003),
+        duplicated: sometimes(0.05),
+        delayed: sometimes(0.005),
+        replies_lost: sometimes(0.05),
+        bad_alarms: sometimes(0.5),
+        skew: pick(rng, &[0, 50, 800]),
+    }
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
