@@ -181,7 +181,7 @@ paths:
       operationId: enter
       tags: [Visitors]
       summary: Collect a free slot
-      description: The gate redirects here. Clients have no need to call it.
+      description: The gate redirects here. A visitor who brings back its cookie joins, if they have no ticket yet. Clients have no need to call it.
       security: [{}, ticketCookie: []]
       responses:
         "302": { $ref: "#/components/responses/Onward" }
@@ -1300,7 +1300,7 @@ components:
     Stats:
       type: object
       required:
-        [joined, waiting, active, offered, admitted, missed, released, available, held, roomCalls, rowsWritten]
+        [joined, waiting, active, offered, admitted, missed, gaveUp, released, available, held, roomCalls, rowsWritten]
       properties:
         joined: { $ref: "#/components/schemas/Count" }
         waiting: { $ref: "#/components/schemas/Count" }
@@ -1308,6 +1308,7 @@ components:
         offered: { $ref: "#/components/schemas/Count" }
         admitted: { $ref: "#/components/schemas/Count" }
         missed: { $ref: "#/components/schemas/Count" }
+        gaveUp: { $ref: "#/components/schemas/Count" }
         released: { $ref: "#/components/schemas/Count" }
         available: { $ref: "#/components/schemas/Count" }
         held: { $ref: "#/components/schemas/Count" }
