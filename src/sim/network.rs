@@ -28,6 +28,8 @@ pub struct RelayNode {
     pub held: HeldConnections<Socket>,
     pub skew: Millis,
     pub wakes_at: Instant,
+    /// Until when a call that was lost or delayed may be holding up its rounds.
+    pub stuck_until: Instant,
     pub requests: u32,
 }
 
@@ -101,6 +103,7 @@ impl Network {
                 link: RoomLink::new(Tier::Relay),
                 skew: skew(),
                 wakes_at: Instant(0),
+                stuck_until: Instant(0),
                 requests: 0,
             })
             .collect();

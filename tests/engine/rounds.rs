@@ -5,6 +5,7 @@ use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND, Timestamp};
 use anteroom::engine::protocol::batch::{Batch, Op};
 use anteroom::engine::protocol::relay::Subscription;
 use anteroom::engine::relay::held_connection::{HeldConnection, News, ROUND};
+use anteroom::engine::relay::room_link::{RoomLink, Tier};
 use anteroom::engine::relay::rounds::{Connection, HeldConnections};
 use serde_json::json;
 
@@ -127,4 +128,16 @@ fn a_ticket_may_hold_8_connections_and_a_relay_5_000() {
         refusal((1..=5_000).collect()).unwrap(),
         "this event has too many connections; poll instead"
     );
+}
+
+#[test]
+fn a_relay_that_has_been_idle_asks_about_nobody_until_it_has_a_new_snapshot() {
+    let (mut sale, mut link) = (Sale::new(json!({})), RoomLink::<()>::new(Tier::Relay));
+    sale.join(1);
+    link.remember(sale.send([]).snapshot, START);
+    for (idle, asked) in [(SECOND, 1), (MINUTE, 0)] {
+        let known = link.recent_snapshot(START + idle);
+        let round = holding(&sale, [(1, Kind::Socket)]).begin_round(known.as_deref(), START + idle);
+        assert_eq!(round.unwrap().1.ops.len(), asked);
+    }
 }

@@ -96,6 +96,11 @@ impl<W> RoomLink<W> {
             .is_some_and(|it| it.version >= self.setup.version && !it.is_overtaken(age))
     }
 
+    /// The last snapshot, unless the call line may have moved far since. A relay chooses by it whom to ask about.
+    pub fn recent_snapshot(&self, now: Instant) -> Option<Rc<Snapshot>> {
+        self.snapshot.last().filter(|_| self.snapshot.age(now) <= MAX_SNAPSHOT_AGE).cloned()
+    }
+
     pub fn has_usable_snapshot(&self, now: Instant) -> bool {
         self.snapshot.age(now) <= self.tier.cache_policy().usable
     }

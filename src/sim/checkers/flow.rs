@@ -20,7 +20,9 @@ const SLACK: Millis = 20 * SECOND;
 pub struct IdleSlots {
     /// Until when each visitor who does not poll when told may be keeping a slot.
     may_hold_until: BTreeMap<Place, Instant>,
-    /// Until when anybody may be, wherever they stand.
+    /// When each of those was last heard.
+    heard_at: BTreeMap<Place, Instant>,
+    /// Until when anybody may be keeping one, wherever they stand.
     excused_until: Instant,
     idle: Millis,
     pub longest: Millis,
@@ -31,9 +33,8 @@ impl IdleSlots {
     /// Hears that the Room has heard from a visitor who may now fall silent. Returns whether it may
     /// have stopped counting on them before that.
     pub fn saw_unreliable(&mut self, place: Place, settings: &Settings, now: Instant) -> bool {
-        let before = self.may_hold_until.insert(place, now + turn(settings));
-        let was_heard_at = before.map(|until| until.earlier_by(turn(settings)));
-        was_heard_at.is_none_or(|at| now - at >= seconds(settings.turn_seconds))
+        self.may_hold_until.insert(place, now + turn(settings));
+        self.heard_at.insert(place, now).is_none_or(|at| now - at >= seconds(settings.turn_seconds))
     }
 
     /// A member who joins late can find that someone behind them has the slot.
@@ -51,6 +52,7 @@ impl IdleSlots {
 
     pub fn saw_start(&mut self, place: Place) {
         self.may_hold_until.remove(&place);
+        self.heard_at.remove(&place);
         self.idle = 0;
     }
 

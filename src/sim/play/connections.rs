@@ -7,7 +7,7 @@ use crate::engine::base::time::Instant;
 use crate::engine::protocol::batch::Reply;
 use crate::engine::protocol::relay::{RelaySetup, Subscription};
 use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::timing::RELAY_NAP;
+use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_NAP};
 use crate::engine::relay::held_connection::{HeldConnection, News};
 use crate::engine::relay::rounds::{ConnectionKey, Round};
 use crate::engine::standing::draft::Draft;
@@ -43,6 +43,9 @@ impl World<'_> {
         }
         relay.link.set_up(subscription.setup);
         relay.held.add(HeldConnection::new(subscription, now), Socket(visitor));
+        if self.now < relay.stuck_until {
+            self.excuse_visitor(visitor);
+        }
         self.visitor_mut(visitor).held_at = Some(index as u8);
         self.plan_giving_up(visitor);
         self.start_rounds(index);
@@ -67,8 +70,8 @@ impl World<'_> {
 
     pub(super) fn begin_round(&mut self, index: usize) {
         let (now, relay) = (self.relay_time(index), &mut self.network.relays[index]);
-        let known = relay.link.snapshot.last().map(Rc::as_ref);
-        if let Some((round, batch)) = relay.held.begin_round(known, now) {
+        let known = relay.link.recent_snapshot(now);
+        if let Some((round, batch)) = relay.held.begin_round(known.as_deref(), now) {
             self.ask_room(index, Asker::Connections(round), batch);
         }
     }
@@ -121,7 +124,9 @@ impl World<'_> {
         }
     }
 
+    /// Excuses those whom a relay holds, and those who connect before its unlucky round is over.
     pub(super) fn excuse_connections(&mut self, index: usize) {
+        self.network.relays[index].stuck_until = self.now + OBJECT_TIMEOUT;
         let visitors: Vec<_> =
             self.network.relays[index].held.connections().map(|it| it.0).collect();
         visitors.into_iter().for_each(|id| self.excuse_visitor(id));

@@ -83,7 +83,7 @@ impl Connections {
 
     /// Runs one round, and returns when the next is due, if there is to be one.
     async fn run_round(&self) -> Option<Instant> {
-        let known = self.upstream.last_snapshot();
+        let known = self.upstream.recent_snapshot();
         let (round, batch) = self.held.borrow_mut().begin_round(known.as_deref(), now())?;
         let snapshot = self.ask_and_tell(&round, batch).await.or_log("asking for held connections");
         if let Some(snapshot) = snapshot {

@@ -43,8 +43,8 @@ impl Upstream {
         self.room.link.borrow_mut().set_up(setup);
     }
 
-    pub fn last_snapshot(&self) -> Option<Rc<Snapshot>> {
-        self.room.link.borrow().snapshot.last().cloned()
+    pub fn recent_snapshot(&self) -> Option<Rc<Snapshot>> {
+        self.room.link.borrow().recent_snapshot(now())
     }
 
     /// Answers an edge's batch: from the last snapshot if that will do, and otherwise from the Room.
