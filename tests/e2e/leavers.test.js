@@ -18,7 +18,11 @@ async function steerPast(event, leavers, steer) {
     await steer(calls++);
     return (await crowd.at(-1).poll()).status === "ADMITTED";
   });
-  assert.partialDeepStrictEqual(await anteroom.stats(event), { admitted: 1, gaveUp: leavers });
+  // Their turns end a moment apart, and the Room looks at them when it hears from a visitor.
+  await eventually(async () => {
+    await crowd.at(-1).poll();
+    assert.partialDeepStrictEqual(await anteroom.stats(event), { admitted: 1, gaveUp: leavers });
+  });
   return crowd;
 }
 
