@@ -10,6 +10,7 @@ import { Fault } from "./fault.js";
 import { init } from "./init.js";
 import { STEP_NAMES, keys } from "./keys.js";
 import { apply, diff } from "./settings/commands.js";
+import { readEventFiles } from "./settings/files.js";
 import { stats } from "./stats.js";
 
 const FILES = "JSON files of settings, each named after its event (default: those in events/)";
@@ -58,14 +59,16 @@ program
   .command("diff")
   .description("show what apply would change; exits with 1 if anything")
   .argument("[files...]", FILES)
-  .action(async (files) => report(await diff(Api.fromEnvironment(), files)));
+  .action(async (paths) => report(await diff(Api.fromEnvironment(), readEventFiles(paths))));
 
 program
   .command("apply")
   .description("change what the files have changed since they were last applied")
   .argument("[files...]", FILES)
   .option("--overwrite", "where someone else has changed the same setting, let the file win")
-  .action(async (files, options) => report(await apply(Api.fromEnvironment(), files, options)));
+  .action(async (paths, options) =>
+    report(await apply(Api.fromEnvironment(), readEventFiles(paths), options)),
+  );
 
 program
   .command("stats")

@@ -34,13 +34,14 @@ export async function dev({ origin, port, state }) {
  * @param {Api} api
  */
 async function followFiles(api) {
-  const ids = new Set(readEventFiles([]).map(({ id }) => id));
+  const files = readEventFiles([]);
+  const ids = new Set(files.map(({ id }) => id));
   for (const { id, applied } of (await api.admin("GET", "/events")).json.events) {
     if (!applied || ids.has(id)) continue;
     await api.admin("DELETE", `/events/${id}`);
     console.log(`${id}: deleted, as its file has gone`);
   }
-  await apply(api, [], { overwrite: true });
+  await apply(api, files, { overwrite: true });
 }
 
 async function serveSample() {

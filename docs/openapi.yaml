@@ -1418,6 +1418,39 @@ paths:
         "403": { $ref: "#/components/responses/Problem" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /v1/admin/routes/check:
+    post:
+      operationId: checkRoutes
+      tags: [Operators]
+      summary: Whether some events' routes would overlap each other
+      description: It reads and changes no event. It takes at most 5,000 routes.
+      security: [admin: []]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [events]
+              properties:
+                events:
+                  type: array
+                  items:
+                    type: object
+                    required: [id, routes]
+                    properties:
+                      id: { $ref: "#/components/schemas/Id" }
+                      priority: { type: integer, default: 0 }
+                      routes: { type: array, items: { type: string } }
+            example: { events: [{ id: spring, routes: [/spring/*] }, { id: summer, routes: [/summer/*] }] }
+      responses:
+        "204": { description: No two of one priority overlap. }
+        "400": { $ref: "#/components/responses/Problem" }
+        "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
+        "409": { $ref: "#/components/responses/Problem" }
+        "413": { $ref: "#/components/responses/Problem" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
   /v1/admin/metrics:
     get:
       operationId: getMetrics

@@ -2,11 +2,11 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../fault.js";
-import { readEventFiles } from "./files.js";
 import { nameOf } from "./leaves.js";
 import { plan } from "./plan.js";
 
 /** @import { Api } from "../api.js" */
+/** @import { EventFile } from "./files.js" */
 /** @import { Change, Plan } from "./plan.js" */
 
 const MAX_TRIES = 5;
@@ -15,10 +15,10 @@ const HOW_TO_SETTLE = "Make the file agree, or let it win with --overwrite.";
 /**
  * Resolves to whether nothing would change.
  * @param {Api} api
- * @param {string[]} paths
+ * @param {EventFile[]} files
  */
-export async function diff(api, paths) {
-  const plans = await planAll(api, paths);
+export async function diff(api, files) {
+  const plans = await planAll(api, files);
   plans.forEach(print);
   return plans.every(({ changes }) => changes.length === 0);
 }
@@ -26,13 +26,13 @@ export async function diff(api, paths) {
 /**
  * Resolves to false if it has stopped at a conflict.
  * @param {Api} api
- * @param {string[]} paths
+ * @param {EventFile[]} files
  * @param {{overwrite?: boolean}} options
  */
-export async function apply(api, paths, { overwrite }) {
+export async function apply(api, files, { overwrite }) {
   const isBlocked = (/** @type {Plan} */ { changes }) =>
     !overwrite && changes.some((it) => it.isConflict);
-  const plans = await planAll(api, paths);
+  const plans = await planAll(api, files);
   if (plans.some(isBlocked)) {
     plans.filter(isBlocked).forEach(print);
     console.error(`Nothing was applied. ${HOW_TO_SETTLE}`);
@@ -79,13 +79,31 @@ async function carryOut(api, next, isBlocked) {
 
 /**
  * @param {Api} api
- * @param {string[]} paths
+ * @param {EventFile[]} files
  */
-async function planAll(api, paths) {
+async function planAll(api, files) {
   const plans = [];
-  for (const source of readEventFiles(paths))
-    plans.push(await about(source.file, plan(api, source)));
+  for (const source of files) plans.push(await about(source.file, plan(api, source)));
+  await tryOut(api, plans);
   return plans;
+}
+
+/**
+ * Throws if a change would be refused, beside what others have set or beside another file's.
+ * @param {Api} api
+ * @param {Plan[]} plans
+ */
+async function tryOut(api, plans) {
+  const events = [];
+  for (const { source, live, body } of plans) {
+    if (!body) continue;
+    const path = `/events/${source.id}?dryRun=true`;
+    const dryRun = api.admin(live ? "PATCH" : "PUT", path, { json: body });
+    const { id, priority, routes } = (await about(source.file, dryRun)).json;
+    if (!isDeepStrictEqual([priority, routes], [live?.priority, live?.routes]))
+      events.push({ id, priority, routes });
+  }
+  await api.admin("POST", "/routes/check", { json: { events } });
 }
 
 /** @type {<T>(file: string, work: Promise<T>) => Promise<T>} */

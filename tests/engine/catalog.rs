@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use anteroom::engine::base::ids::EventId;
 use anteroom::engine::base::problem::Code;
-use anteroom::engine::settings::catalog::{Catalog, MAX_EVENTS};
+use anteroom::engine::edge::admin_input::planned_routes;
+use anteroom::engine::settings::catalog::{Catalog, MAX_CHECKED, MAX_EVENTS, check_planned};
 use anteroom::engine::settings::change::Change;
 use anteroom::engine::settings::event::Event;
 use serde_json::{Value, json};
@@ -28,6 +29,21 @@ fn an_event_id_is_safe_in_a_path_a_cookie_name_and_a_ticket() {
     for text in ["", "-a", "A", "a.b", "a_b", "a/b", "é", &"a".repeat(64)] {
         assert!(text.parse::<EventId>().is_err(), "{text}");
     }
+}
+
+#[test]
+fn events_that_are_not_live_yet_are_kept_apart_too() {
+    let check = |events: Value| check_planned(&planned_routes(json!({ "events": events }))?);
+    let beside_a_sale =
+        |other: Value| check(json!([{ "id": "sale", "routes": ["/a/*", "/a/b"] }, other]));
+    assert!(beside_a_sale(json!({ "id": "vip", "routes": ["/b/*"] })).is_ok());
+    assert!(beside_a_sale(json!({ "id": "vip", "routes": ["/a/vip"], "priority": 1 })).is_ok());
+    let problem = beside_a_sale(json!({ "id": "vip", "routes": ["/A/vip"] })).unwrap_err();
+    assert_eq!(problem.code, Code::RoutesOverlap);
+
+    let many = |count| check(json!([{ "id": "sale", "routes": vec!["/a"; count] }]));
+    assert!(many(MAX_CHECKED).is_ok());
+    assert_eq!(many(MAX_CHECKED + 1).unwrap_err().code, Code::InvalidRequest);
 }
 
 #[test]

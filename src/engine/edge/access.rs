@@ -98,7 +98,9 @@ impl Access {
             | Member(MemberAction::LookUp) => Role::Reader,
             LookUpVisitor | IssuePass | Release | LookUpCode | RevokeCode => Role::Support,
             Put | Patch | Delete | Reset | Preview | Admit | Hold | Member(_) | TestDelivery
-            | RetryDelivery | AddCodes | ExportCodes | Sweep | LiftSweep => Role::Operator,
+            | RetryDelivery | AddCodes | ExportCodes | Sweep | LiftSweep | CheckRoutes => {
+                Role::Operator
+            }
             Tokens | CreateToken | RevokeToken => Role::Admin,
         };
         self.require(least, matches!(action, Stats | Admit | Release | Hold | Patch))?;

@@ -12,7 +12,7 @@ use crate::engine::base::time::{HOUR, Millis, seconds};
 use crate::engine::protocol::audit::{AuditQuery, MAX_PAGE};
 use crate::engine::protocol::history::MINUTES_KEPT;
 use crate::engine::protocol::room::AdmitOrder;
-use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::settings::catalog::{CatalogItem, PlannedRoutes};
 use crate::engine::settings::limits::{DURATION_SECONDS, MAX_COUNT, MAX_HOLD_SECONDS};
 use crate::engine::settings::precondition::Precondition;
 
@@ -124,6 +124,14 @@ pub fn network_to_sweep(body: Value) -> Result<Network, Problem> {
         network: String,
     }
     json::fields::<Body>(body, Code::InvalidRequest)?.network.parse()
+}
+
+pub fn planned_routes(body: Value) -> Result<Vec<PlannedRoutes>, Problem> {
+    #[derive(Deserialize)]
+    struct Body {
+        events: Vec<PlannedRoutes>,
+    }
+    Ok(json::fields::<Body>(body, Code::InvalidRequest)?.events)
 }
 
 /// A request for a pass.

@@ -17,7 +17,7 @@ use crate::engine::protocol::notifier::ToNotifier;
 use crate::engine::protocol::room::{MemberAction, MemberReport, Operation, Report, ToRoom};
 use crate::engine::protocol::sweeps::SweepAction;
 use crate::engine::protocol::visitor_story::VisitorStory;
-use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::settings::catalog::{CatalogItem, check_planned};
 use crate::engine::settings::change::Change;
 use crate::platform::log::OrLog;
 use crate::platform::rpc::call_notifier;
@@ -143,6 +143,10 @@ pub async fn serve(edge: &Edge, action: Admin, route: &Route<'_>) -> Result<Answ
         }
         Admin::Guard => {
             Ok(Answer::json(&guard_report(&*catalogs.latest().await?, edge.request(), now())?))
+        }
+        Admin::CheckRoutes => {
+            check_planned(&admin_input::planned_routes(edge.invocation.body().await?)?)?;
+            Ok(Answer::empty(204))
         }
         Admin::History => monitoring::history(edge, access, id).await,
         Admin::Report => monitoring::report(edge, id).await,

@@ -62,6 +62,31 @@ describe("apply", { concurrency: 2 }, () => {
     assert.equal((await live("both")).ratePerMinute, 900);
   });
 
+  test("touches no event if two files claim one route", async (t) => {
+    const files = (priority) => ({
+      spring: { ratePerMinute: 1, routes: ["/tour/*"] },
+      summer: { ratePerMinute: 1, routes: ["/tour/summer/*"], priority },
+    });
+    for (const command of ["diff", "apply"]) {
+      const cause = /summer: routes: \/tour\/summer\/\* overlaps \/tour\/\* of the event spring/;
+      assertEnds(await inCheckout(t, [command], files(0)), 2, cause);
+    }
+    assert.equal((await live("spring")).code, "unknown_event");
+    assertEnds(await inCheckout(t, ["apply"], files(1)), 0);
+  });
+
+  test("touches no event if a file does not fit with what someone else has set", async (t) => {
+    const files = (sessionSeconds) => ({
+      early: { ratePerMinute: 1, sessionSeconds },
+      late: { ratePerMinute: 1, sessionSeconds },
+    });
+    await inCheckout(t, ["apply"], files(300));
+    await anteroom.patch("late", { maxSessionSeconds: 400 });
+    for (const command of ["diff", "apply"])
+      assertEnds(await inCheckout(t, [command], files(500)), 2, /late.json: .*maxSessionSeconds/);
+    assert.equal((await live("early")).sessionSeconds, 300);
+  });
+
   test("takes over an event that was made by hand, and keeps what the file does not name", async (t) => {
     await anteroom.createEvent("manual", { ratePerMinute: 60, state: "paused" });
     assertEnds(await inCheckout(t, ["apply"], { manual: { ratePerMinute: 600 } }), 1, /CONFLICT/);
@@ -143,8 +168,10 @@ describe("apply", { concurrency: 2 }, () => {
     const files = (title, state) => ({ race: { ratePerMinute: 1, title, state } });
     await inCheckout(t, ["apply"], files("First", "open"));
     const ANTEROOM_URL = await startProxy(t, anteroom, {
-      before: ({ method }) =>
-        method === "PATCH" && inCheckout(t, ["apply"], files("Third", "paused")),
+      before: ({ method, url }) =>
+        method === "PATCH" &&
+        !url.includes("dryRun") &&
+        inCheckout(t, ["apply"], files("Third", "paused")),
     });
     const slower = await inCheckout(t, ["apply"], files("Second", "open"), { ANTEROOM_URL });
     assertEnds(slower, 1, /Stopped at race/);

@@ -38,6 +38,7 @@ const BODIES = {
   [`PATCH ${E}`]: { stock: 5 },
   [`POST ${E}/admit`]: { count: 1 },
   [`POST ${E}/sessions/{name}/hold`]: { seconds: 60 },
+  "POST /routes/check": { events: [] },
   [`PUT ${B}`]: {},
   [`PATCH ${B}`]: { top: 5 },
   [`POST ${B}/scores`]: { member: "member", add: 1 },

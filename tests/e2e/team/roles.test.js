@@ -53,6 +53,7 @@ const ROUTES = {
   "GET /stats": ["reader", has({ stats: { sale: { admitted: 1 } } })],
   "GET /audit": ["reader", says(/"webhook.url"/)],
   "GET /metrics": ["reader", says(/event="sale"/)],
+  "POST /routes/check": ["operator", isEmpty, { json: { events: [] } }],
   "GET /guard": ["reader", has({ event: null }), { query: "?url=/" }],
   [`GET ${E}`]: ["reader", has({ ratePerMinute: 6000 })],
   [`GET ${E}/stats`]: ["reader", has({ admitted: 1 })],

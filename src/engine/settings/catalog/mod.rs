@@ -5,11 +5,13 @@
 
 mod changes;
 mod item;
+mod overlap;
 mod planning;
 mod route_index;
 mod state;
 
 pub use self::changes::CatalogChanges;
 pub use self::item::CatalogItem;
+pub use self::overlap::{MAX_CHECKED, PlannedRoutes, check_planned};
 pub use self::planning::MAX_EVENTS;
 pub use self::state::{Catalog, Cover};

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::overlap::check_apart;
 use super::state::{Catalog, json_size};
 use crate::engine::base::draw::Seed;
 use crate::engine::base::ids::{BoardId, EventId, Generation, Version};
@@ -139,20 +140,8 @@ impl Catalog {
         let is_rival =
             |it: &&Rc<Event>| it.id != event.id && it.settings.priority == event.settings.priority;
         for other in self.events().filter(is_rival) {
-            for theirs in &other.settings.routes {
-                if let Some(ours) = event.settings.routes.iter().find(|ours| ours.overlaps(theirs))
-                {
-                    let rival = if own.is_none_or(|own| own.contains(&other.id)) {
-                        format!("{} of the event {}", theirs.as_str(), other.id)
-                    } else {
-                        "a route of another event".into()
-                    };
-                    return Err(Code::RoutesOverlap.because(format!(
-                        "routes: {} overlaps {rival}, which has the same priority",
-                        ours.as_str()
-                    )));
-                }
-            }
+            let rival = Some(&other.id).filter(|id| own.is_none_or(|own| own.contains(*id)));
+            check_apart(&event.settings.routes, &other.settings.routes, rival)?;
         }
         Ok(())
     }
