@@ -4,27 +4,44 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
-import { describe, test } from "node:test";
+import { after, describe, test } from "node:test";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { WebSocket, WebSocketServer } from "ws";
 import { assertProblem, open, startAnteroom, startOrigin, startSite } from "../support/index.js";
 
-const { anteroom, origin } = await startSite();
-await anteroom.createEvent("sale", { routes: ["/guarded/*"] });
-const { token } = await anteroom.visitor("sale").enter();
-const admitted = { "Anteroom-Token": token };
+const { anteroom: named, origin } = await startSite();
+// With no ORIGIN the Worker fetches the request's own URL, as on a zone's route. Here its host is the origin's.
+const routed = await startAnteroom();
+after(routed.stop);
+
+const WAYS = [];
+for (const [setUp, anteroom, site] of [
+  ["with ORIGIN", named, named.url],
+  ["on a route", routed, origin.url],
+]) {
+  await anteroom.createEvent("sale", { routes: ["/guarded/*"] });
+  await anteroom.createEvent("site", { routes: ["/quiet/*"], queueing: "atPeak" });
+  const { token } = await anteroom.visitor("sale").enter();
+  const way = { setUp, anteroom, site };
+  WAYS.push(
+    { ...way, path: "/guarded/a", token },
+    { ...way, path: "/quiet/a" },
+    { ...way, path: "/open/a" },
+  );
+}
 
 new WebSocketServer({ server: origin.server }).on("connection", (socket) => {
   socket.on("message", (message) => socket.send(`heard ${message}`));
 });
 
-for (const path of ["/guarded/a", "/open/a"]) {
+for (const { setUp, anteroom, site, path, token } of WAYS) {
+  const usual = { Host: new URL(site).host, ...(token && { "Anteroom-Token": token }) };
   const send = ({ headers, ...options } = {}) =>
-    anteroom.request(path, { ...options, headers: { ...admitted, ...headers } });
+    anteroom.request(path, { ...options, headers: { ...usual, ...headers } });
   const answer = (status, headers, body) =>
     origin.on(path, (_, response) => response.writeHead(status, headers).end(body));
 
-  describe(`through ${path}`, () => {
+  describe(`${setUp}, through ${path}`, () => {
     test("methods and bodies arrive unchanged", async () => {
       const body = randomBytes(1 << 20);
       origin.on(path, async (request, response) => response.end(await buffer(request)));
@@ -39,16 +56,19 @@ for (const path of ["/guarded/a", "/open/a"]) {
       }
     });
 
-    test("the origin gets the visitor's headers, and the true public host", async () => {
+    test("the origin gets the visitor's headers, and no token that the gate has not checked", async () => {
       answer(200);
       const headers = { authorization: "Basic eDp5", cookie: "cart=7", "x-custom": "a, b" };
-      await send({ headers: { ...headers, "X-Forwarded-Host": "other.example" } });
-
-      assert.partialDeepStrictEqual(origin.requests.at(-1).headers, {
-        ...headers,
-        "x-forwarded-host": new URL(anteroom.url).host,
-        "x-forwarded-proto": "http",
-      });
+      for (const forged of [
+        {},
+        { "Anteroom-Token": token ?? "forged" },
+        { Anteroom_Token: "forged" },
+      ]) {
+        await send({ headers: { ...headers, ...forged } });
+        const seen = origin.requests.at(-1).headers;
+        assert.partialDeepStrictEqual(seen, headers);
+        assert.deepEqual([seen["anteroom-token"], seen.anteroom_token], [token, undefined]);
+      }
     });
 
     test("statuses, headers and several cookies come back unchanged", async () => {
@@ -69,7 +89,7 @@ for (const path of ["/guarded/a", "/open/a"]) {
       for (const [given, expected] of [
         ["/next?a=%2B", "/next?a=%2B"],
         ["https://pay.example/start", "https://pay.example/start"],
-        [`${origin.url}/next?a=%2B`, `${anteroom.url}/next?a=%2B`],
+        [`${origin.url}/next?a=%2B`, `${site}/next?a=%2B`],
       ]) {
         answer(307, { Location: given });
         assert.partialDeepStrictEqual(await send(), {
@@ -117,10 +137,7 @@ for (const path of ["/guarded/a", "/open/a"]) {
     test("a response streams", { timeout: 30_000 }, async () => {
       const { promise: started, resolve } = Promise.withResolvers();
       origin.on(path, (_, response) => response.write("start", () => resolve(response)));
-      const [response] = await once(
-        open(anteroom.url, path, { headers: admitted }).end(),
-        "response",
-      );
+      const [response] = await once(open(anteroom.url, path, { headers: usual }).end(), "response");
       const chunks = response[Symbol.asyncIterator]();
 
       assert.equal(String((await chunks.next()).value), "start");
@@ -129,7 +146,7 @@ for (const path of ["/guarded/a", "/open/a"]) {
     });
 
     test("an upload streams", { timeout: 30_000 }, async () => {
-      const upload = open(anteroom.url, path, { method: "POST", headers: admitted });
+      const upload = open(anteroom.url, path, { method: "POST", headers: usual });
       origin.on(path, async (request, response) => {
         await once(request, "readable");
         upload.end(" end");
@@ -142,7 +159,7 @@ for (const path of ["/guarded/a", "/open/a"]) {
     });
 
     test("a WebSocket connects and carries messages both ways", { timeout: 30_000 }, async (t) => {
-      const socket = new WebSocket(anteroom.url + path, "chat", { headers: admitted });
+      const socket = new WebSocket(anteroom.url + path, "chat", { headers: usual });
       t.after(() => socket.terminate());
       await once(socket, "open");
       socket.send("hello");
@@ -152,6 +169,15 @@ for (const path of ["/guarded/a", "/open/a"]) {
     });
   });
 }
+
+test("with ORIGIN, the origin is told the true public host", async () => {
+  await named.request("/open/b", { headers: { "X-Forwarded-Host": "other.example" } });
+
+  assert.partialDeepStrictEqual(origin.requests.at(-1).headers, {
+    "x-forwarded-host": new URL(named.url).host,
+    "x-forwarded-proto": "http",
+  });
+});
 
 test("an origin that is down is a 502", async (t) => {
   const doomed = await startOrigin();

@@ -6,6 +6,7 @@ use super::request::Request;
 use super::{cookie_budget, markers};
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::urls::{bare_origin, host_name, is_within, split_site, web_url};
+use crate::engine::settings::catalog::Catalog;
 use crate::engine::settings::event::Event;
 
 /// The `ORIGIN` variable: a scheme and a host.
@@ -71,6 +72,22 @@ impl<'a> RequestChanges<'a> {
                 .zip(token)
                 .and_then(|(event, _)| markers::kept_referrer(request, event)),
         }
+    }
+
+    /// Which of the request's headers the origin is not to see: a token of the client's choosing, and secrets.
+    pub fn hidden<'b>(&self, request: &Request, catalog: &'b Catalog) -> Vec<&'b str> {
+        let own = [
+            self.token.is_none().then_some("anteroom-token"),
+            // CGI-style servers read this spelling as the same header.
+            Some("anteroom_token"),
+            request.has_proxy_secret().then_some("anteroom-proxy-secret"),
+        ];
+        let names = own.into_iter().flatten().chain(catalog.bypass_headers());
+        names.filter(|name| request.header(name).is_some()).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.token.is_none() && self.cookies.is_none() && self.referrer.is_none()
     }
 }
 

@@ -106,7 +106,7 @@ impl Request {
 
     /// With any port.
     pub fn host(&self) -> &str {
-        self.site().split_once("://").map_or("", |(_, host)| host)
+        self.site().rsplit_once('/').map_or("", |(_, host)| host)
     }
 
     pub fn is_https(&self) -> bool {

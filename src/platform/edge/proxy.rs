@@ -20,33 +20,31 @@ impl Origin {
         variable.as_deref().map(OriginAddress::new).transpose().map(Self)
     }
 
-    /// Starts the request to the origin.
+    /// Starts the request to the origin. It is copied only if something has to change.
     pub fn send(
         &self,
         Invocation { raw, request, context, .. }: &Invocation,
-        RequestChanges { token, cookies, referrer }: RequestChanges,
+        changes: RequestChanges,
         catalog: &Catalog,
     ) -> Result<Promise, JsValue> {
+        let hidden = changes.hidden(request, catalog);
+        if self.0.is_none() && changes.is_empty() && hidden.is_empty() {
+            return Ok(context.forward(raw));
+        }
+        let RequestChanges { token, cookies, referrer } = changes;
         let url = [
             self.0.as_ref().map_or(request.own_site(), OriginAddress::site),
             request.path_and_query(),
         ]
         .concat();
         let host = self.0.is_some().then(|| request.host());
-        let outgoing = streaming::copy_for_origin(
-            raw,
-            &url,
-            token,
-            host,
-            request.is_https(),
-            request.has_proxy_secret(),
-        )?;
+        let outgoing = streaming::copy_for_origin(raw, &url, token, host, request.is_https())?;
         for (name, value) in [("cookie", cookies), ("referer", referrer)] {
             if let Some(value) = value {
                 outgoing.headers().set(name, &value)?;
             }
         }
-        for name in catalog.bypass_headers() {
+        for name in hidden {
             outgoing.headers().delete(name)?;
         }
         Ok(context.forward(&outgoing))

@@ -6,20 +6,15 @@
  * Returns the request that is to go to the origin.
  * @param {Request} incoming
  * @param {string} url
- * @param {string | undefined} token The origin sees this, and never a value that the client sent.
+ * @param {string | undefined} token It replaces any that the client sent.
  * @param {string | undefined} host The public host, if `url` names another.
  * @param {boolean} isHttps
- * @param {boolean} hasProxySecret
  */
-export function copyForOrigin(incoming, url, token, host, isHttps, hasProxySecret) {
+export function copyForOrigin(incoming, url, token, host, isHttps) {
   // A copy of an incoming request keeps its body, and its refusal to follow redirects.
   const request = new Request(url, incoming);
   const { headers } = request;
   if (token) headers.set("anteroom-token", token);
-  else headers.delete("anteroom-token");
-  // CGI-style servers read this spelling as the same header.
-  headers.delete("anteroom_token");
-  if (hasProxySecret) headers.delete("anteroom-proxy-secret");
   if (host) {
     headers.set("x-forwarded-host", host);
     headers.set("x-forwarded-proto", isHttps ? "https" : "http");

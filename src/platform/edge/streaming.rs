@@ -13,7 +13,6 @@ extern "C" {
         token: Option<&str>,
         host: Option<&str>,
         is_https: bool,
-        has_proxy_secret: bool,
     ) -> Result<Request, JsValue>;
 
     #[wasm_bindgen(js_name = cookiesSetBy)]

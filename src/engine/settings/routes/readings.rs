@@ -136,8 +136,7 @@ impl<'a> Target<'a> {
 
 fn is_plain(path: &str) -> bool {
     !path.contains(['%', '\\', ';', ' '])
-        && !path.contains("//")
-        && !path.contains("./")
+        && !path.as_bytes().windows(2).any(|pair| matches!(pair, b"//" | b"./"))
         && !path.ends_with('.')
 }
 
