@@ -41,6 +41,11 @@ pub fn path_of(path_and_query: &str) -> &str {
     path_and_query.split(['?', '#']).next().unwrap_or_default()
 }
 
+/// Escapes a value for a query or a cookie.
+pub fn encode(value: &str) -> String {
+    form_urlencoded::byte_serialize(value.as_bytes()).collect()
+}
+
 /// A host without its port, final dot or capitals.
 pub fn host_name(host: &str) -> String {
     let name = host.rsplit_once(':').filter(|(_, port)| !port.contains(']'));

@@ -10,6 +10,7 @@ use crate::engine::base::ids::Claimant;
 use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::reference::Reference;
+use crate::engine::base::urls::encode;
 use crate::engine::codes::MAX_GENERATED;
 use crate::engine::protocol::codes::{AccessCode, CodeUse, ListedCode, ToCodeList};
 use crate::engine::settings::event::Event;
@@ -50,11 +51,7 @@ pub fn keep_typed_code(request: &Request, event: &Event, form: &str) -> String {
         .unwrap_or_default()
         .1;
     let typed: String = typed.chars().filter(|it| !it.is_whitespace()).take(MAX_TYPED).collect();
-    Marker::Code.set(
-        request,
-        event,
-        &form_urlencoded::byte_serialize(typed.as_bytes()).collect::<String>(),
-    )
+    Marker::Code.set(request, event, &encode(&typed))
 }
 
 /// The code in an operator's request. It is a secret, so it does not go in a URL.

@@ -3,7 +3,9 @@
 use super::api::{ROOT, V1};
 use super::request::Request;
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::urls::{bare_origin, host_name, is_within, local_location, web_url};
+use crate::engine::base::urls::{
+    bare_origin, encode, host_name, is_within, local_location, web_url,
+};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::site::AllowedOrigin;
 
@@ -81,8 +83,4 @@ pub fn nearby_return(request: &Request) -> Option<String> {
     let own = host_name(request.host());
     let parent = own.split_once('.').map(|(_, parent)| parent).filter(|it| it.contains('.'));
     is_within(url.host_str()?, parent.unwrap_or(&own)).then(|| url.into())
-}
-
-fn encode(value: &str) -> String {
-    form_urlencoded::byte_serialize(value.as_bytes()).collect()
 }

@@ -8,7 +8,7 @@ use super::request::Request;
 use super::requester::Requester;
 use crate::engine::base::ids::{Claimant, EventId};
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::urls::{host_name, is_within, web_url};
+use crate::engine::base::urls::{encode, host_name, is_within, web_url};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::site::SameSite;
 
@@ -85,7 +85,6 @@ pub fn claimant(request: &Request, event: &Event) -> Option<Claimant> {
 /// would name the waiting page instead.
 pub fn keep_referrer(request: &Request, event: &Event) -> Option<String> {
     let url = web_url(&request.header("referer").filter(|it| !request.is_own_url(it))?)?;
-    let encode = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
     let value = [url.as_str(), &url.origin().ascii_serialization()]
         .into_iter()
         .map(encode)

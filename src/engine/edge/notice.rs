@@ -126,19 +126,20 @@ impl NoticePage {
             "down" | "busy" if !request.is_form() => Some(rng.u32(10..=30)),
             _ => None,
         };
+        let cause = if let Self::Problem(it) = self { Some(it.detail.clone()) } else { None };
         let context = context! {
-                    name,
-                    lang => language.tag(),
-                    t => Serde(theme.strings(page, language)),
-                    title => event.and_then(|event| event.settings.title.clone()),
-                    logoUrl => page.logo_url.clone(),
-                    imageUrl => page.logo_url.as_ref().map(|url| request.absolute(url)),
-                    themeCss => theme::css(page),
-                    cause => if let Self::Problem(problem) = self { Some(problem.detail.clone()) } else { None },
-                    links => Serde(self.links(request, event)),
-        hasButton => matches!(self, Self::Pass | Self::Move),
-                    refreshSeconds => refresh_seconds,
-                };
+            name,
+            cause,
+            lang => language.tag(),
+            t => Serde(theme.strings(page, language)),
+            title => event.and_then(|event| event.settings.title.clone()),
+            logoUrl => page.logo_url.clone(),
+            imageUrl => page.logo_url.as_ref().map(|url| request.absolute(url)),
+            themeCss => theme::css(page),
+            links => Serde(self.links(request, event)),
+            hasButton => matches!(self, Self::Pass | Self::Move),
+            refreshSeconds => refresh_seconds,
+        };
         Ok(RenderedPage {
             html: theme.render_built_in(NOTICE, &context)?,
             policy: Policy::built_in(page).header(request.host()),

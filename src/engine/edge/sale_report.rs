@@ -58,7 +58,7 @@ impl SaleReport {
             "origin": {
                 "responses": origin.total(),
                 "errors": origin.errors(),
-                "meanMs": origin.latency.total.checked_div(origin.total()),
+                "meanMs": origin.mean_time(),
                 "slowedMinutes": slowed_minutes,
                 "lowestRatePerMinute": lowest_rate,
             },

@@ -100,7 +100,7 @@ impl Minute {
             json!(self.changes),
             json!(self.origin.total()),
             json!(self.origin.errors()),
-            json!(self.origin.latency.total.checked_div(self.origin.total())),
+            json!(self.origin.mean_time()),
             json!(self.paced_rate),
             json!(self.browsing),
         ]

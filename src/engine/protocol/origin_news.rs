@@ -41,6 +41,10 @@ impl OriginCounts {
         self.latency.add(latency);
     }
 
+    pub fn mean_time(&self) -> Option<Millis> {
+        self.latency.total.checked_div(self.total())
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.by_class.iter_mut().zip(other.by_class).for_each(|(count, more)| *count += more);
         self.latency.absorb(&other.latency);

@@ -127,6 +127,11 @@ impl Room {
         self.event.settings.phase(self.clock.now())
     }
 
+    /// Whether pacing holds the rate down.
+    pub fn is_slowed(&self) -> bool {
+        self.pacer.slowed.is_some()
+    }
+
     pub fn stats(&self) -> Stats {
         let (admissions, counts) = (self.door.admissions(), self.door.counts());
         let (joined, waiting) = (self.joined(), self.waiting());

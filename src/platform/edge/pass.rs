@@ -62,6 +62,7 @@ impl Pass {
 
     /// The same where no token is needed, so that the Room is never waited for.
     pub async fn at_hand(edge: &Edge, event: &Rc<Event>) -> Option<Self> {
+        // Most have none, and are spared the future and the problem that would say so.
         edge.request().offered(Credential::Token, &event.id).values.first()?;
         let (token, in_cookie) = Box::pin(queue::token(edge, event)).await.ok()?;
         let snapshot = edge.room(event).snapshot_at_hand().await;

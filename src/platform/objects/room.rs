@@ -140,7 +140,7 @@ impl RoomObject {
             self.nudge_notifier()?;
         }
         let reply = self.store.run(|room, table, now| room.handle(batch, table, now)).await?;
-        if self.store.peek(|room| room.stats().slowed_since)?.flatten().is_some() {
+        if self.store.peek(|room| room.is_slowed())? == Some(true) {
             self.nudge_notifier()?;
         }
         Ok(reply)
