@@ -57,9 +57,11 @@ export async function getTicket({ url }) {
 /**
  * Joins by loading a guarded page. `fetch` would not send a browser's `Sec-Fetch-Mode`.
  * @param {{url: string}} server
+ * @param {Record<string, string>} [moreHeaders]
  */
-export async function loadPage({ url }) {
-  const [response] = await once(get(url + PAGE_PATH, { headers: BROWSER_HEADERS }), "response");
+export async function loadPage({ url }, moreHeaders) {
+  const headers = { ...BROWSER_HEADERS, ...moreHeaders };
+  const [response] = await once(get(url + PAGE_PATH, { headers }), "response");
   const [html, cookie] = [await text(response), response.headers["set-cookie"]?.[0].split(";")[0]];
   if (!cookie?.startsWith("anteroom_")) throw new Error(`no cookie: ${response.statusCode}`);
   return { html, cookie };

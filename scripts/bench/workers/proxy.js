@@ -3,9 +3,10 @@
 export default {
   /**
    * @param {Request} request
-   * @param {{ORIGIN: string}} env
+   * @param {{ORIGIN?: string}} env
    */
   fetch(request, env) {
+    if (!env.ORIGIN) return fetch(request);
     const { pathname, search } = new URL(request.url);
     return fetch(env.ORIGIN + pathname + search, request);
   },
