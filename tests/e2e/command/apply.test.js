@@ -76,15 +76,15 @@ describe("apply", { concurrency: 2 }, () => {
   });
 
   test("touches no event if a file does not fit with what someone else has set", async (t) => {
-    const files = (sessionSeconds) => ({
-      early: { ratePerMinute: 1, sessionSeconds },
-      late: { ratePerMinute: 1, sessionSeconds },
-    });
-    await inCheckout(t, ["apply"], files(300));
-    await anteroom.patch("late", { maxSessionSeconds: 400 });
+    const files = (year) => {
+      const settings = { ratePerMinute: 1, opensAt: `${year}-01-01T00:00:00Z` };
+      return { early: settings, late: settings };
+    };
+    await inCheckout(t, ["apply"], files(2091));
+    await anteroom.patch("late", { closesAt: "2092-01-01T00:00:00Z" });
     for (const command of ["diff", "apply"])
-      assertEnds(await inCheckout(t, [command], files(500)), 2, /late.json: .*maxSessionSeconds/);
-    assert.equal((await live("early")).sessionSeconds, 300);
+      assertEnds(await inCheckout(t, [command], files(2093)), 2, /late.json: .*closesAt/);
+    assert.match((await live("early")).opensAt, /^2091/);
   });
 
   test("takes over an event that was made by hand, and keeps what the file does not name", async (t) => {
