@@ -56,11 +56,11 @@ export async function apply(api, files, { overwrite }) {
  */
 async function carryOut(api, next, isBlocked) {
   for (let tries = 1; next.body && !isBlocked(next); tries++) {
-    const { source, live, tag, body } = next;
+    const { source, live, tag } = next;
     /** @type {Record<string, string>} */
     const headers = tag ? { "If-Match": tag } : { "If-None-Match": "*" };
     try {
-      await api.admin(live ? "PATCH" : "PUT", `/events/${source.id}`, { json: body, headers });
+      await send(api, next, { headers });
       break;
     } catch (error) {
       if (!(error instanceof Fault && error.code === "precondition_failed") || tries === MAX_TRIES)
@@ -95,15 +95,23 @@ async function planAll(api, files) {
  */
 async function tryOut(api, plans) {
   const events = [];
-  for (const { source, live, body } of plans) {
-    if (!body) continue;
-    const path = `/events/${source.id}?dryRun=true`;
-    const dryRun = api.admin(live ? "PATCH" : "PUT", path, { json: body });
+  for (const next of plans.filter(({ body }) => body)) {
+    const { source, live } = next;
+    const dryRun = send(api, next, { query: "?dryRun=true" });
     const { id, priority, routes } = (await about(source.file, dryRun)).json;
     if (!isDeepStrictEqual([priority, routes], [live?.priority, live?.routes]))
       events.push({ id, priority, routes });
   }
   await api.admin("POST", "/routes/check", { json: { events } });
+}
+
+/**
+ * @param {Api} api
+ * @param {Plan} plan
+ * @param {{query?: string, headers?: Record<string, string>}} options
+ */
+function send(api, { source, live, body }, { query = "", headers }) {
+  return api.admin(live ? "PATCH" : "PUT", `/events/${source.id}${query}`, { json: body, headers });
 }
 
 /** @type {<T>(file: string, work: Promise<T>) => Promise<T>} */
