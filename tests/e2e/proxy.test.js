@@ -171,12 +171,17 @@ for (const { setUp, anteroom, site, path, token } of WAYS) {
 }
 
 test("with ORIGIN, the origin is told the true public host", async () => {
-  await named.request("/open/b", { headers: { "X-Forwarded-Host": "other.example" } });
+  for (const { path, token } of WAYS.filter(({ anteroom }) => anteroom === named)) {
+    origin.on(path, (_, response) => response.end());
+    const admitted = token && { "Anteroom-Token": token };
+    const headers = { ...admitted, "X-Forwarded-Host": "other.example" };
+    assert.equal((await named.request(path, { headers })).status, 200);
 
-  assert.partialDeepStrictEqual(origin.requests.at(-1).headers, {
-    "x-forwarded-host": new URL(named.url).host,
-    "x-forwarded-proto": "http",
-  });
+    assert.partialDeepStrictEqual(origin.requests.at(-1).headers, {
+      "x-forwarded-host": new URL(named.url).host,
+      "x-forwarded-proto": "http",
+    });
+  }
 });
 
 test("an origin that is down is a 502", async (t) => {
