@@ -7,7 +7,7 @@ cache=${ANTEROOM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/anteroom}
 wasm_target=wasm32-unknown-unknown
 conda_rust=1.96.0
 conda_node=24
-last_release=4d9e927
+last_release=355f63e
 
 # The conda folder exists only where PATH fell short. It goes first, or cargo would pick up the
 # clippy and rustfmt of another toolchain.

@@ -75,7 +75,10 @@ for (const release of RELEASES) {
       const site = await open(t);
       const { events } = (await site.anteroom.admin("GET", "/events")).json;
       const ids = events.map(({ id }) => id).sort();
-      assert.deepEqual(ids, ["branded", "club", "draw", "encore", "final", "sale", "unconfirmed"]);
+      const recorded = Object.keys(site.answers).map(
+        (it) => it.match(/^\/admin\/events\/(\w+)$/)?.[1],
+      );
+      assert.deepEqual(ids, recorded.filter(Boolean).sort());
       for (const id of ids) await assertAnswerKept(site, `/events/${id}`);
 
       const counts = ["joined", "admitted", "released", "waiting", "active", "offered", "missed"];
@@ -84,7 +87,7 @@ for (const release of RELEASES) {
           await site.anteroom.stats(id),
           site.answers[`/admin/events/${id}/stats`],
         ];
-        for (const name of [...counts, "available", "ranked"]) {
+        for (const name of [...counts, "available", "ranked", "browsing"]) {
           assert.equal(stats[name], before[name], `${name} of ${id}`);
         }
       }

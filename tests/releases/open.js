@@ -10,10 +10,13 @@ import { startShifted } from "./shifted.js";
 export const RELEASES = globSync("*/sale.json", { cwd: import.meta.dirname }).map(dirname);
 if (RELEASES.length === 0) throw new Error("No release has been recorded.");
 
+export const recordOf = (name) =>
+  JSON.parse(readFileSync(join(import.meta.dirname, name, "sale.json")));
+
 /** A copy for the test `t` alone, whose clock starts `afterSeconds` after the release stopped. */
 export async function openRelease(t, name, { afterSeconds = 5 } = {}) {
   const folder = join(import.meta.dirname, name);
-  const { stoppedAt, answers, visitors } = JSON.parse(readFileSync(join(folder, "sale.json")));
+  const { stoppedAt, answers, visitors, issued } = recordOf(name);
   const site = await startShifted(t, {
     worker: wrappedWorker("shifted-worker.js"),
     at: Date.parse(stoppedAt) + afterSeconds * 1000,
@@ -23,7 +26,7 @@ export async function openRelease(t, name, { afterSeconds = 5 } = {}) {
   /** A visitor with the release's cookies. `before` is what the release last told them. */
   function revive(event, before) {
     const visitor = site.anteroom.visitor(event);
-    for (const cookie of before.cookies.split("; ")) {
+    for (const cookie of before.cookies.split("; ").filter(Boolean)) {
       visitor.jar.setCookieSync(`${cookie}; Path=/`, visitor.url);
     }
     const cookie = (kind) => before.cookies.match(`anteroom_${kind}_${event}=([^;]+)`)?.[1];
@@ -35,6 +38,8 @@ export async function openRelease(t, name, { afterSeconds = 5 } = {}) {
     ...site,
     /** What the release answered, by path. */
     answers,
+    /** Its links, named tokens and audit entries. */
+    issued,
     /** An event's visitors by name, in order of joining. */
     cast: (event) =>
       Object.fromEntries(

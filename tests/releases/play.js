@@ -1,20 +1,13 @@
 // The first half of a sale, which the recorder plays. The upgrade tests play the second.
-//
-// No event has a rate, so nobody gets in but by `admit`. What is under way at the end lasts an hour.
 
 import assert from "node:assert/strict";
 import { API, HOUR, createBoard, eventually, hold, sleep } from "../support/index.js";
 import { untilAdmitted } from "../support/sale.js";
+import { LASTING } from "./lasting.js";
+import { playControls } from "./play-controls.js";
 import { WEBHOOK_SECRET, fakeSecret } from "./secrets.js";
 import { WEBHOOK_URL } from "./shifted.js";
 
-const LASTING = {
-  ratePerMinute: 0,
-  sessionSeconds: HOUR,
-  maxSessionSeconds: 2 * HOUR,
-  turnSeconds: HOUR,
-  lateSeconds: HOUR,
-};
 const INVITES = { secret: fakeSecret("invites") };
 
 /** More than twice the smallest front, so that the last of them has not been called. */
@@ -31,11 +24,14 @@ export function refuseCalls({ type }, response) {
   if (type === "visitor.called") response.writeHead(503, { "Retry-After": "10" });
 }
 
-/** Returns what visitors hold, the `answers` to reads by their paths, and the browser's files. */
+/** Returns what visitors hold, what else was `issued`, the `answers` to reads by their paths, and the browser's files. */
 export async function playSale(t, site) {
   const { anteroom, now } = site;
   const stage = { ...site, t, inSeconds: (seconds) => new Date(+now() + seconds * 1000) };
+  const controls = await playControls(stage);
+  while (now().getUTCMinutes() < 59) await sleep(500);
   const cast = {
+    ...controls.cast,
     sale: await playQueue(stage),
     draw: await playDraw(stage),
     final: await playRanks(stage),
@@ -44,11 +40,12 @@ export async function playSale(t, site) {
     unconfirmed: await playWaiter(stage),
   };
   await endQueue(stage, cast.sale);
+  await controls.finish();
 
   const served = { "waiting.html": (await cast.sale.next.navigate("/tickets/a")).body };
   for (const file of SCRIPTS) served[file] = (await anteroom.request(`/_anteroom/${file}`)).body;
   const visitors = mapValues(cast, (event) => mapValues(event, belongings));
-  const answers = await readAnswers(anteroom, Object.keys(cast));
+  const answers = await readAnswers(anteroom, Object.keys(cast), controls.reads);
 
   // Last of all, a change that the Directory has stored and the Room has not heard of.
   await anteroom.request("/_cut-off-rooms");
@@ -57,7 +54,7 @@ export async function playSale(t, site) {
   assert.equal(change.status, 202);
   answers["/admin/events/unconfirmed"] = change.json;
 
-  return { visitors, answers, served };
+  return { visitors, issued: controls.issued, answers, served };
 }
 
 /** A queue whose first four have had sessions. */
@@ -75,7 +72,7 @@ async function playQueue({ t, anteroom }) {
   ];
   const queue = await anteroom.queue("sale", names.length);
   const cast = Object.fromEntries(names.map((name, index) => [name, queue[index]]));
-  await pollAll(queue.filter((visitor) => visitor !== cast.noShow));
+  await pollAll(queue.filter((visitor) => ![cast.noShow, cast.missedTurn].includes(visitor)));
   for (const name of ["noShow", "next", "farBack"]) {
     const json = { contact: `${name}@example.com` };
     assert.equal((await cast[name].call("POST", "notify", { json })).status, 204);
@@ -114,6 +111,7 @@ async function endQueue({ anteroom, now, webhooks }, cast) {
   while (now().getUTCMinutes() === 59) await Promise.all([pollAll(waiting), sleep(500)]);
 
   await anteroom.patch("sale", { turnSeconds: 5 });
+  await cast.missedTurn.poll();
   await anteroom.admit("sale", { count: 1 });
   await pollUntil({ missed: 1, offered: 1 });
   await anteroom.patch("sale", { turnSeconds: HOUR });
@@ -248,9 +246,10 @@ async function playWaiter({ anteroom }) {
   return { waiter };
 }
 
-async function readAnswers(anteroom, events) {
+async function readAnswers(anteroom, events, others) {
   const paths = [
-    ...[...events, "encore"].flatMap((id) => [`/events/${id}`, `/events/${id}/stats`]),
+    ...others,
+    ...[...events, "encore", "tour"].flatMap((id) => [`/events/${id}`, `/events/${id}/stats`]),
     ...["ada", "bo", "cy", "di", "eve", "fay"].map((sub) => `/events/final/subjects/${sub}`),
     ...["done", "inside", "blocked", "waiter"].map((sub) => `/events/club/subjects/${sub}`),
     ...["/events/sale/history", "/events/sale/deliveries", "/boards/league"],
@@ -266,7 +265,7 @@ async function readAnswers(anteroom, events) {
 }
 
 /** A visitor's cookies, and the lasting part of the last standing that they saw. */
-function belongings({ jar, url, standing, token }) {
+function belongings({ jar, url, standing = {}, token }) {
   const { status, reason, position, number, place, afterDraw, ranked, revision } = standing;
   const cookies = jar.getCookieStringSync(url);
   return {

@@ -10,8 +10,8 @@ import { saveObjects } from "../support/stored-objects.js";
 import { playSale, refuseCalls } from "./play.js";
 import { startShifted } from "./shifted.js";
 
-/** Long ago, so that a test that leans on today's date fails at once. A minute is about to end. */
-const START = Date.parse("2021-03-01T09:59:30Z");
+/** Long ago, so that a test that leans on today's date fails at once. The main queue starts in minute 59. */
+const START = Date.parse("2021-03-01T09:58:30Z");
 
 const WRAPPERS = ["tests/releases/recording-worker.js", "tests/support/shifted-worker.js"];
 
@@ -29,7 +29,7 @@ try {
     at: START,
     answerWebhook: refuseCalls,
   });
-  const { visitors, answers, served } = await playSale(t, site);
+  const { served, ...sale } = await playSale(t, site);
   await site.anteroom.kill();
   const stoppedAt = site.now();
 
@@ -37,7 +37,7 @@ try {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(join(folder, "served"), { recursive: true });
   saveObjects(site.anteroom.state, join(folder, "objects"), site.shiftMs);
-  const json = JSON.stringify({ stoppedAt, answers, visitors });
+  const json = JSON.stringify({ stoppedAt, ...sale });
   writeFileSync(join(folder, "sale.json"), await format(json, { parser: "json", printWidth: 120 }));
   for (const [file, body] of Object.entries(served)) {
     writeFileSync(join(folder, "served", file), body);

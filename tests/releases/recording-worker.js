@@ -1,33 +1,43 @@
-// The entry module for a recording: a build at another date, whose Rooms can be cut off.
+// The entry module for a recording: a build at another date, whose Rooms and audit log can be cut off.
 
 import edge, * as shifted from "../support/shifted-worker.js";
 
 export * from "../support/shifted-worker.js";
 
-/** Locally, the edge and all objects share one isolate, and so this. */
-let isCutOff = false;
+/** The paths that have been asked for. Locally, the edge and all objects share one isolate, and so this. */
+const cuts = new Set();
 
-export class Room {
-  #room;
+/** A class of object that fails the calls for which `isCutOff` says so. */
+function cutOff(ObjectClass, isCutOff) {
+  return class {
+    #object;
 
-  constructor(state, env) {
-    this.#room = new shifted.Room(state, env);
-  }
+    constructor(state, env) {
+      this.#object = new ObjectClass(state, env);
+    }
 
-  fetch(request) {
-    if (isCutOff) throw new Error("injected fault");
-    return this.#room.fetch(request);
-  }
+    async fetch(request) {
+      if (await isCutOff(request)) throw new Error("injected fault");
+      return this.#object.fetch(request);
+    }
 
-  alarm() {
-    return this.#room.alarm();
-  }
+    alarm() {
+      return this.#object.alarm();
+    }
+  };
 }
+
+export const Room = cutOff(shifted.Room, () => cuts.has("/_cut-off-rooms"));
+export const Directory = cutOff(
+  shifted.Directory,
+  async (request) => cuts.has("/_cut-off-audit") && "record" in (await request.clone().json()),
+);
 
 export default {
   fetch(request, env, context) {
-    if (!request.url.endsWith("/_cut-off-rooms")) return edge.fetch(request, env, context);
-    isCutOff = true;
+    const { pathname } = new URL(request.url);
+    if (!pathname.startsWith("/_cut-off-")) return edge.fetch(request, env, context);
+    cuts.add(pathname);
     return new Response();
   },
 };
