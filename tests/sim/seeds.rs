@@ -1,4 +1,5 @@
-//! Random sales in which everything goes wrong. `SEEDS=50000` plays more, and `SEED=n` plays one.
+//! Random sales in which everything goes wrong. `SEEDS=50000` plays more, and `SEED=n` says where to start.
+//! Without `SEEDS`, it plays that one alone.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -53,11 +54,12 @@ fn faults_of(
 
 #[test]
 fn every_random_sale_keeps_every_promise() {
-    let seeds = variable("SEED").map_or(0..variable("SEEDS").unwrap_or(600), |seed| seed..seed + 1);
-    if let Some(seed) = variable("SEED") {
-        println!("{:?}", Scenario::random(seed));
+    let first = variable("SEED").unwrap_or(0);
+    let count = variable("SEEDS").unwrap_or(if variable("SEED").is_some() { 1 } else { 600 });
+    if count == 1 {
+        println!("{:?}", Scenario::random(first));
     }
-    let faults = faults_of(seeds.collect(), fault_of, STUCK_AFTER);
+    let faults = faults_of((first..first + count).collect(), fault_of, STUCK_AFTER);
     assert!(faults.is_empty(), "replay one with SEED=n:\n{}", faults.join("\n"));
 }
 

@@ -19,6 +19,8 @@ pub struct Moment {
     pub usual_rate: f64,
     /// Visitors who came in while an `atPeak` event had no queue.
     pub browsing: u32,
+    /// Slots that are being kept for visitors whom later places have gone in ahead of.
+    pub kept_slots: u32,
 }
 
 impl Moment {
@@ -26,11 +28,12 @@ impl Moment {
         &self.event.settings
     }
 
-    /// `burst`, lowered in step with the rate.
+    /// `burst`, lowered in step with the rate. Kept slots are part of what the rate has built up, so it never
+    /// falls below those.
     pub fn burst(&self) -> u32 {
         let (burst, ceiling) = (self.settings().burst(), self.settings().rate_per_minute);
         let lowered = (u64::from(burst) * u64::from(self.rate)).checked_div(ceiling.into());
-        lowered.map_or(burst, |it| (it as u32).max(2).min(burst))
+        lowered.map_or(burst, |it| (it as u32).max(2).max(self.kept_slots).min(burst))
     }
 
     pub fn phase(&self) -> Phase {

@@ -231,6 +231,7 @@ impl Room {
             rate,
             usual_rate,
             browsing: self.peak.browsing(),
+            kept_slots: self.queue.leapfrogged(&self.claimed_ranks),
             event: self.event.clone(),
             now: self.clock.now(),
             turn_time: self.clock.turn_time(),

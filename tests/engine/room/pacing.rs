@@ -112,3 +112,15 @@ fn operators_hear_once_of_a_slowing_and_once_of_its_end() {
     assert_eq!(webhooks.pass(5 * SECOND), ["event.slowed"]);
     assert_eq!(webhooks.pass(5 * MINUTE), ["event.recovered"]);
 }
+
+#[test]
+fn a_slot_that_is_kept_for_a_sleeper_outlasts_a_cut_in_the_rate() {
+    let mut sale =
+        Sale::new(json!({ "ratePerMinute": 600, "pacing": {}, "poll": { "minMs": 20_000 } }));
+    sale.join(10);
+    assert_eq!(sale.poll_all([10]), [10]);
+
+    browse(&mut sale, 10 * SECOND, 0, |_| Some((503, 50)));
+    assert_eq!(rate(&mut sale), 6);
+    assert_eq!(sale.poll_all(1..=9), Vec::from_iter(1..=9));
+}
