@@ -6,7 +6,6 @@ import Entrypoint, * as wasm from "#wasm";
 // This import is left as it is, and so names the file beside build/index.js.
 import sandbox from "./sandbox.wasm";
 import { Context } from "./edge/context.js";
-import * as forms from "./edge/forms.js";
 import { PassedOn, passOn } from "./edge/pass-on.js";
 import * as sharedCache from "./edge/shared-cache.js";
 import { answerWithoutWasm } from "./edge/stand-in.js";
@@ -24,7 +23,7 @@ Object.assign(globalThis, {
   anteroomFile: files.get.bind(files),
   anteroomRunTemplate: templateRunner(sandbox),
   anteroomSharedCache: sharedCache,
-  anteroomStreaming: { ...streaming, ...forms, passOn },
+  anteroomStreaming: { ...streaming, passOn },
 });
 
 // Stored data belongs to these names, so they never change.

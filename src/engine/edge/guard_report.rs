@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::guards::{Guards, exemption};
+use super::guards::{Guards, exemption, without_parameters};
 use super::request::{RawRequest, Request};
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Instant, Timestamp};
@@ -25,7 +25,8 @@ pub fn guard_report(catalog: &Catalog, asked: &Request, now: Instant) -> Result<
     let request = &Request::new(PlainRequest { method, url: url.clone() });
 
     let Guards { current, finished } = Guards::of(catalog, request, time.0)?;
-    let target = Target::new(request.host(), request.path_and_query());
+    let target =
+        Target::with_body(request.host(), request.path_and_query(), without_parameters(request));
     let describe = |Cover { event, pattern, .. }: Cover| {
         let verdict = match target.as_ref().and_then(|it| exemption(event, it, request, time.0)) {
             Some(exemption) => json!(exemption),

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::request::Request;
+use super::requester::Requester;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::secret::SecretDigest;
 use crate::engine::base::time::{Instant, Timestamp, seconds};
 use crate::engine::settings::catalog::{Catalog, Cover};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::limits::MAX_HOLD_SECONDS;
-use crate::engine::settings::routes::Target;
+use crate::engine::settings::routes::{Posted, Target};
 use crate::engine::settings::state::State;
 
 /// The events whose tokens open a request's route.
@@ -39,8 +40,29 @@ pub enum Exemption {
 }
 
 impl Guards {
+    /// By the request's URL and headers. See [`Self::may_depend_on_body`].
     pub fn of(catalog: &Catalog, request: &Request, now: Instant) -> Result<Self, Problem> {
-        let target = Target::new(request.host(), request.path_and_query()).ok_or_else(ambiguous)?;
+        Self::with_body(catalog, request, without_parameters(request), now)
+    }
+
+    /// Whether a parameter in the request's body could give it other guards than these.
+    pub fn may_depend_on_body(&self, catalog: &Catalog, request: &Request, now: Instant) -> bool {
+        let ids = |it: &Self| {
+            let events = it.finished.iter().chain(&it.current);
+            events.map(|event| event.id.clone()).collect::<Vec<_>>()
+        };
+        let at_worst = Self::with_body(catalog, request, Posted::Unread, now);
+        !at_worst.is_ok_and(|it| ids(&it) == ids(self))
+    }
+
+    pub fn with_body(
+        catalog: &Catalog,
+        request: &Request,
+        posted: Posted,
+        now: Instant,
+    ) -> Result<Self, Problem> {
+        let target = Target::with_body(request.host(), request.path_and_query(), posted)
+            .ok_or_else(ambiguous)?;
         if is_preflight(request) {
             return Ok(Self::default());
         }
@@ -76,11 +98,21 @@ fn guard<'a>(
     let mut guarding =
         covers.iter().filter(|it| exemption(it.event, target, request, time).is_none());
     let Some(highest) = guarding.next() else { return Ok(None) };
-    if guarding.all(|lower| target.is_settled(highest.coverage, lower.coverage)) {
-        Ok(Some(highest.event))
-    } else {
-        Err(ambiguous())
+    for lower in guarding {
+        if highest.coverage.is_guess && lower.coverage.is_guess {
+            return Err(Code::BodyTooLarge.because(
+                "several events guard this page by a parameter, and the form is too large or too \
+                 unusual to tell which it is for",
+            ));
+        } else if !target.is_settled(highest.coverage, lower.coverage) {
+            return Err(ambiguous());
+        }
     }
+    Ok(Some(highest.event))
+}
+
+pub(super) fn without_parameters(request: &Request) -> Posted<'static> {
+    if request.is_form() { Posted::Parameters("") } else { Posted::Nothing }
 }
 
 pub(super) fn exemption(
@@ -103,9 +135,11 @@ pub(super) fn exemption(
         Exemption::NotYet
     } else if settings.is_finished(time) {
         Exemption::Finished
-    } else if target.is_always_within(&bypass.routes) {
+    } else if target.is_bypassed(&settings.routes, &bypass.routes) {
         Exemption::BypassRoute
-    } else if target.is_always_a_file(|it| bypass.has_extension(it)) && !request.is_form() {
+    } else if target.is_always_a_file(|it| bypass.has_extension(it))
+        && Requester::may_want_file(request)
+    {
         Exemption::BypassExtension
     } else if has_secret {
         Exemption::BypassHeader

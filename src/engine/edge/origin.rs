@@ -9,6 +9,10 @@ use crate::engine::base::urls::{bare_origin, host_name, is_within, split_site, w
 use crate::engine::settings::catalog::Catalog;
 use crate::engine::settings::event::Event;
 
+/// IIS, and older releases of Symfony and Laminas, serve the path in one of these in place of the URL's.
+const OTHER_PATH_HEADERS: [&str; 4] =
+    ["x-original-url", "x_original_url", "x-rewrite-url", "x_rewrite_url"];
+
 /// The `ORIGIN` variable: a scheme and a host.
 pub struct OriginAddress {
     site: String,
@@ -74,7 +78,8 @@ impl<'a> RequestChanges<'a> {
         }
     }
 
-    /// Which of the request's headers the origin is not to see: a token of the client's choosing, and secrets.
+    /// Which of the request's headers the origin is not to see: a token of the client's choosing, another path,
+    /// and secrets.
     pub fn hidden<'b>(&self, request: &Request, catalog: &'b Catalog) -> Vec<&'b str> {
         let own = [
             self.token.is_none().then_some("anteroom-token"),
@@ -82,7 +87,8 @@ impl<'a> RequestChanges<'a> {
             Some("anteroom_token"),
             request.has_proxy_secret().then_some("anteroom-proxy-secret"),
         ];
-        let names = own.into_iter().flatten().chain(catalog.bypass_headers());
+        let names =
+            own.into_iter().flatten().chain(OTHER_PATH_HEADERS).chain(catalog.bypass_headers());
         names.filter(|name| request.header(name).is_some()).collect()
     }
 

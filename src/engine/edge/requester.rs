@@ -98,6 +98,15 @@ impl Requester {
             && Self::of(request) == Self::Person
     }
 
+    /// Whether it may be for a stylesheet, an image or the like. Some origins serve a page whatever is added to its
+    /// path, so a request for a page is not taken for one.
+    pub fn may_want_file(request: &Request) -> bool {
+        let accept = request.header("accept").unwrap_or_default();
+        !request.is_form()
+            && !is_navigation(request, &accept)
+            && Framework::of(request, &accept).is_none()
+    }
+
     /// Whether a refusal has to be a page. The others get JSON.
     pub fn reads_pages(self) -> bool {
         !matches!(self, Self::Script | Self::Prefetch)

@@ -240,7 +240,8 @@ impl Settings {
 
     fn check_sections(&self) -> Result<(), Problem> {
         let is_guarded = |target: &Target| {
-            target.is_always_within(&self.routes) && !target.is_always_within(&self.bypass.routes)
+            target.is_always_within(&self.routes)
+                && !target.is_bypassed(&self.routes, &self.bypass.routes)
         };
         self.bypass.check()?;
         self.poll.check()?;

@@ -21,7 +21,6 @@ use crate::engine::protocol::codes::{CodeTransfer, GoodCode, ToCodeList};
 use crate::engine::protocol::room::ToRoom;
 use crate::engine::protocol::timing::{OBJECT_TIMEOUT, OPERATOR_TIMEOUT, TRANSFER_TIMEOUT};
 use crate::engine::settings::event::Event;
-use crate::platform::body;
 use crate::platform::rpc::{Object, Payload};
 use crate::platform::runtime::{now, random_seed};
 
@@ -53,7 +52,7 @@ pub async fn take_form(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
     other_sites::check_post(request, event)?;
     let wanted =
         return_location(&request.query("return").unwrap_or("/".into()), request.site(), event)?;
-    let form = body::text(&edge.invocation.raw, MAX_FORM_BYTES).await?;
+    let form = edge.invocation.text(MAX_FORM_BYTES).await?;
     let cookies =
         claimant_cookie(edge, event)?.into_iter().chain([keep_typed_code(request, event, &form)]);
     Ok(Answer::redirect(wanted).status(303).cookies(cookies))

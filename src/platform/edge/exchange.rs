@@ -37,10 +37,11 @@ impl Edge {
         handler: impl AsyncFnOnce(&Self) -> Result<JsValue, Failure> + 'static,
     ) -> Result<JsValue, JsValue> {
         let isolate = Isolate::of(&env);
-        let invocation = Rc::new(Invocation::new(request, env, context));
+        let invocation = Rc::new(Invocation::new(request, env, context, isolate.bodies.share()));
         let edge = Self { invocation: invocation.clone(), isolate };
         let mut response = Box::pin(async move {
             let result = on_one_clock_reading(handler(&edge)).await;
+            edge.invocation.body_share.give_back();
             result.or_else(|failure| edge.explain(failure, None).into_response())
         });
         // Most requests need no I/O, and an answer given at once spares them a promise and a task.

@@ -14,24 +14,27 @@ use super::forwarding::{Sent, receive};
 use super::invocation::Context;
 use super::pass::Pass;
 use super::welcome::{Welcome, welcome};
-use super::{queue, walk_ins};
+use super::{forms, queue, walk_ins};
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Problem;
 use crate::engine::edge::api::V1;
 use crate::engine::edge::arrival::Arrival;
+use crate::engine::edge::form_body::Encoding;
 use crate::engine::edge::guards::Guards;
 use crate::engine::edge::locations::wait_location;
 use crate::engine::edge::markers;
 use crate::engine::edge::origin::RequestChanges;
 use crate::engine::edge::other_sites::allowed_origin;
 use crate::engine::edge::requester::Requester;
+use crate::engine::settings::catalog::Catalog;
 use crate::engine::settings::event::Event;
+use crate::engine::settings::routes::Posted;
 use crate::platform::runtime::now;
 
 /// Returns a response, or the promise of one.
 pub async fn serve(edge: &Edge) -> Result<JsValue, Failure> {
     let catalog = edge.catalogs().recent().await?;
-    let Guards { current, finished } = Guards::of(&catalog, edge.request(), now())?;
+    let Guards { current, finished } = guards_of(edge, &catalog).await?;
     for event in &finished {
         if let Some(answer) = Box::pin(with_session(edge, event)).await {
             return answer;
@@ -47,6 +50,18 @@ pub async fn serve(edge: &Edge) -> Result<JsValue, Failure> {
         Some(answer) => answer,
         None => Box::pin(without_token(edge, event)).await,
     }
+}
+
+/// A form's body is read only if a route asks for a parameter that it might have.
+async fn guards_of(edge: &Edge, catalog: &Catalog) -> Result<Guards, Problem> {
+    let (request, guards) = (edge.request(), Guards::of(catalog, edge.request(), now())?);
+    let depends = request.is_form() && guards.may_depend_on_body(catalog, request, now());
+    let Some(encoding) = depends.then(|| Encoding::of(request)).flatten() else {
+        return Ok(guards);
+    };
+    let parameters = Box::pin(forms::parameters(edge, &encoding)).await;
+    let posted = parameters.as_deref().map_or(Posted::Unread, Posted::Parameters);
+    Guards::with_body(catalog, request, posted, now())
 }
 
 /// Forwards a request that needs no new place. `None` for any other.

@@ -54,7 +54,7 @@ fn hand_over(edge: &Edge, subscription: Subscription, wait: Millis) -> Result<An
             Edge::run(request, env, context, async |edge| Ok(not_held(edge).await?.into_response()?))
         });
     }
-    let Invocation { raw, request, env, context } = &*edge.invocation;
+    let Invocation { raw, request, env, context, .. } = &*edge.invocation;
     let site = Site { host: request.host().into(), is_https: request.is_https() };
     let message = (&subscription, Transport::LongPoll { wait, site });
     let relay = Object::Relay(&subscription.event, subscription.relay());

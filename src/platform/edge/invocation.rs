@@ -10,6 +10,7 @@ use super::streaming;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::json;
 use crate::engine::base::time::Millis;
+use crate::engine::edge::body_budget::BodyShare;
 use crate::engine::edge::input::MAX_BODY_BYTES;
 use crate::engine::edge::request::{RawRequest, Request};
 use crate::platform::body;
@@ -21,24 +22,28 @@ pub struct Invocation {
     pub request: Request,
     pub env: Env,
     pub context: Context,
+    pub body_share: BodyShare,
 }
 
 impl Invocation {
-    pub fn new(raw: web_sys::Request, env: Env, context: Context) -> Self {
+    pub fn new(raw: web_sys::Request, env: Env, context: Context, body_share: BodyShare) -> Self {
         let request = Request::new(RuntimeRequest {
             headers: raw.headers().unchecked_into(),
             raw: Clone::clone(&raw),
         });
-        Self { raw, request, env, context }
+        Self { raw, request, env, context, body_share }
     }
 
     /// Reads the body as a JSON object.
     pub async fn body(&self) -> Result<Value, Failure> {
         // Most joins have none, and are spared a decoder and a stream.
         let is_empty = self.request.header("content-length").as_deref() == Some("0");
-        let text =
-            if is_empty { String::new() } else { body::text(&self.raw, MAX_BODY_BYTES).await? };
+        let text = if is_empty { String::new() } else { self.text(MAX_BODY_BYTES).await? };
         Ok(json::object(&text)?)
+    }
+
+    pub async fn text(&self, limit: usize) -> Result<String, Failure> {
+        body::text(&self.raw, limit, &self.body_share).await
     }
 
     /// Lets a form's upload finish, though it is not wanted. If that fails, the client has gone.

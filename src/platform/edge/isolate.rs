@@ -11,6 +11,7 @@ use super::proxy::Origin;
 use crate::engine::base::ids::EventId;
 use crate::engine::base::problem::Problem;
 use crate::engine::codes::Guesses;
+use crate::engine::edge::body_budget::BodyBudget;
 use crate::engine::relay::catalog_link::CatalogLink;
 use crate::engine::relay::room_link::Tier;
 use crate::engine::settings::event::Event;
@@ -30,6 +31,7 @@ pub struct Isolate {
     pub location_hint: Result<Option<&'static str>, Problem>,
     pub turnstile_url: Option<String>,
     pub signer: TokenSigner,
+    pub bodies: BodyBudget,
     pub guesses: RefCell<Guesses>,
     pub catalog: RefCell<CatalogLink>,
     pub waiting_for_catalog: WaitingList,
@@ -53,6 +55,7 @@ impl Isolate {
             location_hint: location_hint(env),
             turnstile_url: variable(env, "TURNSTILE_VERIFY_URL"),
             signer: TokenSigner::default(),
+            bodies: BodyBudget::default(),
             guesses: RefCell::default(),
             catalog: CatalogLink::new(Tier::Edge).into(),
             waiting_for_catalog: WaitingList::default(),

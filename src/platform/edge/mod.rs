@@ -11,6 +11,7 @@ mod challenge;
 mod codes;
 mod editing;
 mod exchange;
+mod forms;
 mod forwarding;
 mod gate;
 mod held;

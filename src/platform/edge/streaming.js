@@ -23,6 +23,14 @@ export function copyForOrigin(incoming, url, token, host, isHttps) {
 }
 
 /**
+ * Reads what is left of a body. A browser that is still uploading would not listen to a redirect.
+ * @param {Request} request
+ */
+export async function discardBody({ body }) {
+  if (!body?.locked) await body?.pipeTo(new WritableStream());
+}
+
+/**
  * Marks a guarded page as private, unless the origin has said how to cache it. A cache in front
  * would otherwise be free to serve it to those who have not queued.
  * @param {Response} response

@@ -1,4 +1,4 @@
-//! The functions of `streaming.js`, `pass-on.js` and `forms.js`, which `entry.js` makes global.
+//! The functions of `streaming.js` and `pass-on.js`, which `entry.js` makes global.
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
@@ -17,9 +17,6 @@ extern "C" {
 
     #[wasm_bindgen(js_name = cookiesSetBy)]
     pub fn cookies_set_by(response: &Response) -> Vec<String>;
-
-    #[wasm_bindgen(js_name = readForm)]
-    pub fn read_form(request: &Request) -> Promise;
 
     #[wasm_bindgen(js_name = discardBody)]
     pub fn discard_body(request: &Request) -> Promise;

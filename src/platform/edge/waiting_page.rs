@@ -1,20 +1,15 @@
 //! Answers with the waiting page, or with the way to it.
 
-use super::assets::PAGES;
-use wasm_bindgen::JsValue;
-
 use super::answer::Answer;
+use super::assets::PAGES;
 use super::exchange::Edge;
-use super::invocation::Invocation;
-use super::streaming;
+use super::forms;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Code;
 use crate::engine::base::urls::local_location;
 use crate::engine::edge::arrival::{Arrival, FormFate};
-use crate::engine::edge::held_form::{HeldForm, MAX_FORM_BYTES};
 use crate::engine::edge::page::{PageVisit, UnsentForm, WaitingPage};
-use crate::platform::runtime::settled;
-use crate::platform::{body, log};
+use crate::platform::log;
 
 /// Shows the waiting page. `wanted` is the path to which the visitor goes on.
 pub async fn show(
@@ -24,7 +19,7 @@ pub async fn show(
     wanted: &str,
 ) -> Result<Answer, Failure> {
     let Arrival { request, event, .. } = *arrival;
-    let held = if arrival.may_hold_form() { read_form(edge).await } else { None };
+    let held = if arrival.may_hold_form() { Box::pin(forms::to_hold(edge)).await } else { None };
     let form = match (held, arrival.detour(FormFate::LeftBehind)) {
         (Some(form), _) => Some(UnsentForm::Held(form)),
         (None, Some(full_load)) => return Ok(full_load.into()),
@@ -41,12 +36,4 @@ pub async fn show(
     Ok(Answer::page(rendered)
         .status(page.status())
         .header("retry-after", page.retry_seconds().unwrap_or(60).to_string()))
-}
-
-/// `None` if it is too large, or is no form that a page can hold.
-async fn read_form(edge: &Edge) -> Option<HeldForm> {
-    let Invocation { raw, request, .. } = &*edge.invocation;
-    body::declared_length(raw).filter(|length| *length <= MAX_FORM_BYTES)?;
-    let fields = settled::<JsValue>(Ok(streaming::read_form(raw))).await.ok()?.as_string()?;
-    HeldForm::new(&request.header("content-type")?, serde_json::from_str(&fields).ok()?)
 }

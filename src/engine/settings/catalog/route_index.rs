@@ -40,7 +40,8 @@ impl RouteIndex {
         (&settings.routes, settings.priority, &settings.trusted_proxy, &settings.bypass.header)
     }
 
-    /// Each event that covers some reading, highest first, with one of its patterns that does.
+    /// Each event that covers some reading, highest first, with one of its patterns that does. Two of one priority can
+    /// both do so only through an alias, and then the one that names the path itself comes first.
     pub fn covering(&self, target: &Target) -> Vec<(&EventId, &Pattern, Coverage)> {
         let candidates = self.patterns.candidates(target);
         let covering =
@@ -54,6 +55,7 @@ impl RouteIndex {
             }
             is_same_event
         });
+        found.sort_by_key(|((priority, _), _, coverage)| (*priority, !coverage.is_literal));
         found.into_iter().map(|((_, id), pattern, coverage)| (id, pattern, coverage)).collect()
     }
 }

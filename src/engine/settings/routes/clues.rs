@@ -32,14 +32,16 @@ pub struct PatternIndex<T> {
     /// The depths and lengths of the segments that patterns are filed under.
     segments: BTreeSet<(usize, usize)>,
     has_hosts: bool,
-    has_queries: bool,
+    /// The keys of the values that patterns are filed under.
+    values: BTreeSet<u64>,
 }
 
 fn clues_of(pattern: &Pattern) -> impl Iterator<Item = Clue<'_>> {
-    let segments = pattern.folded.segments.iter().enumerate().filter_map(|(depth, it)| match it {
-        Segment::Any => None,
-        Segment::Is(text) | Segment::StartsWith(text) => Some(Clue::Segment(depth, text)),
-    });
+    let segments =
+        pattern.plainest().segments.iter().enumerate().filter_map(|(depth, it)| match it {
+            Segment::Any => None,
+            Segment::Is(text) | Segment::StartsWith(text) => Some(Clue::Segment(depth, text)),
+        });
     let host = match &pattern.host {
         HostPattern::Any => None,
         HostPattern::Exactly(name) | HostPattern::Under(name) => Some(Clue::Host(name)),
@@ -55,14 +57,14 @@ impl<T> PatternIndex<T> {
         for clue in patterns.iter().flat_map(|(pattern, _)| clues_of(pattern)) {
             *counts.entry(clue.key()).or_default() += 1;
         }
-        let (filed, segments, has_hosts, has_queries) = Default::default();
-        let mut index = Self { filed, segments, has_hosts, has_queries };
+        let (filed, segments, has_hosts, values) = Default::default();
+        let mut index = Self { filed, segments, has_hosts, values };
         for (pattern, value) in patterns {
             let rarest = clues_of(&pattern).min_by_key(|it| counts.get(&it.key()));
             match rarest {
                 Some(Clue::Segment(depth, text)) => index.segments.extend([(depth, text.len())]),
                 Some(Clue::Host(_)) => index.has_hosts = true,
-                Some(Clue::QueryValue(_)) => index.has_queries = true,
+                Some(clue @ Clue::QueryValue(_)) => index.values.extend([clue.key()]),
                 _ => {}
             }
             let key = rarest.unwrap_or(Clue::Nothing).key();
@@ -74,7 +76,7 @@ impl<T> PatternIndex<T> {
     /// Every pattern that covers some reading of the request, and perhaps a few others.
     pub fn candidates(&self, target: &Target) -> impl Iterator<Item = &(Pattern, T)> {
         let mut keys = vec![Clue::Nothing.key()];
-        for path in target.folded_paths() {
+        for path in target.folded_pages() {
             let deepest = self.segments.last().map_or(0, |(depth, _)| depth + 1);
             for (depth, name) in path.split('/').skip(1).take(deepest).enumerate() {
                 let lengths = self.segments.range((depth, 0)..=(depth, name.len()));
@@ -87,7 +89,9 @@ impl<T> PatternIndex<T> {
             let ends = host.match_indices('.').map(|(at, _)| &host[at..]);
             keys.extend(ends.chain([host]).map(|it| Clue::Host(it).key()));
         }
-        if self.has_queries {
+        if target.has_unread_body() {
+            keys.extend(&self.values);
+        } else if !self.values.is_empty() {
             keys.extend(target.query().loose_values().map(|it| Clue::QueryValue(it).key()));
         }
         keys.sort_unstable();

@@ -1,5 +1,6 @@
 //! Which requests an event guards.
 
+mod aliases;
 mod clues;
 mod path_pattern;
 mod pattern;
@@ -9,4 +10,5 @@ mod spelling;
 
 pub use clues::PatternIndex;
 pub use pattern::Pattern;
+pub use query::Posted;
 pub use readings::{Coverage, Target};

@@ -2,6 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
+use super::aliases::{is_default_name, page_stem};
 use super::spelling::{canonical, fold};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,12 +45,37 @@ impl PathPattern {
         Self { segments: self.segments.iter().map(fold).collect(), ..*self }
     }
 
+    /// The same without the names of files, if it has any: `/tickets/*` for `/index.php/tickets/*`, and `/buy` for
+    /// `/buy.html`. Servers serve the same pages there.
+    pub(super) fn without_file_names(&self) -> Option<Self> {
+        let mut segments = self.segments.clone();
+        segments.retain(|it| !matches!(it, Segment::Is(name) if is_default_name(name)));
+        if let Some(Segment::Is(name)) = segments.last_mut().filter(|_| !self.is_open_ended) {
+            name.truncate(page_stem(name).unwrap_or(name).len());
+        }
+        // `/index.php/*` means a site's pages, and `/*` would mean its files too.
+        let is_whole_site = segments.is_empty() && self.is_open_ended;
+        (segments != self.segments && !is_whole_site).then_some(Self { segments, ..*self })
+    }
+
+    pub(super) fn has_wildcard(&self) -> bool {
+        self.is_open_ended || self.segments.contains(&Segment::Any)
+    }
+
     /// A final slash makes no difference.
     pub(super) fn covers(&self, path: &str) -> bool {
         let mut names = path.split('/').skip(1);
         self.segments.iter().all(|segment| names.next().is_some_and(|name| segment.covers(name)))
             && (self.is_open_ended
                 || matches!((names.next(), names.next()), (None | Some(""), None)))
+    }
+
+    /// Whether it covers every path that `other` does.
+    pub(super) fn contains(&self, other: &Self) -> bool {
+        let (own, others) = (self.segments.len(), other.segments.len());
+        let reaches =
+            if self.is_open_ended { own <= others } else { own == others && !other.is_open_ended };
+        reaches && self.segments.iter().zip(&other.segments).all(|(a, b)| a.contains(b))
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {
@@ -85,6 +111,16 @@ impl Segment {
             Self::Any => true,
             Self::Is(own) => name == own,
             Self::StartsWith(start) => name.starts_with(start),
+        }
+    }
+
+    fn contains(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Any, _) => true,
+            (_, Self::Is(name)) | (Self::StartsWith(_), Self::StartsWith(name)) => {
+                self.covers(name)
+            }
+            _ => false,
         }
     }
 

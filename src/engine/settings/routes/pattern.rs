@@ -14,7 +14,9 @@ pub struct Pattern {
     text: String,
     pub(super) host: HostPattern,
     path: PathPattern,
-    pub(super) folded: PathPattern,
+    folded: PathPattern,
+    /// See [`PathPattern::without_file_names`].
+    plain: Option<Box<PathPattern>>,
     pub(super) query: Vec<RequiredParameter>,
 }
 
@@ -39,6 +41,26 @@ impl Pattern {
     /// For an origin that does not; `path` is in lower case.
     pub fn matches_folded(&self, host: &str, path: &str) -> bool {
         self.host.matches(host) && self.folded.covers(path)
+    }
+
+    /// Like [`Self::matches_folded`], but the path may also leave out the names of the pattern's files.
+    pub(super) fn matches_page(&self, host: &str, path: &str) -> bool {
+        self.host.matches(host) && (self.folded.covers(path) || self.plainest().covers(path))
+    }
+
+    pub(super) fn plainest(&self) -> &PathPattern {
+        self.plain.as_deref().unwrap_or(&self.folded)
+    }
+
+    pub(super) fn has_wildcard(&self) -> bool {
+        self.path.has_wildcard()
+    }
+
+    /// Whether it covers every request that `other` does.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.host.contains(&other.host)
+            && self.folded.contains(&other.folded)
+            && self.query.iter().all(|ours| other.query.iter().any(|theirs| ours.allows(theirs)))
     }
 
     pub fn covers_host(&self, host: &str) -> bool {
@@ -91,6 +113,14 @@ impl HostPattern {
         }
     }
 
+    fn contains(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Any, _) => true,
+            (_, Self::Exactly(name)) | (Self::Under(_), Self::Under(name)) => self.matches(name),
+            _ => false,
+        }
+    }
+
     fn overlaps(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Any, _) | (_, Self::Any) => true,
@@ -117,7 +147,9 @@ fn parse(text: &str) -> Result<Pattern, &'static str> {
         return Err("is under /_anteroom, which is Anteroom's own");
     }
     let query = query.iter().flat_map(|it| it.split('&')).map(RequiredParameter::parse);
-    Ok(Pattern { text: text.into(), host, path, folded, query: query.collect::<Result<_, _>>()? })
+    let (plain, query) =
+        (folded.without_file_names().map(Box::new), query.collect::<Result<_, _>>()?);
+    Ok(Pattern { text: text.into(), host, path, folded, plain, query })
 }
 
 impl TryFrom<String> for Pattern {

@@ -1,13 +1,26 @@
 //! The query parameters that a pattern requires, and the ways in which an origin might read a request's.
 //!
 //! Servers disagree about case, `;`, names like `id[]`, and which of two values counts. Many take
-//! `07` and `7abc` for the number 7.
+//! `07` and `7abc` for the number 7, and many mix the parameters of a form's body with those of its URL.
+
+use std::collections::BTreeSet;
 
 use super::spelling::{decode, fold};
 use crate::engine::base::urls::path_of;
 
 /// Of a value's characters, this many are tried as a decimal number.
 const LONGEST_NUMBER: usize = 64;
+
+/// What a request sends besides its URL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Posted<'a> {
+    /// It is a `GET` or a `HEAD`.
+    Nothing,
+    /// A body with these parameters, written as a query.
+    Parameters(&'a str),
+    /// A body that may have any.
+    Unread,
+}
 
 /// How surely a request has a parameter, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +71,11 @@ impl RequiredParameter {
         self.loose_value.as_deref()
     }
 
+    /// Whether every request with the parameter that `other` asks for has this one too.
+    pub(super) fn allows(&self, other: &Self) -> bool {
+        self.name == other.name && (self.value.is_none() || self.value == other.value)
+    }
+
     /// Whether the two ask for different values of one parameter.
     pub(super) fn excludes(&self, other: &Self) -> bool {
         let may_be = |a: &Self, b: &Self| {
@@ -71,11 +89,16 @@ impl RequiredParameter {
 }
 
 impl Query {
-    pub(super) fn of(path_and_query: &str) -> Self {
+    pub(super) fn of(path_and_query: &str, body: &str) -> Self {
         let query = path_and_query.split_once('?').map_or("", |(_, query)| query);
         // A rewrite can make a query of an escaped `?` in the path.
         let path = decode(path_of(path_and_query));
-        let parts = query.split(['&', ';']).chain(path.split(['?', '&']).skip(1));
+        let in_url = || query.split(['&', ';']);
+        // A form often repeats the parameters of its URL.
+        let known: BTreeSet<_> = in_url().filter(|_| !body.is_empty()).collect();
+        let in_body =
+            body.split(['&', ';']).filter(|part| !part.is_empty() && !known.contains(part));
+        let parts = in_url().chain(path.split(['?', '&']).skip(1)).chain(in_body);
         let read = |part: &str| {
             let (name, value) = part.split_once('=').unwrap_or((part, ""));
             (loose_name(&decode_form(name)), spellings(&decode_form(value)))

@@ -1,13 +1,15 @@
 //! Every way in which an origin might read a request's path.
 //!
 //! Servers disagree about escapes, case, backslashes, `;` parameters, doubled slashes and dot
-//! segments. The gate cannot know which server is behind it, so it considers them all.
+//! segments. The gate cannot know which server is behind it, so it considers them all. Each
+//! reading may also stand for other pages, which are its [`aliases`].
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::aliases::{Alias, aliases, is_script};
 use super::pattern::Pattern;
-use super::query::{Certainty, Query};
+use super::query::{Certainty, Posted, Query};
 use super::spelling::{canonical, decode, fold};
 use crate::engine::base::urls::{host_name, path_of};
 
@@ -27,21 +29,26 @@ const STEPS: [fn(&str) -> String; 9] = [
 /// Real links have a handful. Only a path made to confuse has more, and it is refused.
 const MAX_READINGS: usize = 32;
 
-/// A server runs a file that ends so, whatever follows it in the path.
-const SCRIPTS: [&str; 10] =
-    ["php", "phtml", "asp", "aspx", "ashx", "jsp", "do", "cfm", "cgi", "pl"];
-
 /// Which readings of a request some patterns cover, as a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coverage {
     maybe: u32,
     /// Whichever of a parameter's values the origin takes.
     surely: u32,
+    /// It names the path as it is written, and not only a page that the path stands for.
+    pub is_literal: bool,
+    /// It asks for a parameter, which the request's unread body may or may not have.
+    pub is_guess: bool,
 }
 
 impl Coverage {
     pub fn with(self, other: Self) -> Self {
-        Self { maybe: self.maybe | other.maybe, surely: self.surely | other.surely }
+        Self {
+            maybe: self.maybe | other.maybe,
+            surely: self.surely | other.surely,
+            is_literal: self.is_literal || other.is_literal,
+            is_guess: self.is_guess && other.is_guess,
+        }
     }
 }
 
@@ -51,6 +58,7 @@ pub struct Target<'a> {
     host: String,
     readings: Vec<PathReading<'a>>,
     path_and_query: &'a str,
+    posted: Posted<'a>,
     query: OnceCell<Query>,
 }
 
@@ -58,21 +66,43 @@ pub struct Target<'a> {
 struct PathReading<'a> {
     exact: Cow<'a, str>,
     folded: String,
+    /// Each after its page in lower case.
+    aliases: Vec<(String, Alias)>,
+}
+
+impl PathReading<'_> {
+    /// In lower case: the path, and then each page that it may stand for.
+    fn pages(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.folded)
+            .chain(self.aliases.iter().map(|(it, _)| it))
+            .map(String::as_str)
+    }
+
+    fn page_of_data(&self) -> Option<&str> {
+        self.aliases.iter().find(|(_, alias)| alias.is_certain).map(|(_, alias)| &*alias.page)
+    }
 }
 
 impl<'a> Target<'a> {
-    /// `None` if the path has too many readings to consider.
+    /// For a request that sends nothing. `None` if the path has too many readings to consider.
     pub fn new(host: &str, path_and_query: &'a str) -> Option<Self> {
-        let (host, path) = (
-            host_name(host),
-            Some(path_of(path_and_query)).filter(|it| !it.is_empty()).unwrap_or("/"),
-        );
+        Self::with_body(host, path_and_query, Posted::Nothing)
+    }
+
+    pub fn with_body(host: &str, path_and_query: &'a str, posted: Posted<'a>) -> Option<Self> {
+        let path = Some(path_of(path_and_query)).filter(|it| !it.is_empty()).unwrap_or("/");
+        let (_, query) = path_and_query.split_once('?').unwrap_or_default();
         let paths = if is_plain(path) { vec![Cow::Borrowed(path)] } else { variations(path)? };
-        let read = |exact: Cow<'a, str>| PathReading { folded: fold(&exact), exact };
+        let read = |exact: Cow<'a, str>| {
+            let found = aliases(&exact, query, posted != Posted::Nothing).into_iter();
+            let aliases = found.map(|alias| (fold(&alias.page), alias));
+            PathReading { folded: fold(&exact), aliases: aliases.collect(), exact }
+        };
         Some(Self {
-            host,
+            host: host_name(host),
             readings: paths.into_iter().map(read).collect(),
             path_and_query,
+            posted,
             query: OnceCell::new(),
         })
     }
@@ -85,24 +115,38 @@ impl<'a> Target<'a> {
         self.readings.iter().map(|reading| reading.folded.as_str())
     }
 
+    /// The same with every page that those may stand for.
+    pub(super) fn folded_pages(&self) -> impl Iterator<Item = &str> {
+        self.readings.iter().flat_map(PathReading::pages)
+    }
+
+    pub(super) fn has_unread_body(&self) -> bool {
+        self.posted == Posted::Unread
+    }
+
     pub(super) fn query(&self) -> &Query {
-        self.query.get_or_init(|| Query::of(self.path_and_query))
+        let body = if let Posted::Parameters(body) = self.posted { body } else { "" };
+        self.query.get_or_init(|| Query::of(self.path_and_query, body))
     }
 
     fn has_query_of(&self, pattern: &Pattern) -> Certainty {
-        pattern.query.iter().map(|it| self.query().has(it)).min().unwrap_or(Certainty::Exact)
+        let has =
+            |it| if self.has_unread_body() { Certainty::Misspelt } else { self.query().has(it) };
+        pattern.query.iter().map(has).min().unwrap_or(Certainty::Exact)
     }
 
     /// `None` if no reading matches the pattern.
     pub fn coverage_by(&self, pattern: &Pattern) -> Option<Coverage> {
-        let matches = self.folded_paths().map(|path| pattern.matches_folded(&self.host, path));
-        let maybe = Some(matches.fold(0, |bits, matches| bits << 1 | u32::from(matches)))
-            .filter(|it| *it != 0)?;
-        match self.has_query_of(pattern) {
-            Certainty::Absent => None,
-            Certainty::AmongOthers => Some(Coverage { maybe, surely: 0 }),
-            _ => Some(Coverage { maybe, surely: maybe }),
-        }
+        let matches =
+            |it: &PathReading| it.pages().any(|page| pattern.matches_page(&self.host, page));
+        let maybe = self.readings.iter().fold(0, |bits, it| bits << 1 | u32::from(matches(it)));
+        let certainty = (maybe != 0).then(|| self.has_query_of(pattern))?;
+        (certainty != Certainty::Absent).then(|| Coverage {
+            maybe,
+            surely: if certainty == Certainty::AmongOthers { 0 } else { maybe },
+            is_literal: self.folded_paths().any(|path| pattern.matches_folded(&self.host, path)),
+            is_guess: self.has_unread_body() && !pattern.query.is_empty(),
+        })
     }
 
     /// Whether the `higher` of two events can guard the request without opening a route of the `lower`. It can if
@@ -117,19 +161,46 @@ impl<'a> Target<'a> {
 
     /// Whether the request stays within `patterns` however it is read.
     pub fn is_always_within(&self, patterns: &[Pattern]) -> bool {
-        let matches = |it: &Pattern, path| {
-            it.matches(&self.host, path) && self.has_query_of(it) == Certainty::Exact
+        self.readings
+            .iter()
+            .all(|it| patterns.iter().any(|pattern| self.is_exactly(pattern, &it.exact)))
+    }
+
+    /// Whether `bypass` frees the request from `routes`, however it is read.
+    pub fn is_bypassed(&self, routes: &[Pattern], bypass: &[Pattern]) -> bool {
+        let is_listed = |path: &str| bypass.iter().any(|it| self.is_exactly(it, path));
+        let is_guarded = |page: &str| routes.iter().any(|it| it.matches_page(&self.host, page));
+        let is_free = |reading @ PathReading { exact, folded, aliases }: &PathReading| {
+            match reading.page_of_data() {
+                // A bypass for `/_next/*` is meant for files, and would otherwise open every page.
+                Some(page) => {
+                    is_listed(page)
+                        || bypass.iter().any(|it| !it.has_wildcard() && self.is_exactly(it, exact))
+                }
+                None if is_listed(exact) => true,
+                None => {
+                    let mut guarded =
+                        aliases.iter().filter(|(page, _)| is_guarded(page)).peekable();
+                    !is_guarded(folded)
+                        && guarded.peek().is_some()
+                        && guarded.all(|(_, alias)| is_listed(&alias.page))
+                }
+            }
         };
-        self.readings.iter().all(|reading| patterns.iter().any(|it| matches(it, &reading.exact)))
+        !bypass.is_empty() && self.readings.iter().all(is_free)
+    }
+
+    fn is_exactly(&self, pattern: &Pattern, path: &str) -> bool {
+        pattern.matches(&self.host, path) && self.has_query_of(pattern) == Certainty::Exact
     }
 
     /// Whether every reading names a file with such an extension, which is given in lower case.
     pub fn is_always_a_file(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
-        let extension = |name| str::rsplit_once(name, '.').map(|(_, extension)| extension);
-        self.folded_paths().all(|path| {
-            let mut extensions = path.rsplit('/').map(extension);
-            extensions.next().flatten().is_some_and(&is_wanted)
-                && !extensions.flatten().any(|it| SCRIPTS.contains(&it))
+        self.readings.iter().all(|reading| {
+            let (folders, name) = reading.folded.rsplit_once('/').unwrap_or_default();
+            name.rsplit_once('.').is_some_and(|(_, extension)| is_wanted(extension))
+                && !folders.split('/').any(is_script)
+                && reading.page_of_data().is_none()
         })
     }
 }
