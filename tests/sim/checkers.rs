@@ -135,3 +135,17 @@ fn order_lets_a_member_who_joins_late_take_a_slot_that_was_kept_for_a_worse_rank
         });
     }
 }
+
+/// Such a poll reaches the Room more than 2.5 seconds late, which is outside the promise.
+#[test]
+fn order_does_not_cover_a_poll_that_waited_at_the_edge_for_a_lost_call() {
+    let mut rush = Scenario::new(
+        settings(json!({ "ratePerMinute": 1, "burst": 50, "poll": { "minMs": 200 } })),
+        vec![Crowd::new(120, Habit::Prompt, SECOND)],
+        20 * SECOND,
+    );
+    (rush.data_centres, rush.faults.lost) = (6, 0.03);
+    for seed in 0..300 {
+        play(&Scenario { seed, ..rush.clone() });
+    }
+}

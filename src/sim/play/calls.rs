@@ -15,7 +15,7 @@ use crate::sim::world::{Happening, World};
 const FLAKY_FOR: Millis = 20 * SECOND;
 
 /// A request passes through up to four calls. Each may be this late within a poll's grace.
-const SLOW: Millis = 400;
+pub(super) const SLOW: Millis = 400;
 
 /// What the network does with one call.
 struct Fate {

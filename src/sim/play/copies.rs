@@ -1,7 +1,7 @@
 //! How isolates keep their copies of the catalog and the snapshot fresh, through their data centre's cache.
 
+use super::calls::SLOW;
 use crate::engine::base::time::{Instant, Millis};
-
 use crate::engine::relay::note::{Claim, Note};
 use crate::engine::relay::sharing::{Refresh, RefreshStep};
 use crate::sim::data_centres::{Kept, Refreshing, Written};
@@ -121,6 +121,10 @@ impl World<'_> {
             if !self.look_at(edge, kept, since) {
                 self.network.edges[edge].waiting[kept as usize].push((errand, since));
                 continue;
+            }
+            // The call that they have waited for was lost or held up, so the network has made them late.
+            if self.edge_time(edge) - since > SLOW && self.now < self.centre_of(edge).flaky_until {
+                self.excuse_visitor(errand.visitor);
             }
             match kept {
                 Kept::Catalog => self.serve(errand),
