@@ -107,15 +107,18 @@ impl Options {
 
     /// The crowd starts to arrive with the pre-queue, or else in time to be in it before the draw.
     fn move_schedule_to_start(&self, settings: &mut Settings) {
-        let first_arrival = match (settings.pre_queue_at, settings.opens_at) {
+        let first_arrival = match (settings.joins_start_at(), settings.opens_at) {
             (Some(Timestamp(start)), _) => start,
             (None, Some(_)) => settings.places_fixed_at().earlier_by(self.within),
             // Nothing says how long before its close the sale would begin.
             (None, None) => return (settings.closes_at, settings.guard_until) = (None, None),
         };
-        let Settings { pre_queue_at, draw_at, opens_at, closes_at, guard_until, .. } = settings;
-        for Timestamp(time) in
-            [pre_queue_at, draw_at, opens_at, closes_at, guard_until].into_iter().flatten()
+        let Settings {
+            pre_queue_at, draw_at, opens_at, closes_at, guard_from, guard_until, ..
+        } = settings;
+        for Timestamp(time) in [pre_queue_at, draw_at, opens_at, closes_at, guard_from, guard_until]
+            .into_iter()
+            .flatten()
         {
             *time = START + (*time - first_arrival);
         }

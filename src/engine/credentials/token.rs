@@ -29,6 +29,16 @@ struct Header {
     kid: String,
 }
 
+/// Why a token's holder was let in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Via {
+    #[default]
+    Queue,
+    /// The event was off or had finished, so anyone could have one.
+    Off,
+}
+
 /// A new claim needs a default, since tokens from before a deploy are still in use after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claims {
@@ -38,6 +48,8 @@ pub struct Claims {
     pub sid: SessionId,
     pub iat: u64,
     pub exp: u64,
+    #[serde(default)]
+    pub via: Via,
     /// It came over a held connection, and its session lapses unless it is used.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pushed: bool,
@@ -61,6 +73,7 @@ impl Claims {
             sid,
             iat: admission.issued_at.earlier_by(BACKDATING).unix(),
             exp: admission.expires_at.unix(),
+            via: Via::Queue,
             pushed: admission.pushed,
             browser: admission.browser,
         }

@@ -13,6 +13,7 @@ use crate::engine::base::time::{Instant, Timestamp, seconds};
 use crate::engine::settings::catalog::{Catalog, Cover};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::limits::MAX_HOLD_SECONDS;
+use crate::engine::settings::pacing::Queueing;
 use crate::engine::settings::routes::{Posted, Target};
 use crate::engine::settings::state::State;
 
@@ -76,15 +77,14 @@ impl Guards {
             let last_guard = end.and_then(|Timestamp(end)| guard_at(end.earlier_by(1)).ok()?);
             last_guard.is_some_and(|it| it.id == event.id)
         };
-        Ok(Self {
-            current: guard_at(now)?.cloned(),
-            finished: covers
-                .iter()
-                .map(|it| it.event)
-                .filter(guarded_to_its_end)
-                .cloned()
-                .collect(),
-        })
+        let current = guard_at(now)?;
+        // Anyone could walk into a site that queued only at a peak, so having been there earns no place in a sale.
+        let queues_always = |event: &Rc<Event>| event.settings.queueing == Queueing::Always;
+        let hands_over =
+            |event: &&Rc<Event>| queues_always(event) || !current.is_some_and(queues_always);
+        let finished =
+            covers.iter().map(|it| it.event).filter(guarded_to_its_end).filter(hands_over);
+        Ok(Self { current: current.cloned(), finished: finished.cloned().collect() })
     }
 }
 

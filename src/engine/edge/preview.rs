@@ -60,7 +60,7 @@ fn standing(state: &str, event: &Event, now: Instant) -> Option<Standing> {
     let reference = Some(Reference::of(event.generation, NUMBER));
     let of = |status| Standing { reference, paused: false, ..Standing::bare(status, event, now) };
     let opens_at =
-        event.settings.opens_at.filter(|time| time.0 > now).or(Some(Timestamp(now + HOUR)));
+        event.settings.opening().filter(|time| time.0 > now).or(Some(Timestamp(now + HOUR)));
     let early = |status| Standing { opens_at, ..of(status) };
     let (next_poll_ms, number) = (MINUTE, Some(NUMBER));
     let queued = |eta_ms| of(Status::Queued { position: 1_284, eta_ms, next_poll_ms });

@@ -101,7 +101,7 @@ impl Announcements {
         now: Instant,
     ) -> (Option<Notice>, Instant) {
         let is_ahead = matches!(view.snapshot.phase, Phase::Scheduled | Phase::Early);
-        let opens_at = view.event.settings.opens_at.map(|time| time.0).filter(|_| is_ahead);
+        let opens_at = view.event.settings.opening().map(|time| time.0).filter(|_| is_ahead);
         let Some(opens_at) = opens_at.filter(|&time| self.announced_opening != Some(time)) else {
             return (None, NEVER);
         };

@@ -30,7 +30,7 @@ impl Notifier {
         let (phase, stage) = (view.snapshot.phase, self.announcements.stage);
         Relevance::Holds(match (notice, phase) {
             (Notice::OpeningSoon { opens_at }, Phase::Scheduled | Phase::Early)
-                if view.event.settings.opens_at == Some(Timestamp(opens_at)) =>
+                if view.event.settings.opening() == Some(Timestamp(opens_at)) =>
             {
                 json!({ "opensAt": Timestamp(opens_at) })
             }

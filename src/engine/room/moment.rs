@@ -61,6 +61,6 @@ impl Moment {
     pub fn opens_in(&self) -> Option<Millis> {
         let settings = self.settings();
         let is_halted = settings.is_paused() || matches!(self.phase(), Phase::Closed(_));
-        (!is_halted).then(|| settings.opens_at.map_or(0, |at| at.0 - self.now))
+        (!is_halted).then(|| settings.opening().map_or(0, |at| at.0 - self.now))
     }
 }

@@ -165,8 +165,9 @@ impl Room {
             self.door.take_back_rate_slots(&mut self.queue, at);
         }
         self.logbook.note_changes(current, next);
-        let shown =
-            |it: &Settings| (it.state, it.is_paused(), it.opens_at, it.draw_at, it.message.clone());
+        let shown = |it: &Settings| {
+            (it.state, it.is_paused(), it.opening(), it.draw_at, it.message.clone())
+        };
         if shown(next) != shown(current) {
             self.announcement.stage = None;
         }

@@ -15,7 +15,7 @@ impl Settings {
             Phase::Closed(Closure::Ended)
         } else if self.stock == Some(0) && self.on_sold_out == OnSoldOut::Close {
             Phase::Closed(Closure::SoldOut)
-        } else if is_before(self.pre_queue_at) {
+        } else if is_before(self.joins_start_at()) {
             Phase::Scheduled
         } else if is_before(self.opens_at) {
             Phase::Early
@@ -24,6 +24,21 @@ impl Settings {
         } else {
             Phase::Open
         }
+    }
+
+    /// No place is given before an event guards anything, unless `preQueueAt` says so.
+    pub fn joins_start_at(&self) -> Option<Timestamp> {
+        self.pre_queue_at.or(self.guard_from)
+    }
+
+    /// When admissions start.
+    pub fn opening(&self) -> Option<Timestamp> {
+        self.opens_at.max(self.joins_start_at())
+    }
+
+    /// Whether it guards its routes.
+    pub fn is_in_force(&self, now: Instant) -> bool {
+        !self.has_stood_down(now) && self.guard_from.is_none_or(|from| now >= from.0)
     }
 
     /// Past `guardUntil` nobody else gets in, or new sessions would pass on routes that are now another event's.
@@ -55,7 +70,11 @@ impl Settings {
 
     /// The next time at which something happens by the clock alone.
     pub fn next_change(&self, now: Instant) -> Option<Instant> {
-        let times = self.times().into_iter().map(|(_, time)| time).chain([self.guard_until]);
+        let times = self
+            .times()
+            .into_iter()
+            .map(|(_, time)| time)
+            .chain([self.joins_start_at(), self.guard_until]);
         times.flatten().map(|time| time.0).filter(|&time| time > now).min()
     }
 

@@ -75,9 +75,9 @@ impl Standing {
         let awaits_draw = settings.order == Order::Draw && snapshot.placing == Placing::Pending;
         Self {
             revision: snapshot.revision,
-            pre_queue_at: settings.pre_queue_at.filter(|_| snapshot.phase == Phase::Scheduled),
+            pre_queue_at: settings.joins_start_at().filter(|_| snapshot.phase == Phase::Scheduled),
             draw_at: awaits_draw.then(|| Timestamp(settings.places_fixed_at())),
-            opens_at: settings.opens_at.filter(|_| is_early),
+            opens_at: settings.opening().filter(|_| is_early),
             ..Self::bare(status, event, now)
         }
     }

@@ -87,10 +87,14 @@ async fn ask_session(
 
 /// Fails unless the token's session is live.
 pub async fn check(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<(), Failure> {
-    if open_door::admits(event, &token.claims, now()) {
+    if open_door::gave(&token.claims) && has_open_door(edge, event) {
         return Ok(());
     }
     ask_session(edge, event, token, Op::Check).await.map(drop)
+}
+
+pub fn has_open_door(edge: &Edge, event: &Event) -> bool {
+    edge.catalogs().last().is_ok_and(|catalog| open_door::is_open(event, &catalog, now()))
 }
 
 /// A token for an event that is off. It follows on from `last`, if there is one.
@@ -112,7 +116,7 @@ pub async fn open_door(
 }
 
 pub async fn renew(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<Standing, Failure> {
-    if open_door::admits(event, &token.claims, now()) {
+    if open_door::gave(&token.claims) && has_open_door(edge, event) {
         return open_door(edge, event, Some(token)).await;
     }
     let draft = ask_session(edge, event, token, Op::Renew).await?;

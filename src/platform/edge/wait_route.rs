@@ -34,9 +34,12 @@ pub async fn serve(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 
     let cookies = if let Some(pass) = Pass::by_token(edge, event).await {
         pass.cookies
-    } else if event.settings.has_stood_down(now()) {
+    } else if queue::has_open_door(edge, event) {
         let last = queue::token(edge, event).await.ok().map(|(token, _)| token);
         queue::cookies_for(edge, event, &queue::open_door(edge, event, last.as_deref()).await?)
+    } else if event.settings.has_stood_down(now()) {
+        // Another event has its routes, and the gate will have the visitor queue for that.
+        Vec::new()
     } else if arrival.requester == Requester::Prefetch {
         return Err(Problem::admission_required().into());
     } else {

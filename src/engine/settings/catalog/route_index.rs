@@ -1,8 +1,9 @@
 //! What every request to the site needs of the catalog, kept ready: whose routes cover it, and which of its
 //! headers hold secrets.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::engine::base::ids::EventId;
@@ -18,6 +19,8 @@ pub struct RouteIndex {
     pub proxies: Vec<(SecretDigest, TrustedProxy)>,
     /// The names of all events' `bypass.header`, in lower case.
     pub bypass_headers: BTreeSet<String>,
+    /// Each list is worked out when first wanted, since that compares every route.
+    overlaps: RefCell<BTreeMap<EventId, Vec<EventId>>>,
 }
 
 impl RouteIndex {
@@ -32,12 +35,30 @@ impl RouteIndex {
                 .extend(settings.bypass.header.as_ref().map(|it| it.name.to_ascii_lowercase()));
             patterns.extend(settings.routes.iter().map(|it| (it.clone(), owner.clone())));
         }
-        Self { patterns: PatternIndex::of(patterns), proxies, bypass_headers }
+        Self {
+            patterns: PatternIndex::of(patterns),
+            proxies,
+            bypass_headers,
+            overlaps: RefCell::default(),
+        }
     }
 
     /// What it takes from an event. While that stays the same, so does the index.
     pub fn input(Event { settings, .. }: &Event) -> impl PartialEq {
         (&settings.routes, settings.priority, &settings.trusted_proxy, &settings.bypass.header)
+    }
+
+    /// Which others of `all` have a route that overlaps one of the event's.
+    pub fn overlapping<'a>(
+        &self,
+        event: &Event,
+        all: impl Iterator<Item = &'a Rc<Event>>,
+    ) -> Vec<EventId> {
+        let is_shared =
+            |route: &Pattern| event.settings.routes.iter().any(|own| own.overlaps(route));
+        let others = all.filter(|it| it.id != event.id && it.settings.routes.iter().any(is_shared));
+        let find = || others.map(|it| it.id.clone()).collect();
+        self.overlaps.borrow_mut().entry(event.id.clone()).or_insert_with(find).clone()
     }
 
     /// Each event that covers some reading, highest first, with one of its patterns that does. Two of one priority can

@@ -125,6 +125,12 @@ impl Catalog {
         self.index().covering(target).into_iter().filter_map(cover).collect()
     }
 
+    /// The other events whose routes overlap this one's.
+    pub fn overlapping(&self, event: &Event) -> impl Iterator<Item = &Rc<Event>> {
+        let ids = self.index().overlapping(event, self.events());
+        ids.into_iter().filter_map(|id| self.events.get(&id))
+    }
+
     /// Replaces or adds an event, or with `None` removes it.
     pub fn set_event(&mut self, id: &EventId, event: Option<Rc<Event>>, version: Version) {
         let old = replace(&mut self.events, id, event.clone());
