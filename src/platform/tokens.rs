@@ -15,6 +15,7 @@ use crate::engine::base::problem::Code;
 use crate::engine::base::time::Instant;
 use crate::engine::credentials::keys::{Keys, SigningKey};
 use crate::engine::credentials::token::{Claims, UnverifiedToken};
+use crate::engine::edge::gate::RoomsWord;
 
 /// Two generations of this many checked tokens take about 15 MB. Past it, the older one is dropped.
 const REMEMBERED: usize = 10_000;
@@ -25,8 +26,7 @@ pub struct Token {
     pub claims: Claims,
     pub renewed_at: Cell<Option<Instant>>,
     pub successor: RefCell<Option<String>>,
-    /// The Room has said that its session has ended.
-    pub is_over: Cell<bool>,
+    pub rooms_word: Cell<RoomsWord>,
 }
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl TokenSigner {
             claims,
             renewed_at,
             successor: RefCell::default(),
-            is_over: Cell::default(),
+            rooms_word: Cell::default(),
         });
         let [recent, older] = &mut *self.checked.borrow_mut();
         if recent.len() >= REMEMBERED {

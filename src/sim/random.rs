@@ -37,6 +37,10 @@ impl Scenario {
             sale.settings.one_browser = true;
             sale.faults.other_tabs = pick(rng, &[0.1, 1.0]);
         }
+        if rng.bool() {
+            sale.faults.roaming = pick(rng, &[0.05, 0.3, 1.0]);
+            sale.faults.other_tabs = pick(rng, &[0.1, 1.0]);
+        }
         sale
     }
 
@@ -194,6 +198,7 @@ fn faults(rng: &mut Rng) -> Faults {
         delayed: sometimes(0.005),
         replies_lost: sometimes(0.05),
         other_tabs: 0.0,
+        roaming: 0.0,
         bad_alarms: sometimes(0.5),
         cache_misses: pick(rng, &[0.0, 0.0, 0.0, 0.1, 1.0]),
         skew: pick(rng, &[0, 50, 800]),

@@ -130,6 +130,8 @@ pub struct Faults {
     pub replies_lost: f64,
     /// Of requests that can get a token: another tab sends one too, whose answer may take seconds.
     pub other_tabs: f64,
+    /// Of visitors' requests: it comes from another network than their last.
+    pub roaming: f64,
     /// Of reads of a data centre's cache.
     pub cache_misses: f64,
     /// Late by up to a minute, or rung twice.

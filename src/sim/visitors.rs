@@ -32,6 +32,8 @@ pub struct SimulatedVisitor {
     pub ticket: TicketId,
     /// What the token in their cookie says.
     pub browser: Browser,
+    /// Where their requests come from now, in a sale in which people roam. Otherwise 0.
+    pub roamed_to: u8,
     /// Whether the gate has seen a cookie come back.
     pub is_proven: bool,
     /// The relay at which they hold a connection.
@@ -92,6 +94,7 @@ impl Visitors {
                     rank: crowd.are_members.then(|| ranks.next()).flatten().unwrap_or_default(),
                     ticket: TicketId::default(),
                     browser: Browser::default(),
+                    roamed_to: 0,
                     is_proven: !crowd.uses_page,
                     held_at: None,
                     place: Place(0),

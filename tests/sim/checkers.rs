@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::time::{MINUTE, SECOND, Timestamp};
 use anteroom::engine::protocol::room::AdmitOrder;
-use anteroom::sim::{self, Action, Crowd, Habit, Promise, START, Sabotage, Scenario};
+use anteroom::sim::{self, Action, Crowd, Faults, Habit, Promise, START, Sabotage, Scenario};
 use serde_json::{Value, json};
 
 use crate::{play, settings};
@@ -73,13 +73,15 @@ fn place_catches_writes_that_did_not_survive_a_restart() {
 fn place_catches_an_honest_browser_that_is_taken_for_a_copy() {
     let shoppers =
         Crowd { stays: 2 * MINUTE..=5 * MINUTE, ..Crowd::new(300, Habit::Prompt, 30 * SECOND) };
-    let mut tabs = Scenario::new(
-        settings(json!({ "ratePerMinute": 600, "oneBrowser": true })),
-        vec![shoppers],
-        10 * MINUTE,
-    );
-    (tabs.faults.other_tabs, tabs.faults.replies_lost) = (1.0, 0.1);
-    assert_caught(tabs, Sabotage::HastyTokens, Promise::Place);
+    for (one_browser, roaming) in [(true, 0.0), (false, 1.0)] {
+        let mut tabs = Scenario::new(
+            settings(json!({ "ratePerMinute": 600, "oneBrowser": one_browser })),
+            vec![shoppers.clone()],
+            10 * MINUTE,
+        );
+        tabs.faults = Faults { other_tabs: 1.0, replies_lost: 0.1, roaming, ..tabs.faults };
+        assert_caught(tabs, Sabotage::HastyTokens, Promise::Place);
+    }
 }
 
 #[test]

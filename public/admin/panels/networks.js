@@ -63,8 +63,7 @@ export function networksPanel(event) {
   });
   feed.watchFailure((text) => setText(failure, text));
   event.stats.watch((stats) => {
-    forks.hidden = stats.forks === undefined;
-    setText(forks, `Sessions found in more than one browser: ${formatCount(stats.forks ?? 0)}.`);
+    setText(forks, `Sessions found in more than one browser: ${formatCount(stats.forks)}.`);
   });
 
   const input = h("input", {

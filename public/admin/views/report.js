@@ -61,12 +61,13 @@ export async function reportView(id) {
 }
 
 /** @param {Record<string, number>} counts */
-function visitors({ joined, admitted, gaveUp, waiting }) {
+function visitors({ joined, admitted, gaveUp, waiting, forks }) {
   const rows = {
     Joined: joined,
     "Went in": admitted,
     "Gave up *": gaveUp,
     "Still waiting": waiting,
+    "Sessions copied": forks,
   };
   return table(
     "Visitors",

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::json::is_default;
-use super::networks::Networks;
+use super::networks::{Network, Networks};
 use super::problem::{Code, Problem};
 use super::time::Instant;
 
@@ -222,7 +222,10 @@ impl TicketId {
 pub struct Browser {
     #[serde(skip_serializing_if = "is_default")]
     pub moves: u8,
-    /// Under `oneBrowser`: when its token was made, which no other of the session's shares, and when the one before was.
+    /// Where its session had last been heard from when its token was made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub network: Network,
+    /// In a session that rotates: when its token was made, which no other of the session's shares, and when the one before was.
     #[serde(skip_serializing_if = "is_default")]
     pub made_at: Instant,
     #[serde(skip_serializing_if = "is_default")]

@@ -28,6 +28,10 @@ impl Network {
         }
     }
 
+    pub fn is_known(self) -> bool {
+        self != Self::default()
+    }
+
     fn of_asn(number: u32) -> Self {
         Self(u64::from(number) << 2 | ASN)
     }
@@ -41,7 +45,7 @@ impl Networks {
     }
 
     pub fn known(self) -> impl Iterator<Item = Network> {
-        self.0.into_iter().filter(|it| *it != Network::default())
+        self.0.into_iter().filter(|it| it.is_known())
     }
 }
 

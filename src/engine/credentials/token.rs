@@ -10,6 +10,7 @@ use crate::engine::base::json::is_default;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::batch::Admission;
+use crate::engine::settings::limits::CHAINED_TOKEN_LIFE;
 
 const ISSUER: &str = "anteroom";
 const ALGORITHM: &str = "ES256";
@@ -94,9 +95,9 @@ impl Claims {
         Some(self.sub.as_str()).filter(|sub| *sub != self.sid.guest_sub())
     }
 
-    /// The `exp` of a token that has not been checked, for choosing among several.
-    pub fn unchecked_expiry(token: &str) -> Option<u64> {
-        decode::<Self>(token.split('.').nth(1)?).map(|claims| claims.exp)
+    /// What a token says that has not been checked, for choosing among cookies.
+    pub fn unchecked(token: &str) -> Option<Self> {
+        decode(token.split('.').nth(1)?)
     }
 
     pub fn expires_at(&self) -> Instant {
@@ -106,7 +107,8 @@ impl Claims {
     /// The gate renews a pushed or doubted token at once, and any token each time that a quarter of its life goes.
     pub fn renewal_due(&self, last_renewal: Option<Instant>) -> Instant {
         let issued_at = Instant::from_unix(self.iat) + BACKDATING;
-        let life = self.expires_at() - issued_at;
+        let longest = if self.browser.is_chained() { CHAINED_TOKEN_LIFE } else { Millis::MAX };
+        let life = (self.expires_at() - issued_at).min(longest);
         match last_renewal {
             None if self.pushed || self.browser.is_doubted => Instant(0),
             // By then the browser has settled on it.

@@ -16,7 +16,7 @@ use crate::engine::settings::event::Event;
 const AT_ORIGIN: usize = 1_800;
 
 /// What a browser keeps of other events' tokens: four or so. Losing one loses no session, since the
-/// ticket gets it again. Under `oneBrowser` it does not, so those are kept.
+/// ticket gets it again. In a session that rotates it does not, so those are kept.
 const OTHER_TOKENS: usize = 2_000;
 
 /// Tickets are looked through only once they take up this much.
@@ -57,10 +57,10 @@ pub fn make_room(request: &Request, event: &Event, catalog: &Catalog, keys: &Key
     };
 
     let can_be_replaced =
-        |id: &EventId| !catalog.event(id.as_str()).is_ok_and(|it| it.settings.one_browser);
+        |token| !Claims::unchecked(token).is_some_and(|it| it.browser.is_chained());
     let mut tokens: Vec<_> =
-        of_others(Credential::Token).filter(|(id, ..)| can_be_replaced(id)).collect();
-    tokens.sort_by_cached_key(|(_, token, _)| Reverse(Claims::unchecked_expiry(token)));
+        of_others(Credential::Token).filter(|(_, token, _)| can_be_replaced(*token)).collect();
+    tokens.sort_by_cached_key(|(_, token, _)| Reverse(Claims::unchecked(token).map(|it| it.exp)));
     let oldest = tokens.iter().skip(count_within(OTHER_TOKENS, tokens.iter().map(|it| it.2)));
     let mut removals: Vec<_> = oldest.map(|(id, ..)| remove(Credential::Token, id)).collect();
 

@@ -36,7 +36,7 @@ const ROOM_FIGURES: &[Figure<Report>] = &[
     ("missed_total", "Places passed over and slots that lapsed.", |it| it.stats.missed.into()),
     ("released_total", "Sessions ended early.", |it| it.stats.released.into()),
     ("forks_total", "Sessions whose cookies turned up in a second browser.", |it| {
-        it.stats.forks.unwrap_or(0).into()
+        it.stats.forks.into()
     }),
     ("room_calls_total", "Requests that reached the Room.", |it| it.work_since_start.room_calls),
     ("rows_written_total", "Rows that the Room wrote.", |it| it.work_since_start.rows_written),

@@ -25,7 +25,7 @@ pub enum NoticePage {
     /// The pages of the two links that work once. Each has a button that uses it.
     Pass,
     Move,
-    /// Under `oneBrowser`, the session is in another browser. This link would bring it here.
+    /// The session was copied, and is in another browser. This link would bring it here.
     Elsewhere(String),
     /// All that a machine needs to know of the sale.
     Sale {

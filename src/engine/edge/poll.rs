@@ -10,6 +10,7 @@ use fastrand::Rng;
 
 use super::input::LongPoll;
 use crate::engine::base::ids::{Browser, Place, Revision, TicketId};
+use crate::engine::base::networks::Network;
 use crate::engine::base::problem::Problem;
 use crate::engine::base::time::Instant;
 use crate::engine::protocol::batch::{Expiry, Op, RoomAnswer};
@@ -37,10 +38,12 @@ impl Poll {
         Self { ticket, sender: ticket.browser().into() }
     }
 
-    /// Under `oneBrowser` a ticket alone gets only a session's first tokens, so the token that the browser has counts.
-    pub fn with_token(self, browser: Browser, now: Instant) -> Self {
-        let is_the_tickets = browser.moves == self.ticket.moves;
-        if is_the_tickets { Self { sender: Sender::of_token(browser, now), ..self } } else { self }
+    /// Tells the Room where the poll has come from, and which token came with it. In a session that rotates, a
+    /// ticket alone gets only the first tokens.
+    pub fn sent_with(self, token: Option<Browser>, from: Network, now: Instant) -> Self {
+        let browser =
+            token.filter(|it| it.moves == self.ticket.moves).unwrap_or(self.ticket.browser());
+        Self { sender: Sender::of_token(browser, from, now), ..self }
     }
 
     pub fn begin<W>(self, link: &RoomLink<W>, now: Instant, rng: &mut Rng) -> PollStep {

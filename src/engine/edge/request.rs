@@ -8,6 +8,7 @@ use url::Position;
 
 use super::cookies::Credential;
 use crate::engine::base::ids::EventId;
+use crate::engine::base::networks::Network;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::urls::{is_host, local_location, path_of, split_site, web_url};
 use crate::engine::settings::catalog::Catalog;
@@ -162,6 +163,11 @@ impl Request {
     /// The visitor's address, if it is known. A trusted proxy's own is no visitor's.
     pub fn address(&self) -> Option<IpAddr> {
         self.proxy().map_or_else(|| self.connecting_address(), |proxied| proxied.address)
+    }
+
+    /// The /24 or the /48 of that address.
+    pub fn network(&self) -> Network {
+        self.address().map(Network::around).unwrap_or_default()
     }
 
     /// A trusted proxy's own is no visitor's.

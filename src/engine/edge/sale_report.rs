@@ -53,6 +53,7 @@ impl SaleReport {
             "waiting": stats.waiting,
             "gaveUp": stats.gave_up,
             "released": stats.released,
+            "forks": stats.forks,
             "waitMs": { "p50": waits.at(0.5), "p90": waits.at(0.9), "p99": waits.at(0.99), "max": waits.longest() },
             "peaks": peaks,
             "origin": {

@@ -148,7 +148,7 @@ pub enum Refusal {
     Swept,
     CodeRequired,
     CodeUsedUp,
-    /// Under `oneBrowser`, a request has been overtaken by a later one's token.
+    /// In a session that rotates, a request has been overtaken by a later one's token.
     TokenReplaced,
 }
 
@@ -226,7 +226,7 @@ pub enum Expiry {
     Reset,
     Blocked,
     Moved,
-    /// Under `oneBrowser`, the session goes on in another browser.
+    /// The session was copied, and goes on in another browser.
     Forked,
 }
 

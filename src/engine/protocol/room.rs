@@ -162,9 +162,9 @@ pub struct Stats {
     pub at_peak: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub browsing: Option<u32>,
-    /// Under `oneBrowser`: sessions whose cookies turned up in a second browser.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub forks: Option<u32>,
+    /// Sessions whose cookies turned up in a second browser.
+    #[serde(default)]
+    pub forks: u32,
     pub room_calls: u64,
     pub rows_written: u64,
 }

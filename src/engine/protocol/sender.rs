@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::ids::Browser;
 use crate::engine::base::json::is_default;
+use crate::engine::base::networks::Network;
 use crate::engine::base::time::{Instant, Millis, SECOND};
 
-/// Under `oneBrowser`, the answers to a browser's parallel requests have all arrived this long after one has.
+/// In a session that rotates, the answers to a browser's parallel requests have all arrived this long after one has.
 pub const SETTLING: Millis = 10 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ pub const SETTLING: Millis = 10 * SECOND;
 pub struct Sender {
     #[serde(flatten)]
     pub browser: Browser,
+    /// The network that the request has come from. It is not known for a held connection, nor for an origin's check.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from: Network,
     /// Its token is old enough to be the one that the browser has kept. The edge judges that, since an op can be
     /// held up on its way.
     #[serde(skip_serializing_if = "is_default")]
@@ -35,8 +39,9 @@ pub enum Handover {
 }
 
 impl Sender {
-    pub fn of_token(browser: Browser, now: Instant) -> Self {
+    pub fn of_token(browser: Browser, from: Network, now: Instant) -> Self {
         Self {
+            from,
             is_settled: browser.is_chained() && now - browser.made_at >= SETTLING,
             ..browser.into()
         }

@@ -54,6 +54,9 @@ pub struct Snapshot {
     pub with_pass: Places,
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved: MovedPlaces,
+    /// Sessions that have been heard from a second network. Their earlier tokens may be copies.
+    #[serde(default, skip_serializing_if = "Places::is_empty")]
+    pub rotating: Places,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub swept: Vec<Network>,
     /// An `atPeak` event has no queue, so the gate forwards everyone.

@@ -17,6 +17,7 @@ use super::deadlines::{Deadlines, Expiring};
 use super::token_chain::TokenChain;
 use crate::engine::base::ids::Place;
 use crate::engine::base::json::is_default;
+use crate::engine::base::networks::Network;
 use crate::engine::base::places::Places;
 use crate::engine::base::time::{Instant, Millis};
 use crate::engine::protocol::batch::Expiry;
@@ -43,6 +44,9 @@ pub struct Session {
     pub pushed: Option<PaidBy>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub chain: TokenChain,
+    /// Where it was last heard from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub network: Network,
 }
 
 /// A session as it is held in memory, where most have no chain to make space for.
@@ -51,12 +55,13 @@ struct BareSession {
     started_at: Instant,
     ends_at: Instant,
     pushed: Option<PaidBy>,
+    network: Network,
 }
 
 impl BareSession {
     fn with(self, chain: Option<TokenChain>) -> Session {
-        let Self { started_at, ends_at, pushed } = self;
-        Session { started_at, ends_at, pushed, chain: chain.unwrap_or_default() }
+        let Self { started_at, ends_at, pushed, network } = self;
+        Session { started_at, ends_at, pushed, network, chain: chain.unwrap_or_default() }
     }
 }
 
@@ -106,6 +111,8 @@ pub struct Admissions {
     ended_places: Places,
     /// The keys of both ledgers of slots, likewise.
     offered: Places,
+    /// The places whose chains have begun, likewise.
+    rotating: Places,
     spent: Spent,
     changed_chunks: BTreeSet<u32>,
 }
@@ -150,9 +157,12 @@ impl Admissions {
                 self.order_slots.insert(place, lapses_at)
             }
             PlaceState::Missed { forfeit_at } => self.missed.insert(place, forfeit_at),
-            PlaceState::Session(Session { started_at, ends_at, pushed, chain }) => {
-                self.sessions.insert(place, BareSession { started_at, ends_at, pushed });
+            PlaceState::Session(Session { started_at, ends_at, pushed, chain, network }) => {
+                self.sessions.insert(place, BareSession { started_at, ends_at, pushed, network });
                 self.chains.extend((!is_default(&chain)).then_some((place, chain)));
+                if chain.has_begun() {
+                    self.rotating.insert(place);
+                }
             }
             PlaceState::Ended { tokens_until } => {
                 self.ended.insert(place, tokens_until.0);
@@ -167,7 +177,12 @@ impl Admissions {
         self.order_slots.remove(&place);
         self.missed.remove(&place);
         self.sessions.remove(&place);
-        self.chains.remove(&place);
+        self.take_chain(place);
+    }
+
+    fn take_chain(&mut self, place: Place) -> Option<TokenChain> {
+        self.rotating.remove(place);
+        self.chains.remove(&place)
     }
 
     pub fn expiry(&self, place: Place) -> Option<Expiry> {
@@ -204,6 +219,10 @@ impl Admissions {
 
     pub fn offered(&self) -> &Places {
         &self.offered
+    }
+
+    pub fn rotating(&self) -> &Places {
+        &self.rotating
     }
 
     pub fn has_turns_running(&self) -> bool {
@@ -250,7 +269,7 @@ impl Admissions {
         } else {
             self.spend(place).used.insert(place);
         }
-        Some((session.with(self.chains.remove(&place)), is_offered_again))
+        Some((session.with(self.take_chain(place)), is_offered_again))
     }
 
     pub fn forget_ended(&mut self, now: Instant) {

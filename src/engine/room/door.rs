@@ -13,6 +13,7 @@ use super::presence::Presence;
 use super::queue::Queue;
 use super::token_chain::TokenChain;
 use crate::engine::base::ids::Place;
+use crate::engine::base::networks::Network;
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND, seconds};
 use crate::engine::protocol::room::AdmitOrder;
 use crate::engine::protocol::snapshot::Pace;
@@ -276,6 +277,7 @@ impl Door {
             ends_at: Instant(0),
             pushed: is_pushed.then_some(paid_by),
             chain: TokenChain::default(),
+            network: Network::default(),
         };
         if !is_pushed {
             return Some(self.extend(place, session, at));
@@ -310,12 +312,13 @@ impl Door {
         held
     }
 
-    pub fn set_chain(&mut self, place: Place, chain: TokenChain) {
+    /// Notes which tokens a session's holder may have, and where they are.
+    pub fn set_holder(&mut self, place: Place, chain: TokenChain, network: Network) {
         if let Some(PlaceState::Session(session)) = self.admissions.state(place)
-            && session.chain != chain
+            && (session.chain, session.network) != (chain, network)
         {
             self.counts.forks += u32::from(chain.has_forked && !session.chain.has_forked);
-            self.admissions.set(place, PlaceState::Session(Session { chain, ..session }));
+            self.admissions.set(place, PlaceState::Session(Session { chain, network, ..session }));
         }
     }
 

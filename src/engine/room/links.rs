@@ -9,6 +9,7 @@ use super::moves::Move;
 use super::passes::{IssuedPass, PassUse};
 use super::state::Room;
 use crate::engine::base::ids::{Claimant, Number, TicketId};
+use crate::engine::base::networks::Network;
 use crate::engine::protocol::batch::{Expiry, Outcome, PassHolder, Refusal};
 use crate::engine::settings::state::Phase;
 
@@ -25,7 +26,7 @@ impl Room {
             Some(last) if last.times != from.moves => return Outcome::Refused(Refusal::LinkUsed),
             _ if self.moves.try_add(place, next) => {
                 if let Some(PlaceState::Session(session)) = self.state_of(place) {
-                    self.door.set_chain(place, session.chain.restarted());
+                    self.door.set_holder(place, session.chain.restarted(), Network::default());
                 }
             }
             _ => return Outcome::Refused(Refusal::TooManyMoves),

@@ -51,10 +51,6 @@ impl Moves {
         self.latest.get(&place)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.latest.is_empty()
-    }
-
     pub fn times(&self, place: Place) -> u8 {
         self.latest(place).map_or(0, |it| it.times)
     }

@@ -26,6 +26,7 @@ use super::sleepers::Sleepers;
 use super::sweeps::Sweeps;
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Browser, Generation, Number, Place, Revision, TicketId, Version};
+use crate::engine::base::places::Places;
 use crate::engine::base::time::{Instant, Timestamp};
 use crate::engine::protocol::batch::Expiry;
 use crate::engine::protocol::room::{RoomWork, Stats};
@@ -153,7 +154,7 @@ impl Room {
             slowed_since: self.pacer.slowed.map(|it| Timestamp(it.since)),
             at_peak: is_at_peak_only.then(|| !self.peak.is_quiet(at)),
             browsing: is_at_peak_only.then_some(at.browsing),
-            forks: at.settings().one_browser.then_some(counts.forks),
+            forks: counts.forks,
             room_calls: self.work.room_calls,
             rows_written: self.work.rows_written,
         }
@@ -194,6 +195,12 @@ impl Room {
             with_pass: queue.uncalled_with_pass(),
             voided: queue.voided().clone(),
             moved: self.moves.published().clone(),
+            // Under `oneBrowser` that is all of them, as the edge knows.
+            rotating: if at.settings().one_browser {
+                Places::default()
+            } else {
+                admissions.rotating().clone()
+            },
             swept: self.sweeps.networks().collect(),
             is_quiet: self.peak.is_quiet(at),
         }

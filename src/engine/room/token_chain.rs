@@ -8,6 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::ids::Browser;
+use crate::engine::base::json::is_default;
 use crate::engine::base::time::{Instant, Millis, SECOND};
 use crate::engine::protocol::sender::{Handover, Sender};
 
@@ -17,6 +18,9 @@ const IN_FLIGHT: Millis = 20 * SECOND;
 /// A client that is sent new tokens in this many rounds, and keeps none, may be replaying a copy.
 const ROUND: Millis = 5 * SECOND;
 const MAX_ROUNDS: u8 = 2;
+
+/// No one browser shows a token from so many networks in turn while it keeps none of the replacements.
+const MAX_STRAYS: u8 = 16;
 
 /// Milliseconds since the session started. A token is known by when it was made, and the ticket is 0.
 type Age = u32;
@@ -31,6 +35,9 @@ pub struct TokenChain {
     /// Of tokens that follow the current one.
     rounds: u8,
     round_began: Age,
+    /// How often the current one has come from another network than the time before.
+    #[serde(skip_serializing_if = "is_default")]
+    strays: u8,
     /// When a doubted token was first used. That ends the current one, before it is known which takes its place.
     spent_at: Option<Age>,
     pub has_forked: bool,
@@ -44,7 +51,21 @@ pub enum TokenStanding {
     Dead,
 }
 
+/// Why a sender who shows a token yet again may be a copy, and not a browser whose answers get lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspicion {
+    None,
+    /// The sender before was in another network.
+    OtherNetwork,
+    /// The event has `oneBrowser`.
+    Always,
+}
+
 impl TokenChain {
+    pub fn has_begun(&self) -> bool {
+        self.latest > 0
+    }
+
     pub fn judge(&self, browser: Browser, started_at: Instant, now: Instant) -> TokenStanding {
         let links = [browser.made_at, browser.follows].map(|time| age(time, started_at));
         let replaced_at = match self.spent_at {
@@ -57,14 +78,18 @@ impl TokenChain {
         if since < IN_FLIGHT { TokenStanding::JustReplaced } else { TokenStanding::Dead }
     }
 
-    /// What the next token for a live sender is to say, and how it is handed over.
+    /// What the next token for a sender who has been accepted is to say, and how it is handed over.
     pub fn advance(
         &mut self,
         sender: Sender,
+        suspicion: Suspicion,
         started_at: Instant,
         now: Instant,
     ) -> (Browser, Handover) {
-        let (shown, now) = (age(sender.browser.made_at, started_at), age(now, started_at));
+        // One who was accepted for their network, and not for their token, goes on from the current one.
+        let is_live = self.judge(sender.browser, started_at, now) == TokenStanding::Live;
+        let shown = if is_live { age(sender.browser.made_at, started_at) } else { self.current };
+        let now = age(now, started_at);
         if shown != self.current {
             if !sender.is_settled {
                 self.spent_at = self.spent_at.or(sender.browser.is_doubted.then_some(now));
@@ -75,16 +100,21 @@ impl TokenChain {
                 current: shown,
                 current_since: now,
                 rounds: 0,
+                strays: 0,
                 spent_at: None,
                 ..*self
             };
         }
-        if self.rounds == 0 || Millis::from(now.saturating_sub(self.round_began)) >= ROUND {
+        let is_round_over = Millis::from(now.saturating_sub(self.round_began)) >= ROUND;
+        if self.rounds == 0 || (is_round_over && suspicion != Suspicion::None) {
             (self.rounds, self.round_began) = (self.rounds.saturating_add(1), now);
         }
         self.latest = now.max(self.latest.saturating_add(1));
         let [made_at, follows] = [self.latest, self.current].map(|age| started_at + age.into());
         let is_doubted = self.rounds > MAX_ROUNDS;
+        self.strays = self.strays.saturating_add((suspicion == Suspicion::OtherNetwork).into());
+        // Copies that all keep to one old token never show a dead one, so they are counted here.
+        self.has_forked |= is_doubted && self.strays > MAX_STRAYS;
         let handover = if is_doubted { Handover::Required } else { Handover::Usual };
         (Browser { made_at, follows, is_doubted, ..sender.browser }, handover)
     }

@@ -60,5 +60,5 @@ pub(super) fn strong(field: &str, secret: &Secret) -> Result<(), Problem> {
 /// The longest that an origin can hold a session open: longer than any payment takes.
 pub const MAX_HOLD_SECONDS: u32 = 3_600;
 
-/// A token's life under `oneBrowser`. A copy of it is dead within two of these, which is under a minute.
+/// How long the gate takes a token of a session that rotates. A copy of it is dead within two of these, which is under a minute.
 pub const CHAINED_TOKEN_LIFE: Millis = 24 * SECOND;

@@ -15,6 +15,7 @@ use super::queue;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::time::{Millis, SECOND};
 use crate::engine::edge::cookies::Credential;
+use crate::engine::edge::gate;
 use crate::engine::edge::markers::{self, Marker};
 use crate::engine::edge::origin::RequestChanges;
 use crate::engine::protocol::sender::Handover;
@@ -28,7 +29,7 @@ pub const RELEASE_HEADER: &str = "anteroom-release";
 /// How long the origin's answer waits for a renewal or a release. They finish without it if need be.
 const PATIENCE: Millis = SECOND / 2;
 
-/// Under `oneBrowser`, an answer that has taken longer carries no token, as that could overwrite a later one.
+/// In a session that rotates, an answer that has taken longer carries no token, as that could overwrite a later one.
 const MAX_HANDOVER: Millis = 3 * SECOND;
 
 /// Nobody else will repeat a release, so it is tried again for as long as a request may run on.
@@ -52,13 +53,13 @@ pub async fn let_through(
         pass.cookies.extend(Marker::Referrer.remove(edge.request(), event));
     }
     let renewal = renew_if_due(edge, event, &pass);
-    let has_successor = pass.in_cookie && pass.token.successor.borrow().is_some();
+    let has_successor = pass.in_cookie && successor(edge, event, &token).is_some();
     let sent = Sent::new(edge, changes, Some((event, Some(token.claims.sid.place.0))))?;
     if renewal.is_none() && pass.cookies.is_empty() && !has_successor {
         return Ok(sent.pass_on(edge));
     }
     let response = Box::pin(sent.response(edge)).await;
-    let is_stale = event.settings.one_browser && now() - began > MAX_HANDOVER;
+    let is_stale = now() - began > MAX_HANDOVER && rotates(edge, event, &token);
     pass.cookies.retain(|cookie| !is_stale || Credential::Token.event_in(cookie).is_none());
     match response {
         Ok(forwarded) => {
@@ -96,7 +97,7 @@ pub async fn send_back(
     let request = edge.request();
     if in_cookie && is_released {
         cookies.extend(markers::at_end_of_visit(request, event));
-    } else if in_cookie && let Some(text) = renewed.or(token.successor.borrow().clone()) {
+    } else if in_cookie && let Some(text) = renewed.or_else(|| successor(edge, event, &token)) {
         cookies.push(Credential::Token.set_cookie(
             event,
             &text,
@@ -122,12 +123,21 @@ fn renew_if_due(edge: &Edge, event: &Rc<Event>, Pass { token, .. }: &Pass) -> Op
         if let Some(standing) =
             queue::renew(&owned, &event, &token).await.or_log("renewing a token")
         {
-            // Under `oneBrowser` no two requests may get the same token, since they may be from two browsers.
-            let keeper = if event.settings.one_browser { &*own } else { &token.successor };
+            let keeper = if rotates(&owned, &event, &token) { &*own } else { &token.successor };
             keeper.replace(standing.status.new_token().map(String::from));
         }
     });
     Some(Renewal { task, token: renewed })
+}
+
+/// By the isolate's latest snapshot. Each answer of the Room's brings one.
+fn rotates(edge: &Edge, event: &Rc<Event>, token: &Token) -> bool {
+    gate::rotates(&token.claims, event, edge.room(event).link().snapshot.last().map(Rc::as_ref))
+}
+
+/// The token that an earlier request's renewal has brought, if this request may have it too.
+fn successor(edge: &Edge, event: &Rc<Event>, token: &Token) -> Option<String> {
+    token.successor.borrow().clone().filter(|_| !rotates(edge, event, token))
 }
 
 fn release(edge: &Edge, event: &Rc<Event>, token: &Rc<Token>) -> Task {

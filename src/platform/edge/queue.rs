@@ -6,6 +6,7 @@ use super::answer::Answer;
 use super::exchange::Edge;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{Generation, Place};
+use crate::engine::base::networks::Network;
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::base::time::Timestamp;
 use crate::engine::credentials::ticket::Ticket;
@@ -59,11 +60,12 @@ pub async fn poll(edge: &Edge, event: &Rc<Event>, ticket: &Ticket) -> Result<Sta
     let draft = match step {
         PollStep::Answer(draft) => draft?,
         PollStep::AskRoom => {
-            if let Ok((token, _)) = Box::pin(token(edge, event)).await
-                && snapshot.is_some_and(|it| it.is_session_of(&token.claims.sid, ticket.id()))
-            {
-                poll = poll.with_token(token.claims.browser, now());
-            }
+            let token = Box::pin(token(edge, event)).await.ok().map(|(token, _)| token);
+            let is_the_tickets = |token: &Rc<Token>| {
+                snapshot.is_some_and(|it| it.is_session_of(&token.claims.sid, ticket.id()))
+            };
+            let browser = token.filter(is_the_tickets).map(|token| token.claims.browser);
+            poll = poll.sent_with(browser, edge.request().network(), now());
             let op = poll.op(&room.link());
             let answer = room.ask(op).await.or_log("polling the Room");
             poll.finish(answer, &room.link(), now(), &mut rng())?
@@ -78,10 +80,14 @@ async fn ask_session(
     event: &Rc<Event>,
     token: &Token,
     op: fn(Generation, Place) -> Op,
+    from: Network,
 ) -> Result<Draft, Failure> {
     let session = &token.claims.sid;
-    let op = op(session.generation, session.place)
-        .sent_from(Sender::of_token(token.claims.browser, now()));
+    let op = op(session.generation, session.place).sent_from(Sender::of_token(
+        token.claims.browser,
+        from,
+        now(),
+    ));
     Ok(Draft::of_session(edge.room(event).ask(op).await?)?)
 }
 
@@ -90,7 +96,8 @@ pub async fn check(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<(), 
     if open_door::gave(&token.claims) && has_open_door(edge, event) {
         return Ok(());
     }
-    ask_session(edge, event, token, Op::Check).await.map(drop)
+    // It is often the origin that asks, from a network of its own.
+    ask_session(edge, event, token, Op::Check, Network::default()).await.map(drop)
 }
 
 pub fn has_open_door(edge: &Edge, event: &Event) -> bool {
@@ -119,7 +126,7 @@ pub async fn renew(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<Stan
     if open_door::gave(&token.claims) && has_open_door(edge, event) {
         return open_door(edge, event, Some(token)).await;
     }
-    let draft = ask_session(edge, event, token, Op::Renew).await?;
+    let draft = ask_session(edge, event, token, Op::Renew, edge.request().network()).await?;
     finish(edge, event, draft, Recipient::of_token(&token.claims)).await
 }
 

@@ -5,6 +5,7 @@ use crate::engine::base::time::{MINUTE, Millis, SECOND};
 use crate::engine::protocol::batch::Expiry;
 use crate::engine::protocol::outage::backoff;
 use crate::engine::protocol::snapshot::Snapshot;
+use crate::engine::settings::limits::CHAINED_TOKEN_LIFE;
 use crate::engine::standing::draft::Draft;
 use crate::engine::standing::status::Status;
 use crate::sim::data_centres::Kept;
@@ -32,6 +33,7 @@ impl World<'_> {
             Progress::Waiting | Progress::Lingering => self.measures.current.polls += 1,
             Progress::Inside => self.measures.current.session_requests += 1,
         }
+        self.roam(id);
         let edge = self.some_edge(id as usize % self.scenario.data_centres);
         let errand = Errand { visitor: id, edge, has_snapshot: false, from_other_tab: None };
         if self.has_copy(Kept::Catalog, errand) {
@@ -182,7 +184,9 @@ impl World<'_> {
 
     /// Has the visitor come back when the gate would renew their token: each time that a quarter of its life has gone.
     pub(super) fn browse(&mut self, id: u32) {
-        let renewal = self.event.settings.token_life() / 4;
+        let longest =
+            if self.visitor(id).browser.is_chained() { CHAINED_TOKEN_LIFE } else { Millis::MAX };
+        let renewal = self.event.settings.token_life().min(longest) / 4;
         self.come_back(id, renewal.min(self.visitor(id).leaves_at - self.now));
     }
 

@@ -88,7 +88,8 @@ impl World<'_> {
 
     fn poll_of(&self, errand: Errand) -> Poll {
         let visitor = self.visitor(errand.visitor);
-        Poll::new(visitor.ticket).with_token(visitor.browser, self.edge_time(errand.edge))
+        let (from, now) = (self.roamed_to(errand.visitor), self.edge_time(errand.edge));
+        Poll::new(visitor.ticket).sent_with(Some(visitor.browser), from, now)
     }
 
     fn ask(&mut self, errand: Errand, op: Op) {

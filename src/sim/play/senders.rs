@@ -33,9 +33,24 @@ impl World<'_> {
         self.network_number(id).is_some_and(sweeps)
     }
 
+    /// Sometimes has a visitor change network, now and then to one that they have been in.
+    pub(super) fn roam(&mut self, id: u32) {
+        if self.chance(self.scenario.faults.roaming) {
+            self.visitor_mut(id).roamed_to = self.rng.u8(1..8);
+        }
+    }
+
+    pub(super) fn roamed_to(&self, id: u32) -> Network {
+        Some(self.visitor(id).roamed_to.into())
+            .filter(|it| *it > 0)
+            .map(network)
+            .unwrap_or_default()
+    }
+
     pub(super) fn sender(&self, errand: Errand) -> Sender {
-        let sender =
-            Sender::of_token(self.visitor(errand.visitor).browser, self.edge_time(errand.edge));
+        let (browser, from) =
+            (self.visitor(errand.visitor).browser, self.roamed_to(errand.visitor));
+        let sender = Sender::of_token(browser, from, self.edge_time(errand.edge));
         Sender {
             is_settled: sender.is_settled || self.is_sabotaged(Sabotage::HastyTokens),
             ..sender
