@@ -3,6 +3,7 @@
 import { explain, login } from "./common/api.js";
 import { byId, h } from "./common/dom.js";
 import { mayLeave } from "./common/leaving.js";
+import { markEntry } from "./common/vault.js";
 import { boardView, boardsView } from "./views/boards.js";
 import { BOARD, EVENT, creatorView, editorView } from "./views/editor.js";
 import { eventView } from "./views/event.js";
@@ -36,8 +37,8 @@ let visit = new AbortController();
 
 /** @param {AbortSignal} signal */
 async function currentView(signal) {
-  if (!login.token) return signInView();
   await login.resume();
+  if (!login.token) return signInView();
   const [, start, id, end] = location.hash.match(/^(#\/[\w-]+)(?:\/([a-z0-9-]+))?(.*)$/) ?? [];
   const view = VIEWS[`${start}${id ? "/*" : ""}${end}`];
   return view ? view(id, signal) : eventsView(signal);
@@ -80,7 +81,8 @@ async function show() {
 byId("sign-out").addEventListener("click", async () => (await mayLeave()) && login.end());
 login.addEventListener("change", show);
 addEventListener("hashchange", async ({ oldURL }) => {
+  markEntry();
   if (await mayLeave()) show();
-  else history.pushState(null, "", oldURL);
+  else history.pushState(history.state, "", oldURL);
 });
 show();

@@ -41,6 +41,7 @@ export const SOURCES = {
   "admin/index.html": "admin/dashboard.html",
   "admin/dashboard.js": "admin/dashboard.js",
   "admin/dashboard.css": "admin/dashboard.css",
+  "admin/worker.js": "admin/worker.js",
   "admin/preview.html": "admin/preview-frame.html",
   "admin/preview.js": "admin/preview-frame.js",
 
@@ -56,4 +57,5 @@ export const SOURCES = {
 export const CLASSIC_SCRIPTS = new Map([
   ["waiting/fallback.js", "es5"],
   ["keepalive/keepalive.js", "es2017"],
+  ["admin/worker.js", "es2017"],
 ]);

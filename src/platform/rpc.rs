@@ -234,12 +234,6 @@ fn for_caller(failure: Failure) -> Problem {
     failure.to_problem()
 }
 
-/// Whether an object did nothing, because its build does not know the message.
-pub fn is_not_understood(failure: &Failure) -> bool {
-    *failure == Failure::Refused(mismatch())
-}
-
-/// Callers know this problem by its words.
 fn mismatch() -> Problem {
     Code::Unavailable.because("an object is running other code; a deploy is under way")
 }

@@ -23,6 +23,7 @@ declare module "#wasm" {
   export default class Entrypoint {
     constructor(context: object, env: object);
     serve(request: Request, env: Env, context: object): Response | Promise<Response>;
+    keepPrivate(response: Response): Response;
     measure(event: string, id: number, visitor: number | undefined, sentAt: number, status: number | undefined): boolean;
     finish(
       response: Response | undefined,

@@ -38,7 +38,7 @@ fn season() -> Catalog {
 
 /// The guard, and after a `+` each finished event whose sessions pass.
 fn guards_of(catalog: &Catalog, request: &Request, now: Instant) -> String {
-    let Ok(Guards { current, finished }) = Guards::of(catalog, request, now) else {
+    let Ok(Guards { current, finished, .. }) = Guards::of(catalog, request, now) else {
         return "400".into();
     };
     let finished = finished.iter().map(|it| format!("+{}", it.id));

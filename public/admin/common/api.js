@@ -1,7 +1,8 @@
 /** Calls the admin API with the operator's token, which lasts as long as the tab. */
 
+import * as vault from "./vault.js";
+
 const BASE = "/_anteroom/v1/admin";
-const TOKEN_KEY = "anteroom.adminToken";
 
 /** The limit on a request. It is longer than the Worker's own, whose error says more. */
 const TIMEOUT_MS = 15_000;
@@ -13,7 +14,7 @@ const ROLES = /** @type {const} */ (["reader", "support", "operator", "admin"]);
 /**
  * @typedef {Record<string, any>} Settings An event or a board as the API shows it, or a patch to one.
  * @typedef {typeof ROLES[number]} Role
- * @typedef {{name: string, role: Role, events?: string[], expiresAt?: string}} Grant
+ * @typedef {{name: string, role: Role, events?: string[], routes?: string[], expiresAt?: string}} Grant
  */
 
 /** A refusal, with the API's `code`. */
@@ -31,10 +32,10 @@ class Login extends EventTarget {
   endedBecause = "";
   /** @type {Grant | undefined} */
   grant;
-
-  get token() {
-    return sessionStorage.getItem(TOKEN_KEY);
-  }
+  /** @type {string | undefined} */
+  token;
+  /** @type {Promise<void> | undefined} */
+  #recalled;
 
   /** @param {string} token Kept only if the API accepts it. */
   async start(token) {
@@ -42,19 +43,27 @@ class Login extends EventTarget {
       if (error.code !== "forbidden") throw error;
       throw new Error("That secret is for a shop’s server. Ask an admin for a token of your own.");
     });
-    sessionStorage.setItem(TOKEN_KEY, token);
+    await vault.keep(token);
+    this.token = token;
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Finds out what the tab's token may do, after a reload. */
+  /** After a reload, finds the tab's token and what that may do. */
   async resume() {
-    this.grant ??= await call("GET", "/me");
+    await (this.#recalled ??= this.#recall());
+    if (this.token) this.grant ??= await call("GET", "/me");
+  }
+
+  async #recall() {
+    await vault.leaveShopsWorker();
+    this.token = await vault.recall();
   }
 
   end(reason = "") {
     this.endedBecause = reason;
     this.grant = undefined;
-    sessionStorage.removeItem(TOKEN_KEY);
+    this.token = undefined;
+    vault.forget();
     this.dispatchEvent(new Event("change"));
   }
 
@@ -76,7 +85,7 @@ export const login = new Login();
  * @param {string} method
  * @param {string} path Under /admin.
  * @param {object} [body] Sent as JSON, unless it is a file.
- * @param {{token?: string | null, headers?: Record<string, string>}} [options]
+ * @param {{token?: string, headers?: Record<string, string>}} [options]
  */
 export async function send(method, path, body, { token = login.token, headers } = {}) {
   const isFile = body instanceof Blob || headers?.Accept === "text/csv";

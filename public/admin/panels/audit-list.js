@@ -36,6 +36,7 @@ const ACTIONS = {
   import: "imported scores",
   removeMember: "removed",
   importCodes: "imported access codes",
+  exportCodes: "exported the access codes",
   generateCodes: "generated access codes",
   revokeCode: "revoked the code",
   sweep: "swept",

@@ -11,7 +11,8 @@ export function signInView() {
     type: "password",
     required: true,
     pattern: "[ -~]+",
-    autocomplete: "current-password",
+    // A browser that saved it as a password would fill it into the shop's own forms.
+    autocomplete: "one-time-code",
   });
   const form = actionForm(
     () => login.start(token.value.trim()),

@@ -39,6 +39,7 @@ function newTokenPanel(onDone) {
     select(ROLES, { "aria-label": "Role" }),
   ];
   const events = h("input", { placeholder: "All, and the boards", autocapitalize: "none" });
+  const routes = h("input", { placeholder: "Only its events’ own", autocapitalize: "none" });
   const expiry = h("input", { type: "datetime-local" });
   const made = h("div", { role: "status" });
 
@@ -48,6 +49,7 @@ function newTokenPanel(onDone) {
       name: name.value,
       role: role.value,
       events: ids.length > 0 ? ids : undefined,
+      routes: routes.value.split(/,?\s+/).filter(Boolean),
       expiresAt: expiry.value ? new Date(expiry.value).toISOString() : undefined,
     });
     made.replaceChildren(
@@ -61,6 +63,7 @@ function newTokenPanel(onDone) {
     h("label", { class: "grow" }, "Name", name),
     h("label", {}, "Role", role),
     h("label", { class: "grow" }, "Ids of its events", events),
+    h("label", { class: "grow" }, "Routes that it may guard", routes),
     h("label", {}, `Expires, in ${ZONE}`, expiry),
     h("button", { class: "primary" }, "Make token"),
   );
@@ -72,11 +75,11 @@ function newTokenPanel(onDone) {
  * @param {Grant} grant
  * @param {() => Promise<void>} onDone
  */
-function tokenRow({ name, role, events, expiresAt }, onDone) {
+function tokenRow({ name, role, events, routes, expiresAt }, onDone) {
   const expiry =
     expiresAt &&
     `${Date.parse(expiresAt) > Date.now() ? "expires" : "expired"} ${formatTime(expiresAt)}`;
-  const facts = [role, events?.join(", ") ?? "all events", expiry].filter(Boolean).join(" · ");
+  const facts = [role, events?.join(", ") ?? "all events", routes?.join(", "), expiry].filter(Boolean).join(" · ");
   const words = {
     verb: "Revoke",
     question: `Revoke ${name}?`,

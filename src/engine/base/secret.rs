@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+/// The docs of 0.1.0 showed this in settings that could be pasted, so anyone may know it.
+pub const EXAMPLE_SECRET: &str = "replace this with 32 or more random bytes";
+
 /// Kept out of debug output.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Secret(pub String);

@@ -1,9 +1,14 @@
 //! CSV, as spreadsheets save and open it.
 
+use std::borrow::Cow;
+
 use csv::{ReaderBuilder, StringRecord, Terminator, WriterBuilder};
 
-/// Spreadsheets run a cell that starts with one of these.
-const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+/// Spreadsheets run a cell that starts with one of these. Some take the wide forms too.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// A spreadsheet that expects another separator than the comma starts a new cell at these, whatever the quotes.
+const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\r', '\n'];
 
 const LINE_BREAKS: [char; 2] = ['\r', '\n'];
 
@@ -74,25 +79,38 @@ fn tidy(cell: &str) -> &str {
     unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
 }
 
-/// Writes rows as RFC 4180 has it. The caller keeps formulas out of the cells.
+/// Writes rows as RFC 4180 has it. Every export goes through here, and none can hold a formula.
 pub fn to_csv<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> String {
     let mut csv = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
         // Writing to memory cannot fail, and every row is as long as the first.
-        let _ = csv.write_record(row);
+        let _ = csv.write_record(row.map(to_text_cell));
     }
     csv.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
-/// Puts an apostrophe before text that would be run. [`from_text_cell`] undoes it exactly.
-pub fn to_text_cell(text: &str) -> String {
-    [if needs_apostrophe(text) { "'" } else { "" }, text].concat()
+/// Puts an apostrophe before any part that would be run. [`from_text_cell`] undoes it exactly.
+fn to_text_cell(text: String) -> String {
+    let parts = || text.split_inclusive(OTHER_SEPARATORS);
+    let is_number = || text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+    if !parts().any(needs_apostrophe) || is_number() {
+        return text;
+    }
+    parts().flat_map(|part| [if needs_apostrophe(part) { "'" } else { "" }, part]).collect()
 }
 
-pub fn from_text_cell(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_apostrophe(text)).unwrap_or(cell)
+pub fn from_text_cell(cell: &str) -> Cow<'_, str> {
+    if !cell.contains('\'') {
+        return cell.into();
+    }
+    let parts = cell.split_inclusive(OTHER_SEPARATORS);
+    parts
+        .map(|part| part.strip_prefix('\'').filter(|it| needs_apostrophe(it)).unwrap_or(part))
+        .collect()
 }
 
-fn needs_apostrophe(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(FORMULA_STARTS)
+/// A spreadsheet may drop quotes and spaces from the start of a cell.
+fn needs_apostrophe(part: &str) -> bool {
+    part.trim_start_matches(|it: char| it.is_whitespace() || matches!(it, '\'' | '"'))
+        .starts_with(FORMULA_STARTS)
 }

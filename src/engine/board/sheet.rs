@@ -45,13 +45,14 @@ impl<'a> Sheet<'a> {
         let name = name.map(cell).filter(|name| !name.is_empty());
         Ok(ImportRow {
             row: row.number,
-            member: columns
-                .read_cell("member", cell(*member), |it| check_member_id(check_digits_kept(it)?))?,
+            member: columns.read_cell("member", &cell(*member), |it| {
+                check_member_id(check_digits_kept(it)?)
+            })?,
             name: name
-                .map(|name| columns.read_cell("name", name, check_member_name))
+                .map(|name| columns.read_cell("name", &name, check_member_name))
                 .transpose()?,
             score: columns
-                .read_cell("score", cell(*score), |it| Score::parse(it, *delimiter == b','))?,
+                .read_cell("score", &cell(*score), |it| Score::parse(it, *delimiter == b','))?,
         })
     }
 }
@@ -59,8 +60,7 @@ impl<'a> Sheet<'a> {
 /// The rows that go under [`HEADER`].
 pub(super) fn write(lines: Vec<RankedEntry>) -> String {
     spreadsheet::to_csv(lines.into_iter().map(|RankedEntry { rank, entry }| {
-        let [member, name] = [entry.member.as_str(), entry.name.as_deref().unwrap_or_default()]
-            .map(spreadsheet::to_text_cell);
+        let (member, name) = (entry.member.as_str().into(), entry.name.unwrap_or_default());
         [rank.to_string(), member, name, entry.score.points().to_string()]
     }))
 }

@@ -32,7 +32,8 @@ impl<'a> CodeSheet<'a> {
         let columns @ Columns { required: [code], optional: uses, delimiter, .. } = &self.0;
         columns.check_row(row, |cells| !cells[*code].is_empty())?;
         let text = spreadsheet::from_text_cell(row.cell(*code));
-        let code = columns.read_cell("code", text, |it| AccessCode::new(check_digits_kept(it)?))?;
+        let code =
+            columns.read_cell("code", &text, |it| AccessCode::new(check_digits_kept(it)?))?;
         let count = |cell: &str| {
             let count = u32::try_from(Score::parse(cell, *delimiter == b',')?.points()).ok();
             count.filter(|it| *it <= MAX_COUNT).ok_or("must be from 0 to 10000000")
@@ -45,7 +46,5 @@ impl<'a> CodeSheet<'a> {
 
 /// The rows that go under [`HEADER`].
 pub fn write(codes: Vec<ListedCode>) -> String {
-    spreadsheet::to_csv(
-        codes.into_iter().map(|it| [spreadsheet::to_text_cell(&it.code), it.uses.to_string()]),
-    )
+    spreadsheet::to_csv(codes.into_iter().map(|it| [it.code, it.uses.to_string()]))
 }

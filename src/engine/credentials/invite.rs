@@ -8,7 +8,7 @@ use sha2::Sha256;
 use super::token::{MAX_LENGTH, decode};
 use crate::engine::base::ids::{MAX_SUBJECT_BYTES, Subject};
 use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::secret::Secret;
+use crate::engine::base::secret::{EXAMPLE_SECRET, Secret};
 use crate::engine::base::time::Instant;
 
 /// A shop's clock may be a little ahead of ours, and its invite is used at once.
@@ -22,6 +22,9 @@ pub fn invited_member(
     now: Instant,
 ) -> Result<Subject, Problem> {
     let invalid = |fault: &str| Code::InvalidInvite.because(format!("the invite {fault}"));
+    if secret.0 == EXAMPLE_SECRET {
+        return Err(invalid("proves nothing while invites.secret is the example from the docs"));
+    }
     let claims = signed_claims(invite, secret)
         .ok_or_else(|| invalid("is not an HS256 JWT signed with the secret"))?;
     let (aud, now) = (&claims["aud"], now.0 as f64 / 1000.0);

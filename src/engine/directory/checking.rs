@@ -105,6 +105,10 @@ impl Directory {
         }?;
         if step.reply.is_none() && !is_dry_run {
             let changes = audited_differences(&before, &self.catalog().settings_of(&item));
+            // Stock can change with every order, and the gate does not go by it.
+            if !pending.edit.change.is_stock_only() {
+                self.plan_to_share(&mut step.changes);
+            }
             let time = Timestamp(Instant(self.catalog().version.0));
             self.audit
                 .add(&AuditEntry::new(pending.edit.act(), changes, time, 0), &mut step.changes);
@@ -120,8 +124,8 @@ impl Directory {
         now: Instant,
     ) -> Result<Step<Option<Question>>, Problem> {
         let (catalog, version) = (self.catalog(), self.next_version(now));
-        let Edit { change, own_events, is_dry_run, .. } = pending.edit.clone();
-        let planned = catalog.plan(id, change, own_events.as_ref(), version, fresh_seed)?;
+        let Edit { change, is_dry_run, .. } = pending.edit.clone();
+        let planned = catalog.plan(id, change, pending.edit.remit(), version, fresh_seed)?;
         pending.view = planned.as_ref().map(Event::view);
         let Some(mut next) = planned else {
             return Ok(if is_dry_run {

@@ -1,7 +1,8 @@
 //! The Directory: the authority on events, boards, named tokens and the audit log.
 //!
 //! A change is checked (`checking`), stored, and then sent to its Room or Board until that confirms
-//! it (`state`). It is stored first so that `state: off` works even when the Room is down.
+//! it (`state`). It is stored first so that `state: off` works even when the Room is down. The Directory's
+//! relays are told in the same way, and each stores a spare copy of the catalog to serve while the Directory is down.
 //!
 //! | Key | Holds |
 //! |---|---|
@@ -9,6 +10,7 @@
 //! | `event/{id}`, `board/{id}` | Settings |
 //! | `untold/{event or board}/{id}` | An object that has not confirmed its latest change |
 //! | `asked/{id}` | A Room that may be holding joins back for a change that it has consented to |
+//! | `unshared` | The version of a change that not every relay has stored |
 //! | `~team` | The named tokens |
 //! | `~audit/{kind}/{id}`, `~audit-of/{event or board}/{id}/{kind}/{id}`, `~audit-counts` | The audit log, its index, and its size |
 

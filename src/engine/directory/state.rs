@@ -15,14 +15,14 @@ use crate::engine::protocol::board::ToBoard;
 use crate::engine::protocol::room::ToRoom;
 use crate::engine::protocol::timing::OBJECT_TIMEOUT;
 use crate::engine::settings::board_listing::BoardListing;
-use crate::engine::settings::catalog::{Catalog, CatalogItem};
+use crate::engine::settings::catalog::{Catalog, CatalogItem, VERSION_KEY};
 use crate::engine::settings::event::Event;
 
 pub(super) const RETRY: Millis = 2 * SECOND;
 
-pub(super) const TEAM_KEY: &str = "~team";
+const UNSHARED_KEY: &str = "unshared";
 
-/// Within the 50 subrequests that the free plan allows an alarm.
+/// With a call to each relay, this is within the 50 subrequests that the free plan allows an alarm.
 const RETRIES_AT_ONCE: usize = 40;
 
 /// A change that is not stored this long after its Room was asked has been refused, or lost.
@@ -37,6 +37,8 @@ pub struct Directory {
     /// The least version that each of these Rooms has been promised. Versions follow the clock, so
     /// it also says when.
     promised: BTreeMap<EventId, Version>,
+    /// The latest change that some relay may not have in its spare copy.
+    unshared: Option<Version>,
 }
 
 /// The message that brings an object up to date.
@@ -76,6 +78,26 @@ impl Directory {
         Step::new((), writes)
     }
 
+    /// The version that every relay has yet to store, if any.
+    pub fn unshared(&self) -> Option<Version> {
+        self.unshared
+    }
+
+    /// Hears that every relay has stored this version. If there has been a change since, they are told again.
+    pub fn confirm_shared(&mut self, version: Version) -> Step<()> {
+        let mut writes = Writes::default();
+        writes
+            .delete
+            .extend(self.unshared.take_if(|it| *it <= version).map(|_| UNSHARED_KEY.into()));
+        Step::new((), writes)
+    }
+
+    /// Notes that the relays have to store the latest change.
+    pub(super) fn plan_to_share(&mut self, changes: &mut Writes) {
+        self.unshared = Some(self.catalog.version);
+        changes.set(UNSHARED_KEY, self.unshared.as_ref());
+    }
+
     /// Runs the alarm, and replies with the items whose updates are to be sent again.
     ///
     /// A Room that was promised a change that never came gets its settings unchanged, under a new version.
@@ -96,7 +118,8 @@ impl Directory {
             changes.delete.extend(delete);
             changes.put.extend(put);
         }
-        let has_work = !self.unconfirmed.is_empty() || !self.promised.is_empty();
+        let has_work =
+            !self.unconfirmed.is_empty() || !self.promised.is_empty() || self.unshared.is_some();
         let reply = self.unconfirmed.iter().take(RETRIES_AT_ONCE).cloned().collect();
         Step { reply, changes, wake_at: has_work.then(|| now + RETRY) }
     }
@@ -156,7 +179,7 @@ impl Directory {
     ) -> Step<()> {
         let mut changes = Writes::default();
         changes.set(item.key(), row);
-        changes.set("version", Some(&version));
+        changes.set(VERSION_KEY, Some(&version));
         changes.set(unconfirmed_key(&item), Some(&item));
         self.unconfirmed.insert(item);
         Step { reply: (), changes, wake_at: Some(now + RETRY) }
@@ -168,15 +191,12 @@ impl Stored for Directory {
 
     /// With no rows, it lists nothing.
     fn restore(table: &impl Table) -> Result<Option<Self>, StorageError> {
-        let (events, boards): (Vec<_>, Vec<_>) = (table.all("event/")?, table.all("board/")?);
-        let version = table.get("version")?.unwrap_or_default();
-        let mut catalog = Catalog::new(version, events, boards);
-        table.get(TEAM_KEY)?.into_iter().for_each(|team| catalog.set_team(team));
         Ok(Some(Self {
-            catalog: Rc::new(catalog),
+            catalog: Rc::new(Catalog::restore(table)?.unwrap_or_default()),
             audit: table.get(COUNTS_KEY)?.unwrap_or_default(),
             unconfirmed: table.all("untold/")?,
             promised: table.all("asked/")?,
+            unshared: table.get(UNSHARED_KEY)?,
         }))
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::audit_log::AuditLog;
-use super::state::{Directory, RETRY, TEAM_KEY};
+use super::state::{Directory, RETRY};
 use crate::engine::base::audit::{Act, AuditEntry, differences};
 use crate::engine::base::draw::Seed;
 use crate::engine::base::durable::Step;
@@ -13,6 +13,7 @@ use crate::engine::base::problem::Problem;
 use crate::engine::base::storage::{StorageError, Table, Writes};
 use crate::engine::base::time::{Instant, Timestamp};
 use crate::engine::protocol::audit::{AuditPage, AuditQuery};
+use crate::engine::settings::catalog::{TEAM_KEY, VERSION_KEY};
 use crate::engine::settings::team::{Grant, Team};
 
 impl Directory {
@@ -86,8 +87,9 @@ impl Directory {
         let entry = AuditEntry::new(Act { target, ..act }, differences(&before, &after), time, 0);
         self.audit.add(&entry, &mut changes);
         changes.set(TEAM_KEY, Some(&team));
-        changes.set("version", Some(&team.version));
+        changes.set(VERSION_KEY, Some(&team.version));
         Rc::make_mut(&mut self.catalog).set_team(Rc::new(team));
+        self.plan_to_share(&mut changes);
         Step { reply: (), changes, wake_at: Some(now + RETRY) }
     }
 }

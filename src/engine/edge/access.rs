@@ -14,7 +14,9 @@ use crate::engine::base::time::Instant;
 use crate::engine::protocol::room::MemberAction;
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::catalog::Catalog;
+use crate::engine::settings::change::is_stock_only;
 use crate::engine::settings::event::Event;
+use crate::engine::settings::routes::Pattern;
 use crate::engine::settings::team::{ADMIN_TOKEN, Grant, READ_TOKEN, Role};
 use crate::engine::settings::webhook::without_path;
 
@@ -74,6 +76,11 @@ impl Access {
         if let Self::Named(grant) = self { grant.events.as_ref() } else { None }
     }
 
+    /// The routes that it was given besides those of its events.
+    pub fn routes(&self) -> &[Pattern] {
+        if let Self::Named(grant) = self { &grant.routes } else { &[] }
+    }
+
     pub fn covers(&self, event: &str) -> bool {
         self.events().is_none_or(|own| own.contains(event))
     }
@@ -122,9 +129,7 @@ impl Access {
     }
 
     pub fn permit_patch(&self, patch: &Value) -> Result<(), Problem> {
-        let is_stock_only =
-            patch.as_object().is_some_and(|fields| fields.keys().all(|name| name == "stock"));
-        self.require(Role::Operator, is_stock_only)
+        self.require(Role::Operator, is_stock_only(patch))
     }
 
     pub fn require_event(&self, event: &str) -> Result<(), Problem> {
@@ -140,7 +145,7 @@ impl Access {
 
     /// A webhook's URL may hold a key.
     pub fn sees_webhook_urls(&self) -> bool {
-        !matches!(self, Self::Named(grant) if grant.role < Role::Operator)
+        self.role() >= Some(Role::Operator)
     }
 
     /// Cuts settings down to what it may read. An origin sees only what it can set.

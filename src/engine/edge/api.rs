@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 
+use super::other_sites::CrossSite;
 use crate::engine::base::ids::{SessionId, Subject};
 use crate::engine::base::problem::{Code, Problem};
 use crate::engine::protocol::room::MemberAction;
@@ -16,8 +17,8 @@ pub const V1: &str = "/_anteroom/v1";
 pub enum Endpoint {
     Asset,
     Jwks,
-    Keepalive,
-    Visitor(Visitor),
+    Keepalive(CrossSite),
+    Visitor(Visitor, CrossSite),
     Admin(Admin),
     Viewer(Viewer),
     BoardAdmin(BoardAdmin),
@@ -118,39 +119,39 @@ impl BoardAdmin {
 
 type Methods = &'static [(&'static str, Endpoint)];
 
-/// Paths are under [`ROOT`].
+/// Paths are under [`ROOT`]. Operators' routes heed no cookie and boards are public, so those need no [`CrossSite`].
 pub const ROUTES: &[(&str, Methods)] = {
     use self::BoardAdmin as Board;
-    use self::{Admin::*, Visitor::*};
+    use self::{Admin::*, CrossSite::*, Visitor::*};
     use Endpoint::{Admin as A, BoardAdmin as B, Viewer as W, Visitor as V};
     &[
         ("{*name}", &[("GET", Endpoint::Asset)]),
         ("v1/jwks.json", &[("GET", Endpoint::Jwks)]),
-        ("v1/keepalive", &[("POST", Endpoint::Keepalive)]),
-        ("v1/events/{event}", &[("GET", V(Summary))]),
-        ("v1/events/{event}/join", &[("POST", V(Join))]),
-        ("v1/events/{event}/status", &[("GET", V(Status))]),
-        ("v1/events/{event}/stream", &[("GET", V(Stream))]),
-        ("v1/events/{event}/socket", &[("GET", V(Socket))]),
+        ("v1/keepalive", &[("POST", Endpoint::Keepalive(Allowed))]),
+        ("v1/events/{event}", &[("GET", V(Summary, Any))]),
+        ("v1/events/{event}/join", &[("POST", V(Join, Allowed))]),
+        ("v1/events/{event}/status", &[("GET", V(Status, Any))]),
+        ("v1/events/{event}/stream", &[("GET", V(Stream, Any))]),
+        ("v1/events/{event}/socket", &[("GET", V(Socket, Allowed))]),
         (
             "v1/events/{event}/enter",
             &[
-                ("GET", V(Enter)),
-                ("POST", V(Enter)),
-                ("PUT", V(Enter)),
-                ("PATCH", V(Enter)),
-                ("DELETE", V(Enter)),
+                ("GET", V(Enter, Any)),
+                ("POST", V(Enter, Any)),
+                ("PUT", V(Enter, Any)),
+                ("PATCH", V(Enter, Any)),
+                ("DELETE", V(Enter, Any)),
             ],
         ),
-        ("v1/events/{event}/wait", &[("GET", V(Wait))]),
-        ("v1/events/{event}/page", &[("GET", V(Page))]),
-        ("v1/events/{event}/renew", &[("POST", V(Renew))]),
-        ("v1/events/{event}/session", &[("GET", V(Session))]),
-        ("v1/events/{event}/leave", &[("POST", V(Leave))]),
-        ("v1/events/{event}/notify", &[("POST", V(Notify))]),
-        ("v1/events/{event}/move", &[("POST", V(Move))]),
-        ("v1/events/{event}/link", &[("GET", V(Link)), ("POST", V(Link))]),
-        ("v1/events/{event}/code", &[("POST", V(CodeForm))]),
+        ("v1/events/{event}/wait", &[("GET", V(Wait, Any))]),
+        ("v1/events/{event}/page", &[("GET", V(Page, Any))]),
+        ("v1/events/{event}/renew", &[("POST", V(Renew, Allowed))]),
+        ("v1/events/{event}/session", &[("GET", V(Session, Any))]),
+        ("v1/events/{event}/leave", &[("POST", V(Leave, Allowed))]),
+        ("v1/events/{event}/notify", &[("POST", V(Notify, Allowed))]),
+        ("v1/events/{event}/move", &[("POST", V(Move, Allowed))]),
+        ("v1/events/{event}/link", &[("GET", V(Link, Any)), ("POST", V(Link, Allowed))]),
+        ("v1/events/{event}/code", &[("POST", V(CodeForm, Allowed))]),
         ("v1/admin/me", &[("GET", A(Me))]),
         ("v1/admin/tokens", &[("GET", A(Tokens)), ("POST", A(CreateToken))]),
         ("v1/admin/tokens/{name}", &[("DELETE", A(RevokeToken))]),
@@ -273,7 +274,7 @@ impl<'a> Route<'a> {
     }
 
     pub fn is_for_visitors(&self) -> bool {
-        matches!(self.methods, [(_, Endpoint::Visitor(_)), ..])
+        matches!(self.methods, [(_, Endpoint::Visitor(..)), ..])
     }
 
     pub fn is_for_viewers(&self) -> bool {

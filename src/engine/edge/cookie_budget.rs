@@ -28,8 +28,7 @@ pub fn for_origin(request: &Request, event: Option<&EventId>) -> Option<String> 
     let header = Some(request.cookies()).filter(|header| header.len() > AT_ORIGIN)?;
     let is_ours =
         |part: &&str| part.starts_with(PREFIX) && Credential::Invite.event_in(part).is_none();
-    let (mut ours, mut kept): (Vec<_>, Vec<_>) =
-        header.split(';').map(str::trim).partition(is_ours);
+    let (mut ours, mut kept): (Vec<_>, Vec<_>) = cookies::parts(header).partition(is_ours);
 
     // Browsers list the oldest first.
     ours.reverse();

@@ -107,10 +107,19 @@ impl Credential {
     }
 }
 
+/// Each `name=value` in a `Cookie` header.
+///
+/// A proxy may send the header as several lines, which the runtime joins with commas. The site's own cookies may
+/// hold commas, so those divide only where one of Anteroom's is near.
+pub fn parts(header: &str) -> impl Iterator<Item = &str> {
+    let pieces = |part: &str| if part.contains(PREFIX) { usize::MAX } else { 1 };
+    header.split(';').flat_map(move |part| part.splitn(pieces(part), ", ")).map(str::trim)
+}
+
 /// The names and values in a `Cookie` header, but for those that are empty.
 pub fn pairs(header: &str) -> impl Iterator<Item = (&str, &str)> {
-    Cookie::split_parse(header)
-        .flatten()
+    parts(header)
+        .flat_map(Cookie::parse)
         .filter_map(|cookie| Some((cookie.name_raw()?, cookie.value_raw()?.trim_matches('"'))))
         .filter(|(_, value)| !value.is_empty())
 }

@@ -24,7 +24,7 @@ pub fn guard_report(catalog: &Catalog, asked: &Request, now: Instant) -> Result<
     let method = asked.query("method").map_or("GET".into(), |it| it.to_ascii_uppercase());
     let request = &Request::new(PlainRequest { method, url: url.clone() });
 
-    let Guards { current, finished } = Guards::of(catalog, request, time.0)?;
+    let Guards { current, finished, .. } = Guards::of(catalog, request, time.0)?;
     let target =
         Target::with_body(request.host(), request.path_and_query(), without_parameters(request));
     let describe = |Cover { event, pattern, .. }: Cover| {

@@ -24,6 +24,8 @@ pub struct Guards {
     pub current: Option<Rc<Event>>,
     /// Those that guarded it until their `guardUntil`, and may still have live sessions.
     pub finished: Vec<Rc<Event>>,
+    /// Whether it is exempt only for who has sent it, so that the same page is guarded for others.
+    pub is_waived: bool,
 }
 
 /// Why an event whose routes cover a request does not guard it.
@@ -84,7 +86,15 @@ impl Guards {
             |event: &&Rc<Event>| queues_always(event) || !current.is_some_and(queues_always);
         let finished =
             covers.iter().map(|it| it.event).filter(guarded_to_its_end).filter(hands_over);
-        Ok(Self { current: current.cloned(), finished: finished.cloned().collect() })
+        let waives = |it: &Cover| {
+            use Exemption::*;
+            matches!(
+                exemption(it.event, &target, request, now),
+                Some(BypassHeader | BypassAddress | BypassCrawler)
+            )
+        };
+        let is_waived = current.is_none() && covers.iter().any(waives);
+        Ok(Self { current: current.cloned(), finished: finished.cloned().collect(), is_waived })
     }
 }
 

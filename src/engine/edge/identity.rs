@@ -97,7 +97,9 @@ pub fn member_of(
     if let Some(invite) = in_body {
         return read(invite).map(Some);
     }
-    match request.offered(Credential::Invite, &event.id).values.first().map(|it| read(it)) {
+    // An old cookie for another path or domain can come before the good one.
+    let offered = request.offered(Credential::Invite, &event.id).values;
+    match offered.iter().map(|it| read(it)).min_by_key(Result::is_err) {
         None if invites.required => {
             Err(Code::InviteRequired.because("invite: this event is for invited members"))
         }

@@ -5,6 +5,7 @@ pub mod admin_input;
 pub mod api;
 pub mod arrival;
 pub mod body_budget;
+pub mod caching;
 pub mod codes;
 pub mod cookie_budget;
 pub mod cookies;

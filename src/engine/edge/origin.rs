@@ -5,6 +5,7 @@ use url::Url;
 use super::request::Request;
 use super::{cookie_budget, markers};
 use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::SecretDigest;
 use crate::engine::base::urls::{bare_origin, host_name, is_within, split_site, web_url};
 use crate::engine::settings::catalog::Catalog;
 use crate::engine::settings::event::Event;
@@ -87,9 +88,14 @@ impl<'a> RequestChanges<'a> {
             Some("anteroom_token"),
             request.has_proxy_secret().then_some("anteroom-proxy-secret"),
         ];
-        let names =
-            own.into_iter().flatten().chain(OTHER_PATH_HEADERS).chain(catalog.bypass_headers());
-        names.filter(|name| request.header(name).is_some()).collect()
+        let names = own.into_iter().flatten().chain(OTHER_PATH_HEADERS);
+        // With any other value it is the site's own header, which one event's settings must not take away.
+        let with_secrets = catalog.bypass_headers().iter().filter(|(name, secrets)| {
+            let offered = request.header(name).map(|it| SecretDigest::new(&it));
+            offered.is_some_and(|offered| secrets.iter().any(|it| it.equals(&offered)))
+        });
+        let present = names.filter(|name| request.header(name).is_some());
+        present.chain(with_secrets.map(|(name, _)| name.as_str())).collect()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -16,19 +16,31 @@ pub fn require_allowed_origin(request: &Request, event: &Event) -> Result<String
     allowed_origin(request, event).ok_or_else(refusal)
 }
 
-/// Refuses a post from a site that is not allowed. It would come without the ticket's cookie, which a
-/// new ticket would then replace, or with `sameSite: none` it would act in the visitor's name.
-pub fn check_post(request: &Request, event: &Event) -> Result<(), Problem> {
-    let is_foreign = request.header("sec-fetch-site").as_deref() == Some("cross-site");
-    if is_foreign { require_allowed_origin(request, event).map(drop) } else { Ok(()) }
+/// Which other sites may send a visitor's browser to a route. The route table has one for each route that heeds cookies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrossSite {
+    /// Any, since it does no more than a link to a guarded page would. Only allowed sites can read the answer.
+    Any,
+    /// Only those in `allowedOrigins`. Another could act in the visitor's name with `sameSite: none`, or have a new
+    /// ticket replace theirs without it. Browsers also let any site read its socket.
+    Allowed,
 }
 
-/// Refuses a socket from a site that is not allowed. Browsers send cookies with any site's socket,
-/// and let that site read it.
-pub fn check_socket(request: &Request, event: &Event) -> Result<(), Problem> {
-    if request.is_from_own_site() {
-        Ok(())
-    } else {
-        require_allowed_origin(request, event).map(drop)
+impl CrossSite {
+    pub fn check(self, request: &Request, event: &Event) -> Result<(), Problem> {
+        if self == Self::Any || is_own(request) {
+            Ok(())
+        } else {
+            require_allowed_origin(request, event).map(drop)
+        }
+    }
+}
+
+/// Browsers leave `Sec-Fetch-Site` out of sockets, and out of everything over plain HTTP.
+fn is_own(request: &Request) -> bool {
+    match request.header("sec-fetch-site").as_deref() {
+        Some("same-origin" | "none") => true,
+        Some("cross-site") => false,
+        _ => request.is_from_own_site(),
     }
 }

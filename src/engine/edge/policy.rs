@@ -4,6 +4,7 @@
 use base64::prelude::*;
 use sha2::{Digest, Sha256};
 
+use super::request::Request;
 use super::theme;
 use crate::engine::settings::page::PageSettings;
 
@@ -64,6 +65,13 @@ impl Policy {
              frame-src 'self'{frames}"
         )
     }
+}
+
+/// Keeps a page of the shop's that has opened the dashboard from reaching into it, although they share a host.
+/// Firefox does not know the stronger value, and would ignore it.
+pub fn opener_policy(request: &Request) -> &'static str {
+    let is_firefox = request.header("user-agent").is_some_and(|it| it.contains("Firefox/"));
+    if is_firefox { "same-origin" } else { "noopener-allow-popups" }
 }
 
 fn by_hash(text: &str) -> String {

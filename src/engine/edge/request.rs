@@ -175,8 +175,17 @@ impl Request {
         self.raw.asn().filter(|_| self.proxy().is_none())
     }
 
-    /// Cloudflare sets this header itself, whatever the client sent. A zone can have it removed.
+    /// Its Pseudo IPv4 option gives an IPv6 client a made-up address in 240.0.0.0/4, and moves the real one to a
+    /// second header. No real client has such an address, so that header is never a client's own.
     fn connecting_address(&self) -> Option<IpAddr> {
+        let is_made_up = |it: &IpAddr| matches!(it, IpAddr::V4(it) if it.octets()[0] >= 240);
+        let stated = self.stated_address();
+        let real = stated.filter(is_made_up).and_then(|_| self.header("cf-connecting-ipv6"));
+        real.and_then(|it| it.trim().parse().ok()).or(stated)
+    }
+
+    /// Cloudflare sets this header itself, whatever the client sent. A zone can have it removed.
+    fn stated_address(&self) -> Option<IpAddr> {
         self.header("cf-connecting-ip")?.trim().parse().ok()
     }
 
@@ -243,8 +252,8 @@ impl Request {
     fn address_in(&self, header: &str) -> Option<IpAddr> {
         let list = self.header(header)?;
         let mut addresses = list.rsplit(',').map(|entry| entry.trim().parse().ok()).peekable();
-        addresses
-            .next_if(|last: &Option<IpAddr>| last.is_some() && *last == self.connecting_address());
+        let own = [self.stated_address(), self.connecting_address()];
+        addresses.next_if(|last: &Option<IpAddr>| last.is_some() && own.contains(last));
         addresses.next()?
     }
 }

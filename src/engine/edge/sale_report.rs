@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 use crate::engine::base::audit::{AuditEntry, differences};
 use crate::engine::base::spreadsheet::to_csv;
 use crate::engine::base::time::{Instant, Timestamp};
-use crate::engine::protocol::audit::{
-    AuditPage, AuditQuery, MAX_PAGE, describe_changes, safe_cell,
-};
+use crate::engine::protocol::audit::{AuditPage, AuditQuery, MAX_PAGE, describe_changes};
 use crate::engine::protocol::sale_totals::{SaleFigures, SaleTotals};
 use crate::engine::settings::catalog::CatalogItem;
 use crate::engine::settings::event::Event;
@@ -84,12 +82,12 @@ impl SaleReport {
             let is_estimate = path.split('.').next().is_some_and(|name| ESTIMATES.contains(&name));
             let value = it.after.as_str().map_or_else(|| it.after.to_string(), String::from);
             [path.as_str(), &value, if is_estimate { "yes" } else { "no" }, "", "", ""]
-                .map(safe_cell)
+                .map(String::from)
         });
         let timeline = self.timeline.iter().map(|entry| {
             let (time, act) = (entry.time.to_string(), &entry.act);
             ["timeline", &describe_changes(entry), "no", &time, &act.actor, &act.action]
-                .map(safe_cell)
+                .map(String::from)
         });
         to_csv(std::iter::once(header).chain(figures).chain(timeline))
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::audit::{Act, AuditEntry, Difference};
-use crate::engine::base::spreadsheet::{to_csv, to_text_cell};
+use crate::engine::base::spreadsheet::to_csv;
 use crate::engine::base::time::Timestamp;
 use crate::engine::settings::catalog::CatalogItem;
 
@@ -37,7 +37,7 @@ impl AuditPage {
             let Act { actor, action, event, board, target } = &entry.act;
             let [event, board] = [event, board].map(|id| id.as_ref().map_or("", |id| id.as_str()));
             let (time, target) = (entry.time.to_string(), target.as_deref().unwrap_or_default());
-            [&time, actor, action, event, board, target, &describe_changes(entry)].map(safe_cell)
+            [&time, actor, action, event, board, target, &describe_changes(entry)].map(String::from)
         };
         to_csv(std::iter::once(header.map(String::from)).chain(self.entries.iter().map(row)))
     }
@@ -48,9 +48,4 @@ pub fn describe_changes(entry: &AuditEntry) -> String {
     let describe =
         |(path, Difference { before, after }): (_, &_)| format!("{path}: {before} -> {after}");
     entry.changes.iter().map(describe).collect::<Vec<_>>().join(" | ")
-}
-
-/// Text that no spreadsheet will run. Some would start a new cell at a semicolon, so that is escaped too.
-pub fn safe_cell(text: &str) -> String {
-    to_text_cell(&text.replace(';', "\\u003b"))
 }

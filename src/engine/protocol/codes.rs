@@ -41,7 +41,7 @@ pub enum ToCodeList {
 #[serde(rename_all = "camelCase")]
 pub enum CodeTransfer {
     Import { made: Version, charset: String, act: Act },
-    Export { made: Version },
+    Export { made: Version, act: Act },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

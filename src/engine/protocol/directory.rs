@@ -10,9 +10,10 @@ use super::audit::AuditQuery;
 use crate::engine::base::audit::{Act, AuditEntry};
 use crate::engine::base::ids::{EventId, Version};
 use crate::engine::base::time::Millis;
-use crate::engine::settings::catalog::{Catalog, CatalogChanges, CatalogItem};
+use crate::engine::settings::catalog::{Catalog, CatalogChanges, CatalogItem, Remit};
 use crate::engine::settings::change::Change;
 use crate::engine::settings::precondition::Precondition;
+use crate::engine::settings::routes::Pattern;
 use crate::engine::settings::team::Grant;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,8 +23,6 @@ pub enum ToDirectory {
     Read(CatalogQuery),
     /// Makes a change, and then reads. Answered with an [`EditReply`].
     Edit(Edit, CatalogQuery),
-    /// The last release's [`Self::Edit`]. Answered with a [`ChangeReply`].
-    Change(CatalogItem, Change),
     /// Answered with the token.
     AddToken {
         grant: Grant,
@@ -48,26 +47,17 @@ pub struct Edit {
     pub actor: String,
     /// The events to which the actor is limited, if they are.
     pub own_events: Option<BTreeSet<EventId>>,
+    /// The routes that such an actor was given besides those of their events.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_routes: Vec<Pattern>,
     pub precondition: Option<Precondition>,
     pub is_dry_run: bool,
 }
 
 impl Edit {
-    /// As the last release sends it. That does not say whether it is an operator's or an origin's.
-    pub fn plain(item: CatalogItem, change: Change) -> Self {
-        Self {
-            item,
-            change,
-            actor: "unknown".into(),
-            own_events: None,
-            precondition: None,
-            is_dry_run: false,
-        }
-    }
-
-    /// Whether the last release's Directory would heed all of it.
-    pub fn is_plain(&self) -> bool {
-        self.own_events.is_none() && self.precondition.is_none() && !self.is_dry_run
+    /// What the actor is limited to, if anything.
+    pub fn remit(&self) -> Option<Remit<'_>> {
+        self.own_events.as_ref().map(|events| Remit { events, routes: &self.own_routes })
     }
 
     pub fn act(&self) -> Act {
@@ -130,25 +120,4 @@ pub struct Edited {
     pub version: Option<Version>,
     /// False if the Room or the Board could not be told yet. The Directory keeps trying.
     pub in_force: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ChangeReply {
-    #[serde(rename = "directory")]
-    pub catalog: Rc<Catalog>,
-    pub in_force: bool,
-}
-
-impl ChangeReply {
-    pub fn for_edit_of(self, item: &CatalogItem) -> EditReply {
-        EditReply {
-            edited: Edited {
-                view: self.catalog.view_of(item),
-                version: self.catalog.version_of(item),
-                in_force: self.in_force,
-            },
-            read: CatalogReply { catalog: Some(self.catalog), changes: None, age: 0 },
-        }
-    }
 }

@@ -111,16 +111,13 @@ pub fn view(minutes: &[Minute]) -> Value {
     json!({ "minutes": minutes.iter().map(|it| COLUMNS.into_iter().zip(it.cells()).collect()).collect::<Vec<Value>>() })
 }
 
-/// Writes minutes as CSV. An operator's text only ever follows a setting's name, so no cell can
-/// start a formula. Its semicolons are escaped, because some spreadsheets would start a new cell at
-/// one.
 pub fn to_csv(minutes: &[Minute]) -> String {
     let text = |cell: Value| match cell {
         Value::Null => String::new(),
         Value::String(text) => text,
         Value::Object(fields) => fields
             .iter()
-            .map(|(name, value)| format!("{name}={value}").replace(';', "\\u003b"))
+            .map(|(name, value)| format!("{name}={value}"))
             .collect::<Vec<_>>()
             .join("; "),
         number => number.to_string(),

@@ -1,4 +1,4 @@
-//! What the edge asks of a relay.
+//! What is asked of a relay.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub fn relays_for(expected_crowd: u32) -> u32 {
     (expected_crowd.div_ceil(CROWD_PER_RELAY) + 1).min(MAX_RELAYS)
 }
 
-/// A relay stores nothing, so each request says what the relay needs to know of the event.
+/// An event's relay stores nothing, so each request says what the relay needs to know of the event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RelaySetup {
@@ -48,6 +48,8 @@ pub enum ToRelay {
     },
     /// Answered with a `CatalogReply`.
     Directory(CatalogQuery),
+    /// From the Directory: store the catalog as of this version at least.
+    CatchUp(Version),
     /// Answered with `Reports`.
     Reports(Vec<CatalogItem>),
 }

@@ -38,6 +38,8 @@ pub struct Cached<T> {
     copy: Option<(Rc<T>, Instant)>,
     /// When the latest call that is over was sent, from here or from elsewhere in the data centre.
     asked_at: Instant,
+    /// The same for a call that was answered, if only with a copy as old as this one.
+    pub answered_at: Instant,
     /// From when the copy is known to be wrong.
     pub outdated_at: Option<Instant>,
     pub outage: Outage,
@@ -51,6 +53,7 @@ impl<T> Cached<T> {
             policy,
             copy: None,
             asked_at: Instant(0),
+            answered_at: Instant(0),
             outdated_at: None,
             outage: Outage::default(),
             leased_until: Instant(0),
@@ -140,8 +143,8 @@ impl<T> Cached<T> {
 
     /// What to leave for the data centre's other isolates. `copy` is the form in which they get it.
     pub fn note<C>(&self, copy: Option<C>) -> Note<C> {
-        let Self { asked_at, outage, .. } = *self;
-        Note { copy: copy.zip(self.as_of()), asked_at, outage, claim: None }
+        let Self { asked_at, answered_at, outage, .. } = *self;
+        Note { copy: copy.zip(self.as_of()), asked_at, answered_at, outage, claim: None }
     }
 
     /// Counts another isolate's call as one made here, provided that its copy has been taken.
@@ -149,6 +152,7 @@ impl<T> Cached<T> {
         (self.note_read_at, self.leased_until) = (now, now + LEASE);
         if note.asked_at > self.asked_at && self.as_of() >= note.copy.as_ref().map(|it| it.1) {
             (self.asked_at, self.outage) = (note.asked_at, note.outage);
+            self.answered_at = self.answered_at.max(note.answered_at);
         }
     }
 

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::cached::{CachePolicy, Cached, EDGE_CACHE, Need};
 use super::room_link::Tier;
+use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::Version;
 use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::storage::{StorageError, Table};
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 use crate::engine::protocol::directory::{CatalogQuery, CatalogReply};
-
 use crate::engine::settings::catalog::{Catalog, CatalogChanges};
 
 /// Each data centre reads once a second, so 300 of them bring each relay under 50 reads a second.
@@ -18,7 +19,9 @@ pub const DIRECTORY_RELAYS: u32 = 8;
 
 /// Every request to the site needs the catalog, so it waits for an object only if the whole data centre
 /// has been idle for this long.
-pub const CATALOG_AT_HAND: Need = Need::AtHand(MINUTE);
+const MAX_IDLE: Millis = MINUTE;
+
+pub const CATALOG_AT_HAND: Need = Need::AtHand(MAX_IDLE);
 
 /// An item that has not changed for this long is dead weight in the note.
 const QUIET: Millis = 10 * SECOND;
@@ -48,8 +51,40 @@ impl CatalogLink {
     }
 
     pub fn last(&self) -> Result<&Rc<Catalog>, Problem> {
-        let none = || Code::Unavailable.because("the list of events cannot be reached");
-        self.catalog.last().ok_or_else(none)
+        self.catalog.last().ok_or_else(unreachable)
+    }
+
+    /// The copy, if the gate may go by it: a relay was still answering a moment ago, or a moment before the present
+    /// outage began. Relays are told of every change, so theirs is right even while the Directory is down. The copy
+    /// of a data centre that has been idle may be from before a sale was set up.
+    pub fn trusted(&self, now: Instant) -> Result<&Rc<Catalog>, Problem> {
+        let (answered_at, outage) = (self.catalog.answered_at, self.catalog.outage);
+        let silence = self.catalog.age(now).min(now - answered_at);
+        let idle = silence.saturating_sub(outage.duration(now).unwrap_or(0));
+        if idle <= MAX_IDLE { self.last() } else { Err(unreachable()) }
+    }
+
+    /// Whether the Directory itself has just confirmed the copy, as it must have for a named token to count.
+    pub fn is_confirmed(&self, now: Instant) -> bool {
+        self.catalog.is_usable(now)
+    }
+
+    /// For a relay that has started while the Directory is down: falls back on the copy that it has stored.
+    pub fn take_spare(&mut self, table: &impl Table) -> Result<(), StorageError> {
+        if self.catalog.last().is_none() {
+            table.open()?;
+            let spare = Catalog::restore(table)?;
+            spare.into_iter().for_each(|it| self.take_whole(Rc::new(it), Instant(0)));
+        }
+        Ok(())
+    }
+
+    /// For a relay: stores its copy, which has to be as new as `wanted`.
+    pub fn store_spare(&self, wanted: Version, table: &impl Table) -> Result<(), Failure> {
+        let catalog =
+            self.catalog.last().filter(|it| it.version >= wanted).ok_or_else(unreachable)?;
+        table.open()?;
+        Ok(catalog.store_spare(table)?)
     }
 
     pub fn version(&self) -> Option<Version> {
@@ -83,6 +118,7 @@ impl CatalogLink {
         } else if let Some(changes) = changes.or_else(unchanged) {
             self.take_changes(&changes, as_of);
         }
+        self.catalog.answered_at = self.catalog.answered_at.max(sent_at);
         // A relay that cannot reach the Directory passes on its last good copy.
         if self.catalog.is_usable(sent_at) {
             self.catalog.call_succeeded(sent_at);
@@ -130,4 +166,8 @@ impl CatalogLink {
         let changes = changes.unwrap_or(CatalogChanges::none(catalog.version));
         Some((SharedCatalog { whole: catalog.version, changes }, Some(catalog.clone())))
     }
+}
+
+fn unreachable() -> Problem {
+    Code::Unavailable.because("the list of events cannot be reached")
 }

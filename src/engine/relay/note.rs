@@ -12,6 +12,8 @@ pub struct Note<C> {
     /// With the time at which it was true.
     pub copy: Option<(C, Instant)>,
     pub(super) asked_at: Instant,
+    #[serde(default)]
+    pub(super) answered_at: Instant,
     pub(super) outage: Outage,
     pub claim: Option<Claim>,
 }
@@ -19,7 +21,8 @@ pub struct Note<C> {
 impl<C> Note<C> {
     /// A note with no news.
     pub fn of_claim(claim: Option<Claim>) -> Self {
-        Self { copy: None, asked_at: Instant(0), outage: Outage::default(), claim }
+        let (asked_at, answered_at, outage) = Default::default();
+        Self { copy: None, asked_at, answered_at, outage, claim }
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) const MAX_ROUTES: usize = 200;
 
 const MAX_CIDRS: usize = 500;
 const MAX_EXTENSIONS: usize = 100;
-/// How the names start of headers that the site needs. A bypass header is taken out of every request.
+/// How the names start of headers that the site needs. A bypass header is taken out of the request.
 const NEEDED_HEADERS: [&str; 14] = [
     "accept",
     "anteroom-invite",

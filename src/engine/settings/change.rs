@@ -26,6 +26,10 @@ impl Change {
         }
     }
 
+    pub fn is_stock_only(&self) -> bool {
+        matches!(self, Self::Patch(patch) if is_stock_only(patch))
+    }
+
     /// What `GET` returns can be sent straight back, `id` and all.
     pub fn without_id(mut self, id: &EventId) -> Result<Self, Problem> {
         if let Self::Put(Value::Object(fields)) | Self::Patch(Value::Object(fields)) = &mut self
@@ -35,4 +39,9 @@ impl Change {
         }
         Ok(self)
     }
+}
+
+/// Whether it is the one patch that an origin may send.
+pub fn is_stock_only(patch: &Value) -> bool {
+    patch.as_object().is_some_and(|fields| fields.keys().all(|name| name == "stock"))
 }

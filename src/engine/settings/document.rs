@@ -3,10 +3,12 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::limits::invalid;
 use super::webhook::without_path;
 use crate::engine::base::audit::{Differences, differences};
 use crate::engine::base::json;
 use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::secret::EXAMPLE_SECRET;
 
 /// Each of these has a field `secret`, which is never shown.
 const SECRET_SECTIONS: &[&str] =
@@ -55,6 +57,17 @@ pub fn audited_differences(before: &Value, after: &Value) -> Differences {
 /// Applies a JSON merge patch to the fields of a `T`.
 pub fn patch<T: DeserializeOwned>(mut document: Value, patch: &Value) -> Result<Value, Problem> {
     json::refuse_unknown_nulls::<T>(patch, Code::InvalidSettings)?;
+    refuse_example_secret(patch)?;
     json_patch::merge(&mut document, patch);
     Ok(document)
+}
+
+/// Only a secret that is being set is checked, so that one that is stored already stands in no pause's way.
+fn refuse_example_secret(patch: &Value) -> Result<(), Problem> {
+    let has_it =
+        |section: &&&str| patch.pointer(section).is_some_and(|it| it["secret"] == EXAMPLE_SECRET);
+    SECRET_SECTIONS.iter().find(has_it).map_or(Ok(()), |section| {
+        let field = format!("{}.secret", section[1..].replace('/', "."));
+        Err(invalid(&field, "is an example, which anyone may know; use `openssl rand -hex 32`"))
+    })
 }

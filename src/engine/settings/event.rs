@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::event_settings::Settings;
 use super::order::Order;
+use super::routes::Pattern;
 use crate::engine::base::draw::Seed;
 use crate::engine::base::ids::{EventId, Generation, Version};
 use crate::engine::base::json::is_default;
@@ -21,10 +22,18 @@ pub struct Event {
     /// For the draw, if there is to be one.
     #[serde(default)]
     pub seed: Seed,
+    /// Its routes before a limited operator changed them, if one has.
+    #[serde(default, rename = "givenRoutes", skip_serializing_if = "Option::is_none")]
+    pub given_routes: Option<Vec<Pattern>>,
     pub settings: Settings,
 }
 
 impl Event {
+    /// The routes that someone with no limits last chose for it. A limited operator stays within them.
+    pub fn given_routes(&self) -> &[Pattern] {
+        self.given_routes.as_ref().unwrap_or(&self.settings.routes)
+    }
+
     /// Whether `next` might reorder people, which only the Room can tell for sure: it changes the kind of
     /// order, or puts off a draw that may have been made by the time the Room hears of it.
     pub fn may_be_reordered_by(&self, next: &Settings, now: Instant) -> bool {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::routes::Pattern;
 use crate::engine::base::audit::ORIGIN;
 use crate::engine::base::draw::Seed;
 use crate::engine::base::ids::{EventId, Version};
@@ -16,6 +17,7 @@ use crate::engine::base::time::{Instant, Timestamp};
 /// Every edge isolate holds them all, as part of the catalog.
 const MAX_TOKENS: usize = 200;
 const MAX_EVENTS_EACH: usize = 100;
+const MAX_ROUTES_EACH: usize = 20;
 const MAX_NAME_CHARACTERS: usize = 64;
 
 /// Lets a secret scanner recognise a token.
@@ -44,6 +46,9 @@ pub struct Grant {
     /// `None` for all events and boards.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub events: Option<BTreeSet<EventId>>,
+    /// What a limited operator may guard, besides the routes that their events were given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<Pattern>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
 }
@@ -72,7 +77,7 @@ impl Grant {
     }
 
     fn fault(&self, now: Instant) -> Option<String> {
-        let Self { name, role, events, expires_at } = self;
+        let Self { name, role, events, routes, expires_at } = self;
         let is_plain = (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count())
             && name.starts_with(char::is_alphanumeric)
             && !name.contains(char::is_control);
@@ -87,6 +92,10 @@ impl Grant {
                 .into()
         } else if events.as_ref().is_some_and(|it| !(1..=MAX_EVENTS_EACH).contains(&it.len())) {
             format!("events: must list 1 to {MAX_EVENTS_EACH} events, or be left out for all")
+        } else if !routes.is_empty() && (events.is_none() || *role != Role::Operator) {
+            "routes: only an operator who is limited to some events needs them".into()
+        } else if routes.len() > MAX_ROUTES_EACH {
+            format!("routes: may list {MAX_ROUTES_EACH} at most")
         } else if expires_at.is_some_and(|it| it.0 <= now) {
             "expiresAt: has passed already".into()
         } else {

@@ -118,7 +118,7 @@ pub async fn serve(edge: &Edge, action: Admin, route: &Route<'_>) -> Result<Answ
         }
         Admin::IssuePass => links::issue_pass(edge, &event().await?, act("pass")).await,
         Admin::AddCodes => codes::add(edge, &*latest().await?, act("importCodes")).await,
-        Admin::ExportCodes => codes::export(edge, &*latest().await?).await,
+        Admin::ExportCodes => codes::export(edge, &*latest().await?, act("exportCodes")).await,
         Admin::CountCodes => codes::count(edge, &*event().await?).await,
         Admin::LookUpCode => codes::look_up(edge, &event().await?, None).await,
         Admin::RevokeCode => codes::look_up(edge, &event().await?, Some(act("revokeCode"))).await,

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use super::answer::Answer;
 use crate::engine::base::problem::Problem;
 use crate::engine::edge::page_renderer::PageRenderer;
-use crate::engine::edge::policy::RenderedPage;
+use crate::engine::edge::policy::{RenderedPage, opener_policy};
 use crate::engine::edge::request::Request;
 use crate::engine::edge::theme::Theme;
 use crate::platform::runtime::message_of;
@@ -67,7 +67,10 @@ fn page(path: &str, policy: &str) -> Result<Answer, Problem> {
 pub fn serve(path: &str, request: &Request) -> Result<Answer, Problem> {
     let content_type = match (path, path.rsplit('.').next()) {
         ("admin", _) => return Ok(Answer::redirect("/_anteroom/admin/".into())),
-        ("admin/", _) => return page("admin/index.html", DASHBOARD_POLICY),
+        ("admin/", _) => {
+            let dashboard = page("admin/index.html", DASHBOARD_POLICY)?;
+            return Ok(dashboard.header("cross-origin-opener-policy", opener_policy(request)));
+        }
         ("admin/preview.html", _) => return page(path, PREVIEW_POLICY),
         (_, Some("js")) => "text/javascript; charset=utf-8",
         (_, Some("css")) => "text/css; charset=utf-8",

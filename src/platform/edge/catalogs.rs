@@ -13,9 +13,7 @@ use super::shared_cache::SharedCache;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Problem;
 use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::directory::{
-    CatalogQuery, ChangeReply, Edit, EditReply, Edited, ToDirectory,
-};
+use crate::engine::protocol::directory::{CatalogQuery, Edit, EditReply, Edited, ToDirectory};
 use crate::engine::protocol::relay::ToRelay;
 use crate::engine::protocol::timing::{CATALOG_TIMEOUT, OPERATOR_TIMEOUT};
 use crate::engine::relay::cached::{Cached, Need};
@@ -25,10 +23,10 @@ use crate::engine::relay::catalog_link::{
 use crate::engine::settings::catalog::Catalog;
 use crate::platform::catalog_read::read_catalog;
 use crate::platform::log::{self, OrLog};
-use crate::platform::rpc::{Object, is_not_understood};
+use crate::platform::rpc::Object;
 use crate::platform::runtime::{WaitingList, now, rng};
 
-/// With no copy the whole site is down, so this many relays are tried.
+/// With no copy to trust the whole site is down, so this many relays are tried.
 const ATTEMPTS: u32 = 3;
 
 const PATIENCE: Millis = ATTEMPTS as Millis * CATALOG_TIMEOUT + SECOND;
@@ -45,18 +43,23 @@ impl Catalogs {
     /// A copy that may be a moment old, or older if the data centre has been idle.
     pub async fn recent(&self) -> Result<Rc<Catalog>, Problem> {
         refreshing::until_good(self, CATALOG_AT_HAND, PATIENCE).await;
-        self.last()
+        self.trusted()
     }
 
     /// A copy that is under 3 seconds old, unless the Directory cannot be reached.
     pub async fn usable(&self) -> Result<Rc<Catalog>, Problem> {
         refreshing::until_good(self, Need::Usable, PATIENCE).await;
-        self.last()
+        self.trusted()
     }
 
     /// The copy at hand, however old. The request learns from it which proxies to trust.
     pub fn last(&self) -> Result<Rc<Catalog>, Problem> {
         self.link().borrow().last().cloned().inspect(|it| self.invocation.request.trust_proxies(it))
+    }
+
+    /// Whether the copy at hand was the Directory's own at this time, or a moment before.
+    pub fn is_confirmed(&self, time: Instant) -> bool {
+        self.link().borrow().is_confirmed(time)
     }
 
     /// The Directory's own, so that operators read what they have just written, from whichever isolate.
@@ -96,15 +99,7 @@ impl Catalogs {
         let (env, query, sent_at) = (&self.invocation.env, self.link().borrow().query(), now());
         let message = ToDirectory::Edit(edit.clone(), query);
         let EditReply { read, edited } =
-            match Object::Directory.call(env, &message, OPERATOR_TIMEOUT).await {
-                Err(failure) if is_not_understood(&failure) && edit.is_plain() => {
-                    let message = ToDirectory::Change(edit.item.clone(), edit.change.clone());
-                    let reply: ChangeReply =
-                        Object::Directory.call(env, &message, OPERATOR_TIMEOUT).await?;
-                    reply.for_edit_of(&edit.item)
-                }
-                reply => reply?,
-            };
+            Object::Directory.call(env, &message, OPERATOR_TIMEOUT).await?;
         if !edit.is_dry_run {
             log::changed(&edit.item, edit.change.name());
         }
@@ -120,6 +115,11 @@ impl Catalogs {
         self.latest().await.or_log("reading the catalog");
         refreshing::offer(self);
         Ok(answer)
+    }
+
+    fn trusted(&self) -> Result<Rc<Catalog>, Problem> {
+        self.link().borrow().trusted(now())?;
+        self.last()
     }
 
     fn link(&self) -> &RefCell<CatalogLink> {
@@ -160,10 +160,11 @@ impl Source for Catalogs {
 
     async fn ask_object(&self) {
         let (env, first) = (&self.invocation.env, rng().u32(..DIRECTORY_RELAYS));
+        let is_down = self.link().borrow().trusted(now()).is_err();
         let call = async |query: CatalogQuery| {
             let message = &ToRelay::Directory(query);
             let relay = |attempt| Object::DirectoryRelay((first + attempt) % DIRECTORY_RELAYS);
-            for attempt in (1..ATTEMPTS).filter(|_| query.known.is_none()) {
+            for attempt in (1..ATTEMPTS).filter(|_| is_down) {
                 let reply = relay(attempt).call(env, message, CATALOG_TIMEOUT).await;
                 if let Some(reply) = reply.or_log("reading the catalog") {
                     return Ok(reply);

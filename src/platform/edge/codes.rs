@@ -14,9 +14,9 @@ use crate::engine::base::problem::Code;
 use crate::engine::base::time::Millis;
 use crate::engine::codes::Guesser;
 use crate::engine::edge::codes::{OfferedCode, keep_typed_code, named_code, order_for_codes, view};
+use crate::engine::edge::input;
 use crate::engine::edge::locations::return_location;
 use crate::engine::edge::markers::{self, Marker};
-use crate::engine::edge::{input, other_sites};
 use crate::engine::protocol::codes::{CodeTransfer, GoodCode, ToCodeList};
 use crate::engine::protocol::room::ToRoom;
 use crate::engine::protocol::timing::{OBJECT_TIMEOUT, OPERATOR_TIMEOUT, TRANSFER_TIMEOUT};
@@ -49,7 +49,6 @@ pub async fn check(
 /// Keeps what was typed in a cookie, and sends the visitor back to the gate, which joins them with it.
 pub async fn take_form(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
     let request = edge.request();
-    other_sites::check_post(request, event)?;
     let wanted =
         return_location(&request.query("return").unwrap_or("/".into()), request.site(), event)?;
     let form = edge.invocation.text(MAX_FORM_BYTES).await?;
@@ -92,9 +91,10 @@ pub async fn add(edge: &Edge, event: &Event, act: Act) -> Result<Answer, Failure
         .header("content-type", "application/json"))
 }
 
-pub async fn export(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
+pub async fn export(edge: &Edge, event: &Event, act: Act) -> Result<Answer, Failure> {
     let file =
-        transfer(edge, event, CodeTransfer::Export { made: event.made }, Payload::Nothing).await?;
+        transfer(edge, event, CodeTransfer::Export { made: event.made, act }, Payload::Nothing)
+            .await?;
     Ok(file.csv_file(&format!("{}-codes", event.id)))
 }
 

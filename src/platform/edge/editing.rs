@@ -28,6 +28,7 @@ pub async fn change(
         change,
         actor: access.name().into(),
         own_events: access.events().cloned(),
+        own_routes: access.routes().into(),
         precondition: admin_input::precondition(edge.request()),
         is_dry_run: admin_input::is_dry_run(edge.request())?,
     };

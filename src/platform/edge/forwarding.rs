@@ -10,7 +10,7 @@ use super::answer::Answer;
 use super::exchange::Edge;
 use super::invocation::Invocation;
 use super::isolate::Isolate;
-use super::proxy::Forwarded;
+use super::proxy::{Forwarded, keep_private};
 use super::streaming;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::time::Instant;
@@ -24,7 +24,8 @@ const UNREACHABLE: u16 = 502;
 
 pub struct Sent {
     pending: Promise,
-    is_private: bool,
+    /// Whether the response has to be kept out of shared caches.
+    pub is_private: bool,
     timed: Option<(Rc<Event>, Forwarding)>,
 }
 
@@ -35,7 +36,7 @@ impl Sent {
         changes: RequestChanges,
         through: Option<(&Rc<Event>, Option<u32>)>,
     ) -> Result<Self, Failure> {
-        let is_private = changes.token.is_some();
+        let is_private = through.is_some();
         let pending =
             edge.isolate.origin()?.send(&edge.invocation, changes, &*edge.catalogs().last()?)?;
         let timed = through.map(|(event, visitor)| {
@@ -72,7 +73,7 @@ impl Sent {
             edge.room(event).report(|it| it.note_response(*forwarding, status, now()));
         }
         let response =
-            response.map(|it| if self.is_private { streaming::keep_private(it) } else { it });
+            response.and_then(|it| if self.is_private { keep_private(it).ok() } else { Some(it) });
         receive(edge, self.timed.as_ref().map(|(event, _)| event), response)
     }
 }

@@ -34,16 +34,16 @@ use crate::platform::runtime::now;
 /// Returns a response, or the promise of one.
 pub async fn serve(edge: &Edge) -> Result<JsValue, Failure> {
     let catalog = edge.catalogs().recent().await?;
-    let Guards { current, finished } = guards_of(edge, &catalog).await?;
+    let Guards { current, finished, is_waived } = guards_of(edge, &catalog).await?;
     for event in &finished {
         if let Some(answer) = Box::pin(with_session(edge, event)).await {
             return answer;
         }
     }
     let Some(event) = &current else {
-        return Ok(
-            Sent::new(edge, RequestChanges::new(edge.request(), None, None), None)?.pass_on(edge)
-        );
+        let mut sent = Sent::new(edge, RequestChanges::new(edge.request(), None, None), None)?;
+        sent.is_private = is_waived;
+        return Ok(sent.pass_on(edge));
     };
     edge.isolate.secrets()?;
     match with_session(edge, event).await {

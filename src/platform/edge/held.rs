@@ -18,7 +18,6 @@ use crate::engine::base::time::Millis;
 use crate::engine::credentials::ticket::Ticket;
 use crate::engine::edge::api::Route;
 use crate::engine::edge::input::{self, LongPoll};
-use crate::engine::edge::other_sites;
 use crate::engine::edge::poll::Hold;
 use crate::engine::protocol::relay::{RelaySetup, Site, Subscription, Transport};
 use crate::engine::protocol::timing::RELAY_TIMEOUT;
@@ -82,7 +81,6 @@ pub async fn stream(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
 }
 
 pub async fn socket(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
-    other_sites::check_socket(edge.request(), event)?;
     let offered = edge.request().subprotocols()?;
     let (ticket, chosen) = input::subprotocols(&offered);
     let ticket = match ticket {

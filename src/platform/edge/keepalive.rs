@@ -10,16 +10,16 @@ use super::{queue, walk_ins};
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::Code;
 use crate::engine::edge::keepalive::{candidates, next_renewal};
-use crate::engine::edge::other_sites::{self, allowed_origin};
+use crate::engine::edge::other_sites::{CrossSite, allowed_origin};
 use crate::engine::settings::event::Event;
 use crate::engine::settings::pacing::Queueing;
 use crate::platform::runtime::now;
 use crate::platform::tokens::Token;
 
-pub async fn serve(edge: &Edge) -> Result<Answer, Failure> {
+pub async fn serve(edge: &Edge, rule: CrossSite) -> Result<Answer, Failure> {
     let (request, catalog) = (edge.request(), edge.catalogs().recent().await?);
     let mut events = candidates(request, &catalog, now());
-    events.retain(|event| other_sites::check_post(request, event).is_ok());
+    events.retain(|event| rule.check(request, event).is_ok());
 
     let (mut going_on, mut cookies, mut sessions) = (Vec::new(), Vec::new(), Vec::new());
     for event in &events {

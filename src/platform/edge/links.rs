@@ -14,11 +14,11 @@ use crate::engine::credentials::link::Link;
 use crate::engine::credentials::ticket::Ticket;
 use crate::engine::edge::admin_input::PassOrder;
 use crate::engine::edge::cookies::Credential;
+use crate::engine::edge::input;
 use crate::engine::edge::links::{LinkTarget, MOVE_LIFE, redeemed, redemption};
 use crate::engine::edge::locations::{return_location, wait_location, with_parameter};
 use crate::engine::edge::markers;
 use crate::engine::edge::notice::NoticePage;
-use crate::engine::edge::{input, other_sites};
 use crate::engine::protocol::room::ToRoom;
 use crate::engine::settings::event::Event;
 use crate::platform::runtime::now;
@@ -39,7 +39,6 @@ pub async fn issue_pass(edge: &Edge, event: &Rc<Event>, act: Act) -> Result<Answ
 
 /// Nothing changes until the link is used, so the Room is not asked.
 pub async fn offer_move(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
-    other_sites::check_post(edge.request(), event)?;
     let (ticket, wanted) =
         (queue::ticket(edge, event)?, input::wanted(edge.invocation.body().await?)?);
     let target = LinkTarget::here(edge.request(), event, wanted.as_deref())?;
@@ -74,7 +73,6 @@ pub async fn open(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
             .cookies(cookie)
             .header("referrer-policy", "strict-origin"));
     }
-    other_sites::check_post(request, event)?;
     edge.invocation.discard_body().await;
     // A browser that keeps no cookies would use the link up, and lose the ticket.
     let Some(claimant) = claimant else {

@@ -4,9 +4,8 @@
 import Entrypoint from "#wasm";
 import { guarded } from "../recovery.js";
 import { answerWithoutWasm } from "./stand-in.js";
-import { keepPrivate } from "./streaming.js";
 
-const { measure, finish } = Entrypoint.prototype;
+const { keepPrivate, measure, finish } = Entrypoint.prototype;
 
 /** An answer that comes whatever befalls the Wasm, and so need not be watched for a restart. */
 export class PassedOn {
@@ -34,19 +33,17 @@ export class PassedOn {
  * @param {import("./context.js").Context} context
  */
 export function passOn(pending, isPrivate, event, id, visitor, sentAt, incoming, env, context) {
+  const standIn = () => answerWithoutWasm(incoming, env, context);
   /** @param {Response} [fromOrigin] */
   function answer(fromOrigin) {
     const response = fromOrigin && isPrivate ? keepPrivate(fromOrigin) : fromOrigin;
-    const status = response?.status;
-    const measureIt = () => event !== undefined && measure(event, id, visitor, sentAt, status);
-    const mustReport = guarded(measureIt, () => false);
+    const mustReport = event !== undefined && measure(event, id, visitor, sentAt, response?.status);
     if (response && !mustReport && isPlain(response)) return response;
-    return guarded(
-      () => finish(response, event, incoming, env, context),
-      () => answerWithoutWasm(incoming, env, context),
-    );
+    return finish(response, event, incoming, env, context);
   }
-  return new PassedOn(pending.then(answer, () => answer()));
+  /** @param {Response} [fromOrigin] */
+  const answerSafely = (fromOrigin) => guarded(() => answer(fromOrigin), standIn);
+  return new PassedOn(pending.then(answerSafely, () => answerSafely()));
 }
 
 /** @param {Response} response */

@@ -8,6 +8,7 @@ use super::invocation::Invocation;
 use super::streaming;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::problem::{Code, Problem};
+use crate::engine::edge::caching::{is_for_shared_caches, private_policy};
 use crate::engine::edge::origin::{OriginAddress, RequestChanges};
 use crate::engine::edge::request::Request;
 use crate::engine::settings::catalog::Catalog;
@@ -59,7 +60,7 @@ impl Origin {
         let response = response.ok_or_else(|| {
             Code::OriginUnreachable.because("the site's own server cannot be reached")
         })?;
-        let mut forwarded = Forwarded { headers: response.headers(), response, is_copy: false };
+        let mut forwarded = Forwarded::new(response);
         if let Some(address) = &self.0 {
             forwarded.hide(address, request)?;
         }
@@ -75,6 +76,10 @@ pub struct Forwarded {
 }
 
 impl Forwarded {
+    fn new(response: Response) -> Self {
+        Self { headers: response.headers(), response, is_copy: false }
+    }
+
     pub fn header(&self, name: &str) -> Option<String> {
         self.headers.get(name).ok().flatten()
     }
@@ -115,18 +120,22 @@ impl Forwarded {
         Ok(&self.headers)
     }
 
-    /// Adds a visitor's cookie, and forbids shared caches to keep the response.
+    /// Adds a visitor's cookie, to a response that is private already.
     pub fn set_cookie(&mut self, cookie: &str) -> Result<(), JsValue> {
-        let headers = self.edit()?;
-        for name in [
-            "cdn-cache-control",
-            "cloudflare-cdn-cache-control",
-            "surrogate-control",
-            "x-accel-expires",
-        ] {
-            headers.delete(name)?;
-        }
-        headers.set("cache-control", "no-store")?;
-        headers.append("set-cookie", cookie)
+        self.edit()?.append("set-cookie", cookie)
     }
+}
+
+/// Returns a guarded response in a form that no shared cache may keep.
+#[wasm_bindgen(js_name = keepPrivate)]
+pub fn keep_private(response: Response) -> Result<Response, JsValue> {
+    let names = streaming::header_names(&response);
+    let mut forwarded = Forwarded::new(response);
+    for name in names.split(',').filter(|name| is_for_shared_caches(name)) {
+        forwarded.edit()?.delete(name)?;
+    }
+    if let Some(policy) = private_policy(&forwarded.header("cache-control").unwrap_or_default()) {
+        forwarded.edit()?.set("cache-control", &policy)?;
+    }
+    Ok(forwarded.response)
 }

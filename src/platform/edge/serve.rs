@@ -35,8 +35,10 @@ async fn serve_api(edge: &Edge) -> Result<Answer, Failure> {
         Err(problem) => Ok(notices::problem(request, problem, None).header("allow", route.allow())),
         Ok(Endpoint::Asset) => Ok(assets::serve(route.name, request)?),
         Ok(Endpoint::Jwks) => Ok(Answer::json(&edge.keys()?.jwks()).public(60)),
-        Ok(Endpoint::Keepalive) => Box::pin(keepalive::serve(edge)).await,
-        Ok(Endpoint::Visitor(action)) => visitor::serve(edge, action, route.event).await,
+        Ok(Endpoint::Keepalive(rule)) => Box::pin(keepalive::serve(edge, rule)).await,
+        Ok(Endpoint::Visitor(action, rule)) => {
+            visitor::serve(edge, action, rule, route.event).await
+        }
         Ok(Endpoint::Viewer(action)) => {
             Ok(Box::pin(viewer::serve(edge, action, route.board)).await)
         }

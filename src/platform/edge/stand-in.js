@@ -1,7 +1,5 @@
 // The answers to requests that a restart of the Wasm cut short.
 
-import { keepPrivate } from "./streaming.js";
-
 /**
  * Returns the origin's response if the request was forwarded, since that may confirm an order.
  * Otherwise it returns a 503.
@@ -17,7 +15,12 @@ export async function answerWithoutWasm(request, { ORIGIN }, { originResponse })
     return request.headers.get("accept")?.startsWith("text/html")
       ? restartedPage(request)
       : unavailable();
-  const copy = keepPrivate(new Response(response.body, response));
+  const copy = new Response(response.body, response);
+  // Only the Wasm knows whether the page is guarded, so no cache may keep it.
+  for (const name of response.headers.keys()) {
+    if (/(cache|surrogate|edge)-control$|^x-accel-expires$/.test(name)) copy.headers.delete(name);
+  }
+  copy.headers.set("cache-control", "private, no-store");
   copy.headers.delete("anteroom-release");
   // An origin that names its own address would send the visitor round the gate.
   const target = URL.parse(copy.headers.get("location") ?? "");

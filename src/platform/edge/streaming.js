@@ -31,15 +31,11 @@ export async function discardBody({ body }) {
 }
 
 /**
- * Marks a guarded page as private, unless the origin has said how to cache it. A cache in front
- * would otherwise be free to serve it to those who have not queued.
+ * Returns them with commas between, since one text reaches the Wasm for less than a list does.
  * @param {Response} response
  */
-export function keepPrivate(response) {
-  if (response.headers.has("cache-control")) return response;
-  const copy = new Response(response.body, response);
-  copy.headers.set("cache-control", "private");
-  return copy;
+export function headerNames(response) {
+  return [...response.headers.keys()].join();
 }
 
 /**

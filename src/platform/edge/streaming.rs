@@ -21,8 +21,8 @@ extern "C" {
     #[wasm_bindgen(js_name = discardBody)]
     pub fn discard_body(request: &Request) -> Promise;
 
-    #[wasm_bindgen(js_name = keepPrivate)]
-    pub fn keep_private(response: Response) -> Response;
+    #[wasm_bindgen(js_name = headerNames)]
+    pub fn header_names(response: &Response) -> String;
 
     #[wasm_bindgen(js_name = passOn)]
     #[allow(clippy::too_many_arguments, reason = "an object would cost a call for each field")]

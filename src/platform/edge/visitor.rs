@@ -17,14 +17,19 @@ use crate::engine::edge::identity::{Owner, signed_in};
 use crate::engine::edge::input::{self, JoinBody, LongPoll};
 use crate::engine::edge::join::Join;
 use crate::engine::edge::markers;
-use crate::engine::edge::other_sites::{self, allowed_origin, require_allowed_origin};
+use crate::engine::edge::other_sites::{CrossSite, allowed_origin, require_allowed_origin};
 use crate::engine::edge::summary::{appearance, summary};
 use crate::engine::protocol::notifier::ToNotifier;
 use crate::engine::settings::event::Event;
 use crate::platform::rpc::call_notifier;
 use crate::platform::runtime::now;
 
-pub async fn serve(edge: &Edge, action: Visitor, id: &str) -> Result<Answer, Failure> {
+pub async fn serve(
+    edge: &Edge,
+    action: Visitor,
+    rule: CrossSite,
+    id: &str,
+) -> Result<Answer, Failure> {
     edge.isolate.secrets()?;
     let event = &match edge.catalogs().find_for_visitor(|catalog| catalog.event(id)).await {
         Ok(event) => event,
@@ -35,7 +40,10 @@ pub async fn serve(edge: &Edge, action: Visitor, id: &str) -> Result<Answer, Fai
                 .shared_with(edge.request().header("origin")));
         }
     };
-    let answer = answer(edge, action, event).await;
+    let answer = match rule.check(edge.request(), event) {
+        Ok(()) => answer(edge, action, event).await,
+        Err(refusal) => Err(refusal.into()),
+    };
     let answer = answer.unwrap_or_else(|failure| edge.explain(failure, Some(event)));
     Ok(answer.shared_with(allowed_origin(edge.request(), event)))
 }
@@ -96,7 +104,6 @@ async fn answer(edge: &Edge, action: Visitor, event: &Rc<Event>) -> Result<Answe
 }
 
 async fn join(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
-    other_sites::check_post(edge.request(), event)?;
     arrive(edge, event, json::fields(edge.invocation.body().await?, Code::InvalidRequest)?).await
 }
 
@@ -120,7 +127,9 @@ async fn session(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let (token, _) = queue::token(edge, event).await?;
     queue::check(edge, event, &token).await?;
     let (claims, expires_at) = (&token.claims, Timestamp(token.claims.expires_at()));
-    Ok(Answer::json(&json!({ "sid": claims.sid, "sub": claims.sub, "expiresAt": expires_at })))
+    Ok(Answer::json(
+        &json!({ "sid": claims.sid, "sub": claims.sub, "via": claims.via, "expiresAt": expires_at }),
+    ))
 }
 
 async fn leave(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
@@ -130,7 +139,6 @@ async fn leave(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 }
 
 async fn notify(edge: &Edge, event: &Event) -> Result<Answer, Failure> {
-    other_sites::check_post(edge.request(), event)?;
     let ticket = queue::ticket(edge, event)?;
     if ticket.generation() < event.generation {
         return Err(Code::InvalidTicket

@@ -5,16 +5,18 @@
 use std::rc::Rc;
 
 use futures_util::{StreamExt, stream};
-use serde_json::json;
+use serde_json::{Value, json};
 use worker::{Env, Request, Response, State};
 
 use super::sql_table::SqlTable;
 use super::store::Store;
 use super::uploads::Uploads;
 use crate::engine::base::audit::Act;
+use crate::engine::base::durable::Step;
 use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::Version;
 use crate::engine::base::sheet::Upload;
+use crate::engine::base::storage::Writes;
 use crate::engine::codes::{CodeList, HEADER};
 use crate::engine::protocol::codes::{CodeTransfer, ToCodeList};
 use crate::platform::log::OrLog;
@@ -30,6 +32,11 @@ pub struct CodeListKeeper {
 impl CodeListKeeper {
     pub fn new(state: &State, env: &Env) -> Self {
         Self { store: Rc::new(Store::new(state, env)), uploads: Uploads::default() }
+    }
+
+    /// The object's alarm sends the list's audit entries, if they could not be sent at once.
+    pub fn note_alarm_gone(&self) {
+        self.store.alarm.note_gone();
     }
 
     pub async fn answer(
@@ -84,8 +91,13 @@ impl CodeListKeeper {
                     .await?;
                 Ok(Response::from_json(&answer)?)
             }
-            CodeTransfer::Export { made } => {
-                self.list_of(made).await?;
+            CodeTransfer::Export { made, act } => {
+                // It changes nothing, but whoever has the file can use every code.
+                let nothing = |_: &mut _, _: &_, _| Ok(Step::new((), Writes::default()));
+                self.list_of(made)
+                    .await?
+                    .run_for(Some(act), |_, _, _| Ok(Value::Null), nothing)
+                    .await?;
                 self.export()
             }
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
@@ -12,11 +12,11 @@ use super::store::Store;
 use crate::engine::base::failure::Failure;
 use crate::engine::directory::{Directory, PendingChange, Question, Update};
 use crate::engine::protocol::board::ToBoard;
-use crate::engine::protocol::directory::{
-    CatalogReply, ChangeReply, Edit, EditReply, Edited, ToDirectory,
-};
+use crate::engine::protocol::directory::{CatalogReply, Edit, EditReply, Edited, ToDirectory};
+use crate::engine::protocol::relay::ToRelay;
 use crate::engine::protocol::room::ToRoom;
 use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::relay::catalog_link::DIRECTORY_RELAYS;
 use crate::engine::settings::catalog::{Catalog, CatalogItem};
 use crate::platform::log::OrLog;
 use crate::platform::rpc::{Object, reply, serve};
@@ -41,17 +41,17 @@ impl DurableObject for DirectoryObject {
                 let edited = self.edit(edit).await?;
                 reply(EditReply { read: CatalogReply::of(&self.catalog()?, query, 0), edited })
             }
-            ToDirectory::Change(item, change) => {
-                let Edited { in_force, .. } = self.edit(Edit::plain(item, change)).await?;
-                reply(ChangeReply { catalog: self.catalog()?, in_force })
-            }
-            ToDirectory::AddToken { grant, actor } => reply(
-                store
+            ToDirectory::AddToken { grant, actor } => {
+                let token = store
                     .run(|it, _, now| Ok(it.add_token(grant, random_seed()?, actor, now)?))
-                    .await?,
-            ),
+                    .await?;
+                self.update_relays().await;
+                reply(token)
+            }
             ToDirectory::RevokeToken { name, actor } => {
-                reply(store.run(|it, _, now| Ok(it.revoke_token(&name, actor, now)?)).await?)
+                store.run(|it, _, now| Ok(it.revoke_token(&name, actor, now)?)).await?;
+                self.update_relays().await;
+                reply(())
             }
             ToDirectory::Record(entries) => {
                 reply(store.run(|it, table, now| Ok(it.record(&entries, table, now)?)).await?)
@@ -66,7 +66,8 @@ impl DurableObject for DirectoryObject {
     async fn alarm(&self) -> worker::Result<Response> {
         self.store.alarm.note_gone();
         let unconfirmed = self.store.run(|directory, _, now| Ok(directory.wake(now))).await;
-        join_all(unconfirmed.iter().flatten().map(|item| self.update(item))).await;
+        let updates = join_all(unconfirmed.iter().flatten().map(|item| self.update(item)));
+        join(updates, self.update_relays()).await;
         let trimmed = self.store.run(|it, table, now| Ok(it.trim_audit(table, now)?)).await;
         end_alarm(unconfirmed.and(trimmed))
     }
@@ -79,6 +80,7 @@ impl DirectoryObject {
 
     async fn edit(&self, edit: Edit) -> Result<Edited, Failure> {
         let (item, is_dry_run) = (edit.item.clone(), edit.is_dry_run);
+        let relays = (!edit.change.is_stock_only()).then(|| self.update_relays());
         let (mut change, seed) = (PendingChange::new(edit), random_seed()?);
         while let Some(question) =
             self.store.run(|it, _, now| Ok(it.advance(&mut change, seed, now)?)).await?
@@ -96,7 +98,23 @@ impl DirectoryObject {
             }
         }
         let version = self.catalog()?.version_of(&item);
-        Ok(Edited { view: change.view, version, in_force: is_dry_run || self.update(&item).await })
+        let in_force = is_dry_run || join(self.update(&item), join_all(relays)).await.0;
+        Ok(Edited { view: change.view, version, in_force })
+    }
+
+    /// Has every relay store the latest change, if some may not have. The alarm tries again until all have.
+    async fn update_relays(&self) {
+        let exchange = async {
+            let Some(version) = self.store.read(|it, _, _| Ok(it.unshared()))? else {
+                return Ok(());
+            };
+            let message = &ToRelay::CatchUp(version);
+            let calls = (0..DIRECTORY_RELAYS)
+                .map(|it| self.call::<()>(Object::DirectoryRelay(it), message));
+            join_all(calls).await.into_iter().collect::<Result<(), _>>()?;
+            self.store.run(|directory, _, _| Ok(directory.confirm_shared(version))).await
+        };
+        exchange.await.or_log("sending settings to the relays");
     }
 
     /// Sends an item's object its latest settings. Returns whether it has taken them.

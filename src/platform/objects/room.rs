@@ -128,6 +128,7 @@ impl DurableObject for RoomObject {
     }
 
     async fn alarm(&self) -> worker::Result<Response> {
+        self.codes.note_alarm_gone();
         self.store.begin_alarm().await;
         end_alarm(self.wake().await)
     }

@@ -125,8 +125,7 @@ fn read_credentials(request: &Request, event: &Event, board: &BoardListing) {
         }
     });
     assert!(refusal(identity::viewer_of(request, offered, board, NOW)).flatten().is_none());
-    refusal(other_sites::check_post(request, event));
-    refusal(other_sites::check_socket(request, event));
+    refusal(other_sites::CrossSite::Allowed.check(request, event));
 }
 
 fn read_body(request: &Request, body: &str, event: &Event) {

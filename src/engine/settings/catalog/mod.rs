@@ -7,11 +7,15 @@ mod changes;
 mod item;
 mod overlap;
 mod planning;
+mod remit;
 mod route_index;
+mod rows;
 mod state;
 
 pub use self::changes::CatalogChanges;
 pub use self::item::CatalogItem;
 pub use self::overlap::{MAX_CHECKED, PlannedRoutes, check_planned};
 pub use self::planning::MAX_EVENTS;
+pub use self::remit::Remit;
+pub use self::rows::{TEAM_KEY, VERSION_KEY};
 pub use self::state::{Catalog, Cover};

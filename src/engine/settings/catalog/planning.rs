@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::overlap::check_apart;
+use super::remit::{Remit, given_routes};
 use super::state::{Catalog, json_size};
 use crate::engine::base::draw::Seed;
 use crate::engine::base::ids::{BoardId, EventId, Generation, Version};
@@ -12,7 +13,6 @@ use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::change::Change;
 use crate::engine::settings::event::Event;
 use crate::engine::settings::event_settings::Settings;
-use crate::engine::settings::pacing::Queueing;
 
 /// Every edge isolate holds the whole catalog, which bounds the events and their total size.
 pub const MAX_EVENTS: usize = 1_000;
@@ -25,7 +25,7 @@ impl Catalog {
         &self,
         id: &EventId,
         change: Change,
-        own: Option<&BTreeSet<EventId>>,
+        remit: Option<Remit>,
         version: Version,
         fresh_seed: Seed,
     ) -> Result<Option<Event>, Problem> {
@@ -45,9 +45,11 @@ impl Catalog {
         let same_sale = self.events.get(id).filter(|event| event.generation == generation);
         let seed = same_sale.map_or(fresh_seed, |event| event.seed);
         let made = self.events.get(id).map_or(version, |event| event.made);
-        let event = Event { id: id.clone(), generation, version, made, seed, settings };
-        own.into_iter().try_for_each(|own| self.check_reach(&event, own))?;
-        self.check_fit(&event, own)?;
+        let given_routes = given_routes(self.events.get(id).map(Rc::as_ref), &settings, remit);
+        let event =
+            Event { id: id.clone(), generation, version, made, seed, given_routes, settings };
+        remit.into_iter().try_for_each(|remit| remit.check(self, &event))?;
+        self.check_fit(&event, remit.map(|it| it.events))?;
         if let Some(board) = self.board_to_copy(&event).filter(|it| !self.boards.contains_key(*it))
         {
             return Err(Code::InvalidSettings.because(format!("board: {board} does not exist")));
@@ -78,43 +80,6 @@ impl Catalog {
                 && it.settings.ranks_from() == next.settings.ranks_from()
         };
         next.settings.board.as_ref().filter(|_| !self.events.get(&next.id).is_some_and(is_same))
-    }
-
-    /// Refuses a change that would reach other events, from an operator who is limited to `own`. Protection
-    /// for a whole site is there to be outranked.
-    fn check_reach(&self, next: &Event, own: &BTreeSet<EventId>) -> Result<(), Problem> {
-        let blank = Settings::default();
-        let (current, next) =
-            (self.events.get(&next.id).map_or(&blank, |it| &it.settings), &next.settings);
-        let refuse = |fault: String| {
-            Err(Code::Forbidden
-                .because(format!("{fault}, and this token is limited to some events")))
-        };
-        if next.trusted_proxy != current.trusted_proxy {
-            return refuse("trustedProxy: holds for the whole site".into());
-        }
-        if next.board.is_some() && next.board != current.board {
-            return refuse("board: boards belong to the whole site".into());
-        }
-        for other in self
-            .events()
-            .filter(|it| !own.contains(&it.id) && it.settings.queueing == Queueing::Always)
-        {
-            let outranks = |it: &Settings, route| {
-                it.priority > other.settings.priority && it.routes.contains(route)
-            };
-            let mut taken =
-                next.routes.iter().filter(|it| !outranks(current, it) && outranks(next, it));
-            if let Some(route) =
-                taken.find(|it| other.settings.routes.iter().any(|theirs| it.overlaps(theirs)))
-            {
-                return refuse(format!(
-                    "routes: {} would be taken from another event",
-                    route.as_str()
-                ));
-            }
-        }
-        Ok(())
     }
 
     fn check_fit(&self, event: &Event, own: Option<&BTreeSet<EventId>>) -> Result<(), Problem> {

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::engine::base::ids::EventId;
@@ -17,8 +17,8 @@ pub struct RouteIndex {
     /// Each with its event's priority.
     patterns: PatternIndex<(Reverse<i32>, EventId)>,
     pub proxies: Vec<(SecretDigest, TrustedProxy)>,
-    /// The names of all events' `bypass.header`, in lower case.
-    pub bypass_headers: BTreeSet<String>,
+    /// The secrets of all events' `bypass.header`, by its name in lower case.
+    pub bypass_headers: BTreeMap<String, Vec<SecretDigest>>,
     /// Each list is worked out when first wanted, since that compares every route.
     overlaps: RefCell<BTreeMap<EventId, Vec<EventId>>>,
 }
@@ -26,13 +26,15 @@ pub struct RouteIndex {
 impl RouteIndex {
     pub fn of<'a>(events: impl Iterator<Item = &'a Rc<Event>>) -> Self {
         let (mut patterns, mut proxies, mut bypass_headers) =
-            (Vec::new(), Vec::new(), BTreeSet::new());
+            (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for Event { id, settings, .. } in events.map(Rc::as_ref) {
             let (proxy, owner) =
                 (settings.trusted_proxy.clone(), (Reverse(settings.priority), id.clone()));
             proxies.extend(proxy.map(|proxy| (SecretDigest::new(&proxy.secret.0), proxy)));
-            bypass_headers
-                .extend(settings.bypass.header.as_ref().map(|it| it.name.to_ascii_lowercase()));
+            if let Some(header) = &settings.bypass.header {
+                let secrets = bypass_headers.entry(header.name.to_ascii_lowercase()).or_default();
+                secrets.push(SecretDigest::new(&header.secret.0));
+            }
             patterns.extend(settings.routes.iter().map(|it| (it.clone(), owner.clone())));
         }
         Self {

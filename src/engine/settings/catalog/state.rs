@@ -112,9 +112,9 @@ impl Catalog {
         &self.index().proxies
     }
 
-    /// The names of the headers that events are bypassed by, which no origin is to see.
-    pub fn bypass_headers(&self) -> impl Iterator<Item = &str> {
-        self.index().bypass_headers.iter().map(String::as_str)
+    /// The headers that events are bypassed by, each with the secrets that it may hold.
+    pub fn bypass_headers(&self) -> &BTreeMap<String, Vec<SecretDigest>> {
+        &self.index().bypass_headers
     }
 
     /// Every event that covers some reading of the request, by priority from the highest.

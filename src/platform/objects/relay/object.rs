@@ -29,7 +29,7 @@ pub struct RelayObject {
 
 impl DurableObject for RelayObject {
     fn new(state: State, env: Env) -> Self {
-        let upstream = Rc::new(Upstream::new(env.clone()));
+        let upstream = Rc::new(Upstream::new(&state, env.clone()));
         let connections = Rc::new(Connections::new(state, &env, upstream.clone()));
         for socket in socket::surviving(&connections.state) {
             if let Some(subscription) = subscription_of(&socket) {
@@ -49,6 +49,7 @@ impl DurableObject for RelayObject {
                 reply(self.upstream.answer(&event, batch).await?)
             }
             ToRelay::Directory(query) => reply(self.upstream.read_catalog(query).await?),
+            ToRelay::CatchUp(version) => reply(self.upstream.catch_up(version).await?),
             ToRelay::Reports(items) => reply(self.upstream.reports(&items).await),
         }))
         .await

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use worker::Env;
+use worker::{Env, State};
 
 use crate::engine::base::failure::Failure;
 use crate::engine::base::ids::{EventId, Version};
@@ -22,6 +22,7 @@ use crate::engine::settings::catalog::CatalogItem;
 use crate::engine::settings::event::Event;
 use crate::platform::catalog_read::read_catalog;
 use crate::platform::log::OrLog;
+use crate::platform::objects::sql_table::SqlTable;
 use crate::platform::reports;
 use crate::platform::room_client::RoomClient;
 use crate::platform::rpc::Object;
@@ -32,15 +33,18 @@ pub struct Upstream {
     room: RoomClient,
     catalog: RefCell<CatalogLink>,
     waiting_for_catalog: WaitingList,
+    /// Where one of the Directory's relays keeps its spare copy of the catalog.
+    spare: SqlTable,
 }
 
 impl Upstream {
-    pub fn new(env: Env) -> Self {
+    pub fn new(state: &State, env: Env) -> Self {
         Self {
             env,
             room: RoomClient::new(Tier::Relay),
             catalog: CatalogLink::new(Tier::Relay).into(),
             waiting_for_catalog: WaitingList::default(),
+            spare: SqlTable::new(state.storage()),
         }
     }
 
@@ -82,12 +86,27 @@ impl Upstream {
     /// Answers the edge's query. One request reads the Directory, and others wait for it only if they must.
     pub async fn read_catalog(&self, query: CatalogQuery) -> Result<CatalogReply, Problem> {
         if self.catalog.borrow_mut().catalog.begin_refresh(now()) {
+            let had_copy = self.catalog.borrow().version().is_some();
             self.refresh_catalog().await;
-            self.catalog.borrow_mut().catalog.end_refresh();
+            let mut link = self.catalog.borrow_mut();
+            link.catalog.end_refresh();
+            if let Some(first) = link.version().filter(|_| !had_copy) {
+                link.store_spare(first, &self.spare).or_log("storing the catalog in a relay");
+            }
         } else if !self.catalog.borrow().catalog.will_do(Need::Usable, now(), now()) {
             self.waiting_for_catalog.sleep(DIRECTORY_TIMEOUT).await;
         }
-        self.catalog.borrow().answer(query, now())
+        let mut link = self.catalog.borrow_mut();
+        link.take_spare(&self.spare).or_log("reading the catalog that a relay has stored");
+        link.answer(query, now())
+    }
+
+    /// Stores a change that the Directory has just made.
+    pub async fn catch_up(&self, version: Version) -> Result<(), Failure> {
+        if self.catalog.borrow().version() < Some(version) {
+            self.refresh_catalog().await;
+        }
+        self.catalog.borrow().store_spare(version, &self.spare)
     }
 
     pub async fn reports(&self, items: &[CatalogItem]) -> Reports {

@@ -1,0 +1,52 @@
+//! The catalog as rows of storage. The Directory keeps it, and each of its relays keeps a spare copy.
+
+use serde::Serialize;
+
+use super::item::CatalogItem;
+use super::state::Catalog;
+use crate::engine::base::ids::Version;
+use crate::engine::base::storage::{StorageError, Table, Writes};
+
+pub const VERSION_KEY: &str = "version";
+pub const TEAM_KEY: &str = "~team";
+
+impl Catalog {
+    /// `None` if nothing has been stored.
+    pub fn restore(table: &impl Table) -> Result<Option<Self>, StorageError> {
+        let Some(version) = table.get(VERSION_KEY)? else { return Ok(None) };
+        let (events, boards): (Vec<_>, Vec<_>) = (table.all("event/")?, table.all("board/")?);
+        let mut catalog = Self::new(version, events, boards);
+        table.get(TEAM_KEY)?.into_iter().for_each(|team| catalog.set_team(team));
+        Ok(Some(catalog))
+    }
+
+    /// Brings a spare copy up to date, in a table that holds nothing else. It writes only what has changed, if
+    /// that is known.
+    pub fn store_spare(&self, table: &impl Table) -> Result<(), StorageError> {
+        let stored: Option<Version> = table.get(VERSION_KEY)?;
+        if stored >= Some(self.version) {
+            return Ok(());
+        }
+        let mut writes = Writes::default();
+        if let Some(changes) = stored.and_then(|since| self.changes_since(since)) {
+            let (events, boards) = (changes.events.iter(), changes.boards.iter());
+            set_rows(&mut writes, CatalogItem::Event, events.map(|it| (&it.0, it.2.as_ref())));
+            set_rows(&mut writes, CatalogItem::Board, boards.map(|it| (&it.0, it.2.as_ref())));
+        } else {
+            writes.delete_all = true;
+            set_rows(&mut writes, CatalogItem::Event, self.events().map(|it| (&it.id, Some(it))));
+            set_rows(&mut writes, CatalogItem::Board, self.boards().map(|it| (&it.id, Some(it))));
+        }
+        writes.set(TEAM_KEY, Some(self.team()));
+        writes.set(VERSION_KEY, Some(&self.version));
+        table.write(&writes).map(drop)
+    }
+}
+
+fn set_rows<'a, Id: Clone + 'a, T: Serialize + 'a>(
+    writes: &mut Writes,
+    item: impl Fn(Id) -> CatalogItem,
+    rows: impl Iterator<Item = (&'a Id, Option<&'a T>)>,
+) {
+    rows.for_each(|(id, row)| writes.set(item(id.clone()).key(), row));
+}
