@@ -239,6 +239,7 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Standing" }
         "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
         "404": { $ref: "#/components/responses/Problem" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -271,6 +272,7 @@ paths:
       responses:
         "204": { description: Done. Safe to repeat. }
         "401": { $ref: "#/components/responses/Problem" }
+        "403": { $ref: "#/components/responses/Problem" }
         "404": { $ref: "#/components/responses/Problem" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -1725,8 +1727,9 @@ components:
 
     Session:
       type: object
-      required: [sid, sub, expiresAt]
+      required: [sid, sub, via, expiresAt]
       properties:
+        via: { type: string, description: "`queue`, or `off` for a token that anyone could have had." }
         sid: { type: string }
         sub: { type: string }
         expiresAt: { $ref: "#/components/schemas/Instant" }
@@ -1946,7 +1949,7 @@ components:
     Stats:
       type: object
       required:
-        [joined, waiting, active, offered, admitted, missed, gaveUp, released, available, held, roomCalls, rowsWritten]
+        [joined, waiting, active, offered, admitted, missed, gaveUp, released, forks, available, held, roomCalls, rowsWritten]
       properties:
         joined: { $ref: "#/components/schemas/Count" }
         waiting: { $ref: "#/components/schemas/Count" }
@@ -2068,6 +2071,11 @@ components:
         name: { type: string, minLength: 1, maxLength: 64 }
         role: { enum: [reader, support, operator, admin] }
         events: { type: array, minItems: 1, maxItems: 100, items: { $ref: "#/components/schemas/Id" } }
+        routes:
+          type: array
+          maxItems: 20
+          items: { type: string }
+          description: What an operator who is limited to `events` may guard, besides the routes that those were given.
         expiresAt: { $ref: "#/components/schemas/Instant" }
 
     NewToken:
@@ -2120,6 +2128,7 @@ components:
         to: { $ref: "#/components/schemas/Instant" }
         joined: { $ref: "#/components/schemas/Count" }
         admitted: { $ref: "#/components/schemas/Count" }
+        forks: { $ref: "#/components/schemas/Count" }
         gaveUp: { $ref: "#/components/schemas/Count" }
         waiting: { $ref: "#/components/schemas/Count" }
         released: { $ref: "#/components/schemas/Count" }

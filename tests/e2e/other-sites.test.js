@@ -11,6 +11,7 @@ import {
   eventually,
   startSite,
 } from "../support/index.js";
+import { servedRoutes } from "../support/routes.js";
 
 const { anteroom, origin } = await startSite();
 
@@ -60,6 +61,26 @@ test("an origin that only resembles an allowed one takes no place", async () => 
     assert.equal(response.headers["access-control-allow-origin"], undefined);
   }
   assert.equal((await anteroom.stats("alike")).joined, 0);
+});
+
+test("no route lets another site act in a visitor's name", async () => {
+  await anteroom.createEvent("named", { allowedOrigins, cookie: { sameSite: "none" } });
+  const visitor = await anteroom.visitor("named").enter();
+  const posts = servedRoutes().filter((it) => /^POST \/v1\/events\/(?!.*enter)/.test(it));
+  assert.ok(posts.length >= 7);
+  const other = "https://other.example.com";
+  for (const headers of [
+    from(other),
+    { Origin: other },
+    { Origin: other, "Sec-Fetch-Site": "same-site" },
+  ]) {
+    for (const route of posts) {
+      const response = await visitor.call("POST", route.split("/").at(-1), { headers });
+      assertProblem(response, 403, "origin_not_allowed");
+    }
+  }
+  assert.equal((await anteroom.stats("named")).active, 1);
+  assert.equal((await visitor.call("POST", "leave", { headers: from(SHOP) })).status, 204);
 });
 
 test("cookies take the domain only on hosts within it, and SameSite as set", async () => {

@@ -5,21 +5,13 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
-import { ROOT, builtWorker } from "../../scripts/lib/project.js";
 import { STILL, startAnteroom } from "../support/index.js";
+import { meteredWorker } from "../support/wrapped.js";
 
 const SESSIONS = 250_000;
 
 /** About what that many take in a Room that has been running. */
 const MOST_MIB = 26;
-
-function meteredWorker() {
-  const worker = builtWorker();
-  const meter = ["metered.js", "wasm-meter.js"].map((it) =>
-    join(ROOT, "scripts/bench/workers", it),
-  );
-  return { ...worker, modules: [...meter, ...worker.modules] };
-}
 
 /** Copies the first session's row, which is much quicker than admitting that many. */
 function addSessions(state) {

@@ -38,3 +38,15 @@ fn a_proxy_that_names_no_visitor_does_not_stand_for_them_all() {
 fn without_the_secret_the_header_counts_for_nothing() {
     assert_eq!(address("a guess", "192.0.2.1").as_deref(), Some(PROXY));
 }
+
+#[test]
+fn pseudo_ipv4_gives_way_to_the_real_address_and_nothing_else_does() {
+    let address = |stated, v6| {
+        let headers = [("cf-connecting-ip", stated), ("cf-connecting-ipv6", v6)];
+        get("https://shop.test/", &headers).address().unwrap().to_string()
+    };
+    assert_eq!(address("240.16.0.1", "2001:db8::1"), "2001:db8::1");
+    assert_eq!(address("240.16.0.1", "unknown"), "240.16.0.1");
+    assert_eq!(address("192.0.2.1", "2001:db8::1"), "192.0.2.1");
+    assert_eq!(address("2001:db8::2", "2001:db8::1"), "2001:db8::2");
+}

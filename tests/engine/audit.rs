@@ -20,13 +20,13 @@ use serde_json::{Value, json};
 
 use crate::support::object::Object;
 use crate::support::sale::Sale;
-use crate::support::{START, id};
+use crate::support::{START, id, plain_edit};
 
-fn edit(actor: &str, event: &str, change: Change) -> Edit {
-    Edit { actor: actor.into(), ..Edit::plain(CatalogItem::Event(id(event)), change) }
+pub fn edit(actor: &str, event: &str, change: Change) -> Edit {
+    Edit { actor: actor.into(), ..plain_edit(CatalogItem::Event(id(event)), change) }
 }
 
-fn make(directory: &mut Object<Directory>, edit: Edit) -> Result<Option<Value>, Problem> {
+pub fn make(directory: &mut Object<Directory>, edit: Edit) -> Result<Option<Value>, Problem> {
     let mut pending = PendingChange::new(edit);
     let question =
         directory.run(|it, _, now| Ok(it.advance(&mut pending, Seed::default(), now)?))?;
@@ -205,23 +205,4 @@ fn an_entry_is_kept_for_400_days() {
             .any(|key| key.starts_with("~audit/") || key.starts_with("~audit-of/"))
     );
     assert_eq!(directory.alarm, None);
-}
-
-#[test]
-fn an_operator_who_is_limited_to_an_event_cannot_take_anothers_routes() {
-    let mut directory = directory_with(json!({ "ratePerMinute": 60, "routes": ["/tickets/*"] }));
-    let site =
-        json!({ "ratePerMinute": 60, "routes": ["/*"], "priority": -1, "queueing": "atPeak" });
-    make(&mut directory, edit("first", "site", Change::Put(site))).unwrap();
-    let mut put = |mut settings: Value| {
-        settings["ratePerMinute"] = json!(1);
-        let edit = Edit {
-            own_events: Some([id("own")].into()),
-            ..edit("second", "own", Change::Put(settings))
-        };
-        make(&mut directory, edit).map(drop).map_err(|it| it.code)
-    };
-    assert_eq!(put(json!({ "routes": ["/shoes/*"], "priority": 5 })), Ok(()));
-    assert_eq!(put(json!({ "routes": ["/tickets/vip"], "priority": 5 })), Err(Code::Forbidden));
-    assert_eq!(put(json!({ "trustedProxy": { "secret": "s".repeat(32) } })), Err(Code::Forbidden));
 }

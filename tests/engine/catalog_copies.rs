@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::time::{Instant, MINUTE, SECOND};
+use anteroom::engine::base::memory_table::MemoryTable;
+use anteroom::engine::base::time::{DAY, HOUR, Instant, MINUTE, SECOND};
 use anteroom::engine::protocol::directory::{CatalogQuery, CatalogReply};
 use anteroom::engine::relay::cached::Need;
 use anteroom::engine::relay::catalog_link::CatalogLink;
@@ -122,4 +123,48 @@ fn no_request_waits_for_a_directory_that_the_relays_cannot_reach() {
         later,
     );
     assert!(will_do(&link, later + 2 * SECOND));
+}
+
+#[test]
+fn an_idle_data_centres_copy_counts_only_once_a_relay_has_answered() {
+    let (mut edge, now) = (copy_of(&season(1)), START + 20 * DAY);
+    edge.land(edge.query(), None, now, now + 2 * SECOND);
+    assert!(edge.trusted(now + 2 * SECOND).is_err());
+
+    // The relay has just started, and the Directory is down.
+    let (table, mut relay) = (MemoryTable::default(), CatalogLink::new(Tier::Relay));
+    copy_of(&season(2)).store_spare(season(2).version, &table).unwrap();
+    relay.take_spare(&table).unwrap();
+    edge.land(edge.query(), relay.answer(edge.query(), now).ok(), now, now);
+    assert_eq!(contents(edge.trusted(now).unwrap()), contents(&season(2)));
+    assert!(!edge.is_confirmed(now));
+}
+
+#[test]
+fn a_busy_data_centre_keeps_its_copy_for_as_long_as_an_outage_lasts() {
+    let (mut edge, mut now) = (copy_of(&season(1)), START);
+    while now < START + HOUR {
+        now = now + 2 * SECOND;
+        edge.land(edge.query(), None, now, now);
+        assert!(edge.trusted(now).is_ok());
+    }
+    assert!(edge.trusted(now + HOUR).is_err());
+}
+
+#[test]
+fn a_relays_spare_copy_follows_each_change() {
+    let (table, mut directory) = (MemoryTable::default(), season(4));
+    let mut relay = copy_of(&directory);
+    for step in 0..8 {
+        directory = match step {
+            2 => Rc::new(changed(&directory, "show-0", Change::Delete).unwrap()),
+            // More changes than the log holds.
+            5 => (10..80).fold(directory, |catalog, event| put(&catalog, event, 0)),
+            _ => put(&directory, 1, step % 2),
+        };
+        assert!(relay.store_spare(directory.version, &table).is_err());
+        read(&mut relay, &directory);
+        relay.store_spare(directory.version, &table).unwrap();
+        assert_eq!(contents(&Catalog::restore(&table).unwrap().unwrap()), contents(&directory));
+    }
 }

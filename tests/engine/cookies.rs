@@ -1,6 +1,6 @@
 //! Tickets and tokens are found among a site's own cookies, and hidden from scripts.
 
-use anteroom::engine::edge::cookies::Credential;
+use anteroom::engine::edge::cookies::{Credential, parts};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -25,6 +25,13 @@ fn each_event_and_kind_has_its_own_cookie() {
 #[test]
 fn quotes_are_dropped_and_empty_cookies_skipped() {
     assert_eq!(tickets_in(r#"anteroom_ticket_sale=; anteroom_ticket_sale="a""#), ["a"]);
+}
+
+#[test]
+fn cookies_that_came_as_two_lines_are_all_found_and_the_sites_own_stay_whole() {
+    assert_eq!(tickets_in("cart=1, anteroom_ticket_sale=a, theme=dark; b=2"), ["a"]);
+    let header = "list=1, 2; anteroom_token_old=x, session=7";
+    assert_eq!(Vec::from_iter(parts(header)), ["list=1, 2", "anteroom_token_old=x", "session=7"]);
 }
 
 #[test]

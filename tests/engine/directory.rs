@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use anteroom::engine::base::draw::{Placing, Seed};
 use anteroom::engine::base::ids::Number;
+use anteroom::engine::base::ids::Version;
 use anteroom::engine::base::problem::{Code, Problem};
 use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND, Timestamp};
 use anteroom::engine::directory::{Directory, PendingChange, Question, Update};
 use anteroom::engine::protocol::batch::{Op, Outcome, Refusal};
 use anteroom::engine::protocol::board::BoardStats;
-use anteroom::engine::protocol::directory::Edit;
 use anteroom::engine::protocol::room::ToRoom;
 use anteroom::engine::settings::catalog::CatalogItem;
 use anteroom::engine::settings::change::Change;
@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 use crate::support::league::League;
 use crate::support::object::Object;
 use crate::support::sale::Sale;
-use crate::support::{START, id};
+use crate::support::{START, id, plain_edit};
 
 /// A Directory, and the Room of its one event, with calls between them made by hand.
 struct Deployment {
@@ -36,7 +36,7 @@ fn sale_item() -> CatalogItem {
 }
 
 fn pending(item: CatalogItem, change: Change) -> PendingChange {
-    PendingChange::new(Edit::plain(item, change))
+    PendingChange::new(plain_edit(item, change))
 }
 
 fn patch(patch: Value) -> PendingChange {
@@ -103,6 +103,15 @@ impl Deployment {
             self.sale.run(|room, _, now| room.configure(event, now));
         }
         self.directory.run(|it, _, _| Ok(it.confirm(item, version))).unwrap();
+        self.unshared().into_iter().for_each(|version| self.confirm_shared(version));
+    }
+
+    fn unshared(&mut self) -> Option<Version> {
+        self.directory.read(|it, _, _| it.unshared())
+    }
+
+    fn confirm_shared(&mut self, version: Version) {
+        self.directory.run(|it, _, _| Ok(it.confirm_shared(version))).unwrap();
     }
 
     /// Rings the Directory's alarm when it is due, and returns the items that it wants to send again.
@@ -145,6 +154,22 @@ fn a_late_confirmation_does_not_cover_a_newer_change() {
     it.store(&mut patch(json!({ "stock": 4 }))).unwrap();
     it.directory.run(|it, _, _| Ok(it.confirm(&sale_item(), sent))).unwrap();
     assert_eq!(it.ring(), [sale_item()]);
+}
+
+#[test]
+fn the_relays_are_told_of_every_change_but_stock_until_all_have_the_latest() {
+    let mut it = Deployment::new(json!({}));
+    it.store(&mut patch(json!({ "stock": 5 }))).unwrap();
+    assert_eq!(it.unshared(), None);
+
+    it.store(&mut patch(json!({ "routes": ["/a"] }))).unwrap();
+    let first = it.unshared().unwrap();
+    it.store(&mut pending(sale_item(), Change::Reset)).unwrap();
+    it.confirm_shared(first);
+    it.directory.restart();
+    assert_eq!(it.unshared(), Some(it.event().version));
+    it.update(&sale_item());
+    assert_eq!((it.ring(), it.directory.alarm), (vec![], None));
 }
 
 #[test]

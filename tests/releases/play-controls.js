@@ -53,7 +53,7 @@ async function playStaff({ anteroom, inSeconds }) {
   const grants = {
     reader: { role: "reader", expiresAt: inSeconds(HOUR) },
     support: { role: "support", events: ["desk"] },
-    promoter: { role: "operator", events: ["tour", "spare"] },
+    promoter: { role: "operator", events: ["tour", "spare"], routes: ["/tour/*", "/event.php"] },
     revoked: { role: "admin" },
   };
   const staff = {};

@@ -79,7 +79,9 @@ function tokenRow({ name, role, events, routes, expiresAt }, onDone) {
   const expiry =
     expiresAt &&
     `${Date.parse(expiresAt) > Date.now() ? "expires" : "expired"} ${formatTime(expiresAt)}`;
-  const facts = [role, events?.join(", ") ?? "all events", routes?.join(", "), expiry].filter(Boolean).join(" · ");
+  const facts = [role, events?.join(", ") ?? "all events", routes?.join(", "), expiry]
+    .filter(Boolean)
+    .join(" · ");
   const words = {
     verb: "Revoke",
     question: `Revoke ${name}?`,

@@ -123,7 +123,8 @@ impl World<'_> {
                 continue;
             }
             // The call that they have waited for was lost or held up, so the network has made them late.
-            if self.edge_time(edge) - since > SLOW && self.now < self.centre_of(edge).flaky_until {
+            let flaky_until = self.centre_of(edge).flaky_until;
+            if self.edge_time(edge) - since > SLOW && self.now < flaky_until {
                 self.excuse_visitor(errand.visitor);
             }
             match kept {

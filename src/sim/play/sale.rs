@@ -48,6 +48,7 @@ impl<'a> World<'a> {
     fn new(scenario: &'a Scenario) -> Self {
         let mut rng = Rng::with_seed(scenario.seed);
         let event = Rc::new(Event {
+            given_routes: None,
             id: "sale".parse().expect("a valid id"),
             generation: Generation(START.0),
             version: Version(START.0),

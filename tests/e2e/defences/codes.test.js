@@ -10,6 +10,7 @@ import {
   eventually,
   startSite,
 } from "../../support/index.js";
+import { auditLog } from "../../support/team.js";
 
 const { anteroom } = await startSite();
 
@@ -49,6 +50,18 @@ describe("access codes", { concurrency: true }, () => {
       revoked: false,
       references: [reference],
     });
+  });
+
+  test("are exported as text, which reads back the same, and the log says by whom", async () => {
+    const { upload, lookUp, ...codes } = await presale("export", "code,uses\nx1;=1+1;y,1\n");
+    const file = await codes.export();
+    assert.equal(file, `${HEADER}x1;'=1+1;y,1\r\n`);
+    const entry = (await auditLog(anteroom, "event=export")).at(-1);
+    assert.partialDeepStrictEqual(entry, { actor: "ADMIN_TOKEN", action: "exportCodes" });
+
+    await upload(file);
+    assert.equal((await lookUp("x1;=1+1;y")).uses, 1);
+    assert.equal(await codes.export(), file);
   });
 
   test("have exactly their uses in a race", async () => {

@@ -19,7 +19,12 @@ const audienceOf = ({ headers }) =>
 
 test("under steady requests across a handover, none reaches the origin without a token", async () => {
   const [routes, guardUntil] = [["/tickets/*"], inSeconds(5)];
-  await anteroom.createEvent("general", { routes, priority: 1, guardFrom: guardUntil });
+  await anteroom.createEvent("general", {
+    routes,
+    priority: 1,
+    guardFrom: guardUntil,
+    preQueueAt: inSeconds(-1),
+  });
   await anteroom.createEvent("presale", { routes, priority: 2, guardUntil });
   const [shopper, camper] = await Promise.all(
     ["presale", "general"].map((it) => anteroom.visitor(it).enter()),
@@ -88,6 +93,9 @@ test("a secret header and a file's extension bypass the queue, and the origin ne
   assertWaitingPage(
     await anteroom.request("/app/health", { headers: { ...NAVIGATION, "X-Monitor": "guess" } }),
   );
+  // With another value it may be the site's own header, such as a payment's signature.
+  await anteroom.request("/hook", { method: "POST", headers: { "X-Monitor": "t=1,v1=abc" } });
+  assert.equal(origin.seen("/hook")[0].headers["x-monitor"], "t=1,v1=abc");
   assertFromOrigin(await anteroom.request("/app/site.css"));
   assertProblem(await anteroom.request("/app/site.css", { method: "POST" }), 429);
 });
@@ -112,6 +120,14 @@ test("the guide's three events take the tickets in turn", async () => {
   const { anteroom } = await startSite();
   const guide = readFileSync(new URL("../../../docs/season.md", import.meta.url), "utf8");
   const blocks = guide.match(/(?<=```json)[^`]+/g).map((text) => JSON.parse(text));
+  for (const secret of [blocks[1].invites.secret, "replace this with 32 or more random bytes"]) {
+    const json = { ...blocks[1], invites: { secret } };
+    assert.match(
+      (await anteroom.admin("PUT", "/events/a", { json })).json.detail,
+      /^invites.secret: /,
+    );
+  }
+  blocks[1].invites.secret = INVITE_SECRET;
   for (const [index, id] of ["site", "presale", "general"].entries())
     await anteroom.createEvent(id, blocks[index]);
 

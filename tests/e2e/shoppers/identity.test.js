@@ -1,6 +1,8 @@
 // Who a visitor is, when their invite, ticket and token do not all say the same.
 
 import assert from "node:assert/strict";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import {
@@ -89,4 +91,20 @@ test("blocking a guest by their token's sub ends their session", async () => {
 
   assert.equal((await anteroom.stats("tout")).active, 0);
   await eventually(async () => assertProblem(await tout.request("/tout/a"), 429));
+});
+
+test("a good invite counts behind an expired one, and a token in a second Cookie line is seen", async () => {
+  await guard("lines", { invites: { secret: INVITE_SECRET, required: true } });
+  const invites = await Promise.all([{ exp: 1 }, {}].map((it) => makeInvite("lines", "m1", it)));
+  const member = anteroom.visitor("lines", { jar: null });
+  await member.join({}, { Cookie: invites.map((it) => `anteroom_invite_lines=${it}`).join("; ") });
+  await member.untilAdmitted();
+
+  // Node would join the lines itself.
+  const { host, port } = new URL(anteroom.url);
+  const lines = [`Host: ${host}`, "Cookie: cart=1", `Cookie: anteroom_token_lines=${member.token}`];
+  const socket = connect(port, "127.0.0.1");
+  socket.write(["GET /lines/a HTTP/1.1", ...lines, "Connection: close", "", ""].join("\r\n"));
+  assert.match(await text(socket), /^HTTP\/1.1 200/);
+  assert.equal(lastClaims().sub, "m1");
 });

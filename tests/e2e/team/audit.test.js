@@ -50,7 +50,7 @@ test("each action has its entry at once, and they outlive a reset and a deletion
 
   const { text } = await anteroom.admin("GET", "/audit?event=gig&format=csv");
   assert.match(text, /^time,actor,action,event,board,target,changes\r\n/);
-  assert.ok(text.includes(",'=cmd\\u003bx,blocked: false -> true"));
+  assert.ok(text.includes(",'=cmd;x,blocked: false -> true"));
   assert.ok(!text.includes(secret) && !text.includes(webhook.secret));
 });
 

@@ -189,13 +189,14 @@ for (const [rank, role] of ROLES.entries()) {
   });
 }
 
-test("an operator of one event can use no board, and an overlap does not name the other event", async () => {
+test("an operator of one event can use no board and no other route, and an overlap does not name the other event", async () => {
   await setUp();
-  await anteroom.patch("stranger", { routes: ["/stranger/*"] });
+  await anteroom.patch("stranger", { routes: ["/taken/*"] });
   const send = await addColleague(anteroom, {
     name: "curious",
     role: "operator",
     events: ["sale"],
+    routes: ["/taken/*", "/own/*"],
   });
   const patch = (json) => send("PATCH", "/events/sale?dryRun=true", json);
   for (const board of ["stranger", "nothing"]) {
@@ -205,17 +206,16 @@ test("an operator of one event can use no board, and an overlap does not name th
       "forbidden",
     );
   }
-  const overlap = await patch({ routes: ["/*"] });
+  assertProblem(await patch({ routes: ["/*"] }), 403, "forbidden");
+  assert.equal((await patch({ routes: ["/own/shoes"] })).status, 200);
+  const overlap = await patch({ routes: ["/taken/*"] });
   assert.equal(overlap.json.code, "routes_overlap");
   assert.doesNotMatch(overlap.text, /stranger/);
 });
 
-test("READ_TOKEN reads as a reader does, and still sees a webhook's whole URL", async () => {
-  assert.ok(
-    (await tryAll(withToken(anteroom, READ_TOKEN), (least) => least === "reader")).includes(
-      WEBHOOK_KEY,
-    ),
-  );
+test("READ_TOKEN reads as a reader does, and sees only a webhook's host", async () => {
+  const answers = await tryAll(withToken(anteroom, READ_TOKEN), (least) => least === "reader");
+  assert.ok(answers.includes(new URL(webhook.url).host) && !answers.includes(WEBHOOK_KEY));
 });
 
 test("a token is stored only as a hash, and ends when it is revoked or expires", async () => {
@@ -250,6 +250,7 @@ test("a token that makes no sense is refused, with the cause", async () => {
     [{ name: " " }, 400, /^name: /],
     [{ role: "boss" }, 400, /^role: /],
     [{ role: "admin", events: ["sale"] }, 400, /^events: /],
+    [{ routes: ["/a"] }, 400, /^routes: /],
     [{ events: [] }, 400, /^events: /],
     [{ event: "sale" }, 400, /^event: /],
     [{ expiresAt: inSeconds(-5) }, 400, /^expiresAt: /],

@@ -1,6 +1,7 @@
 //! CSV as spreadsheets save it and as people type it.
 
 use anteroom::engine::base::sheet::Upload;
+use anteroom::engine::base::spreadsheet::{from_text_cell, rows, to_csv};
 use anteroom::engine::base::time::{MINUTE, Timestamp};
 use anteroom::engine::board::sheet::Sheet;
 use anteroom::engine::protocol::score::Score;
@@ -115,6 +116,29 @@ fn an_export_holds_no_formula() {
     let mut league = League::new(json!({}));
     league.set("=1+1", -2);
     assert_eq!(league.export(), "\u{feff}rank,member,name,score\r\n1,'=1+1,'=1+1,-2\r\n");
+}
+
+#[test]
+fn no_separator_starts_a_formula_and_every_cell_reads_back_as_it_was() {
+    let texts = [
+        "x1;=1+1;y",
+        "a\t@b",
+        "a\n+b",
+        "a; -b",
+        "a;\"=b",
+        "'=a;''-b",
+        "＝1",
+        "-007",
+        "it's;'x",
+        "-5",
+    ];
+    for text in texts {
+        let csv = to_csv([["first".into(), text.into()]].into_iter());
+        let starts = csv.split([',', ';', '\t', '\n']).map(|it| it.trim_start_matches([' ', '"']));
+        let runs = |cell: &str| cell.starts_with(['=', '+', '-', '@', '＝']) && cell.trim() != "-5";
+        assert_eq!(starts.filter(|it| runs(it)).count(), 0, "{csv}");
+        assert_eq!(from_text_cell(rows(&csv, b',').next().unwrap().cell(1)), text);
+    }
 }
 
 #[test]

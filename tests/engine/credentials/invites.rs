@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::ids::Subject;
 use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::base::secret::Secret;
+use anteroom::engine::base::secret::{EXAMPLE_SECRET, Secret};
 use anteroom::engine::credentials::invite::invited_member;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
@@ -73,4 +73,12 @@ proptest! {
         prop_assert!(read(&text).is_err());
         prop_assert!(read(&signed("HS256", &claims)).is_err());
     }
+}
+
+#[test]
+fn the_example_secret_proves_nothing_even_if_it_is_stored() {
+    let invite = signed("HS256", &claims(json!({})));
+    let refusal =
+        invited_member(&invite, &Secret(EXAMPLE_SECRET.into()), "sale", START).unwrap_err();
+    assert!(refusal.detail.contains("example"), "{refusal:?}");
 }

@@ -54,5 +54,10 @@ fn a_token_keeps_its_header_and_claims() {
     let (header, claims) = input.split_once('.').unwrap();
     let fresh =
         json!({ "header": decode(header), "claims": decode(claims), "signingInput": input });
-    assert_eq!(fresh, golden("token", &fresh));
+    assert_eq!(fresh, golden("token-2", &fresh));
+
+    let first: Value = serde_json::from_str(include_str!("../../golden/token.json")).unwrap();
+    assert_eq!(first["header"], fresh["header"]);
+    let opened: Claims = serde_json::from_value(first["claims"].clone()).unwrap();
+    assert_eq!(json!(opened), fresh["claims"]);
 }

@@ -5,7 +5,7 @@ use anteroom::engine::base::time::{Instant, MINUTE, Timestamp};
 
 use anteroom::engine::base::ids::Version;
 use anteroom::engine::protocol::batch::{Batch, Outcome, Reply};
-use anteroom::engine::protocol::directory::{CatalogReply, ChangeReply, EditReply, ToDirectory};
+use anteroom::engine::protocol::directory::{CatalogReply, EditReply, ToDirectory};
 use anteroom::engine::protocol::history::Minute;
 use anteroom::engine::protocol::relay::{Subscription, ToRelay, Transport};
 use anteroom::engine::protocol::room::{
@@ -157,22 +157,11 @@ fn a_snapshot_of_a_draw_keeps_its_format() {
 
 #[test]
 fn messages_to_and_from_the_directory_keep_their_format() {
-    let messages = json!([
-        { "read": { "known": 8 } },
-        { "change": [{ "event": "sale" }, { "put": { "ratePerMinute": 60 } }] },
-        { "change": [{ "event": "sale" }, { "patch": { "state": "paused" } }] },
-        { "change": [{ "event": "sale" }, "reset"] },
-        { "change": [{ "event": "sale" }, "delete"] },
-        { "change": [{ "board": "club" }, "delete"] },
-    ]);
+    let messages = json!([{ "read": { "known": 8 } }]);
     assert_stable::<Vec<ToDirectory>>(&file("to-directory"), messages);
 
     let catalog = catalog_with(json!({}));
     assert_stable::<CatalogReply>(&file("reading"), json!({ "directory": catalog, "age": 40 }));
-    assert_stable::<ChangeReply>(
-        &file("changed"),
-        json!({ "directory": catalog, "inForce": true }),
-    );
 }
 
 #[test]
@@ -186,6 +175,7 @@ fn changes_to_the_catalog_keep_their_format() {
     assert_stable::<Vec<ToDirectory>>(&file("to-directory-edit"), edit);
     let reports = json!([{ "reports": [{ "event": "sale" }, { "board": "club" }] }]);
     assert_stable::<Vec<ToRelay>>(&file("to-relay-reports"), reports);
+    assert_stable::<ToRelay>(&file("to-relay-catch-up"), json!({ "catchUp": 8 }));
 
     let catalog = catalog_with(json!({}));
     let read = json!({ "changes": catalog.changes_since(Version(0)), "age": 0 });

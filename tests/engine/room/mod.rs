@@ -3,6 +3,7 @@
 mod admit;
 mod any_commands;
 pub mod codes;
+mod copies;
 mod estimates;
 mod leavers;
 mod limits;

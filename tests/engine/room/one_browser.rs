@@ -1,6 +1,7 @@
 //! Copies of a session's cookies, and the untidy browser that is not to be taken for one.
 
 use anteroom::engine::base::ids::{Browser, Number, Place, TicketId};
+use anteroom::engine::base::networks::Network;
 use anteroom::engine::base::time::{Instant, MINUTE, SECOND};
 use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
 use anteroom::engine::protocol::sender::Sender;
@@ -18,7 +19,11 @@ struct Token {
 }
 
 fn ask(sale: &mut Sale, op: Op, browser: Browser) -> Result<Token, Outcome> {
-    match sale.send([op.sent_from(Sender::of_token(browser, sale.now))]).outcomes.remove(0) {
+    match sale
+        .send([op.sent_from(Sender::of_token(browser, Network::default(), sale.now))])
+        .outcomes
+        .remove(0)
+    {
         Outcome::Admitted(it) => Ok(Token { browser: it.browser, expires_at: it.expires_at }),
         other => Err(other),
     }
@@ -58,7 +63,7 @@ fn of_fifty_copies_at_most_one_has_a_token_a_minute_later() {
         }
         let live = copies.iter().filter(|it| it.expires_at > sale.now).count();
         assert!(live <= 1, "seed {seed} left {live}");
-        assert_eq!(sale.stats().forks, Some(1), "seed {seed}");
+        assert_eq!(sale.stats().forks, 1, "seed {seed}");
     }
 }
 
@@ -91,7 +96,7 @@ fn lost_replies_parallel_requests_sleep_and_restarts_end_no_session() {
             token = renew(&mut sale, token).unwrap();
         }
     }
-    assert_eq!(sale.stats().forks, Some(0));
+    assert_eq!(sale.stats().forks, 0);
 }
 
 #[test]
@@ -105,7 +110,7 @@ fn a_move_takes_the_session_to_the_new_device_and_is_no_fork() {
     let moved = move_to(&mut sale, ticket, "phone");
     ask(&mut sale, Op::Poll(moved.generation, moved.number), moved.browser()).unwrap();
     assert_eq!(renew(&mut sale, token).err(), Some(Outcome::Expired(Expiry::Moved)));
-    assert_eq!(sale.stats().forks, Some(0));
+    assert_eq!(sale.stats().forks, 0);
 }
 
 #[test]
@@ -120,5 +125,5 @@ fn a_connection_that_was_opened_in_an_outage_is_not_taken_for_a_copy() {
     let mut reply = sale.send([held.op(&snapshot)]);
     held.hear(reply.outcomes.remove(0), sale.now);
     assert_eq!(held.news(&reply.snapshot, sale.now), News::Recycle);
-    assert_eq!(sale.stats().forks, Some(0));
+    assert_eq!(sale.stats().forks, 0);
 }

@@ -1,6 +1,7 @@
 //! A ticket buys one session, which ends once.
 
 use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::networks::Network;
 use anteroom::engine::base::time::{HOUR, MINUTE, SECOND};
 use anteroom::engine::credentials::token::Claims;
 use anteroom::engine::edge::gate::{TokenState, token_state};
@@ -30,7 +31,7 @@ fn claims_of(sale: &mut Sale, visitor: u32) -> Claims {
 
 fn at_the_gate(sale: &mut Sale, claims: &Claims) -> TokenState {
     let snapshot = sale.send([]).snapshot;
-    token_state(claims, sale.room.event(), Some(&snapshot), sale.now)
+    token_state(claims, Network::default(), sale.room.event(), Some(&snapshot), sale.now)
 }
 
 #[test]

@@ -15,7 +15,8 @@ use anteroom::engine::base::draw::Seed;
 use anteroom::engine::base::ids::EventId;
 use anteroom::engine::base::problem::Problem;
 use anteroom::engine::base::time::Instant;
-use anteroom::engine::settings::catalog::Catalog;
+use anteroom::engine::protocol::directory::Edit;
+use anteroom::engine::settings::catalog::{Catalog, CatalogItem};
 use anteroom::engine::settings::change::Change;
 use serde_json::{Value, json};
 
@@ -47,4 +48,18 @@ pub fn with_boards(mut catalog: Catalog) -> Catalog {
         catalog.set_board(&board, listing.unwrap().map(Rc::new), catalog.version);
     }
     catalog
+}
+
+/// A change by an operator with no limits, on no terms.
+pub fn plain_edit(item: CatalogItem, change: Change) -> Edit {
+    let (own_events, own_routes, precondition, is_dry_run) = Default::default();
+    Edit {
+        item,
+        change,
+        actor: "operator".into(),
+        own_events,
+        own_routes,
+        precondition,
+        is_dry_run,
+    }
 }
