@@ -32,7 +32,7 @@ test("someone who is still waiting at a handover moves to the next queue by them
 
 test("the dashboard edits a season, and says which event guards a URL", async (t) => {
   const { sale, page } = await startDashboard(t, EDITOR, { profile: { timezoneId: "UTC" } });
-  await sale.anteroom.createEvent("site", { routes: ["/*"], priority: -1 });
+  await sale.anteroom.createEvent("site", { routes: ["/*"], priority: -1, queueing: "atPeak" });
   for (const section of ["Sharing routes", "Capacity", "Pacing", "Bypass by a secret"])
     await unfold(page, section);
   await page.locator("summary", { hasText: /^Bypass$/ }).click();

@@ -73,7 +73,7 @@ for (const { setUp, anteroom, site, path, token } of WAYS) {
 
     test("statuses, headers and several cookies come back unchanged", async () => {
       const headers = {
-        "cache-control": "max-age=60",
+        "cache-control": "private, max-age=60",
         "content-length": "4",
         "set-cookie": ["a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "b=2; HttpOnly"],
       };

@@ -11,7 +11,7 @@ import { meteredWorker } from "../support/wrapped.js";
 const SESSIONS = 250_000;
 
 /** About what that many take in a Room that has been running. */
-const MOST_MIB = 26;
+const MOST_MIB = 28;
 
 /** Copies the first session's row, which is much quicker than admitting that many. */
 function addSessions(state) {

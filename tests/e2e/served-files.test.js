@@ -13,6 +13,7 @@ const SERVED = {
   "text/javascript": [
     "admin/dashboard.js",
     "admin/preview.js",
+    "admin/worker.js",
     "board-page.js",
     "board.js",
     "client.js",

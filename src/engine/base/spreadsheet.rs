@@ -79,12 +79,27 @@ fn tidy(cell: &str) -> &str {
     unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
 }
 
+/// What is written to a cell. Only a number may start with a minus sign.
+pub enum CsvCell {
+    Text(String),
+    Number(i64),
+}
+
+impl From<String> for CsvCell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
 /// Writes rows as RFC 4180 has it. Every export goes through here, and none can hold a formula.
-pub fn to_csv<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn to_csv<const N: usize>(rows: impl Iterator<Item = [impl Into<CsvCell>; N]>) -> String {
     let mut csv = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
         // Writing to memory cannot fail, and every row is as long as the first.
-        let _ = csv.write_record(row.map(to_text_cell));
+        let _ = csv.write_record(row.map(|cell| match cell.into() {
+            CsvCell::Text(text) => to_text_cell(text),
+            CsvCell::Number(number) => number.to_string(),
+        }));
     }
     csv.into_inner().ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
 }
@@ -92,8 +107,7 @@ pub fn to_csv<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> String
 /// Puts an apostrophe before any part that would be run. [`from_text_cell`] undoes it exactly.
 fn to_text_cell(text: String) -> String {
     let parts = || text.split_inclusive(OTHER_SEPARATORS);
-    let is_number = || text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
-    if !parts().any(needs_apostrophe) || is_number() {
+    if !parts().any(needs_apostrophe) {
         return text;
     }
     parts().flat_map(|part| [if needs_apostrophe(part) { "'" } else { "" }, part]).collect()

@@ -3,6 +3,7 @@
 use crate::engine::base::ids::Subject;
 use crate::engine::base::problem::Problem;
 use crate::engine::base::sheet::{Columns, RunningSum, Upload, check_digits_kept, fault_in};
+use crate::engine::base::spreadsheet::CsvCell::{Number, Text};
 use crate::engine::base::spreadsheet::{self, CsvRow};
 use crate::engine::protocol::score::Score;
 use crate::engine::protocol::score_entry::{RankedEntry, check_member_id, check_member_name};
@@ -61,6 +62,6 @@ impl<'a> Sheet<'a> {
 pub(super) fn write(lines: Vec<RankedEntry>) -> String {
     spreadsheet::to_csv(lines.into_iter().map(|RankedEntry { rank, entry }| {
         let (member, name) = (entry.member.as_str().into(), entry.name.unwrap_or_default());
-        [rank.to_string(), member, name, entry.score.points().to_string()]
+        [Number(rank.into()), Text(member), Text(name), Number(entry.score.points())]
     }))
 }

@@ -171,8 +171,8 @@ impl Stored for Room {
         room.network_counts = table.get("networks")?.unwrap_or_default();
         room.logbook.arrivals = table.get("arrivals")?.unwrap_or_default();
         room.logbook.totals = table.get("totals")?.unwrap_or_default();
-        room.stored = Some((room.event.version, room.essentials()));
         room.reserve_ranks();
+        room.stored = Some((room.event.version, room.essentials()));
         let at = &room.moment();
         room.queue
             .present()

@@ -24,6 +24,7 @@ test("under steady requests across a handover, none reaches the origin without a
     priority: 1,
     guardFrom: guardUntil,
     preQueueAt: inSeconds(-1),
+    opensAt: inSeconds(-1),
   });
   await anteroom.createEvent("presale", { routes, priority: 2, guardUntil });
   const [shopper, camper] = await Promise.all(

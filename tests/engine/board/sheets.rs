@@ -133,9 +133,9 @@ fn no_separator_starts_a_formula_and_every_cell_reads_back_as_it_was() {
         "-5",
     ];
     for text in texts {
-        let csv = to_csv([["first".into(), text.into()]].into_iter());
+        let csv = to_csv([["first", text].map(String::from)].into_iter());
         let starts = csv.split([',', ';', '\t', '\n']).map(|it| it.trim_start_matches([' ', '"']));
-        let runs = |cell: &str| cell.starts_with(['=', '+', '-', '@', '＝']) && cell.trim() != "-5";
+        let runs = |cell: &str| cell.starts_with(['=', '+', '-', '@', '＝']);
         assert_eq!(starts.filter(|it| runs(it)).count(), 0, "{csv}");
         assert_eq!(from_text_cell(rows(&csv, b',').next().unwrap().cell(1)), text);
     }

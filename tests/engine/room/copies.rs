@@ -26,17 +26,24 @@ fn ask(sale: &mut Sale, op: Op, browser: Browser, from: Network) -> Option<(Clai
     }
 }
 
-/// What the gate does for a request. Returns the token that the browser then holds, if it was let through.
-fn browse(sale: &mut Sale, token: &Claims, from: Network) -> Option<Claims> {
+/// What the gate does for a request. Returns the token that it answers with, unless it turns the request away.
+fn request(sale: &mut Sale, token: &Claims, from: Network) -> Option<(Claims, Handover)> {
     let snapshot = sale.send([]).snapshot;
-    if token_state(token, from, sale.room.event(), Some(&snapshot), sale.now) == TokenState::Good {
-        return Some(token.clone());
-    }
+    let state = token_state(token, from, sale.room.event(), Some(&snapshot), sale.now);
+    let is_due = state != TokenState::Good || sale.now >= token.renewal_due(None);
     let renew = Op::Renew(sale.generation(), Place(1));
-    match ask(sale, renew.clone(), token.browser, from)? {
-        (next, Handover::Required) => Some(ask(sale, renew, next.browser, from)?.0),
-        (next, _) => Some(next),
-    }
+    let renewed = is_due.then(|| ask(sale, renew, token.browser, from)).flatten();
+    renewed.or((state == TokenState::Good).then(|| (token.clone(), Handover::Usual)))
+}
+
+/// Takes an answer, which may be a redirect to bring its token back. Returns the token that the browser then holds.
+fn follow(sale: &mut Sale, (token, handover): (Claims, Handover), from: Network) -> Option<Claims> {
+    if handover == Handover::Required { Some(request(sale, &token, from)?.0) } else { Some(token) }
+}
+
+fn browse(sale: &mut Sale, token: &Claims, from: Network) -> Option<Claims> {
+    let answer = request(sale, token, from)?;
+    follow(sale, answer, from)
 }
 
 fn admitted() -> (Sale, Claims) {
@@ -84,12 +91,13 @@ fn a_phone_that_changes_network_loses_replies_and_sleeps_is_always_let_through()
             if rng.u8(..3) == 0 {
                 from = network(rng.usize(..4));
             }
-            let requests = 0..rng.u8(1..6);
-            let answers: Option<Vec<_>> =
-                requests.map(|_| browse(&mut sale, &token, from)).collect();
-            let answers =
-                answers.unwrap_or_else(|| panic!("seed {seed} was stopped at step {step}"));
-            token = answers.get(rng.usize(..=answers.len())).unwrap_or(&token).clone();
+            let stopped = format!("seed {seed} was stopped at step {step}");
+            let requests =
+                (0..rng.u8(1..6)).map(|_| request(&mut sale, &token, from).expect(&stopped));
+            let answers: Vec<_> = requests.collect();
+            if let Some(kept) = answers.get(rng.usize(..=answers.len())) {
+                token = follow(&mut sale, kept.clone(), from).expect(&stopped);
+            }
         }
         assert_eq!(sale.stats().forks, 0, "seed {seed}");
     }
