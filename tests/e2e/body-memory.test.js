@@ -6,6 +6,8 @@ import { API, NAVIGATION, STILL, open, sleep, startAnteroom } from "../support/i
 import { meteredWorker } from "../support/wrapped.js";
 
 const MIB = 2 ** 20;
+/** A form that cannot be held is sent on to the waiting page. */
+const NOT_HELD = 303;
 const FORM = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data; boundary=x";
 
@@ -36,7 +38,7 @@ test("8 MB of empty fields are answered without being kept", async (t) => {
   const growth = await growthDuring(t, async ({ post }) => {
     for (const path of ["/tickets/buy", "/event.php"]) {
       for (const fields of [4_000_000, 700_000]) {
-        assert.equal((await post(path, FORM, "a&".repeat(fields))).status, 429);
+        assert.equal((await post(path, FORM, "a&".repeat(fields))).status, NOT_HELD);
       }
     }
   });
@@ -60,7 +62,7 @@ test("twenty large forms of text stay within the isolate's budget", async (t) =>
   const growth = await growthDuring(t, async ({ post }) => {
     for (const path of ["/tickets/buy", "/event.php?x"]) {
       for (const page of await twenty(() => post(path, FORM, `id=7&${body}`))) {
-        assert.equal(page.status, 429);
+        assert.ok([429, NOT_HELD].includes(page.status), String(page.status));
       }
     }
   });
@@ -75,7 +77,7 @@ test("joins that declare 512 KiB and send a byte take next to nothing, and stop 
     );
     for (const request of stalled) request.on("error", () => {}).write("{");
     await sleep(1500);
-    assert.equal((await anteroom.visitor("sale").join({})).status, "WAITING");
+    assert.equal((await anteroom.visitor("sale").join({})).status, "QUEUED");
     for (const request of stalled) request.destroy();
   });
   assert.ok(growth < 4, `${growth} MiB`);

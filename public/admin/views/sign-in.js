@@ -21,7 +21,7 @@ export function signInView() {
     h("button", { class: "primary" }, "Sign in"),
   );
   const hint =
-    "Use your own token, or ADMIN_TOKEN to make the first. It is kept until you close this tab.";
+    "Use your own token, or ADMIN_TOKEN to make the first. It is kept until you leave the dashboard.";
   return [
     h(
       "div",

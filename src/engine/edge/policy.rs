@@ -67,11 +67,17 @@ impl Policy {
     }
 }
 
-/// Keeps a page of the shop's that has opened the dashboard from reaching into it, although they share a host.
-/// Firefox does not know the stronger value, and would ignore it.
-pub fn opener_policy(request: &Request) -> &'static str {
-    let is_firefox = request.header("user-agent").is_some_and(|it| it.contains("Firefox/"));
-    if is_firefox { "same-origin" } else { "noopener-allow-popups" }
+/// The headers that keep a page of the shop's from reaching into the dashboard's window, although they share a host.
+///
+/// Firefox does not know `noopener-allow-popups`. `same-origin` alone would let in a shop that sends the same, as
+/// Django does.
+pub fn isolation(request: &Request) -> &'static [(&'static str, &'static str)] {
+    const OPENER: &str = "cross-origin-opener-policy";
+    if request.header("user-agent").is_some_and(|it| it.contains("Firefox/")) {
+        &[(OPENER, "same-origin"), ("cross-origin-embedder-policy", "credentialless")]
+    } else {
+        &[(OPENER, "noopener-allow-popups")]
+    }
 }
 
 fn by_hash(text: &str) -> String {

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use super::answer::Answer;
 use crate::engine::base::problem::Problem;
 use crate::engine::edge::page_renderer::PageRenderer;
-use crate::engine::edge::policy::{RenderedPage, opener_policy};
+use crate::engine::edge::policy::{RenderedPage, isolation};
 use crate::engine::edge::request::Request;
 use crate::engine::edge::theme::Theme;
 use crate::platform::runtime::message_of;
@@ -64,14 +64,16 @@ fn page(path: &str, policy: &str) -> Result<Answer, Problem> {
     Ok(Answer::page(RenderedPage { html, policy: policy.into() }))
 }
 
+fn staff_page(path: &str, policy: &str, request: &Request) -> Result<Answer, Problem> {
+    let headers = isolation(request).iter();
+    Ok(headers.fold(page(path, policy)?, |it, &(name, value)| it.header(name, value)))
+}
+
 pub fn serve(path: &str, request: &Request) -> Result<Answer, Problem> {
     let content_type = match (path, path.rsplit('.').next()) {
         ("admin", _) => return Ok(Answer::redirect("/_anteroom/admin/".into())),
-        ("admin/", _) => {
-            let dashboard = page("admin/index.html", DASHBOARD_POLICY)?;
-            return Ok(dashboard.header("cross-origin-opener-policy", opener_policy(request)));
-        }
-        ("admin/preview.html", _) => return page(path, PREVIEW_POLICY),
+        ("admin/", _) => return staff_page("admin/index.html", DASHBOARD_POLICY, request),
+        ("admin/preview.html", _) => return staff_page(path, PREVIEW_POLICY, request),
         (_, Some("js")) => "text/javascript; charset=utf-8",
         (_, Some("css")) => "text/css; charset=utf-8",
         (_, Some("json" | "ts")) => "text/plain; charset=utf-8",
