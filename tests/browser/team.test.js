@@ -73,7 +73,7 @@ test("on phones, support finds a caller by their reference, gets them in, and en
   await press(admin, "Revoke");
   await press(admin.getByRole("dialog"), "Revoke");
   await admin.getByText("None yet").waitFor();
-  await desk.reload();
+  // The desk learns of it at its next poll.
   await desk.getByText("no longer accepted").waitFor();
 });
 
