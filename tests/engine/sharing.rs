@@ -52,6 +52,16 @@ fn an_old_copy_will_do_after_a_look_at_the_cache_or_in_an_outage() {
 }
 
 #[test]
+fn a_poll_does_not_take_one_failed_call_for_an_outage() {
+    let (mut cached, failed_at) = (holding(1), START + 6 * SECOND);
+    cached.call_failed(failed_at, failed_at + 50);
+    let later = failed_at + 3 * SECOND;
+    assert!(!cached.will_do(Need::Current, later, later));
+    cached.call_failed(later, later + 50);
+    assert!(cached.will_do(Need::Current, later + 3 * SECOND, later + 3 * SECOND));
+}
+
+#[test]
 fn a_copy_that_is_out_of_date_is_waited_for_once() {
     let (mut cached, now) = (holding(1), START + 200);
     cached.outdated_at = Some(START + 100);

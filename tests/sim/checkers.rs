@@ -151,3 +151,17 @@ fn order_does_not_cover_a_poll_that_waited_at_the_edge_for_a_lost_call() {
         play(&Scenario { seed, ..rush.clone() });
     }
 }
+
+/// Its holder joins again, so nobody will ever ask for that place.
+#[test]
+fn flow_does_not_wait_for_a_ticket_that_was_on_its_way_during_a_reset() {
+    let mut rush = Scenario::new(
+        settings(json!({ "ratePerMinute": 6000, "poll": { "maxMs": 4000 } })),
+        vec![Crowd::new(300, Habit::Prompt, 10 * SECOND)],
+        2 * MINUTE,
+    );
+    rush.actions = vec![(9 * SECOND, Action::Reset)];
+    for seed in 0..10 {
+        play(&Scenario { seed, ..rush.clone() });
+    }
+}

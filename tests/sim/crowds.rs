@@ -1,7 +1,7 @@
 //! Crowds that have caught other waiting rooms out.
 
 use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
-use anteroom::sim::{Crowd, Faults, Habit, Scenario, Second};
+use anteroom::sim::{Action, Crowd, Faults, Habit, Scenario, Second};
 use serde_json::json;
 
 use crate::{play, settings};
@@ -127,5 +127,23 @@ fn at_a_third_of_the_limits_under_one_percent_see_the_waiting_page() {
             within + MINUTE,
         ));
         assert!(measures.saw_the_page < size / 100, "{} at {rate} a minute", measures.saw_the_page);
+    }
+}
+
+/// A quiet data centre sees one call fail, and makes its next when the Room has long been back.
+#[test]
+fn a_short_restart_makes_nobody_sleep_for_longer_than_the_room_waits() {
+    let mut sale = Scenario::new(
+        settings(json!({ "ratePerMinute": 0, "burst": 50 })),
+        vec![Crowd::new(100, Habit::Prompt, SECOND)],
+        MINUTE,
+    );
+    (sale.data_centres, sale.isolates) = (50, 1);
+    sale.actions = vec![
+        (20 * SECOND, Action::Crash { down_for: SECOND, hangs: false }),
+        (21 * SECOND, Action::Patch(json!({ "ratePerMinute": 30 }))),
+    ];
+    for seed in 0..50 {
+        play(&Scenario { seed, ..sale.clone() });
     }
 }

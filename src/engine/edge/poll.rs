@@ -1,6 +1,6 @@
 //! The steps of a poll.
 //!
-//! 1. The edge gets as fresh a snapshot as [`RoomLink::look_up`] asks for.
+//! 1. The edge gets a usable snapshot, unless the Room is down.
 //! 2. [`Poll::begin`] answers from that snapshot, if the visitor is behind the call line.
 //! 3. Otherwise the Room is asked, and [`Poll::finish`] reads its answer, or does without one.
 
@@ -112,7 +112,8 @@ impl Poll {
     ) -> Result<Draft, Problem> {
         let snapshot = link.snapshot.last().filter(|it| it.generation == self.ticket.generation);
         let snapshot = snapshot.ok_or_else(Problem::room_unreachable)?.clone();
-        let outage = link.snapshot.outage.duration(now).unwrap_or(0);
+        // The Room waits afterwards only for as long an outage as it is told of.
+        let outage = link.snapshot.outage.report(now);
         Ok(Draft {
             status: Status::during_outage(self.ticket.number, &snapshot, outage, rng),
             snapshot,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
 
-/// A shorter run of failures is within the grace that every poll has anyway.
+/// A shorter run of failures may be a lost call or a restart. It is not reported, so no sleep may rest on it.
 const WORTH_REPORTING: Millis = 2 * SECOND;
 
 /// The most that an outage adds to a visitor's sleep, once it has lasted `duration`.
@@ -36,6 +36,11 @@ impl Outage {
         self.0.is_some_and(|(_, last)| now - last <= BETWEEN_FAILURES)
     }
 
+    /// Whether calls have failed for long enough to show that the source was down.
+    pub fn is_serious(&self) -> bool {
+        self.0.is_some_and(|(began, last)| last - began >= WORTH_REPORTING)
+    }
+
     /// `None` if all is well, or if everyone who was turned away has had time to try again.
     pub fn duration(&self, now: Instant) -> Option<Millis> {
         let (began, last) = self.0?;
@@ -45,7 +50,6 @@ impl Outage {
 
     /// What to tell the Room, which may have been running all along and seen only silence.
     pub fn report(&self, now: Instant) -> Millis {
-        let serious = self.0.is_some_and(|(began, last)| last - began >= WORTH_REPORTING);
-        self.duration(now).filter(|_| serious).unwrap_or(0)
+        self.duration(now).filter(|_| self.is_serious()).unwrap_or(0)
     }
 }

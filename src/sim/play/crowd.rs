@@ -57,7 +57,9 @@ impl World<'_> {
         (visitor.last_seen, visitor.browser) = ((Revision(0), u32::MAX), Browser::default());
         self.measures.saw_the_page += u32::from(must_wait && habit != Habit::Script);
         let is_covered = matches!(habit, Habit::Prompt | Habit::Eager) && !self.is_to_be_swept(id);
-        self.checkers.saw_ticket(place, must_wait, is_covered);
+        if let Some(place) = self.current_place(id) {
+            self.checkers.saw_ticket(place, must_wait, is_covered);
+        }
     }
 
     /// Gives the visitor a standing, or with `None` an error.
