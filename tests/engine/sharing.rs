@@ -58,7 +58,7 @@ fn a_poll_does_not_take_one_failed_call_for_an_outage() {
     let later = failed_at + 3 * SECOND;
     assert!(!cached.will_do(Need::Current, later, later));
     cached.call_failed(later, later + 50);
-    assert!(cached.will_do(Need::Current, later + 3 * SECOND, later + 3 * SECOND));
+    assert!(cached.will_do(Need::Current, later + 2 * SECOND, later + 2 * SECOND));
 }
 
 #[test]

@@ -130,20 +130,23 @@ fn at_a_third_of_the_limits_under_one_percent_see_the_waiting_page() {
     }
 }
 
-/// A quiet data centre sees one call fail, and makes its next when the Room has long been back.
+/// A quiet data centre sees a call fail, and makes its next when the Room has long been back.
 #[test]
-fn a_short_restart_makes_nobody_sleep_for_longer_than_the_room_waits() {
-    let mut sale = Scenario::new(
-        settings(json!({ "ratePerMinute": 0, "burst": 50 })),
-        vec![Crowd::new(100, Habit::Prompt, SECOND)],
-        MINUTE,
-    );
-    (sale.data_centres, sale.isolates) = (50, 1);
-    sale.actions = vec![
-        (20 * SECOND, Action::Crash { down_for: SECOND, hangs: false }),
-        (21 * SECOND, Action::Patch(json!({ "ratePerMinute": 30 }))),
-    ];
-    for seed in 0..50 {
-        play(&Scenario { seed, ..sale.clone() });
+fn an_outage_makes_nobody_sleep_for_longer_than_the_room_waits() {
+    let outages = [(100, true), (1_000, false), (1_000, true), (2_100, false), (9_000, true)];
+    let edges = [(50, 1, 1_000), (15, 1, 3_000), (15, 4, 200), (5, 5, 1_000), (15, 1, 8_000)];
+    for (down_for, hangs) in outages {
+        for (data_centres, isolates, min_ms) in edges {
+            let halted = json!({ "ratePerMinute": 0, "burst": 50, "poll": { "minMs": min_ms } });
+            let crowds = vec![Crowd::new(100, Habit::Prompt, SECOND)];
+            let mut sale = Scenario::new(settings(halted), crowds, MINUTE);
+            sale.actions = vec![
+                (20 * SECOND, Action::Crash { down_for, hangs }),
+                (20 * SECOND + down_for, Action::Patch(json!({ "ratePerMinute": 30 }))),
+            ];
+            for seed in 0..15 {
+                play(&Scenario { seed, data_centres, isolates, ..sale.clone() });
+            }
+        }
     }
 }

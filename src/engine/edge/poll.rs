@@ -112,10 +112,9 @@ impl Poll {
     ) -> Result<Draft, Problem> {
         let snapshot = link.snapshot.last().filter(|it| it.generation == self.ticket.generation);
         let snapshot = snapshot.ok_or_else(Problem::room_unreachable)?.clone();
-        // The Room waits afterwards only for as long an outage as it is told of.
-        let outage = link.snapshot.outage.report(now);
+        let outage = link.snapshot.outage;
         Ok(Draft {
-            status: Status::during_outage(self.ticket.number, &snapshot, outage, rng),
+            status: Status::during_outage(self.ticket.number, &snapshot, outage, now, rng),
             snapshot,
         })
     }

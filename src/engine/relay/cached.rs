@@ -23,8 +23,8 @@ pub const EDGE_CACHE: CachePolicy = CachePolicy { fresh: SECOND, usable: MAX_SNA
 /// What a request would rather wait for than do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
-    /// A usable copy that is not known to be out of date. Visitors' sleeps rest on it, so it is given up only in
-    /// an outage that the source will be told of.
+    /// A usable copy that is not known to be out of date. Visitors' sleeps rest on it, so it is given up only once
+    /// an outage is established.
     Current,
     /// A usable copy.
     Usable,
@@ -98,7 +98,8 @@ impl<T> Cached<T> {
                 self.is_usable(now) || (now < self.note_read_at + LEASE && self.age(now) <= oldest)
             }
         };
-        let is_down = self.is_last_good(now) && (need != Need::Current || self.outage.is_serious());
+        let is_down =
+            self.is_last_good(now) && (need != Need::Current || self.outage.is_established(now));
         is_good || self.is_fresh(now) || is_down || self.asked_at >= since
     }
 

@@ -68,12 +68,12 @@ impl Sleepers {
     }
 
     /// Lets everyone sleep for longer after an outage, during which the edge answered from old
-    /// timetables and added a backoff.
-    pub fn excuse(&mut self, first: Place, outage: Millis, now: Instant) {
+    /// timetables and added a backoff. Its last such answer can come as that ends, with the `shortest` sleep.
+    pub fn excuse(&mut self, first: Place, outage: Millis, shortest: Millis, now: Instant) {
         for (_, until) in &mut self.published {
             *until = (*until).max(now + backoff(outage));
         }
-        self.promise(first, backoff(outage), now);
+        self.promise(first, backoff(outage) + shortest, now);
     }
 
     /// By when everyone before `place` who polls when told will have been heard.

@@ -113,8 +113,8 @@ impl Room {
         let passed = self.clock.advance(now, self.phase() == Phase::Open, reported_outage);
         let at = &self.moment();
         if let Some(outage) = passed.outage {
-            self.sleepers.excuse(self.queue.judged() + 1, outage, at.now);
-
+            let shortest = at.settings().poll.min_ms;
+            self.sleepers.excuse(self.queue.judged() + 1, outage, shortest, at.now);
             self.estimates.forget_shortage();
         }
         self.door.refill(passed.elapsed, at);

@@ -6,9 +6,9 @@ use serde::Serialize;
 use crate::engine::base::draw::Placing;
 use crate::engine::base::ids::{Number, Place};
 use crate::engine::base::problem::Problem;
-use crate::engine::base::time::{Millis, Timestamp};
+use crate::engine::base::time::{Instant, Millis, Timestamp};
 use crate::engine::protocol::batch::{Admission, Expiry, Outcome};
-use crate::engine::protocol::outage::backoff;
+use crate::engine::protocol::outage::Outage;
 use crate::engine::protocol::sender::Handover;
 use crate::engine::protocol::snapshot::Snapshot;
 use crate::engine::settings::poll::Sleep;
@@ -164,7 +164,8 @@ impl Status<Admission> {
     pub fn during_outage(
         number: Number,
         snapshot: &Snapshot,
-        outage: Millis,
+        outage: Outage,
+        now: Instant,
         rng: &mut Rng,
     ) -> Self {
         let (place, timetable) = (snapshot.place_of(number), &snapshot.timetable);
@@ -174,7 +175,7 @@ impl Status<Admission> {
         let is_due = place <= timetable.line || snapshot.placing == Placing::Pending;
         let usual = if is_due { 0 } else { timetable.sleep(place).longest };
         let longest =
-            (usual + backoff(outage)).min(timetable.poll.max_ms).max(timetable.poll.min_ms);
+            outage.longest_sleep(usual, now).min(timetable.poll.max_ms).max(timetable.poll.min_ms);
         let sleep = Sleep { shortest: (longest * 3 / 4).max(timetable.poll.min_ms), longest };
         let next_poll_ms = sleep.draw(rng);
         match snapshot.placing {
