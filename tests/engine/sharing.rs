@@ -47,7 +47,9 @@ fn an_old_copy_will_do_after_a_look_at_the_cache_or_in_an_outage() {
     assert_eq!(will_do(&cached), [false; 4]);
     claim(&mut Refresh::new(1, now), &mut cached, 6 * SECOND);
     assert_eq!(will_do(&cached), [false, false, false, true]);
-    cached.call_failed(START + SECOND, now);
+    cached.call_failed(START + SECOND, START + 4 * SECOND);
+    assert_eq!(will_do(&cached), [false, true, true, true]);
+    cached.call_failed(START + 4 * SECOND, now);
     assert_eq!(will_do(&cached), [true; 4]);
 }
 

@@ -22,6 +22,7 @@ const BETWEEN_FAILURES: Millis = 5 * SECOND;
 pub struct Outage(Option<FailedCalls>);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct FailedCalls {
     first_sent: Instant,
     /// The source may have been back ever since.

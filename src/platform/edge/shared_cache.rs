@@ -17,7 +17,7 @@ use crate::platform::runtime::{settled, within};
 const TIMEOUT: Millis = SECOND / 4;
 
 /// Builds that write different formats keep apart.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[wasm_bindgen(js_namespace = anteroomSharedCache)]
 extern "C" {

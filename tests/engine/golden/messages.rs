@@ -187,11 +187,12 @@ fn changes_to_the_catalog_keep_their_format() {
 #[test]
 fn a_data_centres_note_keeps_its_format() {
     let changes = json!({ "since": 7, "version": 8, "events": [["sale", 8, null]], "boards": [] });
+    let outage = json!({ "firstSent": 500, "lastSent": 1_000, "lastFailed": 3_000 });
     let note = json!({
         "copy": [{ "whole": 7, "changes": changes }, 900], "askedAt": 1_000,
-        "outage": [1_000, 3_000], "claim": { "by": 5, "at": 4_000 },
+        "outage": outage, "claim": { "by": 5, "at": 4_000 },
     });
-    assert_stable::<Note<SharedCatalog>>("cache-2/note", note);
+    assert_stable::<Note<SharedCatalog>>("cache-3/note", note);
 }
 
 #[test]
