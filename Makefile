@@ -4,7 +4,7 @@
 WITH := exec scripts/with.sh
 FUZZ := --manifest-path tests/fuzz/Cargo.toml
 
-.PHONY: help dev serve build keys bench test fuzz lint fmt rehearse
+.PHONY: help dev serve build keys bench check test fuzz lint fmt rehearse
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -27,30 +27,34 @@ bench: build ## Run the benchmarks [ONLY=polls,joins PAIRS=15 DURATION=2 PROFILE
 rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
 	@$(WITH) rust -- cargo run --quiet --profile rehearse --features rehearse --bin rehearse
 
-test: lint build ## Run every check and test
+check: lint ## Run the lints and the native tests, which need no Wasm build
 	@$(WITH) rust -- cargo test --all-features
+
+test: check build ## Run those, and the tests on workerd and in browsers
 	@$(WITH) node -- wrangler deploy --dry-run
-	@$(WITH) node chromium firefox webkit python haproxy nginx promtool last_release -- \
+	@$(WITH) node chromium firefox webkit python haproxy nginx promtool -- \
 		node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 
 fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
 	@scripts/fuzz.sh
 
-lint: ## Check formatting, lints and types
+lint: ## Check formatting, lints, types and the links in doc comments
 	@$(WITH) rust -- cargo fmt --all --check
 	@$(WITH) rust -- cargo fmt $(FUZZ) --check
 	@$(WITH) rust -- cargo clippy --all-targets --all-features -- -D warnings
 	@$(WITH) rust -- cargo clippy --workspace --lib --target wasm32-unknown-unknown -- -D warnings
 	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
+	@$(WITH) rust -- env RUSTDOCFLAGS=--deny=warnings cargo doc --quiet --lib --no-deps --document-private-items --all-features
 	@$(WITH) node -- prettier --log-level warn --check '**/*.js'
 	@$(WITH) node -- eslint --config scripts/config/eslint.config.js --max-warnings 0
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.browser.json
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.node.json
 	@$(WITH) node -- node scripts/types.js --check
 
-fmt: ## Format the Rust and the JavaScript
+fmt: ## Format the code, and write the files that are generated from it
 	@$(WITH) rust -- cargo fmt --all
 	@$(WITH) rust -- cargo fmt $(FUZZ)
 	@$(WITH) node -- prettier --log-level warn --write '**/*.js'
 	@$(WITH) node -- node scripts/types.js
+	@$(WITH) rust -- env UPDATE_GOLDEN=1 cargo test --quiet --all-features --test reference

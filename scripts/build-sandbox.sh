@@ -6,7 +6,7 @@ source scripts/lib/tools.sh
 need_node
 need_rust
 
-# A quarter of what an isolate may use. src/platform/sandbox.js names this in its error.
+# A quarter of what an isolate may use. src/worker/js/sandbox.js names this in its error.
 max_memory=$((32 << 20))
 
 features=(--enable-{bulk-memory,multivalue,mutable-globals,nontrapping-float-to-int,reference-types,sign-ext})

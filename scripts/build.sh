@@ -32,10 +32,11 @@ if [[ ! -f build/sandbox.wasm || $(cat build/.sandbox-inputs 2>/dev/null) != "$s
   echo "$sandbox_inputs" >build/.sandbox-inputs
 fi
 
-inputs=$(checksum build/wasm/.inputs public scripts/{bundle,schema}.js docs/openapi.yaml package-lock.json)
+inputs=$(checksum build/wasm/.inputs public scripts/bundle.js package-lock.json)
 if [[ ! -f build/index.js || $(cat build/.inputs 2>/dev/null) != "$inputs" ]]; then
   need_node
   node scripts/bundle.js
-  node scripts/schema.js
   echo "$inputs" >build/.inputs
 fi
+
+cp docs/reference/event.schema.json build/

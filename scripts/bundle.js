@@ -7,6 +7,8 @@ import { buildSync } from "esbuild";
 import { ROOT } from "./lib/project.js";
 import { CLASSIC_SCRIPTS, PUBLIC, SOURCES } from "./lib/public-files.js";
 
+const WASM = join(ROOT, "build/wasm/index_bg.wasm");
+
 /**
  * Returns the text that the Worker holds for a file: bundled if it is a script or a stylesheet.
  * @param {string} source A path under public/.
@@ -28,8 +30,8 @@ function textOf(source) {
 
 const texts = new Map(Object.entries(SOURCES).map(([name, source]) => [name, textOf(source)]));
 
-/** @param {string} text */
-const versionOf = (text) => hash("sha256", text, "base64url").slice(0, 12);
+/** @param {string | Buffer} content */
+const versionOf = (content) => hash("sha256", content, "base64url").slice(0, 12);
 
 /**
  * Has a page name the version of each file that it loads, so that browsers keep those for good.
@@ -50,15 +52,18 @@ const files = [...texts].map(([name, plain]) => {
 
 buildSync({
   absWorkingDir: ROOT,
-  entryPoints: ["src/platform/entry.js"],
+  entryPoints: ["src/worker/js/entry.js"],
   outfile: "build/index.js",
   bundle: true,
   format: "esm",
   alias: { "#wasm": "./build/wasm/index.js" },
   external: ["cloudflare:*", "*.wasm"],
-  define: { PUBLIC_FILES: JSON.stringify(Object.fromEntries(files)) },
+  define: {
+    BUILD: JSON.stringify(versionOf(readFileSync(WASM))),
+    PUBLIC_FILES: JSON.stringify(Object.fromEntries(files)),
+  },
 });
-copyFileSync(join(ROOT, "build/wasm/index_bg.wasm"), join(ROOT, "build/index_bg.wasm"));
+copyFileSync(WASM, join(ROOT, "build/index_bg.wasm"));
 
 mkdirSync(join(ROOT, "build/browser"), { recursive: true });
 for (const name of ["client.js", "embed.js", "board.js"]) {

@@ -1,4 +1,7 @@
-/** Takes and follows one visitor's place in one event, from any page. See docs/client.md. */
+/**
+ * Takes and follows one visitor's place in one event, from any page.
+ * See docs/reference/client.md.
+ */
 
 import { AnteroomError } from "../shared/error.js";
 import { GuardedFetcher } from "./guarded-fetcher.js";

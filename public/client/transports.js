@@ -1,4 +1,7 @@
-/** Three ways to hold a connection open and receive standings over it. See docs/transports.md. */
+/**
+ * Three ways to hold a connection open and receive standings over it.
+ * See docs/reference/transports.md.
+ */
 
 /** @import { Standing } from "./standing.js" */
 

@@ -1,4 +1,7 @@
-/** Defines `<anteroom-queue>`, which puts the queue inside any page. See docs/embedding.md. */
+/**
+ * Defines `<anteroom-queue>`, which puts the queue inside any page.
+ * See docs/guides/embedding.md.
+ */
 
 import { TurnAlert } from "../card/turn-alert.js";
 import { Card, stateOf } from "../card/card.js";

@@ -1,4 +1,4 @@
-/** Renews a shopper's session while they type, click or scroll. See docs/shops.md. */
+/** Renews a shopper's session while they type, click or scroll. See docs/guides/shops.md. */
 
 const ACTIVITY = ["keydown", "input", "pointerdown", "scroll", "touchmove", "wheel"];
 

@@ -9,7 +9,7 @@ import {
   getTicket,
   getToken,
   repeat,
-} from "./client.js";
+} from "./clients/client.js";
 import { settings } from "./settings.js";
 import { wrk } from "./wrk.js";
 

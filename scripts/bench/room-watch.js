@@ -1,7 +1,7 @@
 // Watches what the Room does during wrk's runs, through the operator's stats.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { EVENT } from "./client.js";
+import { EVENT } from "./clients/client.js";
 import { wrk } from "./wrk.js";
 
 /** @param {import("./servers.js").Anteroom} server */

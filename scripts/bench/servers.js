@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { builtWorker } from "../lib/project.js";
 import { newSecrets } from "../lib/secrets.js";
 import { startWorkerd } from "../lib/workerd.js";
-import { API, call } from "./client.js";
+import { API, call } from "./clients/client.js";
 import { pinToServerCore } from "./machine.js";
 
 /** @typedef {import("../lib/workerd.js").Runtime} Runtime */

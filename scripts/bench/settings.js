@@ -27,7 +27,7 @@ export const settings = {
   crowdDuration: count("CROWD_DURATION", 300),
   /** Runs the crowd's policies together, in a third of the time, if one core can send that much. */
   atOnce: env.AT_ONCE === "1",
-  plot: env.PLOT || "docs/poll-rates.svg",
+  plot: env.PLOT || "docs/internals/poll-rates.svg",
 
   pacingDuration: count("PACING_DURATION", 180),
 

@@ -29,9 +29,6 @@ export const SOURCES = {
   "embed.css": "embed/embed.css",
   "embed.d.ts": "types/embed.d.ts",
 
-  "card.css": "card/card.css",
-  "palette.css": "shared/palette.css",
-
   "board.js": "board/board.js",
   "board.d.ts": "types/board.d.ts",
   "board.html": "board/board-page.html",

@@ -7,7 +7,6 @@ cache=${ANTEROOM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/anteroom}
 wasm_target=wasm32-unknown-unknown
 conda_rust=1.96.0
 conda_node=24
-last_release=355f63e
 
 # The conda folder exists only where PATH fell short. It goes first, or cargo would pick up the
 # clippy and rustfmt of another toolchain.
@@ -92,25 +91,6 @@ need_worker_build() {
   need_crate wasm-bindgen-cli wasm-bindgen "$(locked_version wasm-bindgen)"
   # Unless told to take them from PATH, worker-build downloads copies of its own.
   export WASM_BINDGEN_BIN=wasm-bindgen WASM_OPT_BIN=wasm-opt ESBUILD_BIN=esbuild
-}
-
-# Builds the last release from git's history, and names the folder in LAST_RELEASE_BUILD. Where the
-# history is missing, the tests of a deploy are skipped.
-need_last_release() {
-  local root=$cache/release-$last_release
-  if [[ ! -f $root/build/.inputs ]]; then
-    if ! git cat-file -e "$last_release^{commit}" 2>/dev/null; then
-      say "the commit $last_release is missing; fetch the whole history to test deploys"
-      return
-    fi
-    say "building the release $last_release (once, a few minutes)"
-    mkdir -p "$root"
-    git archive "$last_release" | tar --extract --directory "$root"
-    # Most dependencies are the same, and have been compiled.
-    CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} "$root/scripts/build.sh" >&2
-    rm -rf "$root/node_modules"
-  fi
-  export LAST_RELEASE_BUILD=$root/build
 }
 
 need_chromium() {

@@ -20,5 +20,3 @@ pub mod notifier;
 pub mod room;
 
 pub mod relay;
-
-pub mod edge;

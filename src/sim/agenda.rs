@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::engine::base::time::{Instant, Millis};
+use crate::engine::base::{Instant, Millis};
 
 const SPAN: Millis = 1_024;
 

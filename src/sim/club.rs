@@ -1,6 +1,6 @@
 //! The board of a ranked sale. Each member's id is their rank, so the checkers can tell their place.
 
-use crate::engine::base::ids::{Number, Subject};
+use crate::engine::base::{Number, Subject};
 
 pub fn member(rank: Number) -> Option<Subject> {
     Subject::new(&rank.0.to_string())

@@ -6,20 +6,18 @@ use fastrand::Rng;
 
 use super::scenario::Scenario;
 use super::visitors::Errand;
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::relay::cached::{Cached, Need};
-use crate::engine::relay::catalog_link::{CATALOG_AT_HAND, CatalogLink, SharedCatalog};
-use crate::engine::relay::note::Note;
-use crate::engine::relay::room_link::{RoomLink, Tier};
-use crate::engine::relay::sharing::Refresh;
-use crate::engine::settings::catalog::Catalog;
+use crate::engine::base::{Instant, Millis};
+use crate::engine::protocol::Snapshot;
+use crate::engine::relay::{
+    CATALOG_AT_HAND, Cached, CatalogLink, Need, Note, Refresh, RoomLink, SharedCatalog, Tier,
+};
+use crate::engine::settings::Catalog;
 
 pub struct DataCentre {
-    /// One way, to the relays.
+    /// The latency, one way, to the relays.
     pub distance: Millis,
     pub skew: Millis,
-    /// Until when a lost or late message may have it tell visitors the wrong thing.
+    /// Until when a lost or delayed message may make it tell visitors the wrong thing.
     pub flaky_until: Instant,
     pub catalog_note: Note<SharedCatalog>,
     pub whole_catalog: Option<(Rc<Catalog>, Instant)>,

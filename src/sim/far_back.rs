@@ -1,4 +1,4 @@
-//! Abridges a sale: visitors who are sure of the longest sleep are counted instead of played.
+//! Speeds up a large sale: visitors who are sure to get the longest sleep are counted, and not simulated one by one.
 //!
 //! Their polls grow with the square of the crowd, and do only two things: load the edge, and keep
 //! its snapshots fresh. Both are reproduced here at a cost that does not depend on their number.
@@ -9,9 +9,8 @@ use fastrand::Rng;
 
 use super::scenario::START;
 use super::visitors::LAG;
-use crate::engine::base::ids::Place;
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::settings::poll::{PollBounds, Sleep};
+use crate::engine::base::{Instant, Millis, Place, SECOND};
+use crate::engine::settings::{PollBounds, Sleep};
 
 /// After this many sleeps, jitter has wiped out any trace of when a visitor began.
 pub const SLEEPS_TO_MIX: u64 = 16;
@@ -19,7 +18,7 @@ pub const SLEEPS_TO_MIX: u64 = 16;
 pub struct FarBack {
     /// Each visitor, and the first of their polls that was not played.
     pub visitors: BTreeMap<Place, (u32, Instant)>,
-    /// From one of their polls to the next.
+    /// The range of times between two polls by one of these visitors.
     pub sleep: Sleep,
     /// The polls expected in each `tick`, from the start of this second on.
     pub due: VecDeque<f64>,
@@ -58,7 +57,7 @@ impl FarBack {
         total
     }
 
-    /// Takes the polls of those who have gone out of every tick alike.
+    /// Scales down the expected polls in every tick, to match the number of visitors who are still set aside.
     pub fn forget_the_gone(&mut self) {
         let left = self.visitors.len() as f64 / self.due.iter().sum::<f64>().max(1.0);
         self.due.iter_mut().for_each(|due| *due *= left);

@@ -1,10 +1,9 @@
-//! What a simulated sale came to.
+//! The figures that a simulated sale produces.
 
 use std::collections::BTreeMap;
 
-use crate::engine::base::time::{Millis, SECOND};
-use crate::engine::protocol::room::Stats;
-use crate::engine::protocol::sale_totals::SaleTotals;
+use crate::engine::base::{Millis, SECOND};
+use crate::engine::protocol::{SaleTotals, Stats};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Measures {
@@ -40,7 +39,7 @@ pub struct Second {
     pub failures: u32,
     pub relay_requests: u32,
     pub busiest_relay: u32,
-    /// Relays that are kept awake by the connections that they hold.
+    /// Relays that are kept awake by their held connections.
     pub holding_relays: u32,
     pub room_calls: u32,
     /// Requests to the Directory's relays.
@@ -68,7 +67,7 @@ impl Second {
         self.joins + self.polls + self.session_requests + self.connections
     }
 
-    /// Joins are left out: a whole batch of them costs the Room one row.
+    /// Counts the Room's ops, apart from joins: a whole batch of those costs it only one row.
     pub fn room_ops(&self) -> u32 {
         self.room_polls + self.room_session_ops
     }
@@ -101,7 +100,8 @@ impl Measures {
     }
 
     pub fn time_to_drain(&self) -> Millis {
-        let last_busy = self.seconds.iter().rposition(|it| it.starts > 0 || it.waiting > 0);
+        let last_busy =
+            self.seconds.iter().rposition(|second| second.starts > 0 || second.waiting > 0);
         last_busy.map_or(0, |index| index as Millis + 1) * SECOND
     }
 
@@ -111,14 +111,15 @@ impl Measures {
             / self.seconds.iter().map(|second| second.allowed).sum::<f64>()
     }
 
-    /// Of the requests to the origin from this long after the start: the share that failed, and how many it
-    /// served in a second while people were waiting.
+    /// Returns the share of the origin's requests that failed, and how many it served a second while people were
+    /// waiting. Both count from `from` after the start.
     pub fn origin_from(&self, from: Millis) -> (f64, f64) {
         let seconds = || self.seconds.iter().skip((from / SECOND) as usize);
-        let busy = || seconds().filter(|it| it.waiting > 0);
-        let asked: f64 = seconds().map(|it| f64::from(it.origin_requests)).sum();
-        let failed: f64 = seconds().map(|it| f64::from(it.origin_failures)).sum();
-        let served: f64 = busy().map(|it| f64::from(it.origin_requests - it.origin_failures)).sum();
+        let busy = || seconds().filter(|second| second.waiting > 0);
+        let asked: f64 = seconds().map(|second| f64::from(second.origin_requests)).sum();
+        let failed: f64 = seconds().map(|second| f64::from(second.origin_failures)).sum();
+        let served: f64 =
+            busy().map(|second| f64::from(second.origin_requests - second.origin_failures)).sum();
         (failed / asked.max(1.0), served / busy().count().max(1) as f64)
     }
 
@@ -133,10 +134,10 @@ impl Measures {
         Some(*self.waits.clone().select_nth_unstable(rank).1)
     }
 
-    /// Of the ETAs that were given from this long after the start.
+    /// Returns the median error of the ETAs that were given at least `from` after the start.
     pub fn median_eta_error(&self, from: Millis) -> Option<f64> {
         let mut errors: Vec<_> =
-            self.eta_errors.iter().filter(|it| it.0 >= from).map(|it| it.1).collect();
+            self.eta_errors.iter().filter(|error| error.0 >= from).map(|error| error.1).collect();
         errors.sort_by(f64::total_cmp);
         errors.get(errors.len() / 2).copied()
     }

@@ -6,7 +6,7 @@ mod checkers;
 mod club;
 mod data_centres;
 mod far_back;
-mod host;
+mod machine;
 mod measures;
 mod network;
 mod play;

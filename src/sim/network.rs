@@ -5,15 +5,11 @@ use fastrand::Rng;
 use super::data_centres::{DataCentre, EdgeNode, Refreshing, Written};
 use super::scenario::Scenario;
 use super::visitors::Errand;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Version;
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::batch::{Batch, Reply};
-use crate::engine::protocol::directory::{CatalogQuery, CatalogReply};
-use crate::engine::protocol::relay::{RelaySetup, Subscription, relays_for};
-use crate::engine::relay::catalog_link::{CatalogLink, DIRECTORY_RELAYS};
-use crate::engine::relay::room_link::{CallInFlight, RoomLink, Tier};
-use crate::engine::relay::rounds::{Connection, HeldConnections, Round};
+use crate::engine::base::{Failure, Instant, Millis, Version};
+use crate::engine::protocol::{Batch, CatalogReply, RelaySetup, Reply, Subscription, relays_for};
+use crate::engine::relay::{
+    CallInFlight, CatalogLink, Connection, DIRECTORY_RELAYS, HeldConnections, RoomLink, Round, Tier,
+};
 
 pub struct Cloud {
     pub centres: Vec<DataCentre>,
@@ -25,7 +21,7 @@ pub struct Cloud {
 
 pub struct DirectoryRelayNode {
     pub link: CatalogLink,
-    /// One way, to the Directory.
+    /// The latency, one way, to the Directory.
     pub distance: Millis,
     pub waiting: Vec<CatalogCall>,
     pub requests: u32,
@@ -35,20 +31,21 @@ pub struct DirectoryRelayNode {
 #[derive(Clone, Copy)]
 pub struct CatalogCall {
     pub caller: usize,
-    pub query: CatalogQuery,
+    /// The version of the caller's copy.
+    pub known: Option<Version>,
     pub sent_at: Instant,
 }
 
 pub struct RelayNode {
-    /// One way, to the Room.
+    /// The latency, one way, to the Room.
     pub distance: Millis,
-    /// Of the settings that it has read from the Directory.
+    /// The version of the settings that it has read from the Directory.
     pub version: Version,
     pub link: RoomLink<Asker>,
     pub held: HeldConnections<Socket>,
     pub skew: Millis,
     pub wakes_at: Instant,
-    /// Until when a call that was lost or delayed may be holding up its rounds.
+    /// Until when a lost or delayed call may be stalling its rounds.
     pub stuck_until: Instant,
     pub requests: u32,
 }
@@ -151,9 +148,9 @@ impl Cloud {
 
     /// The most requests to one of the event's relays, and to one of the Directory's, since the last call.
     pub fn take_busiest_relays(&mut self) -> (u32, u32) {
-        let of_event = self.relays.iter_mut().map(|it| std::mem::take(&mut it.requests));
+        let of_event = self.relays.iter_mut().map(|relay| std::mem::take(&mut relay.requests));
         let of_directory =
-            self.directory_relays.iter_mut().map(|it| std::mem::take(&mut it.requests));
+            self.directory_relays.iter_mut().map(|relay| std::mem::take(&mut relay.requests));
         (of_event.max().unwrap_or(0), of_directory.max().unwrap_or(0))
     }
 }

@@ -1,13 +1,12 @@
-//! Small sales with everything drawn from a seed, misfortunes included.
+//! Small sales in which everything, including the faults, is chosen at random from a seed.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::scenario::{Action, Crowd, Faults, Habit, START, Scenario, SimulatedOrigin};
-use crate::engine::base::ids::Number;
-use crate::engine::base::time::{MINUTE, Millis, SECOND, Timestamp};
-use crate::engine::protocol::room::{AdmitOrder, MemberAction};
-use crate::engine::settings::event_settings::Settings;
+use crate::engine::base::{MINUTE, Millis, Number, SECOND, Timestamp};
+use crate::engine::protocol::{AdmitRequest, MemberAction};
+use crate::engine::settings::Settings;
 
 const DURATION: Millis = 6 * MINUTE;
 
@@ -143,7 +142,7 @@ fn action(rng: &mut Rng) -> Action {
             Action::Patch(json!({ "maxActive": pick(rng, &[None, Some(1), Some(20), Some(200)]) }))
         }
         10..12 => Action::Patch(json!({ "poll": { "maxMs": pick(rng, &[4000, 60_000]) } })),
-        12..14 => Action::Admit(AdmitOrder::Count(rng.u32(..60))),
+        12..14 => Action::Admit(AdmitRequest::Count(rng.u32(..60))),
         14..16 => available(rng),
         16..19 => {
             let actions = [
@@ -180,11 +179,11 @@ fn routine(rng: &mut Rng) -> Vec<(Millis, Action)> {
     (0..DURATION).step_by(every as usize).map(act).collect()
 }
 
-/// An order that replaces the last. It may withdraw that, and may lapse.
+/// An `admit` request that replaces the last. It may withdraw that, and may lapse.
 fn available(rng: &mut Rng) -> Action {
     let most = pick(rng, &[0, 2, 30]);
     let count = rng.u32(..=most);
-    Action::Admit(AdmitOrder::Available {
+    Action::Admit(AdmitRequest::Available {
         count,
         ttl: pick(rng, &[None, Some(10 * SECOND), Some(30 * SECOND)]),
     })

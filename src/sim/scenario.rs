@@ -5,10 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::engine::base::ids::Number;
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::room::{AdmitOrder, MemberAction};
-use crate::engine::settings::event_settings::Settings;
+use crate::engine::base::{Instant, Millis, Number, SECOND};
+use crate::engine::protocol::{AdmitRequest, MemberAction};
+use crate::engine::settings::Settings;
 
 /// When every simulated sale begins: 2027-03-01T09:00:00Z.
 pub const START: Instant = Instant(1_803_891_600_000);
@@ -24,14 +23,14 @@ pub struct Scenario {
     pub actions: Vec<(Millis, Action)>,
     /// The sale stops sooner if everyone has come and gone.
     pub duration: Millis,
-    /// Each visitor keeps to one.
+    /// How many data centres there are. Each visitor always uses the same one.
     pub data_centres: usize,
-    /// In each data centre. Every request goes to one of them at random.
+    /// How many isolates each data centre has. Every request goes to one of them at random.
     pub isolates: usize,
-    /// The most that a message takes from a data centre to a relay, and again from there to an object.
+    /// The longest that a message takes from a data centre to a relay, and again from there to an object.
     pub longest_hop: Millis,
     pub faults: Faults,
-    /// `None` leaves out what visitors ask of the shop.
+    /// The shop's server. With `None`, visitors' requests to the shop are not simulated.
     pub origin: Option<SimulatedOrigin>,
     /// The share of the rate that the Flow checker expects to be used.
     pub least_flow: Option<f64>,
@@ -58,7 +57,7 @@ pub struct Crowd {
     pub uses_page: bool,
     /// Whether they are on the board, if the sale is ranked. Their ranks are drawn at random.
     pub are_members: bool,
-    /// The numbers of the networks that they join from, by turns. With none, their addresses are not known.
+    /// The numbers of the networks that they join from, in rotation. With none, their addresses are not known.
     pub networks: Range<u32>,
     /// From the start of the sale.
     pub arrives: RangeInclusive<Millis>,
@@ -90,7 +89,7 @@ pub enum Habit {
     Hidden,
     /// Polls when told, then closes the tab at some time between these two, counted from arriving.
     Leaves(Millis, Millis),
-    /// The same, but a connection that they hold stays open, as when a phone is put away.
+    /// Like `Leaves`, but their held connection stays open, as when a phone is put away.
     Vanishes(Millis, Millis),
     /// Loads the page once, and keeps no cookie.
     Crawler,
@@ -101,15 +100,15 @@ pub enum Habit {
 #[derive(Clone, Debug)]
 pub enum Action {
     Patch(Value),
-    Admit(AdmitOrder),
+    Admit(AdmitRequest),
     /// A scrape of metrics.
     Read,
     /// The Notifier asks about this ticket.
     Inspect(Number),
-    /// Of the member with this rank.
+    /// An operator looks up, blocks or unblocks the member with this rank.
     Manage(Number, MemberAction),
     Reset,
-    /// Of the network with this number.
+    /// An operator sweeps the network with this number.
     Sweep(u32),
     /// The origin can take this many requests a second from now on.
     Resize(u32),
@@ -120,21 +119,21 @@ pub enum Action {
     },
 }
 
-/// Shares are of messages, of replies to visitors, or of alarms.
+/// How often things go wrong. Each share is of messages, of replies to visitors, or of alarms.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Faults {
     pub lost: f64,
     pub duplicated: f64,
-    /// By up to six seconds, which reorders them and can outlast a timeout.
+    /// The share of messages delayed by up to six seconds, which reorders them and can outlast a timeout.
     pub delayed: f64,
     pub replies_lost: f64,
-    /// Of requests that can get a token: another tab sends one too, whose answer may take seconds.
+    /// The share of renewals that another tab sends too. That tab's answer may take seconds.
     pub other_tabs: f64,
-    /// Of visitors' requests: it comes from another network than their last.
+    /// The share of visitors' requests before which the visitor picks a network again, at random.
     pub roaming: f64,
-    /// Of reads of a data centre's cache.
+    /// The share of reads of a data centre's cache that find nothing.
     pub cache_misses: f64,
-    /// Late by up to a minute, or rung twice.
+    /// The share of alarms that ring twice, or up to a minute late.
     pub bad_alarms: f64,
     /// The most by which a machine's clock is wrong.
     pub skew: Millis,
@@ -224,14 +223,15 @@ impl Scenario {
         }
     }
 
-    /// How far some machine is from the one that it calls.
+    /// Picks a one-way latency from some machine to the one that it calls.
     pub(super) fn distance(&self, rng: &mut Rng) -> Millis {
         rng.u64(2..=self.longest_hop)
     }
 
     /// How many are on the board. 0 unless the sale is ranked.
     pub(super) fn members(&self) -> u32 {
-        let present: u32 = self.crowds.iter().filter(|it| it.are_members).map(|it| it.size).sum();
+        let present: u32 =
+            self.crowds.iter().filter(|crowd| crowd.are_members).map(|crowd| crowd.size).sum();
         if self.settings.board.is_some() { present + self.absent_members } else { 0 }
     }
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::scenario::{Habit, START, Scenario};
-use crate::engine::base::draw::{Draw, Placing, Seed};
-use crate::engine::base::ids::{Browser, Generation, Number, Place, Revision, TicketId};
-use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::base::{
+    Browser, Draw, Generation, Instant, Millis, Number, Place, Placing, Revision, SECOND, Seed,
+    TicketId,
+};
 
 /// Timers and the network make each poll a little later than it was told to be.
 pub const LAG: Range<Millis> = 10..300;
@@ -36,7 +37,7 @@ pub struct SimulatedVisitor {
     pub roamed_to: u8,
     /// Whether the gate has seen a cookie come back.
     pub is_proven: bool,
-    /// The relay at which they hold a connection.
+    /// The relay that has their held connection.
     pub held_at: Option<u8>,
     pub place: Place,
     pub arrives_at: Instant,
@@ -44,7 +45,7 @@ pub struct SimulatedVisitor {
     pub leaves_at: Instant,
     pub failing_since: Option<Instant>,
     pub last_seen: (Revision, u32),
-    /// One of the ETAs that they were given, picked evenly: when, and for how long.
+    /// One of the ETAs that they were given, picked at random: when it was given, and the wait that it predicted.
     pub eta: (Instant, Millis),
 }
 
@@ -110,7 +111,7 @@ impl Visitors {
     }
 
     pub fn take_places(&mut self, generation: Generation, placing: &Placing) {
-        let current = self.all.iter_mut().filter(|it| it.ticket.generation == generation);
+        let current = self.all.iter_mut().filter(|visitor| visitor.ticket.generation == generation);
         current.for_each(|visitor| visitor.place = placing.place_of(visitor.ticket.number));
     }
 

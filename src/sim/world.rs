@@ -7,20 +7,18 @@ use fastrand::Rng;
 use super::agenda::Agenda;
 use super::checkers::Checkers;
 use super::far_back::FarBack;
-use super::host::Host;
+use super::machine::Machine;
 use super::measures::Measures;
 use super::network::{Cloud, Packet};
 use super::scenario::{Action, Crowd, Sabotage, Scenario, SimulatedOrigin};
 use super::visitors::{SimulatedVisitor, Visitors};
-use crate::engine::base::ids::{Browser, Number};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::settings::catalog::Catalog;
-use crate::engine::settings::event::Event;
+use crate::engine::base::{Browser, Instant, Millis, Number};
+use crate::engine::settings::{Catalog, Event};
 
 pub enum Happening {
     /// A visitor's next request is due.
     Visit(u32),
-    /// A visitor who is set aside, or holds a connection, runs out of patience.
+    /// A visitor who is set aside, or has a held connection, runs out of patience.
     GiveUp(u32),
     /// The answer to another tab's request reaches the holder of this ticket.
     SetCookie(u32, Box<(Number, Browser)>),
@@ -41,12 +39,12 @@ pub struct World<'a> {
     pub agenda: Agenda<Happening>,
     /// The event as the Directory has it.
     pub event: Rc<Event>,
-    /// The Directory's, which lists that one event.
+    /// The Directory's catalog, which lists only that event.
     pub catalog: Rc<Catalog>,
     pub visitors: Visitors,
     pub far_back: FarBack,
     pub network: Cloud,
-    pub host: Host,
+    pub machine: Machine,
     pub origin: Option<SimulatedOrigin>,
     pub checkers: Checkers,
     pub measures: Measures,

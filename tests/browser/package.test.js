@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { build, preview } from "vite";
 import { ROOT } from "../../scripts/lib/project.js";
-import { temporaryFolder } from "../support/make.js";
-import { run, start } from "../support/program.js";
+import { temporaryFolder } from "../support/programs/make.js";
+import { run, start } from "../support/programs/program.js";
 import { browser, untilPosition, untilState } from "./sale.js";
 
 const MAIN = `
@@ -76,7 +76,7 @@ test("the package", async (t) => {
         ["wrangler", "deploy", "--dry-run", "--env", name],
         project,
       );
-      assert.equal(output.match(/env\.[A-Z_]+ \(\w+\) +Durable Object/g)?.length, 6, output);
+      assert.equal(output.match(/env\.[A-Z_]+ \(\w+\) +Durable Object/g)?.length, 7, output);
       assert.doesNotMatch(output, /WARNING/);
     }
     assert.match(await readFile(join(cwd, ".gitignore"), "utf8"), /^secrets/m);

@@ -1,7 +1,7 @@
 // A sale for one browser test: its own Worker and origin, and a queue that moves only when told.
 
 import { after } from "node:test";
-import { launchBrowser } from "../support/browser.js";
+import { launchBrowser } from "../support/browsers/browser.js";
 import { eventually, sleep, startAnteroom, startOrigin } from "../support/index.js";
 
 export const EVENT = "sale";

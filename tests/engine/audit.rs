@@ -2,20 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anteroom::engine::base::audit::{Act, AuditEntry, Differences, ORIGIN};
-use anteroom::engine::base::draw::Seed;
-use anteroom::engine::base::durable::Durable;
-use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::base::storage::{Record, Table};
-use anteroom::engine::base::time::{DAY, Timestamp};
+use anteroom::engine::base::{
+    Act, AuditEntry, Code, DAY, Differences, Durable, ORIGIN, Problem, Record, Seed, Table,
+    Timestamp,
+};
 use anteroom::engine::directory::{Directory, PendingChange};
-use anteroom::engine::protocol::audit::{AuditPage, AuditQuery};
-use anteroom::engine::protocol::directory::Edit;
-use anteroom::engine::protocol::room::{AdmitOrder, Operation, ToRoom};
+use anteroom::engine::protocol::{AdmitRequest, AuditPage, AuditQuery, Audited, Edit, Operation};
 use anteroom::engine::room::Room;
-use anteroom::engine::settings::catalog::CatalogItem;
-use anteroom::engine::settings::change::Change;
-use anteroom::engine::settings::precondition::Precondition;
+use anteroom::engine::settings::{CatalogItem, Change, Precondition};
 use serde_json::{Value, json};
 
 use crate::support::object::Object;
@@ -111,10 +105,10 @@ fn a_dry_run_a_stale_edit_and_a_failed_write_leave_no_trace() {
 fn a_rooms_action_and_its_entry_are_stored_together_or_not_at_all() {
     let (sale, mut room) = (Sale::new(json!({})), Durable::<Room>::default());
     let operation =
-        Operation::Admit { order: AdmitOrder::Count(3), idempotency_key: Some("key".into()) };
-    let message = ToRoom::Operate(operation.clone());
+        Operation::Admit { request: AdmitRequest::Count(3), idempotency_key: Some("key".into()) };
     let mut admit = |serial| {
-        let watch = |it: &Room| Ok(it.audited(&message, &sale.table, START)?);
+        let watch =
+            |it: &Room| Ok(it.audited(Audited::Operation(&operation), &sale.table, START)?);
         room.run_audited(&sale.table, entry("first", "admit", serial), watch, |it| {
             Ok(it.operate(operation.clone(), START))
         })

@@ -2,12 +2,9 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::ids::EventId;
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::edge::admin_input::planned_routes;
-use anteroom::engine::settings::catalog::{Catalog, MAX_CHECKED, MAX_EVENTS, check_planned};
-use anteroom::engine::settings::change::Change;
-use anteroom::engine::settings::event::Event;
+use anteroom::engine::base::json::fields;
+use anteroom::engine::base::{Code, EventId};
+use anteroom::engine::settings::{Catalog, Change, Event, MAX_CHECKED, MAX_EVENTS, check_planned};
 use serde_json::{Value, json};
 
 use crate::support::{catalog_with, changed, id};
@@ -33,7 +30,7 @@ fn an_event_id_is_safe_in_a_path_a_cookie_name_and_a_ticket() {
 
 #[test]
 fn events_that_are_not_live_yet_are_kept_apart_too() {
-    let check = |events: Value| check_planned(&planned_routes(json!({ "events": events }))?);
+    let check = |events: Value| check_planned(&fields::<Vec<_>>(events, Code::InvalidRequest)?);
     let beside_a_sale =
         |other: Value| check(json!([{ "id": "sale", "routes": ["/a/*", "/a/b"] }, other]));
     assert!(beside_a_sale(json!({ "id": "vip", "routes": ["/b/*"] })).is_ok());

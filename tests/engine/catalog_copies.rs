@@ -2,15 +2,11 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::memory_table::MemoryTable;
-use anteroom::engine::base::time::{DAY, HOUR, Instant, MINUTE, SECOND};
-use anteroom::engine::protocol::directory::{CatalogQuery, CatalogReply};
-use anteroom::engine::relay::cached::Need;
-use anteroom::engine::relay::catalog_link::CatalogLink;
-use anteroom::engine::relay::room_link::Tier;
-use anteroom::engine::settings::catalog::Catalog;
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::base::{DAY, HOUR, Instant, MINUTE, MemoryTable, SECOND};
+use anteroom::engine::protocol::CatalogReply;
+use anteroom::engine::relay::{CatalogLink, Need, Tier};
 use anteroom::engine::settings::routes::Target;
+use anteroom::engine::settings::{Catalog, Change};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -27,10 +23,10 @@ fn season(events: u32) -> Rc<Catalog> {
 
 /// Has `link` read `source` over the wire. Returns whether it was sent the whole catalog.
 fn read(link: &mut CatalogLink, source: &Rc<Catalog>) -> bool {
-    let (query, sent) = (link.query(), |query| json!(CatalogReply::of(source, query, 0)));
-    let reply: CatalogReply = serde_json::from_value(sent(query)).unwrap();
+    let (known, sent) = (link.version(), |known| json!(CatalogReply::of(source, known, 0)));
+    let reply: CatalogReply = serde_json::from_value(sent(known)).unwrap();
     let is_whole = reply.catalog.is_some();
-    link.land(query, Some(reply), START, START);
+    link.land(known, Some(reply), START, START);
     is_whole
 }
 
@@ -73,13 +69,10 @@ proptest! {
 }
 
 #[test]
-fn a_copy_that_has_missed_too_much_or_cannot_take_changes_gets_the_whole() {
+fn a_copy_that_has_missed_too_much_gets_the_whole() {
     let (early, late) = (season(1), season(100));
     assert!(read(&mut copy_of(&early), &late));
     assert!(!read(&mut copy_of(&season(50)), &late));
-
-    let released = CatalogQuery { known: Some(season(99).version), takes_changes: false };
-    assert!(CatalogReply::of(&late, released, 0).catalog.is_some());
 }
 
 #[test]
@@ -117,8 +110,8 @@ fn no_request_waits_for_a_directory_that_the_relays_cannot_reach() {
     assert!(!will_do(&link, later));
 
     link.land(
-        link.query(),
-        Some(CatalogReply::of(&directory, link.query(), 2 * MINUTE)),
+        link.version(),
+        Some(CatalogReply::of(&directory, link.version(), 2 * MINUTE)),
         later,
         later,
     );
@@ -128,14 +121,14 @@ fn no_request_waits_for_a_directory_that_the_relays_cannot_reach() {
 #[test]
 fn an_idle_data_centres_copy_counts_only_once_a_relay_has_answered() {
     let (mut edge, now) = (copy_of(&season(1)), START + 20 * DAY);
-    edge.land(edge.query(), None, now, now + 2 * SECOND);
+    edge.land(edge.version(), None, now, now + 2 * SECOND);
     assert!(edge.trusted(now + 2 * SECOND).is_err());
 
     // The relay has just started, and the Directory is down.
     let (table, mut relay) = (MemoryTable::default(), CatalogLink::new(Tier::Relay));
     copy_of(&season(2)).store_spare(season(2).version, &table).unwrap();
     relay.take_spare(&table).unwrap();
-    edge.land(edge.query(), relay.answer(edge.query(), now).ok(), now, now);
+    edge.land(edge.version(), relay.answer(edge.version(), now).ok(), now, now);
     assert_eq!(contents(edge.trusted(now).unwrap()), contents(&season(2)));
     assert!(!edge.is_confirmed(now));
 }
@@ -145,7 +138,7 @@ fn a_busy_data_centre_keeps_its_copy_for_as_long_as_an_outage_lasts() {
     let (mut edge, mut now) = (copy_of(&season(1)), START);
     while now < START + HOUR {
         now = now + 2 * SECOND;
-        edge.land(edge.query(), None, now, now);
+        edge.land(edge.version(), None, now, now);
         assert!(edge.trusted(now).is_ok());
     }
     assert!(edge.trusted(now + HOUR).is_err());

@@ -3,23 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anteroom::engine::base::draw::{Placing, Seed};
-use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::ids::Version;
-use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND, Timestamp};
-use anteroom::engine::directory::{Directory, PendingChange, Question, Update};
-use anteroom::engine::protocol::batch::{Op, Outcome, Refusal};
-use anteroom::engine::protocol::board::BoardStats;
-use anteroom::engine::protocol::room::ToRoom;
-use anteroom::engine::settings::catalog::CatalogItem;
-use anteroom::engine::settings::change::Change;
-use anteroom::engine::settings::event::Event;
-use anteroom::engine::settings::order::Order;
+use anteroom::engine::base::{
+    Code, HOUR, MINUTE, Millis, Number, Placing, Problem, SECOND, Seed, Timestamp, Version,
+};
+use anteroom::engine::directory::{Directory, PendingChange, Question};
+use anteroom::engine::protocol::{BoardStats, Outcome, Refusal};
+use anteroom::engine::settings::{CatalogItem, Change, Event, Order};
 use serde_json::{Value, json};
 
 use crate::support::league::League;
 use crate::support::object::Object;
+use crate::support::ops;
 use crate::support::sale::Sale;
 use crate::support::{START, id, plain_edit};
 
@@ -98,9 +92,12 @@ impl Deployment {
     }
 
     fn update(&mut self, item: &CatalogItem) {
-        let (update, version) = self.directory.read(|it, _, _| it.update_for(item));
-        if let Update::Room(_, ToRoom::Configure(event)) = update {
-            self.sale.run(|room, _, now| room.configure(event, now));
+        let catalog = self.directory.read(|it, _, _| it.catalog().clone());
+        let version = catalog.version_of(item);
+        if let CatalogItem::Event(id) = item
+            && let Ok(event) = catalog.event(id.as_str())
+        {
+            self.sale.run(|room, _, now| room.configure(event.clone(), now));
         }
         self.directory.run(|it, _, _| Ok(it.confirm(item, version))).unwrap();
         self.unshared().into_iter().for_each(|version| self.confirm_shared(version));
@@ -123,7 +120,7 @@ impl Deployment {
     }
 
     fn join(&mut self) -> Outcome {
-        self.sale.send([Op::Join]).outcomes.remove(0)
+        self.sale.send([ops::join()]).outcomes.remove(0)
     }
 }
 
@@ -150,7 +147,7 @@ fn a_change_is_sent_again_until_it_is_confirmed_even_after_a_restart() {
 fn a_late_confirmation_does_not_cover_a_newer_change() {
     let mut it = Deployment::new(json!({}));
     it.store(&mut patch(json!({ "stock": 5 }))).unwrap();
-    let (_, sent) = it.directory.read(|it, _, _| it.update_for(&sale_item()));
+    let sent = it.directory.read(|it, _, _| it.catalog().version_of(&sale_item()));
     it.store(&mut patch(json!({ "stock": 4 }))).unwrap();
     it.directory.run(|it, _, _| Ok(it.confirm(&sale_item(), sent))).unwrap();
     assert_eq!(it.ring(), [sale_item()]);

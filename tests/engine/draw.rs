@@ -1,7 +1,6 @@
 //! The draw is a shuffle, and a fair one.
 
-use anteroom::engine::base::draw::{Draw, Seed};
-use anteroom::engine::base::ids::{Number, Place};
+use anteroom::engine::base::{Draw, Number, Place, Seed};
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;

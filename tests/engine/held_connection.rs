@@ -1,11 +1,12 @@
 //! What a relay asks and tells on behalf of one held connection.
 
-use anteroom::engine::base::time::{Millis, SECOND};
-use anteroom::engine::protocol::relay::Subscription;
-use anteroom::engine::protocol::room::AdmitOrder;
-use anteroom::engine::relay::held_connection::{HeldConnection, News, ROUND, Urgency};
+use anteroom::engine::base::{Millis, Number, Place, SECOND, Timestamp};
+use anteroom::engine::protocol::{AdmitRequest, Subscription};
+use anteroom::engine::relay::{HeldConnection, News, ROUND, Urgency};
+use anteroom::engine::settings::Change;
 use serde_json::json;
 
+use crate::support::START;
 use crate::support::sale::Sale;
 
 fn hold(sale: &Sale, number: u32) -> HeldConnection {
@@ -50,8 +51,25 @@ fn a_pause_and_an_admission_are_told_in_the_next_round() {
     sale.patch(json!({ "state": "paused" }));
     assert_eq!(rounds(&mut sale, &mut held, ROUND).0, [News::Change]);
     sale.patch(json!({ "state": "open" }));
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(rounds(&mut sale, &mut held, ROUND).0, [News::Final]);
+}
+
+#[test]
+fn a_draw_from_before_a_reset_does_not_send_a_new_ticket_to_the_back() {
+    let mut sale = Sale::new(json!({ "order": "draw", "opensAt": Timestamp(START + SECOND) }));
+    sale.join(100_000);
+    sale.pass(2 * SECOND);
+    let before_reset = sale.send([]).snapshot;
+    let is_far_back = |number: &u32| before_reset.place_of(Number(*number)) > Place(50_000);
+    let number = (1..10).find(is_far_back).unwrap();
+
+    sale.change(Change::Reset);
+    sale.join(10);
+    let mut held = hold(&sale, number);
+    held.urgency(&before_reset, sale.now);
+    sale.admit(AdmitRequest::Count(10));
+    assert_eq!(rounds(&mut sale, &mut held, ROUND), (vec![News::Final], 1));
 }
 
 #[test]

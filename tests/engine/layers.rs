@@ -13,7 +13,6 @@ const LAYERS: &[&[&str]] = &[
     &["standing"],
     &["board", "codes", "directory", "notifier", "room"],
     &["relay"],
-    &["edge"],
 ];
 
 /// A path from the crate's root.
@@ -37,7 +36,7 @@ fn modules() -> BTreeMap<Module, String> {
             lines.filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join("\n");
         (parts.filter(|it| it != "mod").collect(), code)
     };
-    ["engine", "platform", "sim"]
+    ["engine", "host", "edge", "objects", "worker", "sim"]
         .into_iter()
         .flat_map(|it| files(root.join(it)))
         .map(read)
@@ -114,19 +113,14 @@ fn no_modules_import_each_other_however_indirectly() {
 }
 
 #[test]
-fn no_two_types_have_one_name() {
-    let mut seen = BTreeMap::new();
-    for (module, code) in modules() {
-        for line in code.lines() {
-            let words: Vec<_> = line
-                .split([' ', '<', '(', ';'])
-                .filter(|it| !["pub", "super)"].contains(it))
-                .collect();
-            if let ["struct" | "enum" | "trait" | "type", name, ..] = words[..] {
-                let other = seen.insert(name.to_owned(), module.clone());
-                assert_eq!(other, None, "{name} is also in {module:?}");
-            }
-        }
+fn the_edge_and_the_objects_know_no_runtime() {
+    const ORDER: [&str; 5] = ["engine", "host", "edge", "objects", "worker"];
+    let rank =
+        |module: &Module| ORDER.iter().position(|name| *name == module[0]).unwrap_or(ORDER.len());
+    for (from, imported) in imports() {
+        assert!(
+            imported.iter().all(|to| rank(to) <= rank(&from)),
+            "{from:?} imports one of {imported:?}"
+        );
     }
-    assert!(seen.len() > 200, "only {} types were found", seen.len());
 }

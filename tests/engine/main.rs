@@ -1,33 +1,21 @@
 //! The engine's rules, one claim to a test, with no runtime and no real clock.
 
-mod addresses;
-mod admit_orders;
 mod audit;
 mod board;
-mod bodies;
-mod caching;
 mod catalog;
 mod catalog_copies;
-mod cookies;
 mod credentials;
 mod directory;
 mod draw;
-mod gate;
 mod golden;
-mod guards;
 mod held_connection;
-mod joining;
 mod layers;
+mod migrations;
 mod notifier;
-mod origin;
-mod pages;
 mod patterns;
 mod remits;
-mod requesters;
 mod room;
 mod rounds;
 mod settings;
 mod sharing;
-mod spellings;
-mod strangers;
 mod support;

@@ -1,8 +1,8 @@
 //! What the Notifier sends, when, and what it does about a receiver that fails.
 
-use anteroom::engine::base::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 use anteroom::engine::notifier::next_wave_at;
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::settings::Change;
 use serde_json::json;
 
 use crate::support::START;

@@ -1,9 +1,9 @@
 //! An operator who is limited to some events stays within what they were given.
 
-use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::Code;
 use anteroom::engine::directory::Directory;
-use anteroom::engine::protocol::directory::Edit;
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::protocol::Edit;
+use anteroom::engine::settings::Change;
 use serde_json::{Value, json};
 
 use crate::audit::{directory_with, edit, make};

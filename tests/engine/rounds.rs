@@ -1,15 +1,14 @@
 //! A relay's rounds: one call to the Room for all of its connections.
 
-use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND, Timestamp};
-use anteroom::engine::protocol::batch::{Batch, Op};
-use anteroom::engine::protocol::relay::Subscription;
-use anteroom::engine::relay::held_connection::{HeldConnection, News, ROUND};
-use anteroom::engine::relay::room_link::{RoomLink, Tier};
-use anteroom::engine::relay::rounds::{Connection, HeldConnections};
+use anteroom::engine::base::{HOUR, MINUTE, Millis, Number, SECOND, Timestamp};
+use anteroom::engine::protocol::{Batch, Subscription};
+use anteroom::engine::relay::{
+    Connection, HeldConnection, HeldConnections, News, ROUND, RoomLink, Tier,
+};
 use serde_json::json;
 
 use crate::support::START;
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 #[derive(Debug, PartialEq)]
@@ -59,7 +58,7 @@ fn a_round_asks_only_about_those_who_are_called() {
     sale.join(10_000);
     let mut held = holding(&sale, [(1, Kind::Stream), (10_000, Kind::Stream)]);
     let (batch, _) = play(&mut held, &mut sale);
-    assert_eq!(batch.ops, [Op::Push(sale.generation(), Number(1))]);
+    assert_eq!(batch.ops, [ops::push(sale.generation(), Number(1))]);
     assert_eq!(batch.telemetry.held[&7], 2);
 }
 

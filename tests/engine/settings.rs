@@ -1,9 +1,7 @@
 //! Settings are refused with the field named, or accepted and can be sent back as shown.
 
-use anteroom::engine::base::json;
-use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::settings::change::Change;
-use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::base::{Code, Problem, json};
+use anteroom::engine::settings::{Change, Settings};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 

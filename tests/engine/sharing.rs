@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::time::{Millis, SECOND};
-use anteroom::engine::relay::cached::{Cached, EDGE_CACHE, Need};
-use anteroom::engine::relay::note::Note;
-use anteroom::engine::relay::sharing::{Refresh, RefreshStep};
+use anteroom::engine::base::{Millis, SECOND};
+use anteroom::engine::relay::{Cached, EDGE_CACHE, Need, Note, Refresh, RefreshStep};
 
 use crate::support::START;
 

@@ -3,7 +3,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createLocalJWKSet, jwtVerify } from "jose";
-import { wrappedWorker } from "../support/wrapped.js";
+import { wrappedWorker } from "../support/workers/wrapped.js";
 import { startShifted } from "./shifted.js";
 
 /** The names of the recorded releases. */

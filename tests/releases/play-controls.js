@@ -1,5 +1,5 @@
 // The first half of a sale that uses what came with 0.1.0: codes, rotating sessions, sweeps, passes, moves,
-// visits, named tokens and the audit log. `e2e/upgrade-controls.test.js` plays the second.
+// visits, named tokens and the audit log. `e2e/storage/upgrade-controls.test.js` plays the second.
 
 import assert from "node:assert/strict";
 import { API, HOUR, eventually, sleep } from "../support/index.js";

@@ -13,7 +13,7 @@ import { startShifted } from "./shifted.js";
 /** Long ago, so that a test that leans on today's date fails at once. The main queue starts in minute 59. */
 const START = Date.parse("2021-03-01T09:58:30Z");
 
-const WRAPPERS = ["tests/releases/recording-worker.js", "tests/support/shifted-worker.js"];
+const WRAPPERS = ["tests/releases/recording-worker.js", "tests/support/workers/shifted-worker.js"];
 
 const [name, build] = process.argv.slice(2);
 if (!/^\w[\w.-]*$/.test(name ?? "") || !build) {

@@ -1,8 +1,8 @@
 // The entry module for a recording: a build at another date, whose Rooms and audit log can be cut off.
 
-import edge, * as shifted from "../support/shifted-worker.js";
+import edge, * as shifted from "../support/workers/shifted-worker.js";
 
-export * from "../support/shifted-worker.js";
+export * from "../support/workers/shifted-worker.js";
 
 /** The paths that have been asked for. Locally, the edge and all objects share one isolate, and so this. */
 const cuts = new Set();

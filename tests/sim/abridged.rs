@@ -1,6 +1,6 @@
 //! Counting the polls from far back gives the same sale as playing them.
 
-use anteroom::engine::base::time::{HOUR, MINUTE};
+use anteroom::engine::base::{HOUR, MINUTE};
 use anteroom::sim::{Crowd, Habit, Measures, Scenario, Second};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! 100,000 visitors at 3,000 a minute for 15 minutes. `--nocapture` prints the figures.
 
-use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::base::{MINUTE, SECOND};
 use anteroom::sim::{Action, Crowd, Habit, Measures, Scenario};
 use serde_json::json;
 

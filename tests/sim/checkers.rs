@@ -1,7 +1,7 @@
 //! Each checker fails when the rule that it guards is broken, and only then.
 
-use anteroom::engine::base::time::{MINUTE, SECOND, Timestamp};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
+use anteroom::engine::protocol::AdmitRequest;
 use anteroom::sim::{self, Action, Crowd, Faults, Habit, Promise, START, Sabotage, Scenario};
 use serde_json::{Value, json};
 
@@ -113,7 +113,7 @@ fn flow_catches_a_slot_that_is_kept_for_longer_than_a_turn() {
 /// The order pays for some sessions while the rate fills up, so the rate has more left than if it had paid.
 #[test]
 fn rate_allows_for_an_order_that_paid_for_sessions_before_it_was_withdrawn() {
-    let order = |count| Action::Admit(AdmitOrder::Available { count, ttl: None });
+    let order = |count| Action::Admit(AdmitRequest::Available { count, ttl: None });
     for seed in 0..20 {
         let actions = vec![(20 * SECOND, order(27)), (22 * SECOND, order(0))];
         let crowds = vec![Crowd::new(100, Habit::Prompt, 10 * SECOND)];

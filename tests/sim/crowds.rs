@@ -1,6 +1,6 @@
 //! Crowds that have caught other waiting rooms out.
 
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
+use anteroom::engine::base::{HOUR, MINUTE, Millis, SECOND};
 use anteroom::sim::{Action, Crowd, Faults, Habit, Scenario, Second};
 use serde_json::json;
 

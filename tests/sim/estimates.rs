@@ -1,8 +1,8 @@
 //! ETAs settle within two minutes of an upset. `--nocapture` prints the figures.
 
 use crate::{play, settings};
-use anteroom::engine::base::time::{MINUTE, Millis, SECOND};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, Millis, SECOND};
+use anteroom::engine::protocol::AdmitRequest;
 use anteroom::sim::{Action, Crowd, Habit, Measures, Scenario};
 use serde_json::json;
 
@@ -53,7 +53,7 @@ fn after_a_block_of_no_shows() {
 
 #[test]
 fn under_an_origin_that_orders_admissions_every_20_seconds() {
-    let order = |nth: u64| (nth * 20 * SECOND, Action::Admit(AdmitOrder::Count(100)));
+    let order = |nth: u64| (nth * 20 * SECOND, Action::Admit(AdmitRequest::Count(100)));
     let steered = Scenario {
         settings: settings(json!({ "ratePerMinute": 0 })),
         ..sale((0..60).map(order).collect())

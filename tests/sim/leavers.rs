@@ -1,8 +1,8 @@
 //! People who close their tabs cost a small event little, however it is steered. `--nocapture` prints the figures.
 
 use crate::{play, settings};
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{HOUR, MINUTE, Millis, SECOND};
+use anteroom::engine::protocol::AdmitRequest;
 use anteroom::sim::{Action, Crowd, Habit, Measures, Scenario};
 use serde_json::{Value, json};
 
@@ -61,9 +61,10 @@ fn first_start(
 
 #[test]
 fn orders_that_lapse_or_are_withdrawn_give_nobody_a_second_turn() {
-    let lapsing = |_| Action::Admit(AdmitOrder::Available { count: 10, ttl: Some(30 * SECOND) });
-    let withdrawn =
-        |nth| Action::Admit(AdmitOrder::Available { count: [10, 0][nth as usize % 2], ttl: None });
+    let lapsing = |_| Action::Admit(AdmitRequest::Available { count: 10, ttl: Some(30 * SECOND) });
+    let withdrawn = |nth| {
+        Action::Admit(AdmitRequest::Available { count: [10, 0][nth as usize % 2], ttl: None })
+    };
     // The first order after the turn of 90 seconds comes at 120.
     assert!(first_start(json!({ "ratePerMinute": 0 }), 10, MINUTE, lapsing) <= 125 * SECOND);
     assert!(first_start(json!({ "ratePerMinute": 0 }), 10, 5 * SECOND, withdrawn) <= 95 * SECOND);

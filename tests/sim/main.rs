@@ -15,7 +15,7 @@ mod report;
 mod seeds;
 mod sweeps;
 
-use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::settings::Settings;
 use anteroom::sim::{self, Measures, Scenario};
 use serde_json::Value;
 

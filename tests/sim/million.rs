@@ -1,6 +1,6 @@
 //! The largest burst that Anteroom is sized for, on a network like Cloudflare's.
 
-use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::base::{MINUTE, Timestamp};
 use anteroom::sim::{Action, Crowd, Habit, START, Scenario, Second};
 use serde_json::json;
 

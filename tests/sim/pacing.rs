@@ -1,6 +1,6 @@
 //! Pacing against an origin that cannot take the rate. `--nocapture` prints the figures.
 
-use anteroom::engine::base::time::{MINUTE, Millis, SECOND};
+use anteroom::engine::base::{MINUTE, Millis, SECOND};
 use anteroom::sim::{Action, Crowd, Habit, Scenario, SimulatedOrigin};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! Sales that are ordered by a board. `--nocapture` prints the figures.
 
-use anteroom::engine::base::time::{MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::sim::{Action, Crowd, Habit, START, Scenario};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! The report's waits, held against those that the simulated visitors really had.
 
-use anteroom::engine::base::time::{HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{HOUR, MINUTE, SECOND, Timestamp};
 use anteroom::sim::{Action, Crowd, Habit, START, Scenario};
 use serde_json::{Value, json};
 

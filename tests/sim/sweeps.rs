@@ -1,6 +1,6 @@
 //! A script that outnumbers the fans, and an operator who sweeps it.
 
-use anteroom::engine::base::time::{MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::sim::{Action, Crowd, Habit, START, Scenario};
 use serde_json::json;
 

@@ -6,7 +6,7 @@ import { json as readJson } from "node:stream/consumers";
 import WebSocket from "ws";
 import { eventually } from "./eventually.js";
 import { Refusal } from "./held.js";
-import { INVITE_SECRET, makeInvite } from "./invites.js";
+import { INVITE_SECRET, makeInvite } from "./shop/invites.js";
 import { API } from "./visitor.js";
 
 function answerOf(response) {

@@ -1,4 +1,4 @@
-// Everything that a test over HTTP needs. Browser tests also import ./browser.js.
+// Everything that a test over HTTP needs. Browser tests also import ./browsers/browser.js.
 
 export { BRISK, STILL, startAnteroom } from "./anteroom.js";
 export { assertFromOrigin, assertNotice, assertProblem, assertWaitingPage } from "./assertions.js";
@@ -7,8 +7,8 @@ export { HOUR, aSecondPast, inSeconds } from "./clock.js";
 export { eventually, sleep } from "./eventually.js";
 export { HELD, Refusal, hold } from "./held.js";
 export { open, request } from "./http.js";
-export { INVITE_SECRET, makeInvite } from "./invites.js";
-export { startOrigin } from "./origin.js";
+export { INVITE_SECRET, makeInvite } from "./shop/invites.js";
+export { startOrigin } from "./shop/origin.js";
 export { startSite } from "./site.js";
-export { SITEVERIFY_FAULTS, TURNSTILE, startSiteverify } from "./siteverify.js";
+export { SITEVERIFY_FAULTS, TURNSTILE, startSiteverify } from "./shop/siteverify.js";
 export { API, NAVIGATION, Visitor, allAdmitted, statusesAfterPolling } from "./visitor.js";

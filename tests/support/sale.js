@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { STILL, eventually, startAnteroom, startOrigin } from "./index.js";
-import { wrappedWorker } from "./wrapped.js";
+import { wrappedWorker } from "./workers/wrapped.js";
 
 export const EVENT = "sale";
 export const GUARDED = "/tickets/a";

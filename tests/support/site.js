@@ -2,7 +2,7 @@
 
 import { after } from "node:test";
 import { startAnteroom } from "./anteroom.js";
-import { startOrigin } from "./origin.js";
+import { startOrigin } from "./shop/origin.js";
 
 export async function startSite(options) {
   const origin = await startOrigin();

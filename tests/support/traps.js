@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { eventually } from "./eventually.js";
-import { wrappedWorker } from "./wrapped.js";
+import { wrappedWorker } from "./workers/wrapped.js";
 
 /** With `apart`, the edge and each class of object have an isolate of their own. */
 export function trappingWorker({ apart } = {}) {

@@ -1,6 +1,6 @@
 // Admissions a second through one Room: polls that each start a session, and get its token.
 
-import { EVENT, STATUS_PATH } from "../client.js";
+import { EVENT, STATUS_PATH } from "../clients/client.js";
 import { ticketCookies } from "../loads.js";
 import { median, progress, sum, table } from "../report.js";
 import { startAnteroom } from "../servers.js";

@@ -1,14 +1,14 @@
 // A small board beside a large one: what an update, a viewer and each bulk operation cost.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { BOARD, BOARD_PATH, startBoard } from "../board.js";
-import { API, repeat } from "../client.js";
+import { BOARD, BOARD_PATH, startBoard } from "../clients/board.js";
+import { API, repeat } from "../clients/client.js";
 import { spread } from "../compare.js";
 import { figure, median, progress, sum, table } from "../report.js";
 import { settings } from "../settings.js";
 import { wrk } from "../wrk.js";
 
-/** @typedef {import("../board.js").Board} Board */
+/** @typedef {import("../clients/board.js").Board} Board */
 /** @typedef {import("../wrk.js").Run} Run */
 
 const FEW_VIEWERS = 20;

@@ -1,7 +1,7 @@
 // The polls of one crowd under three policies, as a table and a chart.
 
 import { writeFileSync } from "node:fs";
-import { API } from "../client.js";
+import { API } from "../clients/client.js";
 import { k6 } from "../k6.js";
 import { plot } from "../plot.js";
 import { figure, percent, progress, sum, table } from "../report.js";

@@ -1,17 +1,17 @@
 // The four transports side by side: delay, the Room's load, memory, a crash, and requests an hour.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { EVENT, JOIN_PATH, call, repeat } from "../client.js";
-import { LONG_POLL_MS, holdWithoutReading, poll } from "../connections.js";
+import { EVENT, JOIN_PATH, call, repeat } from "../clients/client.js";
+import { LONG_POLL_MS, holdWithoutReading, poll } from "../clients/connections.js";
 import { inspect } from "../inspector.js";
 import { residentBytes } from "../machine.js";
 import { figure, progress, quantile, sum, table } from "../report.js";
 import { freeAddress, startAnteroom, startMetered, stopServers } from "../servers.js";
 import { settings } from "../settings.js";
-import { Waiter } from "../waiter.js";
+import { Waiter } from "../clients/waiter.js";
 
-/** @typedef {import("../connections.js").Kind} Kind */
-/** @typedef {import("../connections.js").Visitor} Visitor */
+/** @typedef {import("../clients/connections.js").Kind} Kind */
+/** @typedef {import("../clients/connections.js").Visitor} Visitor */
 /** @typedef {import("../servers.js").Anteroom} Anteroom */
 /** @typedef {Record<string, string | number>} Figures */
 

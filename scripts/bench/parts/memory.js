@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { EVENT, JOIN_PATH, call, repeat } from "../client.js";
+import { EVENT, JOIN_PATH, call, repeat } from "../clients/client.js";
 import { joinLoad, pollLoad } from "../loads.js";
 import { residentBytes } from "../machine.js";
 import { figure, progress, table } from "../report.js";

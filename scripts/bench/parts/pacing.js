@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { API, EVENT, PAGE_PATH, getToken } from "../client.js";
+import { API, EVENT, PAGE_PATH, getToken } from "../clients/client.js";
 import { percent, progress, sum, table } from "../report.js";
 import { startAnteroom } from "../servers.js";
 import { settings } from "../settings.js";

@@ -1,7 +1,7 @@
 // Joins by page load a second, as a crowd makes them, against the one-object design.
 
 import { compare } from "../compare.js";
-import { JOIN_PATH, loadPage } from "../client.js";
+import { JOIN_PATH, loadPage } from "../clients/client.js";
 import { pageLoad } from "../loads.js";
 import { figure } from "../report.js";
 import { startAnteroom, startBaseline } from "../servers.js";

@@ -1,6 +1,6 @@
 // Requests a second through a quiet `atPeak` site, against a bare proxy to the same origin.
 
-import { EVENT, PAGE_PATH, loadPage, repeat } from "../client.js";
+import { EVENT, PAGE_PATH, loadPage, repeat } from "../clients/client.js";
 import { compare } from "../compare.js";
 import { ORIGIN, startAnteroom, startBaseline, stopServers } from "../servers.js";
 import { settings } from "../settings.js";

@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { API, EVENT, getTicket, repeat } from "../client.js";
+import { API, EVENT, getTicket, repeat } from "../clients/client.js";
 import { compare } from "../compare.js";
 import { joinLoad, pollLoad } from "../loads.js";
 import { figure, progress, table } from "../report.js";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { builtWorker } from "../../lib/project.js";
-import { API, call } from "../client.js";
+import { API, call } from "../clients/client.js";
 import { figure, median, sum, table } from "../report.js";
 import { startAnteroom, startBaseline } from "../servers.js";
 import { settings } from "../settings.js";

@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import WebSocket from "ws";
-import { API, EVENT, PAGE_PATH, STATUS_PATH, call, loadPage, repeat } from "../client.js";
+import { API, EVENT, PAGE_PATH, STATUS_PATH, call, loadPage, repeat } from "../clients/client.js";
 import { pageLoad } from "../loads.js";
 import { cpuSeconds } from "../machine.js";
 import { sum, table } from "../report.js";

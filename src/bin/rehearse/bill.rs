@@ -1,6 +1,6 @@
 //! What Cloudflare would charge for a sale, at the Workers Paid plan's prices of December 2026.
 
-use anteroom::engine::relay::catalog_link::DIRECTORY_RELAYS;
+use anteroom::engine::relay::DIRECTORY_RELAYS;
 use anteroom::sim::{Measures, Second};
 
 /// An assumption: the simulator does not run the Wasm, so it cannot time it.
@@ -23,13 +23,17 @@ impl Item {
 
 pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
     let requests = measures.total(Second::edge_requests);
-    let calls = measures.total(|it| {
-        it.relay_requests + it.room_calls + it.alarms + it.catalog_reads + it.directory_calls
+    let calls = measures.total(|second| {
+        second.relay_requests
+            + second.room_calls
+            + second.alarms
+            + second.catalog_reads
+            + second.directory_calls
     });
     // In each second, the Room, and each other object that holds connections or can have had a request.
-    let awake = measures.total(|it| {
-        let directory = it.directory_calls.min(1) + it.catalog_reads.min(DIRECTORY_RELAYS);
-        1 + it.relay_requests.min(relays).max(it.holding_relays) + directory
+    let awake = measures.total(|second| {
+        let directory = second.directory_calls.min(1) + second.catalog_reads.min(DIRECTORY_RELAYS);
+        1 + second.relay_requests.min(relays).max(second.holding_relays) + directory
     });
     [
         ("Worker requests", requests, 0.30),

@@ -12,8 +12,8 @@ mod words;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anteroom::engine::protocol::relay::relays_for;
-use anteroom::engine::settings::pacing::Pacing;
+use anteroom::engine::protocol::relays_for;
+use anteroom::engine::settings::Pacing;
 use anteroom::sim::{self, Measures, Scenario, Violation};
 use clap::Parser;
 

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use anteroom::engine::base::time::{DAY, Millis, SECOND, Timestamp};
-use anteroom::engine::settings::event_settings::Settings;
-use anteroom::engine::settings::limits::MAX_COUNT;
+use anteroom::engine::base::{DAY, Millis, SECOND, Timestamp};
+use anteroom::engine::settings::{MAX_COUNT, Settings};
 use anteroom::sim::{ArrivalPattern, Crowd, Habit, START, Scenario, SimulatedOrigin};
 use clap::{Parser, ValueEnum, value_parser};
 

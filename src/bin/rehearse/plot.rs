@@ -41,12 +41,13 @@ pub fn draw(rehearsal: &Rehearsal) -> Result<String, Box<dyn Error>> {
         panel("Waiting", |second| second.waiting, None),
         panel("Inside", |second| second.active, rehearsal.scenario.settings.max_active),
         panel("Edge requests a second", Second::edge_requests, None),
-        panel("Busiest relay's requests a second", |it| it.busiest_relay, Some(RELAY_REQUESTS)),
+        panel("Busiest relay's requests a second", |at| at.busiest_relay, Some(RELAY_REQUESTS)),
         panel("Room calls a second", |second| second.room_calls, Some(ROOM_CALLS)),
         panel("Room ops a second, besides joins", Second::room_ops, Some(ROOM_OPS)),
     ];
     if let Some([without, with]) = rehearsal.both_ways() {
-        let asked = |title| panel(title, |it| it.origin_requests, rehearsal.options.capacity);
+        let asked =
+            |title| panel(title, |second| second.origin_requests, rehearsal.options.capacity);
         panels.extend([
             Panel {
                 seconds: &without.seconds,
@@ -98,8 +99,10 @@ impl Panel<'_> {
             chart.draw_series(LineSeries::new([0.0, end].map(|at| (at, limit.into())), LIMIT))?;
         }
         let step = seconds.len().div_ceil(POINTS);
-        let points =
-            seconds.chunks(step).enumerate().map(|(at, it)| (minutes(at * step), peak(it).into()));
+        let points = seconds
+            .chunks(step)
+            .enumerate()
+            .map(|(at, second)| (minutes(at * step), peak(second).into()));
         chart.draw_series(LineSeries::new(points, CURVE.stroke_width(2)))?;
         Ok(())
     }

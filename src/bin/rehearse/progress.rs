@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anteroom::engine::base::time::{Millis, SECOND};
+use anteroom::engine::base::{Millis, SECOND};
 use anteroom::sim::Measures;
 
 use crate::words::{count, time};

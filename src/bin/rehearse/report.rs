@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use anteroom::engine::base::time::MINUTE;
+use anteroom::engine::base::MINUTE;
 use anteroom::sim::{Measures, Second};
 
 use crate::Rehearsal;
@@ -69,11 +69,11 @@ fn origin(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
         row(out, name, format!("{without:<18}{with}"))
     };
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-    compare("Requests that fail", &|it| percent(it.origin_from(0).0))?;
-    compare("The same, after 2 min", &|it| percent(it.origin_from(2 * MINUTE).0))?;
-    compare("Capacity used", &|it| percent(it.origin_from(2 * MINUTE).1 / f64::from(capacity)))?;
-    compare("Median wait", &|it| it.wait_at(0.5).map_or("nobody got in".into(), time))?;
-    compare("Time to drain", &|it| time(it.time_to_drain()))
+    compare("Requests that fail", &|run| percent(run.origin_from(0).0))?;
+    compare("The same, after 2 min", &|run| percent(run.origin_from(2 * MINUTE).0))?;
+    compare("Capacity used", &|run| percent(run.origin_from(2 * MINUTE).1 / f64::from(capacity)))?;
+    compare("Median wait", &|run| run.wait_at(0.5).map_or("nobody got in".into(), time))?;
+    compare("Time to drain", &|run| time(run.time_to_drain()))
 }
 
 fn load(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
@@ -85,7 +85,8 @@ fn load(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     row(out, &busiest, against(|second| second.busiest_relay, RELAY_REQUESTS))?;
     row(out, "Room calls", against(|second| second.room_calls, ROOM_CALLS))?;
     row(out, "Room ops, besides joins", against(Second::room_ops, ROOM_OPS))?;
-    row(out, "Busiest Directory relay", against(|it| it.busiest_directory_relay, RELAY_REQUESTS))?;
+    let busiest = against(|second| second.busiest_directory_relay, RELAY_REQUESTS);
+    row(out, "Busiest Directory relay", busiest)?;
     row(out, "Directory calls", against(|second| second.directory_calls, RELAY_REQUESTS))?;
     row(out, "Rows written", peak(|second| second.rows_written))
 }
@@ -102,7 +103,8 @@ fn bill(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
         out,
         "  Assumes {CPU_MS_PER_REQUEST} ms of CPU a request. Leaves out admitted visitors' own page \
          requests, the waiting\n  page's files, webhooks, boards, \
-         and the plan's monthly fee and included usage.\n  docs/rehearsal.md has the full list."
+         and the plan's monthly fee and included usage.\n  \
+         docs/guides/rehearsal.md has the full list."
     )
 }
 

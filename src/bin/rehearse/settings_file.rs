@@ -4,8 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anteroom::engine::base::json;
-use anteroom::engine::settings::event_settings::Settings;
-use anteroom::engine::settings::state::State;
+use anteroom::engine::settings::{Settings, State};
 
 /// Some Windows editors begin a UTF-8 file with this.
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -1,7 +1,7 @@
 //! Where a sale would pass a limit of production, and what to change.
 
-use anteroom::engine::protocol::relay::relays_for;
-use anteroom::engine::settings::limits::MAX_COUNT;
+use anteroom::engine::protocol::relays_for;
+use anteroom::engine::settings::MAX_COUNT;
 use anteroom::sim::Second;
 
 use crate::Rehearsal;
@@ -110,7 +110,8 @@ fn time_limit(rehearsal: &Rehearsal) -> Option<String> {
 }
 
 fn free_plan(rehearsal: &Rehearsal) -> Option<String> {
-    let requests = |day: &[Second]| day.iter().map(|it| u64::from(it.edge_requests())).sum::<u64>();
+    let requests =
+        |day: &[Second]| day.iter().map(|second| u64::from(second.edge_requests())).sum::<u64>();
     let busiest = rehearsal.measures.seconds.chunks(SECONDS_A_DAY).map(requests).max()?;
     (busiest > FREE_PLAN).then(|| {
         format!(

@@ -1,6 +1,6 @@
 //! Numbers and times, as people read them.
 
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
+use anteroom::engine::base::{HOUR, MINUTE, Millis, SECOND};
 
 pub fn count(number: impl Into<u64>) -> String {
     match number.into() {

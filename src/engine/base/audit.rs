@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::ids::{BoardId, EventId};
-use super::storage::Record;
+use super::storage::table::Record;
 use super::time::Timestamp;
 
 /// A longer value, such as a template, is cut to this many characters.
@@ -20,8 +20,10 @@ pub const ORIGIN: &str = "origin";
 
 /// What an operator has asked for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Act {
     pub actor: String,
+    /// Such as `patch`, `admit` or `pass`.
     pub action: String,
     pub event: Option<EventId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -32,19 +34,22 @@ pub struct Act {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AuditEntry {
     /// Ids sort by time.
     pub id: String,
     pub time: Timestamp,
     #[serde(flatten)]
     pub act: Act,
+    /// By the dotted path of each value that changed.
     pub changes: Differences,
 }
 
-/// By the dotted path of each value.
+/// The values that differ between two documents, by the dotted path of each.
 pub type Differences = BTreeMap<String, Difference>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Difference {
     pub before: Value,
     pub after: Value,
@@ -62,7 +67,7 @@ impl AuditEntry {
         Self { id: format!("{}{serial:010}", Self::first_id_at(time)), time, act, changes }
     }
 
-    /// Sorts before the id of any entry from this time on.
+    /// Returns a text that sorts before the id of any entry made at or after `time`.
     pub fn first_id_at(time: Timestamp) -> String {
         format!("{:015}", time.0.0)
     }
@@ -90,9 +95,6 @@ pub fn differences(before: &Value, after: &Value) -> Differences {
 
 fn cut(value: &Value) -> Value {
     let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    if text.chars().count() > MAX_VALUE {
-        json!(format!("{text:.MAX_VALUE$}…"))
-    } else {
-        value.clone()
-    }
+    let is_long = text.chars().count() > MAX_VALUE;
+    if is_long { json!(format!("{text:.MAX_VALUE$}…")) } else { value.clone() }
 }

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::ids::{Number, Place};
 
-const ROUNDS: u8 = 10;
+const FEISTEL_ROUNDS: u8 = 10;
 
 /// Halves of fewer than four bits would mix poorly.
 const MIN_BITS: u32 = 8;
@@ -25,7 +25,7 @@ impl Seed {
         hex::encode(Sha256::digest(self.0))
     }
 
-    /// For one of several draws, which would otherwise all shuffle alike.
+    /// Derives a separate seed for each `part`, so that several draws from one seed do not all shuffle alike.
     pub fn for_part(&self, part: u32) -> Self {
         Self(Sha256::new().chain_update(self.0).chain_update(part.to_be_bytes()).finalize().into())
     }
@@ -66,8 +66,8 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Shuffles a range of whole bits, again and again until the result is an entrant's. That is
-    /// one-to-one, because each walk follows a cycle of the shuffle, and takes under four steps on average.
+    /// Returns the place that a number draws. The shuffle covers a power of two, so it is repeated until its result is
+    /// among the entrants (cycle walking). That is one-to-one, and takes under four steps on average.
     pub fn place_of(&self, number: Number) -> Place {
         if !(1..=self.entrants).contains(&number.0) {
             return Place(number.0);
@@ -87,7 +87,7 @@ impl Draw {
     fn shuffle(&self, index: u32, half: u32) -> u32 {
         let mask = (1 << half) - 1;
         let (mut left, mut right) = (index >> half, index & mask);
-        for round in 0..ROUNDS {
+        for round in 0..FEISTEL_ROUNDS {
             let hash = Sha256::new()
                 .chain_update(self.seed.0)
                 .chain_update([round])

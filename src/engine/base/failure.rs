@@ -3,7 +3,7 @@
 //! Only a refusal is meant for whoever asked. The others keep their cause for the log.
 
 use super::problem::{Code, Problem};
-use super::storage::StorageError;
+use super::storage::table::StorageError;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {

@@ -9,14 +9,17 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::json::is_default;
+use super::input::json::is_default;
 use super::networks::{Network, Networks};
 use super::problem::{Code, Problem};
 use super::time::Instant;
 
-/// Matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie name and a ticket.
+/// An event's or a board's id. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a
+/// cookie name and a ticket.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
+#[cfg_attr(feature = "schema", schemars(extend("pattern" = "^[a-z0-9][a-z0-9-]{0,62}$")))]
 pub struct EventId(String);
 
 /// Boards are named by the same rule. A board and an event may share an id.
@@ -36,10 +39,10 @@ impl FromStr for EventId {
         if (1..=63).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(allowed) {
             Ok(Self(text.into()))
         } else {
-            Err(Code::InvalidRequest.because(
+            Code::InvalidRequest.refuse(
                 "an event or board id is 1 to 63 lower-case letters, digits and hyphens, \
                  and does not start with a hyphen",
-            ))
+            )
         }
     }
 }
@@ -70,6 +73,7 @@ macro_rules! counter {
         #[derive(
             Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
         )]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         pub struct $name(pub $int);
     };
 }
@@ -125,7 +129,9 @@ impl Sub for Place {
 
 /// A token's `sid`. A place buys one session, so naming the place names the session for good.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
+#[cfg_attr(feature = "schema", schemars(with = "String"))]
 pub struct SessionId {
     pub event: EventId,
     pub generation: Generation,
@@ -189,19 +195,19 @@ impl Subject {
     }
 }
 
-/// Which ticket: the life of the event that issued it, and its number there.
+/// Identifies a ticket by the generation that issued it, and its number in that generation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TicketId {
     pub generation: Generation,
     pub number: Number,
-    /// How often its place had moved to another device when it was issued.
+    /// How many times the place had moved to another device when this ticket was issued.
     #[serde(default, skip_serializing_if = "is_default")]
     pub moves: u8,
     /// Its holder goes first, so no snapshot can say where they stand.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_pass: bool,
-    /// Those that its holder joined from. The edge adds them, and the Room keeps none.
+    /// The networks that its holder joined from. The edge adds them, and the Room does not store them per ticket.
     #[serde(default, skip_serializing_if = "is_default")]
     pub networks: Networks,
 }
@@ -216,37 +222,39 @@ impl TicketId {
     }
 }
 
-/// Tells the browser that has a place now from those that have had it.
+/// What a token says about the browser that it was issued to. It tells the current browser from earlier ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Browser {
     #[serde(skip_serializing_if = "is_default")]
     pub moves: u8,
-    /// Where its session had last been heard from when its token was made.
+    /// The network from which the session had last been heard when this token was made.
     #[serde(skip_serializing_if = "is_default")]
     pub network: Network,
-    /// In a session that rotates: when its token was made, which no other of the session's shares, and when the one before was.
+    /// In a session that rotates, when this token was made, which is unique within the session. `follows` is the same
+    /// for the token that it replaces.
     #[serde(skip_serializing_if = "is_default")]
     pub made_at: Instant,
     #[serde(skip_serializing_if = "is_default")]
     pub follows: Instant,
-    /// The token before has been shown again and again, so the Room is to hear as soon as this one is used.
+    /// The previous token was presented suspiciously often, so the gate tells the Room as soon as this one is used.
     #[serde(skip_serializing_if = "is_default")]
     pub is_doubted: bool,
 }
 
 impl Browser {
+    /// Whether its token is a link in a chain, as tokens are once their session has begun to rotate.
     pub fn is_chained(self) -> bool {
         self.made_at != Instant::default()
     }
 }
 
-/// Whoever has used something up. If they ask again, their answer was lost, and it costs nothing more.
+/// A random id for a client, so that retrying a link or an access code does not spend it twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claimant(pub u64);
 
 impl Claimant {
-    /// `secret` is a random text that only they know.
+    /// Derives the id from a random text that only the client knows.
     pub fn of(secret: &str) -> Self {
         Self(Sha256::digest(secret).first_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes)))
     }
@@ -257,7 +265,7 @@ impl Claimant {
 pub struct Address(u64);
 
 impl Address {
-    /// In 32 bits, which few others share.
+    /// Folds the address into 32 bits, which few other addresses share.
     pub fn folded(self) -> u32 {
         (self.0 ^ (self.0 >> 32)) as u32
     }

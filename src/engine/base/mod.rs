@@ -1,21 +1,26 @@
 //! What every other layer is built from: ids, time, sets of places, storage, and reading input.
 
-pub mod audit;
-pub mod draw;
-pub mod durable;
-pub mod failure;
-pub mod ids;
-pub mod json;
+mod audit;
+mod draw;
+mod failure;
+mod ids;
+mod input;
+mod meter;
+mod networks;
+mod places;
+mod problem;
+mod reference;
+mod secret;
+mod storage;
+mod time;
+
+pub use self::input::sheet::*;
+pub use self::input::{json, spreadsheet, urls};
+pub use self::storage::durable::*;
 #[cfg(not(target_arch = "wasm32"))]
-pub mod memory_table;
-pub mod meter;
-pub mod networks;
-pub mod places;
-pub mod problem;
-pub mod reference;
-pub mod secret;
-pub mod sheet;
-pub mod spreadsheet;
-pub mod storage;
-pub mod time;
-pub mod urls;
+pub use self::storage::memory_table::*;
+pub use self::storage::table::*;
+pub use self::{
+    audit::*, draw::*, failure::*, ids::*, meter::*, networks::*, places::*, problem::*,
+    reference::*, secret::*, time::*,
+};

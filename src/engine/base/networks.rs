@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::problem::{Code, Problem};
 
-/// Its last two bits say which kind it is. 0 stands for one that is not known.
+/// One range or ASN. The lowest two bits say which kind it is, and 0 means that the network is not known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Network(pub u64);
 
@@ -45,7 +45,7 @@ impl Networks {
     }
 
     pub fn known(self) -> impl Iterator<Item = Network> {
-        self.0.into_iter().filter(|it| it.is_known())
+        self.0.into_iter().filter(|network| network.is_known())
     }
 }
 

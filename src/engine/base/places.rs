@@ -45,7 +45,7 @@ impl Places {
         self.0.max().map(Place)
     }
 
-    /// The member with `index` members before it.
+    /// Returns the place in the set that has `index` places before it.
     pub fn nth(&self, index: u32) -> Option<Place> {
         self.0.select(index).map(Place)
     }
@@ -58,7 +58,7 @@ impl Places {
         self.0.intersection_len(&other.0) as u32
     }
 
-    /// Returns how many members went.
+    /// Removes every place up to and including `last`, and returns how many it removed.
     pub fn remove_through(&mut self, last: Place) -> u32 {
         self.0.remove_range(..=last.0) as u32
     }

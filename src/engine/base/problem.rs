@@ -79,6 +79,11 @@ impl Code {
         Problem { code: self, detail: detail.into() }
     }
 
+    /// Like [`Self::because`], but returns the problem as an `Err`, of any error type that can hold one.
+    pub fn refuse<T, E: From<Problem>>(self, detail: impl Into<String>) -> Result<T, E> {
+        Err(self.because(detail).into())
+    }
+
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().into()
     }

@@ -14,6 +14,8 @@ use super::problem::{Code, Problem};
 const MODULUS: u64 = 997;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(with = "String"))]
 pub struct Reference(u64);
 
 impl Reference {
@@ -24,7 +26,7 @@ impl Reference {
 
     /// The number that a reference stands for in this generation, however it is spaced.
     pub fn read(text: &str, generation: Generation) -> Result<Number, Problem> {
-        let digits: String = text.chars().filter(|it| it.is_alphanumeric()).collect();
+        let digits: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
         let number = |typed: u64| {
             let number = Number((typed / 1_000).try_into().ok()?);
             (Self::of(generation, number).0 == typed).then_some(number)

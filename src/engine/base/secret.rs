@@ -9,8 +9,10 @@ use subtle::ConstantTimeEq;
 /// The docs of 0.1.0 showed this in settings that could be pasted, so anyone may know it.
 pub const EXAMPLE_SECRET: &str = "replace this with 32 or more random bytes";
 
-/// Kept out of debug output.
+/// A secret that an operator has set. It is kept out of debug output.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(description = "", extend("writeOnly" = true)))]
 pub struct Secret(pub String);
 
 impl fmt::Debug for Secret {

@@ -58,6 +58,8 @@ impl Sub for Instant {
 
 /// An instant as the public API writes it: RFC 3339.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(with = "String", extend("format" = "date-time")))]
 pub struct Timestamp(pub Instant);
 
 impl fmt::Display for Timestamp {

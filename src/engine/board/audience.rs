@@ -6,22 +6,19 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::messages::{LastSent, ViewerMessages};
-use crate::engine::base::ids::{Generation, Revision, Subject};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::board_feed::{
-    BoardQuery, BoardTop, BoardView, RelayUsage, ViewerRequest,
+use crate::engine::base::{Code, Generation, Instant, Millis, Problem, Revision, Subject};
+use crate::engine::protocol::{
+    BoardQuery, BoardTop, BoardView, OBJECT_CALL_GAP, RELAY_PATIENCE, RankedEntry, RelayUsage,
+    ViewerRequest,
 };
-use crate::engine::protocol::score_entry::RankedEntry;
-use crate::engine::protocol::timing::{OBJECT_CALL_GAP, RELAY_PATIENCE};
 
-/// Between two updates, and between a relay's calls while nobody is new.
+/// The time between two updates, and between a relay's calls while nobody is new.
 pub const UPDATE_GAP: Millis = 250;
 
-/// A waiting reader has a timer, of the 10,000 that an object may.
+/// Each viewer who waits for an answer needs a timer, and an object may have only 10,000 of those.
 const MAX_VIEWERS: usize = 5_000;
 
-/// Keeps the Board's turn to a few milliseconds. The rest go with the next call.
+/// One call looks up this many members, which takes the Board a few milliseconds. The rest go with the next.
 const MAX_LOOKUPS: usize = 1_000;
 
 /// Nothing shows whether a socket is being read, so its buffer is bounded by ending it.
@@ -59,12 +56,11 @@ pub struct AskedViewers(Vec<(u32, bool)>);
 impl<L> Audience<L> {
     /// `relay` tells this relay's count of viewers from the others'.
     pub fn new(relay: u32) -> Self {
-        let (viewers, seen, updated_at) = Default::default();
         Self {
-            viewers,
+            viewers: BTreeMap::new(),
             last_id: relay,
-            seen,
-            updated_at,
+            seen: None,
+            updated_at: Instant::default(),
             relays: 1,
             reached_at: None,
             usage: RelayUsage { relay, ..RelayUsage::default() },
@@ -85,9 +81,15 @@ impl<L> Audience<L> {
         self.relays = relays;
         self.usage.resyncs += u64::from(is_resync && follows);
         self.last_id = self.last_id.wrapping_add(1);
-        let (is_current, entry, last_sent, bytes_sent) = Default::default();
-        let viewer =
-            ConnectedViewer { link, member, follows, is_current, entry, last_sent, bytes_sent };
+        let viewer = ConnectedViewer {
+            link,
+            member,
+            follows,
+            is_current: false,
+            entry: None,
+            last_sent: None,
+            bytes_sent: 0,
+        };
         self.viewers.insert(self.last_id, viewer);
         self.last_id
     }
@@ -141,14 +143,16 @@ impl<L> Audience<L> {
             self.reached_at = None;
             return None;
         }
-        let (mut members, mut asked) = (Vec::new(), Vec::new());
+        let mut members = Vec::new();
+        let mut asked = Vec::new();
         for (&id, viewer) in self.viewers.iter().filter(|(_, viewer)| !viewer.is_current) {
             if viewer.member.is_none() || members.len() < MAX_LOOKUPS {
                 members.extend(viewer.member.clone());
                 asked.push((id, viewer.member.is_some()));
             }
         }
-        let has_members = self.viewers.values().any(|it| it.is_current && it.member.is_some());
+        let has_members =
+            self.viewers.values().any(|viewer| viewer.is_current && viewer.member.is_some());
         let since = self.seen.as_ref().filter(|_| has_members).map(|(revision, _)| *revision);
         let viewers = self.viewers.values().filter(|viewer| viewer.follows).count() as u32;
         let usage = RelayUsage { viewers, ..self.usage };
@@ -164,7 +168,7 @@ impl<L> Audience<L> {
                 (None, _) => {}
                 (Some(_), None) => viewer.is_current = false,
                 (Some(member), Some(changes)) => {
-                    changes.iter().for_each(|it| it.follow(member, &mut viewer.entry));
+                    changes.iter().for_each(|change| change.follow(member, &mut viewer.entry));
                 }
             }
         }
@@ -172,23 +176,27 @@ impl<L> Audience<L> {
         for (id, is_member) in asked {
             let entry = if is_member { found.next().flatten() } else { None };
             if let Some(viewer) = self.viewers.get_mut(&id) {
-                (viewer.entry, viewer.is_current) = (entry, true);
+                viewer.entry = entry;
+                viewer.is_current = true;
             }
         }
-        let known = self.seen.take().map(|(_, top)| top).filter(|it| *it == view.top);
+        // Keep the same `Rc` while the top is unchanged, since messages are shared by its address.
+        let known = self.seen.take().map(|(_, top)| top).filter(|top| *top == view.top);
         self.seen = Some((view.revision, known.unwrap_or(view.top)));
     }
 
     /// Sends each viewer what they are due. `send` says whether that worked. Returns those to let go.
     pub fn tell(&mut self, now: Instant, mut send: impl FnMut(&L, &str) -> bool) -> Vec<L> {
         let Some((revision, top)) = self.seen.clone() else { return Vec::new() };
-        let (mut messages, mut done) = (ViewerMessages::new(revision, top), Vec::new());
+        let mut messages = ViewerMessages::new(revision, top);
+        let mut done = Vec::new();
         let is_update_due = now - self.updated_at >= UPDATE_GAP;
         if is_update_due {
             self.updated_at = now;
         }
-        let is_due =
-            |it: &ConnectedViewer<L>| it.is_current && (it.last_sent.is_none() || is_update_due);
+        let is_due = |viewer: &ConnectedViewer<L>| {
+            viewer.is_current && (viewer.last_sent.is_none() || is_update_due)
+        };
         for (&id, viewer) in self.viewers.iter_mut().filter(|(_, viewer)| is_due(viewer)) {
             let me = viewer
                 .member

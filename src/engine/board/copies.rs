@@ -4,15 +4,11 @@
 //! exact, and needs no alarm.
 
 use super::member_rows::{MEMBERS, read_entry};
-use super::state::Board;
-use super::state::BookedCopy;
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::EventId;
-use crate::engine::base::storage::{StorageError, Table, Writes, after, under};
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::board::{Booking, Rank, RankPage};
-use crate::engine::protocol::score_entry::RankedEntry;
+use super::state::{Board, BookedCopy};
+use crate::engine::base::{
+    EventId, Failure, Instant, Step, StorageError, Table, Writes, after, under,
+};
+use crate::engine::protocol::{Booking, Rank, RankPage, RankedEntry};
 
 /// With the longest ids, a page is half of the 2 MB that a row may take.
 const PAGE: usize = 2_000;
@@ -30,14 +26,12 @@ impl Board {
     pub fn cancel(&mut self, booking: &Booking) -> Step<()> {
         let is_theirs =
             self.bookings.get(&booking.event).is_some_and(|copy| copy.version <= booking.version);
-        Step::new(
-            (),
-            if is_theirs { self.replace_copy(&booking.event, None) } else { Writes::default() },
-        )
+        let writes = is_theirs.then(|| self.replace_copy(&booking.event, None));
+        Step::new((), writes.unwrap_or_default())
     }
 
-    /// Reads a page of a copy. For the first, it makes the copy if need be. The Room's clock says that its
-    /// time has come, whatever this one's does.
+    /// Reads a page of a copy. Asking for the first page makes the copy if need be, since by the Room's clock
+    /// its time has come, even if not by the Board's.
     pub fn page(
         &mut self,
         booking: &Booking,
@@ -77,7 +71,8 @@ impl Board {
     /// Stores a copy's pages, and returns how many there are. They go by id, which is the order in
     /// which a Room stores members.
     fn write_pages(&mut self, event: &EventId, table: &impl Table) -> Result<u32, StorageError> {
-        let (mut rest, mut pages) = (under(MEMBERS), 0);
+        let mut rest = under(MEMBERS);
+        let mut pages = 0;
         loop {
             let rows = table.range(&rest.start..&rest.end, PAGE)?;
             let mut page = RankPage { members: Vec::new(), is_last: rows.len() < PAGE };

@@ -4,20 +4,16 @@ use std::rc::Rc;
 
 use super::member_rows::load_entries;
 use super::state::Board;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Revision;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{StorageError, Table, Writes};
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::board_feed::{
-    BoardQuery, BoardTop, BoardView, RelayUsage, ScoreChange,
+use crate::engine::base::{
+    Failure, Instant, Millis, Problem, Revision, SECOND, StorageError, Table, Writes,
 };
+use crate::engine::protocol::{BoardQuery, BoardTop, BoardView, RelayUsage, ScoreChange};
 
-/// Seconds of writes at an object's full speed. A relay that is further behind looks its members up.
+/// This is some seconds of writes at an object's full speed. A relay that is further behind looks its members up.
 const CHANGES_KEPT: usize = 2_000;
 
 /// A relay that is not heard from for this long has gone, and so have its viewers.
-const COUNT_HOLDS: Millis = 5 * SECOND;
+const RELAY_GONE_AFTER: Millis = 5 * SECOND;
 
 impl Board {
     /// Answers a relay with the top of the board, the changes that it has missed, and its members' ranks.
@@ -41,7 +37,7 @@ impl Board {
         })
     }
 
-    /// `None` if they are not all known.
+    /// Lists the changes since a revision, unless some of them have been forgotten.
     fn changes_after(&self, revision: Revision) -> Option<Vec<ScoreChange>> {
         let count = usize::try_from(self.head.revision.0.checked_sub(revision.0)?).ok()?;
         let first = self.recent_changes.len().checked_sub(count)?;
@@ -75,7 +71,7 @@ impl Board {
 
     fn note_usage(&mut self, usage: RelayUsage, now: Instant) {
         self.viewers.retain(|_, (_, until)| now < *until);
-        self.viewers.insert(usage.relay, (usage.viewers, now + COUNT_HOLDS));
+        self.viewers.insert(usage.relay, (usage.viewers, now + RELAY_GONE_AFTER));
         self.stats.messages += usage.messages;
         self.stats.snapshots += usage.snapshots;
         self.stats.resyncs += usage.resyncs;

@@ -1,9 +1,7 @@
 //! A member's entry as a stored row.
 
-use crate::engine::base::ids::Subject;
-use crate::engine::base::storage::{Record, StorageError, Table};
-use crate::engine::protocol::score::Score;
-use crate::engine::protocol::score_entry::ScoreEntry;
+use crate::engine::base::{Record, StorageError, Subject, Table};
+use crate::engine::protocol::{Score, ScoreEntry};
 
 pub(super) const MEMBERS: &str = "~member/";
 
@@ -11,7 +9,7 @@ pub(super) fn member_key(member: &Subject) -> String {
     [MEMBERS, member.as_str()].concat()
 }
 
-/// A row's value. It is short, since an import's time goes to moving pages of these.
+/// A row's value. It is kept short, since an import spends most of its time writing these.
 pub(super) fn row_value(entry: &ScoreEntry) -> (Score, u64, Option<&str>) {
     (entry.score, entry.reached, entry.name.as_deref())
 }

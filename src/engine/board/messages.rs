@@ -5,10 +5,9 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::engine::base::ids::Revision;
+use crate::engine::base::Revision;
 use crate::engine::base::json::to_json;
-use crate::engine::protocol::board_feed::BoardTop;
-use crate::engine::protocol::score_entry::RankedEntry;
+use crate::engine::protocol::{BoardTop, RankedEntry};
 
 /// What one viewer knows.
 pub(super) struct LastSent {
@@ -21,13 +20,14 @@ pub(super) struct LastSent {
 pub(super) struct ViewerMessages {
     revision: Revision,
     top: Rc<BoardTop>,
-    /// By what a viewer knew. Nearly all were last told the same, so it is written once for them all.
+    /// The shared fields, for each top of the board that viewers last saw. Nearly all saw the same one, so
+    /// the fields are written once for them all.
     written: Vec<(Option<Rc<BoardTop>>, Rc<SharedFields>)>,
 }
 
 /// A message's fields that do not depend on who the viewer is.
 struct SharedFields {
-    /// As an object, which is never empty.
+    /// The fields as a JSON object, which is never empty.
     json: String,
     is_news: bool,
 }
@@ -67,9 +67,9 @@ impl ViewerMessages {
         })
     }
 
-    /// A socket's next message, unless nothing that it shows has changed. It counts as sent.
+    /// Writes a socket's next message and notes it as sent, unless nothing that it shows has changed.
     pub fn message(&mut self, last: &mut Option<LastSent>, me: Option<Value>) -> Option<String> {
-        let shared = self.since(last.as_ref().map(|it| &it.top));
+        let shared = self.since(last.as_ref().map(|last| &last.top));
         let (kind, revision, new_me) = match last {
             None => ("snapshot", self.revision, me.as_ref()),
             Some(last) => {
@@ -80,8 +80,9 @@ impl ViewerMessages {
         if new_me.is_none() && !shared.is_news {
             return None;
         }
-        let (kind, board_revision) = (Some(kind), Some(self.revision));
-        let text = shared.after(OwnFields { kind, revision, board_revision, me: new_me });
+        let board_revision = Some(self.revision);
+        let text =
+            shared.after(OwnFields { kind: Some(kind), revision, board_revision, me: new_me });
         *last = Some(LastSent { revision, top: self.top.clone(), me });
         Some(text)
     }
@@ -89,7 +90,7 @@ impl ViewerMessages {
     fn since(&mut self, known: Option<&Rc<BoardTop>>) -> Rc<SharedFields> {
         let address = |top: Option<&Rc<BoardTop>>| top.map(Rc::as_ptr);
         if let Some((_, shared)) =
-            self.written.iter().find(|(it, _)| address(it.as_ref()) == address(known))
+            self.written.iter().find(|(top, _)| address(top.as_ref()) == address(known))
         {
             return shared.clone();
         }
@@ -114,7 +115,8 @@ fn all(top: &BoardTop) -> Map<String, Value> {
 }
 
 fn changed(known: &BoardTop, top: &BoardTop) -> Map<String, Value> {
-    let (before, mut fields) = (heading(known), heading(top));
+    let before = heading(known);
+    let mut fields = heading(top);
     fields.retain(|name, value| before[name] != *value);
     let mut known_rows = known.entries.iter().map(RankedEntry::view);
     let rows = top.entries.iter().map(RankedEntry::view);

@@ -1,6 +1,6 @@
 //! A Board: members in the order of their scores, for viewers to follow and events to queue by.
 //!
-//! Only the order is held in memory. Everything else is read when it is needed.
+//! Only the order is kept in memory. Everything else is read when it is needed.
 //!
 //! | Key | Holds |
 //! |---|---|

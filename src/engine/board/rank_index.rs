@@ -1,20 +1,18 @@
-//! Every member's place in the order, in a tree that finds a rank in O(log n).
+//! The order of all members, in a tree that finds a rank in O(log n).
 
 use std::ops::Range;
 
 use indexset::BTreeSet;
 
-use crate::engine::base::ids::Subject;
-use crate::engine::base::storage::{Record, StorageError, Table, after, under};
-use crate::engine::protocol::score::Score;
-use crate::engine::protocol::score_entry::{RankedEntry, ScoreEntry};
+use crate::engine::base::{Record, StorageError, Subject, Table, after, under};
+use crate::engine::protocol::{RankedEntry, Score, ScoreEntry};
 
 const ORDER: &str = "~order/";
 
-/// Their keys together are well within the 2 MB that one SQL value may take.
+/// This many keys together are well within the 2 MB that one SQL value may take.
 const RESTORED_AT_ONCE: usize = 20_000;
 
-/// Sorts best first.
+/// A member's score and when they reached it, in a form that sorts the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RankKey(u128);
 
@@ -27,7 +25,7 @@ impl RankKey {
         Self::new(entry.score, entry.reached)
     }
 
-    /// Its halves are swapped, so that a new row always goes at the end, where writing is cheapest.
+    /// The key of its row. The halves are swapped, so that a new row always goes at the end, where writing is cheapest.
     pub fn row(self) -> String {
         format!("{ORDER}{:032x}", self.0.rotate_left(64))
     }
@@ -48,7 +46,8 @@ pub(super) struct RankIndex {
 
 impl RankIndex {
     pub fn restore(table: &impl Table) -> Result<Self, StorageError> {
-        let (mut order, mut rest) = (Self::default(), under(ORDER));
+        let mut order = Self::default();
+        let mut rest = under(ORDER);
         loop {
             let rows = table.keys(&rest.start..&rest.end, RESTORED_AT_ONCE)?;
             let Some(last) = rows.split_terminator(' ').max() else { return Ok(order) };
@@ -79,10 +78,10 @@ impl RankIndex {
 
     pub fn members(
         &self,
-        places: Range<usize>,
+        indices: Range<usize>,
         table: &impl Table,
     ) -> Result<Vec<Subject>, StorageError> {
-        let keys = places.map_while(|place| self.keys.get_index(place)).map(|key| key.row());
+        let keys = indices.map_while(|index| self.keys.get_index(index)).map(|key| key.row());
         table.each(keys.collect())?.iter().flatten().map(Record::read).collect()
     }
 

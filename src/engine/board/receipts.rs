@@ -4,11 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Revision;
-use crate::engine::base::problem::Code;
-use crate::engine::base::storage::{StorageError, Table, Writes, under};
-use crate::engine::base::time::{DAY, Instant};
+use crate::engine::base::{
+    Code, DAY, Failure, Instant, Revision, StorageError, Table, Writes, under,
+};
 
 const EXPIRIES: &str = "~expiry/";
 
@@ -38,10 +36,9 @@ impl IdempotencyKey {
 
     pub fn earlier_answer(&self, table: &impl Table) -> Result<Option<Value>, Failure> {
         match table.get::<WriteReceipt>(&receipt_row(&self.key))? {
-            Some(receipt) if receipt.request != self.request => Err(Code::IdempotencyKeyReused
-                .because("that Idempotency-Key was used for a different write")
-                .into()),
-            receipt => Ok(receipt.map(|it| it.answer)),
+            Some(receipt) if receipt.request != self.request => Code::IdempotencyKeyReused
+                .refuse("that Idempotency-Key was used for a different write"),
+            receipt => Ok(receipt.map(|receipt| receipt.answer)),
         }
     }
 
@@ -55,7 +52,8 @@ impl IdempotencyKey {
         now: Instant,
     ) -> Result<(), StorageError> {
         let Self { key, request } = self;
-        let (all, first_in_date) = (under(EXPIRIES), expiry_row(now, ""));
+        let all = under(EXPIRIES);
+        let first_in_date = expiry_row(now, "");
         for old in table.range(&all.start..&all.end, CLEARED_AT_ONCE)? {
             let (key, Revision(given_at)): (String, _) = old.read()?;
             if old.key < first_in_date || given_at + WRITES_KEPT < revision.0 {

@@ -6,13 +6,8 @@ use super::member_rows::{load_entry, member_key, row_value};
 use super::rank_index::{RankIndex, RankKey};
 use super::receipts::IdempotencyKey;
 use super::state::{Board, MAX_MEMBERS};
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{Table, Writes};
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::board_feed::ScoreChange;
-use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
+use crate::engine::base::{Code, Failure, Instant, Problem, Step, Table, Writes};
+use crate::engine::protocol::{ScoreChange, ScoreEntry, ScoreWrite, Scoring};
 
 impl Board {
     /// Changes a score, and answers with the score, the rank and the revision. A retry under `key` gets
@@ -32,14 +27,15 @@ impl Board {
         let is_newcomer = before.is_none() && !matches!(write.scoring, Scoring::Remove);
         self.check_space(usize::from(is_newcomer))?;
 
-        let (member, mut writes) = (write.member.clone(), Writes::default());
+        let member = write.member.clone();
+        let mut writes = Writes::default();
         let after = self.apply(write, before.as_ref(), &mut writes, table)?;
         let order = self.order(table)?;
         let after = after.map(|entry| order.ranked(entry));
         if !writes.is_empty() {
             self.publish(Some(ScoreChange { member, before, after: after.clone() }), &mut writes);
         }
-        let (score, rank) = after.map(|it| (it.entry.score, it.rank)).unzip();
+        let (score, rank) = after.map(|after| (after.entry.score, after.rank)).unzip();
         let answer = json!({ "score": score, "rank": rank, "revision": self.head.revision });
         if let Some(key) = key {
             key.keep(&answer, self.head.revision, &mut writes, table, now)?;
@@ -58,15 +54,16 @@ impl Board {
         if let answer @ Some(_) = key.map_or(Ok(None), |key| key.earlier_answer(table))? {
             return Ok(answer);
         }
-        let (settings, (meter, as_of)) = (&self.listing.settings, &mut self.allowance);
+        let settings = &self.listing.settings;
+        let (meter, as_of) = &mut self.allowance;
         if settings.has_ended(now) {
-            return Err(Code::BoardEnded.because("the board has ended, and is read-only").into());
+            return Code::BoardEnded.refuse("the board has ended, and is read-only");
         }
         meter.refill(settings.writes_per_minute, settings.write_burst(), now - *as_of);
         *as_of = now.max(*as_of);
         if !meter.try_take() {
             let detail = format!("writesPerMinute: the board takes {}", settings.writes_per_minute);
-            return Err(Code::TooManyWrites.because(detail).into());
+            return Code::TooManyWrites.refuse(detail);
         }
         self.freeze_due(table, now)?;
         Ok(None)
@@ -89,7 +86,7 @@ impl Board {
     ) -> Result<Option<ScoreEntry>, Failure> {
         let score = match scoring {
             Scoring::Add(more) => {
-                let sum = before.map(|it| it.score).unwrap_or_default().plus(more);
+                let sum = before.map(|before| before.score).unwrap_or_default().plus(more);
                 Some(sum.map_err(|fault| {
                     Code::InvalidRequest.because(format!("add: the sum {fault}"))
                 })?)
@@ -103,8 +100,8 @@ impl Board {
             name: name.or_else(|| before?.name.clone()).filter(|name| !name.is_empty()),
             score,
             reached: before
-                .filter(|it| it.score == score)
-                .map_or(self.head.reached + 1, |it| it.reached),
+                .filter(|before| before.score == score)
+                .map_or(self.head.reached + 1, |before| before.reached),
         });
         if after.as_ref() == before {
             return Ok(after);
@@ -119,7 +116,8 @@ impl Board {
             order.insert(RankKey::of(entry));
             writes.set(RankKey::of(entry).row(), Some(&entry.member));
         }
-        (self.head.members, self.order) = (order.len(), order.into());
+        self.head.members = order.len();
+        self.order = order.into();
         writes.set(row, after.as_ref().map(row_value).as_ref());
         Ok(after)
     }

@@ -1,14 +1,13 @@
 //! A board as a spreadsheet: reading what people save, and writing what is safe to open.
 
-use crate::engine::base::ids::Subject;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::sheet::{Columns, RunningSum, Upload, check_digits_kept, fault_in};
 use crate::engine::base::spreadsheet::CsvCell::{Number, Text};
-use crate::engine::base::spreadsheet::{self, CsvRow};
-use crate::engine::protocol::score::Score;
-use crate::engine::protocol::score_entry::{RankedEntry, check_member_id, check_member_name};
+use crate::engine::base::spreadsheet::CsvRow;
+use crate::engine::base::{
+    Columns, Problem, RunningSum, Subject, Upload, check_digits_kept, fault_in, spreadsheet,
+};
+use crate::engine::protocol::{RankedEntry, Score, check_member_id, check_member_name};
 
-/// The mark tells Excel that the file is UTF-8.
+/// The byte order mark tells Excel that the file is UTF-8.
 pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
 
 pub struct Sheet<'a>(Columns<'a, 2>);
@@ -46,14 +45,14 @@ impl<'a> Sheet<'a> {
         let name = name.map(cell).filter(|name| !name.is_empty());
         Ok(ImportRow {
             row: row.number,
-            member: columns.read_cell("member", &cell(*member), |it| {
-                check_member_id(check_digits_kept(it)?)
+            member: columns.read_cell("member", &cell(*member), |text| {
+                check_member_id(check_digits_kept(text)?)
             })?,
             name: name
                 .map(|name| columns.read_cell("name", &name, check_member_name))
                 .transpose()?,
             score: columns
-                .read_cell("score", &cell(*score), |it| Score::parse(it, *delimiter == b','))?,
+                .read_cell("score", &cell(*score), |text| Score::parse(text, *delimiter == b','))?,
         })
     }
 }
@@ -61,7 +60,8 @@ impl<'a> Sheet<'a> {
 /// The rows that go under [`HEADER`].
 pub(super) fn write(lines: Vec<RankedEntry>) -> String {
     spreadsheet::to_csv(lines.into_iter().map(|RankedEntry { rank, entry }| {
-        let (member, name) = (entry.member.as_str().into(), entry.name.unwrap_or_default());
+        let member = entry.member.as_str().into();
+        let name = entry.name.unwrap_or_default();
         [Number(rank.into()), Text(member), Text(name), Number(entry.score.points())]
     }))
 }

@@ -1,4 +1,4 @@
-//! What a Board holds, how it is stored, and the reads that every other command builds on.
+//! What a Board knows, how it is stored, and the reads that every other command builds on.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -10,18 +10,14 @@ use serde_json::{Value, json};
 
 use super::member_rows::{load_entries, load_entry};
 use super::rank_index::RankIndex;
-use crate::engine::base::durable::{Step, Stored};
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::{EventId, Revision, Subject, Version};
-use crate::engine::base::meter::RateMeter;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{StorageError, Table, Writes};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::board::{BoardReport, BoardStats};
-use crate::engine::protocol::board_feed::{BoardTop, ScoreChange};
-use crate::engine::protocol::latency::Latency;
-use crate::engine::protocol::score_entry::RankedEntry;
-use crate::engine::settings::board_listing::BoardListing;
+use crate::engine::base::{
+    Code, EventId, Failure, Instant, Millis, Problem, RateMeter, Revision, Step, StorageError,
+    Stored, Subject, Table, Version, Writes,
+};
+use crate::engine::protocol::{
+    BoardReport, BoardStats, BoardTop, Latency, RankedEntry, ScoreChange,
+};
+use crate::engine::settings::BoardListing;
 
 /// The order takes up to 40 MB at this size, which leaves room for an import in an object's 128 MB.
 pub const MAX_MEMBERS: usize = 1_000_000;
@@ -31,18 +27,18 @@ pub struct Board {
     pub(super) listing: Rc<BoardListing>,
     is_stored: bool,
     pub(super) head: BoardHead,
-    /// Read when it is first needed, so that a scrape of metrics does not read every member.
+    /// It is read when it is first needed, so that a scrape of metrics does not read every member.
     pub(super) order: OnceCell<RankIndex>,
     pub(super) bookings: BTreeMap<EventId, BookedCopy>,
     /// The latest changes, one for each revision, from which relays work out their viewers' ranks.
     pub(super) recent_changes: VecDeque<ScoreChange>,
-    /// Kept until the next write.
+    /// The top of the board, which is kept until the next write.
     pub(super) top: Option<Rc<BoardTop>>,
-    /// How many writes may be made, as of when.
+    /// How many writes may be made, and when that was worked out.
     pub(super) allowance: (RateMeter, Instant),
     pub(super) stats: BoardStats,
     write_latency: Latency,
-    /// Each relay's count of viewers, and until when it holds.
+    /// Each relay's count of viewers, and when that count goes stale.
     pub(super) viewers: BTreeMap<u32, (u32, Instant)>,
 }
 
@@ -59,27 +55,25 @@ pub(super) struct BoardHead {
 pub(super) struct BookedCopy {
     pub version: Version,
     pub at: Instant,
-    /// 0 until it is made.
+    /// It has no pages until it is made.
     pub pages: u32,
 }
 
 impl Board {
     /// An empty board, which [`Self::configure`] stores.
     pub fn new(listing: Rc<BoardListing>) -> Self {
-        let (head, order, bookings, recent_changes, top, allowance, stats, write_latency, viewers) =
-            Default::default();
         Self {
             listing,
             is_stored: false,
-            head,
-            order,
-            bookings,
-            recent_changes,
-            top,
-            allowance,
-            stats,
-            write_latency,
-            viewers,
+            head: BoardHead::default(),
+            order: OnceCell::new(),
+            bookings: BTreeMap::new(),
+            recent_changes: VecDeque::new(),
+            top: None,
+            allowance: Default::default(),
+            stats: BoardStats::default(),
+            write_latency: Latency::default(),
+            viewers: BTreeMap::new(),
         }
     }
 
@@ -96,7 +90,9 @@ impl Board {
             }
             writes.delete_all = !self.is_stored;
             writes.set("listing", Some(&listing));
-            (self.listing, self.top, self.is_stored) = (listing, None, true);
+            self.listing = listing;
+            self.top = None;
+            self.is_stored = true;
         }
         Step::new((), writes)
     }
@@ -107,15 +103,14 @@ impl Board {
         Ok(self.order(table)?.ranked(entry))
     }
 
-    /// The values that an operator's write may change, for the audit log. An import is about no one member.
+    /// The values that an operator's write may change, for the audit log. An import names no member.
     pub fn audited(&self, member: Option<&Subject>, table: &impl Table) -> Result<Value, Failure> {
         let Some(member) = member else {
             return Ok(json!({ "members": self.head.members, "revision": self.head.revision }));
         };
         let entry = load_entry(member, table)?;
-        Ok(
-            json!({ "score": entry.as_ref().map(|it| it.score), "name": entry.and_then(|it| it.name) }),
-        )
+        let score = entry.as_ref().map(|entry| entry.score);
+        Ok(json!({ "score": score, "name": entry.and_then(|entry| entry.name) }))
     }
 
     pub fn report(&self, now: Instant) -> BoardReport {
@@ -158,7 +153,7 @@ impl Board {
         Ok(entries.map(|entry| order.ranked(entry)).collect())
     }
 
-    /// Stores part of a change that is too large to hold in memory: an import, or a frozen copy.
+    /// Stores part of a change that is too large to fit in memory: an import, or a frozen copy.
     /// The caller keeps the parts together, with [`Table::atomically`].
     pub(super) fn store_part(
         &mut self,

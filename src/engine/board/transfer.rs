@@ -7,19 +7,16 @@ use serde_json::{Value, json};
 use super::member_rows::{MEMBERS, load_entries, read_entry};
 use super::receipts::IdempotencyKey;
 use super::sheet::{self, ImportRow, Sheet};
-use super::state::{Board, MAX_MEMBERS};
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Generation;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::sheet::{Upload, count_distinct};
-use crate::engine::base::storage::{StorageError, Table, Writes, after, under};
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::score_entry::{ScoreEntry, ScoreWrite, Scoring};
+use super::state::{Board, BoardHead, MAX_MEMBERS};
+use crate::engine::base::{
+    Failure, Generation, Instant, Problem, Step, StorageError, Table, Upload, Writes, after,
+    count_distinct, under,
+};
+use crate::engine::protocol::{ScoreEntry, ScoreWrite, Scoring};
 
-/// The more rows are written together, in order, the fewer times each page of storage is.
+/// An import writes this many rows together, sorted, so that each page of storage is rewritten less often.
 const IMPORTED_AT_ONCE: usize = 20_000;
-/// Bounds such a batch where ids and names are long.
+/// This bounds such a batch where ids and names are long.
 const BATCH_BYTES: usize = 1 << 20;
 
 const EXPORTED_AT_ONCE: usize = 5_000;
@@ -33,7 +30,7 @@ pub struct Export {
 
 #[derive(Debug)]
 enum ExportPosition {
-    FromPlace(usize),
+    ByRank(usize),
     ById(Range<String>),
 }
 
@@ -52,7 +49,8 @@ impl Board {
             return Ok(Step::new(answer, Writes::default()));
         }
         let sheet = Sheet::open(upload)?;
-        let ids = || sheet.lines().map(|line| line.map(|it| (it.row, it.member.as_str().into())));
+        let ids =
+            || sheet.lines().map(|line| line.map(|line| (line.row, line.member.as_str().into())));
         let imported = count_distinct(
             ids,
             "member",
@@ -66,7 +64,7 @@ impl Board {
             if self.store_scores(&sheet, table)? {
                 self.publish(None, &mut writes);
             }
-            let (members, revision) = (self.head.members, self.head.revision);
+            let BoardHead { members, revision, .. } = self.head;
             let answer = json!({ "imported": imported, "members": members, "revision": revision });
             if let Some(key) = key {
                 key.keep(&answer, revision, &mut writes, table, now)?;
@@ -96,17 +94,17 @@ impl Board {
     /// Starts an export, in order of rank. A large live board goes by id instead, since a member
     /// could move across the break between two pages.
     pub fn begin_export(&self, now: Instant) -> Export {
-        let holds_still =
+        let is_stable =
             self.listing.settings.has_ended(now) || self.head.members < EXPORTED_AT_ONCE;
-        let rest = if holds_still {
-            ExportPosition::FromPlace(0)
+        let rest = if is_stable {
+            ExportPosition::ByRank(0)
         } else {
             ExportPosition::ById(under(MEMBERS))
         };
         Export { generation: self.listing.generation, rest }
     }
 
-    /// The next page, and what is left after it.
+    /// Writes the next page of an export, and says what is left after it.
     pub fn export(
         &self,
         Export { generation, rest }: Export,
@@ -116,9 +114,9 @@ impl Board {
             return Err(Problem::unknown_board().into());
         }
         let (lines, rest) = match rest {
-            ExportPosition::FromPlace(first) => {
+            ExportPosition::ByRank(first) => {
                 let end = first + EXPORTED_AT_ONCE;
-                (self.ranked(first..end, table)?, ExportPosition::FromPlace(end))
+                (self.ranked(first..end, table)?, ExportPosition::ByRank(end))
             }
             ExportPosition::ById(Range { start, end }) => {
                 let rows = table.range(&start..&end, EXPORTED_AT_ONCE)?;
@@ -141,7 +139,7 @@ fn count_newcomers(sheet: &Sheet, table: &impl Table) -> Result<usize, Failure> 
     Ok(newcomers)
 }
 
-/// Gives each line with the entry that its member has now.
+/// Hands the sheet's lines to `take` in batches, each line with the entry that its member has now.
 fn in_batches(
     sheet: &Sheet,
     table: &impl Table,
@@ -149,7 +147,8 @@ fn in_batches(
 ) -> Result<(), Failure> {
     let mut lines = sheet.lines();
     loop {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         while batch.len() < IMPORTED_AT_ONCE && bytes < BATCH_BYTES {
             let Some(line) = lines.next().transpose()? else { break };
             bytes += line.member.as_str().len() + line.name.as_ref().map_or(0, String::len);

@@ -3,22 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::random::looks_random;
-use crate::engine::base::ids::Address;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::codes::AccessCode;
+use crate::engine::base::{Address, Code, Instant, Millis, Problem, SECOND};
+use crate::engine::protocol::AccessCode;
 
 /// Each wrong code adds to its address's debt, which runs down with time. Twenty are free, and then one a second.
 const COST: Millis = SECOND;
 const MAX_DEBT: Millis = 20 * SECOND;
 
-/// For those whose address is not known, who share one debt and may be a whole crowd, and for hopeless guesses.
+/// The cost for the debt that all unknown addresses share, and for a guess that looks like a generated code.
 const LOW_COST: Millis = SECOND / 20;
 
 /// About 3 MB. Past it, further addresses count as not known.
 const MAX_ADDRESSES: usize = 100_000;
 
-/// A random code cannot be guessed, so its holder does not pay for a neighbour's guesses at other kinds.
+/// Whose debt a wrong code adds to. Guesses that look like generated codes are hopeless, and have their own debt, so
+/// that a visitor with a generated code is not refused for a neighbour's guesses at simpler ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Guesser {
     address: Option<Address>,
@@ -39,15 +38,15 @@ pub struct Guesses {
 }
 
 impl Guesses {
-    /// Refuses a right code too, or the refusal would tell a guesser all that they want to know.
+    /// Refuses a guesser with too much debt even if their code is right, or a refusal would show that it is wrong.
     pub fn check(&self, guesser: Guesser, now: Instant) -> Result<(), Problem> {
         if self
             .paid_at
             .get(&self.account(guesser))
             .is_some_and(|paid_at| *paid_at - now >= MAX_DEBT)
         {
-            return Err(Code::TooManyGuesses
-                .because("code: many wrong ones have come from this address; try again"));
+            return Code::TooManyGuesses
+                .refuse("code: many wrong ones have come from this address; try again");
         }
         Ok(())
     }

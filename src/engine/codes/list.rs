@@ -8,23 +8,19 @@ use serde_json::{Value, json};
 use super::guesses::{Guesser, Guesses};
 use super::random::spell;
 use super::sheet::{self, CodeSheet};
-use crate::engine::base::draw::Seed;
-use crate::engine::base::durable::{Step, Stored};
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::{Address, Version};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::sheet::{Upload, count_distinct};
-use crate::engine::base::storage::{Record, StorageError, Table, Writes, after, under};
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::codes::{AccessCode, ListedCode};
+use crate::engine::base::{
+    Address, Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table,
+    Upload, Version, Writes, after, count_distinct, under,
+};
+use crate::engine::protocol::{AccessCode, ListedCode};
 
 /// About 100 MB of storage.
 const MAX_CODES: usize = 2_000_000;
 
-/// In one request, whose answer lists them.
+/// The most codes that one request can generate, since its answer lists them all.
 pub const MAX_GENERATED: u32 = 100_000;
 
-/// The more rows are written together, in order, the fewer times each page of storage is.
+/// Writing many rows together, in key order, means that each page of storage is written fewer times.
 const STORED_AT_ONCE: usize = 20_000;
 const EXPORTED_AT_ONCE: usize = 5_000;
 
@@ -33,7 +29,7 @@ const CODES: &str = "~code/";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CodeList {
-    /// The version at which its event was made.
+    /// The version at which its event was created.
     pub made: Version,
     pub count: usize,
     /// Rises with each change.
@@ -47,7 +43,7 @@ impl CodeList {
         Self { made, count: 0, revision: 0, guesses: Guesses::default() }
     }
 
-    /// Answers a visitor with the uses that their code has in all.
+    /// Checks a visitor's code, and returns how many uses it allows in all. A wrong code counts against the address.
     pub fn check(
         &mut self,
         code: &AccessCode,
@@ -57,7 +53,7 @@ impl CodeList {
     ) -> Result<u32, Failure> {
         let guesser = Guesser::of(from, code);
         self.guesses.check(guesser, now)?;
-        let uses = table.get::<ListedCode>(&key(code))?.map_or(0, |it| it.uses);
+        let uses = table.get::<ListedCode>(&key(code))?.map_or(0, |listed| listed.uses);
         if uses == 0 {
             self.guesses.note_wrong(guesser, now);
             return Err(Problem::invalid_code().into());
@@ -103,7 +99,7 @@ impl CodeList {
         Ok(Step::new(json!({ "imported": imported, "total": self.count }), Writes::default()))
     }
 
-    /// `seed` is secret, and used for nothing else.
+    /// Adds `count` random codes. `seed` must be secret, and used for nothing else.
     pub fn generate(
         &mut self,
         count: u32,
@@ -120,7 +116,7 @@ impl CodeList {
         Ok(Step::new(json!({ "codes": codes, "total": self.count }), Writes::default()))
     }
 
-    /// The keys that an export starts with.
+    /// Returns the range of every code's key, from which an export starts.
     pub fn all_keys() -> Range<String> {
         under(CODES)
     }
@@ -135,12 +131,32 @@ impl CodeList {
         Ok((sheet::write(rows.iter().map(Record::read).collect::<Result<_, _>>()?), rest))
     }
 
+    /// Returns the next rows after this key, for a list that is moving to another object. The head comes last, so
+    /// that the list does not exist there until it is whole.
+    pub fn rows_to_move(
+        last: Option<String>,
+        table: &impl Table,
+    ) -> Result<Vec<Record>, StorageError> {
+        let Range { start, end } = Self::all_keys();
+        let mut rows = table.range(&last.map_or(start, |key| after(&key))..&end, STORED_AT_ONCE)?;
+        if rows.len() < STORED_AT_ONCE {
+            rows.extend(table.row(HEAD)?);
+        }
+        Ok(rows)
+    }
+
+    /// Returns the key of the last row that has arrived, in the table that a list is moving to.
+    pub fn last_moved(table: &impl Table) -> Result<Option<String>, StorageError> {
+        let Range { start, end } = Self::all_keys();
+        Ok(table.last_keys(&start..&end, 1)?.pop())
+    }
+
     /// The values that an import changes, for the audit log.
     pub fn audited(&self) -> Value {
         json!({ "codes": self.count, "revision": self.revision })
     }
 
-    /// A code that is listed already gets its new uses, unless it has been revoked.
+    /// Stores the codes. One that is already listed gets its new number of uses, unless it has been revoked.
     fn add(
         &mut self,
         codes: impl Iterator<Item = (AccessCode, ListedCode)>,
@@ -151,7 +167,7 @@ impl CodeList {
                 let mut writes = Writes::default();
                 for (key, listed, before) in batch {
                     self.count += usize::from(before.is_none());
-                    if before.is_none_or(|it| it.uses > 0 && it != listed) {
+                    if before.is_none_or(|before| before.uses > 0 && before != listed) {
                         writes.set(key, Some(&listed));
                     }
                 }
@@ -189,7 +205,7 @@ fn key(code: &AccessCode) -> String {
     [CODES, code.as_str()].concat()
 }
 
-/// Gives each code's key, and what is listed under that now, in the order of the keys.
+/// Calls `take` with sorted batches of each code's key, its new row, and the row that is stored now, if any.
 fn in_batches(
     codes: impl Iterator<Item = (AccessCode, ListedCode)>,
     table: &impl Table,
@@ -201,7 +217,7 @@ fn in_batches(
         batch.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let rows = table.each(batch.iter().map(|(key, _)| key.clone()).collect())?;
         let with_row = |((key, listed), row): (_, Option<Record>)| {
-            Ok((key, listed, row.map(|it| it.read()).transpose()?))
+            Ok((key, listed, row.map(|row| row.read()).transpose()?))
         };
         take(batch.into_iter().zip(rows).map(with_row).collect::<Result<_, StorageError>>()?)?;
     }

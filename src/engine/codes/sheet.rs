@@ -1,13 +1,13 @@
 //! Access codes as a spreadsheet.
 
-use crate::engine::base::problem::Problem;
-use crate::engine::base::sheet::{Columns, RunningSum, Upload, check_digits_kept, fault_in};
-use crate::engine::base::spreadsheet::{self, CsvRow};
-use crate::engine::protocol::codes::{AccessCode, ListedCode};
-use crate::engine::protocol::score::Score;
-use crate::engine::settings::limits::MAX_COUNT;
+use crate::engine::base::spreadsheet::CsvRow;
+use crate::engine::base::{
+    Columns, Problem, RunningSum, Upload, check_digits_kept, fault_in, spreadsheet,
+};
+use crate::engine::protocol::{AccessCode, ListedCode, Score};
+use crate::engine::settings::MAX_COUNT;
 
-/// The mark tells Excel that the file is UTF-8.
+/// It starts with a byte order mark, which tells Excel that the file is UTF-8.
 pub const HEADER: &str = "\u{feff}code,uses\r\n";
 
 pub struct CodeSheet<'a>(Columns<'a, 1>);
@@ -33,10 +33,10 @@ impl<'a> CodeSheet<'a> {
         columns.check_row(row, |cells| !cells[*code].is_empty())?;
         let text = spreadsheet::from_text_cell(row.cell(*code));
         let code =
-            columns.read_cell("code", &text, |it| AccessCode::new(check_digits_kept(it)?))?;
+            columns.read_cell("code", &text, |cell| AccessCode::new(check_digits_kept(cell)?))?;
         let count = |cell: &str| {
             let count = u32::try_from(Score::parse(cell, *delimiter == b',')?.points()).ok();
-            count.filter(|it| *it <= MAX_COUNT).ok_or("must be from 0 to 10000000")
+            count.filter(|count| *count <= MAX_COUNT).ok_or("must be from 0 to 10000000")
         };
         let uses = uses.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
         let uses = uses.map_or(Ok(1), |cell| columns.read_cell("uses", cell, count))?;
@@ -46,5 +46,5 @@ impl<'a> CodeSheet<'a> {
 
 /// The rows that go under [`HEADER`].
 pub fn write(codes: Vec<ListedCode>) -> String {
-    spreadsheet::to_csv(codes.into_iter().map(|it| [it.code, it.uses.to_string()]))
+    spreadsheet::to_csv(codes.into_iter().map(|listed| [listed.code, listed.uses.to_string()]))
 }

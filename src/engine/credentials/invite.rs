@@ -6,10 +6,9 @@ use serde_json::Value;
 use sha2::Sha256;
 
 use super::token::{MAX_LENGTH, decode};
-use crate::engine::base::ids::{MAX_SUBJECT_BYTES, Subject};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::secret::{EXAMPLE_SECRET, Secret};
-use crate::engine::base::time::Instant;
+use crate::engine::base::{
+    Code, EXAMPLE_SECRET, Instant, MAX_SUBJECT_BYTES, Problem, Secret, Subject,
+};
 
 /// A shop's clock may be a little ahead of ours, and its invite is used at once.
 const EARLY_SECONDS: f64 = 30.0;
@@ -32,7 +31,7 @@ pub fn invited_member(
         return Err(invalid(&format!("needs the `aud` {audience}")));
     }
     if now >= claims["exp"].as_f64().ok_or_else(|| invalid("needs an `exp`, in seconds"))? {
-        return Err(Code::ExpiredInvite.because("the invite has expired"));
+        return Code::ExpiredInvite.refuse("the invite has expired");
     }
     if claims["nbf"].as_f64().is_some_and(|from| now + EARLY_SECONDS < from) {
         return Err(invalid("is not valid yet"));

@@ -9,8 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use crate::engine::base::ids::EventId;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{Code, EventId, Problem};
 
 /// HMAC-SHA-256, cut to 128 bits.
 const MAC_BYTES: usize = 16;
@@ -38,7 +37,7 @@ struct Jwk {
 }
 
 impl Keys {
-    /// Errors say which key is at fault, and quote nothing from the secret.
+    /// Parses the secret. An error says which key is at fault, and quotes nothing from the secret.
     pub fn parse(secret: &str) -> Result<Self, Problem> {
         let invalid = |fault| {
             Code::Misconfigured
@@ -77,7 +76,7 @@ impl Keys {
         text
     }
 
-    /// The key and the fields of a text that was sealed in this format for this event.
+    /// Verifies a text that [`Self::seal`] wrote in this format for this event, and returns its key and its fields.
     pub(super) fn open<'a>(
         &self,
         format: &str,

@@ -1,12 +1,10 @@
-//! The keys of links, which are the only credentials that travel in a URL. The Room lets each work once.
+//! The signed keys in pass and move links, the only credentials that travel in a URL. The Room lets each work once.
 //!
 //! `pass1.{key id}.{event}.{expiry}.{generation}.{pass}.{MAC}`, or `move1.` with a ticket's fields after the expiry.
 
 use super::keys::Keys;
 use super::ticket::Ticket;
-use crate::engine::base::ids::{EventId, Generation, PassId};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::Instant;
+use crate::engine::base::{Code, EventId, Generation, Instant, PassId, Problem};
 
 const PASS: &str = "pass1";
 const MOVE: &str = "move1";

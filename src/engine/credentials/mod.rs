@@ -1,9 +1,11 @@
 //! Keys, and the things made and checked with them.
 
-pub mod bearer;
-pub mod invite;
-pub mod keys;
-pub mod link;
-pub mod ticket;
-pub mod token;
-pub mod visit;
+mod bearer;
+mod invite;
+mod keys;
+mod link;
+mod ticket;
+mod token;
+mod visit;
+
+pub use self::{bearer::*, invite::*, keys::*, link::*, ticket::*, token::*, visit::*};

@@ -1,26 +1,25 @@
 //! A visitor's proof of their number: `1.{key id}.{event}.{generation}.{number}.{MAC}`.
 //!
-//! Further fields come before the MAC, as far as the last that is not empty: a member's subject in base64,
-//! how often the place has moved, whether it has a pass, and its two networks. The last release reads the first,
-//! and skips the rest.
+//! Optional fields come before the MAC: a member's subject in base64, how many times the place has moved, whether it
+//! has a pass, and its two networks. Empty fields at the end are left out.
 
 use std::fmt::Write;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 use super::keys::Keys;
-use crate::engine::base::ids::{EventId, Generation, Number, Subject, TicketId};
-use crate::engine::base::networks::{Network, Networks};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{
+    Code, EventId, Generation, Network, Networks, Number, Problem, Subject, TicketId,
+};
 
 const FORMAT: &str = "1";
 
-/// Only a checked signature makes one.
+/// A verified ticket. It can only be made from text whose MAC has been checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ticket {
     id: TicketId,
     subject: Option<Subject>,
-    /// Whether its key is one that no longer signs.
+    /// Whether it was signed with a key that is no longer the first in `SIGNING_KEYS`.
     outdated: bool,
 }
 
@@ -58,7 +57,7 @@ impl Ticket {
         })
     }
 
-    /// The same place under the current key, so that the old key can be retired.
+    /// Signs the ticket again with the current key if it has an older one, so that the old key can be retired.
     pub fn reissue(&self, keys: &Keys, event: &EventId) -> Option<String> {
         self.outdated.then(|| Self::sign(keys, event, self.id, self.subject()))
     }

@@ -5,12 +5,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::keys::{Keys, SigningKey};
-use crate::engine::base::ids::{Browser, EventId, Generation, SessionId};
 use crate::engine::base::json::is_default;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::batch::Admission;
-use crate::engine::settings::limits::CHAINED_TOKEN_LIFE;
+use crate::engine::base::{
+    Browser, Code, EventId, Generation, Instant, Millis, Problem, SECOND, SessionId,
+};
+use crate::engine::protocol::Admission;
+use crate::engine::settings::CHAINED_TOKEN_LIFE;
 
 const ISSUER: &str = "anteroom";
 const ALGORITHM: &str = "ES256";
@@ -40,7 +40,7 @@ pub enum Via {
     Off,
 }
 
-/// A new claim needs a default, since tokens from before a deploy are still in use after it.
+/// A token's payload. A new claim needs a default, since tokens from before a deploy are still in use after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claims {
     pub iss: String,
@@ -95,7 +95,7 @@ impl Claims {
         Some(self.sub.as_str()).filter(|sub| *sub != self.sid.guest_sub())
     }
 
-    /// What a token says that has not been checked, for choosing among cookies.
+    /// Decodes a token's claims without checking its signature, which is enough for choosing among cookies.
     pub fn unchecked(token: &str) -> Option<Self> {
         decode(token.split('.').nth(1)?)
     }
@@ -104,14 +104,15 @@ impl Claims {
         Instant::from_unix(self.exp)
     }
 
-    /// The gate renews a pushed or doubted token at once, and any token each time that a quarter of its life goes.
+    /// Returns when the gate renews the token: at once if it was pushed or is doubted, at half its life if it
+    /// rotates, and otherwise every quarter of its life.
     pub fn renewal_due(&self, last_renewal: Option<Instant>) -> Instant {
         let issued_at = Instant::from_unix(self.iat) + BACKDATING;
         let longest = if self.browser.is_chained() { CHAINED_TOKEN_LIFE } else { Millis::MAX };
         let life = (self.expires_at() - issued_at).min(longest);
         match last_renewal {
             None if self.pushed || self.browser.is_doubted => Instant(0),
-            // By then the browser has settled on it.
+            // Half of a full life is longer than `SETTLING`, so no parallel request can still replace the token.
             None if self.browser.is_chained() => issued_at + life / 2,
             _ => last_renewal.unwrap_or(issued_at) + (life / 4).max(SECOND / 2),
         }
@@ -141,8 +142,8 @@ impl<'a> UnverifiedToken<'a> {
         parse().ok_or_else(not_ours)
     }
 
-    pub fn accept_if(self, signature_holds: bool) -> Result<Claims, Problem> {
-        signature_holds.then_some(self.claims).ok_or_else(not_ours)
+    pub fn accept_if(self, is_signature_valid: bool) -> Result<Claims, Problem> {
+        is_signature_valid.then_some(self.claims).ok_or_else(not_ours)
     }
 }
 

@@ -4,8 +4,8 @@
 //! The edge issues and renews it alone. The Room only hears how many there are.
 
 use super::keys::Keys;
-use crate::engine::base::time::{Instant, SECOND, seconds};
-use crate::engine::settings::event::Event;
+use crate::engine::base::{Instant, SECOND, seconds};
+use crate::engine::settings::Event;
 
 const FORMAT: &str = "visit1";
 
@@ -23,7 +23,7 @@ impl Visit {
         Self { id, started_at: now, ends_at: now }.extended(event, now)
     }
 
-    /// The same visit with a later end, if a quarter of its idle time has gone. It lasts as a session would.
+    /// Returns the visit with a later end, if a quarter of `sessionSeconds` has gone or this is its last extension.
     pub fn renewed(self, event: &Event, now: Instant) -> Option<Self> {
         let (next, step) = (self.extended(event, now), seconds(event.settings.session_seconds) / 4);
         let is_last = next.ends_at > self.ends_at && next == next.extended(event, now + step);
@@ -45,7 +45,7 @@ impl Visit {
     /// `None` unless it is a visit to this event that is still going on.
     pub fn verify(keys: &Keys, event: &Event, text: &str, now: Instant) -> Option<Self> {
         let (_, fields) = keys.open(FORMAT, &event.id, text)?;
-        let mut numbers = fields.map(|it| it.parse::<u64>().ok());
+        let mut numbers = fields.map(|field| field.parse::<u64>().ok());
         let (generation, id) = (numbers.next()??, numbers.next()??.try_into().ok()?);
         let (started_at, ends_at) = (Instant(numbers.next()??), Instant(numbers.next()??));
         (generation >= event.generation.0 && now < ends_at).then_some(Self {

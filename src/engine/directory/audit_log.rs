@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::audit::AuditEntry;
-use crate::engine::base::durable::Step;
-use crate::engine::base::storage::{Record, StorageError, Table, Writes, under};
-use crate::engine::base::time::{DAY, Instant, Millis, Timestamp};
-use crate::engine::protocol::audit::{AuditPage, AuditQuery, MAX_PAGE};
-use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::base::{
+    AuditEntry, DAY, Instant, Millis, Record, Step, StorageError, Table, Timestamp, Writes, under,
+};
+use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE};
+use crate::engine::settings::CatalogItem;
 
 const KEPT_FOR: Millis = 400 * DAY;
 
@@ -16,19 +15,19 @@ const REMOVED_AT_ONCE: usize = 500;
 
 pub const COUNTS_KEY: &str = "~audit-counts";
 
-/// Entries push out only others of their own kind, so that what a program does all day cannot hide what
-/// a person did once.
+/// Each kind has its own limit, so that what a program does all day cannot push out the entry for what a person did
+/// once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum EntryKind {
     ByOrigin,
-    /// What a shop's own program may do for every order, with whichever token.
+    /// What a shop's own program may do for every order that it takes, whichever token it uses.
     Routine,
     Other,
 }
 
 const KINDS: [EntryKind; 3] = [EntryKind::ByOrigin, EntryKind::Routine, EntryKind::Other];
 
-/// It holds how many entries there are of each kind.
+/// The number of entries of each kind. The entries themselves stay in storage.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct AuditLog([usize; KINDS.len()]);
 
@@ -51,7 +50,7 @@ impl EntryKind {
         }
     }
 
-    /// The start of the keys of its entries, or with an item, of that item's index of them.
+    /// Returns the key prefix of this kind's entries, or with an item, the prefix of that item's index of them.
     fn prefix(self, item: Option<&CatalogItem>) -> String {
         match item {
             None => format!("~audit/{}/", self as u8),
@@ -70,7 +69,7 @@ impl AuditLog {
         writes.set(COUNTS_KEY, Some(self));
     }
 
-    /// Adds another object's entries. It sends them again if it hears no answer.
+    /// Adds another object's entries, skipping known ones, since the object sends them again if it gets no answer.
     pub fn take(
         &mut self,
         entries: &[AuditEntry],
@@ -124,7 +123,8 @@ impl AuditLog {
         // Ids are digits, and the colon comes after those.
         let (end, limit) = (query.before.as_deref().unwrap_or(":"), query.limit.min(MAX_PAGE));
         let items = query.items.as_ref().map_or(vec![None], |all| all.iter().map(Some).collect());
-        let kinds = KINDS.into_iter().filter(|it| query.with_origins || *it != EntryKind::ByOrigin);
+        let kinds =
+            KINDS.into_iter().filter(|kind| query.with_origins || *kind != EntryKind::ByOrigin);
 
         let mut found = Vec::new();
         for (kind, item) in kinds.flat_map(|kind| items.iter().map(move |item| (kind, *item))) {
@@ -139,7 +139,8 @@ impl AuditLog {
         let rows = table.each(keys)?;
         let entries: Vec<AuditEntry> =
             rows.iter().flatten().map(Record::read).collect::<Result<_, _>>()?;
-        Ok(AuditPage { next: entries.last().filter(|_| has_more).map(|it| it.id.clone()), entries })
+        let next = entries.last().filter(|_| has_more).map(|entry| entry.id.clone());
+        Ok(AuditPage { next, entries })
     }
 }
 

@@ -8,22 +8,15 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::state::Directory;
-use crate::engine::base::audit::AuditEntry;
-use crate::engine::base::draw::{Placing, Seed};
-use crate::engine::base::durable::Step;
-use crate::engine::base::ids::{BoardId, EventId, Version};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::Writes;
-use crate::engine::base::time::{Instant, Timestamp};
-use crate::engine::protocol::board::BoardStats;
-use crate::engine::protocol::directory::Edit;
-use crate::engine::protocol::room::{Operation, Proposal, Report};
-use crate::engine::settings::board_listing::BoardListing;
-use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::base::{
+    AuditEntry, BoardId, Code, EventId, Instant, Placing, Problem, Seed, Step, Timestamp, Version,
+    Writes,
+};
+use crate::engine::protocol::{BoardStats, Edit, Operation, Proposal, Report};
 use crate::engine::settings::document::audited_differences;
-use crate::engine::settings::event::Event;
+use crate::engine::settings::{BoardListing, CatalogItem, Event};
 
-/// How often a Room is asked about one change, if other changes keep overtaking it. Past it: 503.
+/// How many times a Room is asked about one change, if other changes keep being stored first. Past this: 503.
 const MAX_PROPOSALS: usize = 3;
 
 #[derive(Debug)]
@@ -65,7 +58,7 @@ impl PendingChange {
     /// Refuses to rank an event by an empty board.
     pub fn hear_board(&mut self, board: BoardId, stats: &BoardStats) -> Result<(), Problem> {
         if stats.members == 0 {
-            return Err(Code::InvalidSettings.because(format!("board: {board} has no members")));
+            return Code::InvalidSettings.refuse(format!("board: {board} has no members"));
         }
         self.filled_board = Some(board);
         Ok(())
@@ -77,7 +70,7 @@ impl PendingChange {
         let has_ranks = stats.ranked.is_some() && snapshot.version >= event.version;
         if matches!(self.edit.item, CatalogItem::Board(_)) && !has_ranks {
             let detail = format!("the event {} has yet to take its ranks from it", event.id);
-            return Err(Code::BoardInUse.because(detail));
+            return Code::BoardInUse.refuse(detail);
         }
         if let Placing::Drawn(draw) = snapshot.placing {
             self.revealed_seed = Some(draw.seed);
@@ -97,7 +90,7 @@ impl Directory {
         now: Instant,
     ) -> Result<Step<Option<Question>>, Problem> {
         let Edit { item, precondition, is_dry_run, .. } = pending.edit.clone();
-        precondition.iter().try_for_each(|it| it.check(self.catalog().version_of(&item)))?;
+        precondition.iter().try_for_each(|terms| terms.check(self.catalog().version_of(&item)))?;
         let before = self.catalog().settings_of(&item);
         let mut step = match &item {
             CatalogItem::Event(id) => self.advance_event(id, pending, fresh_seed, now),
@@ -105,7 +98,7 @@ impl Directory {
         }?;
         if step.reply.is_none() && !is_dry_run {
             let changes = audited_differences(&before, &self.catalog().settings_of(&item));
-            // Stock can change with every order, and the gate does not go by it.
+            // Relays are not told of stock: it can change with every shop order, and the gate does not use it.
             if !pending.edit.change.is_stock_only() {
                 self.plan_to_share(&mut step.changes);
             }
@@ -135,8 +128,9 @@ impl Directory {
             });
         };
 
-        if let Some(board) =
-            catalog.board_to_copy(&next).filter(|&it| pending.filled_board.as_ref() != Some(it))
+        if let Some(board) = catalog
+            .board_to_copy(&next)
+            .filter(|&board| pending.filled_board.as_ref() != Some(board))
         {
             return Ok(Step::new(Some(Question::BoardStats(board.clone())), Writes::default()));
         }
@@ -145,9 +139,7 @@ impl Directory {
             && !pending.cleared.contains(&current.version)
         {
             if pending.cleared.len() == MAX_PROPOSALS {
-                return Err(
-                    Code::Unavailable.because("other changes to the event keep coming first")
-                );
+                return Code::Unavailable.refuse("other changes to the event keep coming first");
             }
             pending.asked_about = Some(current.clone());
             let proposal =
@@ -160,7 +152,7 @@ impl Directory {
             };
             return Ok(step.map(|_| Some(question)));
         }
-        // A seed's hash is published before the draw, so it changes only when the seed itself is known.
+        // The seed's hash is published before the draw, so the seed is replaced only if a draw has revealed it.
         if pending.revealed_seed == Some(next.seed) {
             next.seed = fresh_seed;
         }
@@ -171,7 +163,7 @@ impl Directory {
         })
     }
 
-    /// An event needs its board until it has taken its copy, so before a deletion each is asked.
+    /// Takes a board's change one step on. Before a deletion it asks each event's Room whether it has copied the ranks.
     fn advance_board(
         &mut self,
         id: &BoardId,

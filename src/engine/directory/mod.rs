@@ -20,4 +20,4 @@ mod state;
 mod team;
 
 pub use self::checking::{PendingChange, Question};
-pub use self::state::{Directory, Update};
+pub use self::state::Directory;

@@ -6,23 +6,18 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::audit_log::{AuditLog, COUNTS_KEY};
-use crate::engine::base::durable::{Step, Stored};
-use crate::engine::base::ids::{BoardId, EventId, Version};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{StorageError, Table, Writes};
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::board::ToBoard;
-use crate::engine::protocol::room::ToRoom;
-use crate::engine::protocol::timing::OBJECT_TIMEOUT;
-use crate::engine::settings::board_listing::BoardListing;
-use crate::engine::settings::catalog::{Catalog, CatalogItem, VERSION_KEY};
-use crate::engine::settings::event::Event;
+use crate::engine::base::{
+    BoardId, Code, EventId, Instant, Millis, Problem, SECOND, Step, StorageError, Stored, Table,
+    Version, Writes,
+};
+use crate::engine::protocol::OBJECT_TIMEOUT;
+use crate::engine::settings::{BoardListing, Catalog, CatalogItem, Event, VERSION_KEY};
 
 pub(super) const RETRY: Millis = 2 * SECOND;
 
 const UNSHARED_KEY: &str = "unshared";
 
-/// With a call to each relay, this is within the 50 subrequests that the free plan allows an alarm.
+/// The most updates that one alarm sends. With a call to each relay, it is within the free plan's 50 subrequests.
 const RETRIES_AT_ONCE: usize = 40;
 
 /// A change that is not stored this long after its Room was asked has been refused, or lost.
@@ -32,20 +27,13 @@ const PROMISE_DUE_AFTER: Millis = OBJECT_TIMEOUT + SECOND;
 pub struct Directory {
     pub(super) catalog: Rc<Catalog>,
     pub(super) audit: AuditLog,
-    /// Those whose objects have not confirmed their latest change.
+    /// The events and boards whose objects have not confirmed their latest change.
     unconfirmed: BTreeSet<CatalogItem>,
-    /// The least version that each of these Rooms has been promised. Versions follow the clock, so
-    /// it also says when.
+    /// For each Room that was asked about a change, the lowest version that it has been promised. Versions follow the
+    /// clock, so this also says when it was asked.
     promised: BTreeMap<EventId, Version>,
     /// The latest change that some relay may not have in its spare copy.
     unshared: Option<Version>,
-}
-
-/// The message that brings an object up to date.
-#[derive(Debug)]
-pub enum Update {
-    Room(EventId, ToRoom),
-    Board(BoardId, ToBoard),
 }
 
 impl Directory {
@@ -53,23 +41,7 @@ impl Directory {
         &self.catalog
     }
 
-    /// What to send an item's object, and the version to [`Self::confirm`] once it has answered.
-    pub fn update_for(&self, item: &CatalogItem) -> (Update, Option<Version>) {
-        let (catalog, latest) = (&self.catalog, self.catalog.version);
-        let update = match item {
-            CatalogItem::Event(id) => {
-                let event = catalog.event(id.as_str()).cloned();
-                Update::Room(id.clone(), event.map_or(ToRoom::Delete(latest), ToRoom::Configure))
-            }
-            CatalogItem::Board(id) => {
-                let board = catalog.board(id.as_str()).cloned();
-                Update::Board(id.clone(), board.map_or(ToBoard::Delete(latest), ToBoard::Configure))
-            }
-        };
-        (update, catalog.version_of(item))
-    }
-
-    /// Hears that an object has taken its update. If the item has changed again since, it stays unconfirmed.
+    /// Notes that an item's object has this version. If the item has changed again since, it stays unconfirmed.
     pub fn confirm(&mut self, item: &CatalogItem, version: Option<Version>) -> Step<()> {
         let mut writes = Writes::default();
         if self.catalog.version_of(item) == version && self.unconfirmed.remove(item) {
@@ -78,17 +50,17 @@ impl Directory {
         Step::new((), writes)
     }
 
-    /// The version that every relay has yet to store, if any.
+    /// Returns the latest version that some relay may not have stored yet, if there is one.
     pub fn unshared(&self) -> Option<Version> {
         self.unshared
     }
 
-    /// Hears that every relay has stored this version. If there has been a change since, they are told again.
+    /// Notes that every relay has stored this version. If there has been a change since, they are told again.
     pub fn confirm_shared(&mut self, version: Version) -> Step<()> {
         let mut writes = Writes::default();
-        writes
-            .delete
-            .extend(self.unshared.take_if(|it| *it <= version).map(|_| UNSHARED_KEY.into()));
+        writes.delete.extend(
+            self.unshared.take_if(|unshared| *unshared <= version).map(|_| UNSHARED_KEY.into()),
+        );
         Step::new((), writes)
     }
 
@@ -103,17 +75,14 @@ impl Directory {
     /// A Room that was promised a change that never came gets its settings unchanged, under a new version.
     pub fn wake(&mut self, now: Instant) -> Step<Vec<CatalogItem>> {
         let mut changes = Writes::default();
-        let overdue = self
+        let lapsed = self
             .promised
             .iter()
             .filter(|(_, version)| now - Instant(version.0) >= PROMISE_DUE_AFTER);
-        for id in overdue.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+        for id in lapsed.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             let version = self.next_version(now);
-            let same = self
-                .catalog
-                .event(id.as_str())
-                .ok()
-                .map(|it| Event { version, ..Event::clone(it) });
+            let event = self.catalog.event(id.as_str()).ok();
+            let same = event.map(|event| Event { version, ..Event::clone(event) });
             let Writes { delete, put, .. } = self.commit_event(&id, same, version, now).changes;
             changes.delete.extend(delete);
             changes.put.extend(put);
@@ -124,7 +93,7 @@ impl Directory {
         Step { reply, changes, wake_at: has_work.then(|| now + RETRY) }
     }
 
-    /// The version for the next change. It keeps every promise, even if the clock has gone back.
+    /// Returns the version for the next change. It is never below a promised one, even if the clock has gone back.
     pub(super) fn next_version(&self, now: Instant) -> Version {
         self.promised.values().copied().fold(self.catalog.next_version(now), Version::max)
     }
@@ -189,7 +158,7 @@ impl Directory {
 impl Stored for Directory {
     type Changes = Writes;
 
-    /// With no rows, it lists nothing.
+    /// With no rows, it returns an empty Directory, and never `None`.
     fn restore(table: &impl Table) -> Result<Option<Self>, StorageError> {
         Ok(Some(Self {
             catalog: Rc::new(Catalog::restore(table)?.unwrap_or_default()),

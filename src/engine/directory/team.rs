@@ -6,18 +6,15 @@ use serde_json::{Value, json};
 
 use super::audit_log::AuditLog;
 use super::state::{Directory, RETRY};
-use crate::engine::base::audit::{Act, AuditEntry, differences};
-use crate::engine::base::draw::Seed;
-use crate::engine::base::durable::Step;
-use crate::engine::base::problem::Problem;
-use crate::engine::base::storage::{StorageError, Table, Writes};
-use crate::engine::base::time::{Instant, Timestamp};
-use crate::engine::protocol::audit::{AuditPage, AuditQuery};
-use crate::engine::settings::catalog::{TEAM_KEY, VERSION_KEY};
-use crate::engine::settings::team::{Grant, Team};
+use crate::engine::base::{
+    Act, AuditEntry, Instant, Problem, Seed, Step, StorageError, Table, Timestamp, Writes,
+    differences,
+};
+use crate::engine::protocol::{AuditPage, AuditQuery};
+use crate::engine::settings::{Grant, TEAM_KEY, Team, VERSION_KEY};
 
 impl Directory {
-    /// Replies with the token's text, which is not kept.
+    /// Adds a named token, and replies with its text, which is not stored.
     pub fn add_token(
         &mut self,
         grant: Grant,
@@ -50,14 +47,11 @@ impl Directory {
         table: &impl Table,
         now: Instant,
     ) -> Result<Step<()>, StorageError> {
-        Ok(Step {
-            reply: (),
-            changes: self.audit.take(entries, table)?,
-            wake_at: Some(now + RETRY),
-        })
+        let changes = self.audit.take(entries, table)?;
+        Ok(Step { reply: (), changes, wake_at: Some(now + RETRY) })
     }
 
-    /// For the alarm, which every new entry asks for.
+    /// Removes old audit entries. The alarm runs it, and every new entry sets the alarm.
     pub fn trim_audit(
         &mut self,
         table: &impl Table,

@@ -4,10 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::delivery::{Counts, Notice};
-use crate::engine::base::time::{Instant, MINUTE, SECOND, seconds};
-use crate::engine::protocol::room::{RoomView, Stats};
-use crate::engine::settings::state::Phase;
-use crate::engine::settings::webhook::Webhook;
+use crate::engine::base::{Instant, MINUTE, SECOND, seconds};
+use crate::engine::protocol::{RoomView, Stats};
+use crate::engine::settings::{Phase, Webhook};
 
 pub const NEVER: Instant = Instant(u64::MAX);
 
@@ -22,27 +21,31 @@ pub enum Stage {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Announcements {
-    /// And since when. `None` before the first look.
+    /// The stage of the event, and when it began. `None` before the first look.
     pub stage: Option<(Stage, Instant)>,
     /// The opening that has been announced as soon.
     #[serde(rename = "heralded")]
     announced_opening: Option<Instant>,
     stall: Option<Stall>,
-    /// The slowing that has been announced.
+    /// When the slowing that has been announced began.
     #[serde(skip_serializing_if = "Option::is_none")]
     slowed_since: Option<Instant>,
+    /// The totals at the last daily summary.
     summarised: Counts,
     /// When traffic that no summary covers was first seen.
     traffic_since: Option<Instant>,
 }
 
-/// People have waited since then, with the count of admissions standing still.
+/// A time in which people have been waiting, and nobody has been admitted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Stall {
     since: Instant,
     admitted: u32,
     announced: bool,
 }
+
+/// A notice if one is due, and when to check for that kind of notice again.
+type Finding = (Option<Notice>, Instant);
 
 impl Announcements {
     /// Returns the new notices, and when there could next be one without the Room saying so.
@@ -64,7 +67,9 @@ impl Announcements {
     }
 
     pub fn reset_counts(&mut self) {
-        (self.stall, self.summarised, self.traffic_since) = Default::default();
+        self.stall = None;
+        self.summarised = Counts::default();
+        self.traffic_since = None;
     }
 
     pub fn is_stalled_since(&self, since: Instant, stats: Stats) -> bool {
@@ -73,7 +78,7 @@ impl Announcements {
         })
     }
 
-    fn follow_stage(&mut self, view: &RoomView, now: Instant) -> (Option<Notice>, Instant) {
+    fn follow_stage(&mut self, view: &RoomView, now: Instant) -> Finding {
         let before = self.stage.map(|(stage, _)| stage);
         let stage = match view.snapshot.phase {
             Phase::Open => Stage::Open,
@@ -94,12 +99,7 @@ impl Announcements {
         (notice, view.snapshot.countdown.map_or(NEVER, |countdown| now + countdown.left))
     }
 
-    fn announce_opening(
-        &mut self,
-        view: &RoomView,
-        webhook: &Webhook,
-        now: Instant,
-    ) -> (Option<Notice>, Instant) {
+    fn announce_opening(&mut self, view: &RoomView, webhook: &Webhook, now: Instant) -> Finding {
         let is_ahead = matches!(view.snapshot.phase, Phase::Scheduled | Phase::Early);
         let opens_at = view.event.settings.opening().map(|time| time.0).filter(|_| is_ahead);
         let Some(opens_at) = opens_at.filter(|&time| self.announced_opening != Some(time)) else {
@@ -107,18 +107,10 @@ impl Announcements {
         };
         let due = opens_at.earlier_by(seconds(webhook.opening_soon_seconds));
         self.announced_opening = (now >= due).then_some(opens_at);
-        (
-            self.announced_opening.map(|opens_at| Notice::OpeningSoon { opens_at }),
-            if now >= due { NEVER } else { due },
-        )
+        if now >= due { (Some(Notice::OpeningSoon { opens_at }), NEVER) } else { (None, due) }
     }
 
-    fn watch_for_stall(
-        &mut self,
-        view: &RoomView,
-        webhook: &Webhook,
-        now: Instant,
-    ) -> (Option<Notice>, Instant) {
+    fn watch_for_stall(&mut self, view: &RoomView, webhook: &Webhook, now: Instant) -> Finding {
         let Stats { waiting, admitted, .. } = view.stats;
         if view.snapshot.phase != Phase::Open || waiting == 0 {
             self.stall = None;
@@ -129,13 +121,11 @@ impl Announcements {
         let patience = seconds(webhook.stalled_seconds);
         let is_news = !stall.announced && now - stall.since >= patience;
         stall.announced |= is_news;
-        (
-            is_news.then_some(Notice::Stalled { since: stall.since }),
-            now + (patience / 4).clamp(SECOND / 2, MINUTE),
-        )
+        let next = now + (patience / 4).clamp(SECOND / 2, MINUTE);
+        (is_news.then_some(Notice::Stalled { since: stall.since }), next)
     }
 
-    fn follow_pacing(&mut self, view: &RoomView, now: Instant) -> (Option<Notice>, Instant) {
+    fn follow_pacing(&mut self, view: &RoomView, now: Instant) -> Finding {
         let slowed_since = view.stats.slowed_since.map(|time| time.0);
         let before = std::mem::replace(&mut self.slowed_since, slowed_since);
         match slowed_since {
@@ -150,13 +140,9 @@ impl Announcements {
         }
     }
 
-    fn summarise(
-        &mut self,
-        stats: Stats,
-        webhook: &Webhook,
-        now: Instant,
-    ) -> (Option<Notice>, Instant) {
-        let (before, Stats { joined, admitted, missed, released, .. }) = (self.summarised, stats);
+    fn summarise(&mut self, stats: Stats, webhook: &Webhook, now: Instant) -> Finding {
+        let before = self.summarised;
+        let Stats { joined, admitted, missed, released, .. } = stats;
         if (joined, admitted) == (before.joined, before.admitted) {
             return (None, NEVER);
         }
@@ -164,8 +150,8 @@ impl Announcements {
         if now < due {
             return (None, due);
         }
-        (self.summarised, self.traffic_since) =
-            (Counts { joined, admitted, missed, released }, None);
+        self.summarised = Counts { joined, admitted, missed, released };
+        self.traffic_since = None;
         let counts = Counts {
             joined: joined.saturating_sub(before.joined),
             admitted: admitted.saturating_sub(before.admitted),

@@ -6,12 +6,8 @@ use serde_json::{Value, json};
 
 use super::delivery::{Delivery, Notice};
 use super::state::{Notifier, OFTEN, SHOWN, due_by};
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::problem::Code;
-use crate::engine::base::storage::{StorageError, Table};
-use crate::engine::base::time::{DAY, Instant, Millis};
-use crate::engine::protocol::room::RoomView;
+use crate::engine::base::{Code, DAY, Failure, Instant, Millis, Step, StorageError, Table};
+use crate::engine::protocol::RoomView;
 
 /// No pending delivery is further off than this.
 const LISTED_AHEAD: Millis = 8 * DAY;
@@ -44,7 +40,9 @@ impl Notifier {
         }
         let Some(webhook) = &view.event.settings.webhook else { return Ok(now + DAY) };
         let (notices, next) = self.announcements.update(view, webhook, now);
-        notices.into_iter().for_each(|notice| drop(self.queue(notice, now, now)));
+        for notice in notices {
+            self.queue(notice, now, now);
+        }
         Ok(next.min(self.move_reminders(view, webhook, table, now)?))
     }
 
@@ -54,12 +52,15 @@ impl Notifier {
         self.step(id, Some(now))
     }
 
-    /// The pending, failed and finished deliveries, as the admin API shows them.
+    /// Lists the pending, failed and finished deliveries, as the admin API shows them.
     pub fn list(&self, table: &impl Table, now: Instant) -> Result<Value, StorageError> {
         let pending = due_by(now + LISTED_AHEAD, SHOWN, table)?;
-        let all =
-            pending.iter().filter(|it| it.is_shown()).chain(&self.failed).chain(&self.finished);
-        let deliveries: Vec<_> = all.map(|it| it.view(&self.event)).collect();
+        let all = pending
+            .iter()
+            .filter(|delivery| delivery.is_shown())
+            .chain(&self.failed)
+            .chain(&self.finished);
+        let deliveries: Vec<_> = all.map(|delivery| delivery.view(&self.event)).collect();
         Ok(json!({ "deliveries": deliveries, "reminders": self.contacts }))
     }
 
@@ -71,9 +72,9 @@ impl Notifier {
         table: &impl Table,
         now: Instant,
     ) -> Result<Step<()>, Failure> {
-        let is_it = |delivery: &Delivery| delivery.id(&self.event) == id;
-        let pending = due_by(now + LISTED_AHEAD, SHOWN, table)?.into_iter().find(is_it);
-        let from_log = |log: &mut VecDeque<Delivery>| log.remove(log.iter().position(is_it)?);
+        let is_wanted = |delivery: &Delivery| delivery.id(&self.event) == id;
+        let pending = due_by(now + LISTED_AHEAD, SHOWN, table)?.into_iter().find(is_wanted);
+        let from_log = |log: &mut VecDeque<Delivery>| log.remove(log.iter().position(is_wanted)?);
         let found =
             [&mut self.failed, &mut self.finished].into_iter().find_map(from_log).or(pending);
         let delivery =

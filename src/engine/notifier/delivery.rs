@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use crate::engine::base::ids::{EventId, Number};
-use crate::engine::base::time::{DAY, HOUR, Instant, MINUTE, Millis, SECOND, Timestamp};
-use crate::engine::settings::webhook::Webhook;
+use crate::engine::base::{DAY, EventId, HOUR, Instant, MINUTE, Millis, Number, SECOND, Timestamp};
+use crate::engine::settings::Webhook;
 
 const FIRST_RETRY: Millis = 2 * SECOND;
 
@@ -19,10 +18,11 @@ const LONGEST_RETRY: Millis = 5 * MINUTE;
 const LONGEST_RETRY_AFTER: Millis = HOUR;
 const GIVE_UP_AFTER: Millis = DAY;
 
-/// The receiver says that it will never take this.
+/// With this status the receiver says that it will never take the notice.
 const GONE: u16 = 410;
 
-/// It names what to check, not what to say: the body is made from the truth at each attempt.
+/// Something to tell the receiver. It has only what is needed to check that it is still true, since the body
+/// is written afresh for each attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Notice {
@@ -48,7 +48,7 @@ pub enum Notice {
     TurnSoon(Number),
     Called(Number),
     Missed(Number),
-    /// Never sent. It deletes the contact once the ticket has ended, and knows when `Missed` is due.
+    /// This is never sent. It deletes the contact once the ticket has ended, and knows when `Missed` is due.
     Tidy(Number, Instant),
     Test,
 }
@@ -132,18 +132,17 @@ pub enum Attempt {
 
 impl Delivery {
     pub(super) fn new(notice: Notice, serial: u64, due: Instant, now: Instant) -> Self {
-        let (attempts, has_queued_next, last_status, last_error) = Default::default();
         Self {
             notice,
             due,
             created_at: now,
-            attempts,
-            has_queued_next,
+            attempts: 0,
+            has_queued_next: false,
             serial,
             happened_at: due,
             state: DeliveryState::Pending,
-            last_status,
-            last_error,
+            last_status: None,
+            last_error: None,
         }
     }
 
@@ -171,7 +170,8 @@ impl Delivery {
     ) -> WebhookRequest {
         data["event"] = json!(event);
         let body = json!({ "type": self.notice.kind(), "timestamp": Timestamp(self.happened_at), "data": data }).to_string();
-        let (id, sent_at) = (self.id(event), now.unix().to_string());
+        let id = self.id(event);
+        let sent_at = now.unix().to_string();
         let mac = webhook.key().and_then(|key| Hmac::<Sha256>::new_from_slice(&key).ok());
         let signature = mac.map(|mac| {
             BASE64_STANDARD
@@ -205,7 +205,8 @@ impl Delivery {
             Attempt::TimedOut => (None, Some("the receiver did not answer in time"), None),
             Attempt::Unreachable => (None, Some("the receiver cannot be reached"), None),
         };
-        (self.last_status, self.last_error) = (status, error.map(String::from));
+        self.last_status = status;
+        self.last_error = error.map(String::from);
         if error.is_none() || status == Some(GONE) || now - self.happened_at >= GIVE_UP_AFTER {
             self.state =
                 if error.is_none() { DeliveryState::Delivered } else { DeliveryState::Failed };
@@ -250,13 +251,11 @@ impl Delivery {
     }
 }
 
-/// The header holds seconds or a date.
+/// Reads a `Retry-After` header, which has seconds or a date.
 fn retry_after(header: &str, now: Instant) -> Option<Millis> {
     let date = || {
-        Some(
-            Instant(DateTime::parse_from_rfc2822(header).ok()?.timestamp_millis().try_into().ok()?)
-                - now,
-        )
+        let millis = DateTime::parse_from_rfc2822(header).ok()?.timestamp_millis();
+        Some(Instant(millis.try_into().ok()?) - now)
     };
     header.parse::<u64>().ok().map(|seconds| seconds.saturating_mul(SECOND)).or_else(date)
 }

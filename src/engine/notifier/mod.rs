@@ -1,14 +1,15 @@
 //! The Notifier: what an event's webhook is to be told, and when.
 //!
 //! It runs apart from the Room, so no receiver can slow a visitor. Its queues are ranges of keys, so
-//! each look reads only the rows that are due.
+//! it reads only the rows that are due. A *look* is one call to the Room, to find out what has changed.
 //!
 //! | Key | Holds |
 //! |---|---|
 //! | `notifier` | What has been announced, counters, and the latest finished deliveries |
 //! | `~contact/{number}` | A visitor's contact |
+//! | `~corrections/{number}` | How often they have changed it |
 //! | `~new/{number}` | A reminder that has no place yet |
-//! | `~far/{place}`, `~near/{place}` | One that waits for the turn to be soon, or to come |
+//! | `~far/{place}`, `~near/{place}` | A reminder that waits until the visitor's turn is soon, or until it has come |
 //! | `~due/{time}/{serial}` | A delivery, by when it is next to be tried |
 
 mod announcements;

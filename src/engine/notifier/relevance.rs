@@ -1,34 +1,32 @@
-//! The last check before each attempt: is it still so?
+//! Checks, just before each attempt to send a notice, that what it says is still true.
 
 use serde_json::{Value, json};
 
 use super::announcements::Stage;
 use super::delivery::{Delivery, Notice};
 use super::reminders::{contact_key, key, last_soon};
-use super::state::Notifier;
-use super::state::OFTEN;
-use crate::engine::base::ids::Number;
-use crate::engine::base::storage::{StorageError, Table};
-use crate::engine::base::time::{Instant, Millis, SECOND, Timestamp, seconds};
-use crate::engine::protocol::notifier::Contact;
-use crate::engine::protocol::room::{RoomView, TurnState};
-use crate::engine::settings::state::Phase;
-use crate::engine::settings::webhook::Webhook;
+use super::state::{Notifier, OFTEN};
+use crate::engine::base::{
+    Instant, Millis, Number, SECOND, StorageError, Table, Timestamp, seconds,
+};
+use crate::engine::protocol::{Contact, RoomView, TurnState};
+use crate::engine::settings::{Phase, Webhook};
 
 /// How often a ticket that has had its turn is checked, until its contact can be deleted.
 const TIDY_EVERY: Millis = 30 * SECOND;
 
 pub(super) enum Relevance {
-    /// With the notice's data.
-    Holds(Value),
+    /// It is true now, and this is the notice's data.
+    Current(Value),
+    /// Check again after this long.
     NotYet(Millis),
     Stale,
 }
 
 impl Notifier {
     pub(super) fn about_event(&self, notice: Notice, view: &RoomView) -> Relevance {
-        let (phase, stage) = (view.snapshot.phase, self.announcements.stage);
-        Relevance::Holds(match (notice, phase) {
+        let stage = self.announcements.stage;
+        Relevance::Current(match (notice, view.snapshot.phase) {
             (Notice::OpeningSoon { opens_at }, Phase::Scheduled | Phase::Early)
                 if view.event.settings.opening() == Some(Timestamp(opens_at)) =>
             {
@@ -74,7 +72,8 @@ impl Notifier {
         table: &impl Table,
         now: Instant,
     ) -> Result<Relevance, StorageError> {
-        let (snapshot, notice) = (&view.snapshot, delivery.notice);
+        let snapshot = &view.snapshot;
+        let notice = delivery.notice;
         let place = snapshot.place_of(number);
         let contact = table.get::<Contact>(&contact_key(number))?;
         // A ticket that lapses early keeps its contact until `visitor.missed` has had its chance.
@@ -123,13 +122,13 @@ impl Notifier {
         Ok(match (notice, turn) {
             _ if contact.is_empty() || is_closed => Relevance::Stale,
             (Notice::TurnSoon(_), TurnState::Waiting) if snapshot.eta(position).is_some() => {
-                Relevance::Holds(
+                Relevance::Current(
                     json!({ "contact": contact, "position": position, "etaMs": snapshot.eta(position) }),
                 )
             }
             (Notice::Called(_), TurnState::Absent)
             | (Notice::Missed(_), TurnState::Absent | TurnState::Lapsed) => {
-                Relevance::Holds(json!({ "contact": contact }))
+                Relevance::Current(json!({ "contact": contact }))
             }
             _ => Relevance::Stale,
         })

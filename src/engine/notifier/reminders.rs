@@ -2,19 +2,13 @@
 
 use super::announcements::{NEVER, Stage};
 use super::delivery::Notice;
-use super::state::Notifier;
-use super::state::OFTEN;
-use crate::engine::base::draw::Placing;
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::{Generation, Number, Place};
-use crate::engine::base::storage::{StorageError, Table};
-use crate::engine::base::time::{DAY, Instant, Millis, SECOND, seconds};
-use crate::engine::protocol::notifier::Contact;
-use crate::engine::protocol::room::RoomView;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::settings::order::Order;
-use crate::engine::settings::webhook::Webhook;
+use super::state::{Notifier, OFTEN};
+use crate::engine::base::{
+    DAY, Failure, Generation, Instant, Millis, Number, Place, Placing, SECOND, Step, StorageError,
+    Table, seconds,
+};
+use crate::engine::protocol::{Contact, RoomView, Snapshot};
+use crate::engine::settings::{Order, Webhook};
 
 /// The most rows that one look takes from each queue, which keeps it to a few milliseconds.
 const PAGE: usize = 200;
@@ -22,7 +16,8 @@ const PAGE: usize = 200;
 /// How long a new reminder waits for others, so that one look serves them all.
 const GATHER: Millis = SECOND / 2;
 
-/// Without a limit, one ticket could have any number of strangers written to.
+/// A visitor may change their contact this often. Otherwise one ticket could have reminders sent to any
+/// number of strangers.
 const MAX_CORRECTIONS: u32 = 3;
 
 /// A row's key. It is padded, so that keys sort as their numbers do.
@@ -32,7 +27,7 @@ pub(super) fn key(queue: &str, index: u32) -> String {
 
 impl Notifier {
     /// Sets, replaces or withdraws a visitor's contact. A withdrawn one keeps its row, so that withdrawing
-    /// gets nobody round the limit on corrections.
+    /// it does not reset the count of corrections.
     pub fn remind(
         &mut self,
         generation: Generation,
@@ -50,13 +45,13 @@ impl Notifier {
             self.writes.set(key("new", number.0), Some(&number));
         }
         self.contacts = self.contacts + u32::from(!contact.is_empty())
-            - u32::from(known.is_some_and(|it| !it.is_empty()));
+            - u32::from(known.is_some_and(|known| !known.is_empty()));
         self.writes.set(contact_key(number), Some(contact));
         Ok(self.step((), Some(now + GATHER)))
     }
 
-    /// Whether the contact is a new one for the ticket, and gets its reminders afresh. Those of the
-    /// last may have gone to a mistyped address.
+    /// Counts a change of contact, and returns whether the new one gets its reminders afresh. The earlier
+    /// reminders may have gone to a mistyped address.
     fn take_correction(
         &mut self,
         number: Number,
@@ -78,8 +73,8 @@ impl Notifier {
         table: &impl Table,
     ) -> Result<(), StorageError> {
         let key = contact_key(number);
-        if let Some(contact) =
-            table.get::<Contact>(&key)?.filter(|_| !self.writes.delete.contains(&key))
+        if let Some(contact) = table.get::<Contact>(&key)?
+            && !self.writes.delete.contains(&key)
         {
             self.contacts = self.contacts.saturating_sub(u32::from(!contact.is_empty()));
             self.writes.delete.extend([key, corrections_key(number)]);
@@ -102,7 +97,8 @@ impl Notifier {
         if let Some((Stage::Closed, since)) = self.announcements.stage {
             // It may yet reopen, after a restock, but contacts are not kept on that chance for ever.
             if now >= since + DAY {
-                (self.writes.delete_all, self.contacts) = (true, 0);
+                self.writes.delete_all = true;
+                self.contacts = 0;
             }
             return Ok(since + DAY);
         }

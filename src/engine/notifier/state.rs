@@ -1,4 +1,4 @@
-//! What a Notifier holds, how it is stored, and its queue of deliveries.
+//! What a Notifier knows, how it is stored, and its queue of deliveries.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -6,12 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::announcements::Announcements;
 use super::delivery::{Delivery, Notice};
-use crate::engine::base::durable::{Step, Stored};
-use crate::engine::base::ids::{EventId, Generation, Revision};
 use crate::engine::base::json::to_json;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{Record, StorageError, Table, Writes};
-use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::base::{
+    Code, EventId, Generation, Instant, Millis, Problem, Record, Revision, SECOND, Step,
+    StorageError, Stored, Table, Writes,
+};
 
 const KEY: &str = "notifier";
 
@@ -33,7 +32,7 @@ pub struct Notifier {
     serial: u64,
     pub(super) finished: VecDeque<Delivery>,
     pub(super) failed: VecDeque<Delivery>,
-    /// Of the latest view of the Room.
+    /// The revision of the latest view of the Room.
     #[serde(skip)]
     pub(super) revision: Revision,
     /// The serials of the deliveries that are on their way.
@@ -49,22 +48,19 @@ pub struct Notifier {
 
 impl Notifier {
     pub fn new(event: EventId) -> Self {
-        let (generation, announcements, contacts, voided, serial, finished, failed) =
-            Default::default();
-        let (revision, sending, writes, stored_row) = Default::default();
         Self {
             event,
-            generation,
-            announcements,
-            contacts,
-            voided,
-            serial,
-            finished,
-            failed,
-            revision,
-            sending,
-            writes,
-            stored_row,
+            generation: Generation::default(),
+            announcements: Announcements::default(),
+            contacts: 0,
+            voided: 0,
+            serial: 0,
+            finished: VecDeque::new(),
+            failed: VecDeque::new(),
+            revision: Revision::default(),
+            sending: BTreeSet::new(),
+            writes: Writes::default(),
+            stored_row: String::new(),
         }
     }
 
@@ -74,7 +70,8 @@ impl Notifier {
 
     /// Ends a command, and collects what it has changed.
     pub(super) fn step<T>(&mut self, reply: T, wake_at: Option<Instant>) -> Step<T> {
-        let (mut changes, row) = (std::mem::take(&mut self.writes), to_json(self));
+        let mut changes = std::mem::take(&mut self.writes);
+        let row = to_json(self);
         if row != self.stored_row || changes.delete_all {
             changes.put.push(Record { key: KEY.into(), value: row.clone() });
             self.stored_row = row;
@@ -88,7 +85,8 @@ impl Notifier {
         let is_reset = generation > self.generation && self.generation != Generation::default();
         if is_reset {
             self.writes = Writes { delete_all: true, ..Writes::default() };
-            (self.contacts, self.voided) = (0, 0);
+            self.contacts = 0;
+            self.voided = 0;
             self.sending.clear();
             self.announcements.reset_counts();
         }

@@ -1,7 +1,7 @@
-//! Sending. Each alarm sends what is due in a few waves, and asks the Room before each whether it is still so.
+//! Sends what is due in a few waves for each alarm, and asks the Room before each wave what is still true.
 //!
-//! A wave fills the connections that are free, and does not wait for its answers. So a slow one holds up
-//! no other.
+//! A wave fills the connections that are free, and does not wait for their answers. So one slow answer delays
+//! no other delivery.
 
 use fastrand::Rng;
 
@@ -9,24 +9,22 @@ use super::announcements::NEVER;
 use super::delivery::{Attempt, Delivery, WebhookRequest};
 use super::relevance::Relevance;
 use super::state::{Notifier, due_by};
-use crate::engine::base::durable::Step;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Number;
-use crate::engine::base::storage::{StorageError, Table};
-use crate::engine::base::time::{DAY, Instant, Millis, SECOND};
-use crate::engine::protocol::room::RoomView;
+use crate::engine::base::{
+    DAY, Failure, Instant, Millis, Number, SECOND, Step, StorageError, Table,
+};
+use crate::engine::protocol::RoomView;
 
 /// The platform lets a Worker have six connections open at once.
 const SENT_AT_ONCE: usize = 6;
 
-/// Most of these turn out to need no sending.
+/// A wave checks this many deliveries, most of which need no sending.
 const CHECKED_AT_ONCE: usize = 100;
 
 /// Each wave is a Room call and up to six sends. With the look before them, that is within the 50
 /// subrequests that the free plan allows an alarm.
 const MAX_WAVES: usize = 6;
 
-/// Keeps the Room calls to 25 a second, beside the relays' 250.
+/// This keeps the Room calls to 25 a second, beside the relays' 250.
 const WAVE_GAP: Millis = 40;
 
 /// An opening that is further off than this is looked at again in between.
@@ -44,13 +42,13 @@ pub const RETRY: Millis = 2 * SECOND;
 pub struct Wave(Vec<Delivery>);
 
 impl Wave {
-    /// `None` if nothing is due.
+    /// Reads the next wave, if anything is due.
     pub fn due(table: &impl Table, now: Instant) -> Result<Option<Self>, StorageError> {
         let due = due_by(now, CHECKED_AT_ONCE, table)?;
         Ok((!due.is_empty()).then_some(Self(due)))
     }
 
-    /// Those whom the Room has to be asked about.
+    /// The visitors whom the Room has to be asked about.
     pub fn visitors(&self) -> Vec<Number> {
         self.0.iter().filter_map(|delivery| delivery.notice.visitor()).collect()
     }
@@ -80,7 +78,8 @@ impl Notifier {
         table: &impl Table,
         now: Instant,
     ) -> Result<Step<Vec<(Delivery, WebhookRequest)>>, Failure> {
-        let (mut turns, mut requests) = (view.turns.iter().copied(), Vec::new());
+        let mut turns = view.turns.iter().copied();
+        let mut requests = Vec::new();
         let webhook = view.event.settings.webhook.as_ref();
         let Some(webhook) = webhook.filter(|_| view.event.generation == self.generation) else {
             return Ok(self.step(requests, None));
@@ -97,10 +96,10 @@ impl Notifier {
                     None => self.about_event(delivery.notice, view),
                 };
             match relevance {
-                Relevance::Holds(data) => {
+                Relevance::Current(data) => {
                     let request = delivery.request(&self.event, data, webhook, now);
                     self.sending.insert(delivery.serial);
-                    // Stored with the notices that it has queued, so that a crash mid-send does not queue them twice.
+                    // Store it with the notices that it has queued, so that a crash mid-send does not queue them twice.
                     self.reschedule(&mut delivery, now + SEND_AGAIN_AFTER);
                     requests.push((delivery, request));
                 }
@@ -131,7 +130,7 @@ impl Notifier {
         self.step((), retry_at)
     }
 
-    /// Ends an alarm, and asks for the next: for the next look or delivery, if there is to be one.
+    /// Ends an alarm, and sets the next one for the next look or delivery, if there is to be one.
     pub fn sleep(
         &mut self,
         next_look: Instant,
@@ -139,7 +138,8 @@ impl Notifier {
         now: Instant,
     ) -> Result<Step<()>, Failure> {
         let latest = now + LONGEST_SLEEP;
-        let next = due_by(latest, 1, table)?.first().map_or(next_look, |it| it.due.min(next_look));
+        let next =
+            due_by(latest, 1, table)?.first().map_or(next_look, |first| first.due.min(next_look));
         Ok(self.step((), (next != NEVER).then(|| next.clamp(now + WAVE_GAP, latest))))
     }
 }

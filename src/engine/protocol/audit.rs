@@ -2,18 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::audit::{Act, AuditEntry, Difference};
 use crate::engine::base::spreadsheet::to_csv;
-use crate::engine::base::time::Timestamp;
-use crate::engine::settings::catalog::CatalogItem;
+use crate::engine::base::{Act, AuditEntry, Difference, Timestamp};
+use crate::engine::settings::CatalogItem;
 
-/// With long values in every entry, this many take some tens of megabytes.
+/// The most entries on a page. If every entry has long values, a page takes some tens of megabytes.
 pub const MAX_PAGE: usize = 1_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditQuery {
-    /// `None` for everything.
+    /// The events and boards whose entries are wanted. `None` asks for every entry.
     pub items: Option<Vec<CatalogItem>>,
     pub with_origins: bool,
     pub since: Option<Timestamp>,
@@ -23,6 +22,7 @@ pub struct AuditQuery {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AuditPage {
     /// Newest first.
     pub entries: Vec<AuditEntry>,

@@ -5,8 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::engine::base::audit::Act;
-use crate::engine::base::ids::{Address, Claimant, Number, Version};
+use crate::engine::base::{Claimant, Number};
 
 const MAX_CHARACTERS: usize = 64;
 
@@ -14,35 +13,9 @@ const MAX_CHARACTERS: usize = 64;
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AccessCode(String);
 
-/// Names a code in the Room, which never sees one.
+/// A hash of a code. The Room counts uses by it, and never sees the code itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CodeId(#[serde(with = "hex")] pub [u8; 12]);
-
-/// Each comes with the version at which the event was made, since a list outlives a reset and not a deletion.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum ToCodeList {
-    /// A visitor's try. Answered with the uses that the code has in all.
-    Check(AccessCode, Option<Address>),
-    /// These two are answered with a [`ListedCode`].
-    LookUp(AccessCode),
-    Revoke(AccessCode),
-    Generate {
-        count: u32,
-        uses: u32,
-    },
-    Count,
-    /// Deletes the list of any event that was made earlier.
-    Delete,
-}
-
-/// A request whose body or answer is a stream of CSV.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum CodeTransfer {
-    Import { made: Version, charset: String, act: Act },
-    Export { made: Version, act: Act },
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ListedCode {
@@ -64,24 +37,24 @@ pub struct GoodCode {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CodeUse {
     pub used: u32,
-    /// The first few tickets that it bought.
+    /// The numbers of the first few tickets that were issued for this code.
     pub numbers: Vec<Number>,
 }
 
 impl AccessCode {
     pub fn new(typed: &str) -> Result<Self, &'static str> {
         // Mail programs and phones make dashes of hyphens, and a Japanese keyboard types wide letters.
-        let is_ignored = |it: char| {
-            it.is_whitespace()
+        let is_ignored = |c: char| {
+            c.is_whitespace()
                 || matches!(
-                    it,
+                    c,
                     '-' | '\u{ad}' | '\u{200b}' | '\u{2010}'..='\u{2015}' | '\u{2212}' | 'ー'
                 )
         };
-        let narrow = |it: char| {
-            if ('！'..='～').contains(&it) { char::from((it as u32 - 0xfee0) as u8) } else { it }
+        let narrow = |c: char| {
+            if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
         };
-        let kept = typed.chars().map(narrow).filter(|&it| !is_ignored(it));
+        let kept = typed.chars().map(narrow).filter(|&c| !is_ignored(c));
         let code: String = kept.take(MAX_CHARACTERS + 1).flat_map(char::to_uppercase).collect();
         if !code.contains(char::is_alphanumeric) || typed.trim().contains(char::is_control) {
             Err("must be one line, with a letter or a digit in it")

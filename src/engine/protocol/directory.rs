@@ -6,39 +6,11 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::audit::AuditQuery;
-use crate::engine::base::audit::{Act, AuditEntry};
-use crate::engine::base::ids::{EventId, Version};
-use crate::engine::base::time::Millis;
-use crate::engine::settings::catalog::{Catalog, CatalogChanges, CatalogItem, Remit};
-use crate::engine::settings::change::Change;
-use crate::engine::settings::precondition::Precondition;
+use crate::engine::base::{Act, EventId, Millis, Version};
 use crate::engine::settings::routes::Pattern;
-use crate::engine::settings::team::Grant;
+use crate::engine::settings::{Catalog, CatalogChanges, CatalogItem, Change, Precondition, Remit};
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum ToDirectory {
-    /// Answered with a [`CatalogReply`].
-    Read(CatalogQuery),
-    /// Makes a change, and then reads. Answered with an [`EditReply`].
-    Edit(Edit, CatalogQuery),
-    /// Answered with the token.
-    AddToken {
-        grant: Grant,
-        actor: String,
-    },
-    RevokeToken {
-        name: String,
-        actor: String,
-    },
-    /// Another object's audit entries.
-    Record(Vec<AuditEntry>),
-    /// Answered with an `AuditPage`.
-    Audit(AuditQuery),
-}
-
-/// A change, who wants it, and on what terms.
+/// A change to an event or a board, who asks for it, and any limits or precondition that apply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Edit {
@@ -48,7 +20,6 @@ pub struct Edit {
     /// The events to which the actor is limited, if they are.
     pub own_events: Option<BTreeSet<EventId>>,
     /// The routes that such an actor was given besides those of their events.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub own_routes: Vec<Pattern>,
     pub precondition: Option<Precondition>,
     pub is_dry_run: bool,
@@ -65,24 +36,9 @@ impl Edit {
             CatalogItem::Event(id) => (Some(id), None),
             CatalogItem::Board(id) => (None, Some(id)),
         };
-        Act {
-            actor: self.actor.clone(),
-            action: self.change.name().into(),
-            event,
-            board,
-            target: None,
-        }
+        let (actor, action) = (self.actor.clone(), self.change.name().into());
+        Act { actor, action, event, board, target: None }
     }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CatalogQuery {
-    /// The version of the reader's copy.
-    pub known: Option<Version>,
-    /// False for the last release, which takes only the whole catalog.
-    #[serde(default)]
-    pub takes_changes: bool,
 }
 
 /// The answer to a read. With neither `catalog` nor `changes`, the reader's copy is still right.
@@ -97,19 +53,13 @@ pub struct CatalogReply {
 }
 
 impl CatalogReply {
-    pub fn of(catalog: &Rc<Catalog>, query: CatalogQuery, age: Millis) -> Self {
-        let is_behind = query.known < Some(catalog.version);
-        let since = query.known.filter(|_| is_behind && query.takes_changes);
+    /// Answers a reader whose copy has the version `known`.
+    pub fn of(catalog: &Rc<Catalog>, known: Option<Version>, age: Millis) -> Self {
+        let is_behind = known < Some(catalog.version);
+        let since = known.filter(|_| is_behind);
         let changes = since.and_then(|since| catalog.changes_since(since));
         Self { catalog: (is_behind && changes.is_none()).then(|| catalog.clone()), changes, age }
     }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct EditReply {
-    pub read: CatalogReply,
-    pub edited: Edited,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,34 +1,24 @@
-//! Every message between the edge, the relays and the objects.
+//! The values that travel between the edge, the relays and the objects.
 //!
-//! During a deploy, or a rollback, this code talks to the last release's in both directions. So a new
-//! field has a default, and unknown fields are ignored. A new variant is sent only under a new setting,
-//! on a new route, or with a fallback for when it is not understood. An old form stays for one release after the last
-//! that sends it. No message is refused for its version.
+//! An object refuses a call from another build, so these may change freely, with three exceptions that `tests/golden`
+//! pins: whatever is also stored, the snapshot in a data centre's cache, and the reply to a read of the catalog.
 
-pub mod audit;
-pub mod batch;
-pub mod board;
-pub mod board_feed;
-pub mod codes;
-pub mod directory;
-pub mod history;
-pub mod latency;
-pub mod moved;
-pub mod notifier;
-pub mod origin_news;
-pub mod outage;
-pub mod relay;
-pub mod reports;
-pub mod room;
-pub mod sale_totals;
-pub mod score;
-pub mod score_entry;
-pub mod sender;
-pub mod snapshot;
-pub mod sweeps;
-pub mod telemetry;
-pub mod timetable;
-pub mod timing;
-pub mod vacancies;
-pub mod visitor_story;
-pub mod walk_ins;
+mod audit;
+mod boards;
+mod codes;
+mod directory;
+mod figures;
+mod notifier;
+mod outage;
+mod relay;
+mod room;
+mod timing;
+
+pub use self::boards::{copies::*, entry::*, feed::*, score::*};
+pub use self::figures::history;
+pub use self::figures::{latency::*, origin_news::*, reports::*, sale_totals::*, telemetry::*};
+pub use self::room::{
+    batch::*, moved::*, operations::*, sender::*, snapshot::*, sweeps::*, timetable::*,
+    vacancies::*, visitor_story::*, walk_ins::*,
+};
+pub use self::{audit::*, codes::*, directory::*, notifier::*, outage::*, relay::*, timing::*};

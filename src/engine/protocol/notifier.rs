@@ -1,22 +1,10 @@
-//! What the edge and the Room ask of an event's Notifier.
+//! Where a visitor wants to be reminded of their turn.
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::ids::{Generation, Number};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{Code, Problem};
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum ToNotifier {
-    /// The settings have changed, or people have come.
-    Look,
-    Remind(Generation, Number, Contact),
-    List,
-    Test,
-    Retry(String),
-}
-
-/// Room for any mail address, and nothing much longer.
+/// Long enough for any email address, and not much longer.
 const MAX_CONTACT_CHARACTERS: usize = 256;
 
 /// Whatever the visitor typed, unverified. Empty withdraws the reminder.
@@ -29,7 +17,7 @@ impl Contact {
         if text.chars().count() > MAX_CONTACT_CHARACTERS || text.contains(char::is_control) {
             let detail =
                 format!("contact: must be one line of up to {MAX_CONTACT_CHARACTERS} characters");
-            return Err(Code::InvalidRequest.because(detail));
+            return Code::InvalidRequest.refuse(detail);
         }
         Ok(Self(text.into()))
     }

@@ -2,18 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::Batch;
-use super::directory::CatalogQuery;
-use crate::engine::base::ids::{EventId, Revision, Subject, TicketId, Version};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::settings::catalog::CatalogItem;
-use crate::engine::settings::event::Event;
+use crate::engine::base::{EventId, Instant, Millis, Revision, Subject, TicketId, Version};
+use crate::engine::settings::Event;
 
 /// A crowd that arrives within a minute brings each relay 280 joins a second, and twice that at the
 /// start of a rush, against an object's soft limit of 1,000 requests.
 const CROWD_PER_RELAY: u32 = 17_000;
 
-/// With more, each relay's turn would come round too seldom for polls to count as on time.
+/// With more, each relay could call the Room too seldom for the polls that it carries to count as on time.
 const MAX_RELAYS: u32 = 128;
 
 /// How many relays an event has: one more than its crowd needs, so that even a small event has a
@@ -37,23 +33,6 @@ impl RelaySetup {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum ToRelay {
-    Batch {
-        event: EventId,
-        #[serde(rename = "briefing")]
-        setup: RelaySetup,
-        batch: Batch,
-    },
-    /// Answered with a `CatalogReply`.
-    Directory(CatalogQuery),
-    /// From the Directory: store the catalog as of this version at least.
-    CatchUp(Version),
-    /// Answered with `Reports`.
-    Reports(Vec<CatalogItem>),
-}
-
 /// All that a relay knows of a connection. A socket carries it through hibernation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -61,13 +40,10 @@ pub struct Subscription {
     /// Tells apart connections that share a ticket.
     pub id: u32,
     pub event: EventId,
-    #[serde(rename = "briefing")]
     pub setup: RelaySetup,
-    #[serde(rename = "poll")]
     pub ticket_id: TicketId,
     pub subject: Option<Subject>,
-    /// A reissued ticket to hand over.
-    #[serde(rename = "ticket")]
+    /// The ticket signed again with a newer key, if the visitor has to be sent one.
     pub new_ticket: Option<String>,
     /// The last revision that the visitor has seen.
     pub seen: Revision,
@@ -75,13 +51,13 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Which relay holds it. A ticket's connections all go to one, which can therefore count them.
+    /// Returns which relay gets this connection. All of a ticket's connections go to one, so that it can count them.
     pub fn relay(&self) -> u32 {
         self.ticket_id.number.0 % self.setup.relays.max(1)
     }
 }
 
-/// What the edge asks of a relay, whose response goes to the visitor unread.
+/// The kind of a held connection.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Transport {
@@ -90,7 +66,7 @@ pub enum Transport {
     Socket,
 }
 
-/// Where the visitor is, which decides a cookie's attributes.
+/// The host and scheme that the visitor used, which decide a cookie's attributes.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Site {

@@ -1,6 +1,6 @@
 //! How long the parts wait for each other. Each of these is relied on by both sides.
 
-use crate::engine::base::time::{Millis, SECOND};
+use crate::engine::base::{Millis, SECOND};
 
 /// The oldest snapshot from which the edge answers while the Room can be reached.
 pub const MAX_SNAPSHOT_AGE: Millis = 2_500;
@@ -26,7 +26,7 @@ pub const OPERATOR_TIMEOUT: Millis = 10 * SECOND;
 /// How long a hibernating relay sleeps, and how soon an evicted one finds its sockets again.
 pub const RELAY_NAP: Millis = 20 * SECOND;
 
-/// A relay that cannot reach the Room for this long hands its visitors back to polling.
+/// A relay that cannot reach the Room for this long closes its held connections, and their visitors poll instead.
 pub const RELAY_PATIENCE: Millis = 5 * SECOND;
 
 /// How long the edge waits for an import. It includes the time that the file takes to arrive.

@@ -2,20 +2,19 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::batch::Op;
+use crate::engine::base::{Code, Instant, Millis, Problem};
+use crate::engine::protocol::Op;
 
-/// The most ops in one call. It keeps a Room's turn to a few milliseconds.
+/// The most ops in one call. It keeps one `Room::turn` to a few milliseconds.
 pub const MAX_BATCH: usize = 2_000;
 
-/// Each waiting request holds a timer, and an object may have 10,000. Past this: 503.
+/// Each waiting request needs a timer, and an object may have 10,000. Past this: 503.
 const MAX_REQUESTS: usize = 4_000;
 
 /// More ops than this could not be sent before their callers gave up. Past this: 503.
 const MAX_OPS: usize = 5 * MAX_BATCH;
 
-/// A batch costs the Room one row, so this many ops make that cost small.
+/// A batch this large is sent without lingering. Each batch costs the Room one row, which this many ops make cheap.
 const WORTH_SENDING: usize = 48;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +23,7 @@ pub struct BatchTiming {
     pub gap: Millis,
     /// Under load, how long a small batch waits to grow.
     pub linger: Millis,
-    /// How long the next call waits for the answer to the last.
+    /// The longest that the next call waits for the answer to the previous one.
     pub patience: Millis,
 }
 
@@ -38,7 +37,7 @@ pub struct Batcher<W> {
     queued_ops: usize,
     sent_at: Instant,
     in_flight: bool,
-    /// Whether the last call was shared. A lone request has no reason to linger.
+    /// Whether the last call carried several requests. If not, traffic is light, and a batch does not linger.
     busy: bool,
 }
 
@@ -108,7 +107,7 @@ impl<W> Batcher<W> {
         (batch, shares)
     }
 
-    /// Notes that the call that was sent at `sent_at` is over, well or badly.
+    /// Notes that the call that was sent at `sent_at` has succeeded or failed.
     pub fn landed(&mut self, sent_at: Instant) {
         self.in_flight &= sent_at != self.sent_at;
     }
@@ -121,9 +120,13 @@ mod tests {
     const TIMING: BatchTiming = BatchTiming { gap: 10, linger: 100, patience: 500 };
     const NOW: Instant = Instant(1_000_000);
 
+    fn join() -> Op {
+        Op::Join(Box::default())
+    }
+
     fn after_a_call_shared_by(requests: usize) -> Batcher<usize> {
         let mut batcher = Batcher::default();
-        (0..requests).for_each(|id| batcher.push(id, vec![Op::Join]).unwrap());
+        (0..requests).for_each(|id| batcher.push(id, vec![join()]).unwrap());
         batcher.take(NOW);
         batcher
     }
@@ -131,7 +134,7 @@ mod tests {
     #[test]
     fn a_lone_request_goes_at_once() {
         let mut batcher = Batcher::default();
-        batcher.push((), vec![Op::Join]).unwrap();
+        batcher.push((), vec![join()]).unwrap();
         assert!(batcher.due(TIMING) <= NOW);
     }
 
@@ -148,17 +151,17 @@ mod tests {
         let mut batcher = after_a_call_shared_by(2);
         batcher.landed(NOW);
         assert_eq!(batcher.due(TIMING), NOW + TIMING.linger);
-        batcher.push(9, vec![Op::Join; WORTH_SENDING]).unwrap();
+        batcher.push(9, vec![join(); WORTH_SENDING]).unwrap();
         assert_eq!(batcher.due(TIMING), NOW + TIMING.gap);
     }
 
     #[test]
     fn past_its_bounds_it_refuses_and_keeps_what_it_has() {
         let mut batcher = Batcher::default();
-        let oversized = batcher.push(0, vec![Op::Join; MAX_BATCH + 1]);
+        let oversized = batcher.push(0, vec![join(); MAX_BATCH + 1]);
         assert_eq!(oversized.unwrap_err().1.code, Code::BodyTooLarge);
-        (0..MAX_REQUESTS).for_each(|id| batcher.push(id, vec![Op::Join]).unwrap());
-        assert_eq!(batcher.push(0, vec![Op::Join]).unwrap_err().1.code, Code::Overloaded);
+        (0..MAX_REQUESTS).for_each(|id| batcher.push(id, vec![join()]).unwrap());
+        assert_eq!(batcher.push(0, vec![join()]).unwrap_err().1.code, Code::Overloaded);
         assert_eq!(batcher.take(NOW).0.len(), MAX_BATCH);
         assert_eq!(batcher.first(), Some(&MAX_BATCH));
     }

@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::note::Note;
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::outage::Outage;
-use crate::engine::protocol::timing::MAX_SNAPSHOT_AGE;
+use crate::engine::base::{Instant, Millis, SECOND};
+use crate::engine::protocol::{MAX_SNAPSHOT_AGE, Outage};
 
-/// A cancelled request runs no destructors, so its hold on the job of refreshing runs out by itself.
+/// How long one request has the job of refreshing. The job has to expire, as a cancelled request runs no destructors.
 const LEASE: Millis = SECOND;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,11 +19,11 @@ pub struct CachePolicy {
 
 pub const EDGE_CACHE: CachePolicy = CachePolicy { fresh: SECOND, usable: MAX_SNAPSHOT_AGE };
 
-/// What a request would rather wait for than do without.
+/// How good a copy a request needs. If there is none that good, the request waits for a refresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
-    /// A usable copy that is not known to be out of date. Visitors' sleeps rest on it, so it is given up only once
-    /// an outage is established.
+    /// A usable copy that is not known to be out of date. Visitors' sleeps are worked out from it, so a request accepts
+    /// an older copy only once an outage is established.
     Current,
     /// A usable copy.
     Usable,
@@ -35,11 +34,11 @@ pub enum Need {
 #[derive(Debug)]
 pub struct Cached<T> {
     policy: CachePolicy,
-    /// With the time at which it was true.
+    /// The copy, and the time at which it matched its source.
     copy: Option<(Rc<T>, Instant)>,
-    /// When the latest call that is over was sent, from here or from elsewhere in the data centre.
+    /// When the latest finished call was sent, by this isolate or by another in the data centre.
     asked_at: Instant,
-    /// The same for a call that was answered, if only with a copy as old as this one.
+    /// When the latest answered call was sent, even if its answer was no newer than this copy.
     pub answered_at: Instant,
     /// From when the copy is known to be wrong.
     pub outdated_at: Option<Instant>,
@@ -88,8 +87,8 @@ impl<T> Cached<T> {
         self.due_at().map_or(by_age, |at| at.min(by_age))
     }
 
-    /// Whether a request that came at `since` can go on. No request waits for a source that is down,
-    /// or for a second call.
+    /// Whether a request that arrived at `since` can go on with the copy as it is. No request waits for a source that
+    /// is down, or for a second call after one has finished.
     pub fn will_do(&self, need: Need, since: Instant, now: Instant) -> bool {
         let is_good = match need {
             Need::Current => self.is_usable(now) && self.due_at().is_none_or(|at| now < at),
@@ -108,7 +107,8 @@ impl<T> Cached<T> {
         self.copy.is_some() && self.outage.is_ongoing(now)
     }
 
-    /// Whether it falls to this request to refresh the copy. If so, it must [`Self::end_refresh`].
+    /// Gives this request the job of refreshing, if that is due and free. If it returns true, call
+    /// [`Self::end_refresh`].
     pub fn begin_refresh(&mut self, now: Instant) -> bool {
         let is_due = !self.is_fresh(now) && now >= self.leased_until;
         if is_due {
@@ -121,9 +121,10 @@ impl<T> Cached<T> {
         self.leased_until = Instant(0);
     }
 
-    /// Takes a copy that was true at `as_of`. Replies overtake each other, so `order` ranks them.
+    /// Stores a copy that was right at `as_of`, unless the present one is newer by `order`, as replies can overtake.
     pub fn store<K: Ord>(&mut self, value: Rc<T>, as_of: Instant, order: impl Fn(&T) -> K) {
-        let newer = |(held, at): &(Rc<T>, Instant)| (order(&value), as_of) >= (order(held), *at);
+        let newer =
+            |(stored, at): &(Rc<T>, Instant)| (order(&value), as_of) >= (order(stored), *at);
         if self.copy.as_ref().is_none_or(newer) {
             self.copy = Some((value, as_of));
         }
@@ -144,16 +145,16 @@ impl<T> Cached<T> {
         self.outage.failed(sent_at, now);
     }
 
-    /// What to leave for the data centre's other isolates. `copy` is the form in which they get it.
+    /// Makes the note to leave for the data centre's other isolates. `copy` is the form in which they get the copy.
     pub fn note<C>(&self, copy: Option<C>) -> Note<C> {
         let Self { asked_at, answered_at, outage, .. } = *self;
         Note { copy: copy.zip(self.as_of()), asked_at, answered_at, outage, claim: None }
     }
 
-    /// Counts another isolate's call as one made here, provided that its copy has been taken.
+    /// Treats the call in another isolate's note as this isolate's own, if the note's copy has been stored.
     pub(super) fn read_note<C>(&mut self, note: &Note<C>, now: Instant) {
         (self.note_read_at, self.leased_until) = (now, now + LEASE);
-        if note.asked_at > self.asked_at && self.as_of() >= note.copy.as_ref().map(|it| it.1) {
+        if note.asked_at > self.asked_at && self.as_of() >= note.copy.as_ref().map(|copy| copy.1) {
             (self.asked_at, self.outage) = (note.asked_at, note.outage);
             self.answered_at = self.answered_at.max(note.answered_at);
         }

@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::cached::{CachePolicy, Cached, EDGE_CACHE, Need};
 use super::room_link::Tier;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::Version;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::storage::{StorageError, Table};
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::directory::{CatalogQuery, CatalogReply};
-use crate::engine::settings::catalog::{Catalog, CatalogChanges};
+use crate::engine::base::{
+    Code, Failure, Instant, MINUTE, Millis, Problem, SECOND, StorageError, Table, Version,
+    open_table,
+};
+use crate::engine::protocol::CatalogReply;
+use crate::engine::settings::{Catalog, CatalogChanges};
 
 /// Each data centre reads once a second, so 300 of them bring each relay under 50 reads a second.
 pub const DIRECTORY_RELAYS: u32 = 8;
@@ -23,9 +22,9 @@ const MAX_IDLE: Millis = MINUTE;
 
 pub const CATALOG_AT_HAND: Need = Need::AtHand(MAX_IDLE);
 
-/// An item that has not changed for this long is dead weight in the note.
-const QUIET: Millis = 10 * SECOND;
-const MAX_QUIET_ITEMS: usize = 4;
+/// Once more than `MAX_STALE_CHANGES` of the note's changes are older than this, the whole catalog is cached again.
+const STALE_CHANGE: Millis = 10 * SECOND;
+const MAX_STALE_CHANGES: usize = 4;
 
 /// One edge isolate's, or one relay's, copy of the catalog.
 #[derive(Debug)]
@@ -33,10 +32,10 @@ pub struct CatalogLink {
     pub catalog: Cached<Catalog>,
 }
 
-/// The catalog in a data centre's note. The whole of it, which seldom changes, is cached apart.
+/// The catalog as a data centre's note has it: only the changes. The whole catalog is cached separately, and seldom.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SharedCatalog {
-    /// The version of the whole.
+    /// The version of the whole catalog in the cache.
     pub whole: Version,
     pub changes: CatalogChanges,
 }
@@ -54,9 +53,9 @@ impl CatalogLink {
         self.catalog.last().ok_or_else(unreachable)
     }
 
-    /// The copy, if the gate may go by it: a relay was still answering a moment ago, or a moment before the present
-    /// outage began. Relays are told of every change, so theirs is right even while the Directory is down. The copy
-    /// of a data centre that has been idle may be from before a sale was set up.
+    /// Returns the copy, if the gate may rely on it: a relay answered within `MAX_IDLE`, not counting the present
+    /// outage. Relays are told of every change, so their copies are right even while the Directory is down. But the
+    /// copy in a data centre that has been idle may be from before a sale was set up.
     pub fn trusted(&self, now: Instant) -> Result<&Rc<Catalog>, Problem> {
         let (answered_at, outage) = (self.catalog.answered_at, self.catalog.outage);
         let silence = self.catalog.age(now).min(now - answered_at);
@@ -64,26 +63,27 @@ impl CatalogLink {
         if idle <= MAX_IDLE { self.last() } else { Err(unreachable()) }
     }
 
-    /// Whether the Directory itself has just confirmed the copy, as it must have for a named token to count.
+    /// Whether the Directory itself has just confirmed the copy. A named token is accepted only from such a copy.
     pub fn is_confirmed(&self, now: Instant) -> bool {
         self.catalog.is_usable(now)
     }
 
-    /// For a relay that has started while the Directory is down: falls back on the copy that it has stored.
+    /// Loads the stored spare copy if there is no other, for a relay that has started while the Directory is down.
     pub fn take_spare(&mut self, table: &impl Table) -> Result<(), StorageError> {
         if self.catalog.last().is_none() {
-            table.open()?;
-            let spare = Catalog::restore(table)?;
-            spare.into_iter().for_each(|it| self.take_whole(Rc::new(it), Instant(0)));
+            open_table(table, &[])?;
+            if let Some(spare) = Catalog::restore(table)? {
+                self.take_whole(Rc::new(spare), Instant(0));
+            }
         }
         Ok(())
     }
 
-    /// For a relay: stores its copy, which has to be as new as `wanted`.
+    /// Stores a relay's copy as its spare. Fails if the copy is older than `wanted`.
     pub fn store_spare(&self, wanted: Version, table: &impl Table) -> Result<(), Failure> {
-        let catalog =
-            self.catalog.last().filter(|it| it.version >= wanted).ok_or_else(unreachable)?;
-        table.open()?;
+        let catalog = self.catalog.last().filter(|catalog| catalog.version >= wanted);
+        let catalog = catalog.ok_or_else(unreachable)?;
+        open_table(table, &[])?;
         Ok(catalog.store_spare(table)?)
     }
 
@@ -91,19 +91,15 @@ impl CatalogLink {
         self.catalog.last().map(|catalog| catalog.version)
     }
 
-    pub fn query(&self) -> CatalogQuery {
-        CatalogQuery { known: self.version(), takes_changes: true }
-    }
-
     /// A relay's answer to the edge.
-    pub fn answer(&self, query: CatalogQuery, now: Instant) -> Result<CatalogReply, Problem> {
-        Ok(CatalogReply::of(self.last()?, query, self.catalog.age(now)))
+    pub fn answer(&self, known: Option<Version>, now: Instant) -> Result<CatalogReply, Problem> {
+        Ok(CatalogReply::of(self.last()?, known, self.catalog.age(now)))
     }
 
-    /// Takes the answer to a query, or with `None` notes that the call failed.
+    /// Applies the reply to a read that was made with the version `known`. `None` means that the call failed.
     pub fn land(
         &mut self,
-        query: CatalogQuery,
+        known: Option<Version>,
         reply: Option<CatalogReply>,
         sent_at: Instant,
         now: Instant,
@@ -112,7 +108,7 @@ impl CatalogLink {
             return self.catalog.call_failed(sent_at, now);
         };
         let as_of = sent_at.earlier_by(age);
-        let unchanged = || query.known.map(CatalogChanges::none);
+        let unchanged = || known.map(CatalogChanges::none);
         if let Some(whole) = catalog {
             self.take_whole(whole, as_of);
         } else if let Some(changes) = changes.or_else(unchanged) {
@@ -147,7 +143,7 @@ impl CatalogLink {
         }
     }
 
-    /// What to put in the note in place of `last`, and the whole catalog if that is to be cached anew.
+    /// Returns what replaces `last` in the note, and the whole catalog if that has to be cached again.
     ///
     /// The changes reach back to the last note at least, so that a busy isolate never reads the whole.
     pub fn share(
@@ -155,14 +151,15 @@ impl CatalogLink {
         last: Option<&SharedCatalog>,
     ) -> Option<(SharedCatalog, Option<Rc<Catalog>>)> {
         let catalog = self.catalog.last()?;
-        let lately = catalog.count_changed_since(Version(catalog.version.0.saturating_sub(QUIET)));
+        let lately =
+            catalog.count_changed_since(Version(catalog.version.0.saturating_sub(STALE_CHANGE)));
         if let Some(&SharedCatalog { whole, .. }) = last
-            && catalog.count_changed_since(whole) <= lately + MAX_QUIET_ITEMS
+            && catalog.count_changed_since(whole) <= lately + MAX_STALE_CHANGES
             && let Some(changes) = catalog.changes_since(whole)
         {
             return Some((SharedCatalog { whole, changes }, None));
         }
-        let changes = last.and_then(|it| catalog.changes_since(it.changes.version));
+        let changes = last.and_then(|last| catalog.changes_since(last.changes.version));
         let changes = changes.unwrap_or(CatalogChanges::none(catalog.version));
         Some((SharedCatalog { whole: catalog.version, changes }, Some(catalog.clone())))
     }

@@ -4,19 +4,12 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::{Place, TicketId};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::batch::{Op, Outcome};
-use crate::engine::protocol::relay::Subscription;
-use crate::engine::protocol::sender::Sender;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::timetable::NEAR;
-use crate::engine::settings::state::Phase;
-use crate::engine::standing::draft::Draft;
+use crate::engine::base::{Instant, MINUTE, Millis, Place, Placing, Problem, SECOND, TicketId};
+use crate::engine::protocol::{NEAR, Op, Outcome, Sender, Snapshot, Subscription};
+use crate::engine::settings::Phase;
+use crate::engine::standing::Draft;
 
-/// How often a relay with connections calls the Room, however many it holds.
+/// The time between a relay's rounds, however many held connections it has.
 pub const ROUND: Millis = 250;
 
 /// Under the 30 seconds after which the strictest proxies drop an idle request.
@@ -25,7 +18,7 @@ pub const MAX_WAIT: Millis = 25 * SECOND;
 const BETWEEN_POSITIONS: Millis = 3 * SECOND;
 const HEARTBEAT: Millis = 10 * SECOND;
 
-/// Nothing shows whether a socket is being read, so its buffer is bounded by ending it.
+/// A socket is closed after this many messages. Nothing shows whether it is being read, so this bounds its buffer.
 const MAX_MESSAGES: u32 = 500;
 const MAX_AGE: Millis = 60 * MINUTE;
 
@@ -54,7 +47,7 @@ pub enum News {
 #[derive(Debug)]
 pub struct HeldConnection {
     pub subscription: Subscription,
-    /// Kept, because a drawn place takes ten hashes to work out.
+    /// Cached, because a drawn place takes ten hashes to work out.
     place: Option<Place>,
     /// What the Room last said, and when.
     answer: Option<(Outcome, Instant)>,
@@ -78,15 +71,18 @@ impl HeldConnection {
         }
     }
 
-    /// For a long poll, which a moving position does not release.
+    /// Makes a long poll, which is answered after `wait` or at a real change, and not just because its position moves.
     pub fn for_one_answer(subscription: Subscription, wait: Millis, now: Instant) -> Self {
         Self { answer_by: Some(now + wait), ..Self::new(subscription, now) }
     }
 
     pub fn op(&self, snapshot: &Snapshot) -> Op {
         let ticket = self.subscription.ticket_id;
-        Op::Push(ticket.generation, ticket.number)
-            .sent_from(Sender { is_swept: snapshot.is_swept(ticket), ..ticket.browser().into() })
+        Op::Push(
+            ticket.generation,
+            ticket.number,
+            Sender { is_swept: snapshot.is_swept(ticket), ..ticket.browser().into() },
+        )
     }
 
     /// How soon the Room has to be asked about this visitor.
@@ -99,7 +95,7 @@ impl HeldConnection {
         match self.answer.as_ref().map(|(_, at)| *at) {
             None => Urgency::Urgent,
             Some(at) if has_slot && now - at >= ROUND => Urgency::Urgent,
-            // In case the line has moved back and forth between two rounds, and dropped them.
+            // Asks again now and then, in case the call line moved back between rounds and the Room dropped them.
             Some(at) if has_slot || now - at >= NEAR || self.is_voided(snapshot) => {
                 Urgency::Routine
             }
@@ -128,7 +124,7 @@ impl HeldConnection {
         Draft::of(self.outcome(snapshot), self.subscription.ticket_id.number, snapshot.clone(), rng)
     }
 
-    /// What to tell the visitor now. It counts as told.
+    /// Returns what to tell the visitor now, and records that they have been told.
     pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> News {
         let is_unknown = self.answer.is_none() && self.is_for_the_room(snapshot);
         // A revision from the future, as a confused client may claim, is not waited for.
@@ -137,10 +133,10 @@ impl HeldConnection {
             return News::Nothing;
         }
         let position = snapshot.position(self.place(snapshot));
-        let quiet = now - self.told_at;
+        let since_told = now - self.told_at;
         let news = match self.outcome(snapshot) {
             Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Closed(_) => News::Final,
-            // It takes a poll to tell them more.
+            // Only a poll can tell them why, so close the connection.
             Outcome::Refused(_) => News::Recycle,
             _ if self.messages >= MAX_MESSAGES || now - self.subscription.opened_at >= MAX_AGE => {
                 News::Recycle
@@ -149,11 +145,11 @@ impl HeldConnection {
             _ if self.answer_by.is_some_and(|due| now < due) => return News::Nothing,
             _ if self
                 .position
-                .is_none_or(|told| told != position && quiet >= BETWEEN_POSITIONS) =>
+                .is_none_or(|told| told != position && since_told >= BETWEEN_POSITIONS) =>
             {
                 News::Progress
             }
-            _ if quiet >= HEARTBEAT => News::Heartbeat,
+            _ if since_told >= HEARTBEAT => News::Heartbeat,
             _ => return News::Nothing,
         };
         (self.position, self.told_at, self.subscription.seen) =
@@ -177,10 +173,14 @@ impl HeldConnection {
             || snapshot.moved.has_moved_on(self.place(snapshot), moves)
     }
 
+    /// Returns the visitor's place. It is kept only once it is final: a relay may still have a snapshot from before a
+    /// reset, whose draw says nothing of this ticket.
     fn place(&mut self, snapshot: &Snapshot) -> Place {
-        let place =
-            self.place.unwrap_or_else(|| snapshot.place_of(self.subscription.ticket_id.number));
-        self.place = Some(place).filter(|_| snapshot.placing != Placing::Pending);
+        let TicketId { generation, number, .. } = self.subscription.ticket_id;
+        let place = self.place.unwrap_or_else(|| snapshot.place_of(number));
+        if snapshot.generation == generation && snapshot.placing != Placing::Pending {
+            self.place = Some(place);
+        }
         place
     }
 }

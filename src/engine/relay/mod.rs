@@ -1,11 +1,16 @@
 //! The way from the edge to a Room and to the Directory: batches, cached copies, and held connections.
 
-pub mod batcher;
-pub mod cached;
-pub mod catalog_link;
-pub mod held_connection;
-pub mod note;
-pub mod reporter;
-pub mod room_link;
-pub mod rounds;
-pub mod sharing;
+mod batcher;
+mod cached;
+mod catalog_link;
+mod held_connection;
+mod note;
+mod reporter;
+mod room_link;
+mod rounds;
+mod sharing;
+
+pub use self::{
+    batcher::*, cached::*, catalog_link::*, held_connection::*, note::*, reporter::*, room_link::*,
+    rounds::*, sharing::*,
+};

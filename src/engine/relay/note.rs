@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::outage::Outage;
+use crate::engine::base::Instant;
+use crate::engine::protocol::Outage;
 
-/// What the data centre's last call came to.
+/// The result of the data centre's latest call to a source, and any claim to make the next one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Note<C> {
-    /// With the time at which it was true.
+    /// The copy, and the time at which it matched its source.
     pub copy: Option<(C, Instant)>,
     pub(super) asked_at: Instant,
     #[serde(default)]
@@ -19,14 +19,14 @@ pub struct Note<C> {
 }
 
 impl<C> Note<C> {
-    /// A note with no news.
+    /// Makes a note that has no copy and records no call.
     pub fn of_claim(claim: Option<Claim>) -> Self {
         let (asked_at, answered_at, outage) = Default::default();
         Self { copy: None, asked_at, answered_at, outage, claim }
     }
 }
 
-/// An isolate's word that it is making the next call.
+/// An isolate's announcement that it will make the next call.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Claim {
     pub(super) by: u32,

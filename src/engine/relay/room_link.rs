@@ -7,17 +7,12 @@ use std::rc::Rc;
 use super::batcher::{BatchTiming, Batcher, Shares};
 use super::cached::{CachePolicy, Cached, EDGE_CACHE};
 use super::reporter::Reporter;
-use crate::engine::base::failure::Failure;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::protocol::batch::{Batch, Reply};
-use crate::engine::protocol::relay::RelaySetup;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::telemetry::Telemetry;
-use crate::engine::protocol::timing::{
-    MAX_SNAPSHOT_AGE, OBJECT_CALL_GAP, OBJECT_TIMEOUT, RELAY_TIMEOUT,
+use crate::engine::base::{Code, Failure, Instant, Millis, Problem};
+use crate::engine::protocol::{
+    Batch, MAX_SNAPSHOT_AGE, OBJECT_CALL_GAP, OBJECT_TIMEOUT, RELAY_TIMEOUT, RelaySetup, Reply,
+    Snapshot, Telemetry,
 };
-use crate::engine::settings::event::Event;
+use crate::engine::settings::Event;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
@@ -53,7 +48,7 @@ pub struct RoomLink<W> {
     batcher: Batcher<W>,
     /// The longest outage that callers have reported and the Room has yet to hear of.
     reported_outage: Millis,
-    /// It goes with the next call, and is lost if that fails.
+    /// Figures to send with the next call. They are lost if that call fails.
     telemetry: Telemetry,
     pub reporter: Reporter,
 }
@@ -84,7 +79,7 @@ impl<W> RoomLink<W> {
         self.tier
     }
 
-    /// For an edge, which has the event's settings.
+    /// Updates an edge's link from the event's settings. A relay has none, and uses [`Self::set_up`].
     pub fn follow(&mut self, event: &Event, now: Instant) {
         self.set_up(RelaySetup::of(event), now);
         self.reporter.pacing = event.settings.pacing;
@@ -97,7 +92,7 @@ impl<W> RoomLink<W> {
         }
     }
 
-    /// However young, a snapshot is no use once the settings or the schedule have moved on.
+    /// Records when the snapshot goes out of date, however young it is: when the settings or the schedule move on.
     fn note_when_outdated(&mut self) {
         let Some((snapshot, as_of)) = self.snapshot.last().zip(self.snapshot.as_of()) else {
             return;
@@ -109,17 +104,17 @@ impl<W> RoomLink<W> {
         };
     }
 
-    /// The last snapshot, unless the call line may have moved far since. A relay chooses by it whom to ask about.
+    /// Returns the last snapshot, if it is recent enough for a relay to choose by it whom to ask the Room about.
     pub fn recent_snapshot(&self, now: Instant) -> Option<Rc<Snapshot>> {
         self.snapshot.last().filter(|_| self.snapshot.age(now) <= MAX_SNAPSHOT_AGE).cloned()
     }
 
-    /// Whether calls are failing, and have been for longer than a snapshot keeps.
+    /// Whether calls are failing, and the last snapshot has become too old to use.
     pub fn is_cut_off(&self, now: Instant) -> bool {
         self.snapshot.outage.is_ongoing(now) && !self.snapshot.is_usable(now)
     }
 
-    /// The answer to a batch that need not be passed on.
+    /// Answers a batch from the cached snapshot, if that is fresh and the batch has nothing for the Room.
     pub fn answer_alone(&self, batch: &Batch, now: Instant) -> Option<Reply> {
         let (snapshot, age) = (self.snapshot.last()?, self.snapshot.age(now));
         let only_reads = batch.ops.is_empty() && batch.outage == 0 && batch.telemetry.is_empty();
@@ -133,7 +128,7 @@ impl<W> RoomLink<W> {
     }
 
     pub fn remember(&mut self, snapshot: Rc<Snapshot>, as_of: Instant) {
-        self.snapshot.store(snapshot, as_of, |it| (it.version, it.revision));
+        self.snapshot.store(snapshot, as_of, |stored| (stored.version, stored.revision));
         self.note_when_outdated();
     }
 

@@ -4,16 +4,10 @@ use std::collections::BTreeMap;
 
 use super::batcher::MAX_BATCH;
 use super::held_connection::{HeldConnection, News, ROUND, Urgency};
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::{EventId, Number};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, MINUTE, Millis};
-use crate::engine::protocol::batch::{Batch, Outcome};
-use crate::engine::protocol::relay::Subscription;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::timing::{RELAY_NAP, RELAY_PATIENCE};
+use crate::engine::base::{Code, EventId, Instant, MINUTE, Millis, Number, Placing, Problem};
+use crate::engine::protocol::{Batch, Outcome, RELAY_NAP, RELAY_PATIENCE, Snapshot, Subscription};
 
-/// A round looks at each, and may have to sign a token for each. This keeps that to about a second.
+/// A round looks at every connection, and may sign a token for each. This limit keeps a round to about a second.
 const MAX_PER_RELAY: usize = 5_000;
 
 /// Enough for several tabs, and for connections that have died unnoticed.
@@ -30,20 +24,20 @@ pub trait Connection {
     fn is_lost(&self) -> bool;
 }
 
-/// All of them are for one event.
+/// One relay's held connections, which are all for the same event.
 pub struct HeldConnections<C> {
     /// Tells this relay's count of connections from the others'.
     relay_id: u32,
     held: BTreeMap<ConnectionKey, (HeldConnection, C)>,
     /// When a round last worked, or the rounds began. `None` while they are not running.
     worked_at: Option<Instant>,
-    /// A connection that the last round had. One more round after it has gone tells the Room so.
+    /// One connection from the last round. After the last has closed, it allows one more round, to report a count of 0.
     latest: Option<Subscription>,
 }
 
 /// A round that has begun.
 pub struct Round {
-    /// Any one of the connections, which says whose Room to call, and when this relay's turn is.
+    /// Any one of the connections. It says which Room to call, and gives this relay's offset between rounds.
     sample: Subscription,
     /// One for each op of the batch.
     asked: Vec<ConnectionKey>,
@@ -73,8 +67,7 @@ impl<C: Connection> HeldConnections<C> {
                 (_, MAX_PER_RELAY..) => "this event",
                 _ => return Ok(()),
             };
-        Err(Code::TooManyConnections
-            .because(format!("{whose} has too many connections; poll instead")))
+        Code::TooManyConnections.refuse(format!("{whose} has too many connections; poll instead"))
     }
 
     pub fn add(&mut self, held: HeldConnection, connection: C) {
@@ -104,8 +97,8 @@ impl<C: Connection> HeldConnections<C> {
         is_free
     }
 
-    /// What to ask the Room, going by the last snapshot. `None` ends the rounds: nobody is left, and
-    /// the Room has been told so.
+    /// Starts a round, and returns the batch for the Room, chosen by the last snapshot. `None` ends the rounds: no
+    /// connections are left, and the Room has been told so.
     pub fn begin_round(
         &mut self,
         known: Option<&Snapshot>,
@@ -136,7 +129,7 @@ impl<C: Connection> HeldConnections<C> {
         }
     }
 
-    /// The connections that have something to be told. It counts as told.
+    /// Returns the connections that have news, and records that they have been told.
     pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> Vec<(ConnectionKey, News)> {
         let all = self.held.iter_mut().map(|(key, (held, connection))| {
             (*key, if connection.is_lost() { News::Recycle } else { held.news(snapshot, now) })
@@ -156,12 +149,12 @@ impl<C: Connection> HeldConnections<C> {
         if self.held.values_mut().any(|(held, _)| held.urgency(snapshot, now) == Urgency::Urgent) {
             Some(now)
         } else if may_hibernate(snapshot)
-            && self.held.values().all(|(_, it)| it.survives_hibernation())
+            && self.held.values().all(|(_, link)| link.survives_hibernation())
         {
             (self.worked_at, self.latest) = (None, None);
             None
         } else {
-            Some(next_turn(&round.sample, now))
+            Some(next_round_at(&round.sample, now))
         }
     }
 
@@ -170,7 +163,7 @@ impl<C: Connection> HeldConnections<C> {
     pub fn fail_round(&mut self, round: Round, now: Instant) -> (Instant, Vec<C>) {
         let gives_up = self.worked_at.is_none_or(|at| now - at >= RELAY_PATIENCE);
         let dropped = if gives_up { std::mem::take(&mut self.held) } else { BTreeMap::new() };
-        (next_turn(&round.sample, now), dropped.into_values().map(|(_, it)| it).collect())
+        (next_round_at(&round.sample, now), dropped.into_values().map(|(_, link)| link).collect())
     }
 }
 
@@ -178,17 +171,17 @@ pub fn key_of(subscription: &Subscription) -> ConnectionKey {
     (subscription.ticket_id.number, subscription.id)
 }
 
-/// Whether there is nothing to tell for now: nobody has a place yet, and pollers sleep for longer still.
+/// Whether the relay can hibernate: places are not fixed, nothing is due for a minute, and polls can outlast its nap.
 fn may_hibernate(snapshot: &Snapshot) -> bool {
     snapshot.placing == Placing::Pending
         && snapshot.countdown.is_some_and(|countdown| countdown.left > MINUTE)
         && snapshot.timetable.poll.max_ms > RELAY_NAP
 }
 
-/// When this relay next calls. Relays take turns, so that the Room's calls, and the news that they
-/// fetch, come evenly.
-fn next_turn(subscription: &Subscription, now: Instant) -> Instant {
-    let turn =
+/// Returns when this relay's next round is due. Each relay has its own offset, so that calls reach the Room, and news
+/// reaches visitors, at an even pace.
+fn next_round_at(subscription: &Subscription, now: Instant) -> Instant {
+    let offset =
         ROUND * Millis::from(subscription.relay()) / Millis::from(subscription.setup.relays.max(1));
-    (now + 1).earlier_by(turn).rounded_up_to(ROUND) + turn
+    (now + 1).earlier_by(offset).rounded_up_to(ROUND) + offset
 }

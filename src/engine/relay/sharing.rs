@@ -7,7 +7,7 @@
 
 use super::cached::Cached;
 use super::note::{Claim, Note};
-use crate::engine::base::time::{Instant, Millis, SECOND};
+use crate::engine::base::{Instant, Millis, SECOND};
 
 /// Longer than a call from the far side of the world takes.
 const CLAIM_LASTS: Millis = 1_500;
@@ -48,7 +48,7 @@ impl Refresh {
         Self { id, began_at: now, reads_at: now, has_claimed: false }
     }
 
-    /// `cached` must have been offered the note's copy.
+    /// Decides what to do after reading `note`. The caller must first offer the note's copy to `cached`.
     pub fn next_step<T, C>(
         &mut self,
         cached: &mut Cached<T>,
@@ -65,7 +65,7 @@ impl Refresh {
                 (self.has_claimed, self.reads_at) = (false, now + NAP);
                 RefreshStep::Wait(NAP)
             }
-            // A source that is down is best left to one caller.
+            // The source is down, so leave the call to the isolate that has claimed it.
             Some(_) if cached.is_last_good(now) => RefreshStep::Done,
             None if !self.has_claimed => {
                 self.has_claimed = true;
@@ -75,8 +75,8 @@ impl Refresh {
         }
     }
 
-    /// How long to wait once the claim is written: as long as reading and writing have just taken,
-    /// since a rival may have begun the same a moment ago.
+    /// Returns how long to wait after writing the claim: as long as the read and the write just took, since a rival may
+    /// have begun its own a moment ago.
     pub fn pause(&self, now: Instant) -> Millis {
         (now - self.reads_at).clamp(SHORTEST_PAUSE, NAP)
     }

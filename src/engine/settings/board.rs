@@ -1,37 +1,48 @@
 //! A board's settings.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::document;
-use super::limits::{MAX_COUNT, at_most, strong, within};
-use super::site::SecretSection;
-use crate::engine::base::json;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::{Instant, Timestamp};
+use super::event::site::SecretSection;
+use super::limits::{COUNT, MAX_TITLE_CHARACTERS, short, strong, within};
+use crate::engine::base::{Code, Instant, Problem, Timestamp, json};
 
-/// Every viewer is sent this many rows at first, and again when a newcomer takes the lead.
-const MAX_TOP: u32 = 100;
+/// The bounds on `top`. Every viewer is sent that many rows at first, and again when a newcomer takes the lead.
+const TOP: RangeInclusive<u32> = 1..=100;
 
 /// Half of what a relay can hold, since viewers are shared out at random.
 const VIEWERS_PER_RELAY: u32 = 2_500;
 
-/// Their 60 relays call the Board 240 times a second, which leaves it time for writes.
-const MAX_VIEWERS: u32 = 150_000;
+/// The most viewers need 60 relays, whose 240 calls a second still leave the Board time for writes.
+const VIEWERS: RangeInclusive<u32> = 1..=150_000;
 
+/// A board's settings. An unknown field is refused.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct BoardSettings {
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Plain text.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_TITLE_CHARACTERS)))]
     pub title: Option<String>,
+    /// How many rows are public.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = TOP)))]
     pub top: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// When the board becomes an [archive](../guides/boards.md#export-and-archive), if ever.
     pub ends_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The key that signs [invites](../guides/drops.md#one-place-for-each-member). Their `aud` must
+    /// be the board's id. A member's id is their invite's `sub`.
     pub invites: Option<SecretSection>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// A bearer token for the server that writes scores.
     pub origin_access: Option<SecretSection>,
+    /// After a quiet time, a burst of 10 seconds' worth is allowed (at least 5 writes).
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub writes_per_minute: u32,
+    /// The board gets one relay for each 2,500.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = VIEWERS)))]
     pub expected_viewers: u32,
 }
 
@@ -64,18 +75,18 @@ impl BoardSettings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        let it: Self = json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
-        let title = it.title.as_deref().unwrap_or_default();
-        at_most("title", title.chars().count(), 200, "characters")?;
-        within("top", it.top, 1..=MAX_TOP)?;
-        within("writesPerMinute", it.writes_per_minute, 1..=MAX_COUNT)?;
-        within("expectedViewers", it.expected_viewers, 1..=MAX_VIEWERS)?;
+        let board: Self =
+            json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
+        short("title", board.title.as_ref(), MAX_TITLE_CHARACTERS)?;
+        within("top", board.top, TOP)?;
+        within("writesPerMinute", board.writes_per_minute, COUNT)?;
+        within("expectedViewers", board.expected_viewers, VIEWERS)?;
         for (field, section) in
-            [("invites.secret", &it.invites), ("originAccess.secret", &it.origin_access)]
+            [("invites.secret", &board.invites), ("originAccess.secret", &board.origin_access)]
         {
             section.iter().try_for_each(|section| strong(field, &section.secret))?;
         }
-        Ok(it)
+        Ok(board)
     }
 
     pub fn has_ended(&self, now: Instant) -> bool {

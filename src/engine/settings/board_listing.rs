@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 
 use super::board::BoardSettings;
 use super::change::Change;
-use crate::engine::base::ids::{BoardId, Generation, Version};
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::time::Instant;
+use crate::engine::base::{BoardId, Code, Generation, Instant, Problem, Version};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoardListing {
@@ -26,19 +24,19 @@ impl BoardListing {
         version: Version,
     ) -> Result<Option<Self>, Problem> {
         let (blank, known) = (BoardSettings::default(), current.ok_or_else(Problem::unknown_board));
-        let before = current.map_or(&blank, |it| &it.settings);
+        let before = current.map_or(&blank, |board| &board.settings);
         let settings = match change.without_id(id)? {
             Change::Put(document) => before.replaced(&document)?,
             Change::Patch(patch) => known?.settings.patched(&patch)?,
-            Change::Reset => return Err(Code::InvalidRequest.because("a board cannot be reset")),
+            Change::Reset => return Code::InvalidRequest.refuse("a board cannot be reset"),
             Change::Delete => return known.map(|_| None),
         };
         if before.has_ended(Instant(version.0)) && settings.ends_at != before.ends_at {
-            return Err(Code::BoardEnded.because(
+            return Code::BoardEnded.refuse(
                 "endsAt: the board has ended and cannot reopen; import its export into a new one",
-            ));
+            );
         }
-        let generation = current.map_or(Generation(version.0), |it| it.generation);
+        let generation = current.map_or(Generation(version.0), |board| board.generation);
         Ok(Some(Self { id: id.clone(), generation, version, settings }))
     }
 

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::engine::base::ids::EventId;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{Code, EventId, Problem};
 
 /// What an operator asks of the Directory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,18 +29,18 @@ impl Change {
         matches!(self, Self::Patch(patch) if is_stock_only(patch))
     }
 
-    /// What `GET` returns can be sent straight back, `id` and all.
+    /// Removes `id` from the body, so that what `GET` returned can be sent straight back. Refuses a different id.
     pub fn without_id(mut self, id: &EventId) -> Result<Self, Problem> {
         if let Self::Put(Value::Object(fields)) | Self::Patch(Value::Object(fields)) = &mut self
             && fields.remove("id").is_some_and(|given| given != id.as_str())
         {
-            return Err(Code::InvalidSettings.because("id: differs from the id in the URL"));
+            return Code::InvalidSettings.refuse("id: differs from the id in the URL");
         }
         Ok(self)
     }
 }
 
-/// Whether it is the one patch that an origin may send.
+/// Whether the patch changes only `stock`, which is the one patch that an origin may send.
 pub fn is_stock_only(patch: &Value) -> bool {
     patch.as_object().is_some_and(|fields| fields.keys().all(|name| name == "stock"))
 }

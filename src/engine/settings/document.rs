@@ -1,26 +1,23 @@
-//! Settings as the JSON that operators send and read, in which secrets go one way only.
+//! Settings as the JSON that operators send and read. Secrets can be written, and are never read back.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::event::webhook::without_path;
 use super::limits::invalid;
-use super::webhook::without_path;
-use crate::engine::base::audit::{Differences, differences};
-use crate::engine::base::json;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::secret::EXAMPLE_SECRET;
+use crate::engine::base::{Code, Differences, EXAMPLE_SECRET, Problem, differences, json};
 
 /// Each of these has a field `secret`, which is never shown.
 const SECRET_SECTIONS: &[&str] =
     &["/invites", "/turnstile", "/trustedProxy", "/originAccess", "/webhook", "/bypass/header"];
 
-/// What is left of `current` when `next` replaces it: the secrets of the sections that both have.
+/// Returns the secrets of `current` that survive when `next` replaces it: those of the sections that both have.
 pub fn kept_secrets(current: &Value, next: &Value) -> Value {
     let mut kept = json!({});
-    for section in
-        SECRET_SECTIONS.iter().filter(|it| next.pointer(it).is_some_and(Value::is_object))
-    {
-        if let Some(secret) = current.pointer(section).and_then(|it| it.get("secret")) {
+    for section in SECRET_SECTIONS {
+        if next.pointer(section).is_some_and(Value::is_object)
+            && let Some(secret) = current.pointer(&format!("{section}/secret"))
+        {
             section.split('/').skip(1).fold(&mut kept, |parent, name| &mut parent[name])["secret"] =
                 secret.clone();
         }
@@ -41,9 +38,8 @@ pub fn without_secrets(mut view: Value) -> Value {
 pub fn audited_differences(before: &Value, after: &Value) -> Differences {
     let mut found = differences(before, after);
     for (path, difference) in &mut found {
-        for value in
-            [&mut difference.before, &mut difference.after].into_iter().filter(|it| !it.is_null())
-        {
+        let values = [&mut difference.before, &mut difference.after];
+        for value in values.into_iter().filter(|value| !value.is_null()) {
             if path.ends_with(".secret") {
                 *value = json!("(hidden)");
             } else if path == "webhook.url" {
@@ -62,10 +58,11 @@ pub fn patch<T: DeserializeOwned>(mut document: Value, patch: &Value) -> Result<
     Ok(document)
 }
 
-/// Only a secret that is being set is checked, so that one that is stored already stands in no pause's way.
+/// Refuses the secret that the docs once showed. Only the patch is checked, so that such a secret in
+/// the stored settings cannot block an urgent change, such as a pause.
 fn refuse_example_secret(patch: &Value) -> Result<(), Problem> {
     let has_it =
-        |section: &&&str| patch.pointer(section).is_some_and(|it| it["secret"] == EXAMPLE_SECRET);
+        |path: &&&str| patch.pointer(path).is_some_and(|fields| fields["secret"] == EXAMPLE_SECRET);
     SECRET_SECTIONS.iter().find(has_it).map_or(Ok(()), |section| {
         let field = format!("{}.secret", section[1..].replace('/', "."));
         Err(invalid(&field, "is an example, which anyone may know; use `openssl rand -hex 32`"))

@@ -1,23 +1,20 @@
 //! What an operator sets: events, boards, and the catalog that lists them.
 
-pub mod board;
-pub mod board_listing;
-pub mod bypass;
-pub mod catalog;
-pub mod change;
+mod board;
+mod board_listing;
+mod catalog;
+mod change;
 pub mod document;
-pub mod event;
-pub mod event_settings;
-pub mod joining;
-pub mod limits;
-pub mod order;
-pub mod pacing;
-pub mod page;
-pub mod poll;
-pub mod precondition;
+mod event;
+mod limits;
+mod precondition;
 pub mod routes;
-pub mod schedule;
-pub mod site;
-pub mod state;
-pub mod team;
-pub mod webhook;
+mod team;
+
+pub use self::event::{
+    bypass::*, joining::*, listing::*, order::*, pacing::*, page::*, poll::*, settings::*, site::*,
+    state::*, webhook::*,
+};
+pub use self::{
+    board::*, board_listing::*, catalog::*, change::*, limits::*, precondition::*, team::*,
+};

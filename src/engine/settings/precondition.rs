@@ -1,9 +1,8 @@
-//! What an operator takes to be true of an event or a board, without which their change is not made.
+//! `If-Match` and `If-None-Match`: what has to be true of an event or a board for a change to be made.
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::ids::Version;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{Code, Problem, Version};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,7 +17,7 @@ pub fn etag(version: Version) -> String {
 }
 
 impl Precondition {
-    /// Reads the two headers. A weak tag counts, since a CDN weakens the tag of whatever it compresses.
+    /// Reads the two headers. A weak ETag is accepted, since a CDN weakens the tag of whatever it compresses.
     pub fn of(if_match: Option<&str>, if_none_match: Option<&str>) -> Option<Self> {
         let version =
             |tag: &str| tag.trim().trim_start_matches("W/").trim_matches('"').parse().ok();
@@ -42,6 +41,6 @@ impl Precondition {
             }
             _ => return Ok(()),
         };
-        Err(Code::PreconditionFailed.because(fault))
+        Code::PreconditionFailed.refuse(fault)
     }
 }

@@ -6,13 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::routes::Pattern;
-use crate::engine::base::audit::ORIGIN;
-use crate::engine::base::draw::Seed;
-use crate::engine::base::ids::{EventId, Version};
-use crate::engine::base::json;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::base::secret::SecretDigest;
-use crate::engine::base::time::{Instant, Timestamp};
+use crate::engine::base::{
+    Code, EventId, Instant, ORIGIN, Problem, SecretDigest, Seed, Timestamp, Version, json,
+};
 
 /// Every edge isolate holds them all, as part of the catalog.
 const MAX_TOKENS: usize = 200;
@@ -23,12 +19,13 @@ const MAX_NAME_CHARACTERS: usize = 64;
 /// Lets a secret scanner recognise a token.
 const PREFIX: &str = "anteroom_";
 
-/// The actors that the Worker's own two secrets are logged as.
+/// The names under which the audit log records the use of these two Worker secrets.
 pub const ADMIN_TOKEN: &str = "ADMIN_TOKEN";
 pub const READ_TOKEN: &str = "READ_TOKEN";
 
-/// Each may do all that those before it may.
+/// Each role may do all that the roles before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Role {
     Reader,
@@ -38,18 +35,24 @@ pub enum Role {
 }
 
 /// What a token allows.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
+    /// Who acted, as the audit log shows it.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_NAME_CHARACTERS)))]
     pub name: String,
     pub role: Role,
-    /// `None` for all events and boards.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The events to which the token is limited. Without it, the token covers all events and
+    /// boards.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<EventId>>", length(min = 1, max = MAX_EVENTS_EACH)))]
     pub events: Option<BTreeSet<EventId>>,
-    /// What a limited operator may guard, besides the routes that their events were given.
+    /// What an operator who is limited to `events` may guard, besides the routes that those were
+    /// given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES_EACH)))]
     pub routes: Vec<Pattern>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
 }
 
@@ -63,7 +66,7 @@ struct NamedToken {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Team {
-    /// Of its last change.
+    /// The catalog's version when a token was last added or revoked.
     pub version: Version,
     tokens: BTreeMap<String, NamedToken>,
 }
@@ -73,7 +76,7 @@ impl Grant {
     pub fn parse(body: Value, now: Instant) -> Result<Self, Problem> {
         let mut grant: Self = json::fields(body, Code::InvalidRequest)?;
         grant.name = grant.name.trim().into();
-        grant.fault(now).map_or(Ok(grant), |fault| Err(Code::InvalidRequest.because(fault)))
+        grant.fault(now).map_or(Ok(grant), |fault| Code::InvalidRequest.refuse(fault))
     }
 
     fn fault(&self, now: Instant) -> Option<String> {
@@ -85,18 +88,21 @@ impl Grant {
             format!(
                 "name: must be one line of up to {MAX_NAME_CHARACTERS} characters, and start with a letter or a digit"
             )
-        } else if [ADMIN_TOKEN, READ_TOKEN, ORIGIN].iter().any(|it| it.eq_ignore_ascii_case(name)) {
+        } else if [ADMIN_TOKEN, READ_TOKEN, ORIGIN]
+            .iter()
+            .any(|actor| actor.eq_ignore_ascii_case(name))
+        {
             format!("name: {name} already means something in the audit log")
         } else if events.is_some() && *role == Role::Admin {
             "events: an admin can make any token, so cannot be limited; use the role operator"
                 .into()
-        } else if events.as_ref().is_some_and(|it| !(1..=MAX_EVENTS_EACH).contains(&it.len())) {
+        } else if events.as_ref().is_some_and(|ids| !(1..=MAX_EVENTS_EACH).contains(&ids.len())) {
             format!("events: must list 1 to {MAX_EVENTS_EACH} events, or be left out for all")
         } else if !routes.is_empty() && (events.is_none() || *role != Role::Operator) {
             "routes: only an operator who is limited to some events needs them".into()
         } else if routes.len() > MAX_ROUTES_EACH {
             format!("routes: may list {MAX_ROUTES_EACH} at most")
-        } else if expires_at.is_some_and(|it| it.0 <= now) {
+        } else if expires_at.is_some_and(|time| time.0 <= now) {
             "expiresAt: has passed already".into()
         } else {
             return None;
@@ -112,13 +118,11 @@ impl Team {
     /// Adds a token, and returns its text. Only a digest of that is kept.
     pub fn add(&mut self, grant: Grant, secret: Seed, version: Version) -> Result<String, Problem> {
         if self.tokens.keys().any(|name| name.to_lowercase() == grant.name.to_lowercase()) {
-            return Err(
-                Code::NameTaken.because("name: another token has it; revoke that one first")
-            );
+            return Code::NameTaken.refuse("name: another token has it; revoke that one first");
         }
         if self.tokens.len() >= MAX_TOKENS {
             let detail = format!("there are already {MAX_TOKENS} tokens; revoke some");
-            return Err(Code::LimitReached.because(detail));
+            return Code::LimitReached.refuse(detail);
         }
         let text = format!("{PREFIX}{}_{}", version.0, hex::encode(secret.0));
         let (digest, created_at) = (SecretDigest::new(&text), Timestamp(Instant(version.0)));
@@ -141,10 +145,10 @@ impl Team {
 
     pub fn grant_for(&self, text: &str) -> Option<&Grant> {
         let offered = SecretDigest::new(text);
-        self.tokens.values().find(|it| it.digest.equals(&offered)).map(|it| &it.grant)
+        self.tokens.values().find(|token| token.digest.equals(&offered)).map(|token| &token.grant)
     }
 
-    /// As the admin API shows them.
+    /// The tokens as the admin API lists them.
     pub fn view(&self) -> Value {
         let view = |token: &NamedToken| {
             let mut view = json!(token.grant);

@@ -4,27 +4,25 @@ use fastrand::Rng;
 use serde::Serialize;
 
 use super::status::Status;
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::{Number, Place, Revision, TicketId};
-use crate::engine::base::reference::Reference;
-use crate::engine::base::time::{Instant, Timestamp};
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::timetable::NEAR;
-use crate::engine::settings::event::Event;
-use crate::engine::settings::order::Order;
-use crate::engine::settings::poll::{PollBounds, Sleep};
-use crate::engine::settings::state::{Phase, State};
+use crate::engine::base::{
+    Instant, Number, Place, Placing, Reference, Revision, TicketId, Timestamp,
+};
+use crate::engine::protocol::{NEAR, Snapshot};
+use crate::engine::settings::{Event, Order, Phase, PollBounds, Sleep, State};
 
+/// Where a visitor stands, and when to ask again.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Standing {
     #[serde(flatten)]
     pub status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Keep it in place of any earlier one.
     pub ticket: Option<String>,
-    /// What the ticket's holder reads out to support.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// What the ticket's holder reads out to support. It is no credential.
     pub reference: Option<Reference>,
+    /// Ignore a standing older than one already seen.
     pub revision: Revision,
     pub server_time: Timestamp,
     pub paused: bool,
@@ -34,37 +32,33 @@ pub struct Standing {
     /// The event is past its `guardUntil`, so a waiting page can reload and meet whatever guards it now.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub finished: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub stock: Option<u32>,
-    /// Each of these times is given until it has passed.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// When joins start, until they have.
     pub pre_queue_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// When the draw is made, until it has been.
     pub draw_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// When admissions start, until they have.
     pub opens_at: Option<Timestamp>,
-    /// In a draw: the ticket's entry, and once it is made, where that came out.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The ticket's entry in a draw.
     pub number: Option<Number>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Where that entry came out, once the draw is made.
     pub place: Option<Place>,
+    /// The visitor joined after the draw.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub after_draw: bool,
     /// Places follow members' ranks.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ranked: bool,
-    /// In a ranked event: the rank with which a member queues, or that the visitor has not signed in.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// In a ranked event, the rank with which a member queues.
     pub rank: Option<u32>,
+    /// In a ranked event, the visitor has not signed in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub guest: bool,
-    /// The visitor can ask for reminders.
+    /// The event has a webhook, so the visitor can ask for reminders.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub notify: bool,
     /// False if a long poll could not be held, and the client should poll for a while.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<bool>,
 }
 
@@ -82,7 +76,7 @@ impl Standing {
         }
     }
 
-    /// All that can be said without a snapshot.
+    /// Builds a standing from the event's settings alone, for when there is no snapshot.
     pub fn bare(status: Status, event: &Event, now: Instant) -> Self {
         let settings = &event.settings;
         Self {
@@ -110,7 +104,7 @@ impl Standing {
         }
     }
 
-    /// Shortens the sleep, so that long polls that were released together come back soon, but not together.
+    /// Shortens the sleep, so that long polls that were answered together come back soon, but not all at once.
     pub fn after_long_poll(mut self, bounds: PollBounds, rng: &mut Rng) -> Self {
         if let Status::Prequeue { next_poll_ms } | Status::Queued { next_poll_ms, .. } =
             &mut self.status
@@ -139,7 +133,7 @@ impl Standing {
         match snapshot.placing {
             _ if matches!(self.status, Status::Expired { .. }) => self,
             _ if self.ranked => Self {
-                rank: Some(number.0).filter(|it| *it <= snapshot.ranks),
+                rank: Some(number.0).filter(|rank| *rank <= snapshot.ranks),
                 guest: !is_member,
                 ..self
             },

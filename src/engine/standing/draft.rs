@@ -1,4 +1,4 @@
-//! The one way to a standing, for the edge and the relays alike.
+//! Builds a standing from the Room's answer. The edge and the relays both use it, so that their standings agree.
 
 use std::rc::Rc;
 
@@ -7,14 +7,12 @@ use fastrand::Rng;
 use super::body::Standing;
 use super::recipient::Recipient;
 use super::status::{SignedToken, Status};
-use crate::engine::base::failure::Failure;
-use crate::engine::base::ids::{Number, Subject};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::time::{Instant, Timestamp};
-use crate::engine::credentials::token::Claims;
-use crate::engine::protocol::batch::{Admission, Outcome, RoomAnswer};
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::settings::event::Event;
+use crate::engine::base::{
+    Failure, Instant, Networks, Number, Problem, Subject, TicketId, Timestamp,
+};
+use crate::engine::credentials::Claims;
+use crate::engine::protocol::{Admission, Outcome, RoomAnswer, Snapshot};
+use crate::engine::settings::Event;
 
 /// A status whose token is not signed yet, and the snapshot that it was worked out from.
 #[derive(Debug)]
@@ -34,7 +32,22 @@ impl Draft {
         Ok(Self { status: Status::from_outcome(outcome, number, &snapshot, rng)?, snapshot })
     }
 
-    /// The same for a token's holder, who has asked about their session. Fails if that has ended.
+    /// Answers a join from a snapshot alone, if the snapshot shows that the event is not taking joins.
+    pub fn turned_away(snapshot: Rc<Snapshot>, rng: &mut Rng) -> Option<Self> {
+        Some(Self { status: Status::turned_away(&snapshot, rng)?, snapshot })
+    }
+
+    /// Reads the Room's answer to a join from these networks. It also returns the ticket to sign, if a place was given.
+    pub fn of_join(
+        RoomAnswer { outcome, snapshot }: RoomAnswer,
+        networks: Networks,
+        rng: &mut Rng,
+    ) -> Result<(Option<TicketId>, Self), Problem> {
+        let ticket = outcome.ticket(snapshot.generation).map(|id| TicketId { networks, ..id });
+        Ok((ticket, Self::of(outcome, ticket.unwrap_or_default().number, snapshot, rng)?))
+    }
+
+    /// Reads the Room's answer to a token's holder, who has asked about their session. Fails if that has ended.
     pub fn of_session(RoomAnswer { outcome, snapshot }: RoomAnswer) -> Result<Self, Problem> {
         match outcome {
             Outcome::Admitted(admission) => {
@@ -63,14 +76,12 @@ impl Draft {
                 Status::Admitted(SignedToken {
                     token: sign(&claims).await?,
                     expires_at,
-                    handover: admission.handover,
+                    token_cookie: admission.token_cookie,
                 })
             }
         };
-        let standing = Standing {
-            ticket: recipient.new_ticket,
-            ..Standing::new(status, event, &snapshot, now)
-        };
+        let ticket = recipient.new_ticket;
+        let standing = Standing { ticket, ..Standing::new(status, event, &snapshot, now) };
         Ok(match recipient.ticket {
             Some(ticket) => {
                 standing.for_holder(ticket, recipient.subject.is_some(), event, &snapshot)

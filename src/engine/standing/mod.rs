@@ -1,6 +1,8 @@
 //! What a visitor is told. An outcome becomes a `status`, then a `draft`, and then a standing's `body`.
 
-pub mod body;
-pub mod draft;
-pub mod recipient;
-pub mod status;
+mod body;
+mod draft;
+mod recipient;
+mod status;
+
+pub use self::{body::*, draft::*, recipient::*, status::*};

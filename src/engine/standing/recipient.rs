@@ -1,16 +1,14 @@
 //! Who a standing is for.
 
-use crate::engine::base::ids::{EventId, Subject, TicketId};
-use crate::engine::credentials::keys::Keys;
-use crate::engine::credentials::ticket::Ticket;
-use crate::engine::credentials::token::Claims;
-use crate::engine::protocol::relay::Subscription;
+use crate::engine::base::{EventId, Subject, TicketId};
+use crate::engine::credentials::{Claims, Keys, Ticket};
+use crate::engine::protocol::Subscription;
 
 /// The default is someone who has no ticket.
 #[derive(Clone, Debug, Default)]
 pub struct Recipient {
     pub ticket: Option<TicketId>,
-    /// The `sub` for their token, if it is not to be made up.
+    /// The `sub` for their token. With `None`, they get a guest's `sub`.
     pub subject: Option<Subject>,
     /// A ticket to hand them: their first, or the same one under a newer key.
     pub new_ticket: Option<String>,
@@ -18,14 +16,11 @@ pub struct Recipient {
 
 impl Recipient {
     pub fn of_ticket(ticket: &Ticket, keys: &Keys, event: &EventId) -> Self {
-        Self {
-            ticket: Some(ticket.id()),
-            subject: ticket.subject().cloned(),
-            new_ticket: ticket.reissue(keys, event),
-        }
+        let (subject, new_ticket) = (ticket.subject().cloned(), ticket.reissue(keys, event));
+        Self { ticket: Some(ticket.id()), subject, new_ticket }
     }
 
-    /// Someone who has just been given a number. It signs their ticket.
+    /// Signs a ticket for someone who has just been given a number.
     pub fn of_newcomer(
         id: TicketId,
         subject: Option<Subject>,

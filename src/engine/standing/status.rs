@@ -3,21 +3,18 @@
 use fastrand::Rng;
 use serde::Serialize;
 
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::{Number, Place};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::time::{Instant, Millis, Timestamp};
-use crate::engine::protocol::batch::{Admission, Expiry, Outcome};
-use crate::engine::protocol::outage::Outage;
-use crate::engine::protocol::sender::Handover;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::settings::poll::Sleep;
-use crate::engine::settings::state::{Closure, Phase};
+use crate::engine::base::{Instant, Millis, Number, Place, Placing, Problem, Timestamp};
+use crate::engine::protocol::{Admission, Expiry, Outage, Outcome, Snapshot, TokenCookie};
+use crate::engine::settings::{Closure, Phase, Sleep};
 
+/// Where the visitor stands.
+///
 /// `A` is what an admitted visitor has: an [`Admission`] at first, and then its token.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "status", rename_all = "UPPERCASE", rename_all_fields = "camelCase")]
 pub enum Status<A = SignedToken> {
+    #[cfg_attr(feature = "schema", schemars(extend("required" = ["status", "nextPollMs", "preQueueAt"])))]
     Scheduled {
         next_poll_ms: Millis,
     },
@@ -25,7 +22,9 @@ pub enum Status<A = SignedToken> {
         next_poll_ms: Millis,
     },
     Queued {
+        #[cfg_attr(feature = "schema", schemars(range(min = 1)))]
         position: u32,
+        /// Null when unknown.
         eta_ms: Option<Millis>,
         next_poll_ms: Millis,
     },
@@ -33,20 +32,25 @@ pub enum Status<A = SignedToken> {
     Expired {
         reason: Expiry,
     },
-    /// The event may reopen. Released clients poll on while there is a `nextPollMs`, so this has another name.
     Closed {
         reason: Closure,
+        /// When to ask whether the event has reopened.
+        ///
+        /// It is not called `nextPollMs`, because released clients poll on while there is one.
         check_again_ms: Millis,
     },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SignedToken {
+    /// An ES256 JWT.
     pub token: String,
+    /// When the token expires.
     pub expires_at: Timestamp,
     #[serde(skip)]
-    pub handover: Handover,
+    pub token_cookie: TokenCookie,
 }
 
 impl Status {
@@ -57,21 +61,21 @@ impl Status {
         }
     }
 
-    pub fn handover(&self) -> Handover {
-        if let Self::Admitted(signed) = self { signed.handover } else { Handover::Usual }
+    pub fn token_cookie(&self) -> TokenCookie {
+        if let Self::Admitted(signed) = self { signed.token_cookie } else { TokenCookie::Set }
     }
 
     /// The token, if the browser is to keep it in place of the one that it has.
     pub fn new_token(&self) -> Option<&str> {
-        self.token().filter(|_| self.handover() != Handover::Needless)
+        self.token().filter(|_| self.token_cookie() != TokenCookie::Keep)
     }
 }
 
 impl<A> Status<A> {
-    /// Why the ticket's holder needs a new place, if they do. One whose session is in another browser may want that back.
+    /// Returns why the visitor needs a new place, if they do. After a fork they do not: they may want the session back.
     pub fn reason_to_rejoin(&self) -> Option<Expiry> {
         if let Self::Expired { reason } = *self {
-            Some(reason).filter(|it| *it != Expiry::Forked)
+            Some(reason).filter(|reason| *reason != Expiry::Forked)
         } else {
             None
         }
@@ -126,14 +130,20 @@ impl Status<Admission> {
             next_poll_ms: sleep.draw(rng),
         };
         Ok(match outcome {
-            Outcome::Joined(_) | Outcome::Holds(_) if snapshot.placing == Placing::Pending => {
+            Outcome::Joined(_) if snapshot.placing == Placing::Pending => {
                 Self::uncalled(place, snapshot, rng)
+            }
+            // Only the Room knows where a ticket stands that has moved or has a pass.
+            Outcome::Returned(ticket) if ticket.moves > 0 || ticket.has_pass => {
+                match snapshot.placing {
+                    Placing::Pending => Self::uncalled(place, snapshot, rng),
+                    _ => Self::Queued { position, eta_ms: None, next_poll_ms: 0 },
+                }
             }
             // They may have a slot or a session already, which only a poll will tell.
             Outcome::Returned(_) if place <= timetable.line => {
                 Self::Queued { position, eta_ms: snapshot.eta(position), next_poll_ms: 0 }
             }
-            Outcome::Holds(_) => Self::Queued { position, eta_ms: None, next_poll_ms: 0 },
             Outcome::JoinedAtFront(_) => {
                 Self::Queued { position, eta_ms: Some(0), next_poll_ms: 0 }
             }
@@ -145,10 +155,11 @@ impl Status<Admission> {
                 queued(snapshot.eta(position), timetable.sleep(place).widened(timetable.poll), rng)
             }
             Outcome::Uncalled | Outcome::Returned(_) => Self::uncalled(place, snapshot, rng),
-            Outcome::CheckedIn { eta, sleep } => queued(eta, sleep, rng),
-            Outcome::First { position, eta, sleep } => {
-                Self::Queued { position, eta_ms: eta, next_poll_ms: sleep.draw(rng) }
-            }
+            Outcome::CheckedIn { eta, sleep, position: by_pass } => Self::Queued {
+                position: by_pass.unwrap_or(position),
+                eta_ms: eta,
+                next_poll_ms: sleep.draw(rng),
+            },
             Outcome::Expired(reason) => Self::Expired { reason },
             Outcome::Closed(reason) => {
                 Self::closed(reason, Some(place).filter(|_| number.0 > 0), snapshot, rng)
@@ -184,7 +195,7 @@ impl Status<Admission> {
         }
     }
 
-    /// Whoever has a place sleeps as if they were queueing, so that the Room waits for them after a reopening.
+    /// Builds the closed status. A ticket's holder sleeps as if queueing, so the Room waits for them on reopening.
     fn closed(reason: Closure, place: Option<Place>, snapshot: &Snapshot, rng: &mut Rng) -> Self {
         let check_again_ms = match place {
             Some(_) if snapshot.placing == Placing::Pending => sleep_early(snapshot, rng),

@@ -1,4 +1,4 @@
-//! Takes in everything that happens in a sale, and tells each checker its part.
+//! Receives everything that happens in a sale, and gives each checker what it needs.
 
 use std::rc::Rc;
 
@@ -8,20 +8,15 @@ use super::order::Overtaking;
 use super::sessions::Sessions;
 use super::tickets::Tickets;
 use super::violation::{Checked, Promise, Violation, require};
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::{Number, Place};
-use crate::engine::base::places::Places;
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::batch::{Admission, Batch, Expiry, Op, Outcome, Reply};
-use crate::engine::protocol::room::AdmitOrder;
-use crate::engine::settings::event::Event;
-use crate::engine::settings::state::Phase;
+use crate::engine::base::{Instant, MINUTE, Millis, Number, Place, Places, Placing, SECOND};
+use crate::engine::protocol::{Admission, AdmitRequest, Batch, Expiry, Op, Outcome, Reply};
+use crate::engine::settings::{Event, Phase};
 use crate::sim::scenario::START;
 
 const MAX_ROOM_CALLS: u32 = 300;
 
 pub struct Checkers {
-    /// The first one only.
+    /// The first promise that was broken.
     pub violation: Option<Violation>,
     seed: u64,
     event: Rc<Event>,
@@ -35,15 +30,15 @@ pub struct Checkers {
     idle: IdleSlots,
     /// Visitors who poll when told, until they start a session.
     prompt: Places,
-    /// Joins that found everyone gone in and room to spare.
+    /// Places that joined when everyone earlier had gone in and a slot was free, and so must not be told to wait.
     due_at_once: Places,
     /// When a session last started, or the settings changed.
-    quiet_since: Instant,
+    unchanged_since: Instant,
 }
 
 impl Checkers {
     pub fn new(seed: u64, event: Rc<Event>, now: Instant) -> Self {
-        let (down_until, tickets, sessions, overtaking, idle, prompt, due_at_once, quiet_since) =
+        let (down_until, tickets, sessions, overtaking, idle, prompt, due_at_once, unchanged_since) =
             Default::default();
         let (violation, allowed) = (None, AllowedStarts::full(&event.settings));
         Self {
@@ -59,7 +54,7 @@ impl Checkers {
             idle,
             prompt,
             due_at_once,
-            quiet_since,
+            unchanged_since,
         }
     }
 
@@ -92,14 +87,14 @@ impl Checkers {
             let (violation, down_until) = (self.violation.take(), self.down_until);
             *self = Self { violation, down_until, ..Self::new(self.seed, event.clone(), self.now) };
         }
-        (self.event, self.quiet_since) = (event, self.now);
+        (self.event, self.unchanged_since) = (event, self.now);
         self.overtaking.saw_change(self.now);
         self.advance(self.now);
     }
 
-    pub fn saw_order(&mut self, order: AdmitOrder) {
-        self.allowed.order(order, self.now);
-        if matches!(order, AdmitOrder::Available { .. }) {
+    pub fn saw_admit_request(&mut self, request: AdmitRequest) {
+        self.allowed.grant(request, self.now);
+        if matches!(request, AdmitRequest::Available { .. }) {
             self.overtaking.saw_change(self.now);
         }
     }
@@ -116,7 +111,7 @@ impl Checkers {
         self.tickets.saw_ranks(ranks);
     }
 
-    /// Hears that the Room is out of reach for this long, or has just been.
+    /// Notes that the Room is unreachable for `duration`, either from now or up to now.
     pub fn saw_outage(&mut self, duration: Millis) {
         // The Room may only notice at its next heartbeat.
         self.down_until = self.now + duration + 10 * SECOND;
@@ -134,25 +129,22 @@ impl Checkers {
         if batch.outage > 0 {
             self.idle.saw_outage(batch.outage, self.now, &self.event.settings);
         }
-        let ops: Vec<_> = batch.ops.iter().map(|op| op.parts().1).collect();
+        let ops: Vec<_> = batch.ops.iter().collect();
         let polled = |op: &&Op| match **op {
-            Op::Poll(of, number) | Op::Push(of, number) if of == generation => Some(number),
+            Op::Poll(of, number, _) | Op::Push(of, number, _) if of == generation => Some(number),
             _ => None,
         };
-        let checked = self.tickets.check_polls(
-            ops.iter().filter_map(polled),
-            reply.snapshot.timetable.line,
-            self.now,
-        );
+        let line = reply.snapshot.timetable.line;
+        let checked = self.tickets.check_polls(ops.iter().filter_map(polled), line, self.now);
         self.note(checked);
 
         // The Room sees everyone in a batch before it answers any of them.
 
         let places: Vec<_> =
-            ops.iter().map(|op| polled(op).map(|it| self.placing().place_of(it))).collect();
+            ops.iter().map(|op| polled(op).map(|number| self.placing().place_of(number))).collect();
         places.iter().flatten().for_each(|&place| self.saw_poll(place));
         for &op in &ops {
-            if let Op::Leave(of, place) = *op
+            if let Op::Leave(of, place, _) = *op
                 && of == generation
             {
                 self.sessions.saw_end(place);
@@ -164,9 +156,9 @@ impl Checkers {
                 (_, Outcome::Joined(number) | Outcome::JoinedAtFront(number)) => {
                     self.saw_join(op, *number)
                 }
-                // An op that the network has held up or repeated can look like a copy's.
+                // A delayed or duplicated op can look as if it came from a copied session.
                 (_, Outcome::Expired(Expiry::Forked)) => {}
-                (&Op::Renew(of, place), Outcome::Expired(_)) if of == generation => {
+                (&Op::Renew(of, place, _), Outcome::Expired(_)) if of == generation => {
                     self.sessions.saw_end(place)
                 }
                 _ => {}
@@ -209,7 +201,7 @@ impl Checkers {
             self.prompt.remove(place);
             self.overtaking.saw_start(place, self.now);
             self.idle.saw_start(place);
-            self.quiet_since = self.now;
+            self.unchanged_since = self.now;
         }
         self.note(checked);
     }
@@ -217,7 +209,8 @@ impl Checkers {
     fn saw_join(&mut self, join: &Op, number: Number) {
         let settings = &self.event.settings;
         let has_room = self.is_open()
-            && u64::from(surely_allowed(settings).0) * (self.now - self.quiet_since) >= 2 * MINUTE
+            && u64::from(surely_allowed(settings).0) * (self.now - self.unchanged_since)
+                >= 2 * MINUTE
             && self.sessions.is_surely_under_cap(settings);
         let place = self.placing().place_of(number);
         if has_room && self.sessions.started() == self.tickets.count() {
@@ -233,7 +226,7 @@ impl Checkers {
         self.note(checked);
     }
 
-    /// Hears that a ticket has reached its visitor.
+    /// Notes that a ticket has reached its visitor, and checks that they were not told to wait needlessly.
     pub fn saw_ticket(&mut self, place: Place, must_wait: bool, polls_when_told: bool) {
         let is_needless = self.due_at_once.remove(place) && must_wait;
         self.note(require(!is_needless, Promise::NoNeedlessWait, || {
@@ -247,7 +240,7 @@ impl Checkers {
         }
     }
 
-    /// Hears that the network has made this visitor late, so that Order no longer covers them.
+    /// Notes that the network has delayed this visitor, so that the Order promise no longer covers them.
     pub fn excuse(&mut self, place: Place) {
         if self.prompt.remove(place) {
             self.idle.saw_unreliable(place, &self.event.settings, self.now);
@@ -255,7 +248,7 @@ impl Checkers {
         }
     }
 
-    /// Hears an answer that has reached a visitor. None of them has shared their cookies.
+    /// Checks that an answer does not report a fork, since no simulated visitor shares their cookies.
     pub fn saw_honest_answer(&mut self, number: Number, outcome: &Outcome) {
         self.note(require(*outcome != Outcome::Expired(Expiry::Forked), Promise::Place, || {
             format!("{number:?} was taken for a copy")
@@ -298,12 +291,8 @@ impl Checkers {
 
     fn note(&mut self, checked: Checked) {
         if let Err((promise, detail)) = checked {
-            self.violation.get_or_insert(Violation {
-                promise,
-                seed: self.seed,
-                after: self.now - START,
-                detail,
-            });
+            let (seed, after) = (self.seed, self.now - START);
+            self.violation.get_or_insert(Violation { promise, seed, after, detail });
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Rate: how many sessions may start.
 //!
-//! From outside, nobody can tell whether the rate or an `admit` order paid for a session. So the books
-//! are kept twice: the most that can be left, for Rate, and the least, for Order and Flow.
+//! From outside, nobody can tell whether the rate or a credit paid for a session. So there are two balances: the most
+//! that can be left, for the Rate promise, and the least, for the Order and Flow promises.
 
 use super::violation::{Checked, Promise, require};
-use crate::engine::base::ids::Place;
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::room::AdmitOrder;
-use crate::engine::settings::event_settings::Settings;
+use crate::engine::base::{Instant, MINUTE, Millis, Place, SECOND};
+use crate::engine::protocol::AdmitRequest;
+use crate::engine::settings::Settings;
 
 #[derive(Clone, Copy, Default)]
 struct Balance {
@@ -19,18 +18,18 @@ struct Balance {
 
 #[derive(Default)]
 pub struct AllowedStarts {
-    /// Charges a session to the rate if it can, since unused rate is lost and orders keep.
+    /// Charges a session to the rate if it can, since unused rate is lost and unused credits are not.
     most: Balance,
-    /// Charges each session to both.
+    /// Charges each session to both the rate and the credits.
     least: Balance,
     expire_at: Option<Instant>,
-    /// Sessions that `most` charged to the rate while an order stood, which may have paid instead.
+    /// Sessions that `most` charged to the rate while there were credits, which may have paid instead.
     in_doubt: u32,
-    has_had_order: bool,
+    has_had_credits: bool,
 }
 
 impl Balance {
-    fn ordered(self) -> u32 {
+    fn credits(self) -> u32 {
         self.lasting + self.expiring
     }
 
@@ -39,7 +38,7 @@ impl Balance {
         left.map(|left| self.by_rate = left).is_some()
     }
 
-    fn take_by_order(&mut self) -> bool {
+    fn take_credit(&mut self) -> bool {
         let pool = if self.expiring > 0 { &mut self.expiring } else { &mut self.lasting };
         pool.checked_sub(1).map(|left| *pool = left).is_some()
     }
@@ -51,7 +50,7 @@ impl AllowedStarts {
         Self { most: full, least: full, ..Self::default() }
     }
 
-    /// Lets time pass, and returns whether an order has lapsed in it.
+    /// Lets time pass, and returns whether credits have lapsed in it.
     pub fn advance(&mut self, settings: &Settings, elapsed: Millis, now: Instant) -> bool {
         let has_lapsed = self.expire_at.take_if(|at| *at <= now).is_some();
         if has_lapsed {
@@ -66,22 +65,22 @@ impl AllowedStarts {
         has_lapsed
     }
 
-    pub fn order(&mut self, order: AdmitOrder, now: Instant) {
-        self.has_had_order = true;
-        if let AdmitOrder::Available { ttl, .. } = order {
-            self.withdraw(self.most.ordered());
+    pub fn grant(&mut self, request: AdmitRequest, now: Instant) {
+        self.has_had_credits = true;
+        if let AdmitRequest::Available { ttl, .. } = request {
+            self.withdraw(self.most.credits());
             self.expire_at = ttl.map(|ttl| now + ttl);
         }
         for Balance { lasting, expiring, .. } in [&mut self.most, &mut self.least] {
-            (*lasting, *expiring) = match order {
-                AdmitOrder::Count(count) => (*lasting + count, *expiring),
-                AdmitOrder::Available { count, ttl: None } => (count, 0),
-                AdmitOrder::Available { count, ttl: Some(_) } => (0, count),
+            (*lasting, *expiring) = match request {
+                AdmitRequest::Count(count) => (*lasting + count, *expiring),
+                AdmitRequest::Available { count, ttl: None } => (count, 0),
+                AdmitRequest::Available { count, ttl: Some(_) } => (0, count),
             };
         }
     }
 
-    /// Gives the rate back what orders that are now going may really have paid for.
+    /// Refunds the rate for sessions that the credits now being withdrawn may really have paid for.
     fn withdraw(&mut self, unspent: u32) {
         let paid = unspent.min(self.in_doubt);
         self.in_doubt -= paid;
@@ -90,17 +89,17 @@ impl AllowedStarts {
 
     pub fn start(&mut self, place: Place, settings: &Settings) -> Checked {
         self.least.by_rate = self.least.by_rate.saturating_sub(MINUTE);
-        self.least.take_by_order();
+        self.least.take_credit();
         let by_rate = self.most.take_by_rate(settings);
-        self.in_doubt += u32::from(by_rate && self.in_doubt < self.most.ordered());
-        require(by_rate || self.most.take_by_order(), Promise::Rate, || {
+        self.in_doubt += u32::from(by_rate && self.in_doubt < self.most.credits());
+        require(by_rate || self.most.take_credit(), Promise::Rate, || {
             format!("{place:?} started too soon")
         })
     }
 
-    /// A pushed session that nobody used gives back what an order paid for it.
+    /// Returns the credit that may have paid for a pushed session which nobody used.
     pub fn refund(&mut self) {
-        self.most.lasting += u32::from(self.has_had_order);
+        self.most.lasting += u32::from(self.has_had_credits);
     }
 
     /// A Room that restarts on a slower clock has earned up to a second less.
@@ -109,18 +108,18 @@ impl AllowedStarts {
         self.least.by_rate = self.least.by_rate.saturating_sub(lost);
     }
 
-    /// Whether the rate cannot be what keeps a slot holder from starting.
+    /// Whether the rate is sure to let a visitor who has a slot start their session.
     pub fn lets_holder_start(&self, settings: &Settings) -> bool {
         settings.rate_per_minute == 0 || self.least.by_rate >= MINUTE
     }
 
     pub fn surely_allows_one(&self, settings: &Settings) -> bool {
-        (settings.rate_per_minute > 0 && self.least.by_rate >= MINUTE) || self.least.ordered() > 0
+        (settings.rate_per_minute > 0 && self.least.by_rate >= MINUTE) || self.least.credits() > 0
     }
 }
 
 /// The rate and the burst that pacing cannot take away.
 pub fn surely_allowed(settings: &Settings) -> (u32, u32) {
     let rate = settings.rate_per_minute;
-    settings.pacing.map_or((rate, settings.burst()), |it| (it.least_rate(rate), 1))
+    settings.pacing.map_or((rate, settings.burst()), |pacing| (pacing.least_rate(rate), 1))
 }

@@ -1,25 +1,22 @@
 //! Flow: how long a free slot stands unused while someone who polls when told is waiting.
 //!
-//! The time is added up from one admission to the next, so an order that lapses does not restart it.
+//! The time is added up from one admission to the next, so credits that lapse do not restart it.
 //! It does not run while someone ahead, who may or may not have left, is still within their turn.
 
 use std::collections::BTreeMap;
 
 use super::violation::{Checked, Promise, require};
-use crate::engine::base::ids::Place;
-use crate::engine::base::time::{Instant, Millis, SECOND, seconds};
-use crate::engine::protocol::outage::backoff;
-use crate::engine::protocol::timetable::GRACE;
-use crate::engine::settings::event_settings::Settings;
-use crate::engine::settings::state::Phase;
+use crate::engine::base::{Instant, Millis, Place, SECOND, seconds};
+use crate::engine::protocol::{GRACE, backoff};
+use crate::engine::settings::{Phase, Settings};
 
-/// On top of two of the longest sleeps: the call line's search, and the grace of each poll on the way.
+/// Idle time allowed beyond two of the longest sleeps: for the call line to find someone, and for each poll's grace.
 const SLACK: Millis = 20 * SECOND;
 
 #[derive(Default)]
 pub struct IdleSlots {
     /// Until when each visitor who does not poll when told may be keeping a slot.
-    may_hold_until: BTreeMap<Place, Instant>,
+    may_keep_slot_until: BTreeMap<Place, Instant>,
     /// When each of those was last heard.
     heard_at: BTreeMap<Place, Instant>,
     /// Until when anybody may be keeping one, wherever they stand.
@@ -30,17 +27,17 @@ pub struct IdleSlots {
 }
 
 impl IdleSlots {
-    /// Hears that the Room has heard from a visitor who may now fall silent. Returns whether it may
-    /// have stopped counting on them before that.
+    /// Notes that the Room has heard from a visitor who may now fall silent. Returns whether they are new, or were
+    /// silent for so long that the Room may have passed them over.
     pub fn saw_unreliable(&mut self, place: Place, settings: &Settings, now: Instant) -> bool {
-        self.may_hold_until.insert(place, now + turn(settings));
+        self.may_keep_slot_until.insert(place, now + turn(settings));
         self.heard_at.insert(place, now).is_none_or(|at| now - at >= seconds(settings.turn_seconds))
     }
 
-    /// A member who joins late can find that someone behind them has the slot.
+    /// Excuses every slot that is being kept, since a member who joins late can find that someone behind them has it.
     pub fn saw_member_join(&mut self) {
         self.excused_until =
-            self.may_hold_until.values().copied().fold(self.excused_until, Instant::max);
+            self.may_keep_slot_until.values().copied().fold(self.excused_until, Instant::max);
     }
 
     /// After an outage the Room waits for everyone, and starts their turns afresh.
@@ -51,7 +48,7 @@ impl IdleSlots {
     }
 
     pub fn saw_start(&mut self, place: Place) {
-        self.may_hold_until.remove(&place);
+        self.may_keep_slot_until.remove(&place);
         self.heard_at.remove(&place);
         self.idle = 0;
     }
@@ -64,17 +61,17 @@ impl IdleSlots {
         now: Instant,
     ) -> Checked {
         self.longest_sleep = self.longest_sleep.max(settings.poll.max_ms);
-        self.may_hold_until.retain(|_, until| *until > now);
+        self.may_keep_slot_until.retain(|_, until| *until > now);
         if settings.phase(now) != Phase::Open {
-            // Turns stand still.
-            self.may_hold_until
+            // While the event is not open, nobody's turn runs down.
+            self.may_keep_slot_until
                 .values_mut()
                 .chain([&mut self.excused_until])
                 .for_each(|until| *until = *until + SECOND);
             return Ok(());
         }
         let is_idle = |first| {
-            now >= self.excused_until && self.may_hold_until.range(..first).next().is_none()
+            now >= self.excused_until && self.may_keep_slot_until.range(..first).next().is_none()
         };
         if first_waiting.is_some_and(is_idle) {
             self.idle += SECOND;
@@ -86,7 +83,7 @@ impl IdleSlots {
     }
 }
 
-/// `turnSeconds`, or if that is short, the longest between two signs of life from the front.
+/// Returns `turnSeconds`, or if that is shorter, the longest gap between two polls from the front of the queue.
 fn turn(settings: &Settings) -> Millis {
     seconds(settings.turn_seconds).max(15 * SECOND)
 }

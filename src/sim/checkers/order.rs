@@ -1,14 +1,13 @@
 //! Order: once a later place has gone in, everyone before it who polls when told goes in at their next poll.
 //!
-//! That is how "was given a slot first, or had one kept" looks from outside. Two things can rightly take
-//! such a slot away: an operator who lowers a limit or withdraws an order, and an earlier place that
-//! turns up late, and so goes first.
+//! From outside, that is the only sign that slots were given in order. Two things can rightly take such a slot away: an
+//! operator who lowers a limit or withdraws credits, and a visitor with an earlier place who comes back late, and so
+//! goes first.
 
 use std::collections::BTreeMap;
 
 use super::violation::{Checked, Promise, require};
-use crate::engine::base::ids::Place;
-use crate::engine::base::time::Instant;
+use crate::engine::base::{Instant, Place};
 
 #[derive(Default)]
 pub struct Overtaking {
@@ -17,7 +16,7 @@ pub struct Overtaking {
     /// When each visitor at the front was last known to have no slot.
     without_slot_at: BTreeMap<Place, Instant>,
     changed_at: Instant,
-    /// Places that have turned up, and when. Both rise, since an earlier place outweighs what came before it.
+    /// Places that turned up unexpectedly, and when. Both ascend: a new entry drops those with later places.
     turned_up: Vec<(Place, Instant)>,
 }
 
@@ -26,14 +25,14 @@ impl Overtaking {
         (self.owed_before, self.changed_at) = (Place(0), now);
     }
 
-    /// Hears of a visitor whom the Room may not have been counting on.
+    /// Notes a visitor whom the Room may not have been expecting.
     pub fn saw_turn_up(&mut self, place: Place, now: Instant) {
         self.owed_before = self.owed_before.min(place);
         self.turned_up.truncate(self.turned_up.partition_point(|(earlier, _)| *earlier < place));
         self.turned_up.push((place, now));
     }
 
-    /// Hears that the Room has left a visitor waiting. With `could_start`, that shows that they had no slot.
+    /// Checks a visitor whom the Room has left waiting. If `could_start`, that shows that they had no slot.
     pub fn saw_waiting(
         &mut self,
         place: Place,

@@ -3,17 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::violation::{Checked, Promise, require};
-use crate::engine::base::ids::Place;
-use crate::engine::base::places::Places;
-use crate::engine::base::time::{Instant, SECOND, seconds};
-use crate::engine::protocol::batch::Admission;
-use crate::engine::settings::event_settings::Settings;
+use crate::engine::base::{Instant, Place, Places, SECOND, seconds};
+use crate::engine::protocol::Admission;
+use crate::engine::settings::Settings;
 
 #[derive(Default)]
 pub struct Sessions {
-    /// Until their last token's `exp`.
+    /// Sessions that are certainly live, each until its last token's `exp`.
     surely_live: Lives,
-    /// Until they would have run out if idle.
+    /// Sessions that may be live, each until it would run out if left idle.
     maybe_live: Lives,
     /// Pushed and not yet used, with when each lapses.
     pushed: Lives,
@@ -76,7 +74,7 @@ impl Sessions {
         settings.max_active.is_none_or(|cap| self.maybe_live.ends.len() < cap as usize)
     }
 
-    /// Hears that the Room has granted a token.
+    /// Notes that the Room has granted a token, and checks the Cap and One session promises.
     pub fn saw_admission(
         &mut self,
         admission: &Admission,
@@ -104,12 +102,12 @@ impl Sessions {
         require(!is_new || is_under_cap, Promise::Cap, || format!("{live} were live"))
     }
 
-    /// Hears that a session was released, or was found to be over.
+    /// Notes that a session was released, or was found to be over.
     pub fn saw_end(&mut self, place: Place) {
         if self.has_started(place) {
             [&mut self.surely_live, &mut self.maybe_live, &mut self.pushed]
                 .into_iter()
-                .for_each(|it| it.remove(place));
+                .for_each(|places| places.remove(place));
             self.ended.insert(place);
         }
     }

@@ -3,13 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::violation::{Checked, Promise, require};
-use crate::engine::base::draw::{Draw, Placing};
-use crate::engine::base::ids::{Number, Place};
-use crate::engine::base::places::Places;
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::batch::Op;
-use crate::engine::settings::event::Event;
-use crate::engine::settings::order::Order;
+use crate::engine::base::{Draw, Instant, Millis, Number, Place, Places, Placing, SECOND};
+use crate::engine::protocol::Op;
+use crate::engine::settings::{Event, Order};
 use crate::sim::club;
 
 /// Longer than any stale snapshot and delayed message together.
@@ -72,7 +68,7 @@ impl Tickets {
         require(number.0 == last + 1, Promise::Place, || format!("{number:?} followed {last}"))
     }
 
-    /// Checks that only those polls reached the Room that no snapshot could have answered.
+    /// Checks that no poll reached the Room which the edge could have answered from a snapshot.
     pub fn check_polls(
         &mut self,
         polled: impl Iterator<Item = Number>,
@@ -87,7 +83,7 @@ impl Tickets {
         let (line, issued) =
             self.lines.values().fold((line, u32::MAX), |a, b| (a.0.max(b.0), a.1.min(b.1)));
         let mut places = polled
-            .filter(|&it| it.0 <= issued && !self.is_blocked(it))
+            .filter(|&number| number.0 <= issued && !self.is_blocked(number))
             .map(|number| self.placing.place_of(number));
         let needless = places.find(|place| *place > line);
         require(needless.is_none(), Promise::CheapPolls, || {

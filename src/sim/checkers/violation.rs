@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::engine::base::time::Millis;
+use crate::engine::base::Millis;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Promise {

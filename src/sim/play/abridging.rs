@@ -1,31 +1,29 @@
 //! Sets visitors aside while they are far back, and plays them again as the call line nears.
 
-use crate::engine::base::draw::Placing;
-use crate::engine::base::ids::Place;
-use crate::engine::base::time::{Millis, SECOND};
-use crate::engine::protocol::timetable::Timetable;
-use crate::engine::relay::cached::EDGE_CACHE;
+use crate::engine::base::{Millis, Place, Placing, SECOND};
+use crate::engine::protocol::Timetable;
+use crate::engine::relay::EDGE_CACHE;
 use crate::sim::data_centres::Kept;
 use crate::sim::far_back::{FarBack, into_second};
 use crate::sim::visitors::NEAR_POSITION;
 use crate::sim::world::{Happening, World};
 
-/// Long enough for a refresh to have made its claim.
+/// The least time between two glances at one data centre. It is long enough for a refresh to have made its claim.
 const BETWEEN_GLANCES: Millis = 50;
 
 impl World<'_> {
     /// Stops playing a visitor who is about to sleep, if they are far back. Returns whether it did.
     pub(super) fn set_aside(&mut self, id: u32, place: Place, sleep: Millis) -> bool {
         let is_set_aside = self.scenario.abridged
-            && self.host.placing != Placing::Pending
-            && self.host.timetable.is_some_and(|timetable| is_far_back(place, &timetable));
+            && self.machine.placing != Placing::Pending
+            && self.machine.timetable.is_some_and(|timetable| is_far_back(place, &timetable));
         if is_set_aside {
             self.far_back.add(place, id, self.now, sleep);
         }
         is_set_aside
     }
 
-    /// Returns whether the visitor was set aside.
+    /// Stops counting a visitor among those who are set aside. Returns whether they were.
     pub(super) fn take_from_the_back(&mut self, place: Place) -> bool {
         self.far_back.visitors.remove(&place).is_some()
     }
@@ -50,7 +48,7 @@ impl World<'_> {
 
     /// Plays again those whom the call line is nearing.
     fn bring_forward(&mut self) {
-        let Some(timetable) = self.host.timetable else { return };
+        let Some(timetable) = self.machine.timetable else { return };
         while let Some(front) = self.far_back.visitors.first_entry()
             && !is_far_back(*front.key(), &timetable)
         {
@@ -60,7 +58,7 @@ impl World<'_> {
         }
     }
 
-    /// All that a poll from far back does to its data centre: it looks at an isolate's copies.
+    /// Simulates a poll from far back. Its only effect is to look at an isolate's copies, which may start a refresh.
     pub(super) fn glance(&mut self, centre: usize) {
         let edge = self.some_edge(centre);
         self.look_at(edge, Kept::Catalog, self.now);
@@ -83,8 +81,8 @@ impl World<'_> {
     }
 }
 
-/// Whether the place is sure to be told the longest sleep, and to hold no connection, even a few
-/// seconds from now.
+/// Whether the place is sure to be given the longest sleep, and to have no held connection, even a few seconds from
+/// now.
 fn is_far_back(place: Place, timetable: &Timetable) -> bool {
     let margin = NEAR_POSITION + (5.0 * SECOND as f64 / timetable.ms_per_place) as u32;
     let nearer = timetable.line + (place - timetable.line).saturating_sub(margin);

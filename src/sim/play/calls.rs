@@ -1,11 +1,8 @@
 //! Calls from the edges to the relays, and on to the Room, over an unreliable network.
 
-use crate::engine::base::failure::{CallError, Failure};
-use crate::engine::base::time::{Instant, Millis, SECOND};
-use crate::engine::protocol::batch::{Batch, Op, Reply};
-use crate::engine::protocol::relay::RelaySetup;
-use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_TIMEOUT};
-use crate::engine::relay::room_link::{CallInFlight, Tier};
+use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND};
+use crate::engine::protocol::{Batch, OBJECT_TIMEOUT, Op, RELAY_TIMEOUT, RelaySetup, Reply};
+use crate::engine::relay::{CallInFlight, Tier};
 use crate::sim::data_centres::{DataCentre, Kept};
 use crate::sim::network::{Asker, Packet, RelayNode};
 use crate::sim::visitors::Errand;
@@ -14,7 +11,7 @@ use crate::sim::world::{Happening, World};
 /// How long after losing a message a data centre may still be telling visitors the wrong thing.
 const FLAKY_FOR: Millis = 20 * SECOND;
 
-/// A request passes through up to four calls. Each may be this late within a poll's grace.
+/// A request goes through up to four calls. If each is at most this late, a poll still arrives within its grace.
 pub(super) const SLOW: Millis = 400;
 
 /// What the network does with one call.
@@ -184,7 +181,7 @@ impl World<'_> {
         self.call_room_if_due(index);
     }
 
-    /// Order does not cover a visitor whom the network made late.
+    /// Excuses the visitors in an unlucky call, since the Order promise does not cover those whom the network delayed.
     fn excuse(&mut self, edge: usize, call: &CallInFlight<Option<Errand>>) {
         self.make_flaky(edge);
         for errand in call.waiters().flatten() {

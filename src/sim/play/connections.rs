@@ -2,16 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::engine::base::ids::Revision;
-use crate::engine::base::time::Instant;
-use crate::engine::protocol::batch::Reply;
-use crate::engine::protocol::relay::{RelaySetup, Subscription};
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::protocol::timing::{OBJECT_TIMEOUT, RELAY_NAP};
-use crate::engine::relay::held_connection::{HeldConnection, News};
-use crate::engine::relay::rounds::{ConnectionKey, Round};
-use crate::engine::standing::draft::Draft;
-use crate::engine::standing::status::Status;
+use crate::engine::base::{Instant, Revision};
+use crate::engine::protocol::{
+    OBJECT_TIMEOUT, RELAY_NAP, RelaySetup, Reply, Snapshot, Subscription,
+};
+use crate::engine::relay::{ConnectionKey, HeldConnection, News, Round};
+use crate::engine::standing::{Draft, Status};
 use crate::sim::network::{Asker, Packet, Socket};
 use crate::sim::scenario::Habit;
 use crate::sim::visitors::LAG;
@@ -98,7 +94,7 @@ impl World<'_> {
         }
     }
 
-    /// A final status makes the page poll, which is what confirms a pushed token.
+    /// Gives a connection its news. A final status makes the page poll, which is what confirms a pushed token.
     fn tell(&mut self, index: usize, key: ConnectionKey, news: News, snapshot: &Rc<Snapshot>) {
         let held = &mut self.network.relays[index].held;
         if matches!(news, News::Final | News::Recycle) {
@@ -106,7 +102,7 @@ impl World<'_> {
             return self.close(
                 socket,
                 if news == News::Final {
-                    |it, id| it.come_back_soon(id, 0)
+                    |world, id| world.come_back_soon(id, 0)
                 } else {
                     Self::back_off
                 },
@@ -128,11 +124,11 @@ impl World<'_> {
         }
     }
 
-    /// Excuses those whom a relay holds, and those who connect before its unlucky round is over.
+    /// Excuses a relay's connected visitors, and any who connect before its lost or delayed round is over.
     pub(super) fn excuse_connections(&mut self, index: usize) {
         self.network.relays[index].stuck_until = self.now + OBJECT_TIMEOUT;
         let visitors: Vec<_> =
-            self.network.relays[index].held.connections().map(|it| it.0).collect();
+            self.network.relays[index].held.connections().map(|socket| socket.0).collect();
         visitors.into_iter().for_each(|id| self.excuse_visitor(id));
     }
 

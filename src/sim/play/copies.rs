@@ -1,16 +1,15 @@
 //! How isolates keep their copies of the catalog and the snapshot fresh, through their data centre's cache.
 
 use super::calls::SLOW;
-use crate::engine::base::time::{Instant, Millis};
-use crate::engine::relay::note::{Claim, Note};
-use crate::engine::relay::sharing::{Refresh, RefreshStep};
+use crate::engine::base::{Instant, Millis};
+use crate::engine::relay::{Claim, Note, Refresh, RefreshStep};
 use crate::sim::data_centres::{Kept, Refreshing, Written};
 use crate::sim::network::Packet;
 use crate::sim::visitors::Errand;
 use crate::sim::world::World;
 
 impl World<'_> {
-    /// Whether the edge's copy will do. If not, the errand goes on once it does.
+    /// Whether the edge's copy is good enough. If not, the errand waits, and goes on when it is.
     pub(super) fn has_copy(&mut self, kept: Kept, errand: Errand) -> bool {
         let now = self.edge_time(errand.edge);
         let will_do = self.look_at(errand.edge, kept, now);
@@ -69,7 +68,7 @@ impl World<'_> {
         match kept {
             Kept::Catalog => {
                 let (link, last) = (&node.catalog, centre.catalog_note.copy.take());
-                let (shared, whole) = link.share(last.as_ref().map(|it| &it.0)).unzip();
+                let (shared, whole) = link.share(last.as_ref().map(|last| &last.0)).unzip();
                 if let Some(whole) = whole.flatten() {
                     centre.whole_catalog = Some(whole).zip(link.catalog.as_of());
                 }
@@ -122,7 +121,7 @@ impl World<'_> {
                 self.network.edges[edge].waiting[kept as usize].push((errand, since));
                 continue;
             }
-            // The call that they have waited for was lost or held up, so the network has made them late.
+            // The call that they waited for was lost or delayed, so the network has made them miss their poll time.
             let flaky_until = self.centre_of(edge).flaky_until;
             if self.edge_time(edge) - since > SLOW && self.now < flaky_until {
                 self.excuse_visitor(errand.visitor);

@@ -1,13 +1,9 @@
 //! How each visitor behaves.
 
-use crate::engine::base::ids::{Browser, Place, Revision, TicketId};
-use crate::engine::base::time::{MINUTE, Millis, SECOND};
-use crate::engine::protocol::batch::Expiry;
-use crate::engine::protocol::outage::backoff;
-use crate::engine::protocol::snapshot::Snapshot;
-use crate::engine::settings::limits::CHAINED_TOKEN_LIFE;
-use crate::engine::standing::draft::Draft;
-use crate::engine::standing::status::Status;
+use crate::engine::base::{Browser, MINUTE, Millis, Place, Revision, SECOND, TicketId};
+use crate::engine::protocol::{Expiry, Snapshot, backoff};
+use crate::engine::settings::CHAINED_TOKEN_LIFE;
+use crate::engine::standing::{Draft, Status};
 use crate::sim::data_centres::Kept;
 use crate::sim::scenario::{Crowd, Habit, START, Sabotage};
 use crate::sim::visitors::{Errand, LAG, NEVER, Progress, SimulatedVisitor, is_near};
@@ -41,7 +37,7 @@ impl World<'_> {
         }
     }
 
-    /// The gate has sent the visitor to `enter` with a cookie.
+    /// Has a visitor follow the gate's redirect to `enter`, which proves that they keep cookies. A crawler leaves.
     pub(super) fn follow_redirect(&mut self, id: u32) {
         if self.crowd(id).habit == Habit::Crawler {
             return self.finish(id);
@@ -51,7 +47,7 @@ impl World<'_> {
     }
 
     pub(super) fn take_ticket(&mut self, id: u32, ticket: TicketId, must_wait: bool) {
-        let (place, habit) = (self.host.placing.place_of(ticket.number), self.crowd(id).habit);
+        let (place, habit) = (self.machine.placing.place_of(ticket.number), self.crowd(id).habit);
         let visitor = self.visitor_mut(id);
         (visitor.progress, visitor.ticket, visitor.place) = (Progress::Waiting, ticket, place);
         (visitor.last_seen, visitor.browser) = ((Revision(0), u32::MAX), Browser::default());
@@ -151,14 +147,14 @@ impl World<'_> {
         }
     }
 
-    /// Has a visitor leave who is not polling. One who is finds out for themselves, when they next wake.
+    /// Has a visitor leave who is set aside or connected. One who is polling leaves when they next wake.
     pub(super) fn give_up(&mut self, id: u32) {
         if self.take_from_the_back(self.visitor(id).place) || self.hang_up(id) {
             self.finish(id);
         }
     }
 
-    /// After a reset, people join again.
+    /// Handles an expired ticket. After a reset the visitor joins again, and otherwise they leave.
     fn expire(&mut self, id: u32, reason: Expiry) {
         let Some(place) = self.current_place(id) else {
             self.visitor_mut(id).progress = Progress::Joining;
@@ -223,14 +219,14 @@ impl World<'_> {
         self.come_back(id, after + lag);
     }
 
-    /// Tells the checkers that the network has made this visitor late.
+    /// Tells the checkers that the network has delayed this visitor.
     pub(super) fn excuse_visitor(&mut self, id: u32) {
         if let Some(place) = self.current_place(id) {
             self.checkers.excuse(place);
         }
     }
 
-    /// `None` if they have no ticket, or one from before a reset.
+    /// Returns the visitor's place. `None` if they have no ticket, or one from before a reset.
     fn current_place(&self, id: u32) -> Option<Place> {
         let visitor = self.visitor(id);
         (visitor.ticket.generation == self.event.generation).then_some(visitor.place)

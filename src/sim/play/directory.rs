@@ -1,16 +1,15 @@
 //! Reads of the catalog: from an edge to one of the Directory's relays, and on to the Directory.
 
-use crate::engine::protocol::directory::CatalogReply;
-use crate::engine::protocol::timing::CATALOG_TIMEOUT;
-use crate::engine::relay::cached::Need;
+use crate::engine::protocol::{CATALOG_TIMEOUT, CatalogReply};
+use crate::engine::relay::Need;
 use crate::sim::data_centres::Kept;
 use crate::sim::network::{CatalogCall, Packet};
 use crate::sim::world::World;
 
 impl World<'_> {
     pub(super) fn ask_for_catalog(&mut self, edge: usize) {
-        let query = self.network.edges[edge].catalog.query();
-        let call = CatalogCall { caller: edge, query, sent_at: self.edge_time(edge) };
+        let known = self.network.edges[edge].catalog.version();
+        let call = CatalogCall { caller: edge, known, sent_at: self.edge_time(edge) };
         if self.chance(self.scenario.faults.lost) {
             self.make_flaky(edge);
             return self.post(CATALOG_TIMEOUT, Packet::FromDirectoryRelay(call, None));
@@ -30,11 +29,11 @@ impl World<'_> {
         }
         relay.waiting.push(call);
         if must_refresh {
-            let (query, distance) = (relay.link.query(), relay.distance);
+            let (known, distance) = (relay.link.version(), relay.distance);
             let delay = self.latency(distance);
             self.post(
                 delay,
-                Packet::ToDirectory(CatalogCall { caller: index, query, sent_at: now }),
+                Packet::ToDirectory(CatalogCall { caller: index, known, sent_at: now }),
             );
         }
     }
@@ -44,13 +43,13 @@ impl World<'_> {
         let delay = self.latency(self.network.directory_relays[call.caller].distance);
         self.post(
             delay,
-            Packet::FromDirectory(call, CatalogReply::of(&self.catalog, call.query, 0)),
+            Packet::FromDirectory(call, CatalogReply::of(&self.catalog, call.known, 0)),
         );
     }
 
     pub(super) fn hear_from_directory(&mut self, call: CatalogCall, reply: CatalogReply) {
         let relay = &mut self.network.directory_relays[call.caller];
-        relay.link.land(call.query, Some(reply), call.sent_at, self.now);
+        relay.link.land(call.known, Some(reply), call.sent_at, self.now);
         relay.link.catalog.end_refresh();
         for waiting in std::mem::take(&mut relay.waiting) {
             self.answer_from_directory_relay(call.caller, waiting);
@@ -63,12 +62,12 @@ impl World<'_> {
         reply: Option<CatalogReply>,
     ) {
         let now = self.edge_time(call.caller);
-        self.network.edges[call.caller].catalog.land(call.query, reply, call.sent_at, now);
+        self.network.edges[call.caller].catalog.land(call.known, reply, call.sent_at, now);
         self.leave_note(call.caller, Kept::Catalog);
     }
 
     fn answer_from_directory_relay(&mut self, index: usize, call: CatalogCall) {
-        let reply = self.network.directory_relays[index].link.answer(call.query, self.now).ok();
+        let reply = self.network.directory_relays[index].link.answer(call.known, self.now).ok();
         let delay = self.edge_latency(call.caller);
         self.post(delay, Packet::FromDirectoryRelay(call, reply));
     }

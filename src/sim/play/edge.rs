@@ -1,15 +1,14 @@
-//! How the edge serves a simulated visitor: by the engine's steps of a join and of a poll.
+//! How a simulated visitor is served. A million requests would be too slow as futures, so the simulator has a loop of
+//! its own around the edge's decisions.
 
 use std::rc::Rc;
 
-use crate::engine::base::failure::Failure;
-use crate::engine::base::problem::Code;
-use crate::engine::base::time::SECOND;
-use crate::engine::edge::join::{Join, JoinStep};
-use crate::engine::edge::poll::{Poll, PollStep};
-use crate::engine::protocol::batch::{Op, Outcome, Reply, RoomAnswer};
-use crate::engine::settings::event::Event;
-use crate::engine::standing::draft::Draft;
+use crate::edge::visitor::join::guests_must_prove_cookies;
+use crate::edge::visitor::poll::{Poll, PollStep};
+use crate::engine::base::{Code, Failure, SECOND};
+use crate::engine::protocol::{Joiner, Op, Outcome, Reply, RoomAnswer};
+use crate::engine::settings::Event;
+use crate::engine::standing::Draft;
 use crate::sim::club;
 use crate::sim::data_centres::Kept;
 use crate::sim::scenario::Sabotage;
@@ -28,14 +27,14 @@ impl World<'_> {
             Progress::Inside => {
                 self.look_at(errand.edge, Kept::Snapshot, self.now);
                 let op = if self.now >= leaves_at { Op::Leave } else { Op::Renew };
-                let op = op(ticket.generation, place).sent_from(self.sender(errand));
+                let op = op(ticket.generation, place, self.sender(errand));
                 self.ask_from_other_tab(errand, &op);
                 self.ask(errand, op);
             }
         }
     }
 
-    /// The event as the edge knows it, for which its link to the Room is then set up.
+    /// Returns the event as the edge knows it, and updates the edge's link to the Room from it.
     pub(super) fn event_at(&mut self, edge: usize) -> Option<Rc<Event>> {
         let (now, node) = (self.edge_time(edge), &mut self.network.edges[edge]);
         let event = node.catalog.catalog.last()?.events().next()?.clone();
@@ -43,34 +42,26 @@ impl World<'_> {
         Some(event)
     }
 
-    /// Every simulated visitor passes the challenge.
+    /// Serves a join. Simulated visitors need no code and solve any challenge, so only the snapshot can stop one early.
     fn serve_join(&mut self, errand: Errand, event: &Event) {
-        let (&SimulatedVisitor { rank, is_proven, .. }, now) =
-            (self.visitor(errand.visitor), self.edge_time(errand.edge));
-        let (mut join, mut snapshot) = (Join::new(club::member(rank).filter(|_| rank.0 > 0)), None);
-        join.networks = self.networks_of(errand.visitor);
-        if !is_proven && join.member().is_none() {
+        let &SimulatedVisitor { rank, is_proven, .. } = self.visitor(errand.visitor);
+        let subject = club::member(rank).filter(|_| rank.0 > 0);
+        let may_need_proof = !is_proven && subject.is_none();
+        if may_need_proof || !event.settings.phase(self.edge_time(errand.edge)).takes_joins() {
             if !self.has_snapshot(errand) {
                 return;
             }
-            snapshot = self.network.edges[errand.edge].link.snapshot.last().cloned();
-            if snapshot.as_ref().is_some_and(|it| join.must_prove_cookies(event, it)) {
-                return self.follow_redirect(errand.visitor);
-            }
-        }
-        loop {
-            match join.next_step(event, snapshot.take(), now, &mut self.rng) {
-                Ok(JoinStep::ReadSnapshot) if !self.has_snapshot(errand) => return,
-                Ok(JoinStep::ReadSnapshot) => {
-                    snapshot = self.network.edges[errand.edge].link.snapshot.last().cloned()
+            if let Some(snapshot) = self.network.edges[errand.edge].link.snapshot.last().cloned() {
+                if may_need_proof && guests_must_prove_cookies(event, &snapshot) {
+                    return self.follow_redirect(errand.visitor);
                 }
-                Ok(JoinStep::CheckCode(_) | JoinStep::CheckChallenge) => {}
-
-                Ok(JoinStep::AskRoom(op)) => return self.ask(errand, op),
-                Ok(JoinStep::TurnAway(draft)) => return self.hear(errand, Some(draft)),
-                Err(_) => return self.hear(errand, None),
+                if let Some(draft) = Draft::turned_away(snapshot, &mut self.rng) {
+                    return self.hear(errand, Some(draft));
+                }
             }
         }
+        let networks = self.networks_of(errand.visitor);
+        self.ask(errand, Joiner { subject, networks, ..Joiner::default() }.into());
     }
 
     fn serve_poll(&mut self, errand: Errand) {
@@ -105,9 +96,13 @@ impl World<'_> {
     pub(super) fn finish_errand(&mut self, errand: Errand, result: Result<Reply, Failure>) {
         let (id, progress) = (errand.visitor, self.visitor(errand.visitor).progress);
         let generation = self.event_at(errand.edge).map(|event| event.generation);
-        let answer = result.ok().zip(generation).and_then(|(reply, it)| reply.into_answer(it).ok());
+        let answer =
+            result.ok().zip(generation).and_then(|(reply, asked)| reply.into_answer(asked).ok());
         let is_lost = answer.is_some() && self.chance(self.scenario.faults.replies_lost);
-        answer.iter().filter(|_| !is_lost).for_each(|it| self.take_token(errand, &it.outcome));
+        answer
+            .iter()
+            .filter(|_| !is_lost)
+            .for_each(|answer| self.take_token(errand, &answer.outcome));
         match (progress, answer) {
             _ if errand.from_other_tab.is_some() => {}
             _ if is_lost => self.come_back(id, SECOND / 5),
@@ -137,7 +132,7 @@ impl World<'_> {
         }
         let must_wait = matches!(answer.outcome, Outcome::Joined(_));
         let (ticket, draft) =
-            Join::finish(answer, self.networks_of(errand.visitor), &mut self.rng).ok().unzip();
+            Draft::of_join(answer, self.networks_of(errand.visitor), &mut self.rng).ok().unzip();
         if let Some(ticket) = ticket.flatten() {
             self.take_ticket(errand.visitor, ticket, must_wait);
         }

@@ -1,7 +1,7 @@
 //! The shop's server, if the sale has one. It answers so many requests a second, and fails the rest.
 
-use crate::engine::base::time::{Millis, SECOND};
-use crate::engine::protocol::batch::Batch;
+use crate::engine::base::{Millis, SECOND};
+use crate::engine::protocol::Batch;
 use crate::sim::network::Packet;
 use crate::sim::visitors::Progress;
 use crate::sim::world::World;

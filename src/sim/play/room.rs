@@ -1,25 +1,19 @@
-//! Runs the Room on its host: batches, alarms, operators' actions and crashes.
+//! Runs the Room on its machine: batches, alarms, operators' actions and crashes.
 
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
 use super::senders::network;
-use crate::engine::base::durable::Stored;
-use crate::engine::base::failure::{CallError, Failure};
-use crate::engine::base::ids::{Generation, Number, Version};
-use crate::engine::base::memory_table::MemoryTable;
-use crate::engine::base::storage::Table;
-use crate::engine::base::time::{Instant, MINUTE, Millis, SECOND};
-use crate::engine::protocol::batch::{Batch, Op, Reply};
-use crate::engine::protocol::board::{Rank, RankPage};
-use crate::engine::protocol::room::{MemberAction, Operation};
-use crate::engine::protocol::sweeps::SweepAction;
-use crate::engine::protocol::timing::OBJECT_TIMEOUT;
+use crate::engine::base::{
+    CallError, Failure, Generation, Instant, MINUTE, MemoryTable, Millis, Number, SECOND, Stored,
+    Table, Version,
+};
+use crate::engine::protocol::{
+    Batch, MemberAction, OBJECT_TIMEOUT, Op, Operation, Rank, RankPage, Reply, SweepAction,
+};
 use crate::engine::room::{FrozenRanks, Room, RoomChanges, RoomStep};
-use crate::engine::settings::change::Change;
-use crate::engine::settings::event::Event;
-use crate::engine::settings::state::Phase;
+use crate::engine::settings::{Change, Event, Phase};
 use crate::sim::club;
 use crate::sim::scenario::{Action, START, Sabotage};
 use crate::sim::world::{Happening, World};
@@ -27,21 +21,21 @@ use crate::sim::world::{Happening, World};
 impl World<'_> {
     pub(super) fn create_room(&mut self) {
         let event = self.event_for_room();
-        self.host.room = Some(Room::new(event.clone(), self.now));
+        self.machine.room = Some(Room::new(event.clone(), self.now));
         self.run(|room, _, now| room.configure(event, now));
     }
 
     /// The Room's answer to a batch, and how long it takes to give it.
     pub(super) fn reach_room(&mut self, mut batch: Batch) -> (Result<Reply, Failure>, Millis) {
-        if self.now < self.host.down_until {
-            let takes = if self.host.hangs { OBJECT_TIMEOUT } else { 0 };
+        if self.now < self.machine.down_until {
+            let takes = if self.machine.hangs { OBJECT_TIMEOUT } else { 0 };
             return (Err(CallError::TimedOut { object: "room" }.into()), takes);
         }
         let second = &mut self.measures.current;
         second.room_calls += 1;
         for op in &batch.ops {
-            match op.parts().1 {
-                Op::Join | Op::JoinAs(_) => {}
+            match op {
+                Op::Join(_) => {}
                 Op::Poll(..) | Op::Push(..) => second.room_polls += 1,
                 _ => second.room_session_ops += 1,
             }
@@ -49,44 +43,45 @@ impl World<'_> {
         if self.is_sabotaged(Sabotage::UnnoticedOutage) {
             batch.outage = 0;
         }
-        self.hand_over_ranks();
+        self.deliver_ranks();
         let batch = &batch;
         let reply =
             self.run(|room, table, now| room.handle(batch, table, now).expect("readable rows"));
         self.measures.current.starts += self.checkers.saw_batch(batch, &reply);
-        self.host.timetable = Some(reply.snapshot.timetable);
+        self.machine.timetable = Some(reply.snapshot.timetable);
         (Ok(reply), 0)
     }
 
     pub(super) fn ring_alarm(&mut self, set_for: Instant) {
-        if self.now < self.host.down_until {
-            return self.after(self.host.down_until - self.now + SECOND, Happening::Alarm(set_for));
+        if self.now < self.machine.down_until {
+            return self
+                .after(self.machine.down_until - self.now + SECOND, Happening::Alarm(set_for));
         }
         // An alarm that was replaced does not ring, unless alarms are misbehaving.
-        if self.host.alarm.take_if(|alarm| *alarm == set_for).is_some()
+        if self.machine.alarm.take_if(|alarm| *alarm == set_for).is_some()
             || self.chance(self.scenario.faults.bad_alarms)
         {
             self.measures.current.alarms += 1;
             self.run(|room, _, now| room.wake(now));
-            self.hand_over_ranks();
+            self.deliver_ranks();
         }
     }
 
     pub(super) fn act(&mut self, action: Action) {
         // The Directory, like a careful operator, tries again until the Room is back.
-        if self.now < self.host.down_until {
-            return self.after(self.host.down_until - self.now, Happening::Action(action));
+        if self.now < self.machine.down_until {
+            return self.after(self.machine.down_until - self.now, Happening::Action(action));
         }
         match action {
             Action::Patch(patch) => self.change(Change::Patch(patch)),
             Action::Reset => self.change(Change::Reset),
-            Action::Admit(order) => {
-                let operation = Operation::Admit { order, idempotency_key: None };
-                self.run(|room, _, now| room.operate(operation, now)).expect("a valid order");
-                self.checkers.saw_order(order);
+            Action::Admit(request) => {
+                let operation = Operation::Admit { request, idempotency_key: None };
+                self.run(|room, _, now| room.operate(operation, now)).expect("a valid request");
+                self.checkers.saw_admit_request(request);
             }
             Action::Resize(capacity) => {
-                self.origin.iter_mut().for_each(|it| it.capacity = capacity)
+                self.origin.iter_mut().for_each(|origin| origin.capacity = capacity)
             }
             Action::Sweep(number) => {
                 drop(self.run(|room, _, now| room.sweep(SweepAction::Start(network(number)), now)))
@@ -103,11 +98,11 @@ impl World<'_> {
                 }
             }
             Action::Crash { down_for, hangs } => {
-                self.host.stats = self.host.stats();
-                self.host.room = None;
-                (self.host.down_until, self.host.hangs) = (self.now + down_for, hangs);
+                self.machine.stats = self.machine.stats();
+                self.machine.room = None;
+                (self.machine.down_until, self.machine.hangs) = (self.now + down_for, hangs);
                 // It comes back on another machine.
-                self.host.skew = self.rng.u64(..=self.scenario.faults.skew);
+                self.machine.skew = self.rng.u64(..=self.scenario.faults.skew);
                 self.checkers.saw_outage(down_for);
                 self.tamper_with_storage();
             }
@@ -124,11 +119,8 @@ impl World<'_> {
         }
         self.event = Rc::new(event);
         self.measures.current.directory_calls += 1;
-        Rc::make_mut(&mut self.catalog).set_event(
-            &self.event.id,
-            Some(self.event.clone()),
-            self.event.version,
-        );
+        let event = &self.event;
+        Rc::make_mut(&mut self.catalog).set_event(&event.id, Some(event.clone()), event.version);
         let event = self.event_for_room();
         self.run(|room, _, now| room.configure(event, now));
         self.checkers.saw_event(self.event.clone());
@@ -137,59 +129,56 @@ impl World<'_> {
 
     /// Gives the visitors their places, once the checkers have worked them out.
     fn follow_placing(&mut self) {
-        if self.host.placing != self.checkers.placing() {
-            self.host.placing = self.checkers.placing();
-            self.visitors.take_places(self.event.generation, &self.host.placing);
+        if self.machine.placing != self.checkers.placing() {
+            self.machine.placing = self.checkers.placing();
+            self.visitors.take_places(self.event.generation, &self.machine.placing);
         }
     }
 
     /// Whether the Room could be admitting people now, had it anyone to admit.
     pub(super) fn room_is_open(&self) -> bool {
-        self.host.room.as_ref().is_some_and(|room| room.phase() == Phase::Open)
+        self.machine.room.as_ref().is_some_and(|room| room.phase() == Phase::Open)
     }
 
     fn ranks_due(&self) -> Option<FrozenRanks> {
-        self.host
-            .room
-            .as_ref()?
-            .frozen_ranks()
-            .filter(|it| it.is_due(self.now + self.host.skew))
-            .cloned()
+        let ranks = self.machine.room.as_ref()?.frozen_ranks()?;
+        ranks.is_due(self.now + self.machine.skew).then(|| ranks.clone())
     }
 
     fn run<T>(
         &mut self,
         command: impl FnOnce(&mut Room, &MemoryTable, Instant) -> RoomStep<T>,
     ) -> T {
-        let now = self.now + self.host.skew;
-        let has_restarted = self.host.room.is_none();
-        let mut room = self.host.room.take().unwrap_or_else(|| self.restore());
-        let step = command(&mut room, &self.host.table, now);
-        if let Some(late) = self.host.alarm_wanted.map(|at| now - at).filter(|late| *late > SECOND)
+        let now = self.now + self.machine.skew;
+        let has_restarted = self.machine.room.is_none();
+        let mut room = self.machine.room.take().unwrap_or_else(|| self.restore());
+        let step = command(&mut room, &self.machine.table, now);
+        if let Some(late) =
+            self.machine.alarm_wanted.map(|at| now - at).filter(|late| *late > SECOND)
         {
             // The Room cannot tell an alarm that is late from an outage.
             self.checkers.saw_outage(late);
         }
-        self.host.alarm_wanted = step.wake_at;
+        self.machine.alarm_wanted = step.wake_at;
         self.checkers.advance(now);
         if has_restarted {
             self.checkers.saw_restart();
         }
         self.follow_placing();
         self.store(&room, step.changes);
-        self.host.room = Some(room);
-        if let Some(at) = step.wake_at.filter(|&at| self.host.alarm.is_none_or(|set| at < set)) {
+        self.machine.room = Some(room);
+        if let Some(at) = step.wake_at.filter(|&at| self.machine.alarm.is_none_or(|set| at < set)) {
             self.set_alarm(at, at - now);
         }
         step.reply
     }
 
     fn restore(&self) -> Room {
-        Room::restore(&self.host.table).expect("readable rows").expect("a stored room")
+        Room::restore(&self.machine.table).expect("readable rows").expect("a stored room")
     }
 
-    /// Stores a turn's changes. A Room that never crashes reads back only its members' rows, and writing
-    /// the rest would take most of a large sale's time.
+    /// Stores a command's changes. If the Room never crashes, only members' rows are written, since it reads back no
+    /// others, and writing them would take most of a large sale's time.
     fn store(&mut self, room: &Room, changes: RoomChanges) {
         self.measures.current.rows_written += changes.rows() as u32;
         let may_crash =
@@ -197,19 +186,19 @@ impl World<'_> {
         let is_lost = self.is_sabotaged(Sabotage::LostWrites) && self.now - START > 10 * SECOND;
         let writes =
             if may_crash && !is_lost { room.writes(changes) } else { changes.member_writes() };
-        self.host.table.write(&writes).expect("a table in memory");
+        self.machine.table.write(&writes).expect("a table in memory");
     }
 
     fn set_alarm(&mut self, at: Instant, delay: Millis) {
         self.measures.current.rows_written += 1;
-        self.host.alarm = Some(at);
+        self.machine.alarm = Some(at);
         self.after(delay, Happening::Alarm(at));
         if self.chance(self.scenario.faults.bad_alarms) {
             let late = self.rng.u64(..MINUTE);
             self.after(delay + late, Happening::Alarm(at));
             // Half the time the first ring is lost, so that the alarm is late instead of double.
             if self.rng.bool() {
-                self.host.alarm = Some(at + late);
+                self.machine.alarm = Some(at + late);
                 self.after(delay + late, Happening::Alarm(at + late));
             }
         }
@@ -234,7 +223,7 @@ impl World<'_> {
     }
 
     fn tamper_with_storage(&mut self) {
-        let storage = self.host.table.rows.get_mut();
+        let storage = self.machine.table.rows.get_mut();
         match self.scenario.sabotage {
             Some(Sabotage::ForgottenSessions) => storage
                 .retain(|key, value| !key.starts_with("spent/") && !value.contains("tokensUntil")),
@@ -248,8 +237,8 @@ impl World<'_> {
         }
     }
 
-    /// Hands the Room its copy of the board, if that is due. No two scores are equal.
-    fn hand_over_ranks(&mut self) {
+    /// Gives the Room its copy of the board, if that is due. No two scores are equal.
+    fn deliver_ranks(&mut self) {
         let Some(asked) = self.ranks_due() else { return };
         let ranks = self.scenario.members();
         let line =

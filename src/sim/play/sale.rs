@@ -4,16 +4,13 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use crate::engine::base::draw::Seed;
-use crate::engine::base::ids::{Generation, Version};
-use crate::engine::base::time::SECOND;
+use crate::engine::base::{Generation, SECOND, Seed, Version};
 use crate::engine::room::Room;
-use crate::engine::settings::catalog::Catalog;
-use crate::engine::settings::event::Event;
+use crate::engine::settings::{Catalog, Event};
 use crate::sim::agenda::Agenda;
 use crate::sim::checkers::{Checkers, Violation};
 use crate::sim::far_back::FarBack;
-use crate::sim::host::Host;
+use crate::sim::machine::Machine;
 use crate::sim::measures::Measures;
 use crate::sim::network::Cloud;
 use crate::sim::scenario::{START, Scenario};
@@ -63,7 +60,7 @@ impl<'a> World<'a> {
             visitors: Visitors::new(scenario, &mut rng),
             far_back: FarBack::new(scenario.settings.poll),
             network: Cloud::new(scenario, &mut rng),
-            host: Host::default(),
+            machine: Machine::default(),
             origin: scenario.origin,
             checkers: Checkers::new(scenario.seed, event.clone(), START),
             measures: Measures::default(),
@@ -104,7 +101,7 @@ impl<'a> World<'a> {
 
     fn conclude(mut self) -> (Measures, Option<Violation>) {
         self.checkers.check_rate_used(self.measures.rate_used(), self.scenario.least_flow);
-        self.measures.totals = self.host.room.as_ref().map(Room::totals).unwrap_or_default();
+        self.measures.totals = self.machine.room.as_ref().map(Room::totals).unwrap_or_default();
         self.measures.longest_idle = self.checkers.longest_idle();
         (self.measures, self.checkers.violation)
     }
@@ -112,7 +109,7 @@ impl<'a> World<'a> {
     fn close_second(&mut self) {
         self.stir_the_back();
         self.load_origin();
-        let stats = self.host.stats();
+        let stats = self.machine.stats();
         if self.room_is_open() && stats.waiting > 0 {
             self.measures.current.allowed = f64::from(self.event.settings.rate_per_minute) / 60.0;
         }
@@ -123,7 +120,7 @@ impl<'a> World<'a> {
     }
 
     fn is_over(&self) -> bool {
-        let stats = self.host.stats();
+        let stats = self.machine.stats();
         self.visitors.are_done() && stats.waiting == 0 && stats.active == 0
     }
 }

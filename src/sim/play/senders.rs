@@ -2,16 +2,13 @@
 
 use std::net::Ipv4Addr;
 
-use crate::engine::base::ids::{Browser, Number};
-use crate::engine::base::networks::{Network, Networks};
-use crate::engine::base::time::{Millis, SECOND};
-use crate::engine::protocol::batch::{Op, Outcome};
-use crate::engine::protocol::sender::{Handover, Sender};
+use crate::engine::base::{Browser, Millis, Network, Networks, Number, SECOND};
+use crate::engine::protocol::{Op, Outcome, Sender, TokenCookie};
 use crate::sim::scenario::{Action, Sabotage};
 use crate::sim::visitors::Errand;
 use crate::sim::world::{Happening, World};
 
-/// From another tab's request to its answer. It is half of the time that a token has to settle, less the skew.
+/// The longest that another tab waits for its answer: half of `SETTLING`, less the clocks' skew.
 const SLOWEST_TAB: Millis = 4 * SECOND;
 
 pub fn network(number: u32) -> Network {
@@ -25,10 +22,9 @@ impl World<'_> {
 
     pub(super) fn is_to_be_swept(&self, id: u32) -> bool {
         let sweeps = |number| {
-            self.scenario
-                .actions
-                .iter()
-                .any(|(_, it)| matches!(it, Action::Sweep(swept) if *swept == number))
+            let is_sweep =
+                |action: &Action| matches!(action, Action::Sweep(swept) if *swept == number);
+            self.scenario.actions.iter().any(|(_, action)| is_sweep(action))
         };
         self.network_number(id).is_some_and(sweeps)
     }
@@ -41,25 +37,21 @@ impl World<'_> {
     }
 
     pub(super) fn roamed_to(&self, id: u32) -> Network {
-        Some(self.visitor(id).roamed_to.into())
-            .filter(|it| *it > 0)
-            .map(network)
-            .unwrap_or_default()
+        let roamed_to = Some(self.visitor(id).roamed_to.into()).filter(|index| *index > 0);
+        roamed_to.map(network).unwrap_or_default()
     }
 
     pub(super) fn sender(&self, errand: Errand) -> Sender {
         let (browser, from) =
             (self.visitor(errand.visitor).browser, self.roamed_to(errand.visitor));
         let sender = Sender::of_token(browser, from, self.edge_time(errand.edge));
-        Sender {
-            is_settled: sender.is_settled || self.is_sabotaged(Sabotage::HastyTokens),
-            ..sender
-        }
+        let is_hasty = self.is_sabotaged(Sabotage::HastyTokens);
+        Sender { is_settled: sender.is_settled || is_hasty, ..sender }
     }
 
     /// Sometimes has another tab send the same op at the same time.
     pub(super) fn ask_from_other_tab(&mut self, errand: Errand, op: &Op) {
-        if matches!(op.parts().1, Op::Renew(..)) && self.chance(self.scenario.faults.other_tabs) {
+        if matches!(op, Op::Renew(..)) && self.chance(self.scenario.faults.other_tabs) {
             let errand = Errand { from_other_tab: Some(self.now), ..errand };
             self.send(errand.edge, Some(errand), Some(op.clone()));
         }
@@ -71,7 +63,7 @@ impl World<'_> {
         self.checkers.saw_honest_answer(number, outcome);
         let Outcome::Admitted(admission) = outcome else { return };
         match errand.from_other_tab {
-            _ if admission.handover == Handover::Needless => {}
+            _ if admission.token_cookie == TokenCookie::Keep => {}
             None => self.set_cookie(id, (number, admission.browser)),
             Some(sent_at) => {
                 let delay = (sent_at + self.rng.u64(..SLOWEST_TAB)) - self.now;

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { STILL, assertProblem, createBoard, eventually, startSite } from "../../support/index.js";
-import { run } from "../../support/programs.js";
-import { wrappedWorker } from "../../support/wrapped.js";
+import { run } from "../../support/programs/programs.js";
+import { wrappedWorker } from "../../support/workers/wrapped.js";
 
 const worker = wrappedWorker("faulty-worker.js");
 const { anteroom } = await startSite({ worker, env: { FAULTS: "{}" } });

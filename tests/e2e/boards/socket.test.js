@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { describe, test } from "node:test";
 import { assertProblem, createBoard, eventually, inSeconds } from "../../support/index.js";
 import { startAnteroom, startSite } from "../../support/index.js";
-import { wrappedWorker } from "../../support/wrapped.js";
+import { wrappedWorker } from "../../support/workers/wrapped.js";
 
 const { anteroom } = await startSite();
 

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import Ajv from "ajv";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { assertEnds, runCommand } from "../../support/command.js";
+import { assertEnds, runCommand } from "../../support/programs/command.js";
 import { INVITE_SECRET, makeInvite, startSite } from "../../support/index.js";
-import { temporaryFolder } from "../../support/make.js";
+import { temporaryFolder } from "../../support/programs/make.js";
 import { startProxy } from "./proxy.js";
 
 const { anteroom } = await startSite();
@@ -231,7 +231,7 @@ describe("the schema of an event's file", async () => {
     for (const [name, , document] of settings) {
       assert.doesNotMatch((await ask(document(null))).json.detail ?? "", /unknown|not a/i, name);
     }
-    const table = await readFile(join(ROOT, "docs/settings.md"), "utf8");
+    const table = await readFile(join(ROOT, "docs/reference/settings.md"), "utf8");
     const documented = [...table.matchAll(/^\| `([a-z][\w.]+)`/gm)].map(([, name]) => name);
     const missing = documented.filter(
       (name) => !settings.some(([it]) => `${it}.`.startsWith(`${name}.`)),

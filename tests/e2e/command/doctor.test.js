@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { newSigningKey } from "../../../scripts/lib/secrets.js";
-import { runCommand, startCommand } from "../../support/command.js";
+import { runCommand, startCommand } from "../../support/programs/command.js";
 import { startAnteroom, startSite } from "../../support/index.js";
 import { startProxy } from "./proxy.js";
 

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { COMMAND, assertEnds, startCommand } from "../../support/command.js";
-import { temporaryFolder } from "../../support/make.js";
-import { run } from "../../support/program.js";
+import { COMMAND, assertEnds, startCommand } from "../../support/programs/command.js";
+import { temporaryFolder } from "../../support/programs/make.js";
+import { run } from "../../support/programs/program.js";
 
 test("init names no package that a registry might hold under our name", async (t) => {
   const folder = await temporaryFolder(t);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertEnds, runCommand, startCommand } from "../../support/command.js";
+import { assertEnds, runCommand, startCommand } from "../../support/programs/command.js";
 import { startSite } from "../../support/index.js";
 import { startProxy } from "./proxy.js";
 

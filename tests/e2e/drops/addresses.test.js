@@ -9,7 +9,7 @@ import {
   eventually,
   startSite,
 } from "../../support/index.js";
-import { wrappedWorker } from "../../support/wrapped.js";
+import { wrappedWorker } from "../../support/workers/wrapped.js";
 
 const { anteroom } = await startSite({ worker: wrappedWorker("cf-worker.js") });
 

@@ -5,7 +5,7 @@ import { describe, test } from "node:test";
 import { HOUR, INVITE_SECRET, STILL, assertProblem, createBoard } from "../../support/index.js";
 import { eventually, inSeconds, makeInvite, startAnteroom } from "../../support/index.js";
 import { assertInLine } from "../../support/sale.js";
-import { wrappedWorker } from "../../support/wrapped.js";
+import { wrappedWorker } from "../../support/workers/wrapped.js";
 
 const EVENT = "sale";
 

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { API, INVITE_SECRET, STILL, assertFromOrigin, assertProblem } from "../../support/index.js";
 import { createBoard, eventually, hold, open, sleep } from "../../support/index.js";
 import { NAVIGATION, startAnteroom, startOrigin } from "../../support/index.js";
-import { startNotifying } from "../../support/notifying.js";
+import { startNotifying } from "../../support/shop/notifying.js";
 import { assertInLine, untilAdmitted } from "../../support/sale.js";
 import { planTrap, restartsOf, trappingWorker } from "../../support/traps.js";
 
@@ -207,7 +207,7 @@ describe("in one isolate", { concurrency: 3 }, () => {
       "Set-Cookie": "order=1",
     });
     assert.equal(status, 303);
-    assert.equal(headers.location, "/thanks?order=1");
+    assert.equal(headers.location, `${sale.anteroom.url}/thanks?order=1`);
     assert.equal(headers["anteroom-release"], undefined);
     assert.deepEqual(headers["set-cookie"], ["order=1"]);
   });

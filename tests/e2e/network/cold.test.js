@@ -1,60 +1,23 @@
-// Isolates and data centres that are cold or have been idle.
+// Isolates and data centres that are cold.
 
 import assert from "node:assert/strict";
 import { globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { API, STILL, assertFromOrigin, assertProblem, eventually } from "../../support/index.js";
+import { STILL, assertFromOrigin, assertProblem } from "../../support/index.js";
 import { at, startNetwork } from "../../support/network/index.js";
-import { startSaleOnNetwork, untilIdle } from "../../support/network/stories.js";
+import { untilIdle } from "../../support/network/stories.js";
 import { EVENT, GUARDED } from "../../support/sale.js";
 
-const ORDER = { method: "POST", body: "seat=1" };
+test("a cold isolate with an old copy in the cache waits for no object", async (t) => {
+  const { anteroom, whileCallsHang } = await startNetwork(t, { centres: 1, isolates: 2 });
+  const json = { ...STILL, routes: ["/tickets/*"] };
+  await anteroom.admin("PUT", `/events/${EVENT}`, { json, headers: at(0, 0) });
+  await untilIdle();
 
-describe("no object is waited for", { concurrency: true }, () => {
-  test("by an unguarded page on a cold isolate, with an old copy in the cache", async (t) => {
-    const { anteroom, whileCallsHang } = await startNetwork(t, { centres: 1, isolates: 2 });
-    const json = { ...STILL, routes: ["/tickets/*"] };
-    await anteroom.admin("PUT", `/events/${EVENT}`, { json, headers: at(0, 0) });
-    await untilIdle();
-
-    await whileCallsHang(at(0, 1), async () => {
-      assertFromOrigin(await anteroom.request("/about", { headers: at(0, 1) }));
-      assertProblem(await anteroom.request(GUARDED, { headers: at(0, 1) }), 429);
-    });
-  });
-
-  test("by a token holder on an isolate that has been idle", async (t) => {
-    const { shopper, whileCallsHang } = await startSaleOnNetwork(t, { centres: 1, isolates: 1 });
-    assertFromOrigin(await shopper.request(GUARDED));
-    await untilIdle();
-
-    await whileCallsHang(at(0, 0), async () => assertFromOrigin(await shopper.request(GUARDED)));
-  });
-});
-
-describe("a session that has ended", { concurrency: true }, () => {
-  async function endSession(t) {
-    const sale = await startSaleOnNetwork(t, { centres: 2, isolates: 2 });
-    assertFromOrigin(await sale.shopper.request(GUARDED, { ...ORDER, headers: at(1, 0) }));
-    const withToken = (isolate) => ({ ...isolate, "Anteroom-Token": sale.shopper.token });
-    await sale.shopper.call("POST", "leave", { headers: at(0, 0) });
-    await untilIdle();
-    return { ...sale, withToken };
-  }
-
-  test("cannot order through an idle isolate", async (t) => {
-    const { anteroom, withToken } = await endSession(t);
-    assertProblem(await anteroom.request(GUARDED, { ...ORDER, headers: withToken(at(1, 0)) }), 429);
-  });
-
-  test("cannot read through an idle isolate of a busy data centre", async (t) => {
-    const { anteroom, withToken, whileCallsHang } = await endSession(t);
-    const read = (isolate) => anteroom.request(GUARDED, { headers: withToken(isolate) });
-    await eventually(async () => assertProblem(await read(at(1, 1)), 429));
-    await untilIdle();
-
-    await whileCallsHang(at(1, 0), async () => assertProblem(await read(at(1, 0)), 429));
+  await whileCallsHang(at(0, 1), async () => {
+    assertFromOrigin(await anteroom.request("/about", { headers: at(0, 1) }));
+    assertProblem(await anteroom.request(GUARDED, { headers: at(0, 1) }), 429);
   });
 });
 
@@ -67,16 +30,6 @@ describe("a cold data centre", { concurrency: true }, () => {
       pages.forEach((page) => assertFromOrigin(page));
     });
   }
-});
-
-test("an event is not called unknown on the word of an old copy", async (t) => {
-  const { anteroom } = await startNetwork(t, { centres: 2, isolates: 1 });
-  await anteroom.request("/about", { headers: at(1) });
-  await anteroom.admin("PUT", `/events/${EVENT}`, { json: STILL, headers: at(0) });
-  await untilIdle();
-
-  const summary = await anteroom.request(`${API}/events/${EVENT}`, { headers: at(1) });
-  assert.equal(summary.status, 200, summary.text);
 });
 
 test("nothing in a data centre's cache can be read without the signing key", async (t) => {

@@ -17,7 +17,7 @@ import {
 } from "../../support/index.js";
 import { startNetwork } from "../../support/network/index.js";
 import { startSaleOnNetwork, untilEverywhere } from "../../support/network/stories.js";
-import { startNotifying } from "../../support/notifying.js";
+import { startNotifying } from "../../support/shop/notifying.js";
 import { EVENT, GUARDED, assertInLine, untilAdmitted } from "../../support/sale.js";
 
 describe("on the network", { concurrency: 3 }, () => {

@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ROOT } from "../../../scripts/lib/project.js";
 import { eventually } from "../../support/index.js";
-import { temporaryFolder } from "../../support/make.js";
-import { run } from "../../support/programs.js";
+import { temporaryFolder } from "../../support/programs/make.js";
+import { run } from "../../support/programs/programs.js";
 import { GUARDED, startSale } from "../../support/sale.js";
 
-const page = readFileSync(join(ROOT, "docs/monitoring.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/guides/monitoring.md"), "utf8");
 const table = page.split("| Worth an alert |")[1].split("\n\n")[0];
 const [ROOM_DOWN, NOBODY_GETS_IN, ORIGIN_FAILS, ...UNTESTED] = table.match(/(?<=`).+(?=` \|$)/gm);
 

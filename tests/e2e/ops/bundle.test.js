@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { parse, stringify } from "smol-toml";
 import { ROOT, builtWorker } from "../../../scripts/lib/project.js";
 import { assertFromOrigin, assertWaitingPage, startSite } from "../../support/index.js";
-import { run } from "../../support/programs.js";
+import { run } from "../../support/programs/programs.js";
 
 /** Has wrangler write its bundle into `folder`, and returns the modules, the entry first. */
 async function bundle(folder) {

@@ -13,7 +13,7 @@ import {
   makeInvite,
   startSite,
 } from "../../support/index.js";
-import { servedRoutes } from "../../support/routes.js";
+import { servedRoutes } from "../../support/input/routes.js";
 
 const [ORIGIN_TOKEN, SCORER_TOKEN] = [randomUUID(), randomUUID()];
 const { anteroom, origin } = await startSite();

@@ -5,9 +5,9 @@ import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { API, BRISK, INVITE_SECRET, Visitor } from "../../support/index.js";
 import { eventually, makeInvite, request, startOrigin } from "../../support/index.js";
-import { temporaryFolder } from "../../support/make.js";
-import { startServer } from "../../support/programs.js";
-import { refuse, startReceiver } from "../../support/receiver.js";
+import { temporaryFolder } from "../../support/programs/make.js";
+import { startServer } from "../../support/programs/programs.js";
+import { refuse, startReceiver } from "../../support/shop/receiver.js";
 
 const REFUSALS = 50;
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { STILL, assertProblem, eventually, hold, startSite } from "../../support/index.js";
-import { run } from "../../support/programs.js";
+import { run } from "../../support/programs/programs.js";
 import { startSale, untilAdmitted } from "../../support/sale.js";
 
 const { anteroom } = await startSite();

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import { API, STILL, Visitor, assertWaitingPage, startSite } from "../../support/index.js";
-import { temporaryFolder } from "../../support/make.js";
-import { freePort, startServer } from "../../support/programs.js";
+import { temporaryFolder } from "../../support/programs/make.js";
+import { freePort, startServer } from "../../support/programs/programs.js";
 import { assertInLine, untilAdmitted } from "../../support/sale.js";
 
 const { anteroom, origin } = await startSite();

@@ -5,8 +5,8 @@ import { describe, test } from "node:test";
 import { SignJWT, UnsecuredJWT, decodeJwt, decodeProtectedHeader, generateKeyPair } from "jose";
 import { newSigningKey } from "../../../scripts/lib/secrets.js";
 import { aSecondPast, eventually, request, startSite } from "../../support/index.js";
-import { temporaryFolder } from "../../support/make.js";
-import { run, startServer } from "../../support/programs.js";
+import { temporaryFolder } from "../../support/programs/make.js";
+import { run, startServer } from "../../support/programs/programs.js";
 
 const FOLDER = "examples/verifiers";
 

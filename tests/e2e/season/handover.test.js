@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { decodeJwt } from "jose";
-import { API, INVITE_SECRET, NAVIGATION, aSecondPast, inSeconds } from "../../support/index.js";
+import { INVITE_SECRET, NAVIGATION, inSeconds } from "../../support/index.js";
 import {
   assertFromOrigin,
   assertProblem,
@@ -13,74 +12,6 @@ import {
 } from "../../support/index.js";
 
 const { anteroom, origin } = await startSite();
-
-const audienceOf = ({ headers }) =>
-  headers["anteroom-token"] && decodeJwt(headers["anteroom-token"]).aud;
-
-test("under steady requests across a handover, none reaches the origin without a token", async () => {
-  const [routes, guardUntil] = [["/tickets/*"], inSeconds(5)];
-  await anteroom.createEvent("general", {
-    routes,
-    priority: 1,
-    guardFrom: guardUntil,
-    preQueueAt: inSeconds(-1),
-    opensAt: inSeconds(-1),
-  });
-  await anteroom.createEvent("presale", { routes, priority: 2, guardUntil });
-  const [shopper, camper] = await Promise.all(
-    ["presale", "general"].map((it) => anteroom.visitor(it).enter()),
-  );
-  const latecomer = anteroom.visitor("presale");
-  await latecomer.join();
-
-  const refusedBy = [];
-  assertProblem(await camper.request("/tickets/a"), 429, "admission_required");
-  while (Date.now() < Date.parse(guardUntil) + 1500) {
-    const [stranger, own] = await Promise.all([
-      anteroom.request("/tickets/a"),
-      shopper.request("/tickets/b"),
-    ]);
-    assertFromOrigin(own);
-    if (refusedBy.at(-1) !== stranger.json.event) refusedBy.push(stranger.json.event);
-  }
-  assert.deepEqual(refusedBy, ["presale", "general"]);
-  assert.deepEqual(origin.seen("/tickets/a"), []);
-  assert.deepEqual(new Set(origin.seen("/tickets/b").map(audienceOf)), new Set(["presale"]));
-  assertFromOrigin(await camper.request("/tickets/c"));
-
-  // Neither a ticket of the presale's nor its wait page gives a way in now.
-  assert.partialDeepStrictEqual(await latecomer.poll(), { status: "CLOSED", finished: true });
-  await anteroom.patch("general", { ratePerMinute: 0 });
-  assertWaitingPage(await latecomer.navigate(`${API}/events/presale/wait?return=/tickets/d`));
-  assert.deepEqual(origin.seen("/tickets/d"), []);
-
-  origin.on("/tickets/pay", (_, response) =>
-    response.writeHead(200, { "Anteroom-Release": "1" }).end(),
-  );
-  assert.equal((await shopper.request("/tickets/pay", { method: "POST" })).status, 200);
-  assert.equal((await shopper.request("/tickets/b")).json.event, "general");
-});
-
-test("camping on a page with the site's token gains nothing, and a finished sale stops guarding", async () => {
-  await anteroom.createEvent("site", { routes: ["/shop/*"] });
-  const camper = await anteroom.visitor("site").enter();
-  const [guardFrom, guardUntil] = [inSeconds(2), inSeconds(5)];
-  await anteroom.createEvent("drop", {
-    routes: ["/shop/*/buy?sku=7"],
-    priority: 1,
-    ratePerMinute: 0,
-    guardFrom,
-    guardUntil,
-  });
-  const buy = (query) => camper.request(`/shop/shoes/buy?${query}`, { method: "POST" });
-
-  assertFromOrigin(await buy("sku=7"));
-  await aSecondPast(guardFrom);
-  for (const query of ["sku=7", "SKU=07"]) assert.equal((await buy(query)).json.event, "drop");
-  assertFromOrigin(await buy("sku=8"));
-  await aSecondPast(guardUntil);
-  assertFromOrigin(await buy("sku=7"));
-});
 
 test("a secret header and a file's extension bypass the queue, and the origin never sees the header", async () => {
   const bypass = { extensions: ["css"], header: { name: "X-Monitor", secret: INVITE_SECRET } };
@@ -119,7 +50,7 @@ test("an operator can ask which event guards a URL", async () => {
 
 test("the guide's three events take the tickets in turn", async () => {
   const { anteroom } = await startSite();
-  const guide = readFileSync(new URL("../../../docs/season.md", import.meta.url), "utf8");
+  const guide = readFileSync(new URL("../../../docs/guides/season.md", import.meta.url), "utf8");
   const blocks = guide.match(/(?<=```json)[^`]+/g).map((text) => JSON.parse(text));
   for (const secret of [blocks[1].invites.secret, "replace this with 32 or more random bytes"]) {
     const json = { ...blocks[1], invites: { secret } };

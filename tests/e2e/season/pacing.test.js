@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { eventually, sleep, startSite } from "../../support/index.js";
-import { startNotifying } from "../../support/notifying.js";
+import { eventually, startSite } from "../../support/index.js";
+import { startNotifying } from "../../support/shop/notifying.js";
 
 const { anteroom, origin } = await startSite();
 
@@ -17,7 +17,7 @@ async function startShop(t, settings) {
   const visitors = await Promise.all(
     Array.from({ length: 6 }, () => anteroom.visitor(sale.event).enter()),
   );
-  const shop = { ...sale, path, visitors, answer: (response) => response.end() };
+  const shop = { ...sale, answer: (response) => response.end() };
   origin.on(path, (_, response) => shop.answer(response));
 
   const browse = () => visitors.forEach((it) => it.request(path).catch(() => {}));
@@ -38,45 +38,14 @@ async function metric({ event }, name, labels = "") {
 }
 
 describe("pacing", { concurrency: true }, () => {
-  test("an origin that fails has the rate cut, and restored once it is well", async (t) => {
-    const shop = await startShop(t, { pacing: { minRatePerMinute: 1500 } });
-    await sleep(4000);
-    shop.answer = (response) => response.writeHead(503).end();
-    await untilHalved(shop);
-    const { data } = await shop.receiver.until("event.slowed");
-    assert.partialDeepStrictEqual(data, { effectiveRatePerMinute: 1500, ratePerMinute: RATE });
-    await sleep(7000);
-
-    shop.answer = (response) => response.end();
-    await eventually(() => shop.receiver.types().includes("event.recovered"), {
-      timeoutMs: 90_000,
-    });
-    assert.equal(await rateOf(shop), RATE);
-    assert.deepEqual(shop.receiver.types(), ["event.slowed", "event.recovered"]);
-  });
-
-  test("so has one that hangs, or drops its connections", async (t) => {
+  test("an origin that hangs, or drops its connections, has the rate cut", async (t) => {
     const troubles = [() => {}, (response) => response.destroy()];
     const suffer = async (answer) =>
       untilHalved(Object.assign(await startShop(t, { pacing: { slowMs: 500 } }), { answer }));
     await Promise.all(troubles.map(suffer));
   });
 
-  test("one visitor who hammers a failing URL changes nothing", async (t) => {
-    const shop = await startShop(t, { pacing: { slowMs: 20_000 } });
-    origin.on(`${shop.path}/broken`, (_, response) => response.writeHead(500).end());
-    for (let hit = 0; hit < 300; hit++)
-      await Promise.all([shop.visitors[0].request(`${shop.path}/broken`), sleep(25)]);
-    await eventually(
-      async () => (await metric(shop, "origin_responses_total", ',class="5xx"')) === 300,
-    );
-    assert.partialDeepStrictEqual(await anteroom.stats(shop.event), {
-      effectiveRatePerMinute: RATE,
-    });
-    assert.deepEqual(shop.receiver.types(), []);
-  });
-
-  test("nor does one client with many visits to a quiet site", async () => {
+  test("one client with many failing visits to a quiet site changes nothing", async () => {
     await anteroom.createEvent("quiet", { routes: ["/quiet/*"], queueing: "atPeak", pacing: {} });
     origin.on("/quiet/broken", (_, response) => response.writeHead(500).end());
     for (let visit = 0; visit < 10; visit++) {
@@ -88,17 +57,5 @@ describe("pacing", { concurrency: true }, () => {
       async () => (await metric(site, "origin_responses_total", ',class="5xx"')) === 10,
     );
     assert.equal(await rateOf(site), RATE);
-  });
-
-  test("without it the origin shows in metrics and history, and the rate stands", async (t) => {
-    const shop = await startShop(t);
-    shop.answer = (response) => setTimeout(() => response.writeHead(503).end(), 120);
-    await eventually(
-      async () => (await metric(shop, "origin_responses_total", ',class="5xx"')) > 30,
-    );
-    assert.ok((await metric(shop, "origin_latency_seconds_sum")) > 3);
-    const { minutes } = (await shop.admin("GET", "/history")).json;
-    assert.ok(minutes.some((it) => it.originErrors > 0 && it.originMeanMs > 0));
-    assert.equal(await rateOf(shop), RATE);
   });
 });

@@ -12,7 +12,7 @@ import {
   startAnteroom,
   startSite,
 } from "../../support/index.js";
-import { freePort } from "../../support/programs.js";
+import { freePort } from "../../support/programs/programs.js";
 
 const { anteroom, origin } = await startSite();
 

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
 import { STILL, createBoard, eventually, startSite } from "../../support/index.js";
-import { startReceiver } from "../../support/receiver.js";
+import { startReceiver } from "../../support/shop/receiver.js";
 import { EVENT, startSale } from "../../support/sale.js";
 import { addColleague, auditLog, withToken } from "../../support/team.js";
 

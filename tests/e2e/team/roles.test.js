@@ -15,7 +15,7 @@ import {
   makeInvite,
   startSite,
 } from "../../support/index.js";
-import { servedRoutes } from "../../support/routes.js";
+import { servedRoutes } from "../../support/input/routes.js";
 import { addColleague, withToken } from "../../support/team.js";
 
 const READ_TOKEN = randomUUID();

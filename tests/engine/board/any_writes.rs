@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use anteroom::engine::base::ids::Subject;
-use anteroom::engine::protocol::score_entry::{ScoreWrite, Scoring};
+use anteroom::engine::base::Subject;
+use anteroom::engine::protocol::{ScoreWrite, Scoring};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 

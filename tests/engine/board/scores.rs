@@ -1,7 +1,6 @@
 //! The bounds on writes, and what one costs.
 
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::base::time::{DAY, MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{Code, DAY, MINUTE, SECOND, Timestamp};
 use anteroom::engine::board::MAX_MEMBERS;
 use serde_json::{Value, json};
 

@@ -1,10 +1,9 @@
 //! CSV as spreadsheets save it and as people type it.
 
-use anteroom::engine::base::sheet::Upload;
 use anteroom::engine::base::spreadsheet::{from_text_cell, rows, to_csv};
-use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::base::{MINUTE, Timestamp, Upload};
 use anteroom::engine::board::sheet::Sheet;
-use anteroom::engine::protocol::score::Score;
+use anteroom::engine::protocol::Score;
 use proptest::prelude::*;
 use serde_json::json;
 

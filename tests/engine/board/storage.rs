@@ -1,6 +1,6 @@
 //! A Board whose storage fails keeps all of a change, or none of it.
 
-use anteroom::engine::base::problem::Code;
+use anteroom::engine::base::Code;
 use serde_json::json;
 
 use crate::support::league::League;

@@ -3,11 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use anteroom::engine::base::ids::Subject;
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::base::time::{MINUTE, Timestamp};
+use anteroom::engine::base::{Code, MINUTE, Subject, Timestamp};
 use anteroom::engine::board::audience::{Audience, UPDATE_GAP};
-use anteroom::engine::protocol::board_feed::{BoardQuery, ViewerRequest};
+use anteroom::engine::protocol::{BoardQuery, ViewerRequest};
 use serde_json::{Value, json};
 
 use crate::support::START;

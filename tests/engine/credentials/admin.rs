@@ -1,8 +1,7 @@
 //! Only the admin token, sent as a bearer token, opens the operator routes.
 
-use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::base::secret::SecretDigest;
-use anteroom::engine::credentials::bearer::bearer_token;
+use anteroom::engine::base::{Code, Problem, SecretDigest};
+use anteroom::engine::credentials::bearer_token;
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;

@@ -1,9 +1,7 @@
 //! Invites are the one JWT that someone else signs. `tests/e2e` makes them with a stock library.
 
-use anteroom::engine::base::ids::Subject;
-use anteroom::engine::base::problem::{Code, Problem};
-use anteroom::engine::base::secret::{EXAMPLE_SECRET, Secret};
-use anteroom::engine::credentials::invite::invited_member;
+use anteroom::engine::base::{Code, EXAMPLE_SECRET, Problem, Secret, Subject};
+use anteroom::engine::credentials::invited_member;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use proptest::prelude::*;

@@ -1,7 +1,7 @@
 //! `SIGNING_KEYS` is read strictly, and its private parts are never shown.
 
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::credentials::keys::Keys;
+use anteroom::engine::base::Code;
+use anteroom::engine::credentials::Keys;
 use proptest::prelude::*;
 use serde_json::json;
 

@@ -1,9 +1,7 @@
 //! A ticket proves one number in one event, and survives a change of keys.
 
-use anteroom::engine::base::ids::{Generation, Number, Subject, TicketId};
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::credentials::keys::Keys;
-use anteroom::engine::credentials::ticket::Ticket;
+use anteroom::engine::base::{Code, Generation, Number, Subject, TicketId};
+use anteroom::engine::credentials::{Keys, Ticket};
 use proptest::prelude::*;
 use serde_json::json;
 

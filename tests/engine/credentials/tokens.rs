@@ -1,8 +1,7 @@
 //! What a token must look like before its signature is worth checking.
 
-use anteroom::engine::base::ids::{Generation, Place, SessionId};
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::credentials::token::{Claims, UnverifiedToken};
+use anteroom::engine::base::{Code, Generation, Place, SessionId};
+use anteroom::engine::credentials::{Claims, UnverifiedToken};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use proptest::prelude::*;
 use serde_json::{Value, json};

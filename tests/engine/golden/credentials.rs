@@ -1,9 +1,7 @@
 //! What visitors hold. The key is a fake, and the token has no signature.
 
-use anteroom::engine::base::ids::{Generation, Number, Subject, TicketId};
-use anteroom::engine::credentials::ticket::Ticket;
-use anteroom::engine::credentials::token::Claims;
-use anteroom::engine::credentials::visit::Visit;
+use anteroom::engine::base::{Generation, Number, Subject, TicketId};
+use anteroom::engine::credentials::{Claims, Ticket, Visit};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 

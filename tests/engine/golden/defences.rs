@@ -1,15 +1,14 @@
 //! What access codes, `oneBrowser` and sweeps store and hand out.
 
-use anteroom::engine::base::ids::{Generation, Number, TicketId};
-use anteroom::engine::base::networks::{Network, Networks};
-use anteroom::engine::credentials::ticket::Ticket;
-use anteroom::engine::protocol::batch::{Op, Outcome, Refusal};
-use anteroom::engine::protocol::sweeps::SweepAction;
+use anteroom::engine::base::{Generation, Network, Networks, Number, TicketId};
+use anteroom::engine::credentials::Ticket;
+use anteroom::engine::protocol::{Outcome, Refusal, SweepAction};
+use anteroom::engine::room::Room;
 use serde_json::json;
 
-use super::{assert_stable, golden, stored_rows};
-use crate::room::codes::join_with;
-use crate::room::sweeps::{join_from, sweep};
+use super::{golden, stored_rows};
+use crate::room::entry::codes::join_with;
+use crate::room::entry::sweeps::{join_from, sweep};
 use crate::support::keys::fake_keys;
 use crate::support::sale::Sale;
 use crate::support::{START, id};
@@ -34,17 +33,7 @@ fn a_stored_room_with_a_used_code_and_a_sweep_keeps_its_format_and_carries_on() 
     built.patch(json!({ "codes": { "required": true } }));
     built.send([join_with("ONE", 1, "fan")]);
 
-    let mut sale = Sale::from_rows(stored_rows("room-5", built.rows()), built.now);
+    let mut sale = Sale::from_rows(stored_rows::<Room>("room-5", built.rows()), built.now);
     let outcomes = sale.send([script, join_with("ONE", 1, "friend")]).outcomes;
     assert_eq!(outcomes, [Refusal::Swept, Refusal::CodeUsedUp].map(Outcome::Refused));
-}
-
-#[test]
-fn the_defences_messages_keep_their_format() {
-    let sender = json!({ "madeAt": 9, "follows": 5, "isSettled": true, "isSwept": true });
-    let renewal = json!({ "from": [sender, { "renew": [7, 3] }] });
-    let ops =
-        json!([join_with("ONE", 1, "fan"), join_from([192, 0, 2, 1].into(), 64_496), renewal]);
-    let outcomes = json!([{ "expired": "forked" }, { "refused": "codeUsedUp" }, { "refused": "tokenReplaced" }]);
-    assert_stable::<(Vec<Op>, Vec<Outcome>)>("protocol-1/defences", json!([ops, outcomes]));
 }

@@ -4,10 +4,10 @@
 //! understood. If the change is safe, `UPDATE_GOLDEN=1 cargo test --test engine golden` rewrites
 //! the files. Each file belongs to one test, so that rewriting cannot race with reading.
 
+mod between_builds;
 mod boards;
 mod credentials;
 mod defences;
-mod messages;
 mod notifier;
 mod stored;
 mod team;
@@ -16,6 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{env, fs};
 
+use anteroom::engine::base::{MemoryTable, Stored, open_table};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -55,13 +56,19 @@ fn within(value: &Value, known: &Value) -> Value {
     }
 }
 
-/// The rows in the file, whose keys and fields today's code must still write.
-fn stored_rows(name: &str, fresh: BTreeMap<String, String>) -> BTreeMap<String, String> {
+/// The rows in the file. Today's code must still write every key and field that they have once they are migrated.
+fn stored_rows<S: Stored>(name: &str, fresh: BTreeMap<String, String>) -> BTreeMap<String, String> {
     let parse = |(key, row): (String, String)| (key, serde_json::from_str::<Value>(&row).unwrap());
     let fresh = Value::from_iter(fresh.into_iter().map(parse));
-    let stored = golden(name, &fresh);
-    assert_eq!(fields("", &within(&fresh, &stored)), fields("", &stored));
-    stored.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string())).collect()
+    let file = golden(name, &fresh);
+    let rows: BTreeMap<_, _> =
+        file.as_object().unwrap().iter().map(|(key, row)| (key.clone(), row.to_string())).collect();
+
+    let table = MemoryTable::from(rows.clone());
+    open_table(&table, &S::migrations()).unwrap();
+    let migrated = Value::from_iter(table.rows.take().into_iter().map(parse));
+    assert_eq!(fields("", &within(&fresh, &migrated)), fields("", &migrated));
+    rows
 }
 
 /// The path to every value, without the values.

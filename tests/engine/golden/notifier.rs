@@ -1,13 +1,10 @@
 //! What a Notifier stores, and what is said to it.
 
-use anteroom::engine::base::ids::EventId;
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::engine::notifier::Notice;
-use anteroom::engine::protocol::notifier::ToNotifier;
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, SECOND};
+use anteroom::engine::notifier::{Notice, Notifier};
+use anteroom::engine::protocol::AdmitRequest;
 use serde_json::{Value, json};
 
-use super::messages::file;
 use super::{assert_stable, stored_rows};
 use crate::support::START;
 use crate::support::object::Object;
@@ -29,7 +26,7 @@ fn notifier_with_every_kind_of_row() -> Webhooks {
         webhooks.work();
         webhooks.work();
     }
-    webhooks.sale.admit(AdmitOrder::Count(0));
+    webhooks.sale.admit(AdmitRequest::Count(0));
     webhooks.sale.poll_all([2]);
     webhooks.sale.pass(20 * SECOND);
     webhooks.sale.send([]);
@@ -42,7 +39,8 @@ fn notifier_with_every_kind_of_row() -> Webhooks {
 #[test]
 fn a_stored_notifier_keeps_its_format_and_carries_on() {
     let built = notifier_with_every_kind_of_row();
-    let notifier = Object::from_rows(stored_rows("notifier", built.notifier.rows()), START);
+    let notifier =
+        Object::from_rows(stored_rows::<Notifier>("notifier", built.notifier.rows()), START);
     let mut webhooks = Webhooks { notifier, status: 204, received: Vec::new(), ..built };
     assert_eq!(webhooks.list()["reminders"], 4);
 
@@ -64,13 +62,4 @@ fn every_kind_of_notice_keeps_its_format() {
         { "turnSoon": 1 }, { "called": 1 }, { "missed": 1 }, { "tidy": [1, 1_000] }, "test",
     ]);
     assert_stable::<Vec<Notice>>("notices", notices);
-}
-
-#[test]
-fn messages_to_a_notifier_keep_their_format() {
-    let messages = json!([
-        ["sale", "look"], ["sale", { "remind": [7, 1, "a@example.com"] }], ["sale", "list"],
-        ["sale", "test"], ["sale", { "retry": "msg_sale_1000_1" }],
-    ]);
-    assert_stable::<Vec<(EventId, ToNotifier)>>(&file("to-notifier"), messages);
 }

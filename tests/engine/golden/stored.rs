@@ -1,21 +1,20 @@
 //! What the Directory and a Room leave in storage for the next deploy.
 
-use anteroom::engine::base::ids::{Number, Version};
-use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::base::{MINUTE, Number, SECOND, Version};
 use anteroom::engine::directory::Directory;
-use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
-use anteroom::engine::protocol::room::{AdmitOrder, Operation, Report};
-use anteroom::engine::settings::catalog::CatalogItem;
-use anteroom::engine::settings::event::Event;
+use anteroom::engine::protocol::{AdmitRequest, Expiry, Operation, Outcome};
+use anteroom::engine::room::Room;
+use anteroom::engine::settings::{CatalogItem, Event};
 use serde_json::json;
 
 use super::{assert_stable, stored_rows};
 use crate::support::object::Object;
+use crate::support::ops;
 use crate::support::sale::Sale;
 use crate::support::{START, catalog_with, id};
 
-fn keyed_order() -> Operation {
-    Operation::Admit { order: AdmitOrder::Count(1), idempotency_key: Some("key".into()) }
+fn keyed_request() -> Operation {
+    Operation::Admit { request: AdmitRequest::Count(1), idempotency_key: Some("key".into()) }
 }
 
 /// | Visitor | Has |
@@ -33,15 +32,15 @@ pub fn sale_with_every_kind_of_row() -> Sale {
     let mut sale = Sale::new(settings);
     sale.join(99);
     sale.join_as("member-7");
-    sale.admit(AdmitOrder::Count(3));
+    sale.admit(AdmitRequest::Count(3));
     assert_eq!(sale.poll_all([1]), [1]);
-    sale.admit(AdmitOrder::Available { count: 0, ttl: None });
+    sale.admit(AdmitRequest::Available { count: 0, ttl: None });
     sale.patch(json!({ "sessionSeconds": 300 }));
     sale.poll(2);
-    sale.admit(AdmitOrder::Count(2));
+    sale.admit(AdmitRequest::Count(2));
     assert_eq!(sale.play([4, 5, 6, 7], MINUTE), [4, 5]);
     sale.leave(5);
-    sale.operate(keyed_order()).unwrap();
+    sale.operate(keyed_request()).unwrap();
     sale
 }
 
@@ -84,34 +83,42 @@ fn a_stored_event_with_every_section_keeps_its_format() {
 #[test]
 fn a_stored_room_keeps_its_format_and_carries_on() {
     let built = sale_with_every_kind_of_row();
-    assert_carries_on(Sale::from_rows(stored_rows("room", built.rows()), built.now + SECOND));
+    assert_carries_on(Sale::from_rows(
+        stored_rows::<Room>("room", built.rows()),
+        built.now + SECOND,
+    ));
 }
 
 #[test]
 fn a_stored_room_with_its_orders_rhythm_and_its_report_keep_their_format() {
-    let mut built = sale_with_every_kind_of_row();
-    assert_carries_on(Sale::from_rows(stored_rows("room-2", built.rows()), built.now + SECOND));
-    assert_stable::<Report>("protocol-1/report-2", json!(built.operate(Operation::Stats).unwrap()));
+    let built = sale_with_every_kind_of_row();
+    assert_carries_on(Sale::from_rows(
+        stored_rows::<Room>("room-2", built.rows()),
+        built.now + SECOND,
+    ));
 }
 
 fn assert_carries_on(mut sale: Sale) {
-    let stats = sale.operate(keyed_order()).unwrap().stats;
+    let stats = sale.operate(keyed_request()).unwrap().stats;
     assert_eq!((stats.joined, stats.active, stats.offered, stats.available), (100, 1, 1, 1));
     for visitor in [1, 5] {
         assert_eq!(sale.poll(visitor), Outcome::Expired(Expiry::SessionEnded));
     }
     assert_eq!(sale.poll_all([2, 3, 4, 6, 8]), [4, 6]);
 
-    sale.admit(AdmitOrder::Count(3));
+    sale.admit(AdmitRequest::Count(3));
     assert_eq!(sale.poll_all([2, 3, 8]), [2, 3], "the third slot is kept for visitor 7");
     assert_eq!(sale.poll_all([7]), [7]);
-    assert_eq!(sale.join_as("member-7"), Outcome::Returned(Number(100)));
-    assert_eq!(sale.send([Op::Join]).outcomes[0].number(), Some(Number(101)));
+    assert_eq!(sale.join_as("member-7"), sale.returned(100));
+    assert_eq!(sale.send([ops::join()]).outcomes[0].number(), Some(Number(101)));
 }
 
 #[test]
 fn a_stored_directory_keeps_its_format_and_carries_on() {
-    let rows = stored_rows("directory-rows", crate::directory::directory_with_every_kind_of_row());
+    let rows = stored_rows::<Directory>(
+        "directory-rows",
+        crate::directory::directory_with_every_kind_of_row(),
+    );
     let mut directory = Object::<Directory>::from_rows(rows, START + MINUTE);
     let unconfirmed = directory.run(|it, _, now| Ok(it.wake(now))).unwrap();
     assert_eq!(unconfirmed, [CatalogItem::Event(id("sale"))]);
@@ -137,7 +144,8 @@ fn a_stored_room_at_a_peak_and_slowed_keeps_its_format_and_carries_on() {
             .unwrap(),
     );
 
-    let stats = Sale::from_rows(stored_rows("room-3", built.rows()), built.now + SECOND).stats();
+    let stats =
+        Sale::from_rows(stored_rows::<Room>("room-3", built.rows()), built.now + SECOND).stats();
     assert_eq!(
         (stats.at_peak, stats.browsing, stats.effective_rate_per_minute),
         (Some(true), Some(50), Some(30))

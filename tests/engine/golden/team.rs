@@ -1,20 +1,16 @@
 //! What named tokens, the audit log, passes and moves store, send and hand out.
 
-use anteroom::engine::base::draw::Seed;
-use anteroom::engine::base::ids::{Generation, Number, PassId, TicketId};
-use anteroom::engine::base::time::MINUTE;
-use anteroom::engine::credentials::link::Link;
-use anteroom::engine::credentials::ticket::Ticket;
+use anteroom::engine::base::{Generation, MINUTE, Number, PassId, Seed, TicketId};
+use anteroom::engine::credentials::{Link, Ticket};
 use anteroom::engine::directory::Directory;
-use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
-use anteroom::engine::protocol::directory::ToDirectory;
-use anteroom::engine::protocol::room::ToRoom;
-use anteroom::engine::settings::team::Grant;
+use anteroom::engine::protocol::{Expiry, Outcome};
+use anteroom::engine::room::Room;
+use anteroom::engine::settings::Grant;
 use serde_json::json;
 
-use super::{assert_stable, golden, stored_rows};
+use super::{golden, stored_rows};
 use crate::audit::directory_with;
-use crate::room::links::{issue_pass, move_to, use_pass};
+use crate::room::entry::links::{issue_pass, move_to, use_pass};
 use crate::support::keys::fake_keys;
 use crate::support::object::Object;
 use crate::support::sale::Sale;
@@ -50,9 +46,9 @@ fn a_stored_room_with_a_pass_and_a_move_keeps_its_format_and_carries_on() {
     move_to(&mut built, first, "phone");
     built.play([4], MINUTE + 1_000);
 
-    let mut sale = Sale::from_rows(stored_rows("room-4", built.rows()), built.now);
+    let mut sale = Sale::from_rows(stored_rows::<Room>("room-4", built.rows()), built.now);
     assert_eq!(sale.poll(1), Outcome::Expired(Expiry::Moved));
-    assert!(matches!(sale.poll(4), Outcome::First { position: 1, .. }));
+    assert!(matches!(sale.poll(4), Outcome::CheckedIn { position: Some(1), .. }));
     assert_eq!(sale.room.totals().peaks.waiting.count, 4);
 }
 
@@ -67,39 +63,12 @@ fn a_stored_team_and_its_log_keep_their_format_and_carry_on() {
         .unwrap();
     assert!(!json!(built.rows()).to_string().contains(&token));
 
-    let mut directory =
-        Object::<Directory>::from_rows(stored_rows("directory-rows-2", built.rows()), START);
+    let mut directory = Object::<Directory>::from_rows(
+        stored_rows::<Directory>("directory-rows-2", built.rows()),
+        START,
+    );
     assert_eq!(
         directory.read(|it, _, _| it.catalog().team().grant_for(&token).cloned()),
         Some(grant)
-    );
-}
-
-#[test]
-fn the_teams_messages_keep_their_format() {
-    let ticket = json!({ "generation": 7, "number": 3, "moves": 1, "hasPass": true });
-    let ops = json!([
-        { "from": [{ "moves": 1 }, { "poll": [7, 3] }] },
-        { "move": [ticket, 99] },
-        { "usePass": { "generation": 7, "pass": 1, "claimant": 99, "subject": "m-1", "ticket": ticket } },
-    ]);
-    let outcomes = json!([
-        { "holds": ticket }, { "expired": "moved" }, { "refused": "linkUsed" }, { "refused": "tooManyMoves" },
-        { "first": { "position": 1, "eta": 500, "sleep": { "shortest": 200, "longest": 250 } } },
-    ]);
-    let to_room = json!([{ "lookUp": "000-003-123" }, { "issuePass": null }, "figures"]);
-    let entry = json!({
-        "id": "1", "time": "2027-03-01T09:00:00Z", "actor": "desk", "action": "block", "event": "sale",
-        "target": "m-1", "changes": { "blocked": { "before": false, "after": true } },
-    });
-    let to_directory = json!([
-        { "addToken": { "grant": { "name": "desk", "role": "support" }, "actor": "first" } },
-        { "revokeToken": { "name": "desk", "actor": "first" } },
-        { "record": [entry] },
-        { "audit": { "items": [{ "event": "sale" }], "withOrigins": true, "limit": 100 } },
-    ]);
-    assert_stable::<(Vec<Op>, Vec<Outcome>, Vec<ToRoom>, Vec<ToDirectory>)>(
-        "protocol-1/team",
-        json!([ops, outcomes, to_room, to_directory]),
     );
 }

@@ -1,9 +1,8 @@
 //! `admit` lets people in on top of the rate and under the cap.
 
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::base::time::SECOND;
-use anteroom::engine::protocol::room::AdmitOrder::{Available, Count};
-use anteroom::engine::protocol::room::Operation;
+use anteroom::engine::base::{Code, SECOND};
+use anteroom::engine::protocol::AdmitRequest::{Available, Count};
+use anteroom::engine::protocol::Operation;
 use serde_json::{Value, json};
 
 use crate::support::sale::Sale;
@@ -59,7 +58,7 @@ fn an_order_that_runs_out_admits_nobody_and_costs_nobody_their_place() {
 
 #[test]
 fn an_idempotency_key_is_good_for_one_order_even_across_a_restart() {
-    let keyed = |order| Operation::Admit { order, idempotency_key: Some("a/b".into()) };
+    let keyed = |request| Operation::Admit { request, idempotency_key: Some("a/b".into()) };
     let mut sale = ten_waiting(json!({}));
     sale.operate(keyed(Count(2))).unwrap();
     sale.crash_for(SECOND);

@@ -2,20 +2,21 @@
 
 use std::net::IpAddr;
 
-use anteroom::engine::base::ids::{Generation, Number, Place, Subject, Version};
-use anteroom::engine::base::time::{DAY, HOUR, MINUTE, Millis, SECOND, Timestamp};
-use anteroom::engine::protocol::batch::{Batch, Op};
-use anteroom::engine::protocol::board::{Rank, RankPage};
-use anteroom::engine::protocol::room::{AdmitOrder, MemberAction, Operation, Proposal, Stats};
+use anteroom::engine::base::{
+    DAY, Generation, HOUR, MINUTE, Millis, Number, Place, SECOND, Subject, Timestamp, Version,
+};
+use anteroom::engine::protocol::{
+    AdmitRequest, Batch, MemberAction, Op, Operation, Proposal, Rank, RankPage, Stats,
+};
 use anteroom::engine::room::Room;
-use anteroom::engine::settings::change::Change;
-use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::settings::{Change, Settings};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
 use crate::support::START;
 use crate::support::arbitrary::{self, repeatable};
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 #[derive(Clone, Debug)]
@@ -67,10 +68,13 @@ fn visitors() -> impl Strategy<Value = (Generation, u32)> {
 
 fn ops() -> impl Strategy<Value = Op> {
     (visitors(), MEMBER).prop_flat_map(|((generation, visitor), member)| {
-        let on_session = [Op::Renew, Op::Check, Op::Leave].map(|op| op(generation, Place(visitor)));
-        let polls = [Op::Poll, Op::Push].map(|op| op(generation, Number(visitor)));
-        let joins =
-            [Op::Join, Op::join(Subject::new(&member), Some(IpAddr::from([192, 0, 2, 1]).into()))];
+        let on_session =
+            [ops::renew, ops::check, ops::leave].map(|op| op(generation, Place(visitor)));
+        let polls = [ops::poll, ops::push].map(|op| op(generation, Number(visitor)));
+        let joins = [
+            ops::join(),
+            ops::join_as(Subject::new(&member), Some(IpAddr::from([192, 0, 2, 1]).into())),
+        ];
         select([&on_session[..], &polls, &joins].concat())
     })
 }
@@ -78,9 +82,9 @@ fn ops() -> impl Strategy<Value = Op> {
 fn operations() -> impl Strategy<Value = Operation> {
     let count = || prop_oneof![4 => 0..10u32, 1 => Just(u32::MAX)];
     let available = (count(), prop::option::of(0..MINUTE));
-    let order = prop_oneof![
-        count().prop_map(AdmitOrder::Count),
-        available.prop_map(|(count, ttl)| AdmitOrder::Available { count, ttl }),
+    let request = prop_oneof![
+        count().prop_map(AdmitRequest::Count),
+        available.prop_map(|(count, ttl)| AdmitRequest::Available { count, ttl }),
     ];
     prop_oneof![
         Just(Operation::Stats),
@@ -95,8 +99,8 @@ fn operations() -> impl Strategy<Value = Operation> {
             Operation::Consider(Box::new(Proposal { settings, version }))
         }),
         visitors().prop_map(|(generation, place)| Operation::Release(generation, Place(place))),
-        (order, prop::option::of("[ab/]"))
-            .prop_map(|(order, idempotency_key)| Operation::Admit { order, idempotency_key }),
+        (request, prop::option::of("[ab/]"))
+            .prop_map(|(request, idempotency_key)| Operation::Admit { request, idempotency_key }),
     ]
 }
 

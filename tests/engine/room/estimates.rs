@@ -1,9 +1,7 @@
 //! An ETA is steady, is never 0 while the door is stalled, and is unknown when nothing lets anyone in.
 
-use anteroom::engine::base::time::{HOUR, MINUTE, Millis, SECOND};
-use anteroom::engine::protocol::batch::Outcome;
-use anteroom::engine::protocol::room::AdmitOrder;
-use anteroom::engine::protocol::vacancies::Vacancies;
+use anteroom::engine::base::{HOUR, MINUTE, Millis, SECOND};
+use anteroom::engine::protocol::{AdmitRequest, Outcome, Vacancies};
 use serde_json::json;
 
 use crate::support::sale::Sale;
@@ -41,7 +39,7 @@ fn while_no_shows_stall_the_door_it_is_no_shorter_than_the_stall() {
 fn with_no_rate_it_is_unknown_beyond_a_single_order() {
     let mut sale = Sale::new(json!({ "maxActive": 5 }));
     sale.join(20);
-    sale.admit(AdmitOrder::Count(10));
+    sale.admit(AdmitRequest::Count(10));
     assert_eq!(sale.play(1..=20, 2 * SECOND).len(), 5);
     assert!(eta(&mut sale, 10).is_some());
     assert_eq!((eta(&mut sale, 11), sale.send([]).snapshot.eta(6)), (None, None));
@@ -52,7 +50,7 @@ fn it_follows_regular_orders_until_they_stop() {
     let mut sale = Sale::new(json!({}));
     sale.join(20);
     for first in [1, 3, 5] {
-        sale.admit(AdmitOrder::Count(2));
+        sale.admit(AdmitRequest::Count(2));
         sale.play(first..=20, 30 * SECOND);
     }
     assert_eq!(eta(&mut sale, 10), Some(MINUTE));
@@ -64,7 +62,7 @@ fn it_follows_regular_orders_until_they_stop() {
 fn a_trial_order_long_ago_and_orders_for_nobody_do_not_distort_it() {
     let mut sale = Sale::new(json!({ "lateSeconds": 7_200 }));
     sale.join(20);
-    let order = |count| AdmitOrder::Available { count, ttl: None };
+    let order = |count| AdmitRequest::Available { count, ttl: None };
     for (first, gap) in [(1, HOUR), (3, 30 * SECOND), (5, 30 * SECOND), (7, 30 * SECOND)] {
         sale.admit(order(2));
         sale.play(first..=20, gap);

@@ -1,11 +1,10 @@
 //! A turn counts from when its visitor was last heard.
 
-use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::engine::protocol::batch::{Batch, Op, Outcome};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, Number, SECOND};
+use anteroom::engine::protocol::{AdmitRequest, Batch, Outcome};
 use serde_json::json;
 
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 /// Visitors 1 and 2 have checked in, and only 2 goes on polling.
@@ -20,7 +19,7 @@ fn after_the_first_has_left() -> Sale {
 fn a_slot_waits_only_for_what_is_left_of_the_turn() {
     let mut sale = after_the_first_has_left();
     sale.play([2], 15 * SECOND);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert!(sale.play([2], 5 * SECOND).is_empty());
     assert_eq!(sale.poll_all([2]), [2]);
 }
@@ -29,9 +28,9 @@ fn a_slot_waits_only_for_what_is_left_of_the_turn() {
 fn someone_who_left_a_turn_ago_costs_nothing_and_is_merely_late() {
     let mut sale = after_the_first_has_left();
     sale.play([2], 10 * MINUTE);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.poll_all([2]), [2]);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.poll_all([1]), [1]);
 }
 
@@ -40,7 +39,7 @@ fn a_turn_is_never_shorter_than_the_sleep_that_was_told() {
     let mut sale = Sale::new(json!({ "turnSeconds": 2, "poll": { "minMs": 20_000 } }));
     sale.join(2);
     let Outcome::CheckedIn { sleep, .. } = sale.poll(1) else { panic!("not checked in") };
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert!(sale.play([2], sleep.longest + 2 * SECOND).is_empty());
     assert_eq!(sale.poll_all([1]), [1]);
 }
@@ -48,7 +47,7 @@ fn a_turn_is_never_shorter_than_the_sleep_that_was_told() {
 #[test]
 fn a_late_visitor_who_leaves_again_has_a_new_late_window() {
     let mut sale = after_the_first_has_left();
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     sale.play([2], 70 * SECOND);
     sale.poll(1);
     sale.play([2], 70 * SECOND);
@@ -59,7 +58,7 @@ fn a_late_visitor_who_leaves_again_has_a_new_late_window() {
 fn orders_end_no_turn_while_visitors_cannot_get_through() {
     let mut sale = after_the_first_has_left();
     for _ in 0..10 {
-        sale.admit(AdmitOrder::Available { count: 1, ttl: None });
+        sale.admit(AdmitRequest::Available { count: 1, ttl: None });
         sale.pass(4 * SECOND);
     }
     sale.handle(&Batch { outage: 40 * SECOND, ..Batch::default() });
@@ -70,7 +69,7 @@ fn orders_end_no_turn_while_visitors_cannot_get_through() {
 fn only_those_who_have_not_come_back_count_as_having_given_up() {
     let mut sale = Sale::new(json!({ "ratePerMinute": 600, "turnSeconds": 10 }));
     sale.join(81);
-    sale.send([Op::Push(sale.generation(), Number(1))]);
+    sale.send([ops::push(sale.generation(), Number(1))]);
     sale.play([81], 20 * SECOND);
     assert_eq!((sale.stats().missed, sale.stats().gave_up), (80, 80));
     assert_eq!(sale.play(1..=77, 20 * SECOND).len(), 77);
@@ -114,6 +113,6 @@ fn one_outage_after_another_gives_nobody_a_new_turn() {
         sale.handle(&Batch { outage: 2 * SECOND, ..Batch::default() });
         sale.play([2], 70 * SECOND);
     }
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.poll_all([2]), [2]);
 }

@@ -1,6 +1,6 @@
 //! The cap and the rate hold through pauses, odd alarms and changes of settings.
 
-use anteroom::engine::base::time::{MINUTE, SECOND};
+use anteroom::engine::base::{MINUTE, SECOND};
 use serde_json::json;
 
 use crate::support::sale::Sale;

@@ -2,23 +2,32 @@
 
 mod admit;
 mod any_commands;
-pub mod codes;
-mod copies;
 mod estimates;
 mod leavers;
 mod limits;
-pub mod links;
-mod members;
-mod one_browser;
 mod order;
-mod pacing;
-mod peak;
 mod pushed;
-mod ranked;
 mod reads;
 mod schedule;
 mod sessions;
-mod signing_in;
 mod storage;
-pub mod sweeps;
 mod turns;
+
+pub mod entry {
+    pub mod codes;
+    pub mod links;
+    mod members;
+    mod ranked;
+    mod signing_in;
+    pub mod sweeps;
+}
+
+mod devices {
+    mod copies;
+    mod one_browser;
+}
+
+mod load {
+    mod pacing;
+    mod peak;
+}

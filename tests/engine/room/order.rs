@@ -1,7 +1,7 @@
 //! People who left hold nobody up, and people who come back keep their place.
 
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, SECOND};
+use anteroom::engine::protocol::AdmitRequest;
 use serde_json::json;
 
 use crate::support::sale::Sale;
@@ -20,11 +20,11 @@ fn closed_tabs_do_not_keep_those_behind_them_out_of_a_full_room() {
 fn a_late_visitor_goes_first() {
     let mut sale = Sale::new(json!({}));
     sale.join(4);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.play(2..=4, 30 * SECOND), [2]);
 
     sale.poll(1);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.poll_all([3, 4, 1]), [1]);
 }
 

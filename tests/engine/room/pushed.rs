@@ -1,24 +1,23 @@
 //! A token pushed down a connection is no proof that anyone is there.
 
-use anteroom::engine::base::ids::{Number, Place};
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, Number, Place, SECOND};
+use anteroom::engine::protocol::{AdmitRequest, Expiry, Outcome};
 use serde_json::json;
 
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 /// Two visitors, room for one, and a token pushed to the first.
 fn after_a_push() -> Sale {
     let mut sale = Sale::new(json!({ "turnSeconds": 10 }));
     sale.join(2);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert!(push(&mut sale));
     sale
 }
 
 fn push(sale: &mut Sale) -> bool {
-    let outcome = sale.send([Op::Push(sale.generation(), Number(1))]).outcomes.remove(0);
+    let outcome = sale.send([ops::push(sale.generation(), Number(1))]).outcomes.remove(0);
     matches!(outcome, Outcome::Admitted(admission) if admission.pushed)
 }
 
@@ -28,9 +27,9 @@ fn any_sign_of_its_holder_makes_it_a_full_session() {
         let mut sale = after_a_push();
         let generation = sale.generation();
         let signs = [
-            Op::Poll(generation, Number(1)),
-            Op::Renew(generation, Place(1)),
-            Op::Check(generation, Place(1)),
+            ops::poll(generation, Number(1)),
+            ops::renew(generation, Place(1)),
+            ops::check(generation, Place(1)),
         ];
         sale.send([signs[sign].clone()]);
         sale.pass(MINUTE);
@@ -51,7 +50,7 @@ fn pushing_it_again_does_not_keep_it_alive() {
 fn unused_its_slot_goes_to_the_next_visitor_and_its_holder_is_late_only_once() {
     let mut sale = after_a_push();
     assert_eq!(sale.play([2], 15 * SECOND), [2]);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert!(push(&mut sale));
     sale.pass(15 * SECOND);
     assert_eq!(sale.poll(1), Outcome::Expired(Expiry::SessionEnded));
@@ -61,6 +60,6 @@ fn unused_its_slot_goes_to_the_next_visitor_and_its_holder_is_late_only_once() {
 fn an_order_that_has_been_replaced_gets_nothing_back() {
     let mut sale = after_a_push();
     sale.pass(SECOND);
-    sale.admit(AdmitOrder::Available { count: 0, ttl: None });
+    sale.admit(AdmitRequest::Available { count: 0, ttl: None });
     assert_eq!(sale.play([2], MINUTE), [0; 0]);
 }

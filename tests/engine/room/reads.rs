@@ -1,11 +1,10 @@
 //! Looking at a Room changes nothing for its visitors, and its counters never fall.
 
-use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::time::SECOND;
-use anteroom::engine::protocol::batch::{Batch, Op, Outcome};
-use anteroom::engine::protocol::room::{AdmitOrder, MemberAction};
+use anteroom::engine::base::{Number, SECOND};
+use anteroom::engine::protocol::{AdmitRequest, Batch, MemberAction, Outcome};
 use serde_json::json;
 
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 #[test]
@@ -19,12 +18,12 @@ fn no_kind_of_read_ends_a_turn_while_visitors_cannot_get_through() {
         let mut sale = Sale::new(json!({ "turnSeconds": 4, "lateSeconds": 4 }));
         sale.join_as("member");
         sale.poll(1);
-        sale.admit(AdmitOrder::Count(1));
+        sale.admit(AdmitRequest::Count(1));
         for _ in 0..20 {
             sale.pass(SECOND);
             read(&mut sale);
         }
-        let ops = vec![Op::Poll(sale.generation(), Number(1))];
+        let ops = vec![ops::poll(sale.generation(), Number(1))];
         let reply = sale.handle(&Batch { ops, outage: 20 * SECOND, ..Batch::default() });
         assert!(matches!(reply.outcomes[0], Outcome::Admitted(_)), "{:?}", reply.outcomes);
     }
@@ -34,7 +33,7 @@ fn no_kind_of_read_ends_a_turn_while_visitors_cannot_get_through() {
 fn a_pushed_session_that_lapses_is_not_taken_off_the_count_or_counted_twice() {
     let mut sale = Sale::new(json!({ "ratePerMinute": 600, "turnSeconds": 4 }));
     sale.join(1);
-    sale.send([Op::Push(sale.generation(), Number(1))]);
+    sale.send([ops::push(sale.generation(), Number(1))]);
     for _ in 0..10 {
         assert_eq!(sale.stats().admitted, 1);
         sale.pass(SECOND);

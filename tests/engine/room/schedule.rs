@@ -1,15 +1,12 @@
 //! Times are kept to the millisecond, though nothing runs when they pass.
 
-use anteroom::engine::base::draw::Placing;
-use anteroom::engine::base::ids::{Number, Place};
-use anteroom::engine::base::problem::Code;
-use anteroom::engine::base::time::{MINUTE, Timestamp};
-use anteroom::engine::protocol::batch::{Op, Outcome};
-use anteroom::engine::protocol::room::{Operation, Proposal};
-use anteroom::engine::settings::state::Closure;
+use anteroom::engine::base::{Code, MINUTE, Number, Place, Placing, Timestamp};
+use anteroom::engine::protocol::{Operation, Outcome, Proposal};
+use anteroom::engine::settings::Closure;
 use serde_json::{Value, json};
 
 use crate::support::START;
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 fn minute(count: u64) -> Timestamp {
@@ -24,7 +21,7 @@ fn drop_sale() -> Sale {
 }
 
 fn join(sale: &mut Sale) -> Outcome {
-    sale.send([Op::Join]).outcomes.remove(0)
+    sale.send([ops::join()]).outcomes.remove(0)
 }
 
 fn consider(sale: &mut Sale, patch: Value) -> Option<Code> {
@@ -44,7 +41,7 @@ fn each_time_holds_across_a_restart() {
     sale.crash_for(MINUTE - 1);
     assert_eq!(sale.send([]).snapshot.placing, Placing::Pending);
     sale.crash_for(1);
-    let after_the_draw = sale.send([Op::Join]).snapshot;
+    let after_the_draw = sale.send([ops::join()]).snapshot;
     assert!(matches!(after_the_draw.placing, Placing::Drawn(draw) if draw.entrants == 1));
     assert_eq!(after_the_draw.place_of(Number(2)), Place(2));
     sale.crash_for(2 * MINUTE - 1);

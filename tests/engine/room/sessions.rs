@@ -1,16 +1,14 @@
 //! A ticket buys one session, which ends once.
 
-use anteroom::engine::base::ids::{Number, Place};
-use anteroom::engine::base::networks::Network;
-use anteroom::engine::base::time::{HOUR, MINUTE, SECOND};
-use anteroom::engine::credentials::token::Claims;
-use anteroom::engine::edge::gate::{TokenState, token_state};
-use anteroom::engine::protocol::batch::{Expiry, Op, Outcome};
-use anteroom::engine::protocol::room::Operation;
-use anteroom::engine::settings::change::Change;
+use anteroom::edge::gate::admission::{TokenState, token_state};
+use anteroom::engine::base::{HOUR, MINUTE, Network, Number, Place, SECOND};
+use anteroom::engine::credentials::Claims;
+use anteroom::engine::protocol::{Expiry, Operation, Outcome};
+use anteroom::engine::settings::Change;
 use serde_json::json;
 
 use crate::support::id;
+use crate::support::ops;
 use crate::support::sale::Sale;
 
 /// Visitors 1 and 2 fill the room, and 3 and 4 wait.
@@ -74,7 +72,7 @@ fn renewals_keep_a_session_alive_up_to_its_total_life() {
     let mut sale = full_room();
     let renewed = [(); 3].map(|()| {
         sale.pass(45 * SECOND);
-        let reply = sale.send([Op::Renew(sale.generation(), Place(1))]);
+        let reply = sale.send([ops::renew(sale.generation(), Place(1))]);
         matches!(reply.outcomes[0], Outcome::Admitted(_))
     });
     assert_eq!(renewed, [true, true, false]);
@@ -90,7 +88,7 @@ fn a_reset_or_a_new_event_of_the_same_id_voids_old_tickets_and_tokens() {
         sale.join(1);
         assert_eq!(sale.poll_all([1]), [1]);
 
-        let reply = sale.send([Op::Poll(old, Number(1)), Op::Renew(old, Place(1))]);
+        let reply = sale.send([ops::poll(old, Number(1)), ops::renew(old, Place(1))]);
         assert_eq!(reply.outcomes, vec![Outcome::Expired(Expiry::Reset); 2]);
         assert_eq!(at_the_gate(&mut sale, &claims), TokenState::Ended);
     }

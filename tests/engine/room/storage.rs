@@ -1,10 +1,7 @@
 //! A Room stores little, writes seldom, and tidies up after everyone.
 
-use anteroom::engine::base::durable::Stored;
-use anteroom::engine::base::memory_table::MemoryTable;
-
-use anteroom::engine::base::time::{DAY, HOUR, MINUTE, SECOND};
-use anteroom::engine::protocol::room::{AdmitOrder, Operation};
+use anteroom::engine::base::{DAY, HOUR, MINUTE, MemoryTable, SECOND, Stored};
+use anteroom::engine::protocol::{AdmitRequest, Operation};
 use anteroom::engine::room::Room;
 use serde_json::json;
 
@@ -32,7 +29,7 @@ fn once_everyone_has_entered_or_left_the_counts_are_zero_and_no_alarm_is_set() {
 fn rows_of_ended_sessions_expired_tickets_and_old_orders_are_removed() {
     let mut sale = abandoned_sale();
     let idempotency_key = Some("key".into());
-    sale.operate(Operation::Admit { order: AdmitOrder::Count(1), idempotency_key }).unwrap();
+    sale.operate(Operation::Admit { request: AdmitRequest::Count(1), idempotency_key }).unwrap();
     assert!(sale.rows().len() > 10);
     sale.pass(DAY + HOUR);
     let rows = sale.rows().into_keys().filter(|key| !key.starts_with("~history/"));

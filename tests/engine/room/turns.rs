@@ -1,8 +1,7 @@
 //! Turns and late windows run out, but only while the event is open and can be reached.
 
-use anteroom::engine::base::time::{MINUTE, SECOND};
-use anteroom::engine::protocol::batch::{Batch, Expiry, Outcome};
-use anteroom::engine::protocol::room::AdmitOrder;
+use anteroom::engine::base::{MINUTE, SECOND};
+use anteroom::engine::protocol::{AdmitRequest, Batch, Expiry, Outcome};
 use serde_json::json;
 
 use crate::support::sale::Sale;
@@ -30,7 +29,7 @@ fn with_a_slot_waiting() -> Sale {
     let mut sale = Sale::new(json!({ "turnSeconds": 20, "lateSeconds": 60 }));
     sale.join(2);
     sale.poll_all([1, 2]);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.stats().offered, 1);
     sale
 }
@@ -39,7 +38,7 @@ fn with_a_slot_waiting() -> Sale {
 fn with_one_passed_over() -> Sale {
     let mut sale = Sale::new(json!({ "lateSeconds": 60 }));
     sale.join(2);
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.play([2], 30 * SECOND), [2]);
     sale
 }
@@ -75,7 +74,7 @@ fn the_late_window_stands_still_through_a_pause_or_an_outage() {
         let mut sale = with_one_passed_over();
         interrupt(&mut sale);
         sale.pass(20 * SECOND);
-        sale.admit(AdmitOrder::Count(1));
+        sale.admit(AdmitRequest::Count(1));
         assert_eq!(sale.poll_all([1]), [1], "{name}");
     }
 }
@@ -90,7 +89,7 @@ fn those_who_keep_asking_while_an_event_is_closed_keep_their_order_when_it_reope
         sale.poll_all(1..=3);
     }
     sale.patch(json!({ "stock": 1 }));
-    sale.admit(AdmitOrder::Count(1));
+    sale.admit(AdmitRequest::Count(1));
     assert_eq!(sale.poll_all([3]), [0; 0]);
     assert_eq!(sale.poll_all([1]), [1]);
     assert_eq!(sale.stats().missed, 0);

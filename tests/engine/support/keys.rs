@@ -1,6 +1,6 @@
 //! Signing keys that protect nothing: each is made from its own name.
 
-use anteroom::engine::credentials::keys::Keys;
+use anteroom::engine::credentials::Keys;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 

@@ -2,16 +2,12 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::ids::{Subject, Version};
-use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::sheet::Upload;
-use anteroom::engine::board::Board;
-use anteroom::engine::board::sheet;
-use anteroom::engine::protocol::board::BoardStats;
-use anteroom::engine::protocol::board_feed::{BoardQuery, BoardView, RelayUsage};
-use anteroom::engine::protocol::score_entry::{RankedEntry, ScoreWrite};
-use anteroom::engine::settings::board_listing::BoardListing;
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::base::{Problem, Subject, Upload, Version};
+use anteroom::engine::board::{Board, sheet};
+use anteroom::engine::protocol::{
+    BoardQuery, BoardStats, BoardView, RankedEntry, RelayUsage, ScoreWrite,
+};
+use anteroom::engine::settings::{BoardListing, Change};
 use serde_json::{Value, json};
 
 use crate::support::object::Object;

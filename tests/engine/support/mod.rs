@@ -4,20 +4,15 @@ pub mod arbitrary;
 pub mod keys;
 pub mod league;
 pub mod object;
-pub mod request;
+pub mod ops;
 pub mod sale;
-pub mod stranger;
 pub mod webhooks;
 
 use std::rc::Rc;
 
-use anteroom::engine::base::draw::Seed;
-use anteroom::engine::base::ids::EventId;
-use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::time::Instant;
-use anteroom::engine::protocol::directory::Edit;
-use anteroom::engine::settings::catalog::{Catalog, CatalogItem};
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::base::{EventId, Instant, Problem, Seed};
+use anteroom::engine::protocol::Edit;
+use anteroom::engine::settings::{Catalog, CatalogItem, Change};
 use serde_json::{Value, json};
 
 /// 2027-03-01T09:00:00Z.

@@ -2,11 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anteroom::engine::base::durable::{Durable, Step, Stored};
-use anteroom::engine::base::failure::Failure;
-use anteroom::engine::base::memory_table::MemoryTable;
-use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::time::Instant;
+use anteroom::engine::base::{Durable, Failure, Instant, MemoryTable, Problem, Step, Stored};
 
 use crate::support::START;
 

@@ -3,24 +3,20 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use anteroom::engine::base::durable::Stored;
-use anteroom::engine::base::ids::{Generation, Number, Place, Revision, Subject, TicketId};
-use anteroom::engine::base::memory_table::MemoryTable;
-use anteroom::engine::base::problem::Problem;
-use anteroom::engine::base::storage::Table;
-use anteroom::engine::base::time::{Instant, Millis, SECOND};
-use anteroom::engine::protocol::batch::{Batch, Op, Outcome, Reply};
-use anteroom::engine::protocol::relay::{RelaySetup, Subscription};
-use anteroom::engine::protocol::room::{
-    AdmitOrder, MemberAction, MemberStatus, Operation, Report, RoomView, Stats,
+use anteroom::engine::base::{
+    Generation, Instant, MemoryTable, Millis, Number, Place, Problem, Revision, SECOND, Stored,
+    Subject, Table, TicketId, open_table,
+};
+use anteroom::engine::protocol::{
+    AdmitRequest, Batch, MemberAction, MemberStatus, Op, Operation, Outcome, RelaySetup, Reply,
+    Report, RoomView, Stats, Subscription,
 };
 use anteroom::engine::room::{Room, RoomStep};
-use anteroom::engine::settings::catalog::Catalog;
-use anteroom::engine::settings::change::Change;
+use anteroom::engine::settings::{Catalog, Change};
 use serde_json::Value;
 
 use super::league::League;
-use super::{START, catalog_with, changed, with_boards};
+use super::{START, catalog_with, changed, ops, with_boards};
 
 /// Visitors are named by the numbers on their tickets.
 pub struct Sale {
@@ -44,6 +40,7 @@ impl Sale {
 
     pub fn from_rows(rows: BTreeMap<String, String>, now: Instant) -> Self {
         let table = MemoryTable::from(rows);
+        open_table(&table, &Room::migrations()).unwrap();
         Self::around(Room::restore(&table).unwrap().unwrap(), table, now)
     }
 
@@ -59,6 +56,11 @@ impl Sale {
 
     pub fn generation(&self) -> Generation {
         self.room.event().generation
+    }
+
+    /// What a member is told who has that number already.
+    pub fn returned(&self, number: u32) -> Outcome {
+        Outcome::Returned(TicketId::new(self.generation(), Number(number)))
     }
 
     pub fn subscription(&self, visitor: u32) -> Subscription {
@@ -88,7 +90,7 @@ impl Sale {
     }
 
     pub fn join_as(&mut self, subject: &str) -> Outcome {
-        self.send([Op::join(Subject::new(subject), None)]).outcomes.remove(0)
+        self.send([ops::join_as(Subject::new(subject), None)]).outcomes.remove(0)
     }
 
     pub fn manage(&mut self, subject: &str, action: MemberAction) -> MemberStatus {
@@ -121,25 +123,25 @@ impl Sale {
     }
 
     pub fn join(&mut self, visitors: usize) {
-        self.send(vec![Op::Join; visitors]);
+        self.send(vec![ops::join(); visitors]);
     }
 
     pub fn poll(&mut self, visitor: u32) -> Outcome {
-        self.send([Op::Poll(self.generation(), Number(visitor))]).outcomes.remove(0)
+        self.send([ops::poll(self.generation(), Number(visitor))]).outcomes.remove(0)
     }
 
     pub fn leave(&mut self, visitor: u32) {
-        self.send([Op::Leave(self.generation(), Place(visitor))]);
+        self.send([ops::leave(self.generation(), Place(visitor))]);
     }
 
-    pub fn admit(&mut self, order: AdmitOrder) {
-        self.operate(Operation::Admit { order, idempotency_key: None }).unwrap();
+    pub fn admit(&mut self, request: AdmitRequest) {
+        self.operate(Operation::Admit { request, idempotency_key: None }).unwrap();
     }
 
     /// Polls in one batch, and returns those who are in.
     pub fn poll_all(&mut self, visitors: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let generation = self.generation();
-        let reply = self.send(visitors.into_iter().map(|it| Op::Poll(generation, Number(it))));
+        let reply = self.send(visitors.into_iter().map(|it| ops::poll(generation, Number(it))));
         let admitted = |outcome| match outcome {
             Outcome::Admitted(admission) => Some(admission.place.0),
             _ => None,

@@ -1,12 +1,8 @@
 //! A sale with a Notifier beside it, and a receiver that answers as the test says.
 
-use anteroom::engine::base::durable::Step;
-use anteroom::engine::base::failure::Failure;
-use anteroom::engine::base::ids::Number;
-use anteroom::engine::base::memory_table::MemoryTable;
-use anteroom::engine::base::time::{Instant, Millis};
+use anteroom::engine::base::{Failure, Instant, MemoryTable, Millis, Number, Step};
 use anteroom::engine::notifier::{Attempt, Notifier, Wave, WebhookRequest};
-use anteroom::engine::protocol::notifier::Contact;
+use anteroom::engine::protocol::Contact;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -1,13 +1,14 @@
-//! A whole request, put through everything at the edge that reads one.
+//! A whole request, sent to the real edge and objects on the host in memory.
 
 #![no_main]
-#![allow(dead_code, reason = "the engine's tests use the rest of these files")]
 
-#[path = "../../engine/support/keys.rs"]
-mod keys;
-#[path = "../../engine/support/request.rs"]
-mod request;
-#[path = "../../engine/support/stranger.rs"]
+#[path = "../../host/mod.rs"]
+mod host;
+#[path = "../../edge/faults/stranger.rs"]
 mod stranger;
 
-libfuzzer_sys::fuzz_target!(|text: &str| stranger::read_as_the_edge_does(text));
+thread_local! {
+    static SITE: host::Site = stranger::site();
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| SITE.with(|site| stranger::send_as_stranger(site, text)));

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use anteroom::engine::base::ids::SessionId;
+use anteroom::engine::base::SessionId;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(id) = SessionId::try_from(text.to_owned()) {

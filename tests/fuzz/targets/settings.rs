@@ -3,7 +3,7 @@
 #![no_main]
 
 use anteroom::engine::base::json;
-use anteroom::engine::settings::event_settings::Settings;
+use anteroom::engine::settings::Settings;
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|fields: &str| {

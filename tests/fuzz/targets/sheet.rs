@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use anteroom::engine::base::sheet::Upload;
+use anteroom::engine::base::Upload;
 use anteroom::engine::board::sheet::Sheet;
 
 libfuzzer_sys::fuzz_target!(|rows: &str| {

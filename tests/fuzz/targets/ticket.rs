@@ -5,8 +5,8 @@
 #[path = "../../engine/support/keys.rs"]
 mod keys;
 
-use anteroom::engine::base::ids::{Generation, Number, TicketId};
-use anteroom::engine::credentials::ticket::Ticket;
+use anteroom::engine::base::{Generation, Number, TicketId};
+use anteroom::engine::credentials::Ticket;
 
 libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
     let (start, length, insert) = input;

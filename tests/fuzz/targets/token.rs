@@ -5,8 +5,8 @@
 #[path = "../../engine/support/keys.rs"]
 mod keys;
 
-use anteroom::engine::base::time::Instant;
-use anteroom::engine::credentials::token::{Claims, UnverifiedToken};
+use anteroom::engine::base::Instant;
+use anteroom::engine::credentials::{Claims, UnverifiedToken};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 /// The input is spliced into this, because chance would seldom get past base64 and JSON.

@@ -1,16 +1,29 @@
 // The build on something like Cloudflare's network: data centres of many isolates, each with its own
 // cache and far from the objects, and a clock that stands still between I/O.
 
-import { globSync } from "node:fs";
+import assert from "node:assert/strict";
+import { copyFileSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { ROOT, builtWorker } from "../../../scripts/lib/project.js";
 import { startAnteroom } from "../anteroom.js";
-import { startOrigin } from "../origin.js";
+import { startOrigin } from "../shop/origin.js";
 
-export const THIS_BUILD = join(ROOT, "build");
+const THIS_BUILD = join(ROOT, "build");
 
-/** `make test` builds it, unless git's history is missing. */
-export const LAST_RELEASE = process.env.LAST_RELEASE_BUILD;
+/** Returns a folder with the same code under another build's name. It lasts as long as the test `t`. */
+export function anotherBuild(t) {
+  const folder = mkdtempSync(join(tmpdir(), "anteroom-build-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const name of globSync("*.wasm", { cwd: THIS_BUILD })) {
+    copyFileSync(join(THIS_BUILD, name), join(folder, name));
+  }
+  const script = readFileSync(join(THIS_BUILD, "index.js"), "utf8");
+  const renamed = script.replace(/(?<=build: \(\) => ")[\w-]+/, "another");
+  assert.notEqual(renamed, script);
+  writeFileSync(join(folder, "index.js"), renamed);
+  return folder;
+}
 
 /** The headers that send a request to one isolate, or with none named to any in the data centre. */
 export const at = (centre, isolate = "") => ({ "Test-Edge": `edge-${centre}-${isolate}` });

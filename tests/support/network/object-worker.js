@@ -8,8 +8,8 @@ import * as build from "../../../build/index.js";
 const HOP_MS = 5;
 
 /**
- * Each is `{to, name, caller, locationHint, inFlight, message, replyLength}`: the object's class and
- * name, an isolate's name or an object's class, and how many calls that caller had open.
+ * Each is `{to, name, caller, locationHint, inFlight}`: the object's class and name, an isolate's
+ * name or an object's class, and how many calls that caller had open.
  */
 const calls = [];
 
@@ -33,9 +33,9 @@ function networked(to) {
       }
       const body = await request.text();
       tick();
-      const reply = await (await this.object.fetch(new Request(request, { body }))).text();
-      calls.push({ ...call, message: body.match(/\w+/)[0], replyLength: reply.length });
-      return new Response(reply);
+      const response = await this.object.fetch(new Request(request, { body }));
+      calls.push(call);
+      return new Response(await response.text(), response);
     }
   }
   for (const handler of ["alarm", "webSocketMessage", "webSocketClose", "webSocketError"]) {
@@ -49,6 +49,7 @@ function networked(to) {
 
 export const Board = networked("Board");
 export const BoardRelay = networked("BoardRelay");
+export const CodeList = networked("CodeList");
 export const Directory = networked("Directory");
 export const Notifier = networked("Notifier");
 export const Relay = networked("Relay");

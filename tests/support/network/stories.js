@@ -26,13 +26,3 @@ export function untilEverywhere(status, ask, times = 30) {
     assert.deepEqual(new Set(answers.map((it) => it.status)), new Set([status]));
   });
 }
-
-/** Sends a request every `everyMs`, and returns their answers. */
-export async function steadily(count, everyMs, ask) {
-  const answers = [];
-  for (let sent = 0; sent < count; sent++) {
-    answers.push(ask());
-    await sleep(everyMs);
-  }
-  return Promise.all(answers);
-}

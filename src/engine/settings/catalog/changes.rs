@@ -5,9 +5,9 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::item::CatalogItem;
-use crate::engine::base::ids::{EventId, Version};
+use crate::engine::base::{EventId, Version};
 use crate::engine::settings::board_listing::BoardListing;
-use crate::engine::settings::event::Event;
+use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::team::Team;
 
 /// A copy that has missed changes to more events and boards than this fetches the whole catalog.
@@ -47,8 +47,8 @@ impl ChangeLog {
         self.since.get_or_insert(since);
     }
 
-    /// A log that has not begun starts after its first change. A Directory whose storage was restored
-    /// cannot tell what those with an earlier version have been told.
+    /// Logs a change. A log that has not begun covers only what follows this change, because a Directory that was
+    /// restored from storage cannot know what readers with an earlier version have been told.
     pub fn add(&mut self, item: CatalogItem, version: Version) {
         self.begin(version);
         self.items.retain(|(other, _)| *other != item);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::ids::{BoardId, EventId};
+use crate::engine::base::{BoardId, EventId};
 
 /// Something that the Directory lists.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,16 +1,16 @@
-//! Keeps apart the routes of events that have one priority, since neither would come first.
+//! Refuses overlapping routes in events of the same priority, since neither event would outrank the other.
 
 use serde::Deserialize;
 
-use crate::engine::base::ids::EventId;
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{Code, EventId, Problem};
 use crate::engine::settings::routes::Pattern;
 
-/// Each is compared with every other, so one check takes no more than this many routes, or events.
+/// The most routes, or events, in one check. Each is compared with every other, so the cost is quadratic.
 pub const MAX_CHECKED: usize = 5_000;
 
 /// The routes that an event is about to be given.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PlannedRoutes {
     id: EventId,
     #[serde(default)]
@@ -18,37 +18,37 @@ pub struct PlannedRoutes {
     routes: Vec<Pattern>,
 }
 
-/// Refuses events that overlap each other. A dry run compares each only with those that are live.
+/// Refuses planned events that overlap each other. A dry run would not, as it compares one only with stored events.
 pub fn check_planned(events: &[PlannedRoutes]) -> Result<(), Problem> {
-    if events.iter().map(|it| it.routes.len().max(1)).sum::<usize>() > MAX_CHECKED {
+    if events.iter().map(|event| event.routes.len().max(1)).sum::<usize>() > MAX_CHECKED {
         let detail = format!("events: at most {MAX_CHECKED} routes can be checked at once");
-        return Err(Code::InvalidRequest.because(detail));
+        return Code::InvalidRequest.refuse(detail);
     }
     for (index, event) in events.iter().enumerate() {
-        for rival in events[..index].iter().filter(|it| it.priority == event.priority) {
+        for rival in events[..index].iter().filter(|rival| rival.priority == event.priority) {
             check_apart(&event.routes, &rival.routes, Some(&rival.id))
-                .map_err(|it| it.code.because(format!("{}: {}", event.id, it.detail)))?;
+                .map_err(|clash| clash.code.because(format!("{}: {}", event.id, clash.detail)))?;
         }
     }
     Ok(())
 }
 
-/// `rival` is the event whose routes are `theirs`, if the operator may know of it.
+/// Refuses any overlap between `ours` and `theirs`. `rival` names their event, if the operator may know of it.
 pub(super) fn check_apart(
     ours: &[Pattern],
     theirs: &[Pattern],
     rival: Option<&EventId>,
 ) -> Result<(), Problem> {
     for their_route in theirs {
-        if let Some(route) = ours.iter().find(|it| it.overlaps(their_route)) {
+        if let Some(route) = ours.iter().find(|route| route.overlaps(their_route)) {
             let other = match rival {
                 Some(id) => format!("{} of the event {id}", their_route.as_str()),
                 None => "a route of another event".into(),
             };
-            return Err(Code::RoutesOverlap.because(format!(
+            return Code::RoutesOverlap.refuse(format!(
                 "routes: {} overlaps {other}, which has the same priority",
                 route.as_str()
-            )));
+            ));
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! What an operator's change would come to, and whether it fits beside the other events and boards.
+//! Works out the result of an operator's change, and whether it fits beside the other events and boards.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -6,13 +6,11 @@ use std::rc::Rc;
 use super::overlap::check_apart;
 use super::remit::{Remit, given_routes};
 use super::state::{Catalog, json_size};
-use crate::engine::base::draw::Seed;
-use crate::engine::base::ids::{BoardId, EventId, Generation, Version};
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::{BoardId, Code, EventId, Generation, Problem, Seed, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::change::Change;
-use crate::engine::settings::event::Event;
-use crate::engine::settings::event_settings::Settings;
+use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::event::settings::Settings;
 
 /// Every edge isolate holds the whole catalog, which bounds the events and their total size.
 pub const MAX_EVENTS: usize = 1_000;
@@ -49,10 +47,10 @@ impl Catalog {
         let event =
             Event { id: id.clone(), generation, version, made, seed, given_routes, settings };
         remit.into_iter().try_for_each(|remit| remit.check(self, &event))?;
-        self.check_fit(&event, remit.map(|it| it.events))?;
-        if let Some(board) = self.board_to_copy(&event).filter(|it| !self.boards.contains_key(*it))
+        self.check_fit(&event, remit.map(|remit| remit.events))?;
+        if let Some(board) = self.board_to_copy(&event).filter(|id| !self.boards.contains_key(*id))
         {
-            return Err(Code::InvalidSettings.because(format!("board: {board} does not exist")));
+            return Code::InvalidSettings.refuse(format!("board: {board} does not exist"));
         }
         Ok(Some(event))
     }
@@ -68,16 +66,16 @@ impl Catalog {
         let next = BoardListing::plan(current, id, change, version)?;
         if current.is_none() && self.boards.len() >= MAX_BOARDS {
             let detail = format!("there are already {MAX_BOARDS} boards; delete some");
-            return Err(Code::LimitReached.because(detail));
+            return Code::LimitReached.refuse(detail);
         }
         Ok(next)
     }
 
-    /// The board of which `next` is about to order a new copy, if it is. That needs members.
+    /// Returns the board whose ranks `next` would copy, if that is a new copy. Such a board has to have members.
     pub fn board_to_copy<'a>(&self, next: &'a Event) -> Option<&'a BoardId> {
-        let is_same = |it: &Rc<Event>| {
-            it.generation == next.generation
-                && it.settings.ranks_from() == next.settings.ranks_from()
+        let is_same = |event: &Rc<Event>| {
+            event.generation == next.generation
+                && event.settings.ranks_from() == next.settings.ranks_from()
         };
         next.settings.board.as_ref().filter(|_| !self.events.get(&next.id).is_some_and(is_same))
     }
@@ -86,24 +84,25 @@ impl Catalog {
         let current = self.events.get(&event.id).map(Rc::as_ref);
         if current.is_none() && self.events.len() >= MAX_EVENTS {
             let detail = format!("there are already {MAX_EVENTS} events; delete some");
-            return Err(Code::LimitReached.because(detail));
+            return Code::LimitReached.refuse(detail);
         }
         if self.size() - json_size(current) + json_size(Some(event)) > MAX_BYTES {
             let detail = format!("all events' settings together may take {} MiB", MAX_BYTES >> 20);
-            return Err(Code::LimitReached.because(detail));
+            return Code::LimitReached.refuse(detail);
         }
         let (routes, priority) = (&event.settings.routes, event.settings.priority);
-        if current
-            .is_some_and(|it| it.settings.routes == *routes && it.settings.priority == priority)
-        {
+        if current.is_some_and(|event| {
+            event.settings.routes == *routes && event.settings.priority == priority
+        }) {
             return Ok(());
         }
         self.check_routes(event, own)
     }
 
     fn check_routes(&self, event: &Event, own: Option<&BTreeSet<EventId>>) -> Result<(), Problem> {
-        let is_rival =
-            |it: &&Rc<Event>| it.id != event.id && it.settings.priority == event.settings.priority;
+        let is_rival = |other: &&Rc<Event>| {
+            other.id != event.id && other.settings.priority == event.settings.priority
+        };
         for other in self.events().filter(is_rival) {
             let rival = Some(&other.id).filter(|id| own.is_none_or(|own| own.contains(*id)));
             check_apart(&event.settings.routes, &other.settings.routes, rival)?;

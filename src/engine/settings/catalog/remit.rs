@@ -3,26 +3,25 @@
 use std::collections::BTreeSet;
 
 use super::state::Catalog;
-use crate::engine::base::ids::EventId;
-use crate::engine::base::problem::{Code, Problem};
-use crate::engine::settings::event::Event;
-use crate::engine::settings::event_settings::Settings;
-use crate::engine::settings::pacing::Queueing;
+use crate::engine::base::{Code, EventId, Problem};
+use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::event::pacing::Queueing;
+use crate::engine::settings::event::settings::Settings;
 use crate::engine::settings::routes::Pattern;
 
-/// What a limited token was given.
+/// The events and routes to which a named token is limited.
 #[derive(Clone, Copy, Debug)]
 pub struct Remit<'a> {
     pub events: &'a BTreeSet<EventId>,
-    /// It may guard these, and those that its events were given.
+    /// Routes that the token may guard, besides those that its events were given.
     pub routes: &'a [Pattern],
 }
 
 impl Remit<'_> {
-    /// Refuses a change that would reach beyond it.
+    /// Refuses a change that would reach beyond this remit.
     pub(super) fn check(self, catalog: &Catalog, next: &Event) -> Result<(), Problem> {
         let blank = Settings::default();
-        let current = catalog.event(next.id.as_str()).map_or(&blank, |it| &it.settings);
+        let current = catalog.event(next.id.as_str()).map_or(&blank, |event| &event.settings);
         let next = &next.settings;
         let fault = if next.trusted_proxy != current.trusted_proxy {
             "trustedProxy: holds for the whole site".into()
@@ -35,7 +34,7 @@ impl Remit<'_> {
         } else {
             return Ok(());
         };
-        Err(Code::Forbidden.because(format!("{fault}, and this token is limited to some events")))
+        Code::Forbidden.refuse(format!("{fault}, and this token is limited to some events"))
     }
 
     fn route_outside<'a>(
@@ -45,31 +44,35 @@ impl Remit<'_> {
         next: &'a Settings,
     ) -> Option<&'a Pattern> {
         let own = self.events.iter().filter_map(|id| catalog.event(id.as_str()).ok());
-        let given: Vec<_> = own.flat_map(|it| it.given_routes()).chain(self.routes).collect();
-        let mut added = next.routes.iter().filter(|it| !current.routes.contains(it));
-        added.find(|route| !given.iter().any(|it| it.contains(route)))
+        let given: Vec<_> = own.flat_map(|event| event.given_routes()).chain(self.routes).collect();
+        let mut added = next.routes.iter().filter(|route| !current.routes.contains(route));
+        added.find(|route| !given.iter().any(|allowed| allowed.contains(route)))
     }
 
-    /// Protection for a whole site is there to be outranked, so only other sales count.
+    /// Finds a route on which `next` would newly outrank someone else's event. `atPeak` events do not count, since they
+    /// protect a whole site and are meant to be outranked.
     fn route_taken<'a>(
         self,
         catalog: &Catalog,
         current: &Settings,
         next: &'a Settings,
     ) -> Option<&'a Pattern> {
-        let others = catalog.events().filter(|it| !self.events.contains(&it.id));
-        let mut sales = others.map(|it| &it.settings).filter(|it| it.queueing == Queueing::Always);
+        let others = catalog.events().filter(|event| !self.events.contains(&event.id));
+        let mut sales =
+            others.map(|event| &event.settings).filter(|sale| sale.queueing == Queueing::Always);
         sales.find_map(|other| {
             let outranks =
-                |it: &Settings, route| it.priority > other.priority && it.routes.contains(route);
-            let mut taken =
-                next.routes.iter().filter(|it| !outranks(current, it) && outranks(next, it));
-            taken.find(|it| other.routes.iter().any(|theirs| it.overlaps(theirs)))
+                |own: &Settings, route| own.priority > other.priority && own.routes.contains(route);
+            let mut taken = next
+                .routes
+                .iter()
+                .filter(|route| !outranks(current, route) && outranks(next, route));
+            taken.find(|route| other.routes.iter().any(|theirs| route.overlaps(theirs)))
         })
     }
 }
 
-/// What [`Event::given_routes`] is to remember after a change by someone with this remit.
+/// Returns what to store for [`Event::given_routes`] after a change. `remit` is `None` for an unlimited operator.
 pub(super) fn given_routes(
     current: Option<&Event>,
     next: &Settings,

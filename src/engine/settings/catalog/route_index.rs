@@ -6,20 +6,19 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::engine::base::ids::EventId;
-use crate::engine::base::secret::SecretDigest;
-use crate::engine::settings::event::Event;
+use crate::engine::base::{EventId, SecretDigest};
+use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::event::site::TrustedProxy;
 use crate::engine::settings::routes::{Coverage, Pattern, PatternIndex, Target};
-use crate::engine::settings::site::TrustedProxy;
 
 #[derive(Clone, Debug)]
 pub struct RouteIndex {
-    /// Each with its event's priority.
+    /// Every event's routes, each with that event's priority and id.
     patterns: PatternIndex<(Reverse<i32>, EventId)>,
     pub proxies: Vec<(SecretDigest, TrustedProxy)>,
     /// The secrets of all events' `bypass.header`, by its name in lower case.
     pub bypass_headers: BTreeMap<String, Vec<SecretDigest>>,
-    /// Each list is worked out when first wanted, since that compares every route.
+    /// The events that overlap each event. Making a list compares every route, so each is made when first needed.
     overlaps: RefCell<BTreeMap<EventId, Vec<EventId>>>,
 }
 
@@ -35,22 +34,18 @@ impl RouteIndex {
                 let secrets = bypass_headers.entry(header.name.to_ascii_lowercase()).or_default();
                 secrets.push(SecretDigest::new(&header.secret.0));
             }
-            patterns.extend(settings.routes.iter().map(|it| (it.clone(), owner.clone())));
+            patterns.extend(settings.routes.iter().map(|route| (route.clone(), owner.clone())));
         }
-        Self {
-            patterns: PatternIndex::of(patterns),
-            proxies,
-            bypass_headers,
-            overlaps: RefCell::default(),
-        }
+        let patterns = PatternIndex::of(patterns);
+        Self { patterns, proxies, bypass_headers, overlaps: RefCell::default() }
     }
 
-    /// What it takes from an event. While that stays the same, so does the index.
+    /// The settings that the index is built from. It needs rebuilding only when they change.
     pub fn input(Event { settings, .. }: &Event) -> impl PartialEq {
         (&settings.routes, settings.priority, &settings.trusted_proxy, &settings.bypass.header)
     }
 
-    /// Which others of `all` have a route that overlaps one of the event's.
+    /// Returns the other events in `all` that have a route which overlaps one of this event's.
     pub fn overlapping<'a>(
         &self,
         event: &Event,
@@ -58,17 +53,18 @@ impl RouteIndex {
     ) -> Vec<EventId> {
         let is_shared =
             |route: &Pattern| event.settings.routes.iter().any(|own| own.overlaps(route));
-        let others = all.filter(|it| it.id != event.id && it.settings.routes.iter().any(is_shared));
-        let find = || others.map(|it| it.id.clone()).collect();
+        let others =
+            all.filter(|other| other.id != event.id && other.settings.routes.iter().any(is_shared));
+        let find = || others.map(|other| other.id.clone()).collect();
         self.overlaps.borrow_mut().entry(event.id.clone()).or_insert_with(find).clone()
     }
 
-    /// Each event that covers some reading, highest first, with one of its patterns that does. Two of one priority can
-    /// both do so only through an alias, and then the one that names the path itself comes first.
+    /// Returns each event that covers some reading of the request, with a pattern that does, highest priority first.
+    /// Two can tie only if one matches through an alias, and then the one that names the path itself comes first.
     pub fn covering(&self, target: &Target) -> Vec<(&EventId, &Pattern, Coverage)> {
         let candidates = self.patterns.candidates(target);
-        let covering =
-            candidates.filter_map(|(it, owner)| Some((owner, it, target.coverage_by(it)?)));
+        let covering = candidates
+            .filter_map(|(route, owner)| Some((owner, route, target.coverage_by(route)?)));
         let mut found: Vec<_> = covering.collect();
         found.sort_by_key(|(owner, ..)| *owner);
         found.dedup_by(|next, kept| {

@@ -4,19 +4,20 @@ use serde::Serialize;
 
 use super::item::CatalogItem;
 use super::state::Catalog;
-use crate::engine::base::ids::Version;
-use crate::engine::base::storage::{StorageError, Table, Writes};
+use crate::engine::base::{StorageError, Table, Version, Writes};
 
 pub const VERSION_KEY: &str = "version";
 pub const TEAM_KEY: &str = "~team";
 
 impl Catalog {
-    /// `None` if nothing has been stored.
+    /// Reads the catalog from storage. `None` if nothing has been stored.
     pub fn restore(table: &impl Table) -> Result<Option<Self>, StorageError> {
         let Some(version) = table.get(VERSION_KEY)? else { return Ok(None) };
         let (events, boards): (Vec<_>, Vec<_>) = (table.all("event/")?, table.all("board/")?);
         let mut catalog = Self::new(version, events, boards);
-        table.get(TEAM_KEY)?.into_iter().for_each(|team| catalog.set_team(team));
+        if let Some(team) = table.get(TEAM_KEY)? {
+            catalog.set_team(team);
+        }
         Ok(Some(catalog))
     }
 
@@ -30,12 +31,16 @@ impl Catalog {
         let mut writes = Writes::default();
         if let Some(changes) = stored.and_then(|since| self.changes_since(since)) {
             let (events, boards) = (changes.events.iter(), changes.boards.iter());
-            set_rows(&mut writes, CatalogItem::Event, events.map(|it| (&it.0, it.2.as_ref())));
-            set_rows(&mut writes, CatalogItem::Board, boards.map(|it| (&it.0, it.2.as_ref())));
+            let events = events.map(|(id, _, event)| (id, event.as_ref()));
+            let boards = boards.map(|(id, _, board)| (id, board.as_ref()));
+            set_rows(&mut writes, CatalogItem::Event, events);
+            set_rows(&mut writes, CatalogItem::Board, boards);
         } else {
             writes.delete_all = true;
-            set_rows(&mut writes, CatalogItem::Event, self.events().map(|it| (&it.id, Some(it))));
-            set_rows(&mut writes, CatalogItem::Board, self.boards().map(|it| (&it.id, Some(it))));
+            let events = self.events().map(|event| (&event.id, Some(event)));
+            let boards = self.boards().map(|board| (&board.id, Some(board)));
+            set_rows(&mut writes, CatalogItem::Event, events);
+            set_rows(&mut writes, CatalogItem::Board, boards);
         }
         writes.set(TEAM_KEY, Some(self.team()));
         writes.set(VERSION_KEY, Some(&self.version));

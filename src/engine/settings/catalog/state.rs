@@ -10,14 +10,11 @@ use serde_json::{Value, json};
 use super::changes::{CatalogChanges, ChangeLog};
 use super::item::CatalogItem;
 use super::route_index::RouteIndex;
-use crate::engine::base::ids::{BoardId, EventId, Generation, Version};
-use crate::engine::base::problem::Problem;
-use crate::engine::base::secret::SecretDigest;
-use crate::engine::base::time::Instant;
+use crate::engine::base::{BoardId, EventId, Generation, Instant, Problem, SecretDigest, Version};
 use crate::engine::settings::board_listing::BoardListing;
-use crate::engine::settings::event::Event;
+use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::event::site::TrustedProxy;
 use crate::engine::settings::routes::{Coverage, Pattern, Target};
-use crate::engine::settings::site::TrustedProxy;
 use crate::engine::settings::team::Team;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,7 +33,7 @@ pub struct Catalog {
     log: ChangeLog,
 }
 
-/// An event whose routes cover a request, and one of those that do.
+/// An event whose routes cover a request, with one of its patterns that matches.
 pub struct Cover<'a> {
     pub event: &'a Rc<Event>,
     pub pattern: &'a Pattern,
@@ -62,9 +59,11 @@ impl Catalog {
         self.events.get(id).ok_or_else(Problem::unknown_event)
     }
 
-    /// Whether the event has been reset or deleted since this generation. A newer one may be unknown here yet.
+    /// Whether the event has been reset or deleted since `generation`. False for a generation newer than this copy.
     pub fn has_outlived(&self, id: &EventId, generation: Generation) -> bool {
-        self.events.get(id).map_or(generation.0 <= self.version.0, |it| generation < it.generation)
+        self.events
+            .get(id)
+            .map_or(generation.0 <= self.version.0, |event| generation < event.generation)
     }
 
     pub fn boards(&self) -> impl Iterator<Item = &Rc<BoardListing>> {
@@ -79,7 +78,7 @@ impl Catalog {
         &self.team
     }
 
-    /// With its secrets. Null if there is no such item.
+    /// An event's or a board's settings, with their secrets. Null if there is no such item.
     pub fn settings_of(&self, item: &CatalogItem) -> Value {
         match item {
             CatalogItem::Event(id) => json!(self.events.get(id).map(|event| &event.settings)),
@@ -94,14 +93,6 @@ impl Catalog {
         }
     }
 
-    /// As the admin API shows it, if it exists.
-    pub fn view_of(&self, item: &CatalogItem) -> Option<Value> {
-        match item {
-            CatalogItem::Event(id) => self.events.get(id).map(|event| event.view()),
-            CatalogItem::Board(id) => self.boards.get(id).map(|board| board.view()),
-        }
-    }
-
     /// The version for the next change. Versions follow the clock, so even a Directory made from
     /// scratch repeats no generation.
     pub fn next_version(&self, now: Instant) -> Version {
@@ -112,7 +103,7 @@ impl Catalog {
         &self.index().proxies
     }
 
-    /// The headers that events are bypassed by, each with the secrets that it may hold.
+    /// Returns the name of each `bypass.header` in any event, with the secrets that it accepts.
     pub fn bypass_headers(&self) -> &BTreeMap<String, Vec<SecretDigest>> {
         &self.index().bypass_headers
     }
@@ -157,7 +148,7 @@ impl Catalog {
         self.team = team;
     }
 
-    /// `None` if they are not all known here.
+    /// What has changed after a version. `None` if this copy's log does not reach back that far.
     pub fn changes_since(&self, since: Version) -> Option<CatalogChanges> {
         if since < self.version && !self.log.reaches_back_to(since) {
             return None;
@@ -182,7 +173,7 @@ impl Catalog {
         self.log.after(version).count()
     }
 
-    /// Catches up. It takes changes that are newer than it is, and that reach back to its version.
+    /// Brings this copy up to date. The changes must start at or before its version, and end after.
     pub fn apply(&mut self, changes: &CatalogChanges) {
         let known = self.version;
         debug_assert!((changes.since..changes.version).contains(&known));
@@ -193,11 +184,13 @@ impl Catalog {
         for (id, at, board) in changes.boards.iter().filter(|(_, at, _)| *at > known) {
             self.set_board(id, board.clone(), *at);
         }
-        changes.team.iter().for_each(|team| self.set_team(team.clone()));
+        if let Some(team) = &changes.team {
+            self.set_team(team.clone());
+        }
         self.version = changes.version;
     }
 
-    /// Of all events together, as JSON.
+    /// The size in bytes of all events together, as JSON.
     pub(super) fn size(&self) -> usize {
         *self.size.get_or_init(|| self.events().map(|event| json_size(Some(event))).sum())
     }

@@ -1,7 +1,7 @@
 //! The other paths at which frameworks and servers serve a page, or take its forms.
 //!
-//! The gate cannot know what is behind it, so a route covers all of them. Each row of [`SHAPES`] says
-//! who has that shape.
+//! The gate cannot know which server is behind it, so a route covers all of these paths. The comments in [`SHAPES`] say
+//! which frameworks use each shape.
 
 use Shape::*;
 
@@ -9,18 +9,18 @@ use Shape::*;
 #[derive(Debug)]
 pub struct Alias {
     pub page: String,
-    /// The path can only be this page's data, so it is also bypassed just when the page is.
+    /// The path can only be a request for this page's data, so it is bypassed exactly when the page is.
     pub is_certain: bool,
 }
 
-/// Texts are in lower case.
+/// One way in which a server spells a page's path. The texts are in lower case.
 #[derive(Clone, Copy)]
 enum Shape {
-    /// The page's path, and then this.
+    /// The page's path, followed by this text.
     DataEnding(&'static str),
-    /// The page's path, this, and anything.
+    /// The page's path, followed by this text and then anything.
     DataBelow(&'static str),
-    /// Any base path, this folder, so many segments of any kind, the page's path, and this ending.
+    /// Any base path, then this folder, this many arbitrary segments, the page's path, and this ending.
     DataFolder(&'static str, usize, &'static str),
     /// A segment that names the file or the action which would have been run anyway.
     DefaultName,
@@ -28,11 +28,11 @@ enum Shape {
     BelowScript,
     /// The page's path, and an extension.
     Format,
-    /// A query that starts so, or has this parameter, holds the rest of a path that starts so.
+    /// The page's path is in the query, after the first text. The second text goes in front of it.
     InQuery(&'static str, &'static str),
 }
 
-/// Of the shapes for data, the first that fits counts. Each of the others is tried on all that has been found.
+/// Only the first `Data` shape that fits is used. Each other shape is tried on the path and on earlier shapes' results.
 const SHAPES: &[Shape] = &[
     // Next.js: the Pages Router, whose extra segment is the build's id; and the App Router, on a host
     // that serves its payloads as files.
@@ -67,7 +67,7 @@ const SHAPES: &[Shape] = &[
     DefaultName,
     // PHP, CGI and ASP.NET hand the rest of the path to the script.
     BelowScript,
-    // Rails, Spring, Django REST framework and Shopify take a format there, and servers of files an `.html`.
+    // Rails, Spring, Django REST framework and Shopify accept a format extension, and file servers accept `.html`.
     Format,
 ];
 
@@ -76,7 +76,7 @@ const DEFAULT_NAMES: [&str; 4] = ["index", "default.aspx", "app.php", "app_dev.p
 const SCRIPTS: [&str; 10] =
     ["php", "phtml", "asp", "aspx", "ashx", "jsp", "do", "cfm", "cgi", "pl"];
 
-/// Reading a file of these kinds is not reading the page beside it.
+/// Extensions of static files. A `GET` of `/buy.css` is not taken for a request for the page `/buy`.
 const FILES: [&str; 31] = [
     "css",
     "js",
@@ -113,7 +113,7 @@ const FILES: [&str; 31] = [
 
 /// The pages that a request may be for, other than its `path` itself. `is_form` is whether it sends something.
 pub(super) fn aliases(path: &str, query: &str, is_form: bool) -> Vec<Alias> {
-    // This spares most requests the table.
+    // Most requests can match no shape, and skip the table.
     if !path.contains('.') && !query.contains(['/', '%']) && without_default_names(path).is_none() {
         return Vec::new();
     }
@@ -136,7 +136,7 @@ pub(super) fn aliases(path: &str, query: &str, is_form: bool) -> Vec<Alias> {
 
 impl Shape {
     fn page_of_data(self, path: &str) -> Option<String> {
-        // It has the same offsets as the path.
+        // Only ASCII is lowered, so that an offset in the copy is one in the path too.
         let lower = path.to_ascii_lowercase();
         let page = match self {
             DataEnding(ending) => path[..lower.strip_suffix(ending)?.len()].into(),
@@ -175,7 +175,7 @@ impl Shape {
             InQuery("/", _) if !is_script(path) => Vec::new(),
             InQuery(start, prefix) => {
                 let query = super::spelling::decode(query);
-                // PHP takes the last of a name.
+                // If a parameter is repeated, PHP uses its last value.
                 let rest = query.rsplit('&').find_map(|part| part.strip_prefix(start));
                 let page = rest.map(|rest| [prefix, rest.trim_start_matches('/')].concat());
                 page.into_iter().collect()
@@ -190,14 +190,14 @@ pub(super) fn is_script(path: &str) -> bool {
     has_extension(path, &SCRIPTS)
 }
 
-/// `index` may have the extension of any page or format.
+/// Whether a segment is one of [`DEFAULT_NAMES`]. `index` may have any extension but a static file's.
 pub(super) fn is_default_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
-    let is_listed = |text: &str| DEFAULT_NAMES.iter().any(|it| it.eq_ignore_ascii_case(text));
+    let is_listed = |text: &str| DEFAULT_NAMES.iter().any(|known| known.eq_ignore_ascii_case(text));
     is_listed(name) || (is_listed(stem) && !has_extension(name, &FILES))
 }
 
-/// The name of a page's file without its extension, at which many servers serve it too.
+/// Returns a page's file name without its extension, since many servers serve the page under that name too.
 pub(super) fn page_stem(name: &str) -> Option<&str> {
     let is_page = is_script(name) || has_extension(name, &["html", "htm"]);
     name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| is_page && !stem.is_empty())
@@ -205,17 +205,17 @@ pub(super) fn page_stem(name: &str) -> Option<&str> {
 
 fn has_extension(name: &str, extensions: &[&str]) -> bool {
     let (_, own) = name.rsplit_once('.').unwrap_or_default();
-    extensions.iter().any(|it| it.eq_ignore_ascii_case(own))
+    extensions.iter().any(|listed| listed.eq_ignore_ascii_case(own))
 }
 
-/// `None` if it has none.
+/// The path without its default names, such as `index.php`. `None` if it has none.
 fn without_default_names(path: &str) -> Option<String> {
     path.split('/').any(is_default_name).then(|| {
         or_root(path.split('/').filter(|name| !is_default_name(name)).collect::<Vec<_>>().join("/"))
     })
 }
 
-/// Next.js names the locale in a page's data, even the default one, which the page's own path leaves out.
+/// Removes a leading locale. Next.js puts even the default one in a data path, though the page's own path omits it.
 fn without_locale(page: &str) -> Option<String> {
     let first = page.split('/').nth(1)?;
     let language = first.split('-').next()?;

@@ -1,5 +1,5 @@
-//! Finds the patterns that a request may match without trying them all, as every request to the site
-//! needs to. Each pattern is filed under one thing that all its requests have, and few others' do.
+//! Finds the patterns that a request may match without trying them all, since this runs for every request. Each pattern
+//! is filed under one clue: something that every request which it matches has, and that few patterns share.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -11,15 +11,15 @@ use super::readings::Target;
 #[derive(Clone, Copy, Hash)]
 enum Clue<'a> {
     Nothing,
-    /// The host's name, or its end from a dot on.
+    /// The whole host name, or a suffix of it that starts with a dot.
     Host(&'a str),
-    /// The segment at this depth starts so.
+    /// The path segment at this depth starts with this text.
     Segment(usize, &'a str),
     QueryValue(&'a str),
 }
 
 impl Clue<'_> {
-    /// Two clues with one key only make a pattern be tried in vain.
+    /// Hashes the clue. A collision is harmless: one more pattern is tried, and does not match.
     fn key(self) -> u64 {
         BuildHasherDefault::<DefaultHasher>::new().hash_one(self)
     }
@@ -38,17 +38,19 @@ pub struct PatternIndex<T> {
 
 fn clues_of(pattern: &Pattern) -> impl Iterator<Item = Clue<'_>> {
     let segments =
-        pattern.plainest().segments.iter().enumerate().filter_map(|(depth, it)| match it {
-            Segment::Any => None,
-            Segment::Is(text) | Segment::StartsWith(text) => Some(Clue::Segment(depth, text)),
-        });
+        pattern.plainest().segments.iter().enumerate().filter_map(
+            |(depth, segment)| match segment {
+                Segment::Any => None,
+                Segment::Is(text) | Segment::StartsWith(text) => Some(Clue::Segment(depth, text)),
+            },
+        );
     let host = match &pattern.host {
         HostPattern::Any => None,
         HostPattern::Exactly(name) | HostPattern::Under(name) => Some(Clue::Host(name)),
     };
-    segments
-        .chain(host)
-        .chain(pattern.query.iter().filter_map(|it| it.loose_value()).map(Clue::QueryValue))
+    segments.chain(host).chain(
+        pattern.query.iter().filter_map(|parameter| parameter.loose_value()).map(Clue::QueryValue),
+    )
 }
 
 impl<T> PatternIndex<T> {
@@ -60,7 +62,7 @@ impl<T> PatternIndex<T> {
         let (filed, segments, has_hosts, values) = Default::default();
         let mut index = Self { filed, segments, has_hosts, values };
         for (pattern, value) in patterns {
-            let rarest = clues_of(&pattern).min_by_key(|it| counts.get(&it.key()));
+            let rarest = clues_of(&pattern).min_by_key(|clue| counts.get(&clue.key()));
             match rarest {
                 Some(Clue::Segment(depth, text)) => index.segments.extend([(depth, text.len())]),
                 Some(Clue::Host(_)) => index.has_hosts = true,
@@ -87,12 +89,12 @@ impl<T> PatternIndex<T> {
         if self.has_hosts {
             let host = target.host();
             let ends = host.match_indices('.').map(|(at, _)| &host[at..]);
-            keys.extend(ends.chain([host]).map(|it| Clue::Host(it).key()));
+            keys.extend(ends.chain([host]).map(|name| Clue::Host(name).key()));
         }
         if target.has_unread_body() {
             keys.extend(&self.values);
         } else if !self.values.is_empty() {
-            keys.extend(target.query().loose_values().map(|it| Clue::QueryValue(it).key()));
+            keys.extend(target.query().loose_values().map(|value| Clue::QueryValue(value).key()));
         }
         keys.sort_unstable();
         keys.dedup();

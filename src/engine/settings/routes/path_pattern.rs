@@ -7,9 +7,9 @@ use super::spelling::{canonical, fold};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathPattern {
-    /// Spelled as readings are.
+    /// The segments, in the spelling that a request's readings have.
     pub segments: Vec<Segment>,
-    /// Whether it also covers everything below those.
+    /// Whether it also covers every path below those segments.
     is_open_ended: bool,
 }
 
@@ -27,7 +27,7 @@ impl PathPattern {
         let stem = path.strip_suffix("/*").or(path.strip_suffix('/')).unwrap_or(path);
         let segments: Vec<_> =
             stem.split('/').skip(1).map(Segment::parse).collect::<Result<_, _>>()?;
-        let is_prefix = |it: &Segment| matches!(it, Segment::StartsWith(_));
+        let is_prefix = |segment: &Segment| matches!(segment, Segment::StartsWith(_));
         let may_be_prefix = usize::from(stem == path);
         if segments.iter().rev().skip(may_be_prefix).any(is_prefix) {
             return Err(MISPLACED_STAR);
@@ -35,7 +35,7 @@ impl PathPattern {
         Ok(Self { segments, is_open_ended: path.ends_with('*') })
     }
 
-    /// The same in lower case.
+    /// This pattern in lower case.
     pub(super) fn folded(&self) -> Self {
         let fold = |segment: &Segment| match segment {
             Segment::Any => Segment::Any,
@@ -45,11 +45,11 @@ impl PathPattern {
         Self { segments: self.segments.iter().map(fold).collect(), ..*self }
     }
 
-    /// The same without the names of files, if it has any: `/tickets/*` for `/index.php/tickets/*`, and `/buy` for
-    /// `/buy.html`. Servers serve the same pages there.
+    /// Returns the pattern without its file names: `/tickets/*` for `/index.php/tickets/*`, and `/buy` for `/buy.html`.
+    /// Servers serve the same pages at both. `None` if it has no file names.
     pub(super) fn without_file_names(&self) -> Option<Self> {
         let mut segments = self.segments.clone();
-        segments.retain(|it| !matches!(it, Segment::Is(name) if is_default_name(name)));
+        segments.retain(|segment| !matches!(segment, Segment::Is(name) if is_default_name(name)));
         if let Some(Segment::Is(name)) = segments.last_mut().filter(|_| !self.is_open_ended) {
             name.truncate(page_stem(name).unwrap_or(name).len());
         }
@@ -62,7 +62,7 @@ impl PathPattern {
         self.is_open_ended || self.segments.contains(&Segment::Any)
     }
 
-    /// A final slash makes no difference.
+    /// Whether the pattern matches `path`. A final slash makes no difference.
     pub(super) fn covers(&self, path: &str) -> bool {
         let mut names = path.split('/').skip(1);
         self.segments.iter().all(|segment| names.next().is_some_and(|name| segment.covers(name)))

@@ -8,7 +8,9 @@ use super::query::RequiredParameter;
 const MAX_LENGTH: usize = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
+#[cfg_attr(feature = "schema", schemars(with = "String", extend("examples" = ["/tickets/*", "shop.example.com/*"])))]
 pub struct Pattern {
     /// As the operator wrote it.
     text: String,
@@ -33,12 +35,12 @@ impl Pattern {
         &self.text
     }
 
-    /// For an origin that minds case. The query is not looked at.
+    /// Whether it covers a path, for an origin that minds case. The query is not looked at.
     pub fn matches(&self, host: &str, path: &str) -> bool {
         self.host.matches(host) && self.path.covers(path)
     }
 
-    /// For an origin that does not; `path` is in lower case.
+    /// Whether it covers a path, for an origin that ignores case. `path` is in lower case.
     pub fn matches_folded(&self, host: &str, path: &str) -> bool {
         self.host.matches(host) && self.folded.covers(path)
     }
@@ -71,7 +73,7 @@ impl Pattern {
         if let HostPattern::Exactly(name) = &self.host { Some(name) } else { None }
     }
 
-    /// Whether it seems to be a list that was typed as one route, and so would guard none of them.
+    /// Whether `text` looks like several routes typed as one, in which case it would guard none of them.
     pub fn is_like_a_list(text: &str) -> bool {
         let mut later_words = text.trim().split([',', ';', ' ', '\t', '\n']).skip(1);
         later_words.any(|word| word.starts_with('/') && word.len() > 1) && !text.contains('?')
@@ -142,11 +144,11 @@ fn parse(text: &str) -> Result<Pattern, &'static str> {
     let slash = place.find('/').ok_or("has no path; write /tickets/* or shop.example.com/*")?;
     let (host, path) = (HostPattern::parse(&place[..slash])?, PathPattern::parse(&place[slash..])?);
     let folded = path.folded();
-    if matches!(folded.segments.first(), Some(Segment::Is(it) | Segment::StartsWith(it)) if it == "_anteroom")
+    if matches!(folded.segments.first(), Some(Segment::Is(name) | Segment::StartsWith(name)) if name == "_anteroom")
     {
         return Err("is under /_anteroom, which is Anteroom's own");
     }
-    let query = query.iter().flat_map(|it| it.split('&')).map(RequiredParameter::parse);
+    let query = query.iter().flat_map(|query| query.split('&')).map(RequiredParameter::parse);
     let (plain, query) =
         (folded.without_file_names().map(Box::new), query.collect::<Result<_, _>>()?);
     Ok(Pattern { text: text.into(), host, path, folded, plain, query })

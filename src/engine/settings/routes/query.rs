@@ -18,7 +18,7 @@ pub enum Posted<'a> {
     Nothing,
     /// A body with these parameters, written as a query.
     Parameters(&'a str),
-    /// A body that may have any.
+    /// A body that was not read, and so may have any parameters.
     Unread,
 }
 
@@ -26,9 +26,9 @@ pub enum Posted<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     Absent,
-    /// It may be taken for the value, or for another.
+    /// Some origins would read the wanted value, and others a different one.
     AmongOthers,
-    /// Some origins would take it for the value, and none for another of its values.
+    /// It is not spelled exactly, but some origins would read the wanted value and none would read a different one.
     Misspelt,
     Exact,
 }
@@ -36,7 +36,7 @@ pub enum Certainty {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RequiredParameter {
     name: String,
-    /// `None` stands for any.
+    /// `None` allows any value.
     value: Option<String>,
     loose_name: String,
     loose_value: Option<String>,
@@ -45,9 +45,9 @@ pub struct RequiredParameter {
 /// A request's query.
 #[derive(Debug)]
 pub struct Query {
-    /// As a plain reading has them.
+    /// The names and values, as a standard parser reads them.
     pairs: Vec<(String, String)>,
-    /// Each loose name, with the spellings of its value.
+    /// Each parameter's normalised name, with every value that an origin might read from it.
     readings: Vec<(String, Vec<String>)>,
 }
 
@@ -55,7 +55,7 @@ impl RequiredParameter {
     /// Reads `id=7`, or `id` or `id=*` for any value.
     pub(super) fn parse(text: &str) -> Result<Self, &'static str> {
         let (name, value) = text.split_once('=').unwrap_or((text, "*"));
-        let value = Some(value).filter(|it| *it != "*");
+        let value = Some(value).filter(|value| *value != "*");
         if name.is_empty()
             || text.contains(';')
             || [name, value.unwrap_or("")].concat().contains('*')
@@ -63,7 +63,8 @@ impl RequiredParameter {
             return Err("needs a query like ?id=7 or ?id=*, with no ; and no other *");
         }
         let (name, value) = (decode_form(name), value.map(decode_form));
-        let loose_value = value.as_deref().map(|it| as_number(it.trim()).unwrap_or(loose(it)));
+        let loose_value =
+            value.as_deref().map(|value| as_number(value.trim()).unwrap_or(loose(value)));
         Ok(Self { loose_name: loose_name(&name), loose_value, name, value })
     }
 
@@ -116,10 +117,12 @@ impl Query {
 
     pub(super) fn has(&self, required: &RequiredParameter) -> Certainty {
         let RequiredParameter { name, value, loose_name, loose_value } = required;
-        let namesakes = || self.readings.iter().filter(|(it, _)| it == loose_name);
-        let fits =
-            |(_, spellings): &(_, Vec<_>)| loose_value.iter().all(|it| spellings.contains(it));
-        let is_exact = |pair: &(_, _)| pair.0 == *name && value.iter().all(|it| *it == pair.1);
+        let namesakes = || self.readings.iter().filter(|(read, _)| read == loose_name);
+        let fits = |(_, spellings): &(_, Vec<_>)| {
+            loose_value.iter().all(|wanted| spellings.contains(wanted))
+        };
+        let is_exact =
+            |pair: &(_, _)| pair.0 == *name && value.iter().all(|wanted| *wanted == pair.1);
         let is_one_value = |reading: &(_, Vec<_>)| {
             fits(reading) && (loose_value.is_none() || reading.1.len() <= 2)
         };
@@ -143,7 +146,7 @@ fn loose(text: &str) -> String {
     fold(text.split(['\0', '#']).next().unwrap_or_default().trim())
 }
 
-/// PHP drops an index in brackets, and turns any other bracket, a dot or a space into an underscore.
+/// Normalises a name as PHP does: drops an index in brackets, and turns `[`, `.` and a space into an underscore.
 fn loose_name(name: &str) -> String {
     let indexed = name.split_once('[').filter(|(_, rest)| rest.contains(']'));
     loose(indexed.map_or(name, |(name, _)| name)).replace(['.', ' ', '['], "_")
@@ -154,17 +157,22 @@ fn spellings(value: &str) -> Vec<String> {
     let text = loose(value);
     let unsigned = text.trim_start_matches('+');
     let start =
-        |allowed: fn(char) -> bool| unsigned.split(|it| !allowed(it)).next().unwrap_or_default();
-    let decimal = start(|it| it.is_ascii_digit() || ".e+-".contains(it));
+        |allowed: fn(char) -> bool| unsigned.split(|c| !allowed(c)).next().unwrap_or_default();
+    let decimal = start(|c| c.is_ascii_digit() || ".e+-".contains(c));
     let longest_decimal = (1..=decimal.len().min(LONGEST_NUMBER))
         .rev()
         .find_map(|end| decimal[..end].parse::<f64>().ok());
     let in_base = |(prefix, base)| u128::from_str_radix(unsigned.strip_prefix(prefix)?, base).ok();
     let mut all: Vec<_> = [
-        as_number(start(|it| it.is_ascii_digit())),
-        // Longer ones are rounded, and their digits say all.
-        longest_decimal.filter(|it| *it < 1e15).and_then(|it| as_number(&it.trunc().to_string())),
-        [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find_map(in_base).map(|it| it.to_string()),
+        as_number(start(|c| c.is_ascii_digit())),
+        // A larger float may have been rounded, and the leading digits above already cover it.
+        longest_decimal
+            .filter(|number| *number < 1e15)
+            .and_then(|number| as_number(&number.trunc().to_string())),
+        [("0x", 16), ("0o", 8), ("0b", 2)]
+            .into_iter()
+            .find_map(in_base)
+            .map(|number| number.to_string()),
     ]
     .into_iter()
     .flatten()

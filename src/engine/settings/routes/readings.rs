@@ -13,7 +13,7 @@ use super::query::{Certainty, Posted, Query};
 use super::spelling::{canonical, decode, fold};
 use crate::engine::base::urls::{host_name, path_of};
 
-/// Each step is one that some servers take and others skip, in the order that they take them.
+/// Ways of normalising a path. Some servers apply each and others skip it, but those that apply them use this order.
 const STEPS: [fn(&str) -> String; 9] = [
     as_url_parsers_do,
     drop_parameters,
@@ -26,18 +26,18 @@ const STEPS: [fn(&str) -> String; 9] = [
     resolve_dots,
 ];
 
-/// Real links have a handful. Only a path made to confuse has more, and it is refused.
+/// A real link has a handful of readings. Only a path made to confuse has more than this, and it is refused.
 const MAX_READINGS: usize = 32;
 
 /// Which readings of a request some patterns cover, as a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coverage {
     maybe: u32,
-    /// Whichever of a parameter's values the origin takes.
+    /// The readings that are covered whichever of a parameter's values the origin takes.
     surely: u32,
-    /// It names the path as it is written, and not only a page that the path stands for.
+    /// A pattern names the path as it is written, and not only a page that the path stands for.
     pub is_literal: bool,
-    /// It asks for a parameter, which the request's unread body may or may not have.
+    /// The pattern asks for a parameter, which the request's unread body may or may not have.
     pub is_guess: bool,
 }
 
@@ -66,7 +66,7 @@ pub struct Target<'a> {
 struct PathReading<'a> {
     exact: Cow<'a, str>,
     folded: String,
-    /// Each after its page in lower case.
+    /// The pages that the path may stand for. Each pair is the page in lower case, and the alias as it was found.
     aliases: Vec<(String, Alias)>,
 }
 
@@ -74,7 +74,7 @@ impl PathReading<'_> {
     /// In lower case: the path, and then each page that it may stand for.
     fn pages(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.folded)
-            .chain(self.aliases.iter().map(|(it, _)| it))
+            .chain(self.aliases.iter().map(|(page, _)| page))
             .map(String::as_str)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn with_body(host: &str, path_and_query: &'a str, posted: Posted<'a>) -> Option<Self> {
-        let path = Some(path_of(path_and_query)).filter(|it| !it.is_empty()).unwrap_or("/");
+        let path = Some(path_of(path_and_query)).filter(|path| !path.is_empty()).unwrap_or("/");
         let (_, query) = path_and_query.split_once('?').unwrap_or_default();
         let paths = if is_plain(path) { vec![Cow::Borrowed(path)] } else { variations(path)? };
         let read = |exact: Cow<'a, str>| {
@@ -115,7 +115,7 @@ impl<'a> Target<'a> {
         self.readings.iter().map(|reading| reading.folded.as_str())
     }
 
-    /// The same with every page that those may stand for.
+    /// Every reading in lower case, and every page that each may stand for.
     pub(super) fn folded_pages(&self) -> impl Iterator<Item = &str> {
         self.readings.iter().flat_map(PathReading::pages)
     }
@@ -130,16 +130,19 @@ impl<'a> Target<'a> {
     }
 
     fn has_query_of(&self, pattern: &Pattern) -> Certainty {
-        let has =
-            |it| if self.has_unread_body() { Certainty::Misspelt } else { self.query().has(it) };
+        let has = |parameter| {
+            if self.has_unread_body() { Certainty::Misspelt } else { self.query().has(parameter) }
+        };
         pattern.query.iter().map(has).min().unwrap_or(Certainty::Exact)
     }
 
-    /// `None` if no reading matches the pattern.
+    /// Which readings the pattern covers. `None` if it covers none.
     pub fn coverage_by(&self, pattern: &Pattern) -> Option<Coverage> {
-        let matches =
-            |it: &PathReading| it.pages().any(|page| pattern.matches_page(&self.host, page));
-        let maybe = self.readings.iter().fold(0, |bits, it| bits << 1 | u32::from(matches(it)));
+        let matches = |reading: &PathReading| {
+            reading.pages().any(|page| pattern.matches_page(&self.host, page))
+        };
+        let maybe =
+            self.readings.iter().fold(0, |bits, reading| bits << 1 | u32::from(matches(reading)));
         let certainty = (maybe != 0).then(|| self.has_query_of(pattern))?;
         (certainty != Certainty::Absent).then(|| Coverage {
             maybe,
@@ -149,12 +152,13 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// Whether the `higher` of two events can guard the request without opening a route of the `lower`. It can if
-    /// it covers whatever that does, or if the request is only an odd spelling of a path inside both.
+    /// Whether the `higher` of two events can guard the request without letting it into a route of the `lower`. It can
+    /// if it covers every reading that the lower does, or if the path is only an odd spelling of one that both cover.
     pub fn is_settled(&self, higher: Coverage, lower: Coverage) -> bool {
         let is_inside_lower = lower.surely.count_ones() as usize == self.readings.len();
-        let climbs =
-            || self.folded_paths().any(|path| path.split('/').any(|it| it.starts_with("..")));
+        let climbs = || {
+            self.folded_paths().any(|path| path.split('/').any(|segment| segment.starts_with("..")))
+        };
         lower.maybe & !higher.surely == 0
             || (is_inside_lower && higher.maybe == higher.surely && !climbs())
     }
@@ -163,19 +167,22 @@ impl<'a> Target<'a> {
     pub fn is_always_within(&self, patterns: &[Pattern]) -> bool {
         self.readings
             .iter()
-            .all(|it| patterns.iter().any(|pattern| self.is_exactly(pattern, &it.exact)))
+            .all(|reading| patterns.iter().any(|pattern| self.is_exactly(pattern, &reading.exact)))
     }
 
-    /// Whether `bypass` frees the request from `routes`, however it is read.
+    /// Whether every reading of the request is exempted from `routes` by the patterns in `bypass`.
     pub fn is_bypassed(&self, routes: &[Pattern], bypass: &[Pattern]) -> bool {
-        let is_listed = |path: &str| bypass.iter().any(|it| self.is_exactly(it, path));
-        let is_guarded = |page: &str| routes.iter().any(|it| it.matches_page(&self.host, page));
+        let is_listed = |path: &str| bypass.iter().any(|route| self.is_exactly(route, path));
+        let is_guarded =
+            |page: &str| routes.iter().any(|route| route.matches_page(&self.host, page));
         let is_free = |reading @ PathReading { exact, folded, aliases }: &PathReading| {
             match reading.page_of_data() {
                 // A bypass for `/_next/*` is meant for files, and would otherwise open every page.
                 Some(page) => {
                     is_listed(page)
-                        || bypass.iter().any(|it| !it.has_wildcard() && self.is_exactly(it, exact))
+                        || bypass
+                            .iter()
+                            .any(|route| !route.has_wildcard() && self.is_exactly(route, exact))
                 }
                 None if is_listed(exact) => true,
                 None => {
@@ -194,7 +201,7 @@ impl<'a> Target<'a> {
         pattern.matches(&self.host, path) && self.has_query_of(pattern) == Certainty::Exact
     }
 
-    /// Whether every reading names a file with such an extension, which is given in lower case.
+    /// Whether every reading names a file whose extension `is_wanted`, which is given the extension in lower case.
     pub fn is_always_a_file(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
         self.readings.iter().all(|reading| {
             let (folders, name) = reading.folded.rsplit_once('/').unwrap_or_default();

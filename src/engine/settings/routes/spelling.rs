@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
-/// Gives one spelling to spaces and non-ASCII letters. They can only travel escaped, so both
-/// spellings are the same path.
+/// Decodes only the escapes of spaces and non-ASCII characters. Those can only be sent escaped, so every server takes
+/// both spellings for the same path.
 pub(super) fn canonical(path: &str) -> Cow<'_, str> {
     if !path.contains('%') {
         return Cow::Borrowed(path);
@@ -21,7 +21,7 @@ pub(super) fn canonical(path: &str) -> Cow<'_, str> {
     Cow::Owned(decode(&shielded))
 }
 
-/// Lower case, with one sigma: the choice of two depends on what follows, so a prefix would miss.
+/// Converts to lower case, with `ς` as `σ`. Which sigma is used depends on what follows, so a prefix would not match.
 pub(super) fn fold(path: &str) -> String {
     let lower = path.to_lowercase();
     if lower.is_ascii() { lower } else { lower.replace('ς', "σ") }

@@ -1,0 +1,10 @@
+//! The routes for staff and for origins. Each handler is given a [`Caller`](access::Caller) whose token may use the route.
+
+pub mod access;
+pub mod guard_report;
+mod metrics;
+pub mod monitoring;
+pub mod operations;
+mod sale_report;
+pub mod settings;
+pub mod team;

@@ -1,0 +1,96 @@
+//! A request that a person has made without a token: whether it may take a place, and how the
+//! waiting page can be brought before them.
+
+use crate::edge::http::cookies::Credential;
+use crate::edge::http::locations::ROOT;
+use crate::edge::http::markers::Marker;
+use crate::edge::http::{Answer, Framework, HTML, Request, Requester, Source};
+use crate::edge::pages::notice::NoticePage;
+use crate::edge::pages::waiting::FormFate;
+use crate::engine::base::EventId;
+use crate::engine::settings::{Event, SameSite};
+
+/// Turbo loads a URL in full when it finds this there.
+const TURBO_RELOAD: &str = r#"<!doctype html><meta name="turbo-visit-control" content="reload">"#;
+
+pub struct Arrival<'a> {
+    pub request: &'a Request,
+    pub event: &'a Event,
+    pub requester: Requester,
+}
+
+impl<'a> Arrival<'a> {
+    pub fn new(request: &'a Request, event: &'a Event) -> Self {
+        Self { request, event, requester: Requester::of(request) }
+    }
+
+    /// Returns the notice to show instead, if this request must not take a place.
+    ///
+    /// `was_released` is whether its token's session has been ended early.
+    pub fn obstacle(&self, was_released: bool) -> Option<NoticePage> {
+        let Self { request, event, requester } = *self;
+        let same_site = event.settings.cookie.same_site;
+        // Such a browser may hold a ticket that it did not send, which a new one would replace.
+        let may_withhold_cookies =
+            || request.source() == Source::OtherSite && !has_shown_cookie(request, &event.id);
+        if matches!(requester, Requester::LinkPreview | Requester::Crawler) {
+            Some(NoticePage::Sale { is_preview: requester == Requester::LinkPreview })
+        } else if !request.is_write() {
+            (same_site == SameSite::Strict && may_withhold_cookies())
+                .then_some(NoticePage::Arriving)
+        } else if was_released || Marker::SessionOver.value(request, &event.id).is_some() {
+            // It may be a second tap on the button that placed an order, or a reload of the answer.
+            Some(NoticePage::SessionOver)
+        } else {
+            (same_site != SameSite::None && may_withhold_cookies())
+                .then_some(NoticePage::ForeignForm)
+        }
+    }
+
+    /// Whether the waiting page may carry the request's form, to be sent again. One from anywhere else
+    /// would come back as if this site had made it, and so get past the shop's checks for forgery.
+    pub fn may_keep_form(&self) -> bool {
+        self.requester == Requester::Person
+            && self.request.is_write()
+            && self.request.source() == Source::OwnPage
+    }
+
+    /// Returns an answer that makes the browser load a whole page, if the request cannot be answered with one. That is
+    /// so for a framework's fetch. It is also so for a form, which a browser would send again at each reload.
+    pub fn detour(&self, fate: FormFate) -> Option<Answer> {
+        let framework = match self.requester {
+            Requester::Framework(framework) => Some(framework),
+            _ if self.request.is_write() => None,
+            _ => return None,
+        };
+        let request = self.request;
+        let is_page =
+            !request.is_write() && (request.path().starts_with(ROOT) || !asks_for_part(request));
+        let location = if is_page {
+            request.own_location()
+        } else {
+            fate.location(self.event, &request.referring_page().unwrap_or("/".into()))
+        };
+        let by_header = |status, name| Answer::empty(status).header(name, location);
+        Some(match framework {
+            Some(Framework::Htmx) => by_header(429, "hx-redirect"),
+            Some(Framework::Inertia) => by_header(409, "x-inertia-location"),
+            // Turbo heeds the tag only in a page that has loaded well.
+            Some(Framework::Turbo) if is_page => Answer::text(HTML, TURBO_RELOAD.into()),
+            Some(Framework::Turbo) | None => by_header(303, "location"),
+        })
+    }
+}
+
+/// Whether the client is known to keep cookies, and to have sent them.
+pub fn has_shown_cookie(request: &Request, event: &EventId) -> bool {
+    !request.offered(Credential::Ticket, event).values.is_empty()
+        || Marker::Probe.value(request, event).is_some()
+}
+
+/// Whether a framework wants a piece for the page that is open, which is no page by itself.
+fn asks_for_part(request: &Request) -> bool {
+    let has = |name| request.header(name).is_some();
+    has("turbo-frame")
+        || (has("hx-request") && !has("hx-boosted") && !has("hx-history-restore-request"))
+}

@@ -1,0 +1,163 @@
+//! Which event guards a request, when the routes of several cover it.
+
+use std::net::IpAddr;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use crate::edge::http::{Request, Requester};
+use crate::engine::base::{Code, Instant, Problem, SecretDigest, Timestamp, seconds};
+use crate::engine::settings::routes::{Posted, Target};
+use crate::engine::settings::{Catalog, Cover, Event, MAX_HOLD_SECONDS, Queueing, State};
+
+/// The events whose tokens open a request's route.
+#[derive(Debug, Default)]
+pub struct Guards {
+    /// The one that a visitor with no token has to queue for.
+    pub current: Option<Rc<Event>>,
+    /// Those that guarded it until their `guardUntil`, and may still have live sessions.
+    pub finished: Vec<Rc<Event>>,
+    /// Whether only its sender is exempt, as by a bypass header. Others have to queue for the same page.
+    pub is_waived: bool,
+}
+
+/// Why an event whose routes cover a request does not guard it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Exemption {
+    Off,
+    NotYet,
+    Finished,
+    BypassRoute,
+    BypassExtension,
+    BypassHeader,
+    BypassAddress,
+    BypassCrawler,
+}
+
+impl Guards {
+    /// Finds them from the request's URL and headers. See [`Self::may_depend_on_body`].
+    pub fn of(catalog: &Catalog, request: &Request, now: Instant) -> Result<Self, Problem> {
+        Self::with_body(catalog, request, without_parameters(request), now)
+    }
+
+    /// Whether a parameter in the request's body could give it other guards than these.
+    pub fn may_depend_on_body(&self, catalog: &Catalog, request: &Request, now: Instant) -> bool {
+        let ids = |guards: &Self| {
+            let events = guards.finished.iter().chain(&guards.current);
+            events.map(|event| event.id.clone()).collect::<Vec<_>>()
+        };
+        let at_worst = Self::with_body(catalog, request, Posted::Unread, now);
+        !at_worst.is_ok_and(|worst| ids(&worst) == ids(self))
+    }
+
+    pub fn with_body(
+        catalog: &Catalog,
+        request: &Request,
+        posted: Posted,
+        now: Instant,
+    ) -> Result<Self, Problem> {
+        let target = Target::with_body(request.host(), request.path_and_query(), posted)
+            .ok_or_else(ambiguous)?;
+        if is_preflight(request) {
+            return Ok(Self::default());
+        }
+        let covers = catalog.covering(&target);
+        let guard_at = |time| guard(&covers, &target, request, time);
+        // A finished event's tokens open only the routes that it was guarding when it finished.
+        let guarded_to_its_end = |event: &&Rc<Event>| {
+            let longest = seconds(event.settings.max_session_seconds + MAX_HOLD_SECONDS);
+            let end =
+                event.settings.guard_until.filter(|end| (end.0..end.0 + longest).contains(&now));
+            let last_guard = end.and_then(|Timestamp(end)| guard_at(end.earlier_by(1)).ok()?);
+            last_guard.is_some_and(|last| last.id == event.id)
+        };
+        let current = guard_at(now)?;
+        // Anyone could walk into a site that queued only at a peak, so having been there earns no place in a sale.
+        let queues_always = |event: &Rc<Event>| event.settings.queueing == Queueing::Always;
+        let hands_over =
+            |event: &&Rc<Event>| queues_always(event) || !current.is_some_and(queues_always);
+        let finished =
+            covers.iter().map(|cover| cover.event).filter(guarded_to_its_end).filter(hands_over);
+        let waives = |cover: &Cover| {
+            use Exemption::*;
+            let reason = exemption(cover.event, &target, request, now);
+            matches!(reason, Some(BypassHeader | BypassAddress | BypassCrawler))
+        };
+        let is_waived = current.is_none() && covers.iter().any(waives);
+        Ok(Self { current: current.cloned(), finished: finished.cloned().collect(), is_waived })
+    }
+}
+
+/// Returns the highest event that is in force at `time`, and does not bypass the request.
+fn guard<'a>(
+    covers: &[Cover<'a>],
+    target: &Target,
+    request: &Request,
+    time: Instant,
+) -> Result<Option<&'a Rc<Event>>, Problem> {
+    let mut guarding =
+        covers.iter().filter(|cover| exemption(cover.event, target, request, time).is_none());
+    let Some(highest) = guarding.next() else { return Ok(None) };
+    for lower in guarding {
+        if highest.coverage.is_guess && lower.coverage.is_guess {
+            return Code::BodyTooLarge.refuse(
+                "several events guard this page by a parameter, and the form is too large or too \
+                 unusual to tell which it is for",
+            );
+        } else if !target.is_settled(highest.coverage, lower.coverage) {
+            return Err(ambiguous());
+        }
+    }
+    Ok(Some(highest.event))
+}
+
+pub fn without_parameters(request: &Request) -> Posted<'static> {
+    if request.is_write() { Posted::Parameters("") } else { Posted::Nothing }
+}
+
+pub fn exemption(
+    Event { settings, .. }: &Event,
+    target: &Target,
+    request: &Request,
+    time: Instant,
+) -> Option<Exemption> {
+    let bypass = &settings.bypass;
+    let is_listed =
+        |address: IpAddr| bypass.cidrs.iter().any(|cidr| cidr.0.contains(&address.to_canonical()));
+    let has_secret = bypass.header.as_ref().is_some_and(|header| {
+        let digest = || SecretDigest::new(&header.secret.0);
+        request.header(&header.name).is_some_and(|sent| digest().matches(&sent))
+    });
+    Some(if settings.state == State::Off {
+        Exemption::Off
+    } else if settings.guard_from.is_some_and(|from| time < from.0) {
+        Exemption::NotYet
+    } else if settings.is_finished(time) {
+        Exemption::Finished
+    } else if target.is_bypassed(&settings.routes, &bypass.routes) {
+        Exemption::BypassRoute
+    } else if target.is_always_a_file(|ending| bypass.has_extension(ending))
+        && Requester::may_want_file(request)
+    {
+        Exemption::BypassExtension
+    } else if has_secret {
+        Exemption::BypassHeader
+    } else if !bypass.cidrs.is_empty() && request.address().is_some_and(is_listed) {
+        Exemption::BypassAddress
+    } else if bypass.verified_bots && !request.is_write() && request.is_verified_crawler() {
+        Exemption::BypassCrawler
+    } else {
+        return None;
+    })
+}
+
+fn is_preflight(request: &Request) -> bool {
+    request.method() == "OPTIONS"
+        && request.header("origin").is_some()
+        && request.header("access-control-request-method").is_some()
+}
+
+fn ambiguous() -> Problem {
+    Code::AmbiguousPath.because("servers would disagree on what this path means")
+}

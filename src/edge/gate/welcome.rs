@@ -1,0 +1,256 @@
+//! What becomes of a person who has no token: they take a place and see the waiting page, or go straight in.
+//!
+//! A first page load brings no cookie, so nothing says that its client keeps any. If a slot is free, `welcome` sends it
+//! to [`enter`] with a probe cookie, and it joins there. If none is free, it joins at once and gets the waiting
+//! page. Either way it comes back with its ticket, and `welcome` turns that into a token once it has a slot.
+
+use std::rc::Rc;
+
+use serde_json::json;
+
+use super::admission::Admitted;
+use super::arrival::{Arrival, has_shown_cookie};
+use crate::edge::exchange::Edge;
+use crate::edge::http::form::KeptForm;
+use crate::edge::http::locations::{
+    V1, enter_location, login_location, return_location, wait_location,
+};
+use crate::edge::http::markers::Marker;
+use crate::edge::http::other_sites::allowed_origin;
+use crate::edge::http::{Answer, Requester, markers};
+use crate::edge::pages::notice::NoticePage;
+use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
+use crate::edge::refusals::{record_refusal, show_notice};
+use crate::edge::visitor::join::{Join, JoinBody, Placement};
+use crate::edge::visitor::poll::cookies_for;
+use crate::edge::visitor::{codes, identity, join, links, poll, session};
+use crate::engine::base::urls::local_location;
+use crate::engine::base::{Code, Failure, Problem};
+use crate::engine::protocol::Expiry;
+use crate::engine::settings::Event;
+use crate::engine::standing::Status;
+use crate::host::log::{self, OrLog};
+
+pub enum Welcome {
+    In(Admitted),
+    NotYet(Answer),
+}
+
+/// Deals with a guarded request that has no token.
+pub async fn at_the_gate(edge: &Edge, event: &Rc<Event>) -> Result<Welcome, Failure> {
+    let request = edge.request();
+    let arrival = Arrival::new(request, event);
+    if !arrival.requester.reads_pages() {
+        return Ok(Welcome::NotYet(ask_to_join(edge, event)));
+    }
+    let answer = match welcome(edge, event, &arrival).await? {
+        Welcome::NotYet(answer) => answer,
+        admitted => return Ok(admitted),
+    };
+    edge.discard_body().await;
+    let is_page_load = arrival.requester == Requester::Person && !request.is_write();
+    let referrer = markers::keep_referrer(request, event).filter(|_| is_page_load);
+    Ok(Welcome::NotYet(answer.cookies(referrer)))
+}
+
+/// Has the visitor go on from their place, or take one.
+async fn welcome(
+    edge: &Edge,
+    event: &Rc<Event>,
+    arrival: &Arrival<'_>,
+) -> Result<Welcome, Failure> {
+    let request = edge.request();
+    let was_released = request.is_write() && was_released(edge, event).await;
+    if let Some(notice) = arrival.obstacle(was_released) {
+        return Ok(Welcome::NotYet(answer_with_notice(edge, arrival, notice)?));
+    }
+    let wanted = request.path_and_query();
+    let to_enter = || Answer::redirect_same_method(request, enter_location(event, wanted));
+    let join = Join::of_request(request, JoinBody::default(), event, edge.now());
+    if !has_shown_cookie(request, &event.id)
+        && let Some(snapshot) = edge.room(event).snapshot().await
+        && join.must_prove_cookies(event, &snapshot)
+    {
+        return Ok(Welcome::NotYet(to_enter().cookies([Marker::Probe.set(request, event, "1")])));
+    }
+
+    let Placement { standing, rejoined, cookies } =
+        match join::find_or_take_place(edge, event, join).await {
+            Ok(placement) => placement,
+            Err(failure) => {
+                return Ok(Welcome::NotYet(show_refusal(edge, event, arrival, failure).await?));
+            }
+        };
+    if let Some(admitted) = Admitted::by_standing(edge, event, &standing, &cookies).await {
+        return Ok(Welcome::In(admitted));
+    }
+    Ok(Welcome::NotYet(if standing.status == (Status::Expired { reason: Expiry::Forked }) {
+        answer_with_notice(edge, arrival, links::offer_to_bring_here(edge, event)?)?
+    } else if standing.status.next_poll() == Some(0) {
+        // They are at the front, and may get a slot as soon as they show the new ticket.
+        to_enter().cookies(cookies)
+    } else {
+        let page = WaitingPage::of_standing(standing, rejoined);
+        show_waiting_page(edge, arrival, &page, wanted).await?.cookies(cookies)
+    }))
+}
+
+/// The route to which the gate sends a visitor while a slot seems free. Only a client that brings a cookie back gets
+/// the slot. One that does not is told so here, instead of going round in a circle.
+pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let request = edge.request();
+    let wanted = request.query("return").unwrap_or_default();
+    let onwards = Answer::redirect_same_method(request, local_location(&wanted)?);
+    edge.discard_body().await;
+
+    if let Some(probe) = Marker::Probe.remove(request, event) {
+        // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
+        // that nobody has a ticket for.
+        let join = Join::of_request(request, JoinBody::default(), event, edge.now());
+        return Ok(match join::find_or_take_place(edge, event, join).await {
+            Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),
+            // This answer leaves the probe cookie in place, so the gate tries the join again and shows why it fails.
+            Err(_) => onwards,
+        });
+    }
+    if let Ok(offered) = identity::ticket(edge, event) {
+        let standing = poll::standing_of(edge, event, &offered.ticket).await;
+        let Some(standing) = standing.or_log(edge.host(), "letting a visitor straight in") else {
+            return Ok(onwards);
+        };
+        if standing.status.reason_to_rejoin().is_none() {
+            return Ok(onwards.cookies(cookies_for(edge, event, &standing)));
+        }
+    }
+    show_waiting_page(edge, &Arrival::new(request, event), &WaitingPage::CookiesBlocked, &wanted)
+        .await
+}
+
+/// The `wait` route, or wait page, which plays the gate's part for a site that the Worker does not stand in front of. The gate also sends
+/// people here if it cannot answer their request with a page.
+pub async fn wait(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let request = edge.request();
+    let wanted =
+        return_location(&request.query("return").unwrap_or_default(), request.site(), event)?;
+    let arrival = Arrival::new(request, event);
+    let fate = FormFate::of(request);
+    if let Some(full_load) = arrival.detour(FormFate::LeftBehind) {
+        return Ok(full_load);
+    }
+    if fate == Some(FormFate::Stopped) {
+        return Ok(show_notice(edge, &NoticePage::SessionOver, Some(event))?);
+    }
+
+    let cookies = if let Some(admitted) = Admitted::by_token(edge, event).await {
+        admitted.cookies
+    } else if session::has_open_door(edge, event) {
+        let last = identity::token(edge, event).await.ok().map(|offered| offered.token);
+        cookies_for(edge, event, &session::open_door(edge, event, last.as_deref()).await?)
+    } else if event.settings.has_stood_down(edge.now()) {
+        // Another event has its routes, and the gate will have the visitor queue for that.
+        Vec::new()
+    } else if arrival.requester == Requester::Prefetch {
+        return Err(Problem::admission_required().into());
+    } else {
+        match welcome(edge, event, &arrival).await? {
+            Welcome::In(admitted) => admitted.cookies,
+            Welcome::NotYet(answer) => return Ok(answer),
+        }
+    };
+    let answer = if fate.is_some() {
+        show_waiting_page(edge, &arrival, &WaitingPage::Admitted, request.path_and_query()).await?
+    } else {
+        let count = markers::count_bounce(request, event, &wanted)?;
+        Answer::redirect(wanted).cookies([count])
+    };
+    Ok(answer.cookies(cookies))
+}
+
+/// Answers with the waiting page, or with the way to it. `wanted` is the path to which the visitor goes on.
+async fn show_waiting_page(
+    edge: &Edge,
+    arrival: &Arrival<'_>,
+    page: &WaitingPage,
+    wanted: &str,
+) -> Result<Answer, Failure> {
+    let Arrival { request, event, .. } = *arrival;
+    let kept = if arrival.may_keep_form() {
+        Box::pin(KeptForm::read(edge.host(), request, edge.incoming().body(), edge.body_share()))
+            .await
+    } else {
+        None
+    };
+    let form = match (kept, arrival.detour(FormFate::LeftBehind)) {
+        (Some(form), _) => Some(UnsentForm::Kept(form)),
+        (None, Some(full_load)) => return Ok(full_load),
+        (None, None) => UnsentForm::of_wait_page(request),
+    };
+    // The log leaves out the fault itself, which can quote anything that the page holds.
+    let on_fault = || {
+        let id = &event.id;
+        let detail = format!("page.template of the event {id} fails; preview it to see why");
+        let failure = Code::Misconfigured.because(detail).into();
+        log::failed(edge.host(), "rendering a template", &failure);
+    };
+    let reader = Reader::new(request, event, local_location(wanted)?, form);
+    Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault)?)
+        .status(page.status())
+        .header("retry-after", page.retry_seconds().unwrap_or(60).to_string()))
+}
+
+/// Tells a person why they were given no place, or sends them to sign in.
+async fn show_refusal(
+    edge: &Edge,
+    event: &Rc<Event>,
+    arrival: &Arrival<'_>,
+    failure: Failure,
+) -> Result<Answer, Failure> {
+    let code = record_refusal(edge, failure, Some(event)).code;
+    match login_location(event, edge.request()) {
+        Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
+            Ok(arrival.detour(FormFate::LeftBehind).unwrap_or_else(|| Answer::redirect(login)))
+        }
+        login => {
+            let page = WaitingPage::of_refusal(code, login, &mut edge.rng());
+            let answer =
+                show_waiting_page(edge, arrival, &page, edge.request().path_and_query()).await?;
+            Ok(answer.cookies(codes::cookies_after(code, edge, event)))
+        }
+    }
+}
+
+/// Shows a notice in place of the queue.
+fn answer_with_notice(
+    edge: &Edge,
+    arrival: &Arrival,
+    notice: NoticePage,
+) -> Result<Answer, Problem> {
+    let Arrival { request, event, requester } = *arrival;
+    let cookies = match notice {
+        NoticePage::Arriving => vec![Marker::Probe.set(request, event, "1")],
+        NoticePage::SessionOver => markers::at_end_of_session(request, event).into(),
+        _ => Vec::new(),
+    };
+    let full_load = arrival.detour(FormFate::Stopped).filter(|_| requester != Requester::Person);
+    Ok(full_load.map_or_else(|| show_notice(edge, &notice, Some(event)), Ok)?.cookies(cookies))
+}
+
+/// Tells a script where to join.
+fn ask_to_join(edge: &Edge, event: &Rc<Event>) -> Answer {
+    let request = edge.request();
+    let problem = record_refusal(edge, Problem::admission_required(), Some(event));
+    let extra = json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
+    // A service worker that fetches a page by its URL looks like any script, and only a page heeds `Refresh`.
+    let refresh = (!request.is_write())
+        .then(|| format!("0; url={}", wait_location(event, &request.own_location())));
+    Answer::problem(problem, extra, &mut edge.rng())
+        .shared_with(allowed_origin(request, event))
+        .header_if_any("refresh", refresh)
+}
+
+/// Whether the request's token is of a session that was ended early, and did not just run out.
+async fn was_released(edge: &Edge, event: &Rc<Event>) -> bool {
+    let Ok(offered) = identity::token(edge, event).await else { return false };
+    let snapshot = edge.room(event).snapshot().await;
+    snapshot.is_some_and(|snapshot| snapshot.has_ended(&offered.token.claims.sid))
+}

@@ -1,0 +1,132 @@
+//! Small cookies that remember a step of a visitor's way. They prove nothing, so none is signed.
+
+use cookie::time::Duration;
+use percent_encoding::percent_decode_str;
+
+use super::cookies::{self, Credential, PREFIX};
+use super::request::Request;
+use super::requester::Requester;
+use crate::engine::base::urls::{encode, host_name, is_within, web_url};
+use crate::engine::base::{Code, EventId, Problem};
+use crate::engine::settings::{Event, SameSite};
+
+/// A longer referrer is cut back to its site.
+const MAX_REFERRER_BYTES: usize = 300;
+
+/// A site that sends a visitor back to the wait page this often in a row does not see their token.
+const MAX_BOUNCES: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// Shows that the client keeps cookies.
+    Probe,
+    /// The session was ended early, as by an order, and no new place has been taken since.
+    SessionOver,
+    /// The other site's page from which the visitor came to a queue.
+    Referrer,
+    /// How many times in a row the wait page has sent the visitor on.
+    Bounces,
+    /// A random text by which the Room knows the browser that has used a link or a code, if that asks again.
+    Claimant,
+    /// The access code that was typed into the waiting page, until it has been tried.
+    Code,
+}
+
+impl Marker {
+    fn name(self, event: &EventId) -> String {
+        match self {
+            Self::Probe => format!("{PREFIX}probe_{event}"),
+            Self::SessionOver => format!("{PREFIX}over_{event}"),
+            Self::Code => format!("{PREFIX}code_{event}"),
+            // One of each serves for all events, so that they cannot pile up.
+            Self::Referrer => format!("{PREFIX}referrer"),
+            Self::Bounces => format!("{PREFIX}rounds"),
+            Self::Claimant => format!("{PREFIX}claimant"),
+        }
+    }
+
+    fn life(self) -> Duration {
+        match self {
+            Self::Probe | Self::Code => Duration::minutes(5),
+            Self::SessionOver | Self::Referrer | Self::Claimant => Duration::days(1),
+            Self::Bounces => Duration::seconds(5),
+        }
+    }
+
+    pub fn value<'a>(self, request: &'a Request, event: &EventId) -> Option<&'a str> {
+        let name = self.name(event);
+        cookies::pairs(request.cookies()).find(|(found, _)| *found == name).map(|(_, value)| value)
+    }
+
+    /// A `Set-Cookie` value, for this host alone.
+    pub fn set(self, request: &Request, event: &Event, value: &str) -> String {
+        let same_site = match (self, event.settings.cookie.same_site) {
+            // A link is opened from another site, where a browser that seemed new would get a new claimant.
+            (Self::Claimant, SameSite::Strict) => SameSite::Lax,
+            (_, chosen) => chosen,
+        };
+        cookies::build(self.name(&event.id), value, self.life(), same_site, request.is_https())
+            .to_string()
+    }
+
+    /// The `Set-Cookie` value that removes it, if the request has it.
+    pub fn remove(self, request: &Request, event: &Event) -> Option<String> {
+        self.value(request, &event.id).map(|_| self.set(request, event, ""))
+    }
+}
+
+/// A cookie that keeps the request's referrer, if that is another site. The reload that ends a wait
+/// would name the waiting page instead.
+pub fn keep_referrer(request: &Request, event: &Event) -> Option<String> {
+    let url = web_url(&request.header("referer").filter(|page| !request.is_own_url(page))?)?;
+    let value = [url.as_str(), &url.origin().ascii_serialization()]
+        .into_iter()
+        .map(encode)
+        .find(|value| value.len() <= MAX_REFERRER_BYTES)?;
+    Some(Marker::Referrer.set(request, event, &value))
+}
+
+/// The referrer that was kept, if this is the page load that ends the wait.
+pub fn kept_referrer(request: &Request, event: &Event) -> Option<String> {
+    let value = Marker::Referrer.value(request, &event.id)?;
+    let url = web_url(&percent_decode_str(value).decode_utf8().ok()?)?;
+    let has_its_own = request.header("referer").is_some_and(|page| !request.is_own_url(&page));
+    (!has_its_own && !request.is_write() && Requester::of(request) == Requester::Person)
+        .then(|| url.into())
+}
+
+/// Counts one more time that the wait page sends a visitor on to `location`, and returns the cookie
+/// for it. Fails if they are going round in a circle.
+pub fn count_bounce(request: &Request, event: &Event, location: &str) -> Result<String, Problem> {
+    let so_far =
+        Marker::Bounces.value(request, &event.id).and_then(|count| count.parse::<u32>().ok());
+    let so_far = so_far.unwrap_or(0);
+    if so_far < MAX_BOUNCES {
+        return Ok(Marker::Bounces.set(request, event, &(so_far + 1).to_string()));
+    }
+    let own_host = host_name(request.host());
+    let host = web_url(location).map_or(own_host.clone(), |url| host_name(url.authority()));
+    let domain = cookies::domain_for(event, request.host());
+    let gets_cookie = domain.map_or(host == own_host, |domain| is_within(&host, domain));
+    Code::Misconfigured.refuse(if gets_cookie {
+        format!("{host} keeps refusing a good token; check its keys, its clock and the `aud` that it expects")
+    } else {
+        format!("{host} never gets the token; set cookie.domain to a domain that it shares with {own_host}")
+    })
+}
+
+/// The `Set-Cookie` values for a session that has been ended early.
+pub fn at_end_of_session(request: &Request, event: &Event) -> [String; 2] {
+    let token = request.set_cookie(Credential::Token, event, "");
+    [token, Marker::SessionOver.set(request, event, "1")]
+}
+
+/// The `Set-Cookie` values that clear away the last session, for someone who has taken a new place. If it
+/// replaces a ticket, that ticket's token goes too, as it may be another member's.
+pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> Vec<String> {
+    let has_token = Credential::Token.find(&event.id, request.cookies()).next().is_some();
+    let token =
+        (replaces_ticket && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
+    let spent = [Marker::SessionOver, Marker::Code].map(|marker| marker.remove(request, event));
+    token.into_iter().chain(spent.into_iter().flatten()).collect()
+}

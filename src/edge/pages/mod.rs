@@ -1,0 +1,11 @@
+//! The pages that people see: the waiting page, the notices, and the files of `public/`.
+
+pub mod files;
+pub mod notice;
+pub mod policy;
+pub mod preview;
+pub mod renderer;
+mod stencil;
+pub mod theme;
+mod variables;
+pub mod waiting;

@@ -1,0 +1,148 @@
+//! The pages that say why a person cannot go on as they asked, and offer them another way.
+
+use fastrand::Rng;
+use minijinja::context;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use super::policy::{Policy, RenderedPage};
+use super::theme::{self, NOTICE, Theme};
+use crate::edge::http::Request;
+use crate::edge::http::locations::{
+    ROOT, enter_location, home_location, nearby_return, wait_location,
+};
+use crate::engine::base::{Code, Problem};
+use crate::engine::settings::{Event, PageSettings};
+
+pub enum NoticePage {
+    Problem(Problem),
+    /// A form came after the session had been ended early.
+    SessionOver,
+    /// A form came from another site, and so without the visitor's cookies.
+    ForeignForm,
+    /// The way from another site to this one, on which a browser starts to send its strict cookies.
+    Arriving,
+    /// The pages of the two links that work once. Each has a button that uses it.
+    Pass,
+    Move,
+    /// The session was copied, and is in another browser. This link would bring it here.
+    Elsewhere(String),
+    /// All that a machine needs to know of the sale.
+    Sale {
+        is_preview: bool,
+    },
+}
+
+/// A way on. `action` ends the key of its label, and is its id in the page.
+#[derive(Serialize)]
+struct WayOn {
+    action: &'static str,
+    href: String,
+}
+
+impl NoticePage {
+    pub fn status(&self) -> u16 {
+        match self {
+            Self::Problem(problem) => problem.code.status(),
+            Self::SessionOver | Self::Elsewhere(_) => 409,
+            Self::ForeignForm => 403,
+            // Chat apps show no card for an error, and a search engine must not take this for the page.
+            Self::Arriving | Self::Pass | Self::Move | Self::Sale { is_preview: true } => 200,
+            Self::Sale { is_preview: false } => 429,
+        }
+    }
+
+    /// What its strings' keys have after `notice.`.
+    fn name(&self) -> &'static str {
+        match self {
+            Self::SessionOver => "over",
+            Self::ForeignForm => "foreign",
+            Self::Arriving => "arriving",
+            Self::Sale { .. } => "sale",
+            Self::Pass => "pass",
+            Self::Move => "move",
+            Self::Elsewhere(_) => "elsewhere",
+            Self::Problem(problem) => match problem.code {
+                Code::OriginUnreachable => "down",
+                Code::Unavailable | Code::Overloaded | Code::TooManyConnections => "busy",
+                Code::MissingSecret | Code::Misconfigured => "setup",
+                Code::UnknownEvent => "gone",
+                Code::LinkUsed => "used",
+                Code::LinkExpired => "expired",
+                Code::TooEarly => "early",
+                Code::CookieRequired => "cookies",
+                Code::NotFound | Code::UnknownBoard => "missing",
+                _ => "link",
+            },
+        }
+    }
+
+    /// The ways on, best first. None of them sends a form again.
+    fn links(&self, request: &Request, event: Option<&Event>) -> Vec<WayOn> {
+        let link = |action, href| Some(WayOn { action, href });
+        let before = request.referring_page().unwrap_or("/".into());
+        let (back, home) = (link("back", before.clone()), link("home", home_location(event)));
+        if let Self::Elsewhere(url) = self {
+            return [link("here", url.clone()), home].into_iter().flatten().collect();
+        }
+        let links = match (self.name(), event) {
+            ("over", Some(event)) => {
+                let before = request.query("return").filter(|_| request.path().starts_with(ROOT));
+                let page = before.or(request.referring_page()).unwrap_or("/".into());
+                [home, link("newVisit", wait_location(event, &page))]
+            }
+            ("arriving", Some(event)) => {
+                [link("continue", enter_location(event, request.path_and_query())), None]
+            }
+            ("pass" | "move", _) => [None, None],
+            ("early" | "cookies", _) => [link("reopen", request.own_location()), home],
+            ("used" | "expired", _) => [home, None],
+            ("foreign" | "sale", _) => [link("continue", request.own_location()), home],
+            ("down" | "busy" | "setup", _) if !request.is_write() => {
+                [link("retry", request.own_location()), back]
+            }
+            ("gone", _) => {
+                [nearby_return(request).map_or(home, |href| link("continue", href)), back]
+            }
+            _ => [back, home],
+        };
+        links.into_iter().flatten().collect()
+    }
+
+    /// Renders it, with the event's words and branding if the request has come as far as an event.
+    pub fn render(
+        &self,
+        theme: &Theme,
+        request: &Request,
+        event: Option<&Event>,
+        rng: &mut Rng,
+    ) -> Result<RenderedPage, Problem> {
+        let plain = PageSettings::default();
+        let page = event.map_or(&plain, |event| &event.settings.page);
+        let language = page.language(&request.header("accept-language").unwrap_or_default());
+        let name = self.name();
+        let refresh_seconds = match name {
+            "arriving" => Some(1),
+            "down" | "busy" if !request.is_write() => Some(rng.u32(10..=30)),
+            _ => None,
+        };
+        let cause = if let Self::Problem(why) = self { Some(why.detail.clone()) } else { None };
+        let context = context! {
+            name,
+            cause,
+            lang => language.tag(),
+            t => Serde(theme.strings(page, language)),
+            title => event.and_then(|event| event.settings.title.clone()),
+            logoUrl => page.logo_url.clone(),
+            imageUrl => page.logo_url.as_ref().map(|url| request.absolute(url)),
+            themeCss => theme::css(page),
+            links => Serde(self.links(request, event)),
+            hasButton => matches!(self, Self::Pass | Self::Move),
+            refreshSeconds => refresh_seconds,
+        };
+        Ok(RenderedPage {
+            html: theme.render_built_in(NOTICE, &context)?,
+            policy: Policy::built_in(page).header(request.host()),
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! The Worker's secrets and variables, and the tokens that its keys sign.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::engine::base::{Code, EventId, Failure, Instant, Network, Problem, SecretDigest};
+use crate::engine::credentials::{Claims, Keys, UnverifiedToken};
+use crate::host::Host;
+
+/// Two sets of this many checked tokens take about 15 MB. Past that, the older set is dropped.
+const REMEMBERED: usize = 10_000;
+
+/// Cloudflare's names for the parts of the world.
+const REGIONS: [&str; 11] =
+    ["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"];
+
+/// Reads a variable or a secret. A blank value counts as unset.
+pub fn variable(host: &dyn Host, name: &str) -> Option<String> {
+    Some(host.variable(name)?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Reads `LOCATION_HINT`. An object stays where it was made, so a mistyped hint is refused and not ignored.
+pub fn region(host: &dyn Host) -> Result<Option<&'static str>, Problem> {
+    let Some(hint) = variable(host, "LOCATION_HINT") else { return Ok(None) };
+    let found = REGIONS.into_iter().find(|region| region.eq_ignore_ascii_case(&hint));
+    found.map(Some).ok_or_else(|| {
+        Code::Misconfigured.because(format!("LOCATION_HINT must be one of {}", REGIONS.join(", ")))
+    })
+}
+
+pub struct Secrets {
+    pub admin: SecretDigest,
+    pub reader: Option<SecretDigest>,
+    pub keys: Keys,
+    /// A page load sends one token many times, and checking it costs more than forwarding the request.
+    checked: RefCell<[HashMap<String, Rc<Token>>; 2]>,
+}
+
+/// A token whose signature holds, and what this isolate has learned of it since.
+pub struct Token {
+    pub text: String,
+    pub claims: Claims,
+    pub renewed_at: Cell<Option<Instant>>,
+    /// The token that a renewal has brought.
+    pub successor: RefCell<Option<String>>,
+    pub rooms_word: Cell<Option<RoomsWord>>,
+}
+
+/// What the Room last said of a token that the edge could not judge alone. It spares asking for each request.
+#[derive(Clone, Copy)]
+pub enum RoomsWord {
+    Live { from: Network, at: Instant },
+    Over { from: Network },
+}
+
+impl Secrets {
+    pub fn read(host: &dyn Host) -> Result<Self, Problem> {
+        let missing = |names| {
+            Code::MissingSecret
+                .because(format!("{names} not set; see `anteroom keys` or `make keys`"))
+        };
+        match (variable(host, "ADMIN_TOKEN"), variable(host, "SIGNING_KEYS")) {
+            (Some(admin), Some(keys)) => Ok(Self {
+                admin: SecretDigest::new(&admin),
+                reader: variable(host, "READ_TOKEN").as_deref().map(SecretDigest::new),
+                keys: Keys::parse(&keys)?,
+                checked: RefCell::default(),
+            }),
+            (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
+            (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
+            (None, None) => Err(missing("the secrets ADMIN_TOKEN and SIGNING_KEYS are")),
+        }
+    }
+
+    pub async fn sign(&self, host: &dyn Host, claims: &Claims) -> Result<String, Failure> {
+        let input = claims.signing_input(self.keys.signer());
+        Ok(Claims::seal(&input, &host.sign(self.keys.signer(), &input).await?))
+    }
+
+    /// Checks who signed a token and for which event, but not whether it is still in force.
+    pub async fn verify(
+        &self,
+        host: &dyn Host,
+        event: &EventId,
+        text: String,
+    ) -> Result<Rc<Token>, Failure> {
+        let known = self.checked.borrow().iter().find_map(|checked| checked.get(&text).cloned());
+        if let Some(token) = known.filter(|token| token.claims.aud == *event) {
+            return Ok(token);
+        }
+        let unverified = UnverifiedToken::parse(&self.keys, event, &text)?;
+        let is_genuine = host.verify(&unverified).await?;
+        let token = Token {
+            claims: unverified.accept_if(is_genuine)?,
+            text: text.clone(),
+            renewed_at: Cell::default(),
+            successor: RefCell::default(),
+            rooms_word: Cell::default(),
+        };
+        let [recent, older] = &mut *self.checked.borrow_mut();
+        if recent.len() >= REMEMBERED {
+            *older = std::mem::take(recent);
+        }
+        Ok(recent.entry(text).or_insert(Rc::new(token)).clone())
+    }
+}

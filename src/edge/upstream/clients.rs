@@ -1,0 +1,126 @@
+//! One isolate's, or one relay's, dealings with a Room and with the Directory. The engine's links make the decisions,
+//! and these make the calls.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::calls::Stub;
+use super::messages::ToDirectory;
+use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND, Version};
+use crate::engine::protocol::{Batch, CatalogReply, RelaySetup, Reply};
+use crate::engine::relay::{CatalogLink, RoomLink, Tier};
+use crate::host::{Host, WaitingList, Wakeup};
+
+/// Any request may be cancelled without notice, so no request waits for another for longer than this at a time.
+pub const LOOK_AGAIN: Millis = SECOND / 2;
+
+pub struct CatalogClient {
+    pub link: RefCell<CatalogLink>,
+    /// The requests that wait for a copy.
+    pub waiting_list: WaitingList,
+}
+
+impl CatalogClient {
+    pub fn new(tier: Tier) -> Self {
+        Self { link: CatalogLink::new(tier).into(), waiting_list: WaitingList::default() }
+    }
+
+    /// Brings the copy up to date with `call`, which is given its version. If that fails, the copy stays, and ages.
+    pub async fn read(
+        &self,
+        host: &dyn Host,
+        call: impl AsyncFnOnce(Option<Version>) -> Result<CatalogReply, Failure>,
+    ) -> Result<(), Failure> {
+        let known = self.link.borrow().version();
+        let sent_at = host.now();
+        let land = |reply| self.link.borrow_mut().land(known, reply, sent_at, host.now());
+        call(known).await.map(|reply| land(Some(reply))).inspect_err(|_| land(None))
+    }
+
+    /// Reads from the Directory itself.
+    pub async fn read_directory(&self, host: &dyn Host, timeout: Millis) -> Result<(), Failure> {
+        let call = async |known| {
+            Stub::directory().call(host, |reply| ToDirectory::Read { known, reply }, timeout).await
+        };
+        self.read(host, call).await
+    }
+}
+
+/// Requests for one Room wait here together, and one of them makes the call for all.
+pub struct RoomClient {
+    pub link: RefCell<RoomLink<Rc<Waiter>>>,
+    /// The requests that wait for a snapshot.
+    pub waiting_list: WaitingList,
+}
+
+pub struct Waiter {
+    wakeup: Wakeup,
+    gives_up_at: Instant,
+    is_sent: Cell<bool>,
+    result: Cell<Option<Result<Reply, Failure>>>,
+}
+
+impl RoomClient {
+    pub fn new(tier: Tier) -> Self {
+        Self { link: RoomLink::new(tier).into(), waiting_list: WaitingList::default() }
+    }
+
+    /// Gets `batch` to the Room. `call` is used only if it falls to this request to make the call.
+    pub async fn ask(
+        &self,
+        host: &dyn Host,
+        batch: Batch,
+        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>,
+    ) -> Result<Reply, Failure> {
+        let me = Rc::new(Waiter {
+            wakeup: Wakeup::default(),
+            gives_up_at: host.now() + self.link.borrow().tier().timeout() + SECOND,
+            is_sent: Cell::new(false),
+            result: Cell::new(None),
+        });
+        self.link.borrow_mut().push(me.clone(), batch).map_err(|(_, problem)| problem)?;
+        loop {
+            if let Some(result) = me.result.take() {
+                return result;
+            }
+            if host.now() >= me.gives_up_at {
+                return Err(CallError::TimedOut { object: "room" }.into());
+            }
+            match self.time_to_lead(&me, host.now()) {
+                0 => self.lead(host, &call).await,
+                wait => me.wakeup.sleep(host, Some(wait.min(LOOK_AGAIN))).await,
+            }
+        }
+    }
+
+    /// Returns how long it is until this request should make the call. The first in line sleeps until the call is due,
+    /// and anyone who finds it overdue makes it.
+    fn time_to_lead(&self, me: &Rc<Waiter>, now: Instant) -> Millis {
+        let mut link = self.link.borrow_mut();
+        link.abandon(|waiter| now >= waiter.gives_up_at);
+        match link.next_call().filter(|_| !me.is_sent.get()) {
+            Some((first, due)) if due <= now || Rc::ptr_eq(first, me) => due - now,
+            _ => LOOK_AGAIN,
+        }
+    }
+
+    async fn lead(
+        &self,
+        host: &dyn Host,
+        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>,
+    ) {
+        let (batch, sent) = self.link.borrow_mut().send(host.now());
+        sent.waiters().for_each(|waiter| waiter.is_sent.set(true));
+        let setup = self.link.borrow().setup;
+        let result = call(setup, batch).await;
+
+        let mut link = self.link.borrow_mut();
+        for (waiter, result) in link.land(sent, result, host.now()) {
+            waiter.result.set(Some(result));
+            waiter.wakeup.ring();
+        }
+        if let Some((next, _)) = link.next_call() {
+            next.wakeup.ring();
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Joining: a visitor keeps the place that they have, or takes a new one.
+//!
+//! A new place is checked in this order: the schedule, the invite, the access code, the bot check, and then the Room's
+//! own limits. So a challenge, which is good only once, is not spent on someone who fails an earlier check.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::identity::{OfferedTicket, Owner, member_of};
+use super::poll::cookies_for;
+use super::{codes, identity, poll, turnstile};
+use crate::edge::exchange::Edge;
+use crate::edge::http::{Answer, Request, markers};
+use crate::edge::refusals::refuse;
+use crate::engine::base::{Address, Failure, Instant, Networks, Problem, Subject, TicketId};
+use crate::engine::credentials::Ticket;
+use crate::engine::protocol::{Expiry, Joiner, Op, Snapshot};
+use crate::engine::settings::Event;
+use crate::engine::standing::{Draft, Recipient, Standing, Status};
+use crate::host::log::OrLog;
+
+/// The body of a join by the API. A page load has none.
+#[derive(Default, Deserialize)]
+pub struct JoinBody {
+    pub invite: Option<String>,
+    pub code: Option<String>,
+    pub turnstile: Option<String>,
+}
+
+/// A request for a place.
+pub struct Join {
+    /// The member whom its invite names, or why that will not do.
+    member: Result<Option<Subject>, Problem>,
+    body: JoinBody,
+}
+
+/// What has come of a join.
+pub struct Placement {
+    pub standing: Standing,
+    /// Why the visitor's last ticket expired, if this place replaces it.
+    pub rejoined: Option<Expiry>,
+    /// The cookies that the answer has to set.
+    pub cookies: Vec<String>,
+}
+
+impl Join {
+    pub fn of_request(request: &Request, body: JoinBody, event: &Event, now: Instant) -> Self {
+        Self { member: member_of(request, body.invite.as_deref(), event, now), body }
+    }
+
+    /// Whether a page load that has shown no cookie has to prove that it keeps them before it joins.
+    pub fn must_prove_cookies(&self, event: &Event, snapshot: &Snapshot) -> bool {
+        self.member == Ok(None) && guests_must_prove_cookies(event, snapshot)
+    }
+}
+
+/// While a slot is free, a client that keeps no cookies must take no place, or such clients could make a queue. A bot
+/// check or an access code keeps them out by itself.
+pub fn guests_must_prove_cookies(event: &Event, snapshot: &Snapshot) -> bool {
+    snapshot.spare_slots > 0 && event.settings.turnstile.is_none() && !event.settings.needs_code()
+}
+
+/// The `join` route.
+pub async fn join(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    Ok(answer_join(edge, event, edge.fields().await?).await)
+}
+
+pub async fn answer_join(edge: &Edge, event: &Rc<Event>, body: JoinBody) -> Answer {
+    let join = Join::of_request(edge.request(), body, event, edge.now());
+    match find_or_take_place(edge, event, join).await {
+        Ok(placement) => Answer::json(&placement.standing).cookies(placement.cookies),
+        Err(failure) => {
+            let cookies = codes::cookies_after(failure.code(), edge, event);
+            refuse(edge, failure, Some(event)).cookies(cookies)
+        }
+    }
+}
+
+/// Gives the request its own place if it has a live one, and otherwise a new one.
+pub async fn find_or_take_place(
+    edge: &Edge,
+    event: &Rc<Event>,
+    join: Join,
+) -> Result<Placement, Failure> {
+    let offered = identity::ticket(edge, event).ok();
+    let member = join.member.as_ref().ok().and_then(Option::as_ref);
+    let mut rejoined = None;
+    if let Some(offered) = &offered
+        && let Some(standing) = resume(edge, event, offered, member).await?
+    {
+        rejoined = standing.status.reason_to_rejoin();
+        if rejoined.is_none() {
+            let cookies = cookies_for(edge, event, &standing);
+            return Ok(Placement { standing, rejoined, cookies });
+        }
+    }
+
+    let standing = take_place(edge, event, join).await?;
+    let is_placed = standing.ticket.is_some();
+    let mut cookies = cookies_for(edge, event, &standing);
+    if is_placed {
+        cookies.extend(markers::at_new_place(edge.request(), event, offered.is_some()));
+    }
+    Ok(Placement { standing, rejoined: rejoined.filter(|_| is_placed), cookies })
+}
+
+async fn take_place(
+    edge: &Edge,
+    event: &Rc<Event>,
+    Join { member, body }: Join,
+) -> Result<Standing, Failure> {
+    let room = edge.room(event);
+    // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
+    if !event.settings.phase(edge.now()).takes_joins()
+        && let Some(snapshot) = room.snapshot().await
+        && let Some(draft) = Draft::turned_away(snapshot, &mut edge.rng())
+    {
+        return poll::finish(edge, event, draft, Recipient::default()).await;
+    }
+    let subject = member?;
+    let mut code = None;
+    if event.settings.needs_code() {
+        code = Box::pin(codes::check(edge, event, body.code.as_deref(), subject.is_some())).await?;
+    }
+    if let Some(settings) = &event.settings.turnstile {
+        Box::pin(turnstile::check(edge, settings, body.turnstile.as_deref())).await?;
+    }
+
+    let ip = edge.request().address();
+    let address = event.settings.joins_per_minute_per_ip.and(ip).map(Address::from);
+    let networks = Networks::new(ip, ip.and_then(|_| edge.request().asn()));
+    let joiner = Joiner { subject: subject.clone(), address, networks, code, guest_ticket: None };
+    let answer = room.ask(Op::Join(joiner.into())).await?;
+    let (ticket, draft) = Draft::of_join(answer, networks, &mut edge.rng())?;
+    // The Room has handed out a number, which is signed into a ticket here.
+    let keys = edge.keys()?;
+    let recipient = ticket.map(|ticket| Recipient::of_newcomer(ticket, subject, keys, &event.id));
+    poll::finish(edge, event, draft, recipient.unwrap_or_default()).await
+}
+
+/// Returns the standing of a ticket, with that ticket in it, unless it is another member's. If a guest has signed in as
+/// `member`, they get the member's ticket.
+pub async fn resume(
+    edge: &Edge,
+    event: &Rc<Event>,
+    offered: &OfferedTicket,
+    member: Option<&Subject>,
+) -> Result<Option<Standing>, Failure> {
+    let owner = Owner::of_ticket(member, &offered.ticket);
+    if owner == Owner::AnotherMember {
+        return Ok(None);
+    }
+    let standing = standing_with_ticket(edge, event, offered).await?;
+    let is_live = !matches!(standing.status, Status::Expired { .. });
+    let signed_in = match member.filter(|_| is_live && owner == Owner::ThemAsGuest) {
+        Some(member) => Box::pin(sign_in(edge, event, offered.ticket.id(), member)).await?,
+        None => None,
+    };
+    Ok(signed_in.or(Some(standing)))
+}
+
+/// Makes a guest's place the member's. In an outage it returns `None`, and their next request tries again.
+async fn sign_in(
+    edge: &Edge,
+    event: &Rc<Event>,
+    as_guest: TicketId,
+    member: &Subject,
+) -> Result<Option<Standing>, Failure> {
+    let asked = edge.room(event).ask(Op::sign_in(member.clone(), as_guest)).await;
+    let Some(answer) = asked.or_log(edge.host(), "signing a guest in") else { return Ok(None) };
+    let (Some(id), _) = Draft::of_join(answer, as_guest.networks, &mut edge.rng())? else {
+        return Ok(None);
+    };
+    let text = Ticket::sign(edge.keys()?, &event.id, id, Some(member));
+    let ticket = Ticket::verify(edge.keys()?, &event.id, &text)?;
+    standing_with_ticket(edge, event, &OfferedTicket { ticket, text }).await.map(Some)
+}
+
+async fn standing_with_ticket(
+    edge: &Edge,
+    event: &Rc<Event>,
+    offered: &OfferedTicket,
+) -> Result<Standing, Failure> {
+    let mut standing = poll::standing_of(edge, event, &offered.ticket).await?;
+    standing.ticket.get_or_insert_with(|| offered.text.clone());
+    Ok(standing)
+}

@@ -1,0 +1,123 @@
+//! What the holder of a token can do: renew it, check it, and leave.
+//!
+//! An event that is `off` or finished has an open door. A site that the Worker does not front lets nobody in without a
+//! token, so anyone is given one. Such a token has no place and no session in the Room, and its `via` is `off`.
+
+use std::rc::Rc;
+
+use serde_json::json;
+
+use super::identity::signed_in;
+use super::poll::answer_standing;
+use super::{identity, poll};
+use crate::edge::exchange::Edge;
+use crate::edge::http::{Answer, markers};
+use crate::edge::secrets::Token;
+use crate::engine::base::{Browser, Failure, Generation, Network, Place, Subject, Timestamp};
+use crate::engine::credentials::{Claims, Via};
+use crate::engine::protocol::{Admission, Op, Sender, TokenCookie};
+use crate::engine::settings::{Catalog, Event};
+use crate::engine::standing::{Draft, Recipient, SignedToken, Standing, Status};
+
+/// Real generations follow the clock in milliseconds, and are all above this. An open door's are below it, so no `sid`
+/// is repeated, and once the event is on again the gate takes those tokens for ones from before a reset.
+const OPEN_DOOR_GENERATIONS: u64 = 1 << 36;
+
+/// The `renew` route.
+pub async fn renew(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let token = identity::token(edge, event).await?.token;
+    Ok(answer_standing(edge, event, &renewed(edge, event, &token).await?))
+}
+
+/// The `session` route, which fails unless the token's session is live.
+pub async fn check(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let token = identity::token(edge, event).await?.token;
+    if !(is_from_open_door(&token) && has_open_door(edge, event)) {
+        // It is often the origin that asks, from a network of its own, so the network does not count.
+        ask_about(edge, event, &token, Op::Check, Network::default()).await?;
+    }
+    let Claims { sid, sub, via, .. } = &token.claims;
+    let expires_at = Timestamp(token.claims.expires_at());
+    Ok(Answer::json(&json!({ "sid": sid, "sub": sub, "via": via, "expiresAt": expires_at })))
+}
+
+/// The `leave` route.
+pub async fn leave(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    end(edge, event, &identity::token(edge, event).await?.token).await?;
+    Ok(Answer::empty(204).cookies(markers::at_end_of_session(edge.request(), event)))
+}
+
+/// The public keys with which an origin checks tokens.
+pub async fn jwks(edge: &Edge, _: &str) -> Result<Answer, Failure> {
+    Ok(Answer::json(&edge.keys()?.jwks()).public(60))
+}
+
+/// Keeps a session going, and returns a standing with its next token. Fails if the session has ended.
+pub async fn renewed(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<Standing, Failure> {
+    if is_from_open_door(token) && has_open_door(edge, event) {
+        return open_door(edge, event, Some(token)).await;
+    }
+    let draft = ask_about(edge, event, token, Op::Renew, edge.request().network()).await?;
+    poll::finish(edge, event, draft, Recipient::of_token(&token.claims)).await
+}
+
+pub async fn end(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<(), Failure> {
+    let Claims { sid, browser, .. } = &token.claims;
+    edge.room(event).ask(Op::Leave(sid.generation, sid.place, (*browser).into())).await.map(drop)
+}
+
+/// Asks the Room about the token's session, with [`Op::Renew`] or [`Op::Check`]. Fails if it has ended.
+async fn ask_about(
+    edge: &Edge,
+    event: &Rc<Event>,
+    token: &Token,
+    op: fn(Generation, Place, Sender) -> Op,
+    from: Network,
+) -> Result<Draft, Failure> {
+    let Claims { sid, browser, .. } = &token.claims;
+    let op = op(sid.generation, sid.place, Sender::of_token(*browser, from, edge.now()));
+    Ok(Draft::of_session(edge.room(event).ask(op).await?)?)
+}
+
+/// Whether anyone may have a token. An origin accepts two events' tokens across a handover, so nobody may while another
+/// event guards this one's routes.
+pub fn has_open_door(edge: &Edge, event: &Event) -> bool {
+    let is_alone = |catalog: Rc<Catalog>| {
+        !catalog.overlapping(event).any(|other| other.settings.is_in_force(edge.now()))
+    };
+    event.settings.has_stood_down(edge.now()) && edge.catalog().at_hand().is_ok_and(is_alone)
+}
+
+/// Returns a standing with a token of the open door. It keeps the `sid` of `last`, if that is such a token too.
+pub async fn open_door(
+    edge: &Edge,
+    event: &Event,
+    last: Option<&Token>,
+) -> Result<Standing, Failure> {
+    let now = edge.now();
+    let (generation, place) = match last.filter(|token| is_from_open_door(token)) {
+        Some(token) => (token.claims.sid.generation, token.claims.sid.place),
+        None => (Generation(edge.rng().u64(..OPEN_DOOR_GENERATIONS)), Place(edge.rng().u32(1..))),
+    };
+    let admission = Admission {
+        place,
+        issued_at: now,
+        expires_at: now + event.settings.token_life(),
+        pushed: false,
+        browser: Browser::default(),
+        token_cookie: TokenCookie::Set,
+    };
+    let member = signed_in(edge.request(), event, now);
+    let member =
+        member.as_ref().map(Subject::as_str).or(last.and_then(|token| token.claims.member()));
+    let claims = Claims { via: Via::Off, ..Claims::new(&event.id, generation, &admission, member) };
+    let token = Box::pin(edge.secrets()?.sign(edge.host(), &claims)).await?;
+    let expires_at = Timestamp(claims.expires_at());
+    let signed = SignedToken { token, expires_at, token_cookie: TokenCookie::Set };
+    Ok(Standing::bare(Status::Admitted(signed), event, edge.now()))
+}
+
+/// This goes by the generation, because the tokens that 0.1.0 issued have no `via`.
+fn is_from_open_door(token: &Token) -> bool {
+    token.claims.sid.generation.0 < OPEN_DOOR_GENERATIONS
+}

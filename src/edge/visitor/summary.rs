@@ -1,0 +1,57 @@
+//! What anyone may know of an event.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use crate::edge::exchange::Edge;
+use crate::edge::http::Answer;
+use crate::engine::base::{Failure, Placing, Problem};
+use crate::engine::settings::{Event, Order, Phase, State};
+
+const PUBLIC_SETTINGS: &[&str] =
+    &["id", "title", "message", "order", "stock", "preQueueAt", "drawAt", "opensAt", "closesAt"];
+
+pub async fn summary(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let snapshot = edge.room(event).snapshot().await.ok_or_else(Problem::room_unreachable)?;
+    let settings = &event.settings;
+    let view = event.view();
+    let mut summary: Value =
+        PUBLIC_SETTINGS.iter().filter_map(|&name| Some((name, view.get(name)?.clone()))).collect();
+    summary["state"] = json!(match snapshot.phase {
+        _ if settings.state == State::Off => "off",
+        Phase::Scheduled => "scheduled",
+        Phase::Early => "prequeue",
+        Phase::Open => "open",
+        Phase::Paused => "paused",
+        Phase::Closed(_) => "closed",
+    });
+    summary["waiting"] = json!(snapshot.waiting);
+    let last = snapshot.issued.0.saturating_sub(snapshot.served).max(snapshot.waiting);
+    summary["etaMs"] = json!(snapshot.eta(last + 1));
+    if let Some(turnstile) = &settings.turnstile {
+        summary["turnstileSiteKey"] = json!(turnstile.site_key);
+    }
+    if let Placing::Drawn(draw) = snapshot.placing {
+        summary["draw"] =
+            json!({ "seedHash": draw.seed.hash(), "seed": draw.seed, "entrants": draw.entrants });
+    } else if settings.order == Order::Draw {
+        summary["draw"] = json!({ "seedHash": event.seed.hash() });
+    }
+    Ok(Answer::json(&summary).public(2))
+}
+
+/// Answers with what an embedded queue needs in order to look like the waiting page.
+pub async fn appearance(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+    let request = edge.request();
+    let page = &event.settings.page;
+    let language = page.language(&request.query("lang").unwrap_or_default());
+    let appearance = json!({
+        "lang": language,
+        "strings": edge.pages().theme.strings(page, language),
+        "title": event.settings.title,
+        "logoUrl": page.logo_url.as_ref().map(|url| request.absolute(url)),
+        "color": page.color,
+    });
+    Ok(Answer::json(&appearance).public(10))
+}

@@ -1,0 +1,6 @@
+//! Reading what people send: JSON, spreadsheets and URLs.
+
+pub mod json;
+pub mod sheet;
+pub mod spreadsheet;
+pub mod urls;

@@ -1,0 +1,91 @@
+//! How the origin has been answering, as the edge sees it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::latency::Latency;
+use crate::engine::base::{Instant, Millis};
+
+/// Enough visitors to tell a failure share of 2% from none, in about 3 kB.
+const SAMPLED_VISITORS: usize = 200;
+/// Older seconds are of no use to pacing.
+const SECONDS_KEPT: usize = 30;
+
+/// Counts of the origin's responses to the requests that the gate let through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OriginCounts {
+    /// From 1xx to 5xx.
+    pub by_class: [u64; 5],
+    /// The time until each response's headers arrived.
+    pub latency: Latency,
+}
+
+/// The recent responses from which pacing judges the origin's health.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OriginSample {
+    /// The responses that were no failures, by Unix second.
+    pub served: BTreeMap<u64, u32>,
+    /// The visitors with the lowest ids. Ids are in effect random, so this is a fair sample, and samples can be merged.
+    pub visitors: BTreeMap<u32, Experience>,
+}
+
+/// How many responses one visitor has had, and how many of them failed or were slow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Experience {
+    pub all: u32,
+    pub failed: u32,
+    pub slow: u32,
+}
+
+impl OriginCounts {
+    pub fn add(&mut self, status: u16, latency: Millis) {
+        self.by_class[usize::from((status / 100).clamp(1, 5)) - 1] += 1;
+        self.latency.add(latency);
+    }
+
+    pub fn mean_time(&self) -> Option<Millis> {
+        self.latency.total.checked_div(self.total())
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.by_class.iter_mut().zip(other.by_class).for_each(|(count, more)| *count += more);
+        self.latency.absorb(&other.latency);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.by_class.iter().sum()
+    }
+
+    pub fn errors(&self) -> u64 {
+        self.by_class[4]
+    }
+}
+
+impl OriginSample {
+    pub fn note_served(&mut self, at: Instant, count: u32) {
+        *self.served.entry(at.unix()).or_default() += count;
+        if self.served.len() > SECONDS_KEPT {
+            self.served.pop_first();
+        }
+    }
+
+    pub fn note_visitor(&mut self, id: u32, more: Experience) {
+        let known = self.visitors.entry(id).or_default();
+        known.all += more.all;
+        known.failed += more.failed;
+        known.slow += more.slow;
+        if self.visitors.len() > SAMPLED_VISITORS {
+            self.visitors.pop_last();
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other
+            .served
+            .iter()
+            .for_each(|(&at, &count)| self.note_served(Instant::from_unix(at), count));
+        other.visitors.iter().for_each(|(&id, &experience)| self.note_visitor(id, experience));
+    }
+}

@@ -1,0 +1,12 @@
+//! What a Room is asked, by visitors in a `batch` and by operators in `operations`, and what it answers.
+
+pub mod batch;
+pub mod moved;
+pub mod operations;
+pub mod sender;
+pub mod snapshot;
+pub mod sweeps;
+pub mod timetable;
+pub mod vacancies;
+pub mod visitor_story;
+pub mod walk_ins;

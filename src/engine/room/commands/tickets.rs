@@ -1,0 +1,89 @@
+//! What every feature does with a ticket: find out how it stands, issue it, check it in and void it.
+
+use super::{Moment, Room};
+use crate::engine::base::{Generation, Millis, Number, Place, TicketId};
+use crate::engine::protocol::Expiry;
+use crate::engine::room::call_line::MAX_FRONT;
+use crate::engine::room::door::admissions::Session;
+
+/// Late visitors cannot be sent back behind the call line, so their number needs a bound of its own.
+/// Past it they are told to poll again, without being checked in.
+const MAX_PRESENT: u32 = 3 * MAX_FRONT;
+
+impl Room {
+    /// Finds the ticket's place, or says why the ticket is no longer good for anything.
+    pub(super) fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
+        let queue = &self.line.queue;
+        let is_unclaimed = self.line.ranks.is_unclaimed(Place(number.0));
+        if generation != self.event.generation || number > queue.issued() || is_unclaimed {
+            return Err(Expiry::Reset);
+        }
+        if queue.voided().contains(Place(number.0)) {
+            return Err(Expiry::Blocked);
+        }
+        let place = queue.placing().place_of(number);
+        let is_too_late = queue.is_expired(place) && self.door.state(place).is_none();
+        let expiry = self.door.admissions().expiry(place);
+        expiry.or(is_too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
+    }
+
+    /// Whether the ticket is still good, and its place has not moved to another device since.
+    pub(super) fn is_live(&self, ticket: TicketId) -> bool {
+        self.place_of(ticket.generation, ticket.number)
+            .is_ok_and(|place| ticket.moves >= self.moves.times(place))
+    }
+
+    /// The ticket that the visitor with this number should have now.
+    pub(super) fn ticket_of(&self, number: Number) -> TicketId {
+        let place = self.placing().place_of(number);
+        TicketId {
+            moves: self.moves.times(place),
+            has_pass: self.line.queue.has_pass(place),
+            ..TicketId::new(self.event.generation, number)
+        }
+    }
+
+    /// Finds the place's live session, or says why there is none.
+    pub(super) fn session(&self, generation: Generation, place: Place) -> Result<Session, Expiry> {
+        if generation != self.event.generation {
+            return Err(Expiry::Reset);
+        }
+        self.door.session(place).ok_or(Expiry::SessionEnded)
+    }
+
+    /// Whether new tickets have to wait. Either the ranks are still being read, or a change is on its way
+    /// that was allowed only because nobody had joined, or because the draw had not been made.
+    pub(super) fn is_order_pending(&self) -> bool {
+        let awaits_change = self.entry.awaited_version.is_some();
+        self.frozen_ranks().is_some_and(|ranks| ranks.members().is_none())
+            || (awaits_change && (self.line.joined() == 0 || self.are_places_due()))
+    }
+
+    /// Hands out the next number, unless there are none left.
+    pub(super) fn issue(&mut self, must_wait: bool, at: &Moment) -> Option<Number> {
+        let number = self.line.queue.issue()?;
+        self.figures.arrivals.note_number(number, must_wait, at.now);
+        Some(number)
+    }
+
+    /// Notes that a visitor is here, and will be heard again within `silence`.
+    pub(super) fn check_in(&mut self, number: Number, silence: Millis, at: &Moment) {
+        let Ok(place) = self.place_of(self.event.generation, number) else { return };
+        let queue = &mut self.line.queue;
+        let has_space = queue.present().len() < MAX_PRESENT || queue.has_pass(place);
+        if self.door.needs_slot(place) && has_space && queue.check_in(place) {
+            self.door.clear(place);
+            self.door.estimates.saw_check_in();
+        }
+        if queue.is_checked_in(place) {
+            self.door.hear(place, silence, at);
+        }
+    }
+
+    /// Ends a ticket, and frees its slot or its session.
+    pub(super) fn void(&mut self, number: Number, at: &Moment) {
+        let place = self.line.queue.void(number);
+        self.door.release(place, at);
+        self.door.clear(place);
+    }
+}

@@ -1,0 +1,100 @@
+//! Who may join: invites, access codes and bot checks.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::engine::base::{Problem, Secret};
+use crate::engine::settings::limits::{COUNT, MAX_URL_BYTES, at_most, invalid, strong, within};
+use crate::engine::settings::routes::Target;
+
+const MAX_KEY_BYTES: usize = 256;
+const MAX_HOSTNAMES: usize = 200;
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default, expecting = "an object with a secret")]
+pub struct Invites {
+    /// The key that signs the shop's [invites](../guides/drops.md#one-place-for-each-member).
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
+    pub secret: Secret,
+    /// Whether a new place needs an invite.
+    pub required: bool,
+    /// Where to send a visitor who opens a page without a required invite, or with an expired one.
+    /// A path or http(s) URL that is not itself guarded. `{return}` in it becomes the escaped URL
+    /// that they asked for.
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
+    pub login_url: Option<String>,
+    /// The most sessions that one member may have, one after another.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
+    pub max_sessions: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default, expecting = "an object with siteKey and secret")]
+pub struct Turnstile {
+    /// With this and the secret, a new place needs a
+    /// [Turnstile token](../guides/drops.md#keep-bots-out).
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_KEY_BYTES)))]
+    pub site_key: String,
+    /// The widget's secret key.
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_KEY_BYTES)))]
+    pub secret: Secret,
+    /// Where the widget may be solved, besides the host that the join is sent to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, length(max = MAX_HOSTNAMES)))]
+    pub hostnames: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, expecting = "an object with required")]
+pub struct Codes {
+    /// A new place needs an [access code](../guides/defences.md#access-codes). Not with `atPeak`.
+    pub required: bool,
+}
+
+impl Invites {
+    /// Checks the section. `is_guarded` says whether a request for a path on this site would meet
+    /// the gate.
+    pub(super) fn check(&self, is_guarded: impl Fn(&Target) -> bool) -> Result<(), Problem> {
+        strong("invites.secret", &self.secret)?;
+        within("invites.maxSessions", self.max_sessions, COUNT)?;
+        self.login_url.iter().try_for_each(|url| check_login_url(url, &is_guarded))
+    }
+}
+
+impl Turnstile {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        for (field, value) in
+            [("turnstile.siteKey", &self.site_key), ("turnstile.secret", &self.secret.0)]
+        {
+            if value.is_empty() {
+                return Err(invalid(field, "is required"));
+            }
+            at_most(field, value.len(), MAX_KEY_BYTES, "bytes")?;
+        }
+        at_most("turnstile.hostnames", self.hostnames.len(), MAX_HOSTNAMES, "hosts")
+    }
+}
+
+fn check_login_url(url: &str, is_guarded: impl Fn(&Target) -> bool) -> Result<(), Problem> {
+    const FIELD: &str = "invites.loginUrl";
+    at_most(FIELD, url.len(), MAX_URL_BYTES, "bytes")?;
+    let is_path = url.starts_with('/');
+    // Unlike other URLs in the settings, it may hold a password, as a staging site's often does.
+    let is_web = url.contains("://")
+        && Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    if !(is_path || is_web) || !url.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(invalid(FIELD, "must be a path or an http(s) URL, in ASCII with no spaces"));
+    }
+    // Only a path is sure to meet the gate. A full URL may be on a host that the Worker does not front.
+    if is_path && Target::new("", url).is_some_and(|target| is_guarded(&target)) {
+        return Err(invalid(
+            FIELD,
+            "is guarded itself, so visitors would loop; add it to bypass.routes",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,393 @@
+//! An event's settings: their defaults, their limits, and the checks on what operators send.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::bypass::{Bypass, MAX_ROUTES};
+use super::joining::{Codes, Invites, Turnstile};
+use super::order::{Order, Ties};
+use super::pacing::{Pacing, Queueing};
+use super::page::PageSettings;
+use super::poll::PollBounds;
+use super::site::{AllowedOrigin, CookieSettings, SecretSection, TrustedProxy};
+use super::state::{OnSoldOut, State};
+use super::webhook::Webhook;
+use crate::engine::base::{BoardId, Code, Millis, Problem, Timestamp, json, seconds};
+use crate::engine::settings::document;
+use crate::engine::settings::limits::{
+    CHAINED_TOKEN_LIFE, COUNT, DURATION_SECONDS, MAX_COUNT, MAX_TITLE_CHARACTERS, at_most, invalid,
+    short, strong, within,
+};
+use crate::engine::settings::routes::{Pattern, Target};
+
+const RATE: RangeInclusive<u32> = 0..=MAX_COUNT;
+const PRIORITY: RangeInclusive<i32> = -1_000_000..=1_000_000;
+const MAX_MESSAGE_CHARACTERS: usize = 2_000;
+const MAX_APPLIED_CHARACTERS: usize = 64_000;
+const MAX_ORIGINS: usize = 100;
+
+/// An event's settings. [Settings](settings.md) has the rules between them.
+///
+/// Valid by construction: [`Settings::parse`] is the only way in from outside.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default)]
+pub struct Settings {
+    /// Plain text on the waiting page.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_TITLE_CHARACTERS)))]
+    pub title: Option<String>,
+    /// Plain text on the page and in every standing.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_MESSAGE_CHARACTERS)))]
+    pub message: Option<String>,
+    /// Patterns to guard. They may overlap another event's only if `priority` differs.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
+    pub routes: Vec<Pattern>,
+    pub bypass: Bypass,
+    /// The highest event that is in force
+    /// [guards a request](../guides/season.md#who-guards-a-request).
+    #[serde(skip_serializing_if = "json::is_default")]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, extend("range" = PRIORITY)))]
+    pub priority: i32,
+    /// When the event comes into force, if not at once. It gives no place before then, unless
+    /// `preQueueAt` is earlier.
+    pub guard_from: Option<Timestamp>,
+    /// When the event stops being in force, if ever. It comes after `guardFrom` and `opensAt`, and
+    /// [ends admissions](../guides/season.md#a-handover).
+    pub guard_until: Option<Timestamp>,
+    /// `atPeak`
+    /// [forwards everyone while traffic is under the limits](../guides/season.md#at-peak-only). It
+    /// needs the order `fifo`, and no `invites.required`.
+    #[serde(skip_serializing_if = "json::is_default")]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
+    pub queueing: Queueing,
+    /// With this object, even an empty one, the rate
+    /// [follows the origin's health](../guides/season.md#pacing).
+    pub pacing: Option<Pacing>,
+    /// Sessions that may start each minute. At 0, only [`admit`](api.md#admit) lets anyone in.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = RATE, "default" = null)))]
+    pub rate_per_minute: u32,
+    /// How many sessions may start at once after a quiet time. The default is 3 seconds of the
+    /// rate, and at least 5. Below that, some of the rate goes unused.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
+    burst: Option<u32>,
+    /// The most live sessions, if there is a cap. Lowering it does not end any. A Room also has
+    /// [a limit of its own](guarantees.md#sizes).
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
+    pub max_active: Option<u32>,
+    /// A session ends after this long without renewal. The gate renews once a quarter of a token's
+    /// life has gone, so a browser can be idle for at least three quarters of this time.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
+    pub session_seconds: u32,
+    /// The longest that a session lasts, however often it is renewed.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
+    pub max_session_seconds: u32,
+    /// How long a token is valid, by default `sessionSeconds`. It never outlasts its session.
+    /// Shorten it so that origins notice an ended session sooner.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
+    token_seconds: Option<u32>,
+    /// How long a visitor at the front may be silent before their slot goes to the next one. It
+    /// counts from when they were last heard. Keep it above 60, so that a hidden tab keeps its
+    /// turn.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
+    pub turn_seconds: u32,
+    /// How long someone who missed their turn can come back and still go first.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
+    pub late_seconds: u32,
+    pub poll: PollBounds,
+    /// `paused`: joins go on, nobody is let in. `closed`: nobody else gets in, sessions go on.
+    /// `off`: the gate forwards everyone, with no token.
+    pub state: State,
+    /// The most visitors who may arrive within a minute. It sets the
+    /// [number of relays](transports.md#bounds).
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
+    pub expected_crowd: u32,
+    /// Origins, such as `https://shop.example.com` or `https://*.example.com`, whose pages may call
+    /// the visitor routes and to which the wait page may return.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
+    pub allowed_origins: Vec<AllowedOrigin>,
+    pub cookie: CookieSettings,
+    pub trusted_proxy: Option<TrustedProxy>,
+    /// A [bearer token](../guides/origins.md#call-anteroom) with which this event's origin may
+    /// admit, release, hold and set stock.
+    pub origin_access: Option<SecretSection>,
+    pub page: PageSettings,
+    /// When joins start. The default is `guardFrom`, or now.
+    pub pre_queue_at: Option<Timestamp>,
+    /// When places are fixed, by default at `opensAt`. A draw that was made cannot be moved into
+    /// the future.
+    pub draw_at: Option<Timestamp>,
+    /// When admissions start. By default they start when joins do.
+    pub opens_at: Option<Timestamp>,
+    /// When joins and admissions end, if ever.
+    pub closes_at: Option<Timestamp>,
+    /// `draw` shuffles the pre-queue, and [`ranked`](../guides/ranked-events.md) needs `board` and
+    /// `invites`. `order`, `board` and `ties` cannot change once anyone has joined.
+    pub order: Order,
+    /// The board whose ranks order a ranked event. It must have members.
+    pub board: Option<BoardId>,
+    /// For equal scores: `board` keeps the board's order, and `draw` shuffles them.
+    #[cfg_attr(feature = "schema", schemars(extend("default" = Ties::Board)))]
+    pub ties: Option<Ties>,
+    /// Items left, set by the shop and shown to waiting visitors.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = 0..=u32::MAX)))]
+    pub stock: Option<u32>,
+    /// What happens at a stock of 0. `pause` keeps places for a restock.
+    pub on_sold_out: OnSoldOut,
+    pub invites: Option<Invites>,
+    pub turnstile: Option<Turnstile>,
+    /// The most new places a minute for one address or IPv6 /64. The address is `CF-Connecting-IP`
+    /// (`CF-Connecting-IPv6` under Pseudo IPv4), or what a
+    /// [trusted proxy](../guides/embedding.md#behind-another-cdn) reports. Visitors with no known
+    /// address are not limited. The count is approximate.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
+    pub joins_per_minute_per_ip: Option<u32>,
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub codes: Codes,
+    /// A session works [in one browser only](../guides/defences.md#one-browser), even within one
+    /// network.
+    #[serde(skip_serializing_if = "json::is_default")]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
+    pub one_browser: bool,
+    /// Where [`anteroom apply`](../guides/settings-in-git.md) remembers what it sent. It means
+    /// nothing to the Worker. Leave it as it is.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_APPLIED_CHARACTERS)))]
+    pub applied: Option<String>,
+    pub webhook: Option<Webhook>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            title: None,
+            message: None,
+            routes: Vec::new(),
+            bypass: Bypass::default(),
+            priority: 0,
+            guard_from: None,
+            guard_until: None,
+            queueing: Queueing::Always,
+            pacing: None,
+            rate_per_minute: 0,
+            burst: None,
+            max_active: None,
+            session_seconds: 300,
+            max_session_seconds: 3600,
+            token_seconds: None,
+            turn_seconds: 90,
+            late_seconds: 600,
+            poll: PollBounds::default(),
+            state: State::Open,
+            expected_crowd: 100_000,
+            allowed_origins: Vec::new(),
+            cookie: CookieSettings::default(),
+            trusted_proxy: None,
+            origin_access: None,
+            page: PageSettings::default(),
+            pre_queue_at: None,
+            draw_at: None,
+            opens_at: None,
+            closes_at: None,
+            order: Order::Fifo,
+            board: None,
+            ties: None,
+            stock: None,
+            on_sold_out: OnSoldOut::Close,
+            invites: None,
+            turnstile: None,
+            joins_per_minute_per_ip: None,
+            codes: Codes::default(),
+            one_browser: false,
+            applied: None,
+            webhook: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads a whole set of settings. A `null` means the default.
+    pub fn parse(document: &Value) -> Result<Self, Problem> {
+        Self::merged(json!({}), document)
+    }
+
+    /// Like [`Self::parse`], but a section that leaves out its secret keeps the one that it has.
+    pub fn replaced(&self, next: &Value) -> Result<Self, Problem> {
+        Self::merged(document::kept_secrets(&json!(self), next), next)
+    }
+
+    /// The settings as the admin API shows them, without their secrets.
+    pub fn view(&self) -> Value {
+        document::without_secrets(json!(self))
+    }
+
+    /// Applies a JSON merge patch.
+    pub fn patched(&self, patch: &Value) -> Result<Self, Problem> {
+        Self::merged(json!(self), patch)
+    }
+
+    /// How many sessions may start at once: three seconds of the rate and at least 5, unless it is
+    /// set.
+    pub fn burst(&self) -> u32 {
+        self.burst.unwrap_or((self.rate_per_minute / 20).max(5))
+    }
+
+    pub fn token_life(&self) -> Millis {
+        if self.one_browser {
+            CHAINED_TOKEN_LIFE
+        } else {
+            seconds(self.token_seconds.unwrap_or(self.session_seconds))
+        }
+    }
+
+    pub fn needs_code(&self) -> bool {
+        self.codes.required
+    }
+
+    pub fn allows_origin(&self, origin: &str) -> bool {
+        self.allowed_origins.iter().any(|allowed| allowed.allows(origin))
+    }
+
+    /// The times of the schedule, by name, in the order in which they must come.
+    pub(super) fn times(&self) -> [(&'static str, Option<Timestamp>); 4] {
+        [
+            ("preQueueAt", self.pre_queue_at),
+            ("drawAt", self.draw_at),
+            ("opensAt", self.opens_at),
+            ("closesAt", self.closes_at),
+        ]
+    }
+
+    fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
+        refuse_lists(patch)?;
+        let document = document::patch::<Self>(base, patch)?;
+        let has_rate = document.get("ratePerMinute").is_some();
+        let settings: Self = json::fields(document, Code::InvalidSettings)?;
+        if !has_rate {
+            return Err(invalid("ratePerMinute", "is required; 0 admits only through `admit`"));
+        }
+        settings.check_limits()?;
+        settings.check_schedule()?;
+        settings.check_order()?;
+        settings.check_queueing()?;
+        settings.check_sections()?;
+        Ok(settings)
+    }
+
+    fn check_limits(&self) -> Result<(), Problem> {
+        short("title", self.title.as_ref(), MAX_TITLE_CHARACTERS)?;
+        short("message", self.message.as_ref(), MAX_MESSAGE_CHARACTERS)?;
+        short("applied", self.applied.as_ref(), MAX_APPLIED_CHARACTERS)?;
+        at_most("routes", self.routes.len(), MAX_ROUTES, "routes")?;
+        within("priority", self.priority, PRIORITY)?;
+        within("ratePerMinute", self.rate_per_minute, RATE)?;
+        within("burst", self.burst, COUNT)?;
+        within("maxActive", self.max_active, COUNT)?;
+        within("expectedCrowd", self.expected_crowd, COUNT)?;
+        within("sessionSeconds", self.session_seconds, DURATION_SECONDS)?;
+        within("maxSessionSeconds", self.max_session_seconds, DURATION_SECONDS)?;
+        within("tokenSeconds", self.token_seconds, DURATION_SECONDS)?;
+        within("turnSeconds", self.turn_seconds, DURATION_SECONDS)?;
+        within("lateSeconds", self.late_seconds, DURATION_SECONDS)?;
+        within("joinsPerMinutePerIp", self.joins_per_minute_per_ip, COUNT)?;
+        at_most("allowedOrigins", self.allowed_origins.len(), MAX_ORIGINS, "origins")
+    }
+
+    fn check_sections(&self) -> Result<(), Problem> {
+        let is_guarded = |target: &Target| {
+            target.is_always_within(&self.routes)
+                && !target.is_bypassed(&self.routes, &self.bypass.routes)
+        };
+        self.bypass.check()?;
+        self.poll.check()?;
+        self.pacing.iter().try_for_each(Pacing::check)?;
+        self.invites.iter().try_for_each(|invites| invites.check(is_guarded))?;
+        self.turnstile.iter().try_for_each(Turnstile::check)?;
+        for (index, origin) in self.allowed_origins.iter().enumerate() {
+            origin.check(index)?;
+        }
+        self.cookie.check()?;
+        self.trusted_proxy.iter().try_for_each(TrustedProxy::check)?;
+        if let Some(access) = &self.origin_access {
+            strong("originAccess.secret", &access.secret)?;
+        }
+        self.page.check()?;
+        self.webhook.iter().try_for_each(Webhook::check)
+    }
+
+    fn check_order(&self) -> Result<(), Problem> {
+        match (self.order == Order::Ranked, &self.board) {
+            (true, None) => Err(invalid("board", "is required with the order ranked")),
+            (true, _) if self.invites.is_none() => {
+                Err(invalid("invites", "is required with the order ranked, to tell who is who"))
+            }
+            (false, Some(_)) => Err(invalid("board", "goes only with the order ranked")),
+            (false, _) if self.ties == Some(Ties::Draw) => {
+                Err(invalid("ties", "goes only with the order ranked"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses `atPeak` with a setting that acts on joins, since nobody joins while the event is quiet.
+    fn check_queueing(&self) -> Result<(), Problem> {
+        let needs_joins = self.order != Order::Fifo
+            || self.needs_code()
+            || self.invites.as_ref().is_some_and(|invites| invites.required);
+        if self.queueing == Queueing::AtPeak && needs_joins {
+            return Err(invalid(
+                "queueing",
+                "atPeak goes only with the order fifo, and without invites.required or codes.required",
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_schedule(&self) -> Result<(), Problem> {
+        let given: Vec<_> =
+            self.times().into_iter().filter_map(|(field, time)| Some((field, time?))).collect();
+        for pair in given.windows(2) {
+            let [(earlier, from), (later, to)] = *pair else { continue };
+            if to < from || (to == from && later == "closesAt") {
+                return Err(invalid(later, format!("must come after {earlier}, which is {from}")));
+            }
+        }
+        for (earlier, time) in [("guardFrom", self.guard_from), ("opensAt", self.opens_at)] {
+            if let Some((from, _)) =
+                time.zip(self.guard_until).filter(|(from, until)| until <= from)
+            {
+                return Err(invalid(
+                    "guardUntil",
+                    format!("must come after {earlier}, which is {from}"),
+                ));
+            }
+        }
+        let has_pre_queue =
+            self.pre_queue_at.is_some() || self.draw_at.is_some() || self.order != Order::Fifo;
+        if has_pre_queue && self.opens_at.is_none() {
+            return Err(invalid(
+                "opensAt",
+                "is required with preQueueAt, drawAt, or an order other than fifo",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Refuses several routes typed as one. Only the patch is checked, so that such a route in the stored
+/// settings cannot block an urgent change, such as a pause.
+fn refuse_lists(patch: &Value) -> Result<(), Problem> {
+    let is_list = |route: &Value| route.as_str().is_some_and(Pattern::is_like_a_list);
+    for (field, routes) in
+        [("routes", &patch["routes"]), ("bypass.routes", &patch["bypass"]["routes"])]
+    {
+        let mut routes = routes.as_array().into_iter().flatten();
+        if let Some(index) = routes.position(is_list) {
+            let fault =
+                "looks like several routes; give each its own entry, or write %20 or %2C in a path";
+            return Err(invalid(&format!("{field}[{index}]"), fault));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! How an event fits into the sites around it: other origins, cookies, and a CDN in front.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::engine::base::urls::{bare_origin, is_host, web_url};
+use crate::engine::base::{Problem, Secret};
+use crate::engine::settings::limits::{header_name, invalid, strong};
+
+/// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`.
+///
+/// Any text is read, so that stored settings always load. `check` refuses what is no origin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "String")]
+pub struct AllowedOrigin(String);
+
+impl From<String> for AllowedOrigin {
+    fn from(text: String) -> Self {
+        Self(bare_origin(&text).unwrap_or(text))
+    }
+}
+
+impl AllowedOrigin {
+    /// The origin, unless it has a wildcard.
+    pub fn exact(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|origin| !origin.contains('*'))
+    }
+
+    pub(super) fn allows(&self, origin: &str) -> bool {
+        match self.0.split_once('*') {
+            None => self.0 == origin,
+            Some((scheme, suffix)) => origin
+                .strip_prefix(scheme)
+                .is_some_and(|host| is_host(host) && host.ends_with(suffix)),
+        }
+    }
+
+    pub(super) fn check(&self, index: usize) -> Result<(), Problem> {
+        let is_plain = |url: Url| {
+            let host = url.authority();
+            is_host(host.strip_prefix("*.").unwrap_or(host))
+        };
+        if bare_origin(&self.0).is_some() && web_url(&self.0).is_some_and(is_plain) {
+            return Ok(());
+        }
+        let examples = "https://shop.example.com or https://*.example.com";
+        let fault = format!("{:.80} is not an origin like {examples}", self.0);
+        Err(invalid(&format!("allowedOrigins[{index}]"), fault))
+    }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default, expecting = "an object with domain and sameSite")]
+pub struct CookieSettings {
+    /// Shares the cookies with that domain's subdomains. Ignored on a host outside it.
+    pub domain: Option<String>,
+    /// `none` adds `Secure` and `Partitioned`.
+    pub same_site: SameSite,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum SameSite {
+    #[default]
+    #[serde(alias = "Lax")]
+    Lax,
+    #[serde(alias = "Strict")]
+    Strict,
+    #[serde(alias = "None")]
+    None,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(
+    rename_all = "camelCase",
+    default,
+    expecting = "an object with secret, ipHeader and hostHeader"
+)]
+pub struct TrustedProxy {
+    /// What [another CDN](../guides/embedding.md#behind-another-cdn) sends in
+    /// `Anteroom-Proxy-Secret`.
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
+    pub secret: Secret,
+    /// Where that CDN puts the visitor's address.
+    pub ip_header: Option<String>,
+    /// Where that CDN puts the host that the visitor asked for.
+    pub host_header: Option<String>,
+}
+
+/// A section that holds nothing but a secret, such as `originAccess`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, expecting = "an object with a secret")]
+pub struct SecretSection {
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
+    pub secret: Secret,
+}
+
+impl CookieSettings {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        if self.domain.as_ref().is_some_and(|domain| !is_host(domain) || domain.contains(':')) {
+            let fault = "must be a domain like example.com, with no scheme or port";
+            return Err(invalid("cookie.domain", fault));
+        }
+        Ok(())
+    }
+}
+
+impl TrustedProxy {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        strong("trustedProxy.secret", &self.secret)?;
+        self.ip_header.iter().try_for_each(|name| header_name("trustedProxy.ipHeader", name))?;
+        self.host_header.iter().try_for_each(|name| header_name("trustedProxy.hostHeader", name))
+    }
+}

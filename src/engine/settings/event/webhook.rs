@@ -1,0 +1,111 @@
+//! Where an event's notifications go, and when they are due.
+
+use std::ops::RangeInclusive;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::{NaiveTime, Timelike};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::engine::base::urls::{is_loopback, web_url};
+use crate::engine::base::{DAY, Instant, Millis, Problem, Secret, seconds};
+use crate::engine::settings::limits::{DURATION_SECONDS, MAX_URL_BYTES, at_most, invalid, within};
+
+const SECONDS: RangeInclusive<u32> = 1..=*DURATION_SECONDS.end();
+
+/// Where to send [reminders and news](../guides/webhooks.md).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default, expecting = "an object with url and secret")]
+pub struct Webhook {
+    /// Where messages go: https, or http on loopback.
+    #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
+    pub url: String,
+    /// `whsec_`, then 24 to 64 random bytes in base64.
+    pub secret: Secret,
+    /// How long before `opensAt` to send `event.opening_soon`.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
+    pub opening_soon_seconds: u32,
+    /// The ETA at which to send `visitor.turn_soon`.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
+    pub turn_soon_seconds: u32,
+    /// How long after a visitor's turn came to send `visitor.missed`. Below `lateSeconds`, the
+    /// visitor still has time to come back.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
+    pub missed_seconds: u32,
+    /// How long without an admission to wait before sending `event.stalled`.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
+    pub stalled_seconds: u32,
+    /// When to send `event.daily_summary`: `HH:MM` or `HH:MM:SS`, in UTC.
+    pub summary_time: String,
+}
+
+impl Default for Webhook {
+    fn default() -> Self {
+        Self {
+            url: String::new(),
+            secret: Secret::default(),
+            opening_soon_seconds: 600,
+            turn_soon_seconds: 600,
+            missed_seconds: 300,
+            stalled_seconds: 300,
+            summary_time: "00:00:00".into(),
+        }
+    }
+}
+
+impl Webhook {
+    /// The bytes of a Standard Webhooks secret.
+    pub fn key(&self) -> Option<Vec<u8>> {
+        BASE64_STANDARD
+            .decode(self.secret.0.strip_prefix("whsec_")?)
+            .ok()
+            .filter(|key| (24..=64).contains(&key.len()))
+    }
+
+    pub fn first_summary_after(&self, time: Instant) -> Instant {
+        let offset = self.summary_offset().unwrap_or(0);
+        (time.earlier_by(offset) + 1).rounded_up_to(DAY) + offset
+    }
+
+    fn summary_offset(&self) -> Option<Millis> {
+        self.summary_time
+            .parse::<NaiveTime>()
+            .ok()
+            .map(|time| seconds(time.num_seconds_from_midnight()))
+    }
+
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        at_most("webhook.url", self.url.len(), MAX_URL_BYTES, "bytes")?;
+        if !self.has_safe_url() {
+            return Err(invalid(
+                "webhook.url",
+                "must be an https URL, or http on loopback, with no user name or spaces",
+            ));
+        }
+        if self.key().is_none() {
+            return Err(invalid(
+                "webhook.secret",
+                "is missing or too weak; it must be whsec_ and then 24 to 64 random bytes in base64",
+            ));
+        }
+        if self.summary_offset().is_none() {
+            return Err(invalid("webhook.summaryTime", "must be a time of day in UTC, like 06:00"));
+        }
+        within("webhook.openingSoonSeconds", self.opening_soon_seconds, SECONDS)?;
+        within("webhook.turnSoonSeconds", self.turn_soon_seconds, SECONDS)?;
+        within("webhook.missedSeconds", self.missed_seconds, SECONDS)?;
+        within("webhook.stalledSeconds", self.stalled_seconds, SECONDS)
+    }
+
+    fn has_safe_url(&self) -> bool {
+        let is_safe = |url: Url| url.scheme() == "https" || is_loopback(&url);
+        !self.url.contains(char::is_whitespace) && web_url(&self.url).is_some_and(is_safe)
+    }
+}
+
+/// Cuts a webhook's URL down to its scheme and host, since the rest may contain a key.
+pub fn without_path(url: &Value) -> Value {
+    json!(url.as_str().and_then(web_url).map(|url| url.origin().ascii_serialization()))
+}

@@ -1,0 +1,101 @@
+//! The trait that a host implements: a clock, randomness, calls, the cache, signing and files.
+
+use fastrand::Rng;
+
+use super::http::{Call, InFlight, ObjectAddress, Pending};
+use crate::engine::base::{Failure, Instant, Millis, Seed};
+use crate::engine::credentials::{SigningKey, UnverifiedToken};
+
+/// Compiles an operator's template, and renders it if there is a context, which is JSON. A template can overflow the
+/// stack or fill memory, so this runs apart from everything else.
+pub type Sandbox = fn(template: &str, context: Option<&str>) -> Result<String, String>;
+
+/// The runtime, as one request at the edge or one object sees it.
+pub trait Host {
+    fn now(&self) -> Instant;
+
+    /// Starts a timer. With no duration, it rings only when it is told to.
+    fn timer(&self, duration: Option<Millis>) -> Timer;
+
+    /// Runs `work` beside the caller, and on after the caller has answered.
+    fn spawn(&self, work: Pending<'static, ()>) -> Task;
+
+    /// Randomness for jitter and for spreading load, and not for secrets.
+    fn rng(&self) -> Rng;
+
+    /// Randomness for secrets.
+    fn random_seed(&self) -> Result<Seed, Failure>;
+
+    /// Reads one of the Worker's variables or secrets.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// Names the code that is running. During a deploy, two builds run at once.
+    fn build(&self) -> &str;
+
+    fn log(&self, line: &str);
+
+    /// Sends a call to an object. Dropping it before its reply has been read cancels a plain call.
+    fn call(&self, to: &ObjectAddress, call: Call) -> Result<Box<dyn InFlight>, Failure>;
+
+    /// Posts to another server, and follows no redirect. Dropping it before its reply has been read cancels it.
+    fn post(
+        &self,
+        url: &str,
+        headers: &[(&str, String)],
+        body: &str,
+    ) -> Result<Box<dyn InFlight>, Failure>;
+
+    /// Reads an entry of the data centre's cache. Other Workers can open that, so entries are encrypted with `secret`.
+    fn read_cache(
+        &self,
+        url: &str,
+        secret: &[u8],
+    ) -> Pending<'static, Result<Option<String>, Failure>>;
+
+    fn write_cache(
+        &self,
+        url: &str,
+        secret: &[u8],
+        text: &str,
+    ) -> Pending<'static, Result<(), Failure>>;
+
+    /// Makes an ES256 signature.
+    fn sign<'a>(
+        &'a self,
+        key: &'a SigningKey,
+        input: &'a str,
+    ) -> Pending<'a, Result<Vec<u8>, Failure>>;
+
+    /// Returns whether a token's ES256 signature holds.
+    fn verify<'a>(&'a self, token: &'a UnverifiedToken) -> Pending<'a, Result<bool, Failure>>;
+
+    /// Returns a decoder for a charset, if it is one that browsers know.
+    fn decoder(&self, charset: &str) -> Option<Box<dyn Decoder>>;
+
+    /// Returns the text of a file of `public/`, by the name under which the build lists it.
+    fn file(&self, name: &str) -> Option<String>;
+
+    /// Returns a hash of such a file.
+    fn file_version(&self, name: &str) -> Option<String>;
+
+    fn sandbox(&self) -> Sandbox;
+}
+
+pub struct Timer {
+    /// Ends when the timer rings. Dropping it cancels the timer.
+    pub rung: Pending<'static, ()>,
+    /// Rings it now. Any request may call this, and the sleeper still resumes inside its own request.
+    pub ring: Box<dyn FnOnce()>,
+}
+
+/// Work that goes on whether or not anyone waits for it. The future ends when the work has.
+pub struct Task(pub Pending<'static, ()>);
+
+/// Turns bytes into text as they arrive.
+pub trait Decoder {
+    /// Decodes the next bytes, or with `None` whatever is left at the end.
+    fn decode(&mut self, bytes: Option<&[u8]>) -> Result<String, Failure>;
+
+    /// Whether any bytes so far were not in the charset.
+    fn has_bad_bytes(&self) -> bool;
+}

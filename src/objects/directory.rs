@@ -1,0 +1,158 @@
+//! The Directory object: one [`Directory`], and the calls by which it checks a change and spreads it.
+
+use std::rc::Rc;
+
+use futures_util::future::{join, join_all};
+
+use super::object::Object;
+use super::store::Store;
+use crate::edge::http::Answer;
+use crate::edge::upstream::{Stub, ToBoard, ToDirectory, ToRelay, ToRoom};
+use crate::engine::base::Failure;
+use crate::engine::directory::{Directory, PendingChange, Question};
+use crate::engine::protocol::{CatalogReply, Edit, Edited, OBJECT_TIMEOUT};
+use crate::engine::relay::DIRECTORY_RELAYS;
+use crate::engine::settings::{Catalog, CatalogItem};
+use crate::host::log::OrLog;
+use crate::host::{CallKind, Host, ObjectState};
+
+pub struct DirectoryObject<T> {
+    store: Store<Directory, T>,
+}
+
+impl<T: ObjectState> Object for DirectoryObject<T> {
+    type Message = ToDirectory;
+
+    fn host(&self) -> &dyn Host {
+        &*self.store.host
+    }
+
+    async fn answer(self: &Rc<Self>, message: ToDirectory, _: CallKind) -> Result<Answer, Failure> {
+        let store = &self.store;
+        Ok(match message {
+            ToDirectory::Read { known, reply } => {
+                reply.with(CatalogReply::of(&self.catalog()?, known, 0))
+            }
+            ToDirectory::Edit(edit, known, reply) => {
+                let edited = self.edit(edit).await?;
+                reply.with((edited, CatalogReply::of(&self.catalog()?, known, 0)))
+            }
+            ToDirectory::AddToken { grant, actor, reply } => {
+                let seed = self.host().random_seed()?;
+                let add = store
+                    .run(|directory, _, now| Ok(directory.add_token(grant, seed, actor, now)?));
+                let token = add.await?;
+                self.update_relays().await;
+                reply.with(token)
+            }
+            ToDirectory::RevokeToken { name, actor, reply } => {
+                store
+                    .run(|directory, _, now| Ok(directory.revoke_token(&name, actor, now)?))
+                    .await?;
+                self.update_relays().await;
+                reply.with(())
+            }
+            ToDirectory::Record(entries, reply) => reply.with(
+                store
+                    .run(|directory, table, now| Ok(directory.record(&entries, table, now)?))
+                    .await?,
+            ),
+            ToDirectory::Audit(query, reply) => reply.with(
+                store.read(|directory, table, now| Ok(directory.audit(&query, table, now)?))?,
+            ),
+        })
+    }
+
+    async fn wake(self: &Rc<Self>) -> Result<(), Failure> {
+        self.store.alarm.note_gone();
+        let unconfirmed = self.store.run(|directory, _, now| Ok(directory.wake(now))).await;
+        let updates = join_all(unconfirmed.iter().flatten().map(|item| self.update(item)));
+        join(updates, self.update_relays()).await;
+        let trimmed =
+            self.store.run(|directory, table, now| Ok(directory.trim_audit(table, now)?)).await;
+        unconfirmed.and(trimmed)
+    }
+}
+
+impl<T: ObjectState> DirectoryObject<T> {
+    pub fn start(host: Rc<dyn Host>, state: T) -> Rc<Self> {
+        Rc::new(Self { store: Store::new(host, state) })
+    }
+
+    fn catalog(&self) -> Result<Rc<Catalog>, Failure> {
+        self.store.read(|directory, _, _| Ok(directory.catalog().clone()))
+    }
+
+    /// Asks the objects that a change concerns, stores the change, and then tells them and the relays.
+    async fn edit(&self, edit: Edit) -> Result<Edited, Failure> {
+        let host = self.host();
+        let Edit { item, is_dry_run, .. } = edit.clone();
+        let relays = (!edit.change.is_stock_only()).then(|| self.update_relays());
+        let seed = host.random_seed()?;
+        let mut change = PendingChange::new(edit);
+        while let Some(question) = self
+            .store
+            .run(|directory, _, now| Ok(directory.advance(&mut change, seed, now)?))
+            .await?
+        {
+            match question {
+                Question::BoardStats(id) => {
+                    let report =
+                        Stub::board(&id).call(host, ToBoard::Stats, OBJECT_TIMEOUT).await?;
+                    change.hear_board(id, &report.stats)?;
+                }
+                Question::Room(id, operation) => {
+                    let message = |reply| ToRoom::Operate(operation, None, reply);
+                    change
+                        .hear_room(&Stub::room(&id).call(host, message, OBJECT_TIMEOUT).await?)?;
+                }
+            }
+        }
+        let version = self.catalog()?.version_of(&item);
+        let in_force = is_dry_run || join(self.update(&item), join_all(relays)).await.0;
+        Ok(Edited { view: change.view, version, in_force })
+    }
+
+    /// Has every relay store the latest change, if some may not have. The alarm tries again until all have.
+    async fn update_relays(&self) {
+        let exchange = async {
+            let Some(version) = self.store.read(|directory, _, _| Ok(directory.unshared()))? else {
+                return Ok(());
+            };
+            let tell = async |index| {
+                let message = |reply| ToRelay::CatchUp(version, reply);
+                Stub::directory_relay(index).call(self.host(), message, OBJECT_TIMEOUT).await
+            };
+            let told = join_all((0..DIRECTORY_RELAYS).map(&tell)).await;
+            told.into_iter().collect::<Result<(), _>>()?;
+            self.store.run(|directory, _, _| Ok(directory.confirm_shared(version))).await
+        };
+        exchange.await.or_log(self.host(), "sending settings to the relays");
+    }
+
+    /// Sends a Room or a Board its latest settings, or has it delete itself. Returns whether it has done so.
+    async fn update(&self, item: &CatalogItem) -> bool {
+        let exchange = async {
+            let catalog = self.catalog()?;
+            match item {
+                CatalogItem::Event(id) => {
+                    let message = |reply| match catalog.event(id.as_str()) {
+                        Ok(event) => ToRoom::Configure(event.clone(), reply),
+                        Err(_) => ToRoom::Delete(catalog.version, reply),
+                    };
+                    Stub::room(id).call(self.host(), message, OBJECT_TIMEOUT).await?
+                }
+                CatalogItem::Board(id) => {
+                    let message = |reply| match catalog.board(id.as_str()) {
+                        Ok(board) => ToBoard::Configure(board.clone(), reply),
+                        Err(_) => ToBoard::Delete(catalog.version, reply),
+                    };
+                    Stub::board(id).call(self.host(), message, OBJECT_TIMEOUT).await?
+                }
+            }
+            let version = catalog.version_of(item);
+            self.store.run(|directory, _, _| Ok(directory.confirm(item, version))).await
+        };
+        exchange.await.or_log(self.host(), "sending settings to an object").is_some()
+    }
+}

@@ -1,0 +1,56 @@
+// The Worker's entry point: the Wasm's handler and objects, wrapped so that they outlive a trap.
+
+/* global BUILD, PUBLIC_FILES */
+
+import Entrypoint from "#wasm";
+// This import is left as it is, and so names the file beside build/index.js.
+import sandbox from "./sandbox.wasm";
+import { Context } from "./context.js";
+import { guarded, recoveringObject, watchRuntime } from "./recovery.js";
+import { templateRunner } from "./sandbox.js";
+import { readCache, writeCache } from "./shared-cache.js";
+import * as streams from "./streams.js";
+import { Forwarded, afterRestart, awaitOrigin, awaitRelay } from "./resume.js";
+
+watchRuntime();
+
+// The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
+const files = new Map(Object.entries(PUBLIC_FILES));
+
+// The functions that `js.rs` declares.
+Object.assign(globalThis, {
+  anteroom: {
+    build: () => BUILD,
+    file: files.get.bind(files),
+    runTemplate: templateRunner(sandbox),
+    readCache,
+    writeCache,
+    awaitOrigin,
+    awaitRelay,
+    ...streams,
+  },
+});
+
+// Stored data belongs to these names, so they never change.
+export const Board = recoveringObject("Board");
+export const BoardRelay = recoveringObject("BoardRelay");
+export const CodeList = recoveringObject("CodeList");
+export const Directory = recoveringObject("Directory");
+export const Notifier = recoveringObject("Notifier");
+export const Relay = recoveringObject("Relay");
+export const Room = recoveringObject("Room");
+
+// The bare method spares each request a class instance and worker-build's proxies.
+const { serve } = Entrypoint.prototype;
+
+export default {
+  /** @type {(request: Request, env: Env, runtime: ExecutionContext) => Response | Promise<Response>} */
+  fetch(request, env, runtime) {
+    const context = new Context(runtime);
+    const answer = guarded(
+      () => serve(request, env, context),
+      () => afterRestart(request, env, context),
+    );
+    return answer instanceof Forwarded ? answer.answer : answer;
+  },
+};

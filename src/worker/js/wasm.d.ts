@@ -1,0 +1,35 @@
+// What the build and the runtime supply to this folder's JavaScript.
+
+declare const BUILD: string;
+
+declare const PUBLIC_FILES: Record<string, { text: string; version: string }>;
+
+declare const __worker_init_state: { criticalError: boolean; instanceId: number };
+
+type Env = Record<string, unknown>;
+
+interface ExecutionContext {
+  waitUntil(work: Promise<unknown>): void;
+}
+
+interface ObjectState {
+  getWebSockets(): WebSocket[];
+  storage: { getAlarm(): Promise<number | null>; setAlarm(at: number): Promise<void> };
+}
+
+type WasmHandlers = Record<string, (...args: unknown[]) => Promise<unknown>>;
+
+declare module "#wasm" {
+  export default class Entrypoint {
+    constructor(context: object, env: object);
+    serve(request: Request, env: Env, context: object): Response | Promise<Response>;
+    resumeLongPoll: Entrypoint["serve"];
+    resumeTrip(response: Response | undefined, ...rest: unknown[]): Response | Promise<Response>;
+  }
+  export const AnyObject: new (className: string, state: ObjectState, env: Env) => WasmHandlers;
+}
+
+declare module "*.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}

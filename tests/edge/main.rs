@@ -1,0 +1,83 @@
+//! The edge's rules, one claim to a test. Most run the real edge and objects together, on the host in `tests/host`.
+
+#[path = "../host/mod.rs"]
+mod host;
+mod steps;
+#[path = "../engine/support/mod.rs"]
+#[allow(dead_code, reason = "the engine's tests use the rest of it")]
+mod support;
+
+mod admin {
+    mod admit_requests;
+    mod former_code_lists;
+    mod routes;
+}
+mod admission {
+    mod checkout;
+    mod leavers;
+    mod sessions;
+    mod turns;
+}
+mod defences {
+    mod copies;
+    mod one_browser;
+}
+mod faults {
+    mod deploys;
+    mod directory;
+    mod reads;
+    mod stranger;
+    pub mod strangers;
+}
+mod gate {
+    mod caching;
+    mod guards;
+    mod origin;
+    mod paths;
+    mod releases;
+    mod spellings;
+}
+mod http {
+    mod addresses;
+    mod bodies;
+    mod cookies;
+    mod requesters;
+}
+mod network {
+    mod cold;
+    mod load;
+    mod tokens;
+}
+mod season {
+    mod handover;
+    mod in_force;
+    mod pacing;
+    mod peak;
+}
+mod visitor {
+    mod joining;
+    mod pages;
+    mod polls;
+    mod stories;
+}
+mod webhooks {
+    mod delivery;
+    mod events;
+    mod reminders;
+}
+
+use std::rc::Rc;
+
+use anteroom::edge::http::Request;
+
+use self::host::Sent;
+
+/// A request as the edge's own functions read it, for the tests that need no site.
+fn request(method: &str, url: &str, headers: &[(&str, &str)]) -> Request {
+    let headers = headers.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    Request::new(Rc::new(Sent { headers, ..Sent::new(method, url) }))
+}
+
+fn get(url: &str, headers: &[(&str, &str)]) -> Request {
+    request("GET", url, headers)
+}

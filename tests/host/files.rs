@@ -1,0 +1,18 @@
+//! The files that the build would embed.
+
+use std::fs;
+use std::path::Path;
+
+/// Reads a file of `public/` by the name that the build gives it. Scripts and styles are not bundled here.
+pub fn public_file(name: &str) -> Option<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .find(|folder| folder.join("public").is_dir())?;
+    let list = fs::read_to_string(root.join("scripts/lib/public-files.js")).ok()?;
+    let source = |line: &str| {
+        let (listed, source) =
+            line.trim().strip_prefix('"')?.strip_suffix("\",")?.split_once("\": \"")?;
+        (listed == name).then(|| root.join("public").join(source))
+    };
+    fs::read_to_string(list.lines().find_map(source)?).ok()
+}
