@@ -1,6 +1,6 @@
 //! What a route pattern matches, which are refused, and when two overlap.
 
-use anteroom::engine::settings::routes::Pattern;
+use anteroom::engine::settings::routes::{Pattern, Target};
 use proptest::prelude::*;
 
 use crate::support::arbitrary::repeatable;
@@ -29,6 +29,18 @@ fn a_pattern_names_a_page_a_folder_or_a_prefix() {
     assert_eq!(matched("/drop"), [true, true, false, false, false]);
     assert_eq!(matched("/drop/*"), [true, true, true, false, false]);
     assert_eq!(matched("/drop*"), [true, true, true, true, false]);
+}
+
+#[test]
+fn a_bypass_for_the_pages_in_a_folder_does_not_open_the_folder_itself() {
+    for bypass in ["/tour/*/", "/tour/*/*"] {
+        let is_bypassed = |path| {
+            let target = Target::new("a.test", path).unwrap();
+            target.is_bypassed(&[pattern("/tour/*")], &[pattern(bypass)])
+        };
+        let paths = ["/tour", "/tour/", "/tour//", "/tour/info", "/tour/info/"];
+        assert_eq!(paths.map(is_bypassed), [false, false, false, true, true], "{bypass}");
+    }
 }
 
 #[test]
@@ -71,6 +83,16 @@ proptest! {
         let paths = paths();
         let shared = paths.iter().any(|path| HOSTS.iter().any(|host| both(host, path)));
         prop_assert_eq!((a.overlaps(&b), b.overlaps(&a)), (shared, shared));
+    }
+
+    #[test]
+    fn a_final_slash_makes_no_difference_to_any_pattern(text in PATTERNS) {
+        let pattern = pattern(&text);
+        for path in paths() {
+            let matched = |path| HOSTS.map(|host| pattern.matches(host, path));
+            let with_slash = format!("{path}/");
+            prop_assert_eq!(matched(&with_slash), matched(&path), "{}", path);
+        }
     }
 
     #[test]

@@ -64,10 +64,9 @@ impl PathPattern {
 
     /// Whether the pattern matches `path`. A final slash makes no difference.
     pub(super) fn covers(&self, path: &str) -> bool {
-        let mut names = path.split('/').skip(1);
+        let mut names = path.strip_suffix('/').unwrap_or(path).split('/').skip(1);
         self.segments.iter().all(|segment| names.next().is_some_and(|name| segment.covers(name)))
-            && (self.is_open_ended
-                || matches!((names.next(), names.next()), (None | Some(""), None)))
+            && (self.is_open_ended || names.next().is_none())
     }
 
     /// Whether it covers every path that `other` does.
