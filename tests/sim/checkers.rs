@@ -152,6 +152,21 @@ fn order_does_not_cover_a_poll_that_waited_at_the_edge_for_a_lost_call() {
     }
 }
 
+/// The Room passes over those whom it has never heard. They come back late, and so go first.
+#[test]
+fn order_lets_a_visitor_whose_first_poll_was_delayed_take_a_slot_that_was_kept_for_a_later_place() {
+    let crowd = |uses_page| Crowd { uses_page, ..Crowd::new(100, Habit::Prompt, 20 * SECOND) };
+    let mut sale = Scenario::new(
+        settings(json!({ "ratePerMinute": 600, "burst": 5, "poll": { "minMs": 200 } })),
+        vec![crowd(true), crowd(false)],
+        30 * SECOND,
+    );
+    sale.faults.delayed = 0.03;
+    for seed in 0..200 {
+        play(&Scenario { seed, ..sale.clone() });
+    }
+}
+
 /// Its holder joins again, so nobody will ever ask for that place.
 #[test]
 fn flow_does_not_wait_for_a_ticket_that_was_on_its_way_during_a_reset() {

@@ -173,9 +173,15 @@ impl Checkers {
     }
 
     fn saw_poll(&mut self, place: Place) {
-        let is_unreliable = !self.prompt.contains(place) && !self.sessions.has_started(place);
-        if is_unreliable && self.idle.saw_unreliable(place, &self.event.settings, self.now) {
-            self.overtaking.saw_turn_up(place, self.now);
+        if self.sessions.has_started(place) {
+            return;
+        }
+        let was_silent = self.idle.saw_poll(place, &self.event.settings, self.now);
+        if !self.prompt.contains(place) {
+            self.idle.saw_unreliable(place, &self.event.settings, self.now);
+            if was_silent {
+                self.overtaking.saw_turn_up(place, self.now);
+            }
         }
     }
 

@@ -17,7 +17,7 @@ const SLACK: Millis = 20 * SECOND;
 pub struct IdleSlots {
     /// Until when each visitor who does not poll when told may be keeping a slot.
     may_keep_slot_until: BTreeMap<Place, Instant>,
-    /// When each of those was last heard.
+    /// When the Room last heard from each visitor who has yet to go in.
     heard_at: BTreeMap<Place, Instant>,
     /// Until when anybody may be keeping one, wherever they stand.
     excused_until: Instant,
@@ -27,11 +27,15 @@ pub struct IdleSlots {
 }
 
 impl IdleSlots {
-    /// Notes that the Room has heard from a visitor who may now fall silent. Returns whether they are new, or were
-    /// silent for so long that the Room may have passed them over.
-    pub fn saw_unreliable(&mut self, place: Place, settings: &Settings, now: Instant) -> bool {
-        self.may_keep_slot_until.insert(place, now + turn(settings));
+    /// Notes that the Room has heard from a visitor. Returns whether they are new to it, or were silent for so long
+    /// that it may have passed them over.
+    pub fn saw_poll(&mut self, place: Place, settings: &Settings, now: Instant) -> bool {
         self.heard_at.insert(place, now).is_none_or(|at| now - at >= seconds(settings.turn_seconds))
+    }
+
+    /// Notes a visitor who may now fall silent, and so keep a slot for a whole turn.
+    pub fn saw_unreliable(&mut self, place: Place, settings: &Settings, now: Instant) {
+        self.may_keep_slot_until.insert(place, now + turn(settings));
     }
 
     /// Excuses every slot that is being kept, since a member who joins late can find that someone behind them has it.
