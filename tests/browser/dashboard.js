@@ -10,6 +10,10 @@ export const DASHBOARD = "/_anteroom/admin/";
 export const EVENT_VIEW = `#/events/${EVENT}`;
 export const EDITOR = `${EVENT_VIEW}/settings`;
 
+/** Reads the settings of the sale's event, as the API has them. */
+export const stored = async ({ anteroom }) =>
+  (await anteroom.admin("GET", `/events/${EVENT}`)).json;
+
 /** Starts a sale with the `settings`, and signs in. `profile` holds options for the browser. */
 export async function startDashboard(t, fragment, { token, profile, ...settings } = {}) {
   const sale = await startSale(t, settings);

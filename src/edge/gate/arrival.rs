@@ -69,7 +69,7 @@ impl<'a> Arrival<'a> {
         let location = if is_page {
             request.own_location()
         } else {
-            fate.location(self.event, &request.referring_page().unwrap_or("/".into()))
+            fate.location(self.event, &request.way_back())
         };
         let by_header = |status, name| Answer::empty(status).header(name, location);
         Some(match framework {

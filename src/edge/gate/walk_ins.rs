@@ -50,7 +50,7 @@ pub fn replace_visit(
     let keys = edge.keys()?;
     edge.room(event).report(|reporter| reporter.note_visit(from, to, edge.now()));
     let text = to.map(|visit| visit.sign(keys, event)).unwrap_or_default();
-    Ok(Credential::Visit.set_cookie(event, &text, edge.request().host(), edge.request().is_https()))
+    Ok(edge.request().set_cookie(Credential::Visit, event, &text))
 }
 
 /// Returns what tells a visit's holder from others in pacing. One client can start any number of visits, so its address

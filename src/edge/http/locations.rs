@@ -35,7 +35,7 @@ pub fn wait_location(event: &Event, wanted: &str) -> String {
 
 /// Where the waiting page sends an access code. The visitor comes back to `wanted`, but not to a form.
 pub fn code_location(event: &Event, request: &Request, wanted: &str) -> String {
-    let before = request.is_write().then(|| request.referring_page().unwrap_or("/".into()));
+    let before = request.is_write().then(|| request.way_back());
     format!("{V1}/events/{}/code?return={}", event.id, encode(before.as_deref().unwrap_or(wanted)))
 }
 
@@ -59,7 +59,7 @@ pub fn login_location(event: &Event, request: &Request) -> Option<String> {
     let url = event.settings.invites.as_ref()?.login_url.as_ref()?;
     let wanted = match request.query("return").filter(|_| request.path().starts_with(ROOT)) {
         Some(wanted) => wait_location(event, &wanted),
-        None if request.is_write() => request.referring_page().unwrap_or("/".into()),
+        None if request.is_write() => request.way_back(),
         None => request.path_and_query().into(),
     };
     Some(url.replace("{return}", &encode(&request.absolute(&wanted))))

@@ -138,6 +138,11 @@ impl Request {
         local_location(&url[Position::BeforePath..Position::AfterQuery]).ok()
     }
 
+    /// Where to send someone back to: that page, or else the front page.
+    pub fn way_back(&self) -> String {
+        self.referring_page().unwrap_or("/".into())
+    }
+
     pub fn source(&self) -> Source {
         match self.header("sec-fetch-site").as_deref() {
             Some("same-origin") => return Source::OwnPage,
@@ -259,8 +264,11 @@ impl Request {
         host(url).is_some_and(|other| Some(other) == host(self.site()))
     }
 
-    /// From here on, believes the headers of a proxy that knows its secret.
+    /// From here on, believes the headers of a proxy that knows its secret. A request's secret is checked only once.
     pub fn trust_proxies(&self, catalog: &Catalog) {
+        if self.has_proxy_secret() {
+            return;
+        }
         let proxies = catalog.trusted_proxies();
         if let Some(secret) = proxies.first().and_then(|_| self.header("anteroom-proxy-secret")) {
             let proxy = proxies.iter().find(|(known, _)| known.matches(&secret));

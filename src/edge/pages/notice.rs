@@ -80,7 +80,7 @@ impl NoticePage {
     /// The ways on, best first. None of them sends a form again.
     fn links(&self, request: &Request, event: Option<&Event>) -> Vec<WayOn> {
         let link = |action, href| Some(WayOn { action, href });
-        let before = request.referring_page().unwrap_or("/".into());
+        let before = request.way_back();
         let (back, home) = (link("back", before.clone()), link("home", home_location(event)));
         if let Self::Elsewhere(url) = self {
             return [link("here", url.clone()), home].into_iter().flatten().collect();

@@ -14,12 +14,11 @@ import {
   preview,
   save,
   startDashboard,
+  stored,
   unfold,
   untilText,
 } from "../dashboard.js";
 import { EVENT } from "../sale.js";
-
-const stored = async ({ anteroom }) => (await anteroom.admin("GET", `/events/${EVENT}`)).json;
 
 /** Presses `verb`, and claims that the field with the `label` is then in focus with the `fault`. */
 async function assertRefused(page, verb, label, fault) {

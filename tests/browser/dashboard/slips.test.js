@@ -15,12 +15,11 @@ import {
   preview,
   save,
   startDashboard,
+  stored,
   unfold,
   untilText,
 } from "../dashboard.js";
 import { EVENT } from "../sale.js";
-
-const stored = async ({ anteroom }) => (await anteroom.admin("GET", `/events/${EVENT}`)).json;
 
 test("two operators' routes are both kept, and the second to change a rate is told", async (t) => {
   const { sale, page: first } = await startDashboard(t, EDITOR);
