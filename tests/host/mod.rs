@@ -22,10 +22,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
-use anteroom::engine::base::{Instant, MINUTE, Millis};
+use anteroom::engine::base::{HOUR, Instant, MINUTE, Millis};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use futures_executor::LocalPool;
 use futures_util::future::join_all;
+use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
+use sha2::Sha256;
 
 pub use self::calls::{Fault, SeenCall};
 pub use self::clock::Clock;
@@ -37,6 +40,7 @@ use self::world::{Network, World};
 pub const SITE: &str = "https://shop.test";
 pub const API: &str = "/_anteroom/v1";
 pub const ADMIN_TOKEN: &str = "not-a-real-admin-token-not-a-real-one";
+pub const INVITE_SECRET: &str = "not a real secret, and only for these tests";
 
 /// 2027-03-01T09:00:00Z.
 pub const START: Instant = Instant(1_803_891_600_000);
@@ -116,6 +120,16 @@ impl Site {
 
     pub fn visitor(&self, event: &str) -> Visitor {
         Visitor::new(self.clone(), event)
+    }
+
+    /// Signs a member's invite with [`INVITE_SECRET`], as the shop would.
+    pub fn invite(&self, event: &str, member: &str) -> String {
+        let claims = json!({ "aud": event, "sub": member, "exp": (self.now() + HOUR).unix() });
+        let parts = [json!({ "alg": "HS256" }), claims];
+        let input = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+        let mac = Hmac::<Sha256>::new_from_slice(INVITE_SECRET.as_bytes()).unwrap();
+        let signature = mac.chain_update(&input).finalize().into_bytes();
+        format!("{input}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
     }
 
     /// Joins visitors one after another, so that their places follow their order.

@@ -6,6 +6,8 @@ mod checkers;
 mod crowds;
 mod estimates;
 mod leavers;
+#[path = "../support/seeds.rs"]
+mod many_seeds;
 mod million;
 mod pacing;
 mod ranked;

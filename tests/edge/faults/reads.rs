@@ -1,29 +1,15 @@
 //! Looking at a Room that visitors cannot reach costs none of them their turn.
 
-use anteroom::engine::base::{HOUR, Millis, SECOND};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use hmac::{Hmac, KeyInit, Mac};
+use anteroom::engine::base::{Millis, SECOND};
 use serde_json::{Value, json};
-use sha2::Sha256;
 
-use crate::host::{Fault, Site};
+use crate::host::{Fault, INVITE_SECRET, Site};
 use crate::steps::eventually;
 use crate::steps::receiver::Receiver;
 use crate::steps::sale::Sale;
 
-const INVITE_SECRET: &str = "not a real secret, and only for these tests";
-
 /// Longer than a turn and the time to come late together.
 const OUTAGE: Millis = 11 * SECOND;
-
-fn invite(site: &Site, member: &str) -> String {
-    let claims = json!({ "aud": "sale", "sub": member, "exp": (site.now() + HOUR).unix() });
-    let parts = [json!({ "alg": "HS256" }), claims];
-    let input = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-    let mac = Hmac::<Sha256>::new_from_slice(INVITE_SECRET.as_bytes()).unwrap();
-    let signature = mac.chain_update(&input).finalize().into_bytes();
-    format!("{input}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
-}
 
 /// The relays are down, an operator repeats a request, and a visitor who holds a slot keeps polling.
 fn assert_slot_outlasts(site: Site, webhook: Value, method: &str, path: &str) {
@@ -37,7 +23,7 @@ fn assert_slot_outlasts(site: Site, webhook: Value, method: &str, path: &str) {
     });
     let Sale { site, waiters, .. } = Sale::start(site, 1, settings);
     let holder = &waiters[0];
-    site.visitor("sale").try_join(json!({ "invite": invite(&site, "member") })).ok();
+    site.visitor("sale").try_join(json!({ "invite": site.invite("sale", "member") })).ok();
     site.world().inject(&[("Relay", Fault::Errors)]);
     assert_eq!(site.admin("POST", "/events/sale/admit", json!({ "count": 1 })).ok()["offered"], 1);
 
