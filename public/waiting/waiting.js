@@ -9,16 +9,20 @@ import { MoveOffer } from "../card/move-offer.js";
 import { ReminderForm } from "../card/reminder-form.js";
 import { isAboutCode } from "../shared/error.js";
 import { View } from "../card/view.js";
+import { HeldForm } from "./held-form.js";
+import { announceRefusal, sendCodeInPlace, untilEventChanges } from "./no-place.js";
 import { WaysOn, servedAt, wasReloaded } from "./ways-on.js";
 
 /** @import { Standing } from "../client/standing.js" */
 
 const DEFAULT_REFRESH_SECONDS = 15;
+/** How often a page that offers a form checks that the turn is still there. */
+const WATCH_SESSION_MS = 5_000;
 
 const root = document.getElementById("waiting");
 if (!root) throw new Error("The waiting page has no #waiting");
 
-const { event = "", title, rejoined, refreshSeconds, siteKey, state } = root.dataset;
+const { event = "", title, rejoined, refreshSeconds, siteKey, state, reason, form } = root.dataset;
 /** @type {Standing | null} */
 const firstStanding = JSON.parse(root.dataset.standing ?? "null");
 const wording = {
@@ -31,47 +35,54 @@ const memory = new Memory(event);
 const view = new View(root, wording, ({ heading }) => {
   document.title = [heading, title].filter(Boolean).join(" · ");
 });
+const heldForm = HeldForm.on(view);
 const waysOn = new WaysOn(view);
 const moveOffer = new MoveOffer(view, client, () => waysOn.wanted);
 const turnAlert = new TurnAlert(view, memory);
 
+const reminderForm = new ReminderForm(view, client, memory);
+
 if (rejoined) memory.forgetPlace();
-if (firstStanding) wait(firstStanding, servedAt);
+if (form === "held" && !heldForm) location.replace(waysOn.wanted);
+else if (firstStanding) wait(firstStanding, servedAt);
 else if (siteKey) challenge(siteKey);
-else if (state === "admitted") waysOn.enter();
+else if (state === "admitted") enter();
+else if (state === "code") askForCode();
 else if (refreshSeconds) askAgainLater();
 
 /**
- * @param {Standing} [first] Without it, the wait starts with a join.
+ * @param {Standing} first
  * @param {number} [receivedAt]
  */
 async function wait(first, receivedAt) {
   // Poll at once where cookies may be blocked, so that the visitor does not wait in vain.
   const doubtCookies = window.top !== window || !navigator.cookieEnabled;
-  const from = first && doubtCookies ? { ...first, nextPollMs: 0 } : first;
-  const card = new Card(view, memory, { admittedReason: waysOn.reason });
-  const reminderForm = new ReminderForm(view, client, memory);
+  const from = doubtCookies ? { ...first, nextPollMs: 0 } : first;
+  const card = new Card(view, memory, { admittedReason: heldForm?.reason ?? form });
   let answered = false;
   try {
     const following = client.follow({
-      ...(from ? { from } : { join: {} }),
+      from,
+      keepAsking: true,
       onStanding: (standing) => {
         answered = standing !== from;
         card.show(standing, answered ? undefined : receivedAt);
         reminderForm.show(standing);
         moveOffer.show(standing);
       },
-      // "Reconnecting" speaks of a place, which someone who is too early or too late may not have.
+      // "Reconnecting" speaks of a place, which someone who is too early, too late or swept may not have.
       onRetry: () =>
-        ["scheduled", "closed"].includes(view.state ?? "") || view.showState("reconnecting"),
+        ["scheduled", "closed", "expired"].includes(view.state ?? "") ||
+        view.showState("reconnecting"),
     });
     takeOver();
-    waysOn.stay();
-    await finish(await card.animate(following));
+    const last = await card.animate(following);
+    if (last && stateOf(last) === "admitted") await turnAlert.play().finally(() => enter(last));
+    else if (last?.finished) waysOn.askAgainSoon();
   } catch (error) {
     const status = error instanceof AnteroomError ? error.status : undefined;
-    view.reveal("held-form", true);
-    if (status === 401) view.showState("cookies");
+    // A ticket that has worked before has been cleared away, and a new one can be had.
+    if (status === 401 && !answered) view.showState("cookies");
     // The join was refused. Ask again to get the challenge, the login page or the reason.
     else if (status === 403) waysOn.askAgainSoon();
     // The event is gone, so ask again to pass the gate. If a reload has just failed to, wait first.
@@ -80,26 +91,50 @@ async function wait(first, receivedAt) {
   }
 }
 
-/** @param {Standing | null} last */
-async function finish(last) {
-  if (last && stateOf(last) === "admitted") await turnAlert.play().finally(() => waysOn.enter());
-  else if (last?.finished) waysOn.enter();
-  else if (last?.checkAgainMs) setTimeout(wait, last.checkAgainMs);
-  else view.reveal("held-form", true);
+/**
+ * Goes on with a visitor who is in. A form is never sent by itself, so its page offers the button
+ * for as long as the turn lasts.
+ * @param {Standing} [standing]
+ */
+async function enter(standing) {
+  if (!heldForm) return waysOn.enter();
+  view.showState("admitted", heldForm.reason);
+  heldForm.offer(true);
+  let wasIn = Boolean(standing);
+  for (;;) {
+    if (wasIn) await new Promise((wake) => setTimeout(wake, WATCH_SESSION_MS));
+    const latest = await client.status().catch(() => null);
+    // Someone who needs no place, as after `guardUntil`, has no turn that could pass.
+    if (!wasIn && (!latest || stateOf(latest) !== "admitted")) return;
+    wasIn = true;
+    if (latest && stateOf(latest) !== "admitted" && !heldForm.isSending) {
+      heldForm.offer(false);
+      return wait(latest);
+    }
+  }
+}
+
+function askForCode() {
+  announceRefusal(view);
+  if (heldForm) sendCodeInPlace(view, () => waysOn.askAgain());
+  if (reason === "too_many_guesses") return askAgainLater();
+  untilEventChanges(view).then(() => waysOn.askAgain());
+  takeOver();
 }
 
 /** @param {string} siteKey */
 async function challenge(siteKey) {
   const container = view.find("widget") ?? view.root.appendChild(document.createElement("div"));
+  untilEventChanges(view).then(() => view.state === "challenge" && waysOn.askAgain());
+  takeOver();
   try {
-    const standing = await passChallenge(view, { client, siteKey, container });
-    if (standing && waysOn.reason) await wait(standing);
-    else if (standing) waysOn.askAgain();
+    if (await passChallenge(view, { client, siteKey, container })) waysOn.askAgain();
   } catch (error) {
     if (!(error instanceof AnteroomError)) throw error;
-    if (error.status === 401) view.showState("cookies");
-    else if (error.status === 403 && !isAboutCode(error)) view.showState("refused", error.code);
-    else waysOn.askAgain();
+    if (error.status === 401) return view.showState("cookies");
+    if (error.status !== 403 || isAboutCode(error)) return waysOn.askAgain();
+    view.showState("refused", error.code);
+    askAgainLater();
   }
 }
 

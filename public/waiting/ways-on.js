@@ -1,4 +1,4 @@
-/** How the waiting page leaves: by a reload, by sending the form that it holds, or back to a form. */
+/** How the waiting page leaves: by a reload, or back to a form. */
 
 /** @import { View } from "../card/view.js" */
 
@@ -27,33 +27,22 @@ export class WaysOn {
     this.#wireLinks();
   }
 
-  /** The reason by which `admitted` is worded, if there is a form. */
-  get reason() {
-    return this.#form || undefined;
-  }
-
   /** The page that the visitor is waiting for. A form stays on this device, so then it is the page before. */
   get wanted() {
-    const { pathname, search, hash, origin } = location;
+    const { pathname, search, hash } = location;
     if (pathname.startsWith("/_anteroom/")) return new URLSearchParams(search).get("return") ?? "/";
-    if (!this.#form) return pathname + search + hash;
-    return document.referrer.startsWith(`${origin}/`) ? document.referrer : "/";
+    return pathname + search + hash;
   }
 
-  /** Takes the form's button away while there is nothing to do but wait. */
-  stay() {
-    this.#view.reveal("held-form", false);
-  }
-
-  /** Goes on with a visitor who is in, or whose event no longer guards the way. */
+  /** Goes on with a visitor who is in, and whose form is not on this page. */
   enter() {
     if (this.#form === "back") this.#goBack();
     else if (this.#form !== "framing") this.askAgainSoon();
   }
 
-  /** Asks for this URL again. A form is never sent by itself, so then the visitor gets its button. */
+  /** Asks again for the page that the visitor wants. That is this one, unless it is a step on the way there. */
   askAgain() {
-    if (this.#form === "held") this.#view.reveal("held-form", true);
+    if (this.#leadsElsewhere) location.replace(this.#destination);
     else location.reload();
   }
 
@@ -67,14 +56,18 @@ export class WaysOn {
     else location.replace(this.#returnTo ?? "/");
   }
 
+  get #leadsElsewhere() {
+    return Boolean(this.#returnTo) && !this.#form;
+  }
+
+  get #destination() {
+    return this.#leadsElsewhere ? this.#returnTo + location.hash : location.href;
+  }
+
   /** Makes the links keep the URL's fragment. Without scripts they work, but lose it. */
   #wireLinks() {
-    const view = this.#view;
-    const leadsElsewhere = this.#returnTo && !this.#form;
-    const destination = leadsElsewhere ? this.#returnTo + location.hash : location.href;
-    view.find("new-tab")?.setAttribute("href", destination);
+    this.#view.find("new-tab")?.setAttribute("href", this.#destination);
     this.#onClick("to-form", () => this.#goBack());
-    if (leadsElsewhere) return view.find("retry")?.setAttribute("href", destination);
     for (const id of ["rejoin", "retry"]) this.#onClick(id, () => this.askAgain());
   }
 

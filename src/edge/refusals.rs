@@ -33,7 +33,13 @@ pub fn record_refusal(
 
 /// Says what is wrong, in the form that the requester can use.
 pub fn explain(edge: &Edge, problem: Problem, event: Option<&Event>) -> Answer {
-    let as_json = Answer::problem(problem.clone(), json!({}), &mut edge.rng());
+    let as_json = match problem.code.wider() {
+        Some(wider) => {
+            let reason = json!({ "reason": problem.code });
+            Answer::problem(wider.because(&problem.detail), reason, &mut edge.rng())
+        }
+        None => Answer::problem(problem.clone(), json!({}), &mut edge.rng()),
+    };
     if !Requester::of(edge.request()).reads_pages() {
         return as_json;
     }

@@ -88,6 +88,7 @@ pub static ROUTES: &[Route] = &[
     staff("GET",    "v1/admin/events/{event}/codes/stats",             Reader,   &codes::count),
     staff("POST",   "v1/admin/events/{event}/codes/lookup",            Support,  &codes::look_up),
     staff("POST",   "v1/admin/events/{event}/codes/revoke",            Support,  &codes::revoke),
+    staff("POST",   "v1/admin/events/{event}/codes/refund",            Support,  &codes::refund),
     staff("GET",    "v1/admin/events/{event}/deliveries",              Reader,   &operations::deliveries),
     staff("POST",   "v1/admin/events/{event}/deliveries/test",         Operator, &operations::test_delivery),
     staff("POST",   "v1/admin/events/{event}/deliveries/{name}/retry", Operator, &operations::retry_delivery),

@@ -94,6 +94,11 @@ impl<T: ObjectState> Object for RoomObject<T> {
             ToRoom::CodeUse(id, reply) => {
                 reply.with(store.read(|_, table, _| Ok(Room::code_use(id, table)?))?)
             }
+            ToRoom::RefundCode(id, act, reply) => {
+                let refund =
+                    |room: &mut Room, table: &T, now| Ok(room.refund_code(id, table, now)?.map(Ok));
+                reply.with(self.run_for(Some(act), Audited::Code(id), refund).await?)
+            }
             ToRoom::Inspect(_, reply) if store.is_empty()? => reply.with(None),
             ToRoom::Inspect(visitors, reply) => {
                 reply.with(Some(store.run(|room, _, now| Ok(room.inspect(&visitors, now))).await?))

@@ -26,11 +26,11 @@ export const form = (action, { attributes = "", fields = "" } = {}) => `
 
 /**
  * `/tickets/checkout` and the open `/tour` have the form, after `head`. It goes to `/tickets/order`,
- * which notes it in `orders`, and with `release` ends the session.
+ * which notes it in `orders`, with `release` ends the session, and with `redirects` leads on to `confirmation`.
  */
 export async function startShop(
   t,
-  { head = "", formOptions, release, redirects, ...settings } = {},
+  { head = "", formOptions, release, redirects, confirmation = "/done", ...settings } = {},
 ) {
   const sale = await startSale(t, settings);
   const orders = [];
@@ -43,21 +43,35 @@ export async function startShop(
     );
   }
   const DONE = '<!doctype html><title>Done</title><h1 id="done">Thank you</h1>';
-  servePage(sale.origin, "/done", DONE);
+  servePage(sale.origin, confirmation, DONE);
+  let [stalled, mustFail] = [Promise.resolve(), false];
   sale.origin.on("/tickets/order", async (request, response) => {
+    if (mustFail) {
+      mustFail = false;
+      return request.socket.destroy();
+    }
     const { headers } = request;
     const body = new Response(await buffer(request), {
       headers: { "Content-Type": headers["content-type"] },
     });
     orders.push({ headers, fields: await body.formData() });
+    await stalled;
     const ending = release && { "Anteroom-Release": "1" };
-    if (redirects) response.writeHead(303, { Location: "/done", ...ending }).end();
+    if (redirects) response.writeHead(303, { Location: confirmation, ...ending }).end();
     else response.writeHead(200, { "Content-Type": "text/html", ...ending }).end(DONE);
   });
 
   return {
     ...sale,
     orders,
+    untilOrdered: () => eventually(() => orders.length > 0),
+    /** Answers no order until the function that this returns is called. */
+    stall() {
+      const { promise, resolve } = Promise.withResolvers();
+      stalled = promise;
+      return resolve;
+    },
+    failOnce: () => void (mustFail = true),
     untilNobodyIsIn: () => eventually(async () => (await sale.anteroom.stats(EVENT)).active === 0),
     admit: () => sale.anteroom.admit(EVENT, { count: 1 }),
   };

@@ -32,6 +32,8 @@ mod faults {
 mod gate {
     mod caching;
     mod guards;
+    mod keepalive;
+    mod orders;
     mod origin;
     mod paths;
     mod releases;
@@ -55,6 +57,7 @@ mod season {
     mod peak;
 }
 mod visitor {
+    mod codes;
     mod joining;
     mod pages;
     mod polls;

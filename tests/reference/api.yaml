@@ -520,6 +520,17 @@ paths:
         "200": { description: The code., json: schemas/AccessCode }
       problems: [400, 401, 403, 404, 413, 503]
 
+  /v1/admin/events/{event}/codes/refund:
+    parameters: [parameters/event]
+    post:
+      operationId: refundCode
+      tags: [Operators]
+      summary: Give an access code one of its uses back
+      requestBody: { json: schemas/NamedCode }
+      responses:
+        "200": { description: The code., json: schemas/AccessCode }
+      problems: [400, 401, 403, 404, 413, 503]
+
   /v1/admin/events/{event}/networks:
     parameters: [parameters/event]
     get:
@@ -1099,6 +1110,7 @@ components:
         drawAt: schemas/Instant
         opensAt: schemas/Instant
         closesAt: schemas/Instant
+        codeRequired: { const: true }
         turnstileSiteKey: { type: string }
         draw:
           type: object

@@ -39,6 +39,7 @@ const ACTIONS = {
   exportCodes: "exported the access codes",
   generateCodes: "generated access codes",
   revokeCode: "revoked the code",
+  refundCode: "gave a use back to the code",
   sweep: "swept",
   liftSweep: "lifted the sweep of",
 };

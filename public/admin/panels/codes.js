@@ -1,4 +1,4 @@
-/** Access codes: adding them, saving them, and finding or revoking one for a caller. */
+/** Access codes: adding them, saving them, and finding one for a caller, to revoke it or give a use back. */
 
 import { call, login } from "../common/api.js";
 import { h, panel, setText } from "../common/dom.js";
@@ -96,9 +96,9 @@ function generateForm(path, onDone) {
 
 /**
  * @param {string} path
- * @param {() => void} onRevoked
+ * @param {() => void} onChanged
  */
-function lookUpParts(path, onRevoked) {
+function lookUpParts(path, onChanged) {
   const input = h("input", { id: "access-code", required: true, autocomplete: "off" });
   const result = h("div", { class: "callers", role: "status" });
 
@@ -108,7 +108,12 @@ function lookUpParts(path, onRevoked) {
         "Nobody else can join with it, and that cannot be undone. Places that it has given stay.";
       if (!(await confirmed({ question: `Revoke ${code}?`, consequence, verb: "Revoke" }))) return;
       show(await call("POST", `${path}/revoke`, { code }));
-      onRevoked();
+      onChanged();
+    };
+    const refund = async () => {
+      show(await call("POST", `${path}/refund`, { code }));
+      toast(`${code} can be used once more`);
+      onChanged();
     };
     const state = revoked
       ? `Revoked. Times used: ${formatCount(used)}.`
@@ -119,6 +124,7 @@ function lookUpParts(path, onRevoked) {
       : h(
           "div",
           { class: "tools" },
+          used > 0 ? actionForm(refund, h("button", {}, "Give a use back")) : "",
           actionForm(revoke, h("button", { class: "danger" }, "Revoke code")),
         );
     result.replaceChildren(

@@ -1,4 +1,4 @@
-//! Whether a token opens the gate, and the renewals and releases that the gate makes for its holder.
+//! Whether a token opens the gate, and the renewals that the gate makes for its holder.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -18,13 +18,10 @@ use crate::host::Task;
 use crate::host::log::OrLog;
 
 /// How long the origin's answer waits for a renewal or a release. They finish without it if need be.
-const PATIENCE: Millis = SECOND / 2;
+pub const PATIENCE: Millis = SECOND / 2;
 
 /// In a session that rotates, an answer that has taken longer carries no token, as that could overwrite a later one.
 const SLOWEST_WITH_TOKEN: Millis = 3 * SECOND;
-
-/// Nobody else will repeat a release, so it is tried four times, within the 30 seconds that a request may run on.
-const RELEASE_DELAYS: [Millis; 4] = [0, SECOND, 3 * SECOND, 8 * SECOND];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenState {
@@ -233,13 +230,17 @@ pub async fn renewed_cookie(
     offered: &OfferedToken,
     renewal: Option<Renewal>,
 ) -> Option<String> {
+    // A client that sends its token in a header has no use for a cookie, so it does not wait for one.
+    if !offered.in_cookie {
+        return None;
+    }
     let mut next = None;
     if let Some(Renewal { task: Task(done), own_token }) = renewal {
         edge.host().within(PATIENCE, done).await;
         next = own_token.take();
     }
     let next = next.or_else(|| successor(edge, event, &offered.token))?;
-    offered.in_cookie.then(|| edge.request().set_cookie(Credential::Token, event, &next))
+    Some(edge.request().set_cookie(Credential::Token, event, &next))
 }
 
 /// Returns the token that an earlier request's renewal has brought, if this request may have it too.
@@ -255,21 +256,6 @@ pub fn is_too_late_for_token(
     sent_at: Instant,
 ) -> bool {
     edge.now() - sent_at > SLOWEST_WITH_TOKEN && is_rotating(edge, event, token)
-}
-
-/// Ends a session, and waits a moment for the Room to confirm that.
-pub async fn release(edge: &Edge, event: &Rc<Event>, token: Rc<Token>) {
-    let event = event.clone();
-    let Task(done) = edge.spawn(async move |edge| {
-        for delay in RELEASE_DELAYS {
-            edge.host().sleep(delay).await;
-            let ended = session::end(edge, &event, &token).await;
-            if ended.or_log(edge.host(), "releasing a session").is_some() {
-                break;
-            }
-        }
-    });
-    edge.host().within(PATIENCE, done).await;
 }
 
 fn is_rotating(edge: &Edge, event: &Rc<Event>, token: &Token) -> bool {

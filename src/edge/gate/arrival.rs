@@ -1,6 +1,8 @@
 //! A request that a person has made without a token: whether it may take a place, and how the
 //! waiting page can be brought before them.
 
+use std::rc::Rc;
+
 use crate::edge::http::cookies::Credential;
 use crate::edge::http::locations::ROOT;
 use crate::edge::http::markers::Marker;
@@ -17,18 +19,27 @@ pub struct Arrival<'a> {
     pub request: &'a Request,
     pub event: &'a Event,
     pub requester: Requester,
+    /// Whether the visitor was waiting for another event, which has handed the page over to this one.
+    pub is_handed_over: bool,
 }
 
 impl<'a> Arrival<'a> {
     pub fn new(request: &'a Request, event: &'a Event) -> Self {
-        Self { request, event, requester: Requester::of(request) }
+        Self { request, event, requester: Requester::of(request), is_handed_over: false }
+    }
+
+    /// Takes account of the events that guarded the request until they `finished`.
+    pub fn after(self, finished: &[Rc<Event>]) -> Self {
+        let was_waiting = |event: &Rc<Event>| {
+            !self.request.offered(Credential::Ticket, &event.id).values.is_empty()
+                || Marker::TurnedAway.value(self.request, &event.id) == Some(event.id.as_str())
+        };
+        Self { is_handed_over: finished.iter().any(was_waiting), ..self }
     }
 
     /// Returns the notice to show instead, if this request must not take a place.
-    ///
-    /// `was_released` is whether its token's session has been ended early.
-    pub fn obstacle(&self, was_released: bool) -> Option<NoticePage> {
-        let Self { request, event, requester } = *self;
+    pub fn obstacle(&self) -> Option<NoticePage> {
+        let Self { request, event, requester, .. } = *self;
         let same_site = event.settings.cookie.same_site;
         // Such a browser may hold a ticket that it did not send, which a new one would replace.
         let may_withhold_cookies =
@@ -38,9 +49,6 @@ impl<'a> Arrival<'a> {
         } else if !request.is_write() {
             (same_site == SameSite::Strict && may_withhold_cookies())
                 .then_some(NoticePage::Arriving)
-        } else if was_released || Marker::SessionOver.value(request, &event.id).is_some() {
-            // It may be a second tap on the button that placed an order, or a reload of the answer.
-            Some(NoticePage::SessionOver)
         } else {
             (same_site != SameSite::None && may_withhold_cookies())
                 .then_some(NoticePage::ForeignForm)
@@ -53,6 +61,16 @@ impl<'a> Arrival<'a> {
         self.requester == Requester::Person
             && self.request.is_write()
             && self.request.source() == Source::OwnPage
+    }
+
+    /// Whether the request is a reload of a page that holds a form. A redirect would make the browser forget that.
+    pub fn must_stay(&self) -> bool {
+        FormFate::of(self.request) == Some(FormFate::Held)
+    }
+
+    /// Whether a form would be lost if the visitor were sent to another site.
+    pub fn has_form(&self) -> bool {
+        self.may_keep_form() || FormFate::of(self.request).is_some_and(FormFate::is_kept)
     }
 
     /// Returns an answer that makes the browser load a whole page, if the request cannot be answered with one. That is

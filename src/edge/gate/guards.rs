@@ -41,12 +41,13 @@ impl Guards {
         Self::with_body(catalog, request, without_parameters(request), now)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Rc<Event>> {
+        self.finished.iter().chain(&self.current)
+    }
+
     /// Whether a parameter in the request's body could give it other guards than these.
     pub fn may_depend_on_body(&self, catalog: &Catalog, request: &Request, now: Instant) -> bool {
-        let ids = |guards: &Self| {
-            let events = guards.finished.iter().chain(&guards.current);
-            events.map(|event| event.id.clone()).collect::<Vec<_>>()
-        };
+        let ids = |guards: &Self| Vec::from_iter(guards.all().map(|event| event.id.clone()));
         let at_worst = Self::with_body(catalog, request, Posted::Unread, now);
         !at_worst.is_ok_and(|worst| ids(&worst) == ids(self))
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 
+use super::admission::{TokenState, token_state};
 use super::guards::Guards;
 use super::walk_ins;
 use crate::edge::exchange::Edge;
@@ -28,8 +29,7 @@ pub async fn serve(edge: &Edge, rule: &CrossSite) -> Result<Answer, Failure> {
 
     let (mut going_on, mut cookies, mut sessions) = (Vec::new(), Vec::new(), Vec::new());
     for event in &events {
-        sessions
-            .extend(identity::token(edge, event).await.ok().map(|offered| (event, offered.token)));
+        sessions.extend(session_in(edge, event).await.map(|token| (event, token)));
         if let Some(visit) = walk_ins::visit_of(edge, event) {
             if let Some(next) = visit.renewed(event, edge.now()) {
                 cookies.push(walk_ins::replace_visit(edge, event, Some(visit), Some(next))?);
@@ -37,16 +37,17 @@ pub async fn serve(edge: &Edge, rule: &CrossSite) -> Result<Answer, Failure> {
             going_on.push(event);
         }
     }
-    // Only one session is kept going, so that a shopper holds no slot in a sale that they have left. That is the latest,
-    // but a sale's comes before the whole site's.
+    // Only one session is kept going, so that a shopper holds no slot in a sale that they have left. That is the latest
+    // that is live, but a sale's comes before the whole site's.
     sessions.sort_by_key(|(event, token)| {
         (event.settings.queueing == Queueing::Always, token.claims.iat)
     });
-    if let Some((event, token)) = sessions.pop() {
+    while let Some((event, token)) = sessions.pop() {
         match renew_if_due(edge, event, &token).await {
             Ok(renewed) => {
                 cookies.extend(renewed);
                 going_on.push(event);
+                break;
             }
             Err(failure) if failure.code() == Code::SessionEnded => {}
             Err(failure) => {
@@ -64,8 +65,17 @@ pub async fn serve(edge: &Edge, rule: &CrossSite) -> Result<Answer, Failure> {
     })
 }
 
-/// Returns the events that the request may mean: the one that it names, else the one that guards its page, else any for
-/// which it has a token or a visit.
+/// Returns the request's token, unless the edge can tell by itself that its session has ended.
+async fn session_in(edge: &Edge, event: &Rc<Event>) -> Option<Rc<Token>> {
+    let token = identity::token(edge, event).await.ok()?.token;
+    let snapshot = edge.room(event).snapshot_at_hand().await;
+    let from = edge.request().network();
+    let state = token_state(&token.claims, from, event, snapshot.as_deref(), edge.now());
+    (state != TokenState::Ended || session::has_open_door(edge, event)).then_some(token)
+}
+
+/// Returns the events that the request may mean: the one that it names, or else those that guard its page and those for
+/// which it has a token or a visit. On a sale's page, no other sale is meant.
 fn candidates(request: &Request, catalog: &Catalog, now: Instant) -> Vec<Rc<Event>> {
     if let Some(id) = request.query("event") {
         return catalog.event(&id).into_iter().cloned().collect();
@@ -76,12 +86,12 @@ fn candidates(request: &Request, catalog: &Catalog, now: Instant) -> Vec<Rc<Even
         .unwrap_or_default();
     let mut events: Vec<_> = guards.finished.into_iter().chain(guards.current).collect();
     // Protection for a whole site says nothing of which sale the shopper is in.
-    if events.iter().any(|event| event.settings.queueing == Queueing::Always) {
-        return events;
-    }
+    let is_sale = |event: &Rc<Event>| event.settings.queueing == Queueing::Always;
+    let is_in_sale = events.iter().any(is_sale);
     let event_in = |name| Credential::Token.event_in(name).or(Credential::Visit.event_in(name));
     let ids = cookies::pairs(request.cookies()).filter_map(|(name, _)| event_in(name));
-    events.extend(ids.filter_map(|id| catalog.event(id).ok().cloned()).take(MAX_CANDIDATES));
+    let others = ids.filter_map(|id| catalog.event(id).ok().cloned());
+    events.extend(others.filter(|event| !(is_in_sale && is_sale(event))).take(MAX_CANDIDATES));
     events.sort_by(|a, b| a.id.cmp(&b.id));
     events.dedup_by(|a, b| a.id == b.id);
     events

@@ -1,18 +1,21 @@
 //! The gate: every request that is not for one of Anteroom's own routes.
 //!
 //! [`serve`] decides whether a request goes to the origin, and [`bring_home`] what becomes of the origin's answer.
-//! A request goes through in one of three ways:
+//! A request goes through in one of four ways:
 //!
 //! - No event [guards] it.
 //! - It has a token that is still good (see [`admission`]).
 //! - Its event queues only at a peak, and lets it [walk in](walk_ins).
+//! - It is for the confirmation of an order that its sender has just placed.
 //!
-//! A person who has none of these is [welcomed](welcome) to the queue, and a script is told how to join.
+//! A person who has none of these is [welcomed](welcome) to the queue, and a script is told how to join. Whichever it is,
+//! a form is first checked for being a repeat of an [order](orders).
 
 pub mod admission;
 pub mod arrival;
 pub mod guards;
 pub mod keepalive;
+pub mod orders;
 pub mod origin;
 pub mod walk_ins;
 pub mod welcome;
@@ -21,13 +24,14 @@ use std::rc::Rc;
 
 use self::admission::{Admitted, Renewal};
 use self::guards::Guards;
+use self::orders::{FormCheck, SentForm, Session, Wanted};
 use self::origin::Lookout;
 use self::welcome::Welcome;
 use super::exchange::Edge;
 use super::http::cookies::Credential;
 use super::http::form::Encoding;
 use super::http::markers::Marker;
-use super::http::{Answer, markers};
+use super::http::{Answer, Requester, markers};
 use super::refusals::{record_refusal, refuse};
 use super::visitor::identity::{self, OfferedToken};
 use crate::engine::base::{EventId, Failure, Problem};
@@ -36,7 +40,7 @@ use crate::engine::protocol::TokenCookie;
 use crate::engine::relay::Forwarding;
 use crate::engine::settings::Event;
 use crate::engine::settings::routes::Posted;
-use crate::host::{InFlight, Received};
+use crate::host::{InFlight, Received, Task};
 
 /// What the origin's figures count for a request that got no response.
 const UNREACHABLE: u16 = 502;
@@ -66,7 +70,7 @@ pub struct Trip {
     pub is_private: bool,
 }
 
-/// The cookies and the new token that have to be added to the origin's answer. Most requests have none.
+/// What is left to do when the origin has answered. Most requests have nothing.
 #[derive(Default)]
 pub struct Extras {
     cookies: Vec<String>,
@@ -74,30 +78,69 @@ pub struct Extras {
     visit: Option<Visit>,
     /// The request's token, if the answer may bring its successor, and any renewal that is under way.
     to_renew: Option<(OfferedToken, Option<Renewal>)>,
+    form: Option<SentForm>,
+    confirmation: Option<Box<Wanted>>,
+}
+
+impl Extras {
+    fn is_empty(&self) -> bool {
+        let Self { cookies, visit: _, to_renew, form, confirmation } = self;
+        cookies.is_empty() && to_renew.is_none() && form.is_none() && confirmation.is_none()
+    }
+}
+
+/// The grounds on which a request goes to the origin, unless it is for a confirmation.
+enum Passage<'a> {
+    Unguarded,
+    Admitted(&'a Rc<Event>, Admitted),
+    WalkIn(&'a Rc<Event>, Option<Visit>),
+    /// It has none, so its sender has to queue for this event.
+    Barred(&'a Rc<Event>),
 }
 
 /// Decides what to do with a request.
 pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
-    let Guards { current, finished, is_waived } = guards_of(edge).await?;
-    for event in &finished {
-        if let Some(response) = Box::pin(let_through_if_entitled(edge, event)).await? {
-            return Ok(response);
+    let request = edge.request();
+    let guards = &guards_of(edge).await?;
+    let passage = passage_of(edge, guards).await?;
+    let admits = if let Passage::Admitted(event, _) = passage { Some(event) } else { None };
+    let may_pass = !matches!(passage, Passage::Barred(_));
+    if may_repeat_order(edge, guards, may_pass)
+        && let Some(answer) = Box::pin(orders::stop_repeat(edge, guards, may_pass, admits)).await?
+    {
+        return Ok(answer.into());
+    }
+
+    let wanted = Wanted::by(edge, guards.current.as_ref());
+    let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
+    let mut cookies = orders::cookies_for_new_visit(request, guards.all(), admits);
+    if !cookies.is_empty()
+        && (wanted.is_some() || request.is_write() || !Requester::is_person(request))
+    {
+        cookies.clear();
+    }
+    let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
+    match passage {
+        Passage::Unguarded => let_unguarded_through(edge, guards.is_waived, extras).await,
+        Passage::Admitted(event, admitted) => {
+            let_admitted_through(edge, event, admitted, extras).await
         }
-    }
-    let Some(event) = &current else {
-        let sent = send(edge, None, None)?;
-        let lookout = if is_waived { None } else { Some(edge.origin()?.lookout()) };
-        let trip = Trip { through: None, is_private: is_waived };
-        return Ok(Response::Forwarded(sent, trip, lookout));
-    };
-    // A guarded page stays shut while a secret is missing, and says which.
-    edge.secrets()?;
-    if let Some(response) = let_through_if_entitled(edge, event).await? {
-        return Ok(response);
-    }
-    match Box::pin(welcome::at_the_gate(edge, event)).await? {
-        Welcome::In(admitted) => Box::pin(let_admitted_through(edge, event, admitted)).await,
-        Welcome::NotYet(answer) => Ok(answer.into()),
+        Passage::WalkIn(event, _) | Passage::Barred(event) if extras.confirmation.is_some() => {
+            Box::pin(let_buyer_through(edge, event, extras)).await
+        }
+        Passage::WalkIn(event, visit) => let_walk_in(edge, event, visit, extras).await,
+        Passage::Barred(event) => {
+            // Their place in this event is a new visit, and the welcome sees to its cookies.
+            let earlier = guards.finished.iter().filter(|_| !extras.cookies.is_empty());
+            let cookies = orders::cookies_for_new_visit(request, earlier, None);
+            match Box::pin(welcome::at_the_gate(edge, event, &guards.finished)).await? {
+                Welcome::In(admitted) => {
+                    let extras = Extras { cookies, ..Extras::default() };
+                    Box::pin(let_admitted_through(edge, event, admitted, extras)).await
+                }
+                Welcome::NotYet(answer) => Ok(answer.cookies(cookies).into()),
+            }
+        }
     }
 }
 
@@ -123,25 +166,32 @@ pub async fn bring_home(
         record_refusal(edge, problem, event.as_ref());
     }
 
-    let response = async {
+    let prepared = async {
         let mut response = from_origin.ok_or_else(origin::unreachable)?;
         let is_released =
             edge.origin()?.prepare_for_client(&mut *response, edge.request(), trip.is_private)?;
-        match (&event, extras.to_renew.take()) {
-            (Some(event), to_renew) if is_released => {
-                let offered = to_renew.map(|(offered, _)| offered);
-                Box::pin(release(edge, event, offered, &mut extras)).await?
-            }
-            (Some(event), Some((offered, renewal))) => {
-                let renewed = Box::pin(admission::renewed_cookie(edge, event, &offered, renewal));
-                extras.cookies.extend(renewed.await);
-            }
-            _ => {}
+        if let Some(wanted) = extras.confirmation.take() {
+            extras.cookies.extend(wanted.cookie_after(edge, &*response));
         }
-        extras.cookies.iter().try_for_each(|cookie| response.add_cookie(cookie))?;
+        if let Some(event) = event.as_ref().filter(|_| is_released) {
+            Box::pin(release(edge, event, &*response, &mut extras)).await?;
+        }
         Ok::<_, Failure>(response)
     };
-    match response.await {
+    let prepared = prepared.await;
+    if let Some(form) = extras.form {
+        form.note_answered(edge);
+    }
+    if let Some((event, (offered, renewal))) = event.as_ref().zip(extras.to_renew) {
+        let renewed = Box::pin(admission::renewed_cookie(edge, event, &offered, renewal));
+        extras.cookies.extend(renewed.await);
+    }
+
+    let with_cookies = prepared.and_then(|mut response| {
+        extras.cookies.iter().try_for_each(|cookie| response.add_cookie(cookie))?;
+        Ok(response)
+    });
+    match with_cookies {
         Ok(response) => Response::FromOrigin(response),
         Err(failure) => refuse(edge, failure, event.as_ref()).cookies(extras.cookies).into(),
     }
@@ -163,11 +213,21 @@ async fn guards_of(edge: &Edge) -> Result<Guards, Problem> {
     Guards::with_body(catalog, request, posted, edge.now())
 }
 
-/// Forwards a request that needs no new place in this event, and returns `None` for any other.
-async fn let_through_if_entitled(
-    edge: &Edge,
-    event: &Rc<Event>,
-) -> Result<Option<Response>, Failure> {
+/// Tries the events that have finished, whose sessions go on, and then the one that guards the request now.
+async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, Problem> {
+    for event in &guards.finished {
+        if let Some(passage) = Box::pin(passage_through(edge, event)).await {
+            return Ok(passage);
+        }
+    }
+    let Some(event) = &guards.current else { return Ok(Passage::Unguarded) };
+    // A guarded page stays shut while a secret is missing, and says which.
+    edge.secrets()?;
+    Ok(passage_through(edge, event).await.unwrap_or(Passage::Barred(event)))
+}
+
+/// Returns the grounds on which a request needs no new place in this event, if it has any.
+async fn passage_through<'a>(edge: &Edge, event: &'a Rc<Event>) -> Option<Passage<'a>> {
     let visit = walk_ins::visit_of(edge, event);
     let may_walk_in = visit.is_some() || walk_ins::is_quiet(edge, event).await;
     let admitted = if may_walk_in {
@@ -175,17 +235,38 @@ async fn let_through_if_entitled(
     } else {
         Admitted::by_token(edge, event).await
     };
-    Ok(match admitted {
-        Some(admitted) => Some(let_admitted_through(edge, event, admitted).await?),
-        None if may_walk_in => Some(let_walk_in(edge, event, visit).await?),
-        None => None,
-    })
+    let by_token = admitted.map(|admitted| Passage::Admitted(event, admitted));
+    by_token.or(may_walk_in.then_some(Passage::WalkIn(event, visit)))
+}
+
+/// A browser's form may. So may a framework's, if it would take a new place. A script gets no place from the gate.
+fn may_repeat_order(edge: &Edge, guards: &Guards, may_pass: bool) -> bool {
+    let request = edge.request();
+    let is_guarded_write = request.is_write() && guards.all().next().is_some();
+    is_guarded_write
+        && if may_pass {
+            Requester::is_person(request)
+        } else {
+            Requester::of(request).reads_pages()
+        }
+}
+
+async fn let_unguarded_through(
+    edge: &Edge,
+    is_waived: bool,
+    extras: Extras,
+) -> Result<Response, Failure> {
+    let sent = send(edge, None, None)?;
+    let lookout = if is_waived { None } else { Some(edge.origin()?.lookout()) };
+    let trip = Trip { through: None, is_private: is_waived || !extras.is_empty() };
+    Ok(wait_for_origin(edge, sent, trip, lookout, extras).await)
 }
 
 async fn let_admitted_through(
     edge: &Edge,
     event: &Rc<Event>,
     admitted: Admitted,
+    mut extras: Extras,
 ) -> Result<Response, Failure> {
     let request = edge.request();
     let Admitted { offered, mut cookies, token_cookie } = admitted;
@@ -200,27 +281,47 @@ async fn let_admitted_through(
         cookies.extend(Marker::Referrer.remove(request, event));
     }
     let token = offered.token.clone();
+    if request.is_write() && Requester::is_person(request) {
+        match Box::pin(Session::of_token(event, &token).begin_form(edge)).await? {
+            FormCheck::Sent(form) => extras.form = Some(form),
+            FormCheck::Stopped(answer) => return Ok(answer.into()),
+        }
+    }
     let renewal = admission::renew_if_due(edge, event, &token);
     let has_new_token = renewal.is_some()
         || (offered.in_cookie && admission::successor(edge, event, &token).is_some());
     let sent = send(edge, Some(event), Some(&token.text))?;
-    let to_renew = (has_new_token || !cookies.is_empty()).then_some((offered, renewal));
-    let visitor = Some(token.claims.sid.place.0);
-    Ok(follow_to_origin(edge, event, visitor, sent, Extras { cookies, visit: None, to_renew })
-        .await)
+    extras.to_renew = (has_new_token || !cookies.is_empty()).then_some((offered, renewal));
+    extras.cookies.extend(cookies);
+    Ok(follow_to_origin(edge, event, Some(token.claims.sid.place.0), sent, extras).await)
 }
 
 async fn let_walk_in(
     edge: &Edge,
     event: &Rc<Event>,
     visit: Option<Visit>,
+    mut extras: Extras,
 ) -> Result<Response, Failure> {
     let sent = send(edge, Some(event), None)?;
     let next = walk_ins::next_visit(edge, event, visit);
     let cookie = next.map(|_| walk_ins::replace_visit(edge, event, visit, next)).transpose()?;
     let visitor = visit.map(|visit| walk_ins::visitor_of(visit, edge.request(), event));
-    let extras = Extras { cookies: Vec::from_iter(cookie), visit: next, to_renew: None };
-    Ok(follow_to_origin(edge, event, visitor, sent, extras).await)
+    extras.cookies.extend(cookie);
+    Ok(follow_to_origin(edge, event, visitor, sent, Extras { visit: next, ..extras }).await)
+}
+
+/// Forwards a request for a confirmation. That starts no visit, and takes no place.
+async fn let_buyer_through(
+    edge: &Edge,
+    event: &Rc<Event>,
+    extras: Extras,
+) -> Result<Response, Failure> {
+    let token = match &extras.confirmation {
+        Some(wanted) => wanted.token(edge).await?,
+        None => None,
+    };
+    let sent = send(edge, Some(event), token.as_deref())?;
+    Ok(follow_to_origin(edge, event, None, sent, extras).await)
 }
 
 /// Sends the request to the origin, with the token that it went through with.
@@ -233,8 +334,8 @@ fn send(
     edge.incoming().forward(&edge.origin()?.changes(edge.request(), &catalog, event, token))
 }
 
-/// Starts timing a request that `event` has let through, and waits for the origin. With no extras to add, it leaves the
-/// waiting to the host. Either way the answer goes to [`bring_home`]. `visitor` identifies the sender, for pacing.
+/// Starts timing a request that `event` has let through, and waits for the origin. `visitor` identifies the sender, for
+/// pacing.
 async fn follow_to_origin(
     edge: &Edge,
     event: &Rc<Event>,
@@ -245,8 +346,19 @@ async fn follow_to_origin(
     let forwarding =
         edge.room(event).report(|reporter| reporter.note_forwarding(visitor, edge.now()));
     let trip = Trip { through: Some((event.id.clone(), forwarding)), is_private: true };
-    if extras.cookies.is_empty() && extras.to_renew.is_none() {
-        return Response::Forwarded(sent, trip, None);
+    wait_for_origin(edge, sent, trip, None, extras).await
+}
+
+/// With no extras, this leaves the waiting to the host. Either way the answer goes to [`bring_home`].
+async fn wait_for_origin(
+    edge: &Edge,
+    sent: Box<dyn InFlight>,
+    trip: Trip,
+    lookout: Option<Lookout>,
+    extras: Extras,
+) -> Response {
+    if extras.is_empty() {
+        return Response::Forwarded(sent, trip, lookout);
     }
     Box::pin(async { bring_home(edge, trip, extras, sent.response().await.ok()).await }).await
 }
@@ -266,22 +378,28 @@ async fn event_of(edge: &Edge, trip: &Trip) -> Option<Rc<Event>> {
 async fn release(
     edge: &Edge,
     event: &Rc<Event>,
-    session: Option<OfferedToken>,
+    response: &dyn Received,
     extras: &mut Extras,
 ) -> Result<(), Failure> {
-    if let Some(visit) = extras.visit.or_else(|| walk_ins::visit_of(edge, event)) {
+    let visit = extras.visit.or_else(|| walk_ins::visit_of(edge, event));
+    if visit.is_some() {
         extras.cookies.retain(|cookie| Credential::Visit.event_in(cookie).is_none());
-        extras.cookies.push(walk_ins::replace_visit(edge, event, Some(visit), None)?);
+        extras.cookies.push(walk_ins::replace_visit(edge, event, visit, None)?);
     }
-    let session = match session {
+    let offered = match extras.to_renew.take() {
+        Some((offered, _)) => Some(offered),
         None => identity::token(edge, event).await.ok(),
-        known => known,
     };
-    if let Some(OfferedToken { token, in_cookie }) = session {
-        admission::release(edge, event, token).await;
-        if in_cookie {
-            extras.cookies.extend(markers::at_end_of_session(edge.request(), event));
-        }
+    let session = offered.as_ref().map(|offered| Session::of_token(event, &offered.token));
+    let page = orders::confirmation_in(response, edge.request());
+    if let Some(session) = &session {
+        // The Room must not hear that the form was answered before it hears what the answer was.
+        extras.form = None;
+        let Task(done) = session.release(edge, page.clone());
+        edge.host().within(admission::PATIENCE, done).await;
+    }
+    if offered.map_or(visit.is_some(), |offered| offered.in_cookie) {
+        extras.cookies.extend(orders::cookies_after_order(edge, event, session.as_ref(), page)?);
     }
     Ok(())
 }

@@ -53,7 +53,12 @@ impl Origin {
         token: Option<&'a str>,
     ) -> RequestChanges<'a> {
         let cookies = cookie_budget::for_origin(request, event.map(|event| &event.id));
-        let referrer = token.and(event).and_then(|event| markers::kept_referrer(request, event));
+        // The origin is told of the page that a visitor was on before they had to wait.
+        let referrer = if request.is_write() {
+            event.and_then(|_| request.page_behind_wait_page()).map(|page| request.absolute(&page))
+        } else {
+            token.and(event).and_then(|event| markers::kept_referrer(request, event))
+        };
         let scheme = if request.is_https() { "https" } else { "http" };
         let set = [
             ("anteroom-token", token.map(Cow::from)),

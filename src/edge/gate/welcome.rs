@@ -10,6 +10,8 @@ use serde_json::json;
 
 use super::admission::Admitted;
 use super::arrival::{Arrival, has_shown_cookie};
+use super::guards::Guards;
+use super::orders;
 use crate::edge::exchange::Edge;
 use crate::edge::http::form::KeptForm;
 use crate::edge::http::locations::{
@@ -17,7 +19,7 @@ use crate::edge::http::locations::{
 };
 use crate::edge::http::markers::Marker;
 use crate::edge::http::other_sites::allowed_origin;
-use crate::edge::http::{Answer, Requester, markers};
+use crate::edge::http::{Answer, Request, Requester, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::refusals::{record_refusal, show_notice};
@@ -37,9 +39,13 @@ pub enum Welcome {
 }
 
 /// Deals with a guarded request that has no token.
-pub async fn at_the_gate(edge: &Edge, event: &Rc<Event>) -> Result<Welcome, Failure> {
+pub async fn at_the_gate(
+    edge: &Edge,
+    event: &Rc<Event>,
+    finished: &[Rc<Event>],
+) -> Result<Welcome, Failure> {
     let request = edge.request();
-    let arrival = Arrival::new(request, event);
+    let arrival = Arrival::new(request, event).after(finished);
     if !arrival.requester.reads_pages() {
         return Ok(Welcome::NotYet(ask_to_join(edge, event)));
     }
@@ -60,14 +66,14 @@ async fn welcome(
     arrival: &Arrival<'_>,
 ) -> Result<Welcome, Failure> {
     let request = edge.request();
-    let was_released = request.is_write() && was_released(edge, event).await;
-    if let Some(notice) = arrival.obstacle(was_released) {
+    if let Some(notice) = arrival.obstacle() {
         return Ok(Welcome::NotYet(answer_with_notice(edge, arrival, notice)?));
     }
     let wanted = request.path_and_query();
     let to_enter = || Answer::redirect_same_method(request, enter_location(event, wanted));
     let join = Join::of_request(request, JoinBody::default(), event, edge.now());
     if !has_shown_cookie(request, &event.id)
+        && !arrival.must_stay()
         && let Some(snapshot) = edge.room(event).snapshot().await
         && join.must_prove_cookies(event, &snapshot)
     {
@@ -86,7 +92,7 @@ async fn welcome(
     }
     Ok(Welcome::NotYet(if standing.status == (Status::Expired { reason: Expiry::Forked }) {
         answer_with_notice(edge, arrival, links::offer_to_bring_here(edge, event)?)?
-    } else if standing.status.next_poll() == Some(0) {
+    } else if standing.status.next_poll() == Some(0) && !arrival.must_stay() {
         // They are at the front, and may get a slot as soon as they show the new ticket.
         to_enter().cookies(cookies)
     } else {
@@ -113,6 +119,7 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
             Err(_) => onwards,
         });
     }
+    let mut page = WaitingPage::CookiesBlocked;
     if let Ok(offered) = identity::ticket(edge, event) {
         let standing = poll::standing_of(edge, event, &offered.ticket).await;
         let Some(standing) = standing.or_log(edge.host(), "letting a visitor straight in") else {
@@ -121,49 +128,80 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         if standing.status.reason_to_rejoin().is_none() {
             return Ok(onwards.cookies(cookies_for(edge, event, &standing)));
         }
+        // The ticket has ended on the way here. The gate would give them another, and that could go on for ever.
+        page = WaitingPage::of_standing(standing, None);
     }
-    show_waiting_page(edge, &Arrival::new(request, event), &WaitingPage::CookiesBlocked, &wanted)
-        .await
+    show_waiting_page(edge, &Arrival::new(request, event), &page, &wanted).await
 }
 
-/// The `wait` route, or wait page, which plays the gate's part for a site that the Worker does not stand in front of. The gate also sends
-/// people here if it cannot answer their request with a page.
-pub async fn wait(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
+/// The `wait` route, or wait page, which plays the gate's part for a site that the Worker does not stand in front of. The
+/// gate also sends people here if it cannot answer their request with a page, and a page that holds a form reloads as this.
+pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     let request = edge.request();
     let wanted =
-        return_location(&request.query("return").unwrap_or_default(), request.site(), event)?;
-    let arrival = Arrival::new(request, event);
+        return_location(&request.query("return").unwrap_or_default(), request.site(), named)?;
     let fate = FormFate::of(request);
-    if let Some(full_load) = arrival.detour(FormFate::LeftBehind) {
+    if let Some(full_load) = Arrival::new(request, named).detour(FormFate::LeftBehind) {
         return Ok(full_load);
     }
     if fate == Some(FormFate::Stopped) {
-        return Ok(show_notice(edge, &NoticePage::SessionOver, Some(event))?);
+        let confirmation = orders::confirmation_from(edge, named).map(|known| known.page);
+        return Ok(show_notice(edge, &NoticePage::SessionOver(confirmation), Some(named))?);
+    }
+    let guards = guards_of_form(edge, named)?;
+    if fate.is_some_and(FormFate::is_kept)
+        && let Some(answer) = orders::stop_repeat(edge, &guards, false, None).await?
+    {
+        return Ok(answer);
     }
 
-    let cookies = if let Some(admitted) = Admitted::by_token(edge, event).await {
-        admitted.cookies
+    let event = guards.current.as_ref().unwrap_or(named);
+    let arrival = Arrival::new(request, event).after(&guards.finished);
+    let mut by_token = None;
+    for event in guards.all() {
+        if by_token.is_none() {
+            by_token = Admitted::by_token(edge, event).await.map(|admitted| (event, admitted));
+        }
+    }
+    let new_visit = |admits| orders::cookies_for_new_visit(request, guards.all(), admits);
+    let (shown_for, cookies) = if let Some((event, admitted)) = by_token {
+        (event, [new_visit(Some(event)), admitted.cookies].concat())
     } else if session::has_open_door(edge, event) {
         let last = identity::token(edge, event).await.ok().map(|offered| offered.token);
-        cookies_for(edge, event, &session::open_door(edge, event, last.as_deref()).await?)
+        let standing = session::open_door(edge, event, last.as_deref()).await?;
+        (event, [new_visit(None), cookies_for(edge, event, &standing)].concat())
     } else if event.settings.has_stood_down(edge.now()) {
         // Another event has its routes, and the gate will have the visitor queue for that.
-        Vec::new()
+        (event, new_visit(None))
     } else if arrival.requester == Requester::Prefetch {
         return Err(Problem::admission_required().into());
     } else {
         match welcome(edge, event, &arrival).await? {
-            Welcome::In(admitted) => admitted.cookies,
+            Welcome::In(admitted) => (event, admitted.cookies),
             Welcome::NotYet(answer) => return Ok(answer),
         }
     };
     let answer = if fate.is_some() {
+        let arrival = Arrival::new(request, shown_for);
         show_waiting_page(edge, &arrival, &WaitingPage::Admitted, request.path_and_query()).await?
     } else {
         let count = markers::count_bounce(request, event, &wanted)?;
         Answer::redirect(wanted).cookies([count])
     };
     Ok(answer.cookies(cookies))
+}
+
+/// Returns the events that a wait page is about. That is the one that it names, and if that has stood down while the page
+/// held a form, the one that guards the form now.
+fn guards_of_form(edge: &Edge, named: &Rc<Event>) -> Result<Guards, Failure> {
+    let request = edge.request();
+    let action = FormFate::action(request).filter(|_| named.settings.has_stood_down(edge.now()));
+    let Some(action) = action else {
+        return Ok(Guards { current: Some(named.clone()), ..Guards::default() });
+    };
+    let form = Request::bare("POST", request.absolute(&action));
+    let current = Guards::of(&*edge.catalog().at_hand()?, &form, edge.now())?.current;
+    Ok(Guards { current, finished: vec![named.clone()], is_waived: false })
 }
 
 /// Answers with the waiting page, or with the way to it. `wanted` is the path to which the visitor goes on.
@@ -192,7 +230,8 @@ async fn show_waiting_page(
         let failure = Code::Misconfigured.because(detail).into();
         log::failed(edge.host(), "rendering a template", &failure);
     };
-    let reader = Reader::new(request, event, local_location(wanted)?, form);
+    let mut reader = Reader::new(request, event, local_location(wanted)?, form);
+    reader.is_handed_over = arrival.is_handed_over;
     Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault)?)
         .status(page.status())
         .header("retry-after", page.retry_seconds().unwrap_or(60).to_string()))
@@ -205,18 +244,19 @@ async fn show_refusal(
     arrival: &Arrival<'_>,
     failure: Failure,
 ) -> Result<Answer, Failure> {
+    let request = edge.request();
     let code = record_refusal(edge, failure, Some(event)).code;
-    match login_location(event, edge.request()) {
-        Some(login) if matches!(code, Code::InviteRequired | Code::ExpiredInvite) => {
-            Ok(arrival.detour(FormFate::LeftBehind).unwrap_or_else(|| Answer::redirect(login)))
-        }
-        login => {
-            let page = WaitingPage::of_refusal(code, login, &mut edge.rng());
-            let answer =
-                show_waiting_page(edge, arrival, &page, edge.request().path_and_query()).await?;
-            Ok(answer.cookies(codes::cookies_after(code, edge, event)))
-        }
+    let login = login_location(event, request);
+    let must_sign_in = matches!(code, Code::InviteRequired | Code::ExpiredInvite);
+    if let Some(login) = login.clone().filter(|_| must_sign_in && !arrival.has_form()) {
+        return Ok(arrival.detour(FormFate::LeftBehind).unwrap_or_else(|| Answer::redirect(login)));
     }
+    let ticket = identity::ticket(edge, event).ok().map(|offered| offered.ticket.id());
+    let page = WaitingPage::of_refusal(code, login, ticket, event, edge.now(), &mut edge.rng());
+    let answer = show_waiting_page(edge, arrival, &page, request.path_and_query()).await?;
+    let will_hand_over = event.settings.guard_until.is_some();
+    let marker = will_hand_over.then(|| Marker::TurnedAway.set(request, event, event.id.as_str()));
+    Ok(answer.cookies(codes::cookies_after_page(code, edge, event)).cookies(marker))
 }
 
 /// Shows a notice in place of the queue.
@@ -225,12 +265,9 @@ fn answer_with_notice(
     arrival: &Arrival,
     notice: NoticePage,
 ) -> Result<Answer, Problem> {
-    let Arrival { request, event, requester } = *arrival;
-    let cookies = match notice {
-        NoticePage::Arriving => vec![Marker::Probe.set(request, event, "1")],
-        NoticePage::SessionOver => markers::at_end_of_session(request, event).into(),
-        _ => Vec::new(),
-    };
+    let Arrival { request, event, requester, .. } = *arrival;
+    let cookies =
+        matches!(notice, NoticePage::Arriving).then(|| Marker::Probe.set(request, event, "1"));
     let full_load = arrival.detour(FormFate::Stopped).filter(|_| requester != Requester::Person);
     Ok(full_load.map_or_else(|| show_notice(edge, &notice, Some(event)), Ok)?.cookies(cookies))
 }
@@ -246,11 +283,4 @@ fn ask_to_join(edge: &Edge, event: &Rc<Event>) -> Answer {
     Answer::problem(problem, extra, &mut edge.rng())
         .shared_with(allowed_origin(request, event))
         .header_if_any("refresh", refresh)
-}
-
-/// Whether the request's token is of a session that was ended early, and did not just run out.
-async fn was_released(edge: &Edge, event: &Rc<Event>) -> bool {
-    let Ok(offered) = identity::token(edge, event).await else { return false };
-    let snapshot = edge.room(event).snapshot().await;
-    snapshot.is_some_and(|snapshot| snapshot.has_ended(&offered.token.claims.sid))
 }

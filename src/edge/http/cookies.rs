@@ -5,6 +5,7 @@ use cookie::time::Duration;
 
 use crate::engine::base::EventId;
 use crate::engine::base::urls::{host_name, is_within};
+use crate::engine::protocol::CONFIRMATION_LIFE;
 use crate::engine::settings::{Event, MAX_HOLD_SECONDS, SameSite};
 use crate::engine::standing::Standing;
 
@@ -27,8 +28,9 @@ pub fn of_standing(standing: &Standing, event: &Event, host: &str, is_https: boo
 pub enum Credential {
     Ticket,
     Token,
-    /// It travels only as a cookie.
+    /// These two travel only as cookies.
     Visit,
+    Confirmation,
     /// The shop sets this cookie, not Anteroom.
     Invite,
 }
@@ -39,6 +41,7 @@ impl Credential {
             Self::Ticket => "anteroom-ticket",
             Self::Token => "anteroom-token",
             Self::Visit => "anteroom-visit",
+            Self::Confirmation => "anteroom-confirmation",
             Self::Invite => "anteroom-invite",
         }
     }
@@ -48,6 +51,7 @@ impl Credential {
             Self::Ticket => "anteroom_ticket_",
             Self::Token => "anteroom_token_",
             Self::Visit => "anteroom_visit_",
+            Self::Confirmation => "anteroom_confirmation_",
             Self::Invite => "anteroom_invite_",
         }
     }
@@ -55,6 +59,11 @@ impl Credential {
     /// The event's id, if this is the name of a cookie of this kind. It may have more after it.
     pub fn event_in(self, name: &str) -> Option<&str> {
         name.strip_prefix(self.prefix())
+    }
+
+    /// Whether a `Cookie` header is worth parsing for a cookie of this kind.
+    pub fn may_be_in(self, cookies: &str) -> bool {
+        cookies.contains(self.prefix())
     }
 
     /// The values of this event's cookie in a `Cookie` header.
@@ -86,6 +95,7 @@ impl Credential {
             // A place has to survive closing the browser.
             Self::Ticket | Self::Invite => Duration::days(30),
             Self::Visit => Duration::seconds(i64::from(event.settings.session_seconds) + 1),
+            Self::Confirmation => Duration::milliseconds(CONFIRMATION_LIFE as i64),
             // Longer than the token: an expired one still names a session that may be live.
             Self::Token => Duration::seconds(
                 i64::from(event.settings.max_session_seconds) + i64::from(MAX_HOLD_SECONDS),

@@ -2,6 +2,7 @@
 
 use cookie::time::Duration;
 use percent_encoding::percent_decode_str;
+use sha2::{Digest, Sha256};
 
 use super::cookies::{self, Credential, PREFIX};
 use super::request::Request;
@@ -20,7 +21,7 @@ const MAX_BOUNCES: u32 = 4;
 pub enum Marker {
     /// Shows that the client keeps cookies.
     Probe,
-    /// The session was ended early, as by an order, and no new place has been taken since.
+    /// The visit was ended early, and no new one has begun. After an order, it says which form that was.
     SessionOver,
     /// The other site's page from which the visitor came to a queue.
     Referrer,
@@ -30,6 +31,10 @@ pub enum Marker {
     Claimant,
     /// The access code that was typed into the waiting page, until it has been tried.
     Code,
+    /// Why that code would not do, if a script's join has found that out and the page has yet to say so.
+    CodeFault,
+    /// The last event that has refused the visitor a place, and is due to hand its routes over.
+    TurnedAway,
 }
 
 impl Marker {
@@ -38,24 +43,30 @@ impl Marker {
             Self::Probe => format!("{PREFIX}probe_{event}"),
             Self::SessionOver => format!("{PREFIX}over_{event}"),
             Self::Code => format!("{PREFIX}code_{event}"),
+            Self::CodeFault => format!("{PREFIX}fault_{event}"),
             // One of each serves for all events, so that they cannot pile up.
             Self::Referrer => format!("{PREFIX}referrer"),
             Self::Bounces => format!("{PREFIX}rounds"),
+            Self::TurnedAway => format!("{PREFIX}refused"),
             Self::Claimant => format!("{PREFIX}claimant"),
         }
     }
 
     fn life(self) -> Duration {
         match self {
-            Self::Probe | Self::Code => Duration::minutes(5),
-            Self::SessionOver | Self::Referrer | Self::Claimant => Duration::days(1),
+            Self::Probe | Self::Code | Self::CodeFault => Duration::minutes(5),
+            Self::SessionOver | Self::Referrer | Self::Claimant | Self::TurnedAway => {
+                Duration::days(1)
+            }
             Self::Bounces => Duration::seconds(5),
         }
     }
 
     pub fn value<'a>(self, request: &'a Request, event: &EventId) -> Option<&'a str> {
         let name = self.name(event);
-        cookies::pairs(request.cookies()).find(|(found, _)| *found == name).map(|(_, value)| value)
+        // Most requests have no marker, and are spared the parsing.
+        let header = Some(request.cookies()).filter(|header| header.contains(&name))?;
+        cookies::pairs(header).find(|(found, _)| *found == name).map(|(_, value)| value)
     }
 
     /// A `Set-Cookie` value, for this host alone.
@@ -95,6 +106,11 @@ pub fn kept_referrer(request: &Request, event: &Event) -> Option<String> {
         .then(|| url.into())
 }
 
+/// The access code that was typed into the waiting page.
+pub fn typed_code(request: &Request, event: &Event) -> Option<String> {
+    Some(percent_decode_str(Marker::Code.value(request, &event.id)?).decode_utf8_lossy().into())
+}
+
 /// Counts one more time that the wait page sends a visitor on to `location`, and returns the cookie
 /// for it. Fails if they are going round in a circle.
 pub fn count_bounce(request: &Request, event: &Event, location: &str) -> Result<String, Problem> {
@@ -115,8 +131,22 @@ pub fn count_bounce(request: &Request, event: &Event, location: &str) -> Result<
     })
 }
 
-/// The `Set-Cookie` values for a session that has been ended early.
-pub fn at_end_of_session(request: &Request, event: &Event) -> [String; 2] {
+/// The `Set-Cookie` value for a browser whose visit the origin has ended, in its answer to this request.
+pub fn after_order(request: &Request, event: &Event) -> String {
+    Marker::SessionOver.set(request, event, &form_mark(request))
+}
+
+/// Whether this request goes where the visit's order went. `None` if the visit has not been ended early.
+pub fn ordered_here(request: &Request, event: &Event) -> Option<bool> {
+    Marker::SessionOver.value(request, &event.id).map(|mark| mark == form_mark(request))
+}
+
+fn form_mark(request: &Request) -> String {
+    hex::encode(&Sha256::digest(request.path_and_query())[..8])
+}
+
+/// The `Set-Cookie` values for a visitor who has ended their own session.
+pub fn after_leaving(request: &Request, event: &Event) -> [String; 2] {
     let token = request.set_cookie(Credential::Token, event, "");
     [token, Marker::SessionOver.set(request, event, "1")]
 }
@@ -127,6 +157,7 @@ pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> 
     let has_token = Credential::Token.find(&event.id, request.cookies()).next().is_some();
     let token =
         (replaces_ticket && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
-    let spent = [Marker::SessionOver, Marker::Code].map(|marker| marker.remove(request, event));
+    let spent = [Marker::SessionOver, Marker::Code, Marker::CodeFault]
+        .map(|marker| marker.remove(request, event));
     token.into_iter().chain(spent.into_iter().flatten()).collect()
 }

@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use url::Position;
+use url::{Position, Url};
 
 use super::cookies::Credential;
+use super::locations::ROOT;
 use crate::engine::base::urls::{is_host, local_location, path_of, split_site, web_url};
 use crate::engine::base::{Code, EventId, Network, Problem};
 use crate::engine::settings::{Catalog, Event, TrustedProxy};
@@ -133,9 +134,20 @@ impl Request {
 
     /// The `Location` of the page that made it, if that is on this host.
     pub fn referring_page(&self) -> Option<String> {
+        let url = self.referring_url()?;
+        let own = || local_location(&url[Position::BeforePath..Position::AfterQuery]).ok();
+        self.page_behind_wait_page().or_else(own)
+    }
+
+    /// If a wait page made it, the `Location` of the site's own page that this stands in for.
+    pub fn page_behind_wait_page(&self) -> Option<String> {
+        let url = self.referring_url().filter(|url| url.path().starts_with(ROOT))?;
+        local_location(&url.query_pairs().find(|(name, _)| name == "return")?.1).ok()
+    }
+
+    fn referring_url(&self) -> Option<Url> {
         let page = self.header("hx-current-url").or_else(|| self.header("referer"));
-        let url = web_url(&page.filter(|page| self.is_own_url(page))?)?;
-        local_location(&url[Position::BeforePath..Position::AfterQuery]).ok()
+        web_url(&page.filter(|page| self.is_own_url(page))?)
     }
 
     /// Where to send someone back to: that page, or else the front page.

@@ -16,8 +16,8 @@ use crate::engine::settings::{Event, PageSettings};
 
 pub enum NoticePage {
     Problem(Problem),
-    /// A form came after the session had been ended early.
-    SessionOver,
+    /// A form came after the session had been ended early. This is the URL of its order's confirmation, if that is known.
+    SessionOver(Option<String>),
     /// A form came from another site, and so without the visitor's cookies.
     ForeignForm,
     /// The way from another site to this one, on which a browser starts to send its strict cookies.
@@ -44,7 +44,7 @@ impl NoticePage {
     pub fn status(&self) -> u16 {
         match self {
             Self::Problem(problem) => problem.code.status(),
-            Self::SessionOver | Self::Elsewhere(_) => 409,
+            Self::SessionOver(_) | Self::Elsewhere(_) => 409,
             Self::ForeignForm => 403,
             // Chat apps show no card for an error, and a search engine must not take this for the page.
             Self::Arriving | Self::Pass | Self::Move | Self::Sale { is_preview: true } => 200,
@@ -55,7 +55,7 @@ impl NoticePage {
     /// What its strings' keys have after `notice.`.
     fn name(&self) -> &'static str {
         match self {
-            Self::SessionOver => "over",
+            Self::SessionOver(_) => "over",
             Self::ForeignForm => "foreign",
             Self::Arriving => "arriving",
             Self::Sale { .. } => "sale",
@@ -69,6 +69,7 @@ impl NoticePage {
                 Code::UnknownEvent => "gone",
                 Code::LinkUsed => "used",
                 Code::LinkExpired => "expired",
+                Code::Blocked => "blocked",
                 Code::TooEarly => "early",
                 Code::CookieRequired => "cookies",
                 Code::NotFound | Code::UnknownBoard => "missing",
@@ -85,17 +86,18 @@ impl NoticePage {
         if let Self::Elsewhere(url) = self {
             return [link("here", url.clone()), home].into_iter().flatten().collect();
         }
+        if let (Self::SessionOver(confirmation), Some(event)) = (self, event) {
+            let wanted = request.query("return").filter(|_| request.path().starts_with(ROOT));
+            let new_visit = link("newVisit", wait_location(event, &wanted.unwrap_or(before)));
+            let confirmation = confirmation.clone().and_then(|page| link("confirmation", page));
+            return [confirmation, home, new_visit].into_iter().flatten().collect();
+        }
         let links = match (self.name(), event) {
-            ("over", Some(event)) => {
-                let before = request.query("return").filter(|_| request.path().starts_with(ROOT));
-                let page = before.or(request.referring_page()).unwrap_or("/".into());
-                [home, link("newVisit", wait_location(event, &page))]
-            }
             ("arriving", Some(event)) => {
                 [link("continue", enter_location(event, request.path_and_query())), None]
             }
             ("pass" | "move", _) => [None, None],
-            ("early" | "cookies", _) => [link("reopen", request.own_location()), home],
+            ("blocked" | "early" | "cookies", _) => [link("reopen", request.own_location()), home],
             ("used" | "expired", _) => [home, None],
             ("foreign" | "sale", _) => [link("continue", request.own_location()), home],
             ("down" | "busy" | "setup", _) if !request.is_write() => {

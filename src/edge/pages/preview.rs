@@ -34,11 +34,11 @@ pub const STATES: [&str; 20] = [
 const NUMBER: Number = Number(4_821);
 
 pub fn page(state: &str, event: &Event, now: Instant) -> Result<WaitingPage, Problem> {
-    let refused = |code| WaitingPage::Refused { code, login: None };
+    let refused = |code| WaitingPage::Refused { code, login: None, reference: None, retry: MINUTE };
     Ok(match state {
         "admitted" => WaitingPage::Admitted,
-        "challenge" => WaitingPage::Challenge,
-        "code" => WaitingPage::CodeBox(Code::CodeRequired),
+        "challenge" => WaitingPage::Challenge { retry: None },
+        "code" => WaitingPage::CodeBox { code: Code::CodeRequired, retry: None },
         "invite" => refused(Code::InviteRequired),
         "refused" => refused(Code::Blocked),
         "limited" => refused(Code::TooManyJoins),

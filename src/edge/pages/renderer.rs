@@ -115,7 +115,7 @@ impl PageRenderer {
         html: &mut String,
         policy: &mut Policy,
     ) {
-        if matches!(page, WaitingPage::Challenge) {
+        if matches!(page, WaitingPage::Challenge { .. }) {
             policy.allow_challenge();
         }
         if !seconds.is_none() && html.contains(SCRIPT_URL) {

@@ -16,7 +16,7 @@ const MARK: &str = "<?>";
 /// A crowd sees a few looks in each language, and a stencil takes about 25 kB.
 const KEPT: usize = 64;
 
-pub const BLANKS: usize = 14;
+pub const BLANKS: usize = 15;
 
 /// The names and values of a template's variables that differ between visitors.
 pub type Blanks = [(&'static str, Value); BLANKS];

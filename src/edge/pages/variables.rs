@@ -8,6 +8,7 @@ use super::stencil::Blanks;
 use super::theme::{self, Theme, Words};
 use super::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::http::locations::{code_location, login_location, return_location};
+use crate::edge::http::markers;
 use crate::engine::base::json::to_json;
 use crate::engine::base::{Code, MINUTE, Millis};
 use crate::engine::protocol::Expiry;
@@ -22,6 +23,7 @@ pub struct Look {
     reason: Option<Reason>,
     rejoined: Option<Expiry>,
     form: Option<&'static str>,
+    is_handed_over: bool,
     is_ranked: bool,
     is_guest: bool,
 }
@@ -46,7 +48,7 @@ impl Look {
         let is_sold_out = standing.is_some_and(|standing| standing.stock == Some(0));
         let is_paused = standing.is_some_and(|standing| standing.paused);
         let reason = match (page, standing.map(|standing| &standing.status)) {
-            (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox(code), _) => {
+            (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox { code, .. }, _) => {
                 Some(Reason::Refused(*code))
             }
             (_, Some(Status::Expired { reason })) => Some(Reason::Expired(*reason)),
@@ -62,6 +64,7 @@ impl Look {
             reason,
             rejoined: page.rejoined(),
             form,
+            is_handed_over: reader.is_handed_over,
             is_ranked: standing.is_some_and(|standing| standing.ranked),
             is_guest: standing.is_some_and(|standing| standing.guest),
         }
@@ -87,6 +90,7 @@ impl Look {
             refusal => Serde(self.reason.filter(|reason| matches!(reason, Reason::Refused(_)))),
             rejoined => Serde(self.rejoined),
             form => self.form,
+            handedOver => self.is_handed_over,
             ranked => self.is_ranked,
             guest => self.is_guest,
         }
@@ -95,7 +99,7 @@ impl Look {
 
 /// Returns the variables that differ from visitor to visitor. The built-in template prints these, and only asks whether they are none.
 pub fn blanks(page: &WaitingPage, theme: &Theme, event: &Event, reader: &Reader) -> Blanks {
-    let Reader { request, language, ref location, ref form } = *reader;
+    let Reader { request, language, ref location, ref form, .. } = *reader;
     let (standing, words) = (page.standing(), theme.words(&event.settings.page, language));
     let (position, eta) = standing.and_then(in_line).unzip();
     let login = match page {
@@ -106,15 +110,20 @@ pub fn blanks(page: &WaitingPage, theme: &Theme, event: &Event, reader: &Reader)
         Some(UnsentForm::Elsewhere(_)) => request
             .query("return")
             .and_then(|url| return_location(&url, request.site(), event).ok()),
-        _ => matches!(page, WaitingPage::CookiesBlocked).then(|| location.clone()),
+        // The page is not at the URL that the visitor wants, so a reload would not take them there.
+        _ => (*location != request.own_location()).then(|| location.clone()),
     };
     let eta = eta.flatten().filter(|_| page.state() != "paused");
     let stock = standing.and_then(|standing| standing.stock).filter(|stock| *stock > 0);
     let logo = event.settings.page.logo_url.as_ref();
     let eta = eta.map_or(words.get("eta.unknown").into(), |eta| wait_text(eta, &words));
     let stock = stock.map(|stock| words.fill("stock", [("{stock}", language.grouped(stock))]));
-    let reference = standing.and_then(|standing| standing.reference);
-    let asks_for_code = matches!(page, WaitingPage::CodeBox(_));
+    let reference = match page {
+        WaitingPage::Refused { reference, .. } => *reference,
+        _ => standing.and_then(|standing| standing.reference),
+    };
+    let asks_for_code = matches!(page, WaitingPage::CodeBox { .. });
+    let typed_code = asks_for_code.then(|| markers::typed_code(request, event)).flatten();
     [
         ("standingJson", to_json(&standing).into()),
         ("position", position.map(|position| language.grouped(position)).into()),
@@ -129,6 +138,7 @@ pub fn blanks(page: &WaitingPage, theme: &Theme, event: &Event, reader: &Reader)
         ("loginUrl", login.into()),
         ("returnTo", return_to.into()),
         ("codeUrl", asks_for_code.then(|| code_location(event, request, location)).into()),
+        ("typedCode", typed_code.into()),
         ("imageUrl", logo.map(|url| request.absolute(url)).into()),
     ]
 }
@@ -146,7 +156,12 @@ pub fn figures(page: &WaitingPage) -> Value {
 /// Returns the variables of the form that the page carries, if it carries one.
 pub fn kept_form(event: &Event, reader: &Reader) -> Option<Value> {
     let Some(UnsentForm::Kept(form)) = &reader.form else { return None };
-    Some(context! { heldForm => Serde(form), frameUrl => FormFate::Framing.location(event, "/") })
+    let url = |fate: FormFate| fate.location_for(event, reader.request, &reader.location);
+    Some(context! {
+        heldForm => Serde(form),
+        keptAt => url(FormFate::Held),
+        frameUrl => url(FormFate::Framing),
+    })
 }
 
 /// Returns a queued visitor's position and ETA.

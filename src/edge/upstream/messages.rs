@@ -40,6 +40,8 @@ pub enum ToRoom {
     History(u32, ReplyTo<Vec<Minute>>),
     Figures(ReplyTo<SaleFigures>),
     CodeUse(CodeId, ReplyTo<CodeUse>),
+    /// Gives a code one of its uses back.
+    RefundCode(CodeId, Act, ReplyTo<CodeUse>),
     /// Asks how these visitors stand. The reply is `None` if the event is gone.
     Inspect(Vec<Number>, ReplyTo<Option<RoomView>>),
     /// Asks [`Stub::former_code_list`] for its rows after this key.

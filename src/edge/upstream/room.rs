@@ -24,7 +24,7 @@ use crate::host::log::OrLog;
 
 /// How long a write waits to learn whether its session has ended. It is enough for a healthy Room on the far side of
 /// the world.
-const HASTE: Millis = 2 * SECOND;
+pub const HASTE: Millis = 2 * SECOND;
 
 /// Long enough for another isolate's call to be given up on, and then this one's.
 const PATIENCE: Millis = 2 * RELAY_TIMEOUT;

@@ -1,9 +1,7 @@
 //! Access codes at the edge: checking a visitor's, the waiting page's box for one, and the routes for staff.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
-use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -11,10 +9,10 @@ use serde_json::json;
 use super::identity::{claimant, claimant_cookie};
 use crate::edge::admin::access::Caller;
 use crate::edge::exchange::Edge;
-use crate::edge::http::Answer;
 use crate::edge::http::body::table_charset;
 use crate::edge::http::locations::return_location;
-use crate::edge::http::markers::Marker;
+use crate::edge::http::markers::{self, Marker};
+use crate::edge::http::{Answer, Request};
 use crate::edge::upstream::{CodeRequest, ReplyTo, Stub, ToCodeList, ToRoom};
 use crate::engine::base::urls::encode;
 use crate::engine::base::{Act, Address, Claimant, Code, Failure, Millis, Problem, Reference};
@@ -40,14 +38,15 @@ pub async fn check(
     is_member: bool,
 ) -> Result<Option<GoodCode>, Failure> {
     let request = edge.request();
-    let in_cookie =
-        || Some(percent_decode_str(Marker::Code.value(request, &event.id)?).decode_utf8_lossy());
-    let code =
-        match in_body.map(Cow::from).or_else(in_cookie).filter(|typed| !typed.trim().is_empty()) {
-            Some(typed) => AccessCode::new(&typed).map_err(|_| Problem::invalid_code())?,
-            None if is_member => return Ok(None),
-            None => return Err(Problem::code_required().into()),
-        };
+    if let Some(fault) = known_fault(request, event).filter(|_| in_body.is_none()) {
+        return fault.refuse("code: has just been refused");
+    }
+    let typed = in_body.map(String::from).or_else(|| markers::typed_code(request, event));
+    let code = match typed.filter(|typed| !typed.trim().is_empty()) {
+        Some(typed) => AccessCode::new(&typed).map_err(|_| Problem::invalid_code())?,
+        None if is_member => return Ok(None),
+        None => return Err(Problem::code_required().into()),
+    };
     let id = code.id();
     let from = request.address().map(Address::from);
 
@@ -56,7 +55,9 @@ pub async fn check(
     edge.isolate().guesses.borrow().check(guesser, edge.now())?;
     let uses =
         call(edge, event, |reply| CodeRequest::Check(code, from, reply), OBJECT_TIMEOUT).await;
-    if let Err(Code::InvalidCode | Code::TooManyGuesses) = uses.as_ref().map_err(Failure::code) {
+    if let Err(Code::InvalidCode | Code::CodeRevoked | Code::TooManyGuesses) =
+        uses.as_ref().map_err(Failure::code)
+    {
         edge.isolate().guesses.borrow_mut().note_wrong(guesser, edge.now());
     }
     let by_key = request.header("idempotency-key").map(|key| Claimant::of(&key));
@@ -74,17 +75,42 @@ pub async fn take_form(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure
     let (_, typed) = fields.find(|(name, _)| name == "code").unwrap_or_default();
     let typed = String::from_iter(typed.chars().filter(|c| !c.is_whitespace()).take(MAX_TYPED));
     let code = Marker::Code.set(request, event, &encode(&typed));
-    Ok(Answer::redirect(wanted).status(303).cookies(claimant_cookie(edge, event)?).cookies([code]))
+    Ok(Answer::redirect(wanted)
+        .status(303)
+        .cookies(claimant_cookie(edge, event)?)
+        .cookies([code])
+        .cookies(Marker::CodeFault.remove(request, event)))
 }
 
-/// Returns the cookies for a join that has been refused. If its code was the cause, they forget the code, and give the
-/// browser a name for its next try.
-pub fn cookies_after(refusal: Code, edge: &Edge, event: &Event) -> Vec<String> {
+/// Returns the cookies for a page that says why a join was refused. If its code was the cause, they forget the code, and
+/// give the browser a name for its next try.
+pub fn cookies_after_page(refusal: Code, edge: &Edge, event: &Event) -> Vec<String> {
     if !refusal.is_about_access_code() {
         return Vec::new();
     }
     let claimant = claimant_cookie(edge, event).ok().flatten();
-    claimant.into_iter().chain(Marker::Code.remove(edge.request(), event)).collect()
+    let forgotten =
+        [Marker::Code, Marker::CodeFault].map(|marker| marker.remove(edge.request(), event));
+    claimant.into_iter().chain(forgotten.into_iter().flatten()).collect()
+}
+
+/// Returns the same for a script's join. The waiting page's script joins with a solved challenge and no code of its own.
+/// That page is about to reload, and has to show the box and the reason in place of another challenge.
+pub fn cookies_after_join(
+    refusal: Code,
+    edge: &Edge,
+    event: &Event,
+    is_from_page: bool,
+) -> Vec<String> {
+    if is_from_page && refusal.is_about_access_code() {
+        return vec![Marker::CodeFault.set(edge.request(), event, &refusal.name())];
+    }
+    cookies_after_page(refusal, edge, event)
+}
+
+fn known_fault(request: &Request, event: &Event) -> Option<Code> {
+    let fault = serde_json::from_value(json!(Marker::CodeFault.value(request, &event.id)?)).ok();
+    fault.filter(|fault: &Code| fault.is_about_access_code())
 }
 
 /// Imports a file, or generates as many codes as a JSON body asks for.
@@ -126,7 +152,17 @@ pub async fn count(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
 }
 
 pub async fn look_up(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
-    describe(edge, caller, CodeRequest::LookUp).await
+    describe(edge, caller, CodeRequest::LookUp, |code, reply| ToRoom::CodeUse(code.id(), reply))
+        .await
+}
+
+/// Gives a code one of its uses back, for a fan whose visit ended before they had bought.
+pub async fn refund(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    let refund = |code: &AccessCode, reply| {
+        let act = Act { target: Some(code.as_str().into()), ..caller.act("refundCode") };
+        ToRoom::RefundCode(code.id(), act, reply)
+    };
+    describe(edge, caller, CodeRequest::LookUp, refund).await
 }
 
 pub async fn revoke(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
@@ -134,14 +170,15 @@ pub async fn revoke(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
         let act = Act { target: Some(code.as_str().into()), ..caller.act("revokeCode") };
         CodeRequest::Revoke(code, act, reply)
     };
-    describe(edge, caller, revoke).await
+    describe(edge, caller, revoke, |code, reply| ToRoom::CodeUse(code.id(), reply)).await
 }
 
 /// Asks the list about the code in the body, and the Room about its uses. A code is a secret, so it is not in the URL.
 async fn describe(
     edge: &Edge,
     caller: &Caller,
-    request: impl FnOnce(AccessCode, ReplyTo<ListedCode>) -> CodeRequest,
+    to_list: impl FnOnce(AccessCode, ReplyTo<ListedCode>) -> CodeRequest,
+    to_room: impl FnOnce(&AccessCode, ReplyTo<CodeUse>) -> ToRoom,
 ) -> Result<Answer, Failure> {
     #[derive(Deserialize)]
     struct Body {
@@ -151,14 +188,12 @@ async fn describe(
     let Body { code } = edge.fields().await?;
     let code = AccessCode::new(&code)
         .map_err(|fault| Code::InvalidRequest.because(format!("code: {fault}")))?;
-    let id = code.id();
-    let ListedCode { code, uses } =
-        call(edge, event, |reply| request(code, reply), OPERATOR_TIMEOUT).await?;
-    let CodeUse { used, numbers } =
-        edge.room(event).call(|reply| ToRoom::CodeUse(id, reply)).await?;
+    let ListedCode { code: as_listed, uses } =
+        call(edge, event, |reply| to_list(code.clone(), reply), OPERATOR_TIMEOUT).await?;
+    let CodeUse { used, numbers } = edge.room(event).call(|reply| to_room(&code, reply)).await?;
     let references =
         Vec::from_iter(numbers.into_iter().map(|number| Reference::of(event.generation, number)));
-    let view = json!({ "code": code, "uses": uses, "used": used, "revoked": uses == 0, "references": references });
+    let view = json!({ "code": as_listed, "uses": uses, "used": used, "revoked": uses == 0, "references": references });
     Ok(Answer::json(&view))
 }
 

@@ -1,6 +1,6 @@
 //! Joining: a visitor keeps the place that they have, or takes a new one.
 //!
-//! A new place is checked in this order: the schedule, the invite, the access code, the bot check, and then the Room's
+//! A new place is checked in this order: the schedule, the invite, the sweeps, the access code, the bot check, and then the Room's
 //! own limits. So a challenge, which is good only once, is not spent on someone who fails an earlier check.
 
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use crate::edge::http::{Answer, Request, markers};
 use crate::edge::refusals::refuse;
 use crate::engine::base::{Address, Failure, Instant, Networks, Problem, Subject, TicketId};
 use crate::engine::credentials::Ticket;
-use crate::engine::protocol::{Expiry, Joiner, Op, Snapshot};
+use crate::engine::protocol::{Expiry, Joiner, Op, Refusal, Snapshot};
 use crate::engine::settings::Event;
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
 use crate::host::log::OrLog;
@@ -67,11 +67,12 @@ pub async fn join(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 }
 
 pub async fn answer_join(edge: &Edge, event: &Rc<Event>, body: JoinBody) -> Answer {
+    let is_from_page = body.turnstile.is_some() && body.code.is_none();
     let join = Join::of_request(edge.request(), body, event, edge.now());
     match find_or_take_place(edge, event, join).await {
         Ok(placement) => Answer::json(&placement.standing).cookies(placement.cookies),
         Err(failure) => {
-            let cookies = codes::cookies_after(failure.code(), edge, event);
+            let cookies = codes::cookies_after_join(failure.code(), edge, event, is_from_page);
             refuse(edge, failure, Some(event)).cookies(cookies)
         }
     }
@@ -119,6 +120,19 @@ async fn take_place(
         return poll::finish(edge, event, draft, Recipient::default()).await;
     }
     let subject = member?;
+    let ip = edge.request().address();
+    let networks = Networks::new(ip, ip.and_then(|_| edge.request().asn()));
+    // A guest on a swept network is told so at once, and is not asked for a code or a challenge in vain. A member may
+    // have a pass or a session, which only the Room knows.
+    let is_swept = |snapshot: Option<Rc<Snapshot>>| {
+        snapshot.is_some_and(|snapshot| networks.known().any(|own| snapshot.swept.contains(&own)))
+    };
+    if subject.is_none()
+        && is_swept(room.last_snapshot())
+        && is_swept(Box::pin(room.snapshot()).await)
+    {
+        return Err(Problem::from(Refusal::Swept).into());
+    }
     let mut code = None;
     if event.settings.needs_code() {
         code = Box::pin(codes::check(edge, event, body.code.as_deref(), subject.is_some())).await?;
@@ -127,9 +141,7 @@ async fn take_place(
         Box::pin(turnstile::check(edge, settings, body.turnstile.as_deref())).await?;
     }
 
-    let ip = edge.request().address();
     let address = event.settings.joins_per_minute_per_ip.and(ip).map(Address::from);
-    let networks = Networks::new(ip, ip.and_then(|_| edge.request().asn()));
     let joiner = Joiner { subject: subject.clone(), address, networks, code, guest_ticket: None };
     let answer = room.ask(Op::Join(joiner.into())).await?;
     let (ticket, draft) = Draft::of_join(answer, networks, &mut edge.rng())?;

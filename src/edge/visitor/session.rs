@@ -13,7 +13,7 @@ use super::{identity, poll};
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, markers};
 use crate::edge::secrets::Token;
-use crate::engine::base::{Browser, Failure, Generation, Network, Place, Subject, Timestamp};
+use crate::engine::base::{Failure, Generation, Network, Place, Subject, Timestamp};
 use crate::engine::credentials::{Claims, Via};
 use crate::engine::protocol::{Admission, Op, Sender, TokenCookie};
 use crate::engine::settings::{Catalog, Event};
@@ -43,8 +43,10 @@ pub async fn check(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 
 /// The `leave` route.
 pub async fn leave(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
-    end(edge, event, &identity::token(edge, event).await?.token).await?;
-    Ok(Answer::empty(204).cookies(markers::at_end_of_session(edge.request(), event)))
+    let token = identity::token(edge, event).await?.token;
+    let Claims { sid, browser, .. } = &token.claims;
+    edge.room(event).ask(Op::Leave(sid.generation, sid.place, (*browser).into())).await?;
+    Ok(Answer::empty(204).cookies(markers::after_leaving(edge.request(), event)))
 }
 
 /// The public keys with which an origin checks tokens.
@@ -59,11 +61,6 @@ pub async fn renewed(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<St
     }
     let draft = ask_about(edge, event, token, Op::Renew, edge.request().network()).await?;
     poll::finish(edge, event, draft, Recipient::of_token(&token.claims)).await
-}
-
-pub async fn end(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<(), Failure> {
-    let Claims { sid, browser, .. } = &token.claims;
-    edge.room(event).ask(Op::Leave(sid.generation, sid.place, (*browser).into())).await.map(drop)
 }
 
 /// Asks the Room about the token's session, with [`Op::Renew`] or [`Op::Check`]. Fails if it has ended.
@@ -99,14 +96,7 @@ pub async fn open_door(
         Some(token) => (token.claims.sid.generation, token.claims.sid.place),
         None => (Generation(edge.rng().u64(..OPEN_DOOR_GENERATIONS)), Place(edge.rng().u32(1..))),
     };
-    let admission = Admission {
-        place,
-        issued_at: now,
-        expires_at: now + event.settings.token_life(),
-        pushed: false,
-        browser: Browser::default(),
-        token_cookie: TokenCookie::Set,
-    };
+    let admission = Admission::bare(place, now, now + event.settings.token_life());
     let member = signed_in(edge.request(), event, now);
     let member =
         member.as_ref().map(Subject::as_str).or(last.and_then(|token| token.claims.member()));

@@ -29,6 +29,9 @@ pub async fn summary(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> 
     summary["waiting"] = json!(snapshot.waiting);
     let last = snapshot.issued.0.saturating_sub(snapshot.served).max(snapshot.waiting);
     summary["etaMs"] = json!(snapshot.eta(last + 1));
+    if settings.needs_code() {
+        summary["codeRequired"] = json!(true);
+    }
     if let Some(turnstile) = &settings.turnstile {
         summary["turnstileSiteKey"] = json!(turnstile.site_key);
     }

@@ -34,6 +34,8 @@ pub enum Code {
     CodeRequired,
     InvalidCode,
     CodeUsedUp,
+    CodeRevoked,
+    CodeSpent,
     NotFound,
     UnknownEvent,
     UnknownBoard,
@@ -88,8 +90,24 @@ impl Code {
         serde_json::json!(self).as_str().unwrap_or_default().into()
     }
 
+    /// Returns the wider code that this is a case of, if it is one. Programs match on that, and get this as its `reason`.
+    pub fn wider(self) -> Option<Self> {
+        match self {
+            Self::CodeRevoked => Some(Self::InvalidCode),
+            Self::CodeSpent => Some(Self::CodeUsedUp),
+            _ => None,
+        }
+    }
+
     pub fn is_about_access_code(self) -> bool {
-        matches!(self, Self::CodeRequired | Self::InvalidCode | Self::CodeUsedUp)
+        matches!(
+            self,
+            Self::CodeRequired
+                | Self::InvalidCode
+                | Self::CodeUsedUp
+                | Self::CodeRevoked
+                | Self::CodeSpent
+        )
     }
 
     /// The HTTP status. The client module takes a 403 as a refusal, and a 429 or a 5xx as something to wait out.
@@ -100,7 +118,7 @@ impl Code {
             InvalidTicket | InvalidToken | SessionEnded | Unauthorized => 401,
             Forbidden | OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite
             | Blocked | SessionLimit | ChallengeRequired | ChallengeFailed | CodeRequired
-            | InvalidCode | CodeUsedUp => 403,
+            | InvalidCode | CodeUsedUp | CodeRevoked | CodeSpent => 403,
             NotFound | UnknownEvent | UnknownBoard | UnknownMember | UnknownSession
             | UnknownSubject | UnknownDelivery | UnknownVisitor | UnknownToken | UnknownCode
             | UnknownSweep => 404,

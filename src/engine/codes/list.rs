@@ -53,12 +53,13 @@ impl CodeList {
     ) -> Result<u32, Failure> {
         let guesser = Guesser::of(from, code);
         self.guesses.check(guesser, now)?;
-        let uses = table.get::<ListedCode>(&key(code))?.map_or(0, |listed| listed.uses);
-        if uses == 0 {
-            self.guesses.note_wrong(guesser, now);
-            return Err(Problem::invalid_code().into());
-        }
-        Ok(uses)
+        let refusal = match table.get::<ListedCode>(&key(code))? {
+            Some(ListedCode { uses: 0, .. }) => Code::CodeRevoked.because("code: has been revoked"),
+            Some(listed) => return Ok(listed.uses),
+            None => Problem::invalid_code(),
+        };
+        self.guesses.note_wrong(guesser, now);
+        Err(refusal.into())
     }
 
     pub fn look_up(code: &AccessCode, table: &impl Table) -> Result<ListedCode, Failure> {

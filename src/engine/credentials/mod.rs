@@ -1,6 +1,7 @@
 //! Keys, and the things made and checked with them.
 
 mod bearer;
+mod confirmation;
 mod invite;
 mod keys;
 mod link;
@@ -8,4 +9,6 @@ mod ticket;
 mod token;
 mod visit;
 
-pub use self::{bearer::*, invite::*, keys::*, link::*, ticket::*, token::*, visit::*};
+pub use self::{
+    bearer::*, confirmation::*, invite::*, keys::*, link::*, ticket::*, token::*, visit::*,
+};

@@ -151,7 +151,7 @@ fn not_ours() -> Problem {
     Code::InvalidToken.because("the token was not issued for this event")
 }
 
-fn encode(value: &impl Serialize) -> String {
+pub(super) fn encode(value: &impl Serialize) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(value).unwrap_or_default())
 }
 

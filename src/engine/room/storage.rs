@@ -8,7 +8,7 @@
 //! | `entry` | `pass/{id}`, `~member/{subject}`, `~used/{code}`, `~used/{code}/{claimant}` |
 //! | `sweeps` | `networks` |
 //! | `line` | `claimed/{chunk}` |
-//! | `door` | `place/{place}`, `spent/{chunk}`, `receipt/{key}` |
+//! | `door` | `place/{place}`, `spent/{chunk}`, `order/{place}`, `receipt/{key}` |
 //! | `moves` | `moved/{number}` |
 //! | `figures` | `arrivals`, `totals`, `~history/{minute of the week}` |
 

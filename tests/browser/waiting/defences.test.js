@@ -77,8 +77,8 @@ test("the element on another site takes a code, and a lost reply and a reload co
   assert.equal((await sale.anteroom.stats(EVENT)).joined, 1);
 });
 
-test("the dashboard imports, generates, finds and revokes codes", async (t) => {
-  const { page } = await startDashboard(t, EVENT_VIEW, { ...PRESALE, profile: PHONE });
+test("the dashboard imports, generates, finds, refunds and revokes codes", async (t) => {
+  const { sale, page } = await startDashboard(t, EVENT_VIEW, { ...PRESALE, profile: PHONE });
   await page.getByText("Add codes").click();
   const file = {
     name: "codes.csv",
@@ -92,8 +92,14 @@ test("the dashboard imports, generates, finds and revokes codes", async (t) => {
   await page.getByRole("button", { name: "Generate" }).dblclick();
   await page.getByText("Codes: 21.").waitFor();
 
+  await sale.anteroom.request(`/_anteroom/v1/events/${EVENT}/join`, {
+    method: "POST",
+    json: { code: "FAN1" },
+  });
   await fill(page, { "Caller’s code": "fan 1" });
   await press(page, "Find code");
+  await page.getByText("Used 1 of 3 times.").waitFor();
+  await press(page, "Give a use back");
   await page.getByText("Used 0 of 3 times.").waitFor();
   await assertAccessible(page);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
@@ -117,8 +123,6 @@ test("the dashboard sweeps a network after saying how many that ends, and its vi
   await page.getByText("swept 192.0.2.0/24").waitFor();
   await press(page, "Lift 192.0.2.0/24");
   await page.getByRole("button", { name: "Sweep 192.0.2.0/24" }).waitFor();
-  await eventually(
-    async () => (await visitor.reload(), (await visitor.innerText("#position")) === "1"),
-  );
+  await untilState(visitor, "queued");
   assert.equal((await sale.anteroom.stats(EVENT)).joined, 1);
 });

@@ -41,6 +41,22 @@ async function callBack(page, name, value) {
 }
 
 describe("the challenge", { concurrency: 2 }, () => {
+  test("leads back to the code box with the reason, if the code turns out to be used up", async (t) => {
+    const { anteroom, profile } = await startChecked(t, { codes: { required: true } });
+    const made = await anteroom.admin("POST", `/events/${EVENT}/codes`, { json: { count: 1 } });
+    const [code] = made.json.codes;
+    const json = { code, turnstile: siteverify.solve() };
+    await anteroom.request(`/_anteroom/v1/events/${EVENT}/join`, { method: "POST", json });
+    const page = await openTab(profile);
+    await page.fill("#code", code);
+    await page.press("#code", "Enter");
+    await untilState(page, "challenge");
+    await callBack(page, "callback", siteverify.solve());
+
+    await untilState(page, "code", "code_used_up");
+    assert.equal(await page.inputValue("#code"), code);
+  });
+
   test("appears when joins start, and leads to the shop", async (t) => {
     const later = inSeconds(HOUR);
     const { anteroom, profile } = await startChecked(t, {

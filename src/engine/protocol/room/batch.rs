@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::orders::{OrderState, OrderStep};
 use super::sender::{Sender, TokenCookie};
 use super::snapshot::Snapshot;
 use crate::engine::base::json::is_default;
@@ -27,6 +28,8 @@ pub enum Op {
     Renew(Generation, Place, Sender),
     Check(Generation, Place, Sender),
     Leave(Generation, Place, Sender),
+    /// A step of a form on its way to the origin, or of the answer on its way back.
+    Order(Generation, Place, Sender, OrderStep),
     UsePass(Box<PassHolder>),
     Move(TicketId, Claimant),
 }
@@ -45,7 +48,8 @@ impl Op {
             | Push(.., sender)
             | Renew(.., sender)
             | Check(.., sender)
-            | Leave(.., sender) => sender,
+            | Leave(.., sender)
+            | Order(_, _, sender, _) => sender,
             Join(_) | UsePass(_) | Move(..) => Sender::default(),
         }
     }
@@ -115,6 +119,8 @@ pub enum Outcome {
     Closed(Closure),
     TooEarly,
     Refused(Refusal),
+    /// The answer to an [`Op::Order`].
+    Order(OrderState),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +138,8 @@ pub enum Refusal {
     Swept,
     CodeRequired,
     CodeUsedUp,
+    /// The same, and it is this very browser that has had a place for the code, which is over.
+    CodeSpent,
     /// In a session that rotates, this request's token was replaced while the request was on its way.
     TokenReplaced,
 }
@@ -152,6 +160,9 @@ impl From<Refusal> for Problem {
             Refusal::Swept => Code::Blocked.because("no new places are given to this network"),
             Refusal::CodeRequired => Problem::code_required(),
             Refusal::CodeUsedUp => Code::CodeUsedUp.because("code: has been used up"),
+            Refusal::CodeSpent => {
+                Code::CodeSpent.because("code: has been used here, and that place or visit is over")
+            }
             Refusal::TokenReplaced => {
                 Code::Unavailable.because("a newer token has been issued; ask again with that")
             }
@@ -197,6 +208,14 @@ pub struct Admission {
     pub browser: Browser,
     #[serde(default, skip_serializing_if = "is_default")]
     pub token_cookie: TokenCookie,
+}
+
+impl Admission {
+    /// An admission that the edge makes up by itself, for a token that has no live session in the Room.
+    pub fn bare(place: Place, issued_at: Instant, expires_at: Instant) -> Self {
+        let (browser, token_cookie) = Default::default();
+        Self { place, issued_at, expires_at, pushed: false, browser, token_cookie }
+    }
 }
 
 /// Why a ticket is no longer any use.

@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod moved;
 pub mod operations;
+pub mod orders;
 pub mod sender;
 pub mod snapshot;
 pub mod sweeps;

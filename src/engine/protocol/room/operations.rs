@@ -9,6 +9,7 @@ use super::snapshot::Snapshot;
 use crate::engine::base::{
     Generation, Millis, Number, Place, SessionId, Subject, Timestamp, Version,
 };
+use crate::engine::protocol::codes::CodeId;
 use crate::engine::protocol::figures::telemetry::Telemetry;
 use crate::engine::settings::{Event, Settings};
 
@@ -17,6 +18,7 @@ use crate::engine::settings::{Event, Settings};
 pub enum Audited<'a> {
     Operation(&'a Operation),
     Member(&'a Subject),
+    Code(CodeId),
     Sweeps,
     Passes,
 }

@@ -42,6 +42,9 @@ impl Room {
             Op::Leave(generation, place, _) if generation == current => {
                 self.door.release(place, at)
             }
+            Op::Order(generation, place, _, ref step) if generation == current => {
+                self.see_order(place, step, at)
+            }
             _ => {}
         }
     }
@@ -94,6 +97,10 @@ impl Room {
             // `see` has already ended the session of a `Leave`.
             Op::Check(generation, place, _) | Op::Leave(generation, place, _) => {
                 self.session(generation, place).map(|session| self.confirm(place, session, at))
+            }
+            Op::Order(generation, ..) if generation != self.event.generation => Err(Expiry::Reset),
+            Op::Order(_, place, sender, ref step) => {
+                Ok(Outcome::Order(self.answer_order(place, sender, step, at)))
             }
             Op::UsePass(ref visitor) => Ok(self.use_pass(visitor, at)),
             Op::Move(ticket, by) => self.move_place(ticket, by, at),

@@ -1,8 +1,9 @@
 //! Decides whether someone who joins gets a new place, with an access code or without.
 
-use super::{Moment, Room};
-use crate::engine::base::{Number, Place, TicketId};
-use crate::engine::protocol::{Joiner, Outcome, Refusal};
+use super::{Caller, Moment, Room, RoomStep};
+use crate::engine::base::{Failure, Instant, Number, Place, Table, TicketId};
+use crate::engine::protocol::{CodeId, CodeUse, GoodCode, Joiner, Outcome, Refusal};
+use crate::engine::room::entry::codes::CodeUses;
 use crate::engine::settings::{Phase, Queueing};
 
 impl Room {
@@ -45,13 +46,30 @@ impl Room {
         let Some(code) = &joiner.code else {
             return at.settings().needs_code().then_some(Outcome::Refused(Refusal::CodeRequired));
         };
+        let earlier = self.entry.codes.earlier_number(code);
         if joiner.subject.is_none()
-            && let Some(number) = self.entry.codes.earlier_number(code)
+            && let Some(number) = earlier
             && self.is_live(TicketId::new(self.event.generation, number))
         {
             return Some(self.returned(number));
         }
-        self.entry.codes.is_used_up(code).then_some(Outcome::Refused(Refusal::CodeUsedUp))
+        let is_over =
+            earlier.is_some_and(|number| self.place_of(self.event.generation, number).is_err());
+        let refusal = if is_over { Refusal::CodeSpent } else { Refusal::CodeUsedUp };
+        self.entry.codes.is_used_up(code).then_some(Outcome::Refused(refusal))
+    }
+
+    /// Gives a code one of its uses back, if it has been used at all.
+    pub fn refund_code(
+        &mut self,
+        id: CodeId,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<RoomStep<CodeUse>, Failure> {
+        let code = GoodCode { id, uses: 0, claimant: None };
+        self.entry.codes = CodeUses::read([&code].into_iter(), table)?;
+        let step = self.run(Caller::Reader, now, |room, _| room.entry.codes.refund(id));
+        Ok(step.map(|(uses, _)| uses))
     }
 
     /// Answers a join with a ticket that the visitor has already.

@@ -10,6 +10,7 @@ mod joins;
 mod lookups;
 mod members;
 mod operators;
+mod orders;
 mod passes;
 mod sweeps;
 mod tickets;

@@ -136,6 +136,7 @@ impl Room {
                 let member = table.get::<Member>(&Members::key(subject))?;
                 json!({ "blocked": member.is_some_and(|member| member.blocked) })
             }
+            Audited::Code(id) => json!({ "used": Self::code_use(id, table)?.used }),
             Audited::Sweeps => {
                 self.sweeps.networks().map(|network| (network.to_string(), "swept")).collect()
             }

@@ -16,17 +16,17 @@ impl<K, V> Default for Deadlines<K, V> {
     }
 }
 
-impl<K: Ord + Clone, V: Copy> Deadlines<K, V> {
+impl<K: Ord + Clone, V: Clone> Deadlines<K, V> {
     pub fn len(&self) -> u32 {
         self.entries.len() as u32
     }
 
     pub fn get(&self, key: &K) -> Option<(u64, V)> {
-        self.entries.get(key).copied()
+        self.entries.get(key).cloned()
     }
 
     pub fn deadline(&self, key: &K) -> Option<u64> {
-        self.get(key).map(|(deadline, _)| deadline)
+        self.entries.get(key).map(|(deadline, _)| *deadline)
     }
 
     pub fn last_key(&self) -> Option<&K> {

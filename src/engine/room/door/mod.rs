@@ -4,6 +4,7 @@ pub mod admissions;
 pub mod allowance;
 mod deadlines;
 mod estimates;
+mod orders;
 mod presence;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use self::admissions::{Admissions, PaidBy, PlaceState, Session};
 use self::allowance::{Allowance, Credits, Receipts};
 use self::estimates::Estimates;
+use self::orders::Orders;
 use self::presence::Presence;
 use super::changes::RoomChanges;
 use super::clock::{Elapsed, Moment};
@@ -35,6 +37,8 @@ pub struct Door {
     pub tally: Tally,
     #[serde(skip)]
     admissions: Admissions,
+    #[serde(skip)]
+    pub orders: Orders,
     #[serde(skip)]
     receipts: Receipts,
     #[serde(skip)]
@@ -356,18 +360,24 @@ impl Door {
         }
         self.admissions.forget_ended(at.now);
         self.delayed.retain(|_, due| *due > at.now);
+        self.orders.forget_old(at.now);
         self.receipts.forget_old(at.now);
     }
 
     /// When there is next a session to end or a row to delete.
     pub fn next_expiry(&self) -> Option<Instant> {
-        self.admissions.next_expiry().into_iter().chain(self.receipts.next_expiry()).min()
+        let Self { admissions, orders, receipts, .. } = self;
+        [admissions.next_expiry(), orders.next_expiry(), receipts.next_expiry()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges) {
         let Self {
             allowance,
             admissions,
+            orders,
             receipts,
             estimates: _,
             tally: _,
@@ -377,11 +387,13 @@ impl Door {
         let Allowance { credits, slots: _, starts: _ } = allowance;
         changes.watch("credits", credits);
         admissions.store(changes);
+        orders.store(changes);
         receipts.store(changes);
     }
 
     pub fn restore(&mut self, table: &impl Table) -> Result<(), StorageError> {
         self.admissions.restore(table)?;
+        self.orders.restore(table)?;
         self.receipts.restore(table)
     }
 }

@@ -62,6 +62,15 @@ impl CodeUses {
         self.changed.push(key);
     }
 
+    /// Takes one off the count of a code's uses, and returns its row.
+    pub fn refund(&mut self, id: CodeId) -> CodeUse {
+        let key = Self::key(id);
+        let Some(uses) = self.uses.get_mut(&key) else { return CodeUse::default() };
+        uses.used = uses.used.saturating_sub(1);
+        self.changed.push(key);
+        uses.clone()
+    }
+
     pub fn store(self, changes: &mut RoomChanges) {
         for key in &self.changed {
             match self.claims.get(key) {

@@ -1,0 +1,51 @@
+/** What the waiting page does while it asks for an access code or a challenge, and so has no place to follow. */
+
+/** @import { View } from "../card/view.js" */
+
+const WATCH_MS = 8_000;
+
+/**
+ * Resolves once the page has to be loaded again: the event has closed, has been handed over or
+ * turned off, is gone, or no longer asks for the code. A reload by the clock would empty the box.
+ * @param {View} view
+ */
+export async function untilEventChanges(view) {
+  const url = `/_anteroom/v1/events/${view.root.dataset.event}`;
+  const handoverAt = 1000 * (Number(view.root.dataset.refreshSeconds) || Infinity);
+  for (;;) {
+    const untilHandover = handoverAt - performance.now();
+    const pauseMs = untilHandover > 0 ? Math.min(untilHandover, WATCH_MS) : WATCH_MS;
+    // The delay is random, so that a crowd does not reload at once.
+    await new Promise((wake) => setTimeout(wake, pauseMs + Math.random() * (WATCH_MS / 4)));
+    const response = await fetch(url).catch(() => null);
+    const summary = response?.ok && (await response.json().catch(() => null));
+    if (response?.status === 404 || ["closed", "off"].includes(summary?.state)) return;
+    if (view.state === "code" && summary?.state && !summary.codeRequired) return;
+  }
+}
+
+/**
+ * Tells a screen reader why the last code would not do.
+ * @param {View} view
+ */
+export function announceRefusal(view) {
+  if (view.root.dataset.reason === "code_required") return;
+  // A live region that is filled while its page loads is not read out.
+  setTimeout(() => view.setText("announcer", view.find("detail")?.textContent ?? ""), 100);
+}
+
+/**
+ * Sends the code without leaving the page, which has a form to keep.
+ * @param {View} view
+ * @param {() => void} onSent
+ */
+export function sendCodeInPlace(view, onSent) {
+  const box = view.find("code-box");
+  if (!(box instanceof HTMLFormElement)) return;
+  box.addEventListener("submit", async (submit) => {
+    submit.preventDefault();
+    const body = new URLSearchParams({ code: String(new FormData(box).get("code")) });
+    // After a failure the code is still in its box, and can be sent again.
+    await fetch(box.action, { method: "POST", body, redirect: "manual" }).then(onSent, () => {});
+  });
+}
