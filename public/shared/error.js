@@ -21,5 +21,7 @@ export class AnteroomError extends Error {
  * @param {{ code?: string }} error
  */
 export function isAboutCode({ code = "" }) {
-  return ["code_required", "invalid_code", "code_used_up"].includes(code);
+  return ["code_required", "invalid_code", "code_used_up", "code_revoked", "code_spent"].includes(
+    code,
+  );
 }
