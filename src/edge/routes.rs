@@ -14,7 +14,7 @@ use super::http::other_sites::CrossSite::{Allowed, Any};
 use super::http::other_sites::{CrossSite, allowed_origin, require_allowed_origin};
 use super::pages::files;
 use super::refusals::{explain, refuse};
-use super::visitor::{codes, held, join, links, poll, session, summary};
+use super::visitor::{codes, held, join, links, reminders, session, summary};
 use crate::engine::base::{Code, Failure, Problem};
 use crate::engine::settings::Role::{Admin, Operator, Reader, Support};
 use crate::engine::settings::{BoardListing, Event, Role};
@@ -33,7 +33,8 @@ pub static ROUTES: &[Route] = &[
     visitor("GET",    "v1/events/{event}/status",  Any,     &held::status),
     visitor("GET",    "v1/events/{event}/stream",  Any,     &held::stream),
     visitor("GET",    "v1/events/{event}/socket",  Allowed, &held::socket),
-    visitor("POST",   "v1/events/{event}/notify",  Allowed, &poll::notify),
+    visitor("GET",    "v1/events/{event}/notify",  Any,     &reminders::contact),
+    visitor("POST",   "v1/events/{event}/notify",  Allowed, &reminders::notify),
     visitor("POST",   "v1/events/{event}/renew",   Allowed, &session::renew),
     visitor("GET",    "v1/events/{event}/session", Any,     &session::check),
     visitor("POST",   "v1/events/{event}/leave",   Allowed, &session::leave),

@@ -49,6 +49,17 @@ impl<T: ObjectState> Object for NotifierObject<T> {
                     })
                     .await?,
             ),
+            NotifierRequest::Contact(generation, number, reply) => reply.with(
+                store
+                    .read(|notifier, table, _| Ok(notifier.contact(generation, number, table)?))?,
+            ),
+            NotifierRequest::CarryOver { generation, from, to, reply } => reply.with(
+                store
+                    .run(|notifier, table, now| {
+                        notifier.carry_over(generation, from, to, table, now)
+                    })
+                    .await?,
+            ),
             NotifierRequest::Test(act, reply) => {
                 let test = |notifier: &mut Notifier, _: &T, now| Ok(notifier.send_test(now));
                 reply.with(store.run_for(Some(act), no_values, test).await?)

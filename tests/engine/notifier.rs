@@ -1,6 +1,6 @@
 //! What the Notifier sends, when, and what it does about a receiver that fails.
 
-use anteroom::engine::base::{DAY, HOUR, MINUTE, SECOND, Timestamp};
+use anteroom::engine::base::{DAY, HOUR, MINUTE, Number, SECOND, Timestamp};
 use anteroom::engine::notifier::next_wave_at;
 use anteroom::engine::settings::Change;
 use serde_json::json;
@@ -137,4 +137,19 @@ fn a_corrected_contact_is_told_too_but_one_ticket_cannot_write_to_everyone() {
     let contacts =
         ["fan@example.com", "a@example.com", "", "b@example.com", "c@example.com", "d@example.com"];
     assert_eq!(contacts.map(&mut sent_after), [0, 1, 0, 1, 1, 0]);
+}
+
+#[test]
+fn a_contact_that_is_carried_over_is_told_about_the_new_ticket_alone() {
+    let mut webhooks = with_a_reminder();
+    let generation = webhooks.sale.generation();
+    for _ in 0..2 {
+        webhooks.run(|notifier, table, now| {
+            notifier.carry_over(generation, Number(3), Number(2), table, now)
+        });
+    }
+    assert_eq!(webhooks.pass(SECOND), ["visitor.turn_soon"]);
+    let data = &webhooks.received.last().unwrap().1["data"];
+    assert_eq!((&data["contact"], &data["position"]), (&json!("fan@example.com"), &json!(2)));
+    assert_eq!(webhooks.list()["reminders"], 1);
 }

@@ -133,6 +133,15 @@ pub enum NotifierRequest {
     /// The settings have changed, or people have come.
     Look(ReplyTo<()>),
     Remind(Generation, Number, Contact, ReplyTo<()>),
+    /// Replies with a visitor's contact, which is empty if they have none.
+    Contact(Generation, Number, ReplyTo<Contact>),
+    /// Moves a contact from one of a visitor's tickets to another.
+    CarryOver {
+        generation: Generation,
+        from: Number,
+        to: Number,
+        reply: ReplyTo<()>,
+    },
     List(ReplyTo<Value>),
     /// Sends a test, and replies with the id of its delivery.
     Test(Act, ReplyTo<String>),

@@ -7,6 +7,7 @@ pub mod identity;
 pub mod join;
 pub mod links;
 pub mod poll;
+pub mod reminders;
 pub mod session;
 pub mod summary;
 pub mod turnstile;

@@ -6,17 +6,14 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
-use serde::Deserialize;
 
 use super::identity;
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, cookie_budget, cookies};
 use crate::edge::secrets::Token;
-use crate::edge::upstream::NotifierRequest;
-use crate::edge::upstream::room::call_notifier;
-use crate::engine::base::{Browser, Code, Failure, Instant, Network, Place, Problem, TicketId};
+use crate::engine::base::{Browser, Failure, Instant, Network, Place, Problem, TicketId};
 use crate::engine::credentials::Ticket;
-use crate::engine::protocol::{Contact, Expiry, Op, RoomAnswer, Sender, Snapshot};
+use crate::engine::protocol::{Expiry, Op, RoomAnswer, Sender, Snapshot};
 use crate::engine::relay::RoomLink;
 use crate::engine::settings::Event;
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
@@ -76,24 +73,6 @@ pub fn cookies_for(edge: &Edge, event: &Event, standing: &Standing) -> Vec<Strin
         cookies.extend(cookie_budget::make_room(request, event, &catalog, keys));
     }
     cookies
-}
-
-/// The `notify` route, by which a visitor asks to be reminded of their turn.
-pub async fn notify(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
-    #[derive(Deserialize)]
-    struct Body {
-        contact: Option<String>,
-    }
-    let TicketId { generation, number, .. } = identity::ticket(edge, event)?.ticket.id();
-    if generation < event.generation {
-        return Code::InvalidTicket.refuse("the ticket is from before the event was reset");
-    }
-    let Body { contact } = edge.fields().await?;
-    let contact = contact.ok_or_else(|| Code::InvalidRequest.because("contact: is required"))?;
-    let contact = Contact::new(&contact)?;
-    let remind = |reply| NotifierRequest::Remind(generation, number, contact, reply);
-    call_notifier(edge, event, remind).await?;
-    Ok(Answer::empty(204))
 }
 
 /// The decisions of one poll. They wait for nothing, so the simulator's crowds make them too.

@@ -26,8 +26,7 @@ pub(super) fn key(queue: &str, index: u32) -> String {
 }
 
 impl Notifier {
-    /// Sets, replaces or withdraws a visitor's contact. A withdrawn one keeps its row, so that withdrawing
-    /// it does not reset the count of corrections.
+    /// Sets, replaces or withdraws a visitor's contact.
     pub fn remind(
         &mut self,
         generation: Generation,
@@ -37,9 +36,53 @@ impl Notifier {
         now: Instant,
     ) -> Result<Step<()>, Failure> {
         let was_reset = self.follow_generation(generation);
-        let known: Option<Contact> = table.get(&contact_key(number))?.filter(|_| !was_reset);
-        if generation < self.generation || (known.is_none() && contact.is_empty()) {
-            return Ok(self.step((), Some(now + GATHER)));
+        if generation == self.generation {
+            let known = table.get(&contact_key(number))?.filter(|_| !was_reset);
+            self.replace_contact(number, known, contact, table)?;
+        }
+        Ok(self.step((), Some(now + GATHER)))
+    }
+
+    /// Returns a visitor's contact, which is empty if they have none.
+    pub fn contact(
+        &self,
+        generation: Generation,
+        number: Number,
+        table: &impl Table,
+    ) -> Result<Contact, StorageError> {
+        let known = table.get(&contact_key(number))?;
+        Ok(known.filter(|_| generation == self.generation).unwrap_or_default())
+    }
+
+    /// Moves a contact, if there is one, from a visitor's earlier ticket to the one that replaces it.
+    pub fn carry_over(
+        &mut self,
+        generation: Generation,
+        from: Number,
+        to: Number,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<Step<()>, Failure> {
+        let contact = self.contact(generation, from, table)?;
+        if contact.is_empty() || from == to {
+            return Ok(self.step((), None));
+        }
+        self.replace_contact(to, table.get(&contact_key(to))?, &contact, table)?;
+        self.replace_contact(from, Some(contact), &Contact::default(), table)?;
+        Ok(self.step((), Some(now + GATHER)))
+    }
+
+    /// Stores a contact in place of the `known` one. A withdrawn one keeps its row, so that withdrawing it does not
+    /// reset the count of corrections.
+    fn replace_contact(
+        &mut self,
+        number: Number,
+        known: Option<Contact>,
+        contact: &Contact,
+        table: &impl Table,
+    ) -> Result<(), StorageError> {
+        if known.is_none() && contact.is_empty() {
+            return Ok(());
         }
         if known.is_none() || self.take_correction(number, known.as_ref(), contact, table)? {
             self.writes.set(key("new", number.0), Some(&number));
@@ -47,7 +90,7 @@ impl Notifier {
         self.contacts = self.contacts + u32::from(!contact.is_empty())
             - u32::from(known.is_some_and(|known| !known.is_empty()));
         self.writes.set(contact_key(number), Some(contact));
-        Ok(self.step((), Some(now + GATHER)))
+        Ok(())
     }
 
     /// Counts a change of contact, and returns whether the new one gets its reminders afresh. The earlier

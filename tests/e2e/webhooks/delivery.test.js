@@ -53,7 +53,7 @@ describe("delivery", { concurrency: true }, () => {
   test("kill -9 loses neither a contact, a send in flight nor a timer", async (t) => {
     const own = await startOwn(t);
     const sale = await startNotifying(t, own, { webhook: { missedSeconds: 8 } });
-    await sale.subscribe("survivor");
+    await sale.subscribe("survivor@example.com");
     await own.restart();
 
     sale.receiver.answer = hang;
@@ -65,7 +65,10 @@ describe("delivery", { concurrency: true }, () => {
 
     // No request reaches the Worker from here on, so its alarm alone does the rest.
     assert.equal((await sale.receiver.until("visitor.called", 2)).id, id);
-    assert.equal((await sale.receiver.until("visitor.missed")).data.contact, "survivor");
+    assert.equal(
+      (await sale.receiver.until("visitor.missed")).data.contact,
+      "survivor@example.com",
+    );
   });
 
   test("a bad webhook is refused by name, and a good change keeps the secret", async (t) => {

@@ -25,10 +25,10 @@ describe("reminders", { concurrency: true }, () => {
 
   test("a contact is one line of up to 256 characters, and needs a ticket", async (t) => {
     const sale = await startNotifying(t, anteroom, { opensAt: inSeconds(HOUR) });
-    const visitor = await sale.subscribe("가".repeat(256));
+    const visitor = await sale.subscribe("@example.com".padStart(256, "가"));
     assert.equal(visitor.standing.notify, true);
 
-    for (const contact of ["a".repeat(257), "two\nlines", 7, undefined]) {
+    for (const contact of ["@example.com".padStart(257, "a"), "two\nlines", "abc", 7, undefined]) {
       const response = await visitor.call("POST", "notify", { json: { contact } });
       assertProblem(response, 400, "invalid_request");
     }

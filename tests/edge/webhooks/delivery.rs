@@ -51,11 +51,12 @@ fn retry_after_is_honoured_as_a_date() {
 fn a_receiver_that_hangs_gets_six_requests_at_most_and_holds_up_no_visitor() {
     let sale = Notifying::start(json!({}));
     sale.receiver.behave(Manner::Hangs);
-    let mut visitors = Vec::from_iter((0..8).map(|index| sale.subscribe(&format!("v{index}"))));
+    let mut visitors =
+        Vec::from_iter((0..8).map(|index| sale.subscribe(&format!("member:{index}"))));
     sale.site.admit("sale", 9);
     let id = sale.receiver.until("visitor.called").id;
 
-    visitors.push(sale.subscribe("latecomer"));
+    visitors.push(sale.subscribe("member:late"));
     sale.site.together(visitors.iter().map(Visitor::until_admitted));
     sale.until_listed(json!({ "id": id, "attempts": 0 }));
     assert!(sale.receiver.all().len() <= 6);
@@ -65,7 +66,8 @@ fn a_receiver_that_hangs_gets_six_requests_at_most_and_holds_up_no_visitor() {
 #[test]
 fn a_receiver_that_was_down_gets_what_is_still_true_and_nothing_else() {
     let sale = Notifying::start(json!({}));
-    let [comes, _] = ["comes", "stays away"].map(|contact| sale.subscribe(contact));
+    let [comes, _] =
+        ["comes@example.com", "away@example.com"].map(|contact| sale.subscribe(contact));
     sale.receiver.behave(Manner::IsDown);
     sale.site.admit("sale", 2);
     sale.receiver.until_nth("visitor.called", 2);
@@ -77,7 +79,7 @@ fn a_receiver_that_was_down_gets_what_is_still_true_and_nothing_else() {
     sale.until_listed(json!({ "state": "delivered" }));
     sale.site.pass(A_QUIET_WHILE);
     assert_eq!(sale.receiver.kinds(), ["visitor.called"]);
-    assert_eq!(sale.receiver.all()[0].data["contact"], "stays away");
+    assert_eq!(sale.receiver.all()[0].data["contact"], "away@example.com");
 }
 
 #[test]

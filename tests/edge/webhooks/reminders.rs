@@ -1,9 +1,10 @@
 //! What a visitor who left a contact is told, and how long the contact is kept.
 
 use anteroom::engine::base::{SECOND, Timestamp};
+use anteroom::host::Received;
 use serde_json::{Value, json};
 
-use crate::host::START;
+use crate::host::{START, Visitor};
 use crate::steps::notifying::{A_QUIET_WHILE, Notifying, leave_contact};
 use crate::steps::receiver::{Manner, Message, Receiver};
 use crate::steps::{assert_has, brisk};
@@ -77,7 +78,8 @@ fn a_reminder_that_a_lower_rate_made_untrue_waits_until_it_is_true_again() {
 #[test]
 fn someone_who_came_in_is_not_told_that_they_missed_and_is_forgotten() {
     let sale = Notifying::start(json!({ "webhook": { "missedSeconds": 5 } }));
-    let [comes, _] = ["comes", "stays away"].map(|contact| sale.subscribe(contact));
+    let [comes, _] =
+        ["comes@example.com", "away@example.com"].map(|contact| sale.subscribe(contact));
     sale.site.admit("sale", 2);
     sale.receiver.until_nth("visitor.called", 2);
     sale.site.run(comes.until_admitted());
@@ -85,7 +87,7 @@ fn someone_who_came_in_is_not_told_that_they_missed_and_is_forgotten() {
     sale.receiver.until("visitor.missed");
     sale.until_contacts(1);
     sale.site.pass(A_QUIET_WHILE);
-    assert_eq!(contacts(sale.receiver.of("visitor.missed")), ["stays away"]);
+    assert_eq!(contacts(sale.receiver.of("visitor.missed")), ["away@example.com"]);
 }
 
 #[test]
@@ -104,9 +106,9 @@ fn nobody_misses_their_turn_during_a_pause() {
 
 #[test]
 fn a_ticket_has_one_contact_which_can_be_replaced_or_withdrawn() {
-    let (sale, new) = (Notifying::start(json!({})), r#"새 "new" <b>"#);
-    leave_contact(&sale.subscribe("withdrawn"), "");
-    leave_contact(&sale.subscribe("old"), new);
+    let (sale, new) = (Notifying::start(json!({})), r#""새<b>"@example.com"#);
+    leave_contact(&sale.subscribe("withdrawn@example.com"), "");
+    leave_contact(&sale.subscribe("old@example.com"), new);
     sale.until_contacts(1);
 
     sale.site.admit("sale", 2);
@@ -136,4 +138,56 @@ fn removing_the_webhook_deletes_every_contact() {
     let settings = json!({ "ratePerMinute": 0, "webhook": Receiver::webhook() });
     sale.site.create_event("sale", brisk(settings));
     sale.until_contacts(0);
+}
+
+fn contact_of(visitor: &Visitor) -> Value {
+    visitor.call("GET", "notify").ok()["contact"].clone()
+}
+
+#[test]
+fn a_visitor_can_read_their_own_contact_and_nobody_elses() {
+    let sale = Notifying::start(json!({}));
+    let (visitor, other) = (sale.subscribe(CONTACT), sale.site.visitor("sale"));
+    assert_eq!(other.call("GET", "notify").status, 401);
+    other.join();
+    assert_eq!([contact_of(&visitor), contact_of(&other)], [CONTACT, ""]);
+    assert_eq!(visitor.call("GET", "notify").header("cache-control").unwrap(), "no-store");
+
+    leave_contact(&visitor, "");
+    assert_eq!(contact_of(&visitor), "");
+}
+
+#[test]
+fn a_contact_is_an_email_address_a_phone_number_or_a_uri() {
+    let sale = Notifying::start(json!({}));
+    let visitor = sale.subscribe(CONTACT);
+    let slips =
+        ["abc", "fan@", "@example.com", "fan@example", "fan@example..com", "fan@example,com"];
+    for slip in slips.into_iter().chain(["a fan@example.com", "12345", "call 5550100", "tel:"]) {
+        let request = visitor.request_to("POST", "notify").json(json!({ "contact": slip }));
+        let problem = visitor.send(request).json();
+        assert_eq!(problem["code"], "invalid_request", "{slip}");
+        assert!(problem["detail"].as_str().unwrap().contains("an email address"), "{problem}");
+    }
+    assert_eq!(contact_of(&visitor), CONTACT);
+
+    let numbers = ["+44 (0)20 7946-0958", "555.0100", "０９０－１２３４－５６７８"];
+    for good in numbers.into_iter().chain(["o'neil+sale@bücher.example", "member:42"]) {
+        leave_contact(&visitor, good);
+        assert_eq!(contact_of(&visitor), good);
+    }
+}
+
+#[test]
+fn a_contact_goes_with_a_place_that_moves_and_the_first_device_loses_sight_of_it() {
+    let sale = Notifying::start(json!({}));
+    let (laptop, phone) = (sale.subscribe(CONTACT), sale.site.visitor("sale"));
+    let link = laptop.send(laptop.request_to("POST", "move").json(json!({}))).ok();
+    let (_, key) = link["url"].as_str().unwrap().split_once('?').unwrap();
+    for method in ["GET", "POST"] {
+        phone.call(method, &format!("link?{key}"));
+    }
+    sale.site.pass(A_QUIET_WHILE);
+    assert_eq!(contact_of(&phone), CONTACT);
+    assert_eq!(laptop.call("GET", "notify").json()["code"], "invalid_ticket");
 }
