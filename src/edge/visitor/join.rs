@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::identity::{OfferedTicket, Owner, member_of};
 use super::poll::cookies_for;
-use super::{codes, identity, poll, turnstile};
+use super::{codes, identity, poll, reminders, turnstile};
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, Request, markers};
 use crate::edge::refusals::refuse;
@@ -184,6 +184,7 @@ async fn sign_in(
     let (Some(id), _) = Draft::of_join(answer, as_guest.networks, &mut edge.rng())? else {
         return Ok(None);
     };
+    reminders::carry_over(edge, event, as_guest, id).await;
     let text = Ticket::sign(edge.keys()?, &event.id, id, Some(member));
     let ticket = Ticket::verify(edge.keys()?, &event.id, &text)?;
     standing_with_ticket(edge, event, &OfferedTicket { ticket, text }).await.map(Some)
