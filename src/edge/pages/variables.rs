@@ -10,7 +10,7 @@ use super::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::http::locations::{code_location, login_location, return_location};
 use crate::edge::http::markers;
 use crate::engine::base::json::to_json;
-use crate::engine::base::{Code, MINUTE, Millis};
+use crate::engine::base::{Code, LostRank, MINUTE, Millis};
 use crate::engine::protocol::Expiry;
 use crate::engine::settings::{Closure, Event, Language};
 use crate::engine::standing::{Standing, Status};
@@ -187,6 +187,8 @@ fn wait_text(wait: Millis, words: &Words) -> String {
 fn place_text(standing: &Standing, words: &Words) -> Option<String> {
     Some(match *standing {
         Standing { rank: Some(rank), .. } => words.fill("ranked.member", [("{rank}", rank)]),
+        Standing { lost_rank: Some(LostRank::Late), .. } => words.get("ranked.late").into(),
+        Standing { lost_rank: Some(LostRank::Used), .. } => words.get("ranked.used").into(),
         Standing { guest: true, .. } => words.get("ranked.guest").into(),
         Standing { ranked: true, .. } => words.get("ranked").into(),
         Standing { after_draw: true, .. } => words.get("draw.missed").into(),

@@ -210,6 +210,18 @@ pub struct TicketId {
     /// The networks that its holder joined from. The edge adds them, and the Room does not store them per ticket.
     #[serde(default, skip_serializing_if = "is_default")]
     pub networks: Networks,
+    /// Why its holder, a member on a ranked event's board, does not queue with their rank.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lost_rank: Option<LostRank>,
+}
+
+/// Why a member queues behind the ranks: their rank was passed over too long ago, or an earlier place has used it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum LostRank {
+    Late = 1,
+    Used = 2,
 }
 
 impl TicketId {

@@ -1,7 +1,7 @@
 //! A visitor's proof of their number: `1.{key id}.{event}.{generation}.{number}.{MAC}`.
 //!
 //! Optional fields come before the MAC: a member's subject in base64, how many times the place has moved, whether it
-//! has a pass, and its two networks. Empty fields at the end are left out.
+//! has a pass, its two networks, and why its holder has lost their rank. Empty fields at the end are left out.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 use super::keys::Keys;
 use crate::engine::base::{
-    Code, EventId, Generation, Network, Networks, Number, Problem, Subject, TicketId,
+    Code, EventId, Generation, LostRank, Network, Networks, Number, Problem, Subject, TicketId,
 };
 
 const FORMAT: &str = "1";
@@ -46,12 +46,14 @@ impl Ticket {
         let (generation, number) = (Generation(next().parse().ok()?), Number(next().parse().ok()?));
         let subject =
             Subject::new(str::from_utf8(&BASE64_URL_SAFE_NO_PAD.decode(next()).ok()?).ok()?);
-        let [moves, has_pass, range, asn] =
-            [(); 4].map(|()| u64::from_str_radix(next(), 16).unwrap_or(0));
+        let [moves, has_pass, range, asn, lost_rank] =
+            [(); 5].map(|()| u64::from_str_radix(next(), 16).unwrap_or(0));
         let (moves, has_pass, networks) =
             (moves as u8, has_pass > 0, Networks([range, asn].map(Network)));
+        let lost_rank =
+            [LostRank::Late, LostRank::Used].into_iter().find(|why| *why as u64 == lost_rank);
         Some(Self {
-            id: TicketId { generation, number, moves, has_pass, networks },
+            id: TicketId { generation, number, moves, has_pass, networks, lost_rank },
             subject,
             outdated,
         })
@@ -80,10 +82,18 @@ impl Ticket {
 }
 
 fn fields(id: TicketId, subject: Option<&Subject>) -> String {
-    let TicketId { generation, number, moves, has_pass, networks: Networks([range, asn]) } = id;
+    let TicketId {
+        generation,
+        number,
+        moves,
+        has_pass,
+        networks: Networks([range, asn]),
+        lost_rank,
+    } = id;
+    let lost_rank = lost_rank.map_or(0, |why| why as u64);
     let mut text = format!("{}.{}.", generation.0, number.0);
     BASE64_URL_SAFE_NO_PAD.encode_string(subject.map_or("", Subject::as_str), &mut text);
-    for field in [moves.into(), has_pass.into(), range.0, asn.0] {
+    for field in [moves.into(), has_pass.into(), range.0, asn.0, lost_rank] {
         text.push('.');
         if field > 0 {
             let _ = write!(text, "{field:x}");

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::status::Status;
 use crate::engine::base::{
-    Instant, Number, Place, Placing, Reference, Revision, TicketId, Timestamp,
+    Instant, LostRank, Number, Place, Placing, Reference, Revision, TicketId, Timestamp,
 };
 use crate::engine::protocol::{NEAR, Snapshot};
 use crate::engine::settings::{Event, Order, Phase, PollBounds, Sleep, State};
@@ -52,6 +52,8 @@ pub struct Standing {
     pub ranked: bool,
     /// In a ranked event, the rank with which a member queues.
     pub rank: Option<u32>,
+    /// In a ranked event, why a member who is on the board queues without their rank.
+    pub lost_rank: Option<LostRank>,
     /// In a ranked event, the visitor has not signed in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub guest: bool,
@@ -98,6 +100,7 @@ impl Standing {
             after_draw: false,
             ranked: settings.order == Order::Ranked,
             rank: None,
+            lost_rank: None,
             guest: false,
             notify: settings.webhook.is_some(),
             held: None,
@@ -124,7 +127,7 @@ impl Standing {
     /// check a draw.
     pub(super) fn for_holder(
         mut self,
-        TicketId { generation, number, .. }: TicketId,
+        TicketId { generation, number, lost_rank, .. }: TicketId,
         is_member: bool,
         event: &Event,
         snapshot: &Snapshot,
@@ -134,6 +137,7 @@ impl Standing {
             _ if matches!(self.status, Status::Expired { .. }) => self,
             _ if self.ranked => Self {
                 rank: Some(number.0).filter(|rank| *rank <= snapshot.ranks),
+                lost_rank,
                 guest: !is_member,
                 ..self
             },

@@ -130,7 +130,9 @@ impl Status<Admission> {
             next_poll_ms: sleep.draw(rng),
         };
         Ok(match outcome {
-            Outcome::Joined(_) if snapshot.placing == Placing::Pending => {
+            Outcome::Joined(_) | Outcome::JoinedWithoutRank(..)
+                if snapshot.placing == Placing::Pending =>
+            {
                 Self::uncalled(place, snapshot, rng)
             }
             // Only the Room knows where a ticket stands that has moved or has a pass.
@@ -148,10 +150,10 @@ impl Status<Admission> {
                 Self::Queued { position, eta_ms: Some(0), next_poll_ms: 0 }
             }
             // Called already: the sooner they check in, the sooner a no-show stops holding others up.
-            Outcome::Joined(_) if place <= timetable.line => {
+            Outcome::Joined(_) | Outcome::JoinedWithoutRank(..) if place <= timetable.line => {
                 queued(snapshot.eta(position), timetable.poll.soon(), rng)
             }
-            Outcome::Joined(_) => {
+            Outcome::Joined(_) | Outcome::JoinedWithoutRank(..) => {
                 queued(snapshot.eta(position), timetable.sleep(place).widened(timetable.poll), rng)
             }
             Outcome::Uncalled | Outcome::Returned(_) => Self::uncalled(place, snapshot, rng),

@@ -153,9 +153,12 @@ impl Checkers {
         for (op, outcome) in ops.into_iter().zip(&reply.outcomes) {
             match (op, outcome) {
                 (_, Outcome::Admitted(admission)) => self.saw_admission(admission),
-                (_, Outcome::Joined(number) | Outcome::JoinedAtFront(number)) => {
-                    self.saw_join(op, *number)
-                }
+                (
+                    _,
+                    Outcome::Joined(number)
+                    | Outcome::JoinedWithoutRank(number, _)
+                    | Outcome::JoinedAtFront(number),
+                ) => self.saw_join(op, *number),
                 // A delayed or duplicated op can look as if it came from a copied session.
                 (_, Outcome::Expired(Expiry::Forked)) => {}
                 (&Op::Renew(of, place, _), Outcome::Expired(_)) if of == generation => {

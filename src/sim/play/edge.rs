@@ -130,7 +130,8 @@ impl World<'_> {
         {
             answer.outcome = Outcome::Joined(number);
         }
-        let must_wait = matches!(answer.outcome, Outcome::Joined(_));
+        let must_wait =
+            matches!(answer.outcome, Outcome::Joined(_) | Outcome::JoinedWithoutRank(..));
         let (ticket, draft) =
             Draft::of_join(answer, self.networks_of(errand.visitor), &mut self.rng).ok().unzip();
         if let Some(ticket) = ticket.flatten() {

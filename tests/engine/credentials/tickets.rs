@@ -1,6 +1,6 @@
 //! A ticket proves one number in one event, and survives a change of keys.
 
-use anteroom::engine::base::{Code, Generation, Number, Subject, TicketId};
+use anteroom::engine::base::{Code, Generation, LostRank, Number, Subject, TicketId};
 use anteroom::engine::credentials::{Keys, Ticket};
 use proptest::prelude::*;
 use serde_json::json;
@@ -30,6 +30,16 @@ fn changing_adding_or_removing_any_character_spoils_a_ticket() {
         for text in added.chain([format!("{before}{rest}"), before.into()]) {
             assert!(text == ticket || is_refused(&keys, "sale", &text), "at {at}");
         }
+    }
+}
+
+#[test]
+fn a_ticket_keeps_why_its_holder_has_lost_their_rank() {
+    let keys = fake_keys(&["test"]);
+    for lost_rank in [None, Some(LostRank::Late), Some(LostRank::Used)] {
+        let ticket = TicketId { lost_rank, ..TicketId::new(Generation(7), Number(42)) };
+        let text = Ticket::sign(&keys, &id("sale"), ticket, None);
+        assert_eq!(Ticket::verify(&keys, &id("sale"), &text).unwrap().id(), ticket);
     }
 }
 

@@ -9,8 +9,8 @@ use super::sender::{Sender, TokenCookie};
 use super::snapshot::Snapshot;
 use crate::engine::base::json::is_default;
 use crate::engine::base::{
-    Address, Browser, Claimant, Code, Generation, Instant, Millis, Networks, Number, PassId, Place,
-    Problem, Subject, TicketId,
+    Address, Browser, Claimant, Code, Generation, Instant, LostRank, Millis, Networks, Number,
+    PassId, Place, Problem, Subject, TicketId,
 };
 use crate::engine::protocol::codes::GoodCode;
 use crate::engine::protocol::figures::telemetry::Telemetry;
@@ -102,6 +102,8 @@ impl From<Joiner> for Op {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Outcome {
     Joined(Number),
+    /// Like `Joined`, for a member who has lost their rank.
+    JoinedWithoutRank(Number, LostRank),
     /// Joined while a slot was free, so the visitor only has to poll with the ticket to go in.
     JoinedAtFront(Number),
     /// The visitor already had this live ticket, or has just got it by using a link.
@@ -179,7 +181,9 @@ impl Outcome {
     /// The number that a join was given.
     pub fn number(&self) -> Option<Number> {
         match *self {
-            Self::Joined(number) | Self::JoinedAtFront(number) => Some(number),
+            Self::Joined(number)
+            | Self::JoinedWithoutRank(number, _)
+            | Self::JoinedAtFront(number) => Some(number),
             Self::Returned(ticket) => Some(ticket.number),
             _ => None,
         }
@@ -189,6 +193,9 @@ impl Outcome {
     pub fn ticket(&self, generation: Generation) -> Option<TicketId> {
         match *self {
             Self::Returned(ticket) => Some(ticket),
+            Self::JoinedWithoutRank(number, why) => {
+                Some(TicketId { lost_rank: Some(why), ..TicketId::new(generation, number) })
+            }
             _ => self.number().map(|number| TicketId::new(generation, number)),
         }
     }

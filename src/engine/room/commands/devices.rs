@@ -35,7 +35,7 @@ impl Room {
             }
             _ => return Ok(Outcome::Refused(Refusal::TooManyMoves)),
         }
-        Ok(Outcome::Returned(self.ticket_of(from.number)))
+        Ok(Outcome::Returned(TicketId { lost_rank: from.lost_rank, ..self.ticket_of(from.number) }))
     }
 
     /// Refuses a sender whose token has been replaced. Returns `None` if the sender may go on.

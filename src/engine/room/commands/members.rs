@@ -2,7 +2,7 @@
 
 use super::{Caller, Moment, Room, RoomStep};
 use crate::engine::base::{
-    Code, Failure, Instant, Number, Place, Problem, SessionId, Subject, Table,
+    Code, Failure, Instant, LostRank, Number, Place, Problem, SessionId, Subject, Table, TicketId,
 };
 use crate::engine::protocol::{
     Expiry, Joiner, MemberAction, MemberReport, MemberStatus, Outcome, RankPage, Refusal, Snapshot,
@@ -42,7 +42,7 @@ impl Room {
                 self.void(own, at);
                 self.returned(as_guest)
             }
-            (Some(own), _) => return self.returned(own),
+            (Some(own), _) => return self.explain_lost_rank(self.returned(own), member),
             _ if max_sessions.is_some_and(|max| sessions >= max) => {
                 Outcome::Refused(Refusal::SessionLimit)
             }
@@ -57,7 +57,23 @@ impl Room {
         if let Some(number) = outcome.number() {
             self.entry.members.set(subject, member.with_ticket(number, sessions));
         }
-        outcome
+        self.explain_lost_rank(outcome, member)
+    }
+
+    /// Has the ticket of a member who waits without their rank say why. The edge knows nothing else of ranks.
+    fn explain_lost_rank(&self, outcome: Outcome, member: Member) -> Outcome {
+        let lost_rank = self.rank_of(member).and_then(|rank| {
+            if self.line.ranks.is_unclaimed(rank) {
+                return self.line.queue.is_expired(rank).then_some(LostRank::Late);
+            }
+            let expiry = self.place_of(self.event.generation, Number(rank.0)).err()?;
+            Some(if expiry == Expiry::Late { LostRank::Late } else { LostRank::Used })
+        });
+        match (outcome, lost_rank) {
+            (Outcome::Joined(number), Some(why)) => Outcome::JoinedWithoutRank(number, why),
+            (Outcome::Returned(ticket), _) => Outcome::Returned(TicketId { lost_rank, ..ticket }),
+            (outcome, _) => outcome,
+        }
     }
 
     /// Whether the first of two live tickets is nearer to getting in. Before a draw, neither is.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anteroom::engine::base::{Code, HOUR, MINUTE, Number, Place, SECOND, Timestamp};
+use anteroom::engine::base::{Code, HOUR, LostRank, MINUTE, Number, Place, SECOND, Timestamp};
 use anteroom::engine::protocol::{
     AdmitRequest, MemberAction, Operation, Outcome, Proposal, Refusal,
 };
@@ -114,6 +114,30 @@ fn a_member_whose_rank_has_passed_goes_first_until_it_is_too_late() {
     assert_eq!(sale.play([6, 2], 2 * SECOND), [2]);
     sale.play([6], 2 * MINUTE);
     assert_eq!([number(&mut sale, "m1"), number(&mut sale, "m9")], [11, 9]);
+}
+
+#[test]
+fn the_ticket_of_a_member_who_has_lost_their_rank_says_why() {
+    let mut sale = club_sale(10, json!({ "lateSeconds": 60 }));
+    for member in ["m3", "m5", "m6"] {
+        sale.join_as(member);
+    }
+    sale.pass(MINUTE);
+    sale.admit(AdmitRequest::Count(1));
+    assert_eq!(sale.play([5, 6], 2 * MINUTE), [5]);
+    sale.leave(5);
+    sale.play([6], 3 * MINUTE);
+
+    let generation = sale.generation();
+    let why = |outcome: Outcome| outcome.ticket(generation).unwrap().lost_rank;
+    let (late, used) = (Some(LostRank::Late), Some(LostRank::Used));
+    // The second join of each is from another browser.
+    for _ in 0..2 {
+        let members = ["m1", "m3", "m5", "m9", "stranger"];
+        assert_eq!(members.map(|member| why(sale.join_as(member))), [late, late, used, None, None]);
+    }
+    let as_guest = sale.send([ops::join()]).outcomes[0].number().unwrap();
+    assert_eq!(why(sign_in(&mut sale, "m2", as_guest.0)), late);
 }
 
 #[test]
