@@ -439,6 +439,29 @@ paths:
   "/v1/events/{event}/notify":
     parameters:
       - $ref: "#/components/parameters/event"
+    get:
+      operationId: getContact
+      tags:
+        - Visitors
+      summary: "Where this ticket's reminders go"
+      security:
+        - ticket: []
+        - ticketCookie: []
+      responses:
+        "200":
+          description: The contact. It is empty if there is none.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Contact"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
     post:
       operationId: notify
       tags:
@@ -2659,6 +2682,11 @@ components:
           type:
             - string
             - "null"
+        loginUrl:
+          type:
+            - string
+            - "null"
+          description: "Where a member signs in. Replace `{return}` with the encoded URL of the page to come back to."
     Keys:
       type: object
       required:
@@ -2847,7 +2875,7 @@ components:
         contact:
           type: string
           maxLength: 256
-          description: One unverified line. Empty withdraws.
+          description: "An email address, a phone number or a URI, unverified. Empty withdraws."
     Deliveries:
       type: object
       required:
@@ -4092,6 +4120,12 @@ components:
         held:
           description: "False if a long poll could not be held, and the client should poll for a while."
           type: boolean
+        lostRank:
+          description: "In a ranked event, why a member who is on the board queues without their rank."
+          enum:
+            - late
+            - used
+          type: string
         message:
           type: string
         notify:

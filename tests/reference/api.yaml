@@ -215,6 +215,14 @@ paths:
 
   /v1/events/{event}/notify:
     parameters: [parameters/event]
+    get:
+      operationId: getContact
+      tags: [Visitors]
+      summary: Where this ticket's reminders go
+      security: [ticket: [], ticketCookie: []]
+      responses:
+        "200": { description: The contact. It is empty if there is none., json: schemas/Contact }
+      problems: [401, 404, 409, 503]
     post:
       operationId: notify
       tags: [Visitors]
@@ -1129,6 +1137,7 @@ components:
         title: { type: [string, "null"] }
         logoUrl: { type: [string, "null"] }
         color: { type: [string, "null"] }
+        loginUrl: { type: [string, "null"], description: "Where a member signs in. Replace `{return}` with the encoded URL of the page to come back to." }
 
     Keys:
       type: object
@@ -1252,7 +1261,7 @@ components:
       required: [contact]
       additionalProperties: false
       properties:
-        contact: { type: string, maxLength: 256, description: One unverified line. Empty withdraws. }
+        contact: { type: string, maxLength: 256, description: "An email address, a phone number or a URI, unverified. Empty withdraws." }
 
     Deliveries:
       type: object

@@ -49,12 +49,14 @@ pub async fn appearance(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failur
     let request = edge.request();
     let page = &event.settings.page;
     let language = page.language(&request.query("lang").unwrap_or_default());
+    let login_url = event.settings.invites.as_ref().and_then(|invites| invites.login_url.as_ref());
     let appearance = json!({
         "lang": language,
         "strings": edge.pages().theme.strings(page, language),
         "title": event.settings.title,
         "logoUrl": page.logo_url.as_ref().map(|url| request.absolute(url)),
         "color": page.color,
+        "loginUrl": login_url.map(|url| request.absolute(url)),
     });
     Ok(Answer::json(&appearance).public(10))
 }
