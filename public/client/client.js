@@ -26,6 +26,8 @@ export { AnteroomError } from "../shared/error.js";
  * @typedef {object} FollowOptions
  * @property {Standing} [from] A standing just received. It says when the first poll is due.
  * @property {Application} [join] In place of `from`: starts by joining, and retries if that fails.
+ * @property {boolean} [keepAsking] Follows on through a closing or a sweep, which may be undone: a standing
+ *   with `checkAgainMs` does not end the wait.
  * @property {(standing: Standing) => void} [onStanding] Called with `from` and each newer standing.
  * @property {(retry: { delayMs: number, code?: string }) => void} [onRetry] Called when a poll or a connection fails.
  */
@@ -96,10 +98,7 @@ export class AnteroomClient {
       token: () => this.token,
       renew: () => this.renew(),
       // A wait of its own would end one that the page has started.
-      wait: () =>
-        this.#following ??
-        wait?.() ??
-        this.follow({ join: { ...this.#application, turnstile: undefined } }),
+      wait: () => (wait && !this.#following ? wait() : this.#shareWait()),
     });
   }
 
@@ -133,23 +132,23 @@ export class AnteroomClient {
    * @param {FollowOptions} [options]
    * @returns {Promise<Standing | null>} The last standing, or null after `stop`.
    */
-  follow({ from, join, onStanding, onRetry } = {}) {
+  follow({ from, join, keepAsking, onStanding, onRetry } = {}) {
     this.stop();
     this.#application = join ?? this.#application;
-    let mustJoin = join !== undefined;
     this.#poller = new Poller({
       channelName: this.#usesCookies ? `cookies ${this.#url}` : this.#credentials.channelName,
-      fetchStanding: () => (mustJoin ? this.join(this.#application) : this.status()),
+      fetchStanding: () => this.status(),
+      join: () => this.join(this.#application),
+      keepAsking,
       connections: this.#connections,
       onStanding: (standing) => {
-        mustJoin = standing.status === "SCHEDULED";
         // Store it here too: another tab's message can arrive before its write to storage does.
         this.#session.note(standing);
         onStanding?.(standing);
       },
       onRetry: (retry) => onRetry?.(retry),
     });
-    const following = this.#poller.run(from).finally(() => {
+    const following = this.#poller.run(from ?? (join && "join")).finally(() => {
       if (this.#following === following) this.#following = undefined;
     });
     return (this.#following = following);
@@ -170,10 +169,20 @@ export class AnteroomClient {
 
   /**
    * Asks the event's webhook for reminders of this visitor's turn.
-   * @param {string} contact Replaces any earlier one. Empty withdraws it.
+   * @param {string} contact An email address, a phone number or a URI. It replaces any earlier one. Empty withdraws it.
    */
   async notify(contact) {
     await this.#ask("POST", "notify", "ticket", { contact });
+  }
+
+  /**
+   * Asks where this visitor's reminders go.
+   * @returns {Promise<string>} Empty if they get none.
+   */
+  async contact() {
+    const answer = await this.#ask("GET", "notify", "ticket");
+    if (typeof answer?.contact !== "string") throw new TypeError("The answer is not a contact");
+    return answer.contact;
   }
 
   /**
@@ -204,6 +213,17 @@ export class AnteroomClient {
     await this.#ask("POST", "leave", "token");
     this.#session.end();
     this.#credentials.clear();
+  }
+
+  /**
+   * Waits for the `follow` that is under way, or starts one. If another replaces it, as when the visitor
+   * signs in, waits for that.
+   * @returns {Promise<Standing | null>}
+   */
+  async #shareWait() {
+    const join = { ...this.#application, turnstile: undefined };
+    const last = await (this.#following ?? this.follow({ join }));
+    return !last && this.#following ? this.#shareWait() : last;
   }
 
   /**

@@ -43,6 +43,8 @@ export class GuardedFetcher {
       if (!(await this.#needsAdmission(sent))) break;
       await unlessAborted(signal, new Promise((resolve) => setTimeout(resolve, pauseMs)));
       if (!(await unlessAborted(signal, this.#getIn()))) break;
+      // An event that is off gives no token, so an origin that wants one would only refuse again.
+      if (isRefusedByOrigin(sent.response) && !this.#options.session.hasLiveToken) break;
       sent = await this.#send(request);
     }
     return sent.response;
@@ -76,11 +78,10 @@ export class GuardedFetcher {
    * @param {{ response: Response, hadLiveToken: boolean }} sent
    */
   async #needsAdmission({ response, hadLiveToken }) {
-    const { session } = this.#options;
-    if (![401, 403].includes(response.status)) return this.#asksForAdmission(response);
-    if (!hadLiveToken) return session.hasBegun;
+    if (!isRefusedByOrigin(response)) return this.#asksForAdmission(response);
+    if (!hadLiveToken) return true;
     await this.#renew();
-    return !session.mayBeLive;
+    return !this.#options.session.mayBeLive;
   }
 
   /**
@@ -93,6 +94,11 @@ export class GuardedFetcher {
     const problem = await copy.json().catch(() => null);
     return problem?.code === "admission_required" && problem.event === this.#options.event;
   }
+}
+
+/** @param {Response} response */
+function isRefusedByOrigin({ status }) {
+  return status === 401 || status === 403;
 }
 
 /** @param {Standing | null} standing */

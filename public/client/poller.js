@@ -7,6 +7,9 @@
  *
  * After a good answer, that tab may hold a connection in place of its next polls. However the
  * connection ends, a plain poll follows.
+ *
+ * A tab gets its first standing by itself, since only it knows what it has to join with. If that
+ * standing is of another ticket than the other tabs are following, they change over to it.
  */
 
 import { retryDelayMs } from "../shared/backoff.js";
@@ -18,7 +21,7 @@ import { standbyMs, unlessLocked } from "./tabs.js";
 
 /**
  * What came of a poll or a connection, in this tab or another.
- * @typedef {{ standing: Standing }} Answer
+ * @typedef {{ standing: Standing, isFirst?: boolean }} Answer
  * @typedef {{ failingForMs: number, delayMs: number, code?: string }} Failure
  * @typedef {{ holding: true, pushed?: Standing }} Holding
  * @typedef {Answer | Failure | Holding} Outcome
@@ -28,6 +31,8 @@ import { standbyMs, unlessLocked } from "./tabs.js";
  * @typedef {object} PollerOptions
  * @property {string | undefined} channelName Tabs that give the same name share their polls.
  * @property {() => Promise<Standing>} fetchStanding
+ * @property {() => Promise<Standing>} [join] Takes the place of `fetchStanding` while there is no ticket.
+ * @property {boolean} [keepAsking] Goes on past a standing that has `checkAgainMs`.
  * @property {ConnectionManager} [connections] Without it, the poller only polls.
  * @property {(standing: Standing) => void} onStanding
  * @property {(retry: { delayMs: number, code?: string }) => void} onRetry
@@ -63,7 +68,12 @@ export class Poller {
   #busy = false;
   /** Ends the connection that this tab holds, if any. */
   #hangUp = () => {};
-  #revision = -Infinity;
+  /**
+   * The newest standing. Without one, this tab has to ask for itself.
+   * @type {Standing | undefined}
+   */
+  #latest;
+  #mustJoin = false;
   #polledAt = -Infinity;
   #lockRefusals = 0;
   /** @type {number | undefined} */
@@ -75,7 +85,7 @@ export class Poller {
   }
 
   /**
-   * @param {Standing} [from]
+   * @param {Standing | "join"} [from] Without it, the run starts with a poll.
    * @returns {Promise<Standing | null>} The final standing, or null if stopped before it.
    */
   run(from) {
@@ -83,7 +93,8 @@ export class Poller {
       this.#resolve = resolve;
       this.#reject = reject;
       this.#listen();
-      if (from) this.#accept({ standing: from });
+      this.#mustJoin = from === "join";
+      if (from && from !== "join") this.#share({ standing: from });
       else this.#schedule(0);
     });
   }
@@ -110,10 +121,22 @@ export class Poller {
     const { channelName } = this.#options;
     if (!channelName || !globalThis.BroadcastChannel) return;
     this.#channel = new BroadcastChannel(channelName);
-    this.#channel.onmessage = ({ data }) => {
-      this.#hangUp();
-      this.#accept(data, standbyMs());
-    };
+    this.#channel.onmessage = ({ data }) => this.#hear(data);
+  }
+
+  /** @param {Outcome} outcome Another tab's. */
+  #hear(outcome) {
+    if (!this.#latest) return;
+    const { standing, isFirst } = /** @type {Partial<Answer>} */ (outcome);
+    if (this.#mustJoin && (standing?.reference || "holding" in outcome)) {
+      // Joins have started. This tab sends its own, which may have an invite that the other's lacked.
+      this.#latest = undefined;
+      return this.#schedule(standbyMs());
+    }
+    // A tab that has merely been opened is no reason to drop a connection.
+    if (standing && isFirst && isSameWait(standing, this.#latest)) return;
+    this.#hangUp();
+    this.#accept(outcome, standbyMs());
   }
 
   /**
@@ -135,8 +158,7 @@ export class Poller {
   async #takeTurn(task) {
     if (this.#busy) return this.#schedule(standbyMs());
     this.#busy = true;
-    const lockName = this.#lockRefusals < MAX_LOCK_REFUSALS ? this.#channel?.name : undefined;
-    const ran = await unlessLocked(lockName, async () => {
+    const ran = await unlessLocked(this.#lockName, async () => {
       if (!this.#stopped.signal.aborted) await task();
     });
     this.#busy = false;
@@ -145,9 +167,19 @@ export class Poller {
     this.#schedule(standbyMs());
   }
 
+  /**
+   * Joins and first polls have a lock of their own. They must not wait for a held connection to end, and
+   * two joins at once would take two places.
+   */
+  get #lockName() {
+    if (!this.#channel || this.#lockRefusals >= MAX_LOCK_REFUSALS) return undefined;
+    return this.#mustJoin || !this.#latest ? `${this.#channel.name} join` : this.#channel.name;
+  }
+
   async #poll() {
     this.#polledAt = performance.now();
-    const outcome = await this.#options.fetchStanding().then(
+    const { fetchStanding, join = fetchStanding } = this.#options;
+    const outcome = await (this.#mustJoin ? join() : fetchStanding()).then(
       (standing) => ({ standing }),
       (error) => this.#planRetry(error),
     );
@@ -182,7 +214,9 @@ export class Poller {
    */
   #share(outcome) {
     if (!outcome || this.#stopped.signal.aborted) return;
-    this.#channel?.postMessage(outcome);
+    if (this.#latest) this.#channel?.postMessage(outcome);
+    // The failure of a first join is no news to a tab that has a place.
+    else if ("standing" in outcome) this.#channel?.postMessage({ ...outcome, isFirst: true });
     this.#accept(outcome);
   }
 
@@ -221,9 +255,10 @@ export class Poller {
     } else if ("standing" in outcome) {
       const { standing } = outcome;
       const hold = isOwn && this.#planHold(standing);
+      const delayMs = standing.nextPollMs ?? standing.checkAgainMs ?? DEFAULT_POLL_MS;
       if (hold) this.#schedule(0, hold);
       // Add no jitter: the server already has, and it keeps the order only for punctual polls.
-      else this.#schedule((standing.nextPollMs ?? DEFAULT_POLL_MS) + graceMs);
+      else this.#schedule(delayMs + graceMs);
       this.#report(standing);
     } else {
       this.#failingSince = performance.now() - outcome.failingForMs;
@@ -235,14 +270,28 @@ export class Poller {
 
   /** @param {Standing} standing */
   #report(standing) {
-    if (standing.revision < this.#revision) return;
-    this.#revision = standing.revision;
-    if (standing.off || FINAL_STATUSES.includes(standing.status)) {
+    if (this.#latest && standing.revision < this.#latest.revision) return;
+    this.#latest = standing;
+    this.#mustJoin = ["SCHEDULED", "CLOSED"].includes(standing.status) && !standing.reference;
+    const mayBeUndone = this.#options.keepAsking && standing.checkAgainMs && !standing.finished;
+    if (standing.off || (FINAL_STATUSES.includes(standing.status) && !mayBeUndone)) {
       this.#resolve(standing);
       this.stop();
     }
     this.#options.onStanding(standing);
   }
+}
+
+/**
+ * Says whether two standings are of one ticket at one stage. A guest who signs in may keep their
+ * reference, but has a new ticket.
+ * @param {Standing} one
+ * @param {Standing} other
+ */
+function isSameWait(one, other) {
+  return (
+    one.reference === other.reference && one.guest === other.guest && one.status === other.status
+  );
 }
 
 /**

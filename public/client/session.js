@@ -7,6 +7,7 @@ export class Session {
   #store;
   #keepsCredentials;
   #onChange;
+  /** Whether the visitor has been in, as far as this client knows. */
   #hasBegun = false;
 
   /**
@@ -18,11 +19,6 @@ export class Session {
     this.#store = store;
     this.#keepsCredentials = keepsCredentials;
     this.#onChange = onChange;
-  }
-
-  /** Whether the visitor has been in, as far as this client knows. */
-  get hasBegun() {
-    return (this.#hasBegun ||= this.mayBeLive);
   }
 
   /** A session can outlive its token, and only the server knows whether it has. */
@@ -59,7 +55,8 @@ export class Session {
   }
 
   end() {
-    if (!this.hasBegun) return;
+    this.#hasBegun ||= this.mayBeLive;
+    if (!this.#hasBegun) return;
     this.#store.save({
       token: undefined,
       madeAt: undefined,

@@ -9,7 +9,7 @@
  * @property {number} [position] 1 is next.
  * @property {number | null} [etaMs] Null when unknown.
  * @property {number} [nextPollMs]
- * @property {number} [checkAgainMs] When to ask whether a closed event has reopened.
+ * @property {number} [checkAgainMs] When to ask again, if what has ended the wait may be undone.
  * @property {boolean} [paused]
  * @property {boolean} [off] The event is switched off, and the gate forwards everyone.
  * @property {boolean} [finished] The event no longer guards its routes. Another may.
@@ -24,6 +24,7 @@
  * @property {boolean} [afterDraw] The visitor joined too late for the draw.
  * @property {boolean} [ranked] Members' places follow their rank on a board.
  * @property {number} [rank] In a ranked event, the rank with which this member queues.
+ * @property {string} [lostRank] Why a member on the board queues without their rank: `late` or `used`.
  * @property {boolean} [guest] In a ranked event, the visitor has not signed in.
  * @property {boolean} [held] False if a long poll could not be held open.
  * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.

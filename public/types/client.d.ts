@@ -27,6 +27,11 @@ export type FollowOptions = {
      */
     join?: Application;
     /**
+     * Follows on through a closing or a sweep, which may be undone: a standing
+     * with `checkAgainMs` does not end the wait.
+     */
+    keepAsking?: boolean;
+    /**
      * Called with `from` and each newer standing.
      */
     onStanding?: (standing: Standing) => void;
@@ -79,7 +84,7 @@ export declare class AnteroomClient {
      * @param {FollowOptions} [options]
      * @returns {Promise<Standing | null>} The last standing, or null after `stop`.
      */
-    follow({ from, join, onStanding, onRetry }?: FollowOptions): Promise<Standing | null>;
+    follow({ from, join, keepAsking, onStanding, onRetry }?: FollowOptions): Promise<Standing | null>;
     /**
      * Like the browser's `fetch`, for guarded routes. Sends the token and renews it in time. If the
      * gate asks for admission, queues and sends the request again; if the wait ends in any other
@@ -91,9 +96,14 @@ export declare class AnteroomClient {
     fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response>;
     /**
      * Asks the event's webhook for reminders of this visitor's turn.
-     * @param {string} contact Replaces any earlier one. Empty withdraws it.
+     * @param {string} contact An email address, a phone number or a URI. It replaces any earlier one. Empty withdraws it.
      */
     notify(contact: string): Promise<void>;
+    /**
+     * Asks where this visitor's reminders go.
+     * @returns {Promise<string>} Empty if they get none.
+     */
+    contact(): Promise<string>;
     /**
      * Makes a link that takes this visitor's place to the browser that uses it. It works once, for five minutes.
      * @param {string} [page] Where that browser goes at its turn: a path, or a URL on an allowed origin.
@@ -135,7 +145,7 @@ export type Standing = {
     etaMs?: number | null;
     nextPollMs?: number;
     /**
-     * When to ask whether a closed event has reopened.
+     * When to ask again, if what has ended the wait may be undone.
      */
     checkAgainMs?: number;
     paused?: boolean;
@@ -185,6 +195,10 @@ export type Standing = {
      * In a ranked event, the rank with which this member queues.
      */
     rank?: number;
+    /**
+     * Why a member on the board queues without their rank: `late` or `used`.
+     */
+    lostRank?: string;
     /**
      * In a ranked event, the visitor has not signed in.
      */

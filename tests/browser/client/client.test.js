@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
-import { HOUR, INVITE_SECRET, inSeconds, makeInvite } from "../../support/index.js";
+import { HOUR, INVITE_SECRET, eventually, inSeconds, makeInvite } from "../../support/index.js";
 import { EVENT, newClient, startSale } from "../sale.js";
 
 const BLOCK_STORAGE = `Object.defineProperty(window, "localStorage", {
@@ -74,4 +74,32 @@ test("following from too early joins again, with the same invite", async (t) => 
   await sale.anteroom.patch(EVENT, { preQueueAt: null, opensAt: null });
   const last = await client.evaluate((client, from) => client.follow({ from }), from);
   assert.equal(decodeJwt(last.token).sub, "m1");
+});
+
+test("with keepAsking, a follow outlasts two closings, before it has a place and after", async (t) => {
+  const sale = await startSale(t, { state: "closed" });
+  const client = await newClient(await sale.newProfile());
+  assert.equal((await client.evaluate((client) => client.follow({ join: {} }))).status, "CLOSED");
+
+  const last = client.evaluate((client) =>
+    client.follow({
+      join: {},
+      keepAsking: true,
+      onStanding: ({ status }) => (window.latest = status),
+    }),
+  );
+  const untilStatus = (status) =>
+    eventually(async () => (await client.evaluate(() => window.latest)) === status);
+  await untilStatus("CLOSED");
+  for (const [state, status] of [
+    ["open", "QUEUED"],
+    ["closed", "CLOSED"],
+    ["open", "QUEUED"],
+  ]) {
+    await sale.anteroom.patch(EVENT, { state });
+    await untilStatus(status);
+  }
+  await sale.anteroom.admit(EVENT, { count: 1 });
+  assert.equal((await last).status, "ADMITTED");
+  assert.equal((await sale.anteroom.stats(EVENT)).joined, 1);
 });

@@ -12,7 +12,7 @@ const queued = (fields) => ({ status: "QUEUED", revision: 1, nextPollMs: 1000, .
 const fail = (fields) => Promise.reject(Object.assign(new Error("failed"), fields));
 
 /** Runs a poller whose nth poll gets `answer(n)`, and records when it polls and what it reports. */
-function startPoller(t, answer) {
+function startPoller(t, answer, options) {
   t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
   t.mock.method(performance, "now", Date.now);
   const times = [];
@@ -22,6 +22,7 @@ function startPoller(t, answer) {
     fetchStanding: async () => answer(times.push(Date.now())),
     onStanding: (standing) => standings.push(standing),
     onRetry: () => {},
+    ...options,
   });
   t.after(() => poller.stop());
 
@@ -49,6 +50,22 @@ test("an older standing is ignored, and polling goes on", async (t) => {
   const revisions = standings.map(({ revision }) => revision);
   assert.deepEqual(revisions, [1, 5, 6]);
 });
+
+for (const [keepAsking, polls] of [
+  [false, [1000]],
+  [true, [1000, 8000, 15_000]],
+]) {
+  test(`a standing with checkAgainMs ${keepAsking ? "is asked about again with" : "ends the wait without"} keepAsking`, async (t) => {
+    const expired = (n) => ({
+      status: "EXPIRED",
+      revision: 2,
+      checkAgainMs: n < 3 ? 7000 : undefined,
+    });
+    const { last, times, pass } = startPoller(t, expired, { keepAsking });
+    await pass(30_000);
+    assert.deepEqual([times, (await last).status], [polls, "EXPIRED"]);
+  });
+}
 
 test("an unknown status does not end the wait", async (t) => {
   const { times, pass } = startPoller(t, () => ({ status: "NOVEL", revision: 2 }));

@@ -59,6 +59,35 @@ describe("the client's fetch", { concurrency: 2 }, () => {
     assert.equal((await problem).code, "admission_required");
   });
 
+  for (const [mode, refusal] of [
+    ["cookie", 403],
+    ["header", 401],
+  ]) {
+    test(`queues when an origin answers a first visit with ${refusal}, in ${mode} mode`, async (t) => {
+      const sale = await startSale(t, { routes: [] });
+      sale.origin.on("/buy", ({ headers }, response) => {
+        const hasToken = headers["anteroom-token"] || /anteroom_token_/.test(headers.cookie);
+        response.writeHead(hasToken ? 200 : refusal).end();
+      });
+      const buying = statusOf(await newClient(await sale.newProfile(), { mode }), "/buy");
+      await untilWaiting(sale);
+      await sale.anteroom.admit(EVENT, { count: 1 });
+      assert.deepEqual([await buying, sale.origin.seen("/buy").length], [200, 2]);
+    });
+  }
+
+  for (const [what, settings, requests] of [
+    ["that a token does not cure", { ratePerMinute: 600 }, 2],
+    ["while the event is off, and has no token to give", { state: "off" }, 1],
+  ]) {
+    test(`hands back an origin's 401 ${what}`, async (t) => {
+      const sale = await startSale(t, { routes: [], ...settings });
+      sale.origin.on("/buy", (_, response) => response.writeHead(401).end());
+      const status = await statusOf(await newClient(await sale.newProfile()), "/buy");
+      assert.deepEqual([status, sale.origin.seen("/buy").length], [401, requests]);
+    });
+  }
+
   test("can be aborted while it waits", async (t) => {
     const sale = await startSale(t);
     const client = await newClient(await sale.newProfile());
