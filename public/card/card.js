@@ -48,8 +48,8 @@ export class Card {
       reducedMotion ? REDUCED_MOTION_PAINT_MS : PAINT_MS,
     );
     const last = await wait.finally(() => clearInterval(painter));
-    // A closed event may reopen, and the place with it.
-    if (last && last.status !== "CLOSED") this.#memory.forgetPlace();
+    // A closing or a sweep may be undone, and the place comes back with that.
+    if (last && !last.checkAgainMs && !last.off) this.#memory.forgetPlace();
     return last;
   }
 

@@ -1,10 +1,10 @@
-/** What a tab remembers of a wait across reloads. It ends with the tab, since it may hold a contact. */
+/** What a tab remembers of a wait across reloads. */
 
 /**
  * @typedef {object} Remembered
  * @property {number} [start] The first position, at which the progress bar is empty.
  * @property {{ position: number, revision: number }} [latest]
- * @property {string} [contact] Where the reminder goes.
+ * @property {boolean} [hasReminder] Only the server knows where it goes.
  * @property {boolean} [alert]
  */
 
@@ -21,6 +21,11 @@ export class Memory {
     } catch {
       // Storage is blocked, so each load starts afresh.
     }
+  }
+
+  /** A name that all tabs in this event's queue share. */
+  get name() {
+    return this.#key;
   }
 
   /** @returns {Readonly<Remembered>} */
@@ -40,7 +45,7 @@ export class Memory {
 
   /** Forgets all that belonged to a place that is over. */
   forgetPlace() {
-    this.keep({ start: undefined, latest: undefined, contact: undefined });
+    this.keep({ start: undefined, latest: undefined, hasReminder: undefined });
   }
 
   /**

@@ -1,5 +1,7 @@
 /** Offers to move a visitor's place to another device, by a link and its QR code. */
 
+import { ignoreSecondClicks } from "./presses.js";
+
 /** @import { AnteroomClient } from "../client/client.js" */
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
@@ -19,6 +21,13 @@ export class MoveOffer {
   #makeLink;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #renewal;
+  /**
+   * The latest link, which closing the offer and opening it again does not replace.
+   * @type {{ made: ReturnType<AnteroomClient["move"]>, renewAt: number } | undefined}
+   */
+  #link;
+  /** Tells one ticket from another, as a link is for the ticket that made it. */
+  #holder = "";
 
   /**
    * @param {View} view
@@ -31,6 +40,7 @@ export class MoveOffer {
     const offer = view.find("move");
     if (!offer) return;
     offer.innerHTML = MARKUP;
+    ignoreSecondClicks(offer);
     offer.ontoggle = () => this.#refresh();
     view.setText("move-offer", view.say("move.offer"));
     view.find("move-code")?.setAttribute("alt", view.say("move.code"));
@@ -40,18 +50,30 @@ export class MoveOffer {
   }
 
   /** @param {Standing} standing */
-  show({ status }) {
+  show({ status, reference, guest }) {
     const hasPlace = status === "PREQUEUE" || status === "QUEUED";
     this.#view.reveal("move", hasPlace);
     if (!hasPlace) this.#view.find("move")?.removeAttribute("open");
+    const holder = hasPlace ? `${reference} ${guest}` : "";
+    if (holder === this.#holder) return;
+    this.#holder = holder;
+    this.#link = undefined;
+    this.#refresh();
   }
 
   async #refresh() {
     const view = this.#view;
     clearTimeout(this.#renewal);
     if (!view.find("move")?.hasAttribute("open")) return;
-    this.#renewal = setTimeout(() => this.#refresh(), RENEW_MS);
-    const link = await this.#makeLink().catch(() => null);
+    // By `Date.now()`, because timers stop while a phone sleeps.
+    if (!this.#link || Date.now() >= this.#link.renewAt) {
+      this.#link = { made: this.#makeLink(), renewAt: Date.now() + RENEW_MS };
+    }
+    const asked = this.#link;
+    this.#renewal = setTimeout(() => this.#refresh(), asked.renewAt - Date.now());
+    const link = await asked.made.catch(() => null);
+    if (asked !== this.#link) return;
+    if (!link) this.#link = undefined;
     view.setText("move-how", view.say(link ? "move.how" : "move.failed"));
     view.find("move-link")?.setAttribute("value", link?.url ?? "");
     view.reveal("move-link", Boolean(link));

@@ -69,8 +69,9 @@ function describeCountdown(view, leftMs) {
  * @param {View} view
  * @param {Standing} standing
  */
-function describeOrder(view, { ranked, rank, guest, drawAt, afterDraw, number, place }) {
+function describeOrder(view, { ranked, rank, lostRank, guest, drawAt, afterDraw, number, place }) {
   if (rank) return view.say("ranked.member", { rank });
+  if (lostRank) return view.say(lostRank === "late" ? "ranked.late" : "ranked.used");
   if (guest) return view.say("ranked.guest");
   if (ranked) return view.say("ranked");
   if (afterDraw) return view.say("draw.missed");

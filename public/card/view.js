@@ -10,6 +10,7 @@
 export class View {
   #strings;
   #onState;
+  #announcement = "";
 
   /**
    * @param {HTMLElement} root Its `data-state` and `data-reason` tell the stylesheet what to show.
@@ -39,8 +40,14 @@ export class View {
     const detail = this.#strings[`${state}.${reason}`] ?? this.say(`${state}.detail`);
     this.setText("heading", heading);
     this.setText("detail", detail);
-    this.setText("announcer", this.say("announce.state", { heading, detail }));
+    this.#announcement = this.say("announce.state", { heading, detail });
+    this.announceState();
     this.#onState({ state, heading });
+  }
+
+  /** Has a screen reader say the state, unless that is the last thing that it was given to say. */
+  announceState() {
+    this.setText("announcer", this.#announcement);
   }
 
   /**

@@ -11,10 +11,13 @@ import { View } from "../card/view.js";
  * @property {string | null} [title]
  * @property {string | null} [logoUrl]
  * @property {string | null} [color]
+ * @property {string | null} [loginUrl] `{return}` stands for the page to come back to.
  */
 
 /** After this long, join with the built-in English, so that slow wording costs no places. */
 const SETTINGS_TIMEOUT_MS = 3_000;
+
+const SIGNING_IN_HELPS = ["invite_required", "invalid_invite", "expired_invite"];
 
 /** Fixed markup, safe for `innerHTML`. `data-say` names the string that an element shows. */
 const MARKUP = `
@@ -46,12 +49,14 @@ const MARKUP = `
     </div>
     <p id="stock" class="when-early when-waiting"></p>
     <p id="draw" class="note when-early when-waiting"></p>
+    <p id="sign-in" class="when-early when-waiting" hidden><a part="link" data-say="action.login"></a></p>
     <div aria-live="polite"><p id="message" class="note" dir="auto"></p></div>
     <p id="alert-row" class="when-early when-waiting">
       <label><input id="alert" type="checkbox"><span data-say="action.alert"></span></label>
     </p>
     <details id="reminder" class="when-early when-waiting" hidden></details>
     <details id="move" class="when-early when-waiting" hidden></details>
+    <a id="login" class="button when-refused" part="button" data-say="action.login"></a>
     <button class="button when-expired" part="button" data-say="action.rejoin"></button>
     <button class="button quiet when-cookies when-closed when-refused when-stuck" part="button" data-say="action.retry"></button>
     <p id="reference-row" class="hint" hidden><span data-say="label.reference"></span> <span id="reference"></span></p>
@@ -79,7 +84,11 @@ export async function fetchPageSettings(eventUrl, languages) {
 export function buildView(settings, onState) {
   const root = Object.assign(document.createElement("div"), { id: "waiting", lang: settings.lang });
   root.innerHTML = MARKUP;
-  const view = new View(root, settings, onState);
+  const view = new View(root, settings, (shown) => {
+    view.reveal("login", SIGNING_IN_HELPS.includes(root.dataset.reason ?? ""));
+    onState(shown);
+  });
+  linkToLogin(view, settings.loginUrl);
   for (const part of root.querySelectorAll("[data-say]")) {
     part.textContent = view.say(part.getAttribute("data-say") ?? "");
   }
@@ -91,4 +100,20 @@ export function buildView(settings, onState) {
   }
   if (settings.color) root.style.setProperty("--brand", settings.color);
   return view;
+}
+
+/**
+ * Leads the links for signing in to the shop's login and back to this page, or removes them if there is none.
+ * @param {View} view
+ * @param {string | null} [loginUrl]
+ */
+function linkToLogin(view, loginUrl) {
+  if (!loginUrl) return ["sign-in", "login"].forEach((id) => view.find(id)?.remove());
+  for (const link of view.root.querySelectorAll("a")) {
+    const aim = () =>
+      (link.href = loginUrl.replaceAll("{return}", encodeURIComponent(location.href)));
+    aim();
+    // A single-page app may have changed its URL since.
+    link.addEventListener("click", aim);
+  }
 }

@@ -3,32 +3,36 @@
  * See docs/guides/embedding.md.
  */
 
-import { TurnAlert } from "../card/turn-alert.js";
 import { Card, stateOf } from "../card/card.js";
 import { passChallenge } from "../card/challenge.js";
 import { AnteroomClient, AnteroomError } from "../client/client.js";
 import { buildView, fetchPageSettings } from "./build-view.js";
-import { Memory } from "../card/memory.js";
-import { MoveOffer } from "../card/move-offer.js";
-import { ReminderForm } from "../card/reminder-form.js";
+import { buildParts } from "./parts.js";
 import { isAboutCode } from "../shared/error.js";
 import { TokenWatch } from "./token-watch.js";
+import { Wait } from "./wait.js";
 
 /** @import { Standing } from "../client/standing.js" */
+/** @import { Parts } from "./parts.js" */
 /** @import { View } from "../card/view.js" */
 
 const TAG = "anteroom-queue";
 const ADMITTED_REASON = "embedded";
 
+/** Where the server names no time, a recheck comes after 1 to 2 times this, so that a crowd's are spread out. */
+const RECHECK_MS = 20_000;
+
 /** Joins the queue when it enters the page, and shows its children once the visitor is in. */
 export class AnteroomQueue extends HTMLElement {
+  static observedAttributes = ["invite"];
+
   #shadow = this.attachShadow({ mode: "open" });
   #content = Object.assign(document.createElement("slot"), { hidden: true });
   /** @type {AnteroomClient | undefined} */
   #client;
-  /** @type {Promise<{ view: View, memory: Memory, turnAlert: TurnAlert }> | undefined} */
+  /** @type {Promise<Parts> | undefined} */
   #parts;
-  /** @type {{ ended: AbortController, outcome: Promise<Standing | null> } | undefined} */
+  /** @type {Wait | undefined} */
   #wait;
   /** @type {string | undefined} */
   #token;
@@ -41,7 +45,7 @@ export class AnteroomQueue extends HTMLElement {
   /** @type {View | undefined} */
   #view;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #reopening;
+  #recheck;
 
   /** The client behind the element. Its `fetch` brings the queue back if the session has ended. */
   get client() {
@@ -75,21 +79,45 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   /**
+   * Joins again with a new invite, which makes a guest's place the member's.
+   * @param {string} _name
+   * @param {string | null} before
+   * @param {string | null} invite
+   */
+  attributeChangedCallback(_name, before, invite) {
+    if (!invite || invite === before || !this.#parts || !this.isConnected) return;
+    // Once a place has expired, it is for the visitor to ask for a new one.
+    if (this.#wait || this.#view?.state !== "expired") this.#start();
+  }
+
+  /**
    * Takes a place, or finds the one that the visitor has, and shows the wait.
    * @returns {Promise<Standing | null>} The last standing; null if refused or taken off the page.
    */
   join() {
-    if (!this.#wait) {
-      clearTimeout(this.#reopening);
-      const ended = new AbortController();
-      this.#wait = { ended, outcome: this.#queue(ended.signal) };
-    }
-    return this.#wait.outcome;
+    return (this.#wait && !this.#wait.isRecheck ? this.#wait : this.#start()).outcome;
+  }
+
+  /**
+   * Starts a wait, in place of any that is under way.
+   * @param {ConstructorParameters<typeof Wait>[1]} [options]
+   */
+  #start(options) {
+    clearTimeout(this.#recheck);
+    this.#wait?.end();
+    return (this.#wait = new Wait((wait) => this.#queue(wait), options));
+  }
+
+  /** @param {Standing} [last] Without it, the wait has ended in a refusal. */
+  #planRecheck(last) {
+    const delayMs = last?.checkAgainMs ?? RECHECK_MS * (1 + Math.random());
+    const polls = last?.status === "EXPIRED" && !last.off;
+    this.#recheck = setTimeout(() => this.#start({ isRecheck: true, polls }), delayMs);
   }
 
   #stop() {
-    clearTimeout(this.#reopening);
-    this.#wait?.ended.abort();
+    clearTimeout(this.#recheck);
+    this.#wait?.end();
     this.#wait = undefined;
     this.#client?.stop();
   }
@@ -118,36 +146,65 @@ export class AnteroomQueue extends HTMLElement {
 
   /**
    * The wait is over before any listener hears of that, so that it can start another.
-   * @param {AbortSignal} signal
+   * @param {Wait} wait
+   * @returns {Promise<Standing | null>}
    */
-  async #queue(signal) {
-    const { view, memory, turnAlert } = await (this.#parts ??= this.#build());
-    try {
-      const last = await this.#follow(view, memory, signal).catch(async (error) => {
-        if (error.code !== "challenge_required") throw error;
-        const first = await this.#challenge(view, signal);
-        return first && this.#follow(view, memory, signal, first);
-      });
-      if (signal.aborted) return last;
-      this.#stop();
-      if (last && stateOf(last) === "admitted") {
-        turnAlert.play();
-        this.#emit("admitted", { token: last.token, expiresAt: last.expiresAt });
-      } else if (last?.checkAgainMs) {
-        this.#reopening = setTimeout(() => this.join(), last.checkAgainMs);
-      }
-      return last;
-    } catch (error) {
-      if (!signal.aborted) this.#stop();
-      if (!(error instanceof AnteroomError)) reportError(error);
-      const { status, code } = /** @type {Partial<AnteroomError>} */ (error);
-      if (isAboutCode({ code })) {
-        view.showState("code", code);
-      } else {
-        view.showState(status === 401 ? "cookies" : "refused", code);
-        this.#emit("error", error);
-      }
-      return null;
+  async #queue(wait) {
+    const parts = await (this.#parts ??= this.#build());
+    const { last, error } = await this.#follow(parts, wait)
+      .catch((error) => this.#overcome(error, parts, wait))
+      .then(
+        (last) => ({ last, error: null }),
+        (error) => ({ last: null, error }),
+      );
+    // Whoever awaits a wait that has been replaced gets the outcome of the new one.
+    if (wait.signal.aborted) return this.#wait?.outcome ?? null;
+    this.#stop();
+    if (error) this.#showRefusal(error, parts, wait);
+    if (last?.checkAgainMs || last?.off) this.#planRecheck(last);
+    if (last && stateOf(last) === "admitted" && !(wait.isRecheck && wait.wasIn)) {
+      if (!wait.wasIn) parts.turnAlert.play();
+      this.#emit("admitted", { token: last.token, expiresAt: last.expiresAt });
+    }
+    return last;
+  }
+
+  /**
+   * Carries the wait on past a refusal that does not have to end it, and throws any other.
+   * @param {Partial<AnteroomError>} error
+   * @param {Parts} parts
+   * @param {Wait} wait
+   * @returns {Promise<Standing | null>}
+   */
+  async #overcome(error, parts, wait) {
+    if (wait.polls && error.status === 401) {
+      wait.polls = false;
+      return this.#follow(parts, wait).catch((error) => this.#overcome(error, parts, wait));
+    }
+    // A recheck does not take the box away from someone who is typing in it.
+    const isTyping = wait.isRecheck && parts.view.state === "code" && parts.codeBox.hasText;
+    if (error.code !== "challenge_required" || isTyping || wait.signal.aborted) throw error;
+    const first = await this.#challenge(parts.view, wait);
+    return first && this.#follow(parts, wait, first);
+  }
+
+  /**
+   * @param {Partial<AnteroomError>} error
+   * @param {Parts} parts
+   * @param {Wait} wait
+   */
+  #showRefusal(error, { view, codeBox }, { isRecheck }) {
+    if (!(error instanceof AnteroomError)) reportError(error);
+    const { status, code } = error;
+    // Where cookies are blocked, each join would take another place.
+    if (status !== 401) this.#planRecheck();
+    if (isAboutCode({ code }) || code === "challenge_required") {
+      // Sending it again would count as another guess.
+      this.#code = undefined;
+      if (!isRecheck || view.state !== "code") codeBox.show(code);
+    } else if (!isRecheck || view.state !== "refused" || view.root.dataset.reason !== code) {
+      view.showState(status === 401 ? "cookies" : "refused", code);
+      this.#emit("error", error);
     }
   }
 
@@ -165,7 +222,9 @@ export class AnteroomQueue extends HTMLElement {
     const standing = await this.client.status().catch((error) => {
       if (![401, 404].includes(error.status)) throw error;
     });
-    if (standing?.status !== "ADMITTED") this.#followSession(null);
+    if (standing?.status === "ADMITTED") return;
+    if (standing?.off) this.#start({ isRecheck: true });
+    this.#followSession(null);
   }
 
   /**
@@ -178,31 +237,32 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   /**
-   * @param {View} view
-   * @param {Memory} memory
-   * @param {AbortSignal} signal
+   * @param {Parts} parts
+   * @param {Wait} wait
    * @param {Standing} [from] If the visitor has just joined.
    */
-  async #follow(view, memory, signal, from) {
-    if (signal.aborted) return null;
+  async #follow({ view, memory, codeBox, reminderForm, moveOffer }, wait, from) {
+    if (wait.signal.aborted) return null;
     const card = new Card(view, memory, { admittedReason: ADMITTED_REASON });
-    const reminderForm = new ReminderForm(view, this.client, memory);
-    // A link leaves the ticket in a cookie, where an element in header mode would not find it.
-    const moveOffer =
-      this.#mode === "cookie" ? new MoveOffer(view, this.client, () => location.href) : null;
-    let hasPlace = false;
+    let hasPlace = ["prequeue", "queued", "paused", "reconnecting"].includes(view.state ?? "");
     const following = this.client.follow({
-      ...(from ? { from } : { join: this.#application }),
+      from,
+      join: from || wait.polls ? undefined : this.#application,
       onStanding: (standing) => {
+        wait.onAnswer();
         hasPlace = standing.status !== "SCHEDULED";
+        wait.isRecheck &&= !standing.token && Boolean(standing.checkAgainMs || standing.off);
+        wait.wasIn = view.state === "admitted";
         card.show(standing);
         reminderForm.show(standing);
         moveOffer?.show(standing);
         this.#emit("standing", standing);
       },
       onRetry: ({ code }) => {
+        wait.onAnswer();
+        if (wait.isRecheck || this.token) return;
         if (hasPlace) view.showState("reconnecting");
-        else if (code === "too_many_guesses") view.showState("code", code);
+        else if (code === "too_many_guesses") codeBox.show(code);
         else if (code === "too_many_joins") view.showState("refused", code);
         else if (!["scheduled", "closed"].includes(view.state ?? ""))
           view.showState("unavailable", "unreachable");
@@ -213,14 +273,23 @@ export class AnteroomQueue extends HTMLElement {
 
   /**
    * @param {View} view
-   * @param {AbortSignal} signal
+   * @param {Wait} wait
    */
-  async #challenge(view, signal) {
+  async #challenge(view, wait) {
+    // The visitor takes part from here on, so they are told what comes of it.
+    wait.isRecheck = false;
     const { turnstileSiteKey: siteKey } = await (await fetch(this.#eventUrl)).json();
     const container = Object.assign(document.createElement("div"), { slot: "challenge" });
     this.append(container);
-    const { client } = this;
-    const challenge = { client, siteKey, container, application: this.#application, signal };
+    wait.onAnswer();
+    const { signal } = wait;
+    const challenge = {
+      client: this.client,
+      siteKey,
+      container,
+      application: this.#application,
+      signal,
+    };
     return passChallenge(view, challenge).finally(() => container.remove());
   }
 
@@ -232,10 +301,10 @@ export class AnteroomQueue extends HTMLElement {
     const canMove = view.root.dataset.reason === "forked" && this.#mode === "cookie";
     const link = canMove && (await this.client.move(location.href).catch(() => null));
     if (link) return location.assign(link.url);
-    this.#stop();
-    this.join();
+    await this.#start().answered;
   }
 
+  /** @returns {Promise<Parts>} */
   async #build() {
     const href = `${this.#origin}/_anteroom/embed.css`;
     const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href });
@@ -249,20 +318,20 @@ export class AnteroomQueue extends HTMLElement {
       this.#content.hidden = state !== "admitted";
       view.root.classList.toggle("replaced", state === "admitted" && this.childElementCount > 0);
     });
-    for (const button of view.root.querySelectorAll(".card > button")) {
-      button.addEventListener("click", () => this.#tryAgain(view));
-    }
-    view.find("code-box")?.addEventListener("submit", (event) => {
-      event.preventDefault();
-      this.#code = /** @type {HTMLInputElement} */ (view.find("code")).value;
-      this.#stop();
-      this.join();
-    });
     // The join does not wait for the stylesheet, but the card must not show without it.
     styled.then(() => link.after(view.root));
-    const memory = new Memory(this.#event);
     this.#view = view;
-    return { view, memory, turnAlert: new TurnAlert(view, memory) };
+    return buildParts(view, {
+      event: this.#event,
+      client: this.client,
+      // A link leaves the ticket in a cookie, where an element in header mode would not find it.
+      canMove: this.#mode === "cookie",
+      tryAgain: () => this.#tryAgain(view),
+      joinWithCode: (code) => {
+        this.#code = code;
+        return this.#start().answered;
+      },
+    });
   }
 
   /**

@@ -8,6 +8,7 @@ import type { Standing } from "./client.js";
 /** Joins the queue when it enters the page, and shows its children once the visitor is in. */
 export declare class AnteroomQueue extends HTMLElement {
     #private;
+    static observedAttributes: string[];
     /** The client behind the element. Its `fetch` brings the queue back if the session has ended. */
     get client(): AnteroomClient;
     /**
@@ -17,6 +18,13 @@ export declare class AnteroomQueue extends HTMLElement {
     get token(): string | undefined;
     connectedCallback(): void;
     disconnectedCallback(): void;
+    /**
+     * Joins again with a new invite, which makes a guest's place the member's.
+     * @param {string} _name
+     * @param {string | null} before
+     * @param {string | null} invite
+     */
+    attributeChangedCallback(_name: string, before: string | null, invite: string | null): void;
     /**
      * Takes a place, or finds the one that the visitor has, and shows the wait.
      * @returns {Promise<Standing | null>} The last standing; null if refused or taken off the page.

@@ -12,34 +12,20 @@ import {
 } from "../../support/index.js";
 import { startReceiver } from "../../support/shop/receiver.js";
 import { assertAccessible } from "../axe.js";
-import { EVENT, named, openTab, startSale, untilPosition, untilState } from "../sale.js";
+import { setInvite, startEmbedded } from "../embedded.js";
+import { EVENT, named, untilPosition, untilState } from "../sale.js";
 
-/** A sale, and a page on another site that embeds it and notes the element's events in `heard`. */
-async function startEmbedded(t, { attributes = "", lang = "en", ...settings } = {}) {
-  const sale = await startSale(t, settings);
-  const site = named(sale.origin, "band.test");
-  await sale.anteroom.patch(EVENT, { allowedOrigins: [site] });
-  sale.origin.on("/tour", (_, response) => {
-    response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" });
-    response.end(`<!doctype html><html lang="${lang}"><title>Tour</title><main><h1>Tour</h1>
-      <script type="module" src="${sale.anteroom.url}/_anteroom/embed.js"></script>
-      <anteroom-queue event="${EVENT}" ${attributes}><button id="buy">Buy</button></anteroom-queue>`);
-  });
+/** The page's site may call the guarded `/tickets/a`. */
+async function startShop(t, settings) {
+  const sale = await startEmbedded(t, settings);
   sale.origin.on("/tickets/a", (_, response) => {
     const cors = {
-      "Access-Control-Allow-Origin": site,
+      "Access-Control-Allow-Origin": sale.site,
       "Access-Control-Allow-Headers": "Anteroom-Token",
     };
     response.writeHead(200, cors).end();
   });
-  const profile = await sale.newProfile();
-  await profile.addInitScript(() => {
-    window.heard = {};
-    for (const name of ["standing", "admitted", "error"]) {
-      addEventListener(`anteroom-${name}`, ({ detail }) => (window.heard[name] = detail));
-    }
-  });
-  return { ...sale, site, profile, open: () => openTab(profile, `${site}/tour`) };
+  return sale;
 }
 
 /** The status of a guarded request, made through the element's client. */
@@ -68,7 +54,7 @@ describe("the element", { concurrency: 2 }, () => {
   });
 
   test("queues, keeps its place over a reload and gets in, with no cookie", async (t) => {
-    const sale = await startEmbedded(t, { ahead: 1 });
+    const sale = await startShop(t, { ahead: 1 });
     const page = await sale.open();
     await untilPosition(page, 2);
     assert.equal(await page.isVisible("#buy"), false);
@@ -100,7 +86,7 @@ describe("the element", { concurrency: 2 }, () => {
   });
 
   test("brings the queue back when a request finds the session over", async (t) => {
-    const sale = await startEmbedded(t);
+    const sale = await startShop(t);
     await sale.anteroom.admit(EVENT, { count: 1 });
     const page = await sale.open();
     await page.locator("#buy").waitFor();
@@ -140,11 +126,9 @@ describe("the element", { concurrency: 2 }, () => {
     await untilState(page, "refused", "invite_required");
     assert.equal(await page.evaluate("heard.error.code"), "invite_required");
 
-    const invite = await makeInvite(EVENT, "m1");
-    await page
-      .locator("anteroom-queue")
-      .evaluate((it, to) => it.setAttribute("invite", to), invite);
-    await page.getByRole("button", { name: "Try again" }).click();
+    assert.equal(await page.getByRole("link").count(), 0);
+
+    await setInvite(page, await makeInvite(EVENT, "m1"));
     await untilPosition(page, 1);
   });
 
@@ -163,7 +147,8 @@ describe("the element", { concurrency: 2 }, () => {
 
   test("takes no place on a site that is not allowed", async (t) => {
     const sale = await startEmbedded(t);
-    const page = await openTab(sale.profile, `${named(sale.origin, "other.test")}/tour`);
+    await sale.anteroom.patch(EVENT, { allowedOrigins: [named(sale.origin, "other.test")] });
+    const page = await sale.open();
     await untilState(page, "unavailable", "unreachable");
     assert.equal((await sale.anteroom.stats(EVENT)).joined, 0);
   });

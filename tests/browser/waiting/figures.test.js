@@ -35,12 +35,16 @@ test("an older figure, from a server that is a moment behind, does not raise the
   assert.equal(memory.notePosition(301, 7), 290);
 });
 
-test("a new ticket from another tab starts the figures afresh, and forgets the contact", () => {
+test("a new ticket from another tab starts the figures afresh, and forgets the reminder", () => {
   const memory = new Memory("afresh");
   memory.notePosition(3, 1);
-  memory.keep({ contact: "fan@example.com", alert: true });
+  memory.keep({ hasReminder: true, alert: true });
   assert.equal(memory.notePosition(1000, 2), 1000);
-  assert.partialDeepStrictEqual(memory.values, { start: 1000, contact: undefined, alert: true });
+  assert.partialDeepStrictEqual(memory.values, {
+    start: 1000,
+    hasReminder: undefined,
+    alert: true,
+  });
 
   const figures = new Figures({ ...STANDING, position: 3 }, 0);
   figures.update(STANDING, 0);

@@ -25,14 +25,16 @@ test("a visitor leaves a contact, closes the page, and is called", async (t) => 
   assert.equal(await page.isVisible("#reminder"), false);
 
   await sale.anteroom.patch(EVENT, { webhook: receiver.webhook });
+  await page.route("**/notify", (route) => route.abort());
   await page.getByText(english["reminder.offer"]).click();
+  await untilText(page.locator("#reminder-outcome"), english["reminder.unknown"]);
   async function submit(contact, outcome) {
     await fill(page, { [english["reminder.label"]]: contact });
     await press(page, english["reminder.save"]);
     await untilText(page.locator("#reminder-outcome"), english[`reminder.${outcome}`]);
   }
-  await page.route("**/notify", (route) => route.abort(), { times: 1 });
   await submit("fan@example.com", "failed");
+  await page.unrouteAll();
   await submit("", "withdrawn");
   await submit("fan@example.com", "saved");
   await assertAccessible(page);
