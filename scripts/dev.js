@@ -2,7 +2,6 @@
 
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { TICKETS } from "../examples/shop/pages.js";
 import { createShop } from "../examples/shop/shop.js";
 import { runInForeground } from "./lib/foreground.js";
 import { localSecrets } from "./lib/secrets.js";
@@ -43,14 +42,26 @@ const api = `${runtime.url}/_anteroom/v1`;
 
 const authorization = { Authorization: `Bearer ${ADMIN_TOKEN}` };
 
-/** A real shop knows its event. This one follows the dashboard, so that any event can be tried on it. */
-async function guardOfTickets() {
-  const response = await fetch(`${api}/admin/guard?url=${TICKETS[0].path}`, {
-    headers: authorization,
-  });
-  return /** @type {{event: string | null}} */ (await response.json()).event ?? EVENT;
+/** @type {(path: string) => Promise<any>} */
+const read = async (path) =>
+  (await fetch(`${api}/admin/${path}`, { headers: authorization })).json();
+
+/**
+ * A real shop knows its events. This one follows the dashboard, so that any event can be tried on it.
+ * @param {string} path
+ * @returns {Promise<import("../examples/shop/shop.js").Guard>}
+ */
+async function guardOf(path) {
+  /** @type {{event: string | null, covering: {event: string, sessionsGoOn: boolean}[]}} */
+  const { event, covering } = await read(`guard?url=${path}`);
+  const counts = covering.filter((cover) => cover.event === event || cover.sessionsGoOn);
+  return {
+    event: event ?? EVENT,
+    audiences: counts.map((cover) => cover.event),
+    needsToken: event !== null && (await read(`events/${event}`)).queueing !== "atPeak",
+  };
 }
-shop.on("request", createShop({ anteroomUrl: runtime.url, event: guardOfTickets }));
+shop.on("request", createShop({ anteroomUrl: runtime.url, guardOf }));
 
 /**
  * Makes a part of the demo, and returns whether it did. What is there already, or in its way, is the developer's own.

@@ -1,15 +1,9 @@
-// The demo shop's pages. Nothing that a visitor sends appears in them, so nothing needs escaping.
+// The demo shop's pages.
 
 import { readFileSync } from "node:fs";
+import { MAX_FIELD_LENGTH, QUANTITIES, TICKETS } from "./orders.js";
 
-/** @typedef {{path: string, name: string, about: string, price: string}} Ticket */
-/** @typedef {{path: string, number: number, ticket: Ticket}} Order */
-
-/** @type {Ticket[]} */
-export const TICKETS = [
-  { path: "/tickets/floor", name: "Floor", about: "Standing, by the stage", price: "€45" },
-  { path: "/tickets/balcony", name: "Balcony", about: "Seated, with the best view", price: "€60" },
-];
+/** @import { Form, Order, Ticket } from "./orders.js" */
 
 const STYLE = readFileSync(new URL("shop.css", import.meta.url), "utf8");
 const BACK = `<p><a href="/">Back to the shop</a></p>`;
@@ -34,9 +28,18 @@ function page(title, body) {
 </html>`;
 }
 
-/** @param {Ticket} ticket */
-function summary({ name, about, price }) {
-  return `<span><strong>${name}</strong><small>${about}</small></span><b>${price}</b>`;
+/** @param {string} text What a visitor has typed. */
+function escaped(text) {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/**
+ * @param {Ticket} ticket
+ * @param {number} [quantity]
+ */
+function summary({ name, about, price }, quantity = 1) {
+  const title = quantity > 1 ? `${quantity} × ${name}` : name;
+  return `<span><strong>${title}</strong><small>${about}</small></span><b>€${quantity * price}</b>`;
 }
 
 /** @param {number} crowdSize */
@@ -57,22 +60,40 @@ export function homePage(crowdSize) {
   );
 }
 
-/** @param {Ticket} ticket */
-export function ticketPage(ticket) {
+/**
+ * @param {Ticket} ticket
+ * @param {Form} form
+ * @param {string} [fault] What was wrong with the form when it was sent.
+ */
+export function ticketPage(ticket, { id, name, email, quantity }, fault) {
+  const options = QUANTITIES.map(
+    (each) => `<option${each === quantity ? " selected" : ""}>${each}</option>`,
+  );
+  const limits = `required maxlength="${MAX_FIELD_LENGTH}"`;
   return page(
     `${ticket.name} tickets`,
-    `<p>You are in, and the shop has verified your token. Checking out frees your slot.</p>
-    <form class="card" method="post">${summary(ticket)}<button>Check out</button></form>
+    `<p>You are in. Checking out frees your slot, and this demo charges nothing and sends no mail.</p>
+    <form class="card checkout" method="post">
+      ${summary(ticket)}
+      ${fault ? `<p role="alert">${fault}</p>` : ""}
+      <input type="hidden" name="id" value="${escaped(id)}">
+      <label>Name <input name="name" autocomplete="name" value="${escaped(name)}" ${limits}></label>
+      <label>Email address <input name="email" type="email" autocomplete="email" value="${escaped(email)}" ${limits}></label>
+      <label>Number of tickets <select name="quantity">${options.join("")}</select></label>
+      <button>Check out</button>
+    </form>
     ${BACK}
     <script src="/_anteroom/keepalive.js" async></script>`,
   );
 }
 
 /** @param {Order} order */
-export function orderPage({ number, ticket }) {
+export function orderPage({ number, ticket, form }) {
   return page(
     `Order ${number} confirmed`,
-    `<p>Your slot has gone to the next visitor.</p><div class="card">${summary(ticket)}</div>${BACK}`,
+    `<p>Thank you, ${escaped(form.name)} (${escaped(form.email)}). Your slot has gone to the next visitor.</p>
+    <div class="card">${summary(ticket, Number(form.quantity))}</div>
+    ${BACK}`,
   );
 }
 

@@ -1,12 +1,23 @@
 // A small shop behind Anteroom: it checks the visitor's token, and frees their slot at checkout.
 
-import { randomUUID } from "node:crypto";
 import { createRemoteJWKSet, errors, jwtVerify } from "jose";
 import { Crowd } from "./crowd.js";
-import { TICKETS, homePage, noticePage, orderPage, ticketPage } from "./pages.js";
+import { Orders, TICKETS, faultIn, readForm } from "./orders.js";
+import { homePage, noticePage, orderPage, ticketPage } from "./pages.js";
 
 /** @typedef {import("node:http").IncomingMessage} Request */
 /** @typedef {{status: number, html?: string, headers?: Record<string, string>}} Reply */
+
+/**
+ * How a page is guarded just now.
+ * @typedef {object} Guard
+ * @property {string} event The event that newcomers queue for.
+ * @property {string[]} audiences The events whose tokens count: that one, and any that has handed over to it.
+ * @property {boolean} needsToken False if the gate forwards visitors without one, as a quiet `atPeak` event does.
+ */
+
+/** A checkout form is far smaller than this. */
+const MAX_BODY_BYTES = 16_384;
 
 const NOT_FOUND = { status: 404, html: noticePage("Nothing here", "That page does not exist.") };
 const NO_TOKEN = {
@@ -17,28 +28,30 @@ const NO_TOKEN = {
 /**
  * @param {object} options
  * @param {string} options.anteroomUrl
- * @param {() => Promise<string>} options.event Gives the id of the event that guards the tickets.
+ * @param {(path: string) => Promise<Guard>} options.guardOf
  * @returns {import("node:http").RequestListener}
  */
-export function createShop({ anteroomUrl, event }) {
+export function createShop({ anteroomUrl, guardOf }) {
   const keys = createRemoteJWKSet(new URL("/_anteroom/v1/jwks.json", anteroomUrl));
   const crowd = new Crowd();
-  /** @type {Map<string, import("./pages.js").Order>} */
-  const ordersBySession = new Map();
-  /** @type {Map<string, import("./pages.js").Order>} */
-  const ordersByPath = new Map();
+  const orders = new Orders();
 
   /**
    * The gate has checked the token already. Checking again stops whoever finds the shop's own
    * address and goes around the gate.
    * @param {Request} request
+   * @param {string[]} audience
    * @returns {Promise<string | undefined>} The session's id, if the token is good.
    */
-  async function sessionOf(request) {
+  async function sessionOf(request, audience) {
     const token = String(request.headers["anteroom-token"]);
     try {
-      const expected = { issuer: "anteroom", audience: await event(), algorithms: ["ES256"] };
-      return String((await jwtVerify(token, keys, expected)).payload.sid);
+      const { payload } = await jwtVerify(token, keys, {
+        issuer: "anteroom",
+        audience,
+        algorithms: ["ES256"],
+      });
+      return payload.via === "queue" ? String(payload.sid) : undefined;
     } catch (error) {
       if (error instanceof errors.JOSEError) return undefined;
       throw error;
@@ -46,20 +59,18 @@ export function createShop({ anteroomUrl, event }) {
   }
 
   /**
-   * A token can be copied, so the limit is one order for each session, however many hold it.
-   * The confirmation has a page of its own outside the guarded routes, since the session ends here.
-   * @param {string} sid
-   * @param {import("./pages.js").Ticket} ticket
-   * @returns {Reply}
+   * A token can be copied, so the limit is one order for each session, however many hold it. Without a
+   * session it is one for each form. The confirmation has a page of its own, so that reloading it orders nothing.
+   * @param {Request} request
+   * @param {import("./orders.js").Ticket} ticket
+   * @param {string} [sid]
+   * @returns {Promise<Reply>}
    */
-  function checkout(sid, ticket) {
-    const order = ordersBySession.get(sid) ?? {
-      path: `/orders/${randomUUID()}`,
-      number: ordersBySession.size + 1,
-      ticket,
-    };
-    ordersBySession.set(sid, order);
-    ordersByPath.set(order.path, order);
+  async function checkout(request, ticket, sid) {
+    const form = readForm(await bodyOf(request));
+    const fault = faultIn(form);
+    if (fault) return { status: 422, html: ticketPage(ticket, form, fault) };
+    const order = orders.place(sid ? `session ${sid}` : `form ${form.id}`, ticket, form);
     return { status: 303, headers: { Location: order.path, "Anteroom-Release": "1" } };
   }
 
@@ -73,18 +84,21 @@ export function createShop({ anteroomUrl, event }) {
 
     if (pathname === "/") return { status: 200, html: homePage(crowd.size) };
     if (pathname === "/crowd" && posted) {
-      await crowd.grow(`${anteroomUrl}/_anteroom/v1/events/${await event()}`);
+      const { event } = await guardOf(TICKETS[0].path);
+      await crowd.grow(`${anteroomUrl}/_anteroom/v1/events/${event}`);
       return { status: 303, headers: { Location: "/" } };
     }
 
-    const order = ordersByPath.get(pathname);
+    const order = pathname.startsWith("/orders/") && orders.find(pathname);
     if (order) return { status: 200, html: orderPage(order) };
 
     const ticket = TICKETS.find(({ path }) => path === pathname);
     if (!ticket) return NOT_FOUND;
-    const sid = await sessionOf(request);
-    if (!sid) return NO_TOKEN;
-    return posted ? checkout(sid, ticket) : { status: 200, html: ticketPage(ticket) };
+    const { audiences, needsToken } = await guardOf(ticket.path);
+    const sid = await sessionOf(request, audiences);
+    if (!sid && needsToken) return NO_TOKEN;
+    if (posted) return checkout(request, ticket, sid);
+    return { status: 200, html: ticketPage(ticket, readForm()) };
   }
 
   return async (request, response) => {
@@ -92,7 +106,8 @@ export function createShop({ anteroomUrl, event }) {
       const { status, html, headers } = await route(request);
       response.writeHead(status, {
         "Content-Type": "text/html; charset=utf-8",
-        "Cache-Control": "no-store",
+        // With `no-store`, Firefox would forget what was typed when the visitor goes back.
+        "Cache-Control": "private, no-cache",
         ...headers,
       });
       response.end(html);
@@ -101,4 +116,16 @@ export function createShop({ anteroomUrl, event }) {
       response.writeHead(500).end("The shop could not answer.");
     }
   };
+}
+
+/**
+ * Reads the start of a request's body, and drops the rest.
+ * @param {Request} request
+ */
+async function bodyOf(request) {
+  let body = Buffer.alloc(0);
+  for await (const chunk of request) {
+    if (body.length < MAX_BODY_BYTES) body = Buffer.concat([body, chunk]);
+  }
+  return body.toString();
 }
