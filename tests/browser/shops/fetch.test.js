@@ -65,14 +65,21 @@ describe("the client's fetch", { concurrency: 2 }, () => {
   ]) {
     test(`queues when an origin answers a first visit with ${refusal}, in ${mode} mode`, async (t) => {
       const sale = await startSale(t, { routes: [] });
-      sale.origin.on("/buy", ({ headers }, response) => {
+      sale.origin.on("/buy", ({ method, headers }, response) => {
         const hasToken = headers["anteroom-token"] || /anteroom_token_/.test(headers.cookie);
-        response.writeHead(hasToken ? 200 : refusal).end();
+        response.writeHead(hasToken || method === "OPTIONS" ? 200 : refusal, {
+          "Access-Control-Allow-Origin": sale.anteroom.url,
+          "Access-Control-Allow-Credentials": "true",
+          "Access-Control-Allow-Headers": "Anteroom-Token",
+        });
+        response.end();
       });
-      const buying = statusOf(await newClient(await sale.newProfile(), { mode }), "/buy");
+      const client = await newClient(await sale.newProfile(), { mode });
+      const buying = statusOf(client, `${sale.origin.url}/buy`);
       await untilWaiting(sale);
       await sale.anteroom.admit(EVENT, { count: 1 });
-      assert.deepEqual([await buying, sale.origin.seen("/buy").length], [200, 2]);
+      assert.equal(await buying, 200);
+      assert.equal(sale.origin.seen("/buy").filter(({ method }) => method === "GET").length, 2);
     });
   }
 
