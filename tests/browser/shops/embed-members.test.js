@@ -16,7 +16,7 @@ import { untilAdmitted } from "../../support/sale.js";
 import { startReceiver } from "../../support/shop/receiver.js";
 import { assertAccessible } from "../axe.js";
 import { untilText } from "../dashboard.js";
-import { setInvite, startEmbedded } from "../embedded.js";
+import { setInvite, startEmbedded, watchRequests } from "../embedded.js";
 import { EVENT, HELD, openTab, untilPosition, untilState } from "../sale.js";
 
 const INVITES = { secret: INVITE_SECRET, loginUrl: "/login?next={return}" };
@@ -107,8 +107,14 @@ describe("the element", { concurrency: 2 }, () => {
     sale.profile.on("page", (page) => page.on("websocket", (socket) => sockets.push(socket)));
     const first = await sale.open();
     await eventually(() => sockets.length === 1);
+    const joins = watchRequests(sale.profile, "POST", "join");
     const second = await sale.open();
     await untilPosition(second, 1);
+    assert.equal(
+      joins.length,
+      1,
+      "it asks for itself, and does not wait for the first tab's next news",
+    );
 
     await sale.anteroom.patch(EVENT, { state: "paused" });
     await Promise.all([first, second].map((tab) => untilState(tab, "paused")));
