@@ -195,13 +195,13 @@ export class AnteroomQueue extends HTMLElement {
    */
   #showRefusal(error, { view, codeBox }, { isRecheck }) {
     if (!(error instanceof AnteroomError)) reportError(error);
-    const { status, code } = error;
+    const { status, code, reason } = error;
     // Where cookies are blocked, each join would take another place.
     if (status !== 401) this.#planRecheck();
     if (isAboutCode({ code }) || code === "challenge_required") {
       // Sending it again would count as another guess.
       this.#code = undefined;
-      if (!isRecheck || view.state !== "code") codeBox.show(code);
+      if (!isRecheck || view.state !== "code") codeBox.show(reason ?? code);
     } else if (!isRecheck || view.state !== "refused" || view.root.dataset.reason !== code) {
       view.showState(status === 401 ? "cookies" : "refused", code);
       this.#emit("error", error);

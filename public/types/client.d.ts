@@ -227,13 +227,15 @@ export type Standing = {
 export declare class AnteroomError extends Error {
     status: number;
     code: string | undefined;
+    reason: string | undefined;
     retryAfterMs: number | undefined;
     /**
      * @param {Response} response
-     * @param {{ code?: string, detail?: string } | null} problem Its body, if that was JSON.
+     * @param {{ code?: string, reason?: string, detail?: string } | null} problem Its body, if that was JSON.
      */
     constructor(response: Response, problem: {
         code?: string;
+        reason?: string;
         detail?: string;
     } | null);
 }

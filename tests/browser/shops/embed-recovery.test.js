@@ -181,14 +181,20 @@ describe("the element's code box", { concurrency: 2 }, () => {
     await assertRefused(page, code, "code_used_up");
   });
 
-  test("has words for a revoked code and for a spent one", async (t) => {
-    const page = await (await startEmbedded(t, { ...PRESALE, mode: "cookie" })).open();
-    await untilState(page, "code");
-    for (const code of ["code_revoked", "code_spent"]) {
-      await page.route("**/join", (route) => route.fulfill({ status: 403, json: { code } }));
-      await enterCode(page, "FAN-1");
-      await assertRefused(page, "FAN-1", code);
-    }
+  test("says that a code is revoked, or that its visit here is over", async (t) => {
+    const settings = { ...PRESALE, mode: "cookie", ratePerMinute: 600, sessionSeconds: 2 };
+    const sale = await startEmbedded(t, settings);
+    const [revoked, own] = (await admin(sale, "POST", "/codes", { count: 2 })).codes;
+    await admin(sale, "POST", "/codes/revoke", { code: revoked });
+    const page = await sale.open();
+    await enterCode(page, revoked);
+    await assertRefused(page, revoked, "code_revoked");
+
+    await enterCode(page, own);
+    await untilState(page, "expired", "sessionEnded");
+    await page.reload();
+    await enterCode(page, own);
+    await assertRefused(page, own, "code_spent");
   });
 });
 
