@@ -100,7 +100,6 @@ enum Passage<'a> {
 
 /// Decides what to do with a request.
 pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
-    let request = edge.request();
     let guards = &guards_of(edge).await?;
     let passage = passage_of(edge, guards).await?;
     let admits = if let Passage::Admitted(event, _) = passage { Some(event) } else { None };
@@ -113,12 +112,10 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
 
     let wanted = Wanted::by(edge, guards.current.as_ref());
     let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
-    let mut cookies = orders::cookies_for_new_visit(request, guards.all(), admits);
-    if !cookies.is_empty()
-        && (wanted.is_some() || request.is_write() || !Requester::is_person(request))
-    {
-        cookies.clear();
-    }
+    // After an order, any page but its confirmation starts a new visit. Where that takes a new place, the join sees to it.
+    let restarted = guards.finished.iter().chain(guards.current.iter().filter(|_| may_pass));
+    let restarted = restarted.filter(|_| wanted.is_none());
+    let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
     let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
     match passage {
         Passage::Unguarded => let_unguarded_through(edge, guards.is_waived, extras).await,
@@ -130,15 +127,11 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
         }
         Passage::WalkIn(event, visit) => let_walk_in(edge, event, visit, extras).await,
         Passage::Barred(event) => {
-            // Their place in this event is a new visit, and the welcome sees to its cookies.
-            let earlier = guards.finished.iter().filter(|_| !extras.cookies.is_empty());
-            let cookies = orders::cookies_for_new_visit(request, earlier, None);
             match Box::pin(welcome::at_the_gate(edge, event, &guards.finished)).await? {
                 Welcome::In(admitted) => {
-                    let extras = Extras { cookies, ..Extras::default() };
                     Box::pin(let_admitted_through(edge, event, admitted, extras)).await
                 }
-                Welcome::NotYet(answer) => Ok(answer.cookies(cookies).into()),
+                Welcome::NotYet(answer) => Ok(answer.cookies(extras.cookies).into()),
             }
         }
     }

@@ -263,8 +263,8 @@ pub fn cookies_after_order(
     Ok(cookies)
 }
 
-/// Returns the `Set-Cookie` values with which a page load starts a new visit, although it has taken no new place. A
-/// spent ticket goes too, or the Room would take the next form for a repeat.
+/// Returns the `Set-Cookie` values with which a person's page load starts a new visit, although it has taken no new place.
+/// A spent ticket goes too, or the Room would take the next form for a repeat.
 pub fn cookies_for_new_visit<'a>(
     request: &Request,
     events: impl Iterator<Item = &'a Rc<Event>>,
@@ -272,7 +272,10 @@ pub fn cookies_for_new_visit<'a>(
 ) -> Vec<String> {
     let mut cookies = Vec::new();
     for event in events {
-        if let Some(removal) = Marker::SessionOver.remove(request, event) {
+        if let Some(removal) = Marker::SessionOver.remove(request, event)
+            && !request.is_write()
+            && Requester::is_person(request)
+        {
             let is_spent = admits.is_none_or(|admits| admits.id != event.id);
             cookies.push(removal);
             cookies.extend(is_spent.then(|| request.set_cookie(Credential::Ticket, event, "")));

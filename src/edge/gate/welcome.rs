@@ -254,9 +254,8 @@ async fn show_refusal(
     let ticket = identity::ticket(edge, event).ok().map(|offered| offered.ticket.id());
     let page = WaitingPage::of_refusal(code, login, ticket, event, edge.now(), &mut edge.rng());
     let answer = show_waiting_page(edge, arrival, &page, request.path_and_query()).await?;
-    let will_hand_over = event.settings.guard_until.is_some();
-    let marker = will_hand_over.then(|| Marker::TurnedAway.set(request, event, event.id.as_str()));
-    Ok(answer.cookies(codes::cookies_after_page(code, edge, event)).cookies(marker))
+    let marker = Marker::TurnedAway.set(request, event, event.id.as_str());
+    Ok(answer.cookies(codes::cookies_after_page(code, edge, event)).cookies([marker]))
 }
 
 /// Shows a notice in place of the queue.

@@ -33,7 +33,7 @@ pub enum Marker {
     Code,
     /// Why that code would not do, if a script's join has found that out and the page has yet to say so.
     CodeFault,
-    /// The last event that has refused the visitor a place, and is due to hand its routes over.
+    /// The last event that has refused the visitor a place. If it hands its routes over, the next page says so.
     TurnedAway,
 }
 
