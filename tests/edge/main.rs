@@ -14,7 +14,9 @@ mod admin {
 }
 mod admission {
     mod checkout;
+    mod full_cap;
     mod leavers;
+    mod reopening;
     mod sessions;
     mod turns;
 }

@@ -8,7 +8,7 @@ use crate::edge::http::cookies::Credential;
 use crate::edge::http::{Request, Requester};
 use crate::engine::base::{Address, Problem};
 use crate::engine::credentials::Visit;
-use crate::engine::protocol::Snapshot;
+use crate::engine::protocol::{Snapshot, VisitId};
 use crate::engine::settings::{Event, Queueing};
 
 /// Whether the gate forwards everyone. It does so if it has no snapshot, so that no quiet site waits for one. Before
@@ -36,8 +36,21 @@ pub fn next_visit(edge: &Edge, event: &Event, current: Option<Visit>) -> Option<
     match current {
         Some(visit) => visit.renewed(event, edge.now()),
         None => Requester::is_person(edge.request())
-            .then(|| Visit::start(edge.rng().u32(..), event, edge.now())),
+            .then(|| Visit::start(new_id(edge, event), event, edge.now())),
     }
+}
+
+/// Makes an id for a new visit. A browser that opens several tabs at once has no cookie yet to tell that they are its
+/// own, so their ids share a group if the address and the browser's own headers are the same.
+fn new_id(edge: &Edge, event: &Event) -> VisitId {
+    let request = edge.request();
+    let group = request.address().zip(edge.keys().ok()).map(|(address, keys)| {
+        let [agent, languages] =
+            ["user-agent", "accept-language"].map(|name| request.header(name).unwrap_or_default());
+        Visit::group_of(&format!("{address} {agent} {languages}"), keys, event, edge.now())
+    });
+    let mut rng = edge.rng();
+    VisitId::new(group.unwrap_or_else(|| rng.u32(..)), rng.u32(..))
 }
 
 /// Tells the Room that a visit has started, been renewed or ended, and returns its `Set-Cookie` value.
@@ -57,5 +70,5 @@ pub fn replace_visit(
 /// counts if that is known.
 pub fn visitor_of(visit: Visit, request: &Request, event: &Event) -> u32 {
     let address = event.settings.pacing.and_then(|_| request.address());
-    address.map_or(visit.id, |address| Address::from(address).folded())
+    address.map_or(visit.id.random_half(), |address| Address::from(address).folded())
 }

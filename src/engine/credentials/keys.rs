@@ -76,6 +76,13 @@ impl Keys {
         text
     }
 
+    /// Returns the first 32 bits of the MAC that [`Self::seal`] would write.
+    pub(super) fn digest(&self, format: &str, event: &EventId, fields: impl Display) -> u32 {
+        let text = format!("{format}.{}.{event}.{fields}", self.signer.id());
+        let mac = self.signer.ticket_mac.clone().chain_update(text).finalize().into_bytes();
+        u32::from_be_bytes([mac[0], mac[1], mac[2], mac[3]])
+    }
+
     /// Verifies a text that [`Self::seal`] wrote in this format for this event, and returns its key and its fields.
     pub(super) fn open<'a>(
         &self,

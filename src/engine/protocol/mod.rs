@@ -19,6 +19,6 @@ pub use self::figures::history;
 pub use self::figures::{latency::*, origin_news::*, reports::*, sale_totals::*, telemetry::*};
 pub use self::room::{
     batch::*, moved::*, operations::*, orders::*, sender::*, snapshot::*, sweeps::*, timetable::*,
-    vacancies::*, visitor_story::*, walk_ins::*,
+    turnover::*, vacancies::*, visitor_story::*, walk_ins::*,
 };
 pub use self::{audit::*, codes::*, directory::*, notifier::*, outage::*, relay::*, timing::*};

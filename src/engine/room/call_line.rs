@@ -76,7 +76,7 @@ impl Room {
         }
 
         if queue.present().len() > 2 * target && queue.uncall(target + target / 2) {
-            let sleep = longest_checked_in_sleep(at).longest;
+            let sleep = at.longest_checked_in_sleep().longest;
             self.line.sleepers.promise(queue.call_line() + 1, sleep, at.now);
         }
     }
@@ -133,14 +133,18 @@ impl Room {
         let Some(opens_in) = at.opens_in() else { return wait_for_resume(at) };
         let position = self.line.queue.position_at_front(place);
         let pace = self.door.pace(at);
-        let is_steady = at.settings().rate_per_minute > 0 && position <= pace.free;
-        let ahead = f64::from(position) - if is_steady { self.door.earned_slots() } else { 0.0 };
-        let wait = |ahead: f64| Some(pace.time_to_admit(ahead.max(0.0))?.saturating_add(opens_in));
+        let ahead = f64::from(position);
+        // What the rate has built up helps only those for whom there is room under the cap.
+        let is_steady = |ahead: f64| at.settings().rate_per_minute > 0 && ahead <= pace.free.into();
+        let wait = |ahead: f64| {
+            let earned = if is_steady(ahead) { self.door.earned_slots() } else { 0.0 };
+            Some(pace.time_to_admit((ahead - earned).max(0.0))?.saturating_add(opens_in))
+        };
 
         // The poll is aimed as if none of the silent visitors ahead came.
         let wanted = match wait(ahead) {
             // Land just after the slot, in a few steps if it is far off.
-            Some(soonest) if is_steady => soonest.min(NEAR.max(soonest / 2)) as f64 * 1.25,
+            Some(soonest) if is_steady(ahead) => soonest.min(NEAR.max(soonest / 2)) as f64 * 1.25,
             // A release or an `admit` can come at any time, so the first in line ask most often.
             soonest => {
                 let by_position = at.settings().poll.min_ms * Millis::from(position);
@@ -155,11 +159,18 @@ impl Room {
             let silent = silent.saturating_sub(self.block_of_no_shows(at));
             // If a slot is free, only the silent keep this visitor from it, until they are found overdue.
             let is_stalled = self.door.free_slots(at) > 0;
-            let stall =
-                is_stalled.then(|| (self.line.sleepers.awake_by(place) - at.now).max(SECOND));
+            let stall = is_stalled.then(|| self.longest_stall(place, at));
             wait(ahead + f64::from(silent) * pace.turnout).map(|eta| eta.max(stall.unwrap_or(0)))
         };
         Outcome::CheckedIn { eta, sleep: checked_in_sleep(wanted, at), position: None }
+    }
+
+    /// How long those ahead of this place can keep it from a free slot by their silence.
+    fn longest_stall(&self, place: Place, at: &Moment) -> Millis {
+        let head_start =
+            self.line.head_start.filter(|start| start.holds_back(place, &self.line.queue));
+        let collecting = head_start.map_or(0, |start| start.time_to_collect(at));
+        (self.line.sleepers.awake_by(place) - at.now).max(collecting).max(SECOND)
     }
 }
 
@@ -172,11 +183,7 @@ pub fn wait_for_resume(at: &Moment) -> Outcome {
 fn checked_in_sleep(wanted: f64, at: &Moment) -> Sleep {
     let half_turn = seconds(at.settings().turn_seconds) / 2;
     let sleep = at.settings().poll.around(wanted.min(half_turn as f64));
-    std::cmp::min_by_key(sleep, longest_checked_in_sleep(at), |sleep| sleep.longest)
-}
-
-fn longest_checked_in_sleep(at: &Moment) -> Sleep {
-    at.settings().poll.around(2.0 * NEAR as f64)
+    std::cmp::min_by_key(sleep, at.longest_checked_in_sleep(), |sleep| sleep.longest)
 }
 
 /// How far ahead of the door people are called: twice the time that it takes to find one overdue.

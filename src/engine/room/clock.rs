@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::RoomChanges;
 use crate::engine::base::{Instant, MINUTE, Millis, SECOND, seconds};
 use crate::engine::protocol::{GRACE, NEAR, backoff};
-use crate::engine::settings::{Event, Phase, Settings};
+use crate::engine::settings::{Event, Phase, Settings, Sleep};
 
 /// This is shorter than the ten idle seconds after which the platform may evict an object.
 pub const HEARTBEAT: Millis = 5 * SECOND;
@@ -160,6 +160,11 @@ impl Moment {
     /// The longest that a visitor just behind the call line may sleep.
     pub fn near_sleep(&self) -> Millis {
         self.settings().poll.around(NEAR as f64).longest
+    }
+
+    /// The longest sleeps that a checked-in visitor is given.
+    pub fn longest_checked_in_sleep(&self) -> Sleep {
+        self.settings().poll.around(2.0 * NEAR as f64)
     }
 
     /// The longest between two pushes for one held connection. A relay asks again after [`NEAR`], and a

@@ -103,7 +103,7 @@ impl Room {
         Moment {
             rate,
             usual_rate,
-            browsing: self.peak.browsing(),
+            browsing: self.peak.visits.count(),
             kept_slots: self.line.queue.leapfrogged(&self.line.ranks),
             event: self.event.clone(),
             now: self.clock.now(),

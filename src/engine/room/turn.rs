@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::changes::RoomChanges;
 use super::clock::{HEARTBEAT, Moment};
 use super::entry::members::FrozenRanks;
+use super::line::head_start::HeadStart;
 use super::line::queue::Queue;
 use super::load::peak::Peak;
 use super::state::{Announcement, Room};
@@ -47,11 +48,17 @@ impl Room {
         prepare: impl FnOnce(&mut Self, &Moment) -> P,
         answer: impl FnOnce(&mut Self, P, &Moment) -> T,
     ) -> RoomStep<(T, Rc<Snapshot>)> {
+        let was_open = self.phase() == Phase::Open;
         self.catch_up(&caller, now);
+        let has_stayed_open = was_open && self.phase() == Phase::Open;
         self.hear(&caller);
         self.pacer.advance(&self.event.settings, self.clock.now());
         let at = &self.moment();
         self.door.fit_limits(at);
+        if !has_stayed_open && at.phase() == Phase::Open {
+            let last = self.line.queue.last();
+            self.line.head_start = (self.waiting() > 0).then(|| HeadStart::new(last, at));
+        }
 
         // Silence may mean that visitors cannot get through. So people are found absent only while others
         // are being heard, or by the alarm once every visitor has had time to poll.
@@ -70,6 +77,7 @@ impl Room {
         if moves_queue {
             self.door.give_slots(&mut self.line, at);
         }
+        self.door.forecast_turnover(self.peak.visits.ends(), at);
         let last_before_joins = self.line.queue.last();
         let reply = answer(self, prepared, at);
         if moves_queue && !self.line.queue.is_pre_queue() {
@@ -164,8 +172,8 @@ impl Room {
     fn hear_gate(&mut self, GateNews { sample, walk_ins, .. }: &GateNews) {
         self.pacer.hear(sample);
         if self.event.settings.queueing == Queueing::AtPeak {
-            self.peak.hear(walk_ins, &self.moment());
-            self.door.count_walk_ins(walk_ins.started);
+            let arrivals = self.peak.hear(walk_ins, &self.moment());
+            self.door.count_walk_ins(arrivals);
         }
     }
 
@@ -227,7 +235,9 @@ impl Room {
 
     /// Keeps up the queue of an `atPeak` event for as long as the event is full, or anyone has to wait.
     fn watch_limits(&mut self, at: &Moment) {
-        let must_wait = || self.line.without_slot() > self.door.free_slots(at);
+        let must_wait = || {
+            self.line.head_start.is_some() || self.line.without_slot() > self.door.free_slots(at)
+        };
         if at.settings().queueing == Queueing::AtPeak
             && (self.door.free_under_cap(at) == 0 || must_wait())
         {

@@ -4,9 +4,9 @@ use anteroom::engine::base::{MINUTE, SECOND};
 use anteroom::host::RawRequest;
 use serde_json::{Value, json};
 
-use crate::host::{API, SITE, Sent, Site, Visitor};
+use crate::host::{API, Reply, SITE, Sent, Site, Visitor};
 use crate::steps::{
-    UNTIL_IDLE, assert_from_origin, assert_kept_out, assert_waiting_page,
+    UNTIL_IDLE, assert_from_origin, assert_has, assert_kept_out, assert_waiting_page,
     assert_waits_for_no_object, at, brisk, eventually, seen_by_origin, within,
 };
 
@@ -95,4 +95,93 @@ fn a_quiet_site_waits_for_no_object_on_any_isolate() {
             assert_from_origin(&site.send(Sent::post("/hook").at(place)));
         });
     }
+}
+
+/// A site of six isolates with room for 30, and 20 people at addresses of their own.
+fn twenty_people() -> (Site, Vec<Visitor>) {
+    let site = Site::on_network(1, 6);
+    let settings = json!({
+        "routes": ["/*"], "queueing": "atPeak", "ratePerMinute": 60, "burst": 30, "maxActive": 30, "sessionSeconds": 60,
+    });
+    site.create_event("site", settings);
+    site.world()
+        .serve(&format!("{SITE}/pay"), |_| Reply::new(200, "").with("anteroom-release", "1"));
+    let people = Vec::from_iter((0..20).map(|nth| {
+        let person = site.visitor("site");
+        person.address.replace(format!("203.0.113.{nth}"));
+        person
+    }));
+    (site, people)
+}
+
+/// Has each of them send the request to all six isolates at once, and waits for the Room to hear of it.
+fn send_to_every_isolate(site: &Site, people: &[Visitor], request: &Sent) {
+    let requests = people.iter().flat_map(|person| {
+        (0..6).map(move |isolate| (person, person.prepare(request.clone().at(at(0, isolate)))))
+    });
+    site.together(Vec::from_iter(requests).into_iter().map(async |(person, request)| {
+        let reply = site.fetch(request).await;
+        assert_eq!(reply.status, 200);
+        person.keep_cookies(&reply);
+    }));
+    site.pass(3 * SECOND);
+}
+
+#[track_caller]
+fn assert_browsing(site: &Site, count: u32) {
+    assert_has(&site.stats("site"), json!({ "browsing": count, "atPeak": false }));
+}
+
+#[test]
+fn parallel_first_page_loads_are_one_visit_which_is_then_renewed_and_released_as_one() {
+    let (site, people) = twenty_people();
+    send_to_every_isolate(&site, &people, &Sent::page("/"));
+    assert_browsing(&site, 20);
+    site.pass(20 * SECOND);
+    send_to_every_isolate(&site, &people[..10], &Sent::get("/file"));
+    assert_browsing(&site, 20);
+    send_to_every_isolate(&site, &people[5..15], &Sent::post("/pay"));
+    assert_browsing(&site, 10);
+}
+
+#[test]
+fn parallel_renewals_are_one_renewal() {
+    let (site, people) = twenty_people();
+    site.together(people.iter().map(|person| person.fetch(Sent::page("/"))));
+    for _ in 0..8 {
+        site.pass(20 * SECOND);
+        send_to_every_isolate(&site, &people, &Sent::get("/file"));
+        assert_browsing(&site, 20);
+    }
+    site.pass(MINUTE);
+    assert_browsing(&site, 0);
+}
+
+#[test]
+fn a_release_counts_once_however_often_it_is_repeated_and_across_a_restart() {
+    let (site, people) = twenty_people();
+    site.together(people.iter().map(|person| person.fetch(Sent::page("/"))));
+    for _ in 0..3 {
+        send_to_every_isolate(&site, &[people[0].clone()], &Sent::post("/pay"));
+        assert_browsing(&site, 19);
+        site.pass(10 * SECOND);
+        site.world().restart("Room");
+    }
+}
+
+#[test]
+fn people_who_arrive_together_from_one_address_are_told_apart_once_they_renew() {
+    let (site, _) = twenty_people();
+    let people = vec![site.visitor("site"); 20];
+    site.together(people.iter().map(|person| person.fetch(Sent::page("/"))));
+    site.pass(20 * SECOND);
+    send_to_every_isolate(&site, &people, &Sent::get("/file"));
+    assert_browsing(&site, 20);
+}
+
+#[test]
+fn a_flood_of_page_loads_from_one_address_still_starts_a_queue() {
+    let (site, _) = twenty_people();
+    site.together((0..300).map(|_| site.fetch(Sent::page("/").by_address("203.0.113.1"))));
+    eventually(&site, || site.stats("site")["atPeak"] == true);
 }

@@ -2,6 +2,7 @@
 
 use anteroom::engine::base::{Generation, Number, Subject, TicketId};
 use anteroom::engine::credentials::{Claims, Ticket, Visit};
+use anteroom::engine::protocol::VisitId;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 
@@ -32,7 +33,7 @@ fn a_ticket_keeps_its_format_and_its_mac() {
 fn a_visit_keeps_its_format_and_its_mac() {
     let catalog = catalog_with(json!({}));
     let sale = catalog.event("sale").unwrap();
-    let text = Visit::start(42, sale, START).sign(&fake_keys(&["fake"]), sale);
+    let text = Visit::start(VisitId(42), sale, START).sign(&fake_keys(&["fake"]), sale);
     let (signed, mac) = text.rsplit_once('.').unwrap();
     let fresh = json!({ "signed": signed, "mac": mac });
     assert_eq!(fresh, golden("visit", &fresh));

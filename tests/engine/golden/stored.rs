@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::{MINUTE, Number, SECOND, Version};
 use anteroom::engine::directory::Directory;
-use anteroom::engine::protocol::{AdmitRequest, Expiry, Operation, Outcome};
+use anteroom::engine::protocol::{AdmitRequest, Expiry, Operation, Outcome, VisitId};
 use anteroom::engine::room::Room;
 use anteroom::engine::settings::{CatalogItem, Event};
 use serde_json::json;
@@ -135,9 +135,12 @@ fn a_stored_room_at_a_peak_and_slowed_keeps_its_format_and_carries_on() {
         "guardFrom": "2027-03-01T08:00:00Z", "guardUntil": "2027-03-02T08:00:00Z",
         "ratePerMinute": 60, "queueing": "atPeak", "pacing": { "minRatePerMinute": 30 },
     }));
+    let visits = (0..50).map(
+        |browser| json!([VisitId::new(browser, 1), { "started": { "until": START + MINUTE } }]),
+    );
     let gate = json!({
-        "sample": { "served": {}, "visitors": { "1": [1, 1, 0], "2": [1, 1, 0], "3": [1, 1, 0] } },
-        "walkIns": { "started": 50, "endings": { (START + MINUTE).unix().to_string(): 50 } },
+        "sample": { "served": {}, "unanswered": {}, "visitors": { "1": [1, 1, 0], "2": [1, 1, 0], "3": [1, 1, 0] } },
+        "walkIns": Vec::from_iter(visits),
     });
     built.handle(
         &serde_json::from_value(json!({ "ops": [], "outage": 0, "telemetry": { "gate": gate } }))

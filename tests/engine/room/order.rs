@@ -1,9 +1,10 @@
 //! People who left hold nobody up, and people who come back keep their place.
 
-use anteroom::engine::base::{MINUTE, SECOND};
+use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::engine::protocol::AdmitRequest;
 use serde_json::json;
 
+use crate::support::START;
 use crate::support::sale::Sale;
 
 #[test]
@@ -65,4 +66,21 @@ fn a_tab_that_polls_once_a_minute_gets_into_a_full_room_while_the_rate_doubles()
     });
     assert!(gets_in);
     assert!(sale.stats().waiting > 100);
+}
+
+#[test]
+fn the_pre_queue_goes_in_before_someone_who_comes_after_the_opening_even_across_a_restart() {
+    let mut sale =
+        Sale::new(json!({ "ratePerMinute": 600, "opensAt": Timestamp(START + 10 * SECOND) }));
+    sale.join(3);
+    sale.pass(10 * SECOND);
+    sale.join(1);
+    assert_eq!(sale.poll_all([4, 3]), [3]);
+    sale.crash_for(0);
+    assert_eq!(sale.poll_all([4, 1, 2]), [1, 2]);
+    assert_eq!(sale.poll_all([4]), [4]);
+
+    // From then on, a later place goes first if there are slots for both.
+    sale.join(2);
+    assert_eq!(sale.poll_all([6]), [6]);
 }

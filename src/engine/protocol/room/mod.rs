@@ -8,6 +8,7 @@ pub mod sender;
 pub mod snapshot;
 pub mod sweeps;
 pub mod timetable;
+pub mod turnover;
 pub mod vacancies;
 pub mod visitor_story;
 pub mod walk_ins;

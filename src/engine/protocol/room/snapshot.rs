@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moved::MovedPlaces;
 use super::timetable::{Countdown, Timetable};
+use super::turnover::Turnover;
 use super::vacancies::Vacancies;
 use crate::engine::base::json::is_default;
 use crate::engine::base::{
@@ -103,7 +104,7 @@ impl Snapshot {
 }
 
 /// How fast the queue is expected to move. Speeds are in visitors a millisecond.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pace {
     /// What the rate allows, and the operators' `admit` requests if they come regularly.
@@ -113,8 +114,11 @@ pub struct Pace {
     pub credits: u32,
     /// Slots free under the cap.
     pub free: u32,
-    /// How fast slots come free when the cap is reached.
+    /// How fast slots come free in the long run, when the cap is reached.
     pub turnover: f64,
+    /// When the slots that are taken now will come free.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forecast: Turnover,
     /// The share of tickets whose holders turn up.
     pub turnout: f64,
     /// The share of slots that members who join a ranked event after it has opened would take.
@@ -127,7 +131,7 @@ impl Pace {
     pub fn time_to_admit(&self, visitors: f64) -> Option<Millis> {
         let beyond_credits = visitors - f64::from(self.credits);
         let by_rate = if beyond_credits > 0.0 { beyond_credits / self.allowed } else { 0.0 };
-        let by_cap = (visitors - f64::from(self.free)) / self.turnover;
+        let by_cap = self.forecast.time_to_free(visitors - f64::from(self.free), self.turnover);
         (self.allowed > 0.0 || (self.credits > 0 && beyond_credits <= 0.0))
             .then(|| by_rate.max(by_cap) as Millis)
     }

@@ -8,6 +8,7 @@
 //!
 //! A pushed session that nobody shows up for counts as a missed turn, once.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -90,6 +91,8 @@ pub struct Admissions {
     slots: [Deadlines<Place>; 2],
     missed: Deadlines<Place>,
     sessions: Deadlines<Place, BareSession>,
+    /// How many of them end at each instant.
+    session_ends: BTreeMap<Instant, u32>,
     /// Most sessions have no chain, so chains are kept apart to save memory.
     chains: BTreeMap<Place, TokenChain>,
     ended: Deadlines<Place>,
@@ -133,6 +136,7 @@ impl Admissions {
             PlaceState::Missed { forfeit_at } => self.missed.insert(place, forfeit_at, ()),
             PlaceState::Session(Session { started_at, ends_at, pushed, chain, network }) => {
                 self.sessions.insert(place, ends_at.0, BareSession { started_at, pushed, network });
+                *self.session_ends.entry(ends_at).or_default() += 1;
                 self.chains.extend((!is_default(&chain)).then_some((place, chain)));
                 if chain.has_begun() {
                     self.rotating.insert(place);
@@ -150,7 +154,14 @@ impl Admissions {
         for turns in self.slots.iter_mut().chain([&mut self.missed]) {
             turns.remove(&place);
         }
-        self.sessions.remove(&place);
+        if let Some(end) = self.sessions.remove(&place)
+            && let Entry::Occupied(mut count) = self.session_ends.entry(Instant(end))
+        {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
         self.chains.remove(&place);
         self.rotating.remove(place);
     }
@@ -178,6 +189,10 @@ impl Admissions {
 
     pub fn sessions(&self) -> u32 {
         self.sessions.len()
+    }
+
+    pub fn session_ends(&self) -> &BTreeMap<Instant, u32> {
+        &self.session_ends
     }
 
     pub fn ended(&self) -> &Places {

@@ -21,6 +21,11 @@ const SAME_ADMIT: Millis = SECOND;
 const GAPS_TO_STOP: f64 = 3.0;
 const ADMITS_REMEMBERED: u32 = 10;
 
+/// Releases have stopped after this many of their usual gaps, which chance seldom gives, but never within the time below.
+const GAPS_TO_STOP_RELEASES: f64 = 5.0;
+const LULL_IN_RELEASES: Millis = 10 * SECOND;
+const RELEASES_REMEMBERED: u32 = 50;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Estimates {
@@ -37,6 +42,7 @@ pub struct Estimates {
     latecomers: f64,
     #[serde(rename = "orders")]
     pub admits: AdmitRhythm,
+    pub releases: ReleaseRhythm,
     /// Since when the front has been short of people, and when the call line last raced because of it.
     shortage: Option<(Instant, Instant)>,
     /// Since when a free slot has been waiting for silent places, with someone checked in behind them.
@@ -55,6 +61,7 @@ impl Default for Estimates {
             check_ins: 0.0,
             latecomers: 0.0,
             admits: AdmitRhythm::default(),
+            releases: ReleaseRhythm::default(),
             shortage: None,
             stalled_since: None,
         }
@@ -203,6 +210,39 @@ impl AdmitRhythm {
 
 fn is_far_longer(gap: f64, usual: f64) -> bool {
     gap > (GAPS_TO_STOP * usual).max(MINUTE as f64)
+}
+
+/// The pace at which sessions are ended early, for as long as that keeps happening.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseRhythm {
+    last_at: Option<Instant>,
+    gap: Mean,
+}
+
+impl ReleaseRhythm {
+    pub fn saw_release(&mut self, now: Instant) {
+        if self.has_stopped(now) {
+            self.gap = Mean::default();
+        }
+        if let Some(last_at) = self.last_at.replace(now) {
+            self.gap.add((now - last_at) as f64, RELEASES_REMEMBERED);
+        }
+    }
+
+    /// The releases in a millisecond. It is 0 until there have been two, and once they have stopped.
+    pub fn pace(&self, now: Instant) -> f64 {
+        if self.gap.samples == 0 || self.has_stopped(now) {
+            0.0
+        } else {
+            1.0 / self.gap.value.max(1.0)
+        }
+    }
+
+    fn has_stopped(&self, now: Instant) -> bool {
+        let silence = self.last_at.map_or(0, |at| now - at);
+        silence > LULL_IN_RELEASES && silence as f64 > GAPS_TO_STOP_RELEASES * self.gap.value
+    }
 }
 
 /// A plain mean until it has `window` samples, and a moving one after, so that it follows a changing value.

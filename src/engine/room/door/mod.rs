@@ -6,6 +6,7 @@ mod deadlines;
 mod estimates;
 mod orders;
 mod presence;
+mod turnover;
 
 use std::collections::BTreeMap;
 
@@ -24,7 +25,7 @@ use super::line::queue::Queue;
 use crate::engine::base::{
     Instant, MINUTE, Millis, Network, Place, Problem, SECOND, StorageError, Table, seconds,
 };
-use crate::engine::protocol::{AdmitRequest, GRACE, Pace, RoomWork};
+use crate::engine::protocol::{AdmitRequest, GRACE, Pace, RoomWork, Turnover};
 use crate::engine::settings::{Phase, Settings};
 
 /// Live sessions have to fit in the object's 128 MB. This is the cap when `maxActive` is not lower.
@@ -46,6 +47,9 @@ pub struct Door {
     /// The visitors who have a slot but whom the rate keeps from starting, and when each is due back.
     #[serde(skip)]
     delayed: BTreeMap<Place, Instant>,
+    /// Each command works this out afresh.
+    #[serde(skip)]
+    turnover: Turnover,
 }
 
 /// The running totals of a sale. Only `unused` ever falls.
@@ -114,14 +118,13 @@ impl Door {
 
     /// How fast people can be expected to go in.
     pub fn pace(&self, at: &Moment) -> Pace {
-        let settings = at.settings();
-        let longest_idle = seconds(settings.session_seconds.min(settings.max_session_seconds));
         let allowed = at.usual_rate / MINUTE as f64 + self.estimates.admits.pace(at.now);
         Pace {
             allowed,
             credits: self.spare_credits(),
             free: self.free_under_cap(at),
-            turnover: f64::from(cap(at)) / self.estimates.stay().unwrap_or(longest_idle as f64),
+            turnover: f64::from(cap(at)) / self.usual_stay(at),
+            forecast: self.turnover.clone(),
             turnout: 1.0 / self.estimates.spacing(),
             taken_by_latecomers: self.estimates.taken_by_latecomers(allowed),
         }
@@ -159,7 +162,7 @@ impl Door {
     }
 
     /// Gives every free slot to the next visitor who is here, and skips those who are overdue.
-    pub fn give_slots(&mut self, Line { queue, ranks, .. }: &mut Line, at: &Moment) {
+    pub fn give_slots(&mut self, Line { queue, ranks, head_start, .. }: &mut Line, at: &Moment) {
         self.take_back_excess(queue, at);
         // Visitors who have a slot and cannot start yet will use up the rate first. So it keeps only the
         // slots of people whom later places have gone in ahead of.
@@ -173,7 +176,13 @@ impl Door {
             let skipped = queue.skip_absent(ranks, at.turn_time, at.late_window());
             self.tally.missed += skipped;
             self.estimates.saw_skipped(skipped);
+            head_start.take_if(|start| start.is_over(queue, ranks, self.admissions.offered(), at));
             let Some(place) = queue.next_to_serve(free, ranks) else { break };
+            match head_start {
+                Some(start) if start.holds_back(place, queue) => break,
+                Some(start) => start.note_slot_given(at),
+                None => {}
+            }
 
             self.estimates.saw_slot_given(queue.serve(place), rate);
             let by_rate = rate > 0 && self.allowance.slots.try_take();
@@ -339,6 +348,7 @@ impl Door {
         if let Some(session) = self.session(place) {
             self.admissions.set(place, PlaceState::Ended { tokens_until: session.ends_at });
             self.estimates.saw_stay(at.now - session.started_at);
+            self.estimates.releases.saw_release(at.now);
             self.tally.released += 1;
         }
     }
@@ -383,6 +393,7 @@ impl Door {
             tally: _,
             presence: _,
             delayed: _,
+            turnover: _,
         } = self;
         let Allowance { credits, slots: _, starts: _ } = allowance;
         changes.watch("credits", credits);

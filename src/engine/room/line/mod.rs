@@ -1,12 +1,14 @@
 //! The line: everyone who has a place, and which of them are here, asleep or overdue.
 
 pub mod claimed_ranks;
+pub mod head_start;
 pub mod queue;
 pub mod sleepers;
 
 use serde::{Deserialize, Serialize};
 
 use self::claimed_ranks::ClaimedRanks;
+use self::head_start::HeadStart;
 use self::queue::Queue;
 use self::sleepers::Sleepers;
 use super::changes::RoomChanges;
@@ -16,6 +18,9 @@ use crate::engine::base::{Instant, Place};
 pub struct Line {
     pub queue: Queue,
     pub sleepers: Sleepers,
+    /// It runs from an opening until those who were waiting for that have gone in.
+    #[serde(rename = "headStart", skip_serializing_if = "Option::is_none")]
+    pub head_start: Option<HeadStart>,
     #[serde(skip)]
     pub ranks: ClaimedRanks,
 }
@@ -38,9 +43,10 @@ impl Line {
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges) {
-        let Self { queue, sleepers, ranks } = self;
+        let Self { queue, sleepers, head_start, ranks } = self;
         changes.watch("queue", queue);
         changes.watch("sleepers", sleepers);
+        changes.watch("head start", head_start);
         ranks.store(changes);
     }
 }

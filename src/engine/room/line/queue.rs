@@ -235,6 +235,12 @@ impl Queue {
         self.first.first().or_else(in_line)
     }
 
+    /// Whether anyone up to `last` is checked in, or is silent and has not been skipped.
+    pub fn is_anyone_waiting_through(&self, last: Place, ranks: &ClaimedRanks) -> bool {
+        self.present.count_through(last) > 0
+            || (last > self.door && self.unserved_before(last + 1, ranks) > 0)
+    }
+
     /// Counts those who are still to get a slot, though a later place has had one.
     pub fn leapfrogged(&self, ranks: &ClaimedRanks) -> u32 {
         self.furthest_served().map_or(0, |last| self.unserved_before(last, ranks))

@@ -2,3 +2,4 @@
 
 pub mod pacer;
 pub mod peak;
+mod visits;

@@ -1,10 +1,9 @@
-//! Whether an `atPeak` event has a queue. It counts the visitors whom the edge has let in by itself.
-
-use std::collections::BTreeMap;
+//! Whether an `atPeak` event has a queue.
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{Instant, Millis, RateMeter, SECOND, seconds};
+use super::visits::Visits;
+use crate::engine::base::{Instant, Millis, RateMeter, SECOND};
 use crate::engine::protocol::WalkIns;
 use crate::engine::room::changes::RoomChanges;
 use crate::engine::room::clock::Moment;
@@ -13,16 +12,14 @@ use crate::engine::room::clock::Moment;
 const CALM: Millis = 20 * SECOND;
 /// Arrivals are reported in lumps. This much of the rate is allowed at once, on top of `burst`.
 const LUMP: Millis = 2 * SECOND;
-/// The ends of visits are rounded up to this share of `sessionSeconds`, which keeps the head row small.
-const STEPS: u64 = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Peak {
     /// How many more may arrive at once, with a ticket or without. `None` if it has not been used.
     headroom: Option<RateMeter>,
-    /// How many visits end by each Unix second.
-    endings: BTreeMap<u64, i32>,
+    #[serde(flatten)]
+    pub visits: Visits,
     /// When a limit was last reached.
     reached_at: Option<Instant>,
 }
@@ -33,24 +30,20 @@ impl Peak {
             && self.reached_at.is_none_or(|time| at.now >= time + CALM)
     }
 
-    /// Counts the visits that have not run out.
-    pub fn browsing(&self) -> u32 {
-        self.endings.values().sum::<i32>().max(0) as u32
-    }
-
     pub fn advance(&mut self, elapsed: Millis, at: &Moment) {
         if let Some(headroom) = &mut self.headroom {
             headroom.refill(at.rate, depth(at), elapsed);
         }
-        self.endings.retain(|&end, count| *count != 0 && Instant::from_unix(end) > at.now);
+        self.visits.forget_ended(at);
     }
 
-    pub fn hear(&mut self, WalkIns { started, endings }: &WalkIns, at: &Moment) {
-        self.count_arrivals(*started, at);
-        let step = (seconds(at.settings().session_seconds) / STEPS / SECOND).max(1);
-        for (&end, change) in endings.range(at.now.unix() + 1..) {
-            *self.endings.entry(end.next_multiple_of(step)).or_default() += change;
-        }
+    /// Takes in the edge's news of visits, and returns how many visitors have arrived.
+    pub fn hear(&mut self, WalkIns(changes): &WalkIns, at: &Moment) -> u32 {
+        let arrivals =
+            changes.iter().map(|&(id, change)| u32::from(self.visits.hear(id, change, at))).sum();
+        self.visits.forget_ended(at);
+        self.count_arrivals(arrivals, at);
+        arrivals
     }
 
     pub fn count_arrivals(&mut self, count: u32, at: &Moment) {
@@ -64,7 +57,7 @@ impl Peak {
     }
 
     pub fn store(&self, changes: &mut RoomChanges, at: &Moment) {
-        let Self { headroom: _, endings: _, reached_at: _ } = self;
+        let Self { headroom: _, visits: _, reached_at: _ } = self;
         changes.watch("quiet", &self.is_quiet(at));
     }
 }

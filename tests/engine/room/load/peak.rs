@@ -1,8 +1,10 @@
 //! An `atPeak` event has a queue only while it is past a limit. A finished event has none.
 
+use std::cell::Cell;
+
 use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::engine::credentials::Visit;
-use anteroom::engine::protocol::{Batch, Outcome};
+use anteroom::engine::protocol::{Batch, Outcome, VisitId};
 use anteroom::engine::relay::Reporter;
 use anteroom::engine::settings::{Change, Closure};
 use serde_json::{Value, json};
@@ -25,13 +27,16 @@ fn report(
     sale.handle(&Batch { telemetry: reporter.take(sale.now), ..Batch::default() }).snapshot.is_quiet
 }
 
-fn visit(sale: &Sale, id: u32) -> Visit {
+/// A visit from a browser of its own.
+fn visit(sale: &Sale) -> Visit {
+    thread_local!(static BROWSERS: Cell<u32> = const { Cell::new(0) });
+    let id = VisitId::new(BROWSERS.replace(BROWSERS.get() + 1), 1);
     Visit::start(id, sale.room.event(), sale.now)
 }
 
 /// Returns whether the event is quiet after that.
 fn walk_in(sale: &mut Sale, count: u32) -> bool {
-    let visits: Vec<_> = (0..count).map(|id| (None, Some(visit(sale, id)))).collect();
+    let visits: Vec<_> = (0..count).map(|_| (None, Some(visit(sale)))).collect();
     report(sale, visits)
 }
 
@@ -61,9 +66,9 @@ fn it_stands_down_only_after_the_queue_has_been_empty_for_a_while() {
 #[test]
 fn those_who_walked_in_count_towards_the_cap_until_they_go() {
     let mut sale = site(json!({ "maxActive": 3, "sessionSeconds": 60 }));
-    let first = visit(&sale, 0);
+    let first = visit(&sale);
     assert!(walk_in(&mut sale, 2));
-    assert!(!walk_in(&mut sale, 1));
+    assert!(!report(&mut sale, [(None, Some(first))]));
     sale.join(3);
     assert_eq!(sale.play(1..=3, 30 * SECOND), [0; 0]);
 
@@ -80,7 +85,7 @@ fn those_who_walked_in_count_towards_the_cap_until_they_go() {
 fn a_visit_lasts_as_a_session_would_and_not_past_a_reset() {
     let (mut sale, keys) =
         (site(json!({ "sessionSeconds": 60, "maxSessionSeconds": 100 })), fake_keys(&["k"]));
-    let (event, mut kept) = (sale.room.event().clone(), visit(&sale, 1));
+    let (event, mut kept) = (sale.room.event().clone(), visit(&sale));
     let holds = |visit: Visit, after| {
         Visit::verify(&keys, &event, &visit.sign(&keys, &event), START + after).is_some()
     };
@@ -91,7 +96,10 @@ fn a_visit_lasts_as_a_session_would_and_not_past_a_reset() {
     assert!(holds(kept, 99 * SECOND) && !holds(kept, 100 * SECOND));
 
     let text = kept.sign(&keys, &event);
-    assert_eq!(Visit::verify(&keys, &event, &text.replacen(".1.", ".2.", 1), START), None);
+    assert_eq!(
+        Visit::verify(&keys, &event, &text.replacen(&kept.id.0.to_string(), "2", 1), START),
+        None
+    );
     sale.change(Change::Reset);
     assert_eq!(Visit::verify(&keys, sale.room.event(), &text, START), None);
 }
