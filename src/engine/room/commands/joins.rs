@@ -28,7 +28,8 @@ impl Room {
         if at.settings().queueing == Queueing::AtPeak {
             self.peak.count_arrivals(1, at);
         }
-        let must_wait = self.line.without_slot() >= self.door.free_slots(at);
+        let must_wait =
+            self.line.head_start.is_some() || self.line.without_slot() >= self.door.free_slots(at);
         let claimed = rank.and_then(|rank| self.claim_rank(rank, must_wait, at));
         let Some(number) = claimed.or_else(|| self.issue(must_wait, at)) else {
             return Outcome::Refused(Refusal::OutOfTickets);
