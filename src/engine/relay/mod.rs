@@ -3,6 +3,7 @@
 mod batcher;
 mod cached;
 mod catalog_link;
+mod expectations;
 mod held_connection;
 mod note;
 mod reporter;
@@ -11,6 +12,6 @@ mod rounds;
 mod sharing;
 
 pub use self::{
-    batcher::*, cached::*, catalog_link::*, held_connection::*, note::*, reporter::*, room_link::*,
-    rounds::*, sharing::*,
+    batcher::*, cached::*, catalog_link::*, expectations::RequestKind, held_connection::*, note::*,
+    reporter::*, room_link::*, rounds::*, sharing::*,
 };

@@ -1,10 +1,11 @@
 //! Gathers an isolate's figures from the gate, and says when the Room is due them. Any earlier call carries them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
+use super::expectations::{Expectations, RequestKind};
 use crate::engine::base::{Code, Instant, Millis, SECOND};
 use crate::engine::credentials::Visit;
-use crate::engine::protocol::{Experience, Telemetry};
+use crate::engine::protocol::{Experience, Telemetry, VisitChange};
 use crate::engine::settings::Pacing;
 
 /// The longest delay for a new visit or an origin failure. A queue has to start within 3 seconds of a crowd, and pacing
@@ -14,8 +15,6 @@ const SOON: Millis = SECOND;
 /// The Room's pacing counts on hearing of every response within this time.
 const PACED: Millis = 3 * SECOND / 2;
 const ROUTINE: Millis = 4 * SECOND;
-/// How many renewals are remembered, so that a page's parallel requests with the same visit count as one renewal.
-const RENEWALS_KEPT: usize = 64;
 /// More unanswered requests than an isolate can have open, so only cancelled ones could fill the list to here.
 const MAX_OPEN: usize = 10_000;
 
@@ -28,6 +27,16 @@ pub struct Forwarding {
     pub sent_at: Instant,
 }
 
+/// A visitor's request that has not been counted yet.
+#[derive(Clone, Copy, Debug)]
+struct Open {
+    visitor: u32,
+    sent_at: Instant,
+    kind: RequestKind,
+    /// Whether a long wait for it would be the origin's fault.
+    is_timed: bool,
+}
+
 #[derive(Debug, Default)]
 pub struct Reporter {
     telemetry: Telemetry,
@@ -35,10 +44,10 @@ pub struct Reporter {
     due_at: Option<Instant>,
     /// When a request that is still running has promised to make the call.
     planned_at: Option<Instant>,
-    /// Requests that the origin has yet to answer, and that have not been counted as slow.
-    open: BTreeMap<u32, Forwarding>,
+    /// Requests that the origin has yet to answer, and that are not overdue.
+    open: BTreeMap<u32, Open>,
     last_id: u32,
-    renewed: VecDeque<Visit>,
+    expectations: Expectations,
 }
 
 impl Reporter {
@@ -49,28 +58,36 @@ impl Reporter {
 
     /// Notes that a visit has started, been renewed or ended.
     pub fn note_visit(&mut self, from: Option<Visit>, to: Option<Visit>, now: Instant) {
-        if let Some(from) = from {
-            if self.renewed.contains(&from) {
-                return;
+        let (id, change) = match (from, to) {
+            (None, Some(to)) => (to.id, VisitChange::Started { until: to.ends_at }),
+            (Some(from), Some(to)) => {
+                (to.id, VisitChange::Renewed { from: from.ends_at, until: to.ends_at })
             }
-            self.renewed.truncate(RENEWALS_KEPT - 1);
-            self.renewed.push_front(from);
-        }
-        let [from, to] = [from, to].map(|visit| visit.map(|visit| visit.ends_at));
-        self.telemetry.gate_mut().walk_ins.note(from, to);
+            (Some(from), None) => (from.id, VisitChange::Released { from: from.ends_at }),
+            (None, None) => return,
+        };
+        self.telemetry.gate_mut().walk_ins.note(id, change);
         self.tell_by(now + if from.is_none() { URGENT } else { SOON });
     }
 
-    pub fn note_forwarding(&mut self, visitor: Option<u32>, now: Instant) -> Forwarding {
+    pub fn note_forwarding(
+        &mut self,
+        visitor: Option<u32>,
+        kind: RequestKind,
+        now: Instant,
+    ) -> Forwarding {
         self.last_id = self.last_id.wrapping_add(1);
         // Spreads ids that come in order, so that the lowest are a fair sample.
         let visitor = visitor.map(|id| id.wrapping_mul(0x9E37_79B1));
-        let forwarding = Forwarding { id: self.last_id, visitor, sent_at: now };
-        if self.pacing.is_some() && visitor.is_some() && self.open.len() < MAX_OPEN {
-            self.open.insert(forwarding.id, forwarding);
+        if let Some((visitor, pacing)) = visitor.zip(self.pacing)
+            && self.open.len() < MAX_OPEN
+        {
+            let is_timed =
+                self.expectations.note_request(visitor, kind, pacing.slow_ms + PACED, now);
+            self.open.insert(self.last_id, Open { visitor, sent_at: now, kind, is_timed });
             self.tell_by(now + PACED);
         }
-        forwarding
+        Forwarding { id: self.last_id, visitor, sent_at: now }
     }
 
     /// An origin that cannot be reached counts as one that answers 502.
@@ -81,15 +98,23 @@ impl Reporter {
         now: Instant,
     ) {
         self.telemetry.gate_mut().origin.add(status, now - sent_at);
-        self.open.remove(&id);
+        let open = self.open.remove(&id);
         let Some(pacing) = self.pacing else { return self.tell_by(now + ROUTINE) };
-        let (has_failed, sample) =
-            (status >= 500 || status == 429, &mut self.telemetry.gate_mut().sample);
-        sample.note_served(now, u32::from(!has_failed));
+        let has_failed = status >= 500 || status == 429;
+        if !has_failed {
+            self.telemetry.gate_mut().sample.note_served(now);
+        }
         if let Some(visitor) = visitor {
-            let is_slow = now - sent_at > pacing.slow_ms;
-            let (failed, slow) = (has_failed.into(), is_slow.into());
-            sample.note_visitor(visitor, Experience { all: 1, failed, slow });
+            self.expectations.note_answer(visitor);
+        }
+        match (open, visitor) {
+            (Some(open), _) => self.count(open, now - sent_at > pacing.slow_ms, has_failed),
+            // It was counted while it was unanswered, so only a failure is news.
+            (None, Some(visitor)) if has_failed => {
+                let failure = Experience { all: 1, failed: 1, slow: 0 };
+                self.telemetry.gate_mut().sample.note_visitor(visitor, failure);
+            }
+            (None, _) => {}
         }
         self.tell_by(now + if has_failed { URGENT } else { PACED });
     }
@@ -123,15 +148,28 @@ impl Reporter {
         std::mem::take(&mut self.telemetry)
     }
 
-    /// Counts as slow the requests that are still unanswered, since an origin that hangs answers none.
+    /// Counts the requests that have been unanswered for longer than `slowMs`, since an origin that hangs answers none.
     fn count_unanswered(&mut self, now: Instant) {
         let slow_ms = self.pacing.map_or(0, |pacing| pacing.slow_ms);
-        for (_, unanswered) in self.open.extract_if(.., |_, open| now - open.sent_at > slow_ms) {
-            if let Some(visitor) = unanswered.visitor {
-                let slow = Experience { all: 1, failed: 0, slow: 1 };
-                self.telemetry.gate_mut().sample.note_visitor(visitor, slow);
+        let overdue =
+            Vec::from_iter(self.open.extract_if(.., |_, open| now - open.sent_at > slow_ms));
+        for (_, open) in overdue {
+            self.count(open, true, false);
+            if open.is_timed {
+                self.telemetry.gate_mut().sample.note_unanswered(open.visitor, now);
             }
         }
+    }
+
+    /// Adds a request to its visitor's experience. One that took long is slow only if it was expected to be quick.
+    fn count(&mut self, open: Open, took_long: bool, has_failed: bool) {
+        self.expectations.note_time(open.kind, took_long, open.sent_at);
+        let experience = Experience {
+            all: 1,
+            failed: has_failed.into(),
+            slow: (took_long && open.is_timed).into(),
+        };
+        self.telemetry.gate_mut().sample.note_visitor(open.visitor, experience);
     }
 
     fn tell_by(&mut self, time: Instant) {

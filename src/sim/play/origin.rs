@@ -2,6 +2,7 @@
 
 use crate::engine::base::{Millis, SECOND};
 use crate::engine::protocol::Batch;
+use crate::engine::relay::RequestKind;
 use crate::sim::network::Packet;
 use crate::sim::visitors::Progress;
 use crate::sim::world::World;
@@ -31,7 +32,8 @@ impl World<'_> {
             let edge = self.some_edge(id as usize % self.scenario.data_centres);
             let (now, _) = (self.edge_time(edge), self.event_at(edge));
             let reporter = &mut self.network.edges[edge].link.reporter;
-            let forwarding = reporter.note_forwarding(Some(id), now.earlier_by(LATENCY));
+            let forwarding =
+                reporter.note_forwarding(Some(id), RequestKind::Page, now.earlier_by(LATENCY));
             reporter.note_response(forwarding, if has_failed { 503 } else { 200 }, now);
             if let Some(at) = reporter.plan(now) {
                 self.post(at - now, Packet::Report(edge));

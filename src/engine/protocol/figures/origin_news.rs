@@ -9,6 +9,8 @@ use crate::engine::base::{Instant, Millis};
 
 /// Enough visitors to tell a failure share of 2% from none, in about 3 kB.
 const SAMPLED_VISITORS: usize = 200;
+/// Pacing only asks whether more than two visitors have been left without an answer.
+const UNANSWERED_KEPT: usize = 8;
 /// Older seconds are of no use to pacing.
 const SECONDS_KEPT: usize = 30;
 
@@ -29,6 +31,10 @@ pub struct OriginSample {
     pub served: BTreeMap<u64, u32>,
     /// The visitors with the lowest ids. Ids are in effect random, so this is a fair sample, and samples can be merged.
     pub visitors: BTreeMap<u32, Experience>,
+    /// When the origin last gave a response that was no failure.
+    pub served_at: Option<Instant>,
+    /// Some visitors whose requests should have been quick and were found unanswered since then, and when that was.
+    pub unanswered: BTreeMap<u32, Instant>,
 }
 
 /// How many responses one visitor has had, and how many of them failed or were slow.
@@ -64,8 +70,27 @@ impl OriginCounts {
 }
 
 impl OriginSample {
-    pub fn note_served(&mut self, at: Instant, count: u32) {
-        *self.served.entry(at.unix()).or_default() += count;
+    pub fn note_served(&mut self, at: Instant) {
+        self.note_served_at(Some(at));
+        self.add_served(at.unix(), 1);
+    }
+
+    pub fn note_unanswered(&mut self, visitor: u32, at: Instant) {
+        if Some(at) >= self.served_at {
+            self.unanswered.insert(visitor, at);
+        }
+        if self.unanswered.len() > UNANSWERED_KEPT {
+            self.unanswered.pop_last();
+        }
+    }
+
+    fn note_served_at(&mut self, at: Option<Instant>) {
+        self.served_at = self.served_at.max(at);
+        self.unanswered.retain(|_, since| Some(*since) >= self.served_at);
+    }
+
+    fn add_served(&mut self, second: u64, count: u32) {
+        *self.served.entry(second).or_default() += count;
         if self.served.len() > SECONDS_KEPT {
             self.served.pop_first();
         }
@@ -82,10 +107,9 @@ impl OriginSample {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        other
-            .served
-            .iter()
-            .for_each(|(&at, &count)| self.note_served(Instant::from_unix(at), count));
+        self.note_served_at(other.served_at);
+        other.unanswered.iter().for_each(|(&id, &at)| self.note_unanswered(id, at));
+        other.served.iter().for_each(|(&second, &count)| self.add_served(second, count));
         other.visitors.iter().for_each(|(&id, &experience)| self.note_visitor(id, experience));
     }
 }

@@ -13,7 +13,7 @@ use crate::engine::protocol::{Experience, OriginSample};
 use crate::engine::room::changes::RoomChanges;
 use crate::engine::settings::{Pacing, Settings};
 
-/// The rate is set this often. The first cut does not wait for that.
+/// The rate is set this often. The first cut for failures does not wait for that.
 const STEP: Millis = 3 * SECOND;
 /// A step with trouble multiplies the rate by this, and the lasting rate by the next.
 const CUT: f64 = 0.12;
@@ -39,6 +39,9 @@ const RECOVERY: Millis = 15 * SECOND;
 /// waves as long as a stay. So then the mean is a long one, which reaches further back as time goes by.
 const SHORT_MEAN: Millis = 30 * SECOND;
 const LONG_MEAN: RangeInclusive<Millis> = 2 * MINUTE..=15 * MINUTE;
+/// An origin that has left requests unanswered, and answered nothing since, is in trouble for this long. By then every
+/// browser has given up, so the silence may be that of an idle site.
+const LONGEST_SILENCE: Millis = 5 * MINUTE;
 /// A Room that has been idle makes up this many steps, which is enough to recover fully.
 const MOST_STEPS: u64 = 200;
 
@@ -71,6 +74,9 @@ pub struct Slowed {
     /// Whether it has been well for a step since it was slowed.
     has_been_well: bool,
     at_ceiling_since: Option<Instant>,
+    /// When the origin was last found to leave a request unanswered, if it has served nothing since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    silent_since: Option<Instant>,
 }
 
 impl Pacer {
@@ -85,6 +91,9 @@ impl Pacer {
 
     pub fn hear(&mut self, sample: &OriginSample) {
         self.health.sample.absorb(sample);
+        if let Some(slowed) = &mut self.slowed {
+            slowed.silent_since.take_if(|since| sample.served_at > Some(*since));
+        }
     }
 
     /// The effective rate, and its recent mean. Both stay within the settings, even if those have just changed.
@@ -100,18 +109,32 @@ impl Pacer {
         let Some((pacing, bounds)) = settings.pacing.zip(bounds(settings)) else {
             return *self = Self::new(now);
         };
-        let is_in_trouble = self.health.is_in_trouble(pacing);
+        let steps = ((now - self.stepped_at) / STEP).min(MOST_STEPS);
+        let silent_since = self.health.silent_since(now);
+        // Slow requests are found in lumps, apart from the quick ones of their time, so only a whole step can show them.
+        let is_in_trouble = self.health.is_failing(pacing)
+            || silent_since.is_some()
+            || (steps > 0 && self.health.is_slow());
         let is_news =
             is_in_trouble && self.slowed.is_none_or(|slowed| slowed.troubled_at < self.stepped_at);
-        let steps = ((now - self.stepped_at) / STEP).min(MOST_STEPS);
         if steps > 0 || is_news {
             if is_in_trouble {
                 let slowed = self.slowed.get_or_insert(Slowed::new(bounds.ceiling, now));
+                slowed.silent_since = slowed.silent_since.max(silent_since);
                 slowed.cut(&self.health, bounds, now);
             } else if let Some(slowed) = &mut self.slowed {
                 for ago in (0..steps).rev() {
-                    slowed.steer(&self.health, bounds, now.earlier_by(ago * STEP));
+                    let then = now.earlier_by(ago * STEP);
+                    // Visitors who are waiting for an answer send nothing more, so a hang brings no new evidence.
+                    if slowed.silent_since.is_some_and(|since| then - since < LONGEST_SILENCE) {
+                        slowed.cut(&self.health, bounds, then);
+                    } else {
+                        slowed.steer(&self.health, bounds, then);
+                    }
                 }
+            }
+            if silent_since.is_some() {
+                self.health.sample.unanswered.clear();
             }
             self.health.start_next_sample(is_in_trouble, now);
             self.stepped_at = now;
@@ -206,6 +229,12 @@ impl Slowed {
 const LEFT_OUT: usize = 2;
 /// Most sites have a few slow pages, so it takes this share of slow responses to count as trouble.
 const SLOW_SHARE: f64 = 0.2;
+/// A small sample often passes that share by chance, so it has to be passed by this many standard errors.
+const BEYOND_CHANCE: f64 = 3.0;
+/// In that test no visitor counts for more responses than this.
+const MOST_OF_A_VISITOR: u32 = 10;
+/// The origin is silent once it has served nothing for this long, which leaves time for every isolate's report.
+const SILENCE: Millis = 4 * SECOND;
 /// With fewer visitors than this, evidence is kept for longer, up to [`LONGEST_SAMPLE`].
 const ENOUGH_VISITORS: usize = 10;
 const LONGEST_SAMPLE: Millis = 15 * SECOND;
@@ -221,13 +250,32 @@ struct OriginHealth {
 }
 
 impl OriginHealth {
-    /// Whether too many responses have failed or been slow. Each visitor counts the same,
-    /// however many requests they make.
-    fn is_in_trouble(&self, pacing: Pacing) -> bool {
+    fn is_failing(&self, pacing: Pacing) -> bool {
         self.share(|visitor| visitor.failed) > pacing.error_share
-            || self.share(|visitor| visitor.slow) > SLOW_SHARE
     }
 
+    /// Whether too many responses have been slow, both for the usual visitor and among all of the responses.
+    fn is_slow(&self) -> bool {
+        let (mut all, mut slow) = (0.0, 0.0);
+        for visitor in self.sample.visitors.values() {
+            let counted = f64::from(visitor.all.min(MOST_OF_A_VISITOR));
+            all += counted;
+            slow += counted * f64::from(visitor.slow) / f64::from(visitor.all.max(1));
+        }
+        let standard_error = (all * SLOW_SHARE * (1.0 - SLOW_SHARE)).sqrt();
+        self.share(|visitor| visitor.slow) > SLOW_SHARE
+            && slow > all * SLOW_SHARE + BEYOND_CHANCE * standard_error
+    }
+
+    /// When a request was last found unanswered, if several visitors are waiting and the origin has served nothing since.
+    fn silent_since(&self, now: Instant) -> Option<Instant> {
+        let OriginSample { served_at, unanswered, .. } = &self.sample;
+        let is_silent =
+            unanswered.len() > LEFT_OUT && served_at.is_none_or(|at| now - at > SILENCE);
+        unanswered.values().copied().max().filter(|_| is_silent)
+    }
+
+    /// The share of responses that were bad. Each visitor counts the same, however many requests they make.
     fn share(&self, bad: fn(&Experience) -> u32) -> f64 {
         let share = |visitor: &Experience| f64::from(bad(visitor)) / f64::from(visitor.all.max(1));
         let mut shares: Vec<_> = self.sample.visitors.values().map(share).collect();

@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::{MINUTE, Millis, SECOND};
 use anteroom::engine::protocol::Batch;
-use anteroom::engine::relay::Reporter;
+use anteroom::engine::relay::{Reporter, RequestKind};
 use serde_json::{Value, json};
 
 use crate::support::sale::Sale;
@@ -29,8 +29,11 @@ fn browse(
     for _ in 0..duration / SECOND {
         for visitor in (1..=20).chain(vec![1; extra]) {
             let (status, latency) = answer(visitor).unzip();
-            let sent =
-                reporter.note_forwarding(Some(visitor), sale.now.earlier_by(latency.unwrap_or(0)));
+            let sent = reporter.note_forwarding(
+                Some(visitor),
+                RequestKind::Page,
+                sale.now.earlier_by(latency.unwrap_or(0)),
+            );
             status.into_iter().for_each(|status| reporter.note_response(sent, status, sale.now));
         }
         sale.handle(&Batch { telemetry: reporter.take(sale.now), ..Batch::default() });
