@@ -17,6 +17,7 @@ pub mod guards;
 pub mod keepalive;
 pub mod orders;
 pub mod origin;
+pub mod timing;
 pub mod walk_ins;
 pub mod welcome;
 
@@ -336,8 +337,9 @@ async fn follow_to_origin(
     sent: Box<dyn InFlight>,
     extras: Extras,
 ) -> Response {
+    let kind = timing::kind_of(edge.request(), event);
     let forwarding =
-        edge.room(event).report(|reporter| reporter.note_forwarding(visitor, edge.now()));
+        edge.room(event).report(|reporter| reporter.note_forwarding(visitor, kind, edge.now()));
     let trip = Trip { through: Some((event.id.clone(), forwarding)), is_private: true };
     wait_for_origin(edge, sent, trip, None, extras).await
 }
