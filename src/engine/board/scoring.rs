@@ -29,7 +29,8 @@ impl Board {
 
         let member = write.member.clone();
         let mut writes = Writes::default();
-        let after = self.apply(write, before.as_ref(), &mut writes, table)?;
+        let after =
+            self.apply(write, self.head.reached + 1, before.as_ref(), &mut writes, table)?;
         let order = self.order(table)?;
         let after = after.map(|entry| order.ranked(entry));
         if !writes.is_empty() {
@@ -76,10 +77,12 @@ impl Board {
         (members <= MAX_MEMBERS).then_some(()).ok_or_else(|| Code::LimitReached.because(detail()))
     }
 
-    /// Changes the order, and adds the rows to match. Returns the member's entry.
+    /// Changes the order, and adds the rows to match. Returns the member's entry. A new score is stamped with
+    /// `reached`, which no other entry may have.
     pub(super) fn apply(
         &mut self,
         ScoreWrite { member, name, scoring }: ScoreWrite,
+        reached: u64,
         before: Option<&ScoreEntry>,
         writes: &mut Writes,
         table: &impl Table,
@@ -101,7 +104,7 @@ impl Board {
             score,
             reached: before
                 .filter(|before| before.score == score)
-                .map_or(self.head.reached + 1, |before| before.reached),
+                .map_or(reached, |before| before.reached),
         });
         if after.as_ref() == before {
             return Ok(after);

@@ -35,6 +35,20 @@ impl<'a> Sheet<'a> {
         })
     }
 
+    /// Gives each line its position, from 1, in the order in which equal scores are to rank. That is by the column
+    /// `rank`, since a large export is not in the order of rank, and then by row. `None` if there is no such column.
+    pub fn order_of_ties(&self) -> Option<Vec<u32>> {
+        let column = self.0.other("rank")?;
+        let ranks = self.0.rows().map(|row| row.cell(column).parse().unwrap_or(u32::MAX));
+        let mut lines = Vec::from_iter(ranks.zip(0u32..));
+        lines.sort_unstable();
+        let mut positions = vec![0; lines.len()];
+        for (position, (_, line)) in (1..).zip(lines) {
+            positions[line as usize] = position;
+        }
+        Some(positions)
+    }
+
     fn read(&self, row: &CsvRow) -> Result<ImportRow, String> {
         let columns @ Columns { required: [member, score], optional: name, delimiter, .. } =
             &self.0;

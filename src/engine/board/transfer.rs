@@ -77,11 +77,17 @@ impl Board {
     /// Stores every row of the sheet, and returns whether any score or name has changed.
     fn store_scores(&mut self, sheet: &Sheet, table: &impl Table) -> Result<bool, Failure> {
         let mut has_changed = false;
+        let reached_before = self.head.reached;
+        let mut positions = sheet.order_of_ties().into_iter().flatten();
         in_batches(sheet, table, |batch| {
             let mut writes = Writes::default();
             for (ImportRow { member, name, score, .. }, before) in batch {
                 let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
-                self.apply(write, before.as_ref(), &mut writes, table)?;
+                let reached = match positions.next() {
+                    Some(position) => reached_before + u64::from(position),
+                    None => self.head.reached + 1,
+                };
+                self.apply(write, reached, before.as_ref(), &mut writes, table)?;
             }
             has_changed |= !writes.is_empty();
             writes.delete.sort_unstable();

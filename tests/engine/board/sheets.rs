@@ -152,6 +152,26 @@ fn a_large_export_has_everyone_once_and_is_in_order_once_the_board_has_ended() {
     assert_eq!(read(&league.export()), Ok(live));
 }
 
+#[test]
+fn a_large_live_board_with_equal_scores_imports_back_with_the_same_ranks() {
+    let (mut league, mut copy) = (League::new(json!({})), League::new(json!({})));
+    let rows: String = (0..6_000).rev().map(|id| format!("m{id:04},{}\n", id % 2)).collect();
+    league.import(&format!("member,score\n{rows}")).unwrap();
+    copy.import(&league.export()).unwrap();
+    assert_eq!(copy.member("m5999").unwrap().rank, 1);
+    assert!(copy.export() == league.export());
+}
+
+#[test]
+fn equal_scores_follow_the_column_rank_and_then_their_rows() {
+    let mut league = League::new(json!({}));
+    league.set("old", 5);
+    league.import("Rank,member,score\n,a,5\n9,b,5\n2,c,5\n2,d,5\nn/a,e,5\n7,f,6\n").unwrap();
+    league.set("new", 5);
+    let members = Vec::from_iter(league.top().into_iter().map(|(member, _)| member));
+    assert_eq!(members, ["f", "old", "c", "d", "b", "a", "e", "new"]);
+}
+
 proptest! {
     #![proptest_config(repeatable())]
 

@@ -61,6 +61,11 @@ impl<'a, const N: usize> Columns<'a, N> {
         ))
     }
 
+    /// Finds one more column, if the header has exactly one of that name.
+    pub fn other(&self, name: &str) -> Option<usize> {
+        column(&self.header, name).ok().flatten()
+    }
+
     /// The rows under the header that are not blank.
     pub fn rows(&self) -> impl Iterator<Item = CsvRow> {
         spreadsheet::rows(self.upload.text, self.delimiter)
