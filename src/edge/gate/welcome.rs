@@ -90,7 +90,7 @@ async fn welcome(
     if let Some(admitted) = Admitted::by_standing(edge, event, &standing, &cookies).await {
         return Ok(Welcome::In(admitted));
     }
-    Ok(Welcome::NotYet(if standing.status == (Status::Expired { reason: Expiry::Forked }) {
+    Ok(Welcome::NotYet(if standing.status == Status::expired(Expiry::Forked) {
         answer_with_notice(edge, arrival, links::offer_to_bring_here(edge, event)?)?
     } else if standing.status.next_poll() == Some(0) && !arrival.must_stay() {
         // They are at the front, and may get a slot as soon as they show the new ticket.

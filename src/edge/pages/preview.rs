@@ -76,8 +76,8 @@ fn standing(state: &str, event: &Event, now: Instant) -> Option<Standing> {
         "restock" => Standing { paused: true, stock: Some(0), ..queued(None) },
         "soldOut" => Standing { stock: Some(0), ..closed(Closure::SoldOut) },
         "closed" => closed(Closure::Ended),
-        "expired" => of(Status::Expired { reason: Expiry::Late }),
-        "moved" => of(Status::Expired { reason: Expiry::Moved }),
+        "expired" => of(Status::expired(Expiry::Late)),
+        "moved" => of(Status::expired(Expiry::Moved)),
         _ => return None,
     })
 }

@@ -51,7 +51,7 @@ impl Look {
             (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox { code, .. }, _) => {
                 Some(Reason::Refused(*code))
             }
-            (_, Some(Status::Expired { reason })) => Some(Reason::Expired(*reason)),
+            (_, Some(Status::Expired { reason, .. })) => Some(Reason::Expired(*reason)),
             (_, Some(Status::Closed { reason, .. })) => Some(Reason::Closed(*reason)),
             _ if state == "admitted" && form.is_some() => form.map(Reason::Other),
             _ if is_sold_out => Some(Reason::Other("soldOut")),

@@ -27,8 +27,9 @@ use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant};
 pub enum ToRoom {
     Batch(Batch, ReplyTo<Reply>),
     Configure(Rc<Event>, ReplyTo<()>),
-    /// Deletes the Room, if its event is older than this version.
-    Delete(Version, ReplyTo<()>),
+    /// Deletes the Room and the event's codes, if they are older than this version. It names the event, because a Room
+    /// that has never been configured does not know it.
+    Delete(EventId, Version, ReplyTo<()>),
     Operate(Operation, Option<Act>, ReplyTo<Report>),
     Manage(Subject, MemberAction, Option<Act>, ReplyTo<MemberReport>),
     Sweep(SweepAction, Option<Act>, ReplyTo<(Value, Rc<Snapshot>)>),

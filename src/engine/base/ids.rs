@@ -207,7 +207,7 @@ pub struct TicketId {
     /// Its holder goes first, so no snapshot can say where they stand.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_pass: bool,
-    /// The networks that its holder joined from. The edge adds them, and the Room does not store them per ticket.
+    /// The networks that its holder joined from. The edge adds them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub networks: Networks,
     /// Why its holder, a member on a ranked event's board, does not queue with their rank.

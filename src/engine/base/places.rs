@@ -71,6 +71,10 @@ impl Places {
         Self(self.0.range(range.start().0..=range.end().0).collect())
     }
 
+    pub fn without(&self, other: &Self) -> Self {
+        Self(&self.0 - &other.0)
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.0 |= &other.0;
     }

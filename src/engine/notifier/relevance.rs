@@ -86,7 +86,7 @@ impl Notifier {
         let is_soon = place <= last_soon(snapshot, webhook);
         let is_closed = matches!(snapshot.phase, Phase::Closed(_));
         match (notice, turn) {
-            (Notice::Tidy(..), _) => {
+            (Notice::Tidy(..), _) | (_, TurnState::Swept) => {
                 return Ok(Relevance::NotYet((now - delivery.created_at).clamp(OFTEN, TIDY_EVERY)));
             }
             (Notice::Called(_), TurnState::Waiting) if !is_closed => {

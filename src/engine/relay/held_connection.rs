@@ -81,7 +81,7 @@ impl HeldConnection {
         Op::Push(
             ticket.generation,
             ticket.number,
-            Sender { is_swept: snapshot.is_swept(ticket), ..ticket.browser().into() },
+            Sender { swept_network: snapshot.swept_network(ticket), ..ticket.browser().into() },
         )
     }
 
@@ -96,7 +96,7 @@ impl HeldConnection {
             None => Urgency::Urgent,
             Some(at) if has_slot && now - at >= ROUND => Urgency::Urgent,
             // Asks again now and then, in case the call line moved back between rounds and the Room dropped them.
-            Some(at) if has_slot || now - at >= NEAR || self.is_voided(snapshot) => {
+            Some(at) if has_slot || now - at >= NEAR || self.may_be_swept(snapshot) => {
                 Urgency::Routine
             }
             Some(_) => Urgency::None,
@@ -109,14 +109,16 @@ impl HeldConnection {
 
     /// The visitor's outcome, as far as it is known.
     pub fn outcome(&self, snapshot: &Snapshot) -> Outcome {
-        match (&self.answer, snapshot.phase) {
-            (Some((outcome @ (Outcome::Admitted(_) | Outcome::Expired(_)), _)), _) => {
-                outcome.clone()
+        let ticket = self.subscription.ticket_id;
+        let place = self.place.unwrap_or_else(|| snapshot.place_of(ticket.number));
+        let answer = self.answer.as_ref().map(|(outcome, _)| outcome.clone());
+        match (answer, Outcome::of_snapshot(snapshot, ticket, place), snapshot.phase) {
+            (Some(last @ (Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Swept(_))), ..) => {
+                last
             }
-            (_, Phase::Closed(closure)) => Outcome::Closed(closure),
-            (answer, _) => {
-                answer.as_ref().map_or(Outcome::Uncalled, |(outcome, _)| outcome.clone())
-            }
+            (_, Some(outcome), _) => outcome,
+            (.., Phase::Closed(closure)) => Outcome::Closed(closure),
+            (answer, ..) => answer.unwrap_or(Outcome::Uncalled),
         }
     }
 
@@ -135,7 +137,9 @@ impl HeldConnection {
         let position = snapshot.position(self.place(snapshot));
         let since_told = now - self.told_at;
         let news = match self.outcome(snapshot) {
-            Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Closed(_) => News::Final,
+            Outcome::Admitted(_) | Outcome::Expired(_) | Outcome::Swept(_) | Outcome::Closed(_) => {
+                News::Final
+            }
             // Only a poll can tell them why, so close the connection.
             Outcome::Refused(_) => News::Recycle,
             _ if self.messages >= MAX_MESSAGES || now - self.subscription.opened_at >= MAX_AGE => {
@@ -159,18 +163,12 @@ impl HeldConnection {
     }
 
     fn is_for_the_room(&mut self, snapshot: &Snapshot) -> bool {
-        self.subscription.ticket_id.generation != snapshot.generation
-            || self.subscription.ticket_id.has_pass
-            || self.is_voided(snapshot)
-            || !snapshot.is_uncalled(self.place(snapshot))
+        snapshot.account(self.subscription.ticket_id, self.place(snapshot)).is_none()
     }
 
-    fn is_voided(&mut self, snapshot: &Snapshot) -> bool {
-        let TicketId { generation, number, moves, .. } = self.subscription.ticket_id;
-        generation < snapshot.generation
-            || snapshot.voided.contains(Place(number.0))
-            || snapshot.is_swept(self.subscription.ticket_id)
-            || snapshot.moved.has_moved_on(self.place(snapshot), moves)
+    fn may_be_swept(&self, snapshot: &Snapshot) -> bool {
+        let ticket = self.subscription.ticket_id;
+        !ticket.has_pass && snapshot.swept_network(ticket).is_known()
     }
 
     /// Returns the visitor's place. It is kept only once it is final: a relay may still have a snapshot from before a

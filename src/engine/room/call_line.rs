@@ -156,11 +156,11 @@ impl Room {
             wait(ahead)
         } else {
             let silent = self.line.queue.silent_before(place, &self.line.ranks);
-            let silent = silent.saturating_sub(self.block_of_no_shows(at));
+            let coming = self.expected_of_silent(silent, place, at);
             // If a slot is free, only the silent keep this visitor from it, until they are found overdue.
             let is_stalled = self.door.free_slots(at) > 0;
             let stall = is_stalled.then(|| self.longest_stall(place, at));
-            wait(ahead + f64::from(silent) * pace.turnout).map(|eta| eta.max(stall.unwrap_or(0)))
+            wait(ahead + coming).map(|eta| eta.max(stall.unwrap_or(0)))
         };
         Outcome::CheckedIn { eta, sleep: checked_in_sleep(wanted, at), position: None }
     }

@@ -82,7 +82,7 @@ impl World<'_> {
             Status::Scheduled { next_poll_ms } => self.come_back(id, next_poll_ms),
             Status::Prequeue { next_poll_ms } => self.sleep(id, next_poll_ms, &snapshot),
             Status::Admitted(_) => self.go_in(id),
-            Status::Expired { reason } => self.expire(id, reason),
+            Status::Expired { reason, .. } => self.expire(id, reason),
             Status::Closed { .. } => self.finish(id),
         }
     }

@@ -84,7 +84,12 @@ impl World<'_> {
                 self.origin.iter_mut().for_each(|origin| origin.capacity = capacity)
             }
             Action::Sweep(number) => {
-                drop(self.run(|room, _, now| room.sweep(SweepAction::Start(network(number)), now)))
+                let action = SweepAction::Start(network(number));
+                drop(
+                    self.run(|room, table, now| {
+                        room.sweep(action, table, now).expect("readable rows")
+                    }),
+                )
             }
             Action::Read => drop(self.run(|room, _, now| room.operate(Operation::Stats, now))),
             Action::Inspect(number) => drop(self.run(|room, _, now| room.inspect(&[number], now))),
@@ -177,15 +182,18 @@ impl World<'_> {
         Room::restore(&self.machine.table).expect("readable rows").expect("a stored room")
     }
 
-    /// Stores a command's changes. If the Room never crashes, only members' rows are written, since it reads back no
-    /// others, and writing them would take most of a large sale's time.
+    /// Stores a command's changes. If the Room never crashes, only the rows that it reads back are written,
+    /// since writing the others would take most of a large sale's time.
     fn store(&mut self, room: &Room, changes: RoomChanges) {
         self.measures.current.rows_written += changes.rows() as u32;
         let may_crash =
             self.scenario.actions.iter().any(|(_, action)| matches!(action, Action::Crash { .. }));
         let is_lost = self.is_sabotaged(Sabotage::LostWrites) && self.now - START > 10 * SECOND;
-        let writes =
-            if may_crash && !is_lost { room.writes(changes) } else { changes.member_writes() };
+        let writes = if may_crash && !is_lost {
+            room.writes(changes)
+        } else {
+            changes.writes_to_read_back()
+        };
         self.machine.table.write(&writes).expect("a table in memory");
     }
 

@@ -187,6 +187,10 @@ impl Admissions {
         self.slots.iter().map(Deadlines::len).sum()
     }
 
+    pub fn missed_turns(&self) -> u32 {
+        self.missed.len()
+    }
+
     pub fn sessions(&self) -> u32 {
         self.sessions.len()
     }

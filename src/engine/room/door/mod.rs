@@ -266,6 +266,20 @@ impl Door {
         }
     }
 
+    /// Starts afresh the late window of a place that the door has passed. That costs a row, so a window that is less
+    /// than half over is left as it is.
+    pub fn renew_late_window(&mut self, place: Place, at: &Moment) {
+        let is_due = match self.state(place) {
+            Some(PlaceState::Missed { forfeit_at }) => {
+                forfeit_at < at.turn_time + at.late_window() / 2
+            }
+            state => state.is_none(),
+        };
+        if is_due {
+            self.admissions.set(place, PlaceState::Missed { forfeit_at: at.forfeit_at() });
+        }
+    }
+
     fn miss_turn(&mut self, place: Place, at: &Moment) {
         self.admissions.set(place, PlaceState::Missed { forfeit_at: at.forfeit_at() });
         self.tally.missed += 1;
