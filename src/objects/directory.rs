@@ -138,7 +138,7 @@ impl<T: ObjectState> DirectoryObject<T> {
                 CatalogItem::Event(id) => {
                     let message = |reply| match catalog.event(id.as_str()) {
                         Ok(event) => ToRoom::Configure(event.clone(), reply),
-                        Err(_) => ToRoom::Delete(catalog.version, reply),
+                        Err(_) => ToRoom::Delete(id.clone(), catalog.version, reply),
                     };
                     Stub::room(id).call(self.host(), message, OBJECT_TIMEOUT).await?
                 }

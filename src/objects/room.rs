@@ -53,8 +53,8 @@ impl<T: ObjectState> Object for RoomObject<T> {
                 let configuring = store.run(|room, _, now| Ok(room.configure(event, now)));
                 reply.with(self.change(configuring).await?)
             }
-            ToRoom::Delete(version, reply) => {
-                self.delete_codes(version).await?;
+            ToRoom::Delete(event, version, reply) => {
+                self.delete_codes(event, version).await?;
                 let delete =
                     store.delete_if(|room| room.is_some_and(|room| room.event().version < version));
                 reply.with(self.change(delete).await?)
@@ -72,8 +72,10 @@ impl<T: ObjectState> Object for RoomObject<T> {
                 reply.with(self.run_for(act, about, manage).await?)
             }
             ToRoom::Sweep(action, act, reply) => reply.with(
-                self.run_for(act, Audited::Sweeps, |room, _, now| Ok(room.sweep(action, now)))
-                    .await?,
+                self.run_for(act, Audited::Sweeps, |room, table, now| {
+                    room.sweep(action, table, now)
+                })
+                .await?,
             ),
             ToRoom::IssuePass(reference, act, reply) => {
                 let issue =
@@ -164,9 +166,7 @@ impl<T: ObjectState> RoomObject<T> {
         }
     }
 
-    /// Comes before the Room's own deletion, after which it would not know its event's id.
-    async fn delete_codes(&self, version: Version) -> Result<(), Failure> {
-        let Some(event) = self.store.peek(|room| room.event().id.clone())? else { return Ok(()) };
+    async fn delete_codes(&self, event: EventId, version: Version) -> Result<(), Failure> {
         let message = |reply| ToCodeList {
             event: event.clone(),
             made: version,

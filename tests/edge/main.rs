@@ -9,6 +9,7 @@ mod support;
 
 mod admin {
     mod admit_requests;
+    mod code_lists;
     mod former_code_lists;
     mod routes;
 }
@@ -23,6 +24,11 @@ mod admission {
 mod defences {
     mod copies;
     mod one_browser;
+    mod sweeps;
+}
+mod desk {
+    mod lookups;
+    mod moves;
 }
 mod faults {
     mod deploys;

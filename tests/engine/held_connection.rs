@@ -1,11 +1,12 @@
 //! What a relay asks and tells on behalf of one held connection.
 
-use anteroom::engine::base::{Millis, Number, Place, SECOND, Timestamp};
-use anteroom::engine::protocol::{AdmitRequest, Subscription};
+use anteroom::engine::base::{Millis, Networks, Number, Place, SECOND, Timestamp};
+use anteroom::engine::protocol::{AdmitRequest, Outcome, Subscription, SweepAction};
 use anteroom::engine::relay::{HeldConnection, News, ROUND, Urgency};
 use anteroom::engine::settings::Change;
 use serde_json::json;
 
+use crate::room::entry::sweeps::{join_from, sweep};
 use crate::support::START;
 use crate::support::sale::Sale;
 
@@ -40,6 +41,24 @@ fn far_back_it_costs_the_room_nothing_and_gets_only_heartbeats() {
         rounds(&mut sale, &mut held, 25 * SECOND),
         (vec![News::Change, News::Heartbeat, News::Heartbeat], 0)
     );
+}
+
+#[test]
+fn a_sweep_is_told_in_the_next_round_and_only_the_front_asks_the_room() {
+    for (number, times_asked) in [(1, 1), (10_000, 0)] {
+        let mut sale = Sale::new(json!({}));
+        let address = [192, 0, 2, 9].into();
+        sale.send(vec![join_from(address, 64_496); 10_000]);
+        let networks = Networks::new(Some(address), None);
+        let mut subscription = sale.subscription(number);
+        subscription.ticket_id.networks = networks;
+        let mut held = HeldConnection::new(subscription, sale.now);
+        rounds(&mut sale, &mut held, ROUND);
+
+        sweep(&mut sale, SweepAction::Start(networks.0[0]));
+        assert_eq!(rounds(&mut sale, &mut held, ROUND), (vec![News::Final], times_asked));
+        assert_eq!(held.outcome(&sale.send([]).snapshot), Outcome::Swept(None));
+    }
 }
 
 #[test]

@@ -7,21 +7,39 @@ import { formatCount, formatInstant, formatTime, formatWait } from "../common/fo
 
 /**
  * @typedef {import("../common/api.js").Settings} Settings
- * @typedef {object} Visitor
+ * @typedef {object} Ticket
  * @property {string} reference
  * @property {string} status
  * @property {keyof typeof REASONS | null} reason
+ * @property {boolean} swept
  * @property {number | null} position
  * @property {number | null} etaMs
  * @property {string | null} sid
+ */
+
+/**
+ * @typedef {object} Circumstances
+ * @property {boolean} paused
+ * @property {boolean} off
+ * @property {boolean} finished
+ * @property {boolean} passWouldHelp
+ * @property {Ticket | null} passHolder
  * @property {{what: keyof typeof CHAPTERS, time: string | null}[]} story
  */
+
+/** @typedef {Ticket & Circumstances} Visitor */
 
 const REASONS = {
   late: "Their place has expired.",
   sessionEnded: "Their visit is over.",
   blocked: "Their place was withdrawn.",
+  soldOut: "The event is sold out. They keep their place in case it is restocked.",
+  ended: "The event is closed. They keep their place in case it reopens.",
 };
+
+const SWEPT =
+  "Their place was withdrawn, because their network is swept. If they keep their page open, " +
+  "they get it back when the sweep is lifted.";
 
 const CHAPTERS = {
   joined: "Joined",
@@ -36,6 +54,7 @@ const CHAPTERS = {
   admitted: "Went in",
   sessionEnded: "The visit ended",
   blocked: "Blocked by an operator",
+  swept: "Their network was swept",
 };
 
 const ENDING = {
@@ -103,30 +122,46 @@ function callerCard(event, visitor, onRelease, onPass) {
       h("span", { class: "hint" }, time ? ` ${formatInstant(time)}` : ""),
     ),
   );
+  const { passHolder } = visitor;
+  const sid = passHolder?.sid ?? visitor.sid;
   const release = async () => {
-    await call("POST", `/events/${event.id}/sessions/${visitor.sid}/release`);
+    await call("POST", `/events/${event.id}/sessions/${sid}/release`);
     toast("The session has ended");
     await onRelease();
   };
+  const own = describe(visitor, visitor);
+  const lines = passHolder
+    ? [
+        `Their pass was used with the reference ${passHolder.reference}. ${describe(passHolder, visitor)}`,
+        `Under their earlier reference: ${own}`,
+      ]
+    : [own];
   return h(
     "div",
     { class: "caller" },
     h("h3", { dir: "auto" }, `${visitor.reference} in ${event.title || event.id}`),
-    h("p", {}, describe(visitor)),
+    ...lines.map((line) => h("p", {}, line)),
     h("ol", {}, ...story),
-    visitor.sid
-      ? h("div", { class: "tools" }, guardedButton(ENDING, release))
-      : passForm(event, visitor.reference, onPass),
+    sid ? h("div", { class: "tools" }, guardedButton(ENDING, release)) : "",
+    visitor.passWouldHelp ? passForm(event, visitor.reference, onPass) : "",
   );
 }
 
-/** @param {Visitor} visitor */
-function describe({ status, reason, position, etaMs }) {
+/**
+ * Says what a ticket's holder sees, and why.
+ * @param {Ticket} ticket
+ * @param {Circumstances} circumstances
+ */
+function describe({ status, reason, swept, position, etaMs }, { paused, off, finished }) {
   if (status === "ADMITTED") return "They are in.";
-  if (status === "PREQUEUE") return "They are waiting for places to be fixed.";
+  if (off) return "The queue is off, so they can go straight in.";
+  if (finished) return "The event has finished, and no longer guards its pages.";
+  if (swept) return SWEPT;
   if (reason) return REASONS[reason] ?? "Their place has ended.";
+  const pause = paused ? " The queue is paused." : "";
+  if (status === "PREQUEUE") return `They are waiting for places to be fixed.${pause}`;
   const wait = etaMs === null ? "" : `, with about ${formatWait(etaMs / 1000)} to go`;
-  return `They are in the queue at position ${formatCount(position ?? 1)}${wait}.`;
+  return `They are in the queue at position ${formatCount(position ?? 1)}${wait}.${pause}`;
 }
 
 /**

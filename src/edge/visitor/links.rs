@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::identity::{self, Owner, claimant, claimant_cookie, signed_in};
+use super::poll;
 use crate::edge::admin::access::Caller;
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::Credential;
@@ -25,8 +26,9 @@ use crate::engine::base::{
     Timestamp, seconds,
 };
 use crate::engine::credentials::{Keys, Link, Ticket};
-use crate::engine::protocol::{Op, Outcome, PassHolder};
+use crate::engine::protocol::{Expiry, Op, Outcome, PassHolder};
 use crate::engine::settings::{DURATION_SECONDS, Event};
+use crate::engine::standing::{Draft, Recipient};
 
 const PASS_LIFE: Millis = HOUR;
 
@@ -107,12 +109,34 @@ pub async fn open(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         return Ok(again.cookies(claimant_cookie(edge, event)?));
     };
     let onwards = Answer::redirect(wait_location(event, &wanted)).status(303);
-    Ok(match redeem(edge, event, &link, claimant).await? {
-        Some(ticket) => onwards
-            .cookies([request.set_cookie(Credential::Ticket, event, &ticket)])
-            .cookies(markers::at_new_place(request, event, true)),
-        None => onwards,
-    })
+    let Some(text) = redeem(edge, event, &link, claimant).await? else { return Ok(onwards) };
+    let token = collect_session(edge, event, &text).await?;
+    Ok(onwards
+        .cookies([request.set_cookie(Credential::Ticket, event, &text)])
+        .cookies(markers::at_new_place(request, event, token.is_empty()))
+        .cookies(token))
+}
+
+/// Returns the cookie with the token of a session that has just moved, if its event has stood down. The wait page does
+/// this for any other event, but it looks at no ticket once the queue is over.
+async fn collect_session(
+    edge: &Edge,
+    event: &Rc<Event>,
+    text: &str,
+) -> Result<Vec<String>, Failure> {
+    if !event.settings.has_stood_down(edge.now()) {
+        return Ok(Vec::new());
+    }
+    let keys = edge.keys()?;
+    let ticket = Ticket::verify(keys, &event.id, text)?;
+    let room = edge.room(event);
+    let sent = poll::Poll::new(ticket.id()).sent_with(None, edge.request().network(), edge.now());
+    // If this fails, so does the request, and the visitor presses the button again.
+    let op = sent.op(&room.link());
+    let answer = room.ask(op).await?;
+    let draft = Draft::of(answer.outcome, ticket.id().number, answer.snapshot, &mut edge.rng())?;
+    let recipient = Recipient::of_ticket(&ticket, keys, &event.id);
+    Ok(poll::cookies_for(edge, event, &poll::finish(edge, event, draft, recipient).await?))
 }
 
 /// Uses a link up, and returns the ticket that it yields, unless the browser has that already. A closed event leaves the
@@ -148,11 +172,20 @@ async fn redeem(
             Code::TooEarly.refuse("a pass works once places are fixed; it has not been used")
         }
         Outcome::Refused(refusal) => Err(refusal.into()),
+        Outcome::Expired(Expiry::Late) => dead_link("its place's turn went by"),
+        Outcome::Expired(Expiry::SessionEnded) => dead_link("its session has ended"),
+        Outcome::Expired(Expiry::Reset) => dead_link("the event has been reset"),
+        Outcome::Expired(Expiry::Blocked) => dead_link("its place has been withdrawn"),
+        Outcome::Swept(_) => dead_link("its place was taken from a network that is swept"),
         _ => Err(Problem::link_expired()),
     }?;
     let is_new = in_browser.is_none_or(|ticket| TicketId { networks, ..ticket.id() } != yielded);
     let keys = edge.keys()?;
     Ok(is_new.then(|| Ticket::sign(keys, &event.id, yielded, subject.as_ref())))
+}
+
+fn dead_link(reason: &str) -> Result<TicketId, Problem> {
+    Code::LinkExpired.refuse(format!("the link leads nowhere, because {reason}"))
 }
 
 /// Returns the site for a link that support has asked for. Their dashboard may be on a host that the event does not guard.

@@ -11,9 +11,9 @@ use super::identity;
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, cookie_budget, cookies};
 use crate::edge::secrets::Token;
-use crate::engine::base::{Browser, Failure, Instant, Network, Place, Problem, TicketId};
+use crate::engine::base::{Browser, Failure, Instant, Network, Problem, TicketId};
 use crate::engine::credentials::Ticket;
-use crate::engine::protocol::{Expiry, Op, RoomAnswer, Sender, Snapshot};
+use crate::engine::protocol::{Op, RoomAnswer, Sender};
 use crate::engine::relay::RoomLink;
 use crate::engine::settings::Event;
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
@@ -106,15 +106,24 @@ impl Poll {
         if link.is_cut_off(now) {
             return PollStep::Answer(self.answer_in_outage(link, now, rng));
         }
-        match link.snapshot.last().and_then(|snapshot| self.answer_from(snapshot, rng)) {
+        match link
+            .snapshot
+            .last()
+            .and_then(|snapshot| Draft::of_snapshot(self.ticket, snapshot, rng))
+        {
             Some(draft) => PollStep::Answer(Ok(draft)),
             None => PollStep::AskRoom,
         }
     }
 
     pub fn op<W>(self, link: &RoomLink<W>) -> Op {
-        let is_swept = link.snapshot.last().is_some_and(|last| last.is_swept(self.ticket));
-        Op::Poll(self.ticket.generation, self.ticket.number, Sender { is_swept, ..self.sender })
+        let swept_network =
+            link.snapshot.last().map(|last| last.swept_network(self.ticket)).unwrap_or_default();
+        Op::Poll(
+            self.ticket.generation,
+            self.ticket.number,
+            Sender { swept_network, ..self.sender },
+        )
     }
 
     /// Reads the Room's answer, which is `None` if the call failed.
@@ -133,31 +142,6 @@ impl Poll {
         }
     }
 
-    /// Answers from a snapshot, or returns `None` if only the Room can tell.
-    fn answer_from(self, snapshot: &Rc<Snapshot>, rng: &mut Rng) -> Option<Draft> {
-        let TicketId { generation, number, moves, has_pass, .. } = self.ticket;
-        let predates_ticket = (snapshot.generation, snapshot.issued) < (generation, number);
-        let status = if generation < snapshot.generation {
-            Status::Expired { reason: Expiry::Reset }
-        } else if predates_ticket || has_pass || snapshot.voided.contains(Place(number.0)) {
-            return None;
-        } else {
-            let place = snapshot.place_of(number);
-            match snapshot.is_uncalled(place) {
-                _ if snapshot.moved.has_moved_on(place, moves) => {
-                    Status::Expired { reason: Expiry::Moved }
-                }
-                // At the front they may have a slot to give up, or a session to go on with.
-                false => return None,
-                true if snapshot.is_swept(self.ticket) => {
-                    Status::Expired { reason: Expiry::Blocked }
-                }
-                true => Status::uncalled(place, snapshot, rng),
-            }
-        };
-        Some(Draft { status, snapshot: snapshot.clone() })
-    }
-
     fn answer_in_outage<W>(
         self,
         link: &RoomLink<W>,
@@ -167,6 +151,11 @@ impl Poll {
         let snapshot =
             link.snapshot.last().filter(|last| last.generation == self.ticket.generation);
         let snapshot = snapshot.ok_or_else(Problem::room_unreachable)?.clone();
+        // An outage changes nothing for a ticket that the snapshot knows to be expired or swept.
+        let known = Draft::of_snapshot(self.ticket, &snapshot, rng);
+        if let Some(draft) = known.filter(|draft| matches!(draft.status, Status::Expired { .. })) {
+            return Ok(draft);
+        }
         let outage = link.snapshot.outage;
         let status = Status::during_outage(self.ticket.number, &snapshot, outage, now, rng);
         Ok(Draft { status, snapshot })

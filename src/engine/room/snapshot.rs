@@ -1,9 +1,13 @@
 //! The two summaries of a Room: the snapshot for the edge, and the stats for operators.
 
+use super::clock::Moment;
 use super::state::Room;
-use crate::engine::base::{Place, Timestamp};
-use crate::engine::protocol::{Snapshot, Stats, Vacancies};
+use crate::engine::base::{Place, Placing, Timestamp};
+use crate::engine::protocol::{Outline, Pace, Snapshot, Stats, Vacancies};
 use crate::engine::settings::Queueing;
+
+/// The turnout mostly reflects about this many of the last slots given.
+const SLOTS_IN_TURNOUT: f64 = 200.0;
 
 impl Room {
     pub(super) fn snapshot(&self) -> Snapshot {
@@ -12,6 +16,7 @@ impl Room {
         let ranks = &self.line.ranks;
         let admissions = self.door.admissions();
         let served = Place(queue.served_without_passes());
+        let swept = self.swept_places();
         // Under `oneBrowser` every session rotates. The edge knows that, and needs no list.
         let rotating = (!at.settings().one_browser).then(|| admissions.rotating().clone());
         Snapshot {
@@ -29,11 +34,12 @@ impl Room {
             waiting: self.waiting(),
             spare_slots: self.door.free_slots(at).saturating_sub(queue.present().len()),
             timetable: self.timetable(at),
-            pace: self.door.pace(at),
+            pace: Pace { turnout: self.turnout_without(&swept, at), ..self.door.pace(at) },
             vacancies: Vacancies {
                 ranks: ranks.ranks_after(served),
                 unclaimed: ranks.unclaimed_after(served),
                 no_shows: self.block_of_no_shows(at),
+                swept: swept.without_first(served.0),
             },
             ended: admissions.ended().clone(),
             offered: admissions.offered().clone(),
@@ -42,8 +48,44 @@ impl Room {
             moved: self.moves.published().clone(),
             rotating: rotating.unwrap_or_default(),
             swept: self.sweeps.networks().collect(),
+            spared: self.sweeps.tickets.published_spared(),
             is_quiet: self.peak.is_quiet(at),
         }
+    }
+
+    /// Estimates how many will turn up of the `silent` tickets just before `place`. The swept ones will not.
+    pub(super) fn expected_of_silent(&self, silent: u32, place: Place, at: &Moment) -> f64 {
+        let swept = self.swept_places();
+        let no_shows = self.block_of_no_shows(at);
+        let after_no_shows = self.line.queue.judged() + no_shows;
+        let swept_ahead = swept.between(after_no_shows.0, place.previous().0);
+        let tickets = f64::from(silent.saturating_sub(no_shows)) - swept_ahead;
+        tickets.max(0.0) * self.turnout_without(&swept, at)
+    }
+
+    /// Says where the swept tickets are in the queue. Working out a drawn place takes ten hashes, so the entrants of a
+    /// draw are taken to be spread evenly, as they are but for chance.
+    fn swept_places(&self) -> Outline {
+        let numbers = self.sweeps.tickets.outline();
+        match self.placing() {
+            Placing::Drawn(draw) => numbers.shuffled_through(draw.entrants),
+            Placing::Pending | Placing::InOrder => numbers.clone(),
+        }
+    }
+
+    /// Estimates the turnout among tickets that are not swept. The door's own figure counts the swept ones that it has
+    /// lately passed as no-shows, so an ETA that used it would leave them out twice.
+    fn turnout_without(&self, swept: &Outline, at: &Moment) -> f64 {
+        let turnout = self.door.pace(at).turnout;
+        let last = self.line.queue.served_without_passes();
+        let start = last.saturating_sub((SLOTS_IN_TURNOUT / turnout) as u32);
+        let swept = swept.between(start, last);
+        if swept == 0.0 {
+            return turnout;
+        }
+        let unclaimed = self.line.ranks.unclaimed_between(Place(start), Place(last));
+        let tickets = f64::from((last - start).saturating_sub(unclaimed).max(1));
+        (turnout * tickets / (tickets - swept).max(1.0)).min(1.0)
     }
 
     pub fn stats(&self) -> Stats {

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | The Room | `head`, `event` |
 //! | `entry` | `pass/{id}`, `~member/{subject}`, `~used/{code}`, `~used/{code}/{claimant}` |
-//! | `sweeps` | `networks` |
+//! | `sweeps` | `networks`, `swept`, `spared`, `~networks/{row}` |
 //! | `line` | `claimed/{chunk}` |
 //! | `door` | `place/{place}`, `spent/{chunk}`, `order/{place}`, `receipt/{key}` |
 //! | `moves` | `moved/{number}` |
@@ -16,14 +16,17 @@ use serde_json::{Map, Value};
 
 use super::changes::RoomChanges;
 use super::entry::members::Members;
+use super::entry::swept_tickets::SweptTickets;
 use super::state::Room;
 use crate::engine::base::{Code, Migration, Problem, StorageError, Stored, Table, Writes};
 use crate::engine::settings::Event;
 
 impl RoomChanges {
-    /// Writes only the members' rows, which a Room reads back while it stays in memory.
-    pub fn member_writes(&self) -> Writes {
-        self.writes_under(Members::PREFIX)
+    /// Writes only the rows that a Room reads back while it stays in memory: its members, and its notes of networks.
+    pub fn writes_to_read_back(&self) -> Writes {
+        let mut writes = self.writes_under(Members::PREFIX);
+        writes.put.extend(self.writes_under(SweptTickets::PREFIX).put);
+        writes
     }
 }
 

@@ -29,7 +29,16 @@ impl Draft {
         snapshot: Rc<Snapshot>,
         rng: &mut Rng,
     ) -> Result<Self, Problem> {
-        Ok(Self { status: Status::from_outcome(outcome, number, &snapshot, rng)?, snapshot })
+        let status = Status::from_outcome(outcome, snapshot.place_of(number), &snapshot, rng)?;
+        Ok(Self { status, snapshot })
+    }
+
+    /// Answers a poll from a snapshot, or returns `None` if only the Room can.
+    pub fn of_snapshot(ticket: TicketId, snapshot: &Rc<Snapshot>, rng: &mut Rng) -> Option<Self> {
+        let place = snapshot.place_of(ticket.number);
+        let outcome = Outcome::of_snapshot(snapshot, ticket, place)?;
+        let status = Status::from_outcome(outcome, place, snapshot, rng);
+        Some(Self { status: status.ok()?, snapshot: snapshot.clone() })
     }
 
     /// Answers a join from a snapshot alone, if the snapshot shows that the event is not taking joins.

@@ -31,6 +31,9 @@ pub enum Status<A = SignedToken> {
     Admitted(A),
     Expired {
         reason: Expiry,
+        /// Only a swept ticket has this. It says when to ask whether the sweep has been lifted.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        check_again_ms: Option<Millis>,
     },
     Closed {
         reason: Closure,
@@ -72,9 +75,14 @@ impl Status {
 }
 
 impl<A> Status<A> {
+    /// The status of a ticket that will never work again.
+    pub fn expired(reason: Expiry) -> Self {
+        Self::Expired { reason, check_again_ms: None }
+    }
+
     /// Returns why the visitor needs a new place, if they do. After a fork they do not: they may want the session back.
     pub fn reason_to_rejoin(&self) -> Option<Expiry> {
-        if let Self::Expired { reason } = *self {
+        if let Self::Expired { reason, .. } = *self {
             Some(reason).filter(|reason| *reason != Expiry::Forked)
         } else {
             None
@@ -101,7 +109,7 @@ impl Status<Admission> {
             Self::Queued { position, eta_ms, next_poll_ms } => {
                 Status::Queued { position, eta_ms, next_poll_ms }
             }
-            Self::Expired { reason } => Status::Expired { reason },
+            Self::Expired { reason, check_again_ms } => Status::Expired { reason, check_again_ms },
             Self::Closed { reason, check_again_ms } => Status::Closed { reason, check_again_ms },
         })
     }
@@ -115,14 +123,14 @@ impl Status<Admission> {
         }
     }
 
-    /// What an outcome means to the holder of `number`.
+    /// What an outcome means to the holder of this place. Someone who has no ticket has the place 0.
     pub(super) fn from_outcome(
         outcome: Outcome,
-        number: Number,
+        place: Place,
         snapshot: &Snapshot,
         rng: &mut Rng,
     ) -> Result<Self, Problem> {
-        let (place, timetable) = (snapshot.place_of(number), &snapshot.timetable);
+        let timetable = &snapshot.timetable;
         let position = snapshot.position(place);
         let queued = |eta_ms, sleep: Sleep, rng: &mut Rng| Self::Queued {
             position,
@@ -162,9 +170,16 @@ impl Status<Admission> {
                 eta_ms: eta,
                 next_poll_ms: sleep.draw(rng),
             },
-            Outcome::Expired(reason) => Self::Expired { reason },
+            Outcome::Expired(reason) => Self::expired(reason),
+            Outcome::Swept(sleep) => {
+                let check_again_ms = match sleep {
+                    Some(sleep) => sleep.draw(rng),
+                    None => sleep_as_if_queueing(place, snapshot, rng),
+                };
+                Self::Expired { reason: Expiry::Blocked, check_again_ms: Some(check_again_ms) }
+            }
             Outcome::Closed(reason) => {
-                Self::closed(reason, Some(place).filter(|_| number.0 > 0), snapshot, rng)
+                Self::closed(reason, Some(place).filter(|place| place.0 > 0), snapshot, rng)
             }
             Outcome::TooEarly => Self::Scheduled { next_poll_ms: sleep_early(snapshot, rng) },
             Outcome::Refused(refusal) => return Err(refusal.into()),
@@ -199,11 +214,10 @@ impl Status<Admission> {
         }
     }
 
-    /// Builds the closed status. A ticket's holder sleeps as if queueing, so the Room waits for them on reopening.
+    /// Builds the closed status.
     fn closed(reason: Closure, place: Option<Place>, snapshot: &Snapshot, rng: &mut Rng) -> Self {
         let check_again_ms = match place {
-            Some(_) if snapshot.placing == Placing::Pending => sleep_early(snapshot, rng),
-            Some(place) => snapshot.timetable.sleep(place).draw(rng),
+            Some(place) => sleep_as_if_queueing(place, snapshot, rng),
             None => snapshot.timetable.poll.around(f64::MAX).draw(rng),
         };
         Self::Closed { reason, check_again_ms }
@@ -220,6 +234,14 @@ impl Status<Admission> {
         let position = snapshot.position(place);
         let next_poll_ms = snapshot.timetable.sleep(place).draw(rng);
         Self::Queued { position, eta_ms: snapshot.eta(position), next_poll_ms }
+    }
+}
+
+/// The sleep of someone whose wait may resume, as when an event reopens. The Room then waits for them as for any other.
+fn sleep_as_if_queueing(place: Place, snapshot: &Snapshot, rng: &mut Rng) -> Millis {
+    match snapshot.placing {
+        Placing::Pending => sleep_early(snapshot, rng),
+        _ => snapshot.timetable.sleep(place).draw(rng),
     }
 }
 

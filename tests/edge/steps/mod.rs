@@ -1,6 +1,7 @@
 //! The set-ups and the claims that tests of several subjects share.
 
 mod claims;
+pub mod desk;
 pub mod notifying;
 pub mod receiver;
 pub mod sale;

@@ -95,7 +95,7 @@ fn it_leaves_out_a_block_of_no_shows_once_many_behind_it_have_waited_for_it() {
 
 #[test]
 fn it_counts_only_the_claimed_ranks_and_everyone_behind_them() {
-    let vacancies = Vacancies { ranks: 1_000, unclaimed: 900, no_shows: 0 };
+    let vacancies = Vacancies { ranks: 1_000, unclaimed: 900, ..Vacancies::default() };
     for (places, tickets) in [(0, 0.0), (500, 50.0), (1_000, 100.0), (1_050, 150.0)] {
         assert_eq!(vacancies.tickets_in(places), tickets);
         assert_eq!(vacancies.places_for(tickets), places);

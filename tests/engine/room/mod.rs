@@ -11,6 +11,7 @@ mod reads;
 mod schedule;
 mod sessions;
 mod storage;
+mod swept_estimates;
 mod turns;
 
 pub mod entry {

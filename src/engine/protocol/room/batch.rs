@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::account::{Account, Expiry};
 use super::orders::{OrderState, OrderStep};
 use super::sender::{Sender, TokenCookie};
 use super::snapshot::Snapshot;
@@ -91,6 +92,13 @@ pub struct Joiner {
     pub code: Option<GoodCode>,
 }
 
+impl Joiner {
+    /// The networks that the edge will sign into their ticket. A guest who signs in keeps those that they had.
+    pub fn tickets_networks(&self) -> Networks {
+        self.guest_ticket.map_or(self.networks, |ticket| ticket.networks)
+    }
+}
+
 impl From<Joiner> for Op {
     fn from(joiner: Joiner) -> Self {
         Self::Join(Box::new(joiner))
@@ -118,6 +126,8 @@ pub enum Outcome {
     },
     Admitted(Admission),
     Expired(Expiry),
+    /// With no sleep, the visitor sleeps as they would if they were queueing.
+    Swept(Option<Sleep>),
     Closed(Closure),
     TooEarly,
     Refused(Refusal),
@@ -178,6 +188,17 @@ impl From<Refusal> for Problem {
 }
 
 impl Outcome {
+    /// Answers a poll by the ticket for this place from a snapshot, or returns `None` if only the Room can.
+    pub fn of_snapshot(snapshot: &Snapshot, ticket: TicketId, place: Place) -> Option<Self> {
+        match snapshot.account(ticket, place)? {
+            Account::Expired(reason) => Some(Self::Expired(reason)),
+            Account::Admitted => None,
+            Account::Swept => Some(Self::Swept(None)),
+            Account::Closed(closure) => Some(Self::Closed(closure)),
+            Account::Prequeue | Account::Queued => Some(Self::Uncalled),
+        }
+    }
+
     /// The number that a join was given.
     pub fn number(&self) -> Option<Number> {
         match *self {
@@ -223,20 +244,6 @@ impl Admission {
         let (browser, token_cookie) = Default::default();
         Self { place, issued_at, expires_at, pushed: false, browser, token_cookie }
     }
-}
-
-/// Why a ticket is no longer any use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub enum Expiry {
-    Late,
-    SessionEnded,
-    Reset,
-    Blocked,
-    Moved,
-    /// The session was copied, and goes on in another browser.
-    Forked,
 }
 
 /// Ops for one Room. With none, it only asks for a snapshot.

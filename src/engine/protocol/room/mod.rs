@@ -1,9 +1,11 @@
 //! What a Room is asked, by visitors in a `batch` and by operators in `operations`, and what it answers.
 
+pub mod account;
 pub mod batch;
 pub mod moved;
 pub mod operations;
 pub mod orders;
+pub mod outline;
 pub mod sender;
 pub mod snapshot;
 pub mod sweeps;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::Expiry;
+use super::account::StatusReason;
 use super::snapshot::Snapshot;
 use crate::engine::base::{
     Generation, Millis, Number, Place, SessionId, Subject, Timestamp, Version,
@@ -155,7 +155,7 @@ pub struct MemberStatus {
     pub place: Option<Place>,
     pub position: Option<u32>,
     pub sid: Option<SessionId>,
-    pub reason: Option<Expiry>,
+    pub reason: Option<StatusReason>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -176,6 +176,8 @@ pub enum TurnState {
     Absent,
     /// They missed their turn, and have come back.
     Back,
+    /// Their ticket is swept, which may yet be undone.
+    Swept,
     /// They stayed away for too long.
     Lapsed,
     /// They are in or have been, or their ticket is void.

@@ -20,9 +20,9 @@ pub struct Sender {
     /// The edge works this out, because an op can be delayed on its way to the Room.
     #[serde(skip_serializing_if = "is_default")]
     pub is_settled: bool,
-    /// Its ticket is from a network that has been swept.
+    /// The network of its ticket that the edge has found to be swept, if there is one.
     #[serde(skip_serializing_if = "is_default")]
-    pub is_swept: bool,
+    pub swept_network: Network,
 }
 
 /// What the edge is to do about the cookie of a token that it has signed.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::account::{Account, Expiry, TicketFacts};
 use super::moved::MovedPlaces;
 use super::timetable::{Countdown, Timetable};
 use super::turnover::Turnover;
@@ -59,6 +60,9 @@ pub struct Snapshot {
     pub rotating: Places,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub swept: Vec<Network>,
+    /// The numbers that no sweep covers, because their holders have also joined from another network.
+    #[serde(default, skip_serializing_if = "Places::is_empty")]
+    pub spared: Places,
     /// An `atPeak` event has no queue, so the gate forwards everyone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_quiet: bool,
@@ -72,6 +76,27 @@ impl Snapshot {
     /// Whether the edge can answer for this place by itself.
     pub fn is_uncalled(&self, place: Place) -> bool {
         place > self.timetable.line && !self.with_pass.contains(place)
+    }
+
+    /// Says what is true of the ticket for this place, or returns `None` if only the Room can.
+    pub fn account(&self, ticket: TicketId, place: Place) -> Option<Account> {
+        if (self.generation, self.issued) < (ticket.generation, ticket.number) {
+            return None;
+        }
+        let is_voided = self.voided.contains(Place(ticket.number.0));
+        let was_reset = ticket.generation < self.generation;
+        let account = Account::of(TicketFacts {
+            expiry: was_reset.then_some(Expiry::Reset).or(is_voided.then_some(Expiry::Blocked)),
+            has_moved_on: self.moved.has_moved_on(place, ticket.moves),
+            has_session: false,
+            has_pass: false,
+            is_from_swept_network: self.swept_network(ticket).is_known(),
+            phase: self.phase,
+            is_pre_queue: self.placing == Placing::Pending,
+        });
+        // A place that has been called, or has a pass, may have a session or have ended, which no snapshot shows.
+        let knows_enough = self.is_uncalled(place) && !ticket.has_pass;
+        (knows_enough || matches!(account, Account::Expired(_))).then_some(account)
     }
 
     pub fn position(&self, place: Place) -> u32 {
@@ -93,8 +118,10 @@ impl Snapshot {
         (session.generation, session.place) == (ticket.generation, self.place_of(ticket.number))
     }
 
-    pub fn is_swept(&self, ticket: TicketId) -> bool {
-        self.swept.iter().any(|network| ticket.networks.0.contains(network))
+    /// Finds a swept network among the ticket's. If there is none, the result is the unknown network.
+    pub fn swept_network(&self, ticket: TicketId) -> Network {
+        let swept = ticket.networks.known().find(|network| self.swept.contains(network));
+        swept.filter(|_| !self.spared.contains(Place(ticket.number.0))).unwrap_or_default()
     }
 
     /// Whether the session was ended early, recently enough that a token of it may still be valid.

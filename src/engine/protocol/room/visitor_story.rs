@@ -2,18 +2,38 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::Expiry;
+use super::account::StatusReason;
 use crate::engine::base::{Millis, Number, Place, SessionId, Timestamp};
 
-/// What does not apply is null.
+/// What is true of a ticket, and what has happened to it. What does not apply is null.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct VisitorStory {
+    #[serde(flatten)]
+    pub ticket: TicketView,
+    /// As in the visitor's standing. So are `off` and `finished`.
+    pub paused: bool,
+    pub off: bool,
+    pub finished: bool,
+    /// Whether a pass would work now, and would get them in sooner.
+    pub pass_would_help: bool,
+    /// The other ticket, if the pass that was meant for this one was used with another, as on a second device.
+    pub pass_holder: Option<TicketView>,
+    pub story: Vec<Chapter>,
+}
+
+/// A ticket as its holder sees it. What does not apply is null.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", default)]
+pub struct TicketView {
     pub reference: String,
-    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["PREQUEUE", "QUEUED", "ADMITTED", "EXPIRED"])))]
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ["PREQUEUE", "QUEUED", "ADMITTED", "EXPIRED", "CLOSED"])))]
     pub status: String,
-    pub reason: Option<Expiry>,
+    pub reason: Option<StatusReason>,
+    /// It is `blocked` by a sweep of its network, which a pass beats and an operator can lift.
+    pub swept: bool,
     pub number: Number,
     pub place: Option<Place>,
     pub position: Option<u32>,
@@ -21,7 +41,6 @@ pub struct VisitorStory {
     pub sid: Option<SessionId>,
     /// When the session runs out, if it is left idle.
     pub ends_at: Option<Timestamp>,
-    pub story: Vec<Chapter>,
 }
 
 /// Something that has happened to the visitor. The Room keeps no row for each, so it knows only some times.
@@ -51,4 +70,6 @@ pub enum Happened {
     Forked,
     SessionEnded,
     Blocked,
+    /// Their network was swept.
+    Swept,
 }

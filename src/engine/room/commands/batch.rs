@@ -1,8 +1,12 @@
 //! Answers a batch of visitors' ops. Polls, renewals and leaves end here, and the rest go to their features.
 
 use super::{Caller, Moment, Room, RoomStep};
-use crate::engine::base::{Browser, Failure, Instant, Number, Place, Table};
-use crate::engine::protocol::{Admission, Batch, Expiry, Op, Outcome, Reply, TokenCookie};
+use crate::engine::base::{
+    Browser, Failure, Generation, Instant, Network, Networks, Number, Place, Table, TicketId,
+};
+use crate::engine::protocol::{
+    Account, Admission, Batch, Expiry, Joiner, Op, Outcome, Reply, Sender, TokenCookie,
+};
 use crate::engine::room::call_line::wait_for_resume;
 use crate::engine::room::door::admissions::{PlaceState, Session};
 use crate::engine::room::entry::codes::CodeUses;
@@ -30,19 +34,23 @@ impl Room {
 
     /// Notes who has come to the front, and who has left.
     fn see(&mut self, op: &Op, at: &Moment) {
-        let current = self.event.generation;
         match *op {
-            _ if self.refuse_sender(op, at).is_some() => {}
-            Op::Poll(generation, number, _) if generation == current => {
-                self.check_in(number, at.short_sleep(), at)
+            Op::Poll(generation, number, sender) | Op::Push(generation, number, sender) => {
+                let is_pushed = matches!(op, Op::Push(..));
+                let silence = if is_pushed { at.push_silence() } else { at.short_sleep() };
+                match self.account(ticket_in_poll(generation, number, sender)) {
+                    (Account::Expired(_) | Account::Admitted, _) => {}
+                    // Its turn ends at once, to free any slot that it has.
+                    (Account::Swept, place) => self.door.end_turn(place, &mut self.line.queue, at),
+                    _ => self.check_in(number, silence, at),
+                }
             }
-            Op::Push(generation, number, _) if generation == current => {
-                self.check_in(number, at.push_silence(), at)
-            }
-            Op::Leave(generation, place, _) if generation == current => {
+            Op::Leave(generation, place, _)
+                if self.own_session(op, generation, place, at).is_ok() =>
+            {
                 self.door.release(place, at)
             }
-            Op::Order(generation, place, _, ref step) if generation == current => {
+            Op::Order(generation, place, _, ref step) if generation == self.event.generation => {
                 self.see_order(place, step, at)
             }
             _ => {}
@@ -50,7 +58,7 @@ impl Room {
     }
 
     fn answer(&mut self, op: &Op, at: &Moment) -> Outcome {
-        match self.refuse_sender(op, at).unwrap_or_else(|| self.carry_out_op(op, at)) {
+        match self.carry_out_op(op, at).unwrap_or_else(|refusal| refusal) {
             Outcome::Admitted(admission) => {
                 Outcome::Admitted(self.tie_to_browser(op, admission, at))
             }
@@ -58,69 +66,97 @@ impl Room {
         }
     }
 
-    /// Refuses an op that comes from a device that its place has left, from a copy of a session, or from a
-    /// swept network. Returns `None` if the op may go ahead.
-    fn refuse_sender(&mut self, op: &Op, at: &Moment) -> Option<Outcome> {
-        let place = match *op {
-            Op::Poll(generation, number, _) | Op::Push(generation, number, _) => {
-                self.place_of(generation, number).ok()?
+    fn carry_out_op(&mut self, op: &Op, at: &Moment) -> Result<Outcome, Outcome> {
+        Ok(match *op {
+            Op::Join(ref joiner) => self.answer_join(joiner, at),
+            Op::Poll(generation, number, sender) | Op::Push(generation, number, sender) => {
+                self.poll(op, ticket_in_poll(generation, number, sender), at)?
             }
-            Op::Renew(generation, place, _)
-            | Op::Check(generation, place, _)
-            | Op::Leave(generation, place, _) => {
-                (generation == self.event.generation).then_some(place)?
+            Op::Renew(generation, place, _) => {
+                let session = self.own_session(op, generation, place, at)?;
+                admitted(place, self.door.renew(place, session, at), at)
             }
-            _ => return None,
-        };
-        let sender = op.sender();
-        if sender.browser.moves < self.moves.times(place) {
-            return Some(Outcome::Expired(Expiry::Moved));
-        }
-        match self.door.session(place) {
-            Some(session) => self.refuse_copy(sender, op, place, session, at),
-            None => sender.is_swept.then(|| self.refuse_swept_ticket(place, at)),
-        }
-    }
-
-    fn carry_out_op(&mut self, op: &Op, at: &Moment) -> Outcome {
-        let outcome = match *op {
-            Op::Join(ref joiner) => Ok(match &joiner.subject {
-                Some(subject) => self.join_as_member(subject, joiner, at),
-                None => self.join(joiner, None, at),
-            }),
-            Op::Poll(generation, number, _) | Op::Push(generation, number, _) => self
-                .place_of(generation, number)
-                .map(|place| self.poll(number, place, matches!(op, Op::Push(..)), at)),
-            Op::Renew(generation, place, _) => self
-                .session(generation, place)
-                .map(|session| admitted(place, self.door.renew(place, session, at), at)),
             // `see` has already ended the session of a `Leave`.
             Op::Check(generation, place, _) | Op::Leave(generation, place, _) => {
-                self.session(generation, place).map(|session| self.confirm(place, session, at))
+                let session = self.own_session(op, generation, place, at)?;
+                self.confirm(place, session, at)
             }
-            Op::Order(generation, ..) if generation != self.event.generation => Err(Expiry::Reset),
+            Op::Order(generation, ..) if generation != self.event.generation => {
+                Outcome::Expired(Expiry::Reset)
+            }
             Op::Order(_, place, sender, ref step) => {
-                Ok(Outcome::Order(self.answer_order(place, sender, step, at)))
+                Outcome::Order(self.answer_order(place, sender, step, at))
             }
-            Op::UsePass(ref visitor) => Ok(self.use_pass(visitor, at)),
+            Op::UsePass(ref visitor) => self.use_pass(visitor, at),
             Op::Move(ticket, by) => self.move_place(ticket, by, at),
-        };
-        outcome.unwrap_or_else(Outcome::Expired)
+        })
     }
 
-    /// Starts the visitor's session if they have a slot, and otherwise tells them how long to wait.
-    fn poll(&mut self, number: Number, place: Place, is_pushed: bool, at: &Moment) -> Outcome {
-        let bounds = at.settings().poll;
-        let outcome = match (self.door.state(place), at.phase()) {
-            (Some(PlaceState::Session(session)), _) if is_pushed => admitted(place, session, at),
-            (Some(PlaceState::Session(session)), _) => self.confirm(place, session, at),
+    /// Finds the place's live session. Refuses an op from a device that the place has left, or from a copy.
+    fn own_session(
+        &mut self,
+        op: &Op,
+        generation: Generation,
+        place: Place,
+        at: &Moment,
+    ) -> Result<Session, Outcome> {
+        let sender = op.sender();
+        if generation == self.event.generation && sender.browser.moves < self.moves.times(place) {
+            return Err(Outcome::Expired(Expiry::Moved));
+        }
+        let session = self.session(generation, place).map_err(Outcome::Expired)?;
+        self.refuse_copy(sender, op, place, session, at).map_or(Ok(session), Err)
+    }
+
+    fn answer_join(&mut self, joiner: &Joiner, at: &Moment) -> Outcome {
+        let outcome = match &joiner.subject {
+            Some(subject) => self.join_as_member(subject, joiner, at),
+            None => self.join(joiner, None, at),
+        };
+        if let Some(number) = outcome.number() {
+            self.sweeps.note_ticket(number, joiner.tickets_networks());
+        }
+        outcome
+    }
+
+    /// Tells a ticket's holder what is true of it.
+    fn poll(&mut self, op: &Op, ticket: TicketId, at: &Moment) -> Result<Outcome, Outcome> {
+        let is_pushed = matches!(op, Op::Push(..));
+        let (account, place) = self.account(ticket);
+        Ok(match account {
+            Account::Expired(reason) => Outcome::Expired(reason),
+            Account::Swept => self.keep_swept_ticket(place, at),
+            Account::Admitted => {
+                let session = self.own_session(op, ticket.generation, place, at)?;
+                if is_pushed {
+                    admitted(place, session, at)
+                } else {
+                    self.confirm(place, session, at)
+                }
+            }
             // The event may reopen, so those who go on asking keep their turns, as in a pause.
-            (_, Phase::Closed(closure)) => {
+            Account::Closed(closure) => {
                 if self.line.queue.is_checked_in(place) {
                     self.door.hear(place, at.near_sleep(), at);
                 }
                 Outcome::Closed(closure)
             }
+            Account::Prequeue | Account::Queued => {
+                self.admit_or_wait(ticket.number, place, is_pushed, at)
+            }
+        })
+    }
+
+    /// Starts the visitor's session if they have a slot, and otherwise tells them how long to wait.
+    fn admit_or_wait(
+        &mut self,
+        number: Number,
+        place: Place,
+        is_pushed: bool,
+        at: &Moment,
+    ) -> Outcome {
+        let bounds = at.settings().poll;
+        let outcome = match (self.door.state(place), at.phase()) {
             (Some(PlaceState::Slot { paid_by, .. }), Phase::Open) => {
                 match self.door.start_session(place, paid_by, is_pushed, at) {
                     Some(session) => {
@@ -147,6 +183,15 @@ impl Room {
     fn confirm(&mut self, place: Place, session: Session, at: &Moment) -> Outcome {
         let is_pushed = session.pushed.is_some();
         admitted(place, if is_pushed { self.door.renew(place, session, at) } else { session }, at)
+    }
+}
+
+/// Rebuilds as much of a ticket as its poll brings. Of its networks, that is only one that is swept.
+fn ticket_in_poll(generation: Generation, number: Number, sender: Sender) -> TicketId {
+    TicketId {
+        moves: sender.browser.moves,
+        networks: Networks([sender.swept_network, Network::default()]),
+        ..TicketId::new(generation, number)
     }
 }
 

@@ -6,7 +6,9 @@
 
 use super::{Moment, Room};
 use crate::engine::base::{Browser, Claimant, Instant, Network, Place, TicketId};
-use crate::engine::protocol::{Admission, Expiry, Op, Outcome, Refusal, Sender, TokenCookie};
+use crate::engine::protocol::{
+    Account, Admission, Expiry, Op, Outcome, Refusal, Sender, TokenCookie,
+};
 use crate::engine::room::devices::moves::Move;
 use crate::engine::room::devices::token_chain::{Suspicion, Verdict};
 use crate::engine::room::door::admissions::Session;
@@ -15,27 +17,27 @@ use crate::engine::settings::CHAINED_TOKEN_LIFE;
 impl Room {
     /// Moves a place to the device that has opened its link. A link works once, but the browser that used
     /// it gets the same answer again, in case the first was lost.
-    pub(super) fn move_place(
-        &mut self,
-        from: TicketId,
-        by: Claimant,
-        at: &Moment,
-    ) -> Result<Outcome, Expiry> {
-        let place = self.place_of(from.generation, from.number)?;
+    pub(super) fn move_place(&mut self, from: TicketId, by: Claimant, at: &Moment) -> Outcome {
+        // A ticket that has moved on is dealt with below, so this asks about its place's latest ticket.
+        let place = match self.account(TicketId { moves: u8::MAX, ..from }) {
+            (Account::Expired(reason), _) => return Outcome::Expired(reason),
+            (Account::Swept, _) => return Outcome::Swept(None),
+            (_, place) => place,
+        };
         let times = from.moves.saturating_add(1);
         match self.moves.latest(place) {
             Some(last) if last.times == times && last.by == by => {}
             Some(last) if last.times != from.moves => {
-                return Ok(Outcome::Refused(Refusal::LinkUsed));
+                return Outcome::Refused(Refusal::LinkUsed);
             }
             _ if self.moves.try_add(place, Move { number: from.number, times, by, at: at.now }) => {
                 if let Some(session) = self.door.session(place) {
                     self.door.set_chain(place, session.chain.restarted(), Network::default());
                 }
             }
-            _ => return Ok(Outcome::Refused(Refusal::TooManyMoves)),
+            _ => return Outcome::Refused(Refusal::TooManyMoves),
         }
-        Ok(Outcome::Returned(TicketId { lost_rank: from.lost_rank, ..self.ticket_of(from.number) }))
+        Outcome::Returned(TicketId { lost_rank: from.lost_rank, ..self.ticket_of(from.number) })
     }
 
     /// Refuses a sender whose token has been replaced. Returns `None` if the sender may go on.

@@ -5,10 +5,12 @@ use crate::engine::base::{
     Code, Instant, Number, Place, Problem, Reference, SessionId, StorageError, Table, Timestamp,
 };
 use crate::engine::protocol::{
-    Chapter, CodeId, CodeUse, Expiry, Happened, RoomView, Snapshot, TurnState, VisitorStory,
+    Account, Chapter, CodeId, CodeUse, Expiry, Happened, Outcome, RoomView, Snapshot, TicketView,
+    TurnState, VisitorStory,
 };
 use crate::engine::room::door::admissions::PlaceState;
 use crate::engine::room::entry::codes::CodeUses;
+use crate::engine::settings::State;
 
 impl Room {
     pub fn look_up(
@@ -33,42 +35,59 @@ impl Room {
         is_issued.then_some(number).ok_or_else(unknown)
     }
 
-    /// Fills in the fields of a story that say how a ticket stands now.
-    pub(super) fn standing_of(&self, number: Number, snapshot: &Snapshot) -> VisitorStory {
+    /// Says what the holder of a number's latest ticket would be told now, and changes nothing.
+    pub(super) fn view_of(&self, number: Number, snapshot: &Snapshot) -> TicketView {
         let generation = self.event.generation;
         let queue = &self.line.queue;
-        let mut visitor = VisitorStory {
+        let (account, place) = self.account(self.ticket_of(number));
+        let session = self.door.session(place);
+        let position = (account == Account::Queued)
+            .then(|| queue.position_by_pass(place).unwrap_or(snapshot.position(place)));
+        let at_front =
+            queue.is_checked_in(place).then(|| self.wait_at_front(place, &self.moment()));
+        TicketView {
             reference: Reference::of(generation, number).to_string(),
+            status: account.status().into(),
+            reason: account.reason(),
+            swept: account == Account::Swept,
             number,
-            place: (!queue.is_pre_queue()).then(|| snapshot.place_of(number)),
-            ..VisitorStory::default()
-        };
-        let found = self.place_of(generation, number);
-        let status = match found.map(|place| (place, self.door.session(place))) {
-            Err(reason) => {
-                visitor.reason = Some(reason);
-                "EXPIRED"
-            }
-            Ok(_) if queue.is_pre_queue() => "PREQUEUE",
-            Ok((place, Some(session))) => {
-                visitor.sid = Some(SessionId { event: self.event.id.clone(), generation, place });
-                visitor.ends_at = Some(Timestamp(session.ends_at));
-                "ADMITTED"
-            }
-            Ok((place, None)) => {
-                let position = queue.position_by_pass(place).unwrap_or(snapshot.position(place));
-                visitor.position = Some(position);
-                visitor.eta_ms = snapshot.eta(position);
-                "QUEUED"
-            }
-        };
-        VisitorStory { status: status.into(), ..visitor }
+            place: (!queue.is_pre_queue()).then_some(place),
+            position,
+            eta_ms: position.and_then(|position| match at_front {
+                Some(Outcome::CheckedIn { eta, .. }) => eta,
+                _ => snapshot.eta(position),
+            }),
+            sid: session.map(|_| SessionId { event: self.event.id.clone(), generation, place }),
+            ends_at: session.map(|session| Timestamp(session.ends_at)),
+        }
+    }
+
+    fn story_of(&self, number: Number, snapshot: &Snapshot) -> VisitorStory {
+        let settings = &self.event.settings;
+        let holder = self.pass_holder_for(number);
+        let is_helped = |number| self.would_pass_help(self.ticket_of(number));
+        VisitorStory {
+            ticket: self.view_of(number, snapshot),
+            paused: settings.is_paused(),
+            off: settings.state == State::Off,
+            finished: settings.is_finished(self.clock.now()),
+            pass_would_help: is_helped(number) && holder.is_none_or(is_helped),
+            pass_holder: holder.map(|holder| self.view_of(holder, snapshot)),
+            story: self.chapters_of(number),
+        }
+    }
+
+    /// Finds the other ticket that used the last pass that was meant for this one. This ticket goes on as it was,
+    /// because anyone can read a reference out to support.
+    fn pass_holder_for(&self, number: Number) -> Option<Number> {
+        let theirs = self.entry.passes.iter().filter(|pass| pass.meant_for == Some(number));
+        let last = theirs.filter_map(|pass| pass.used).max_by_key(|used| used.at)?;
+        Some(last.ticket.number).filter(|holder| *holder != number)
     }
 
     /// Pieces a visitor's story together from what the parts remember, since no row records it.
-    fn story_of(&self, number: Number, snapshot: &Snapshot) -> VisitorStory {
-        let visitor = self.standing_of(number, snapshot);
-        let place = snapshot.place_of(number);
+    fn chapters_of(&self, number: Number) -> Vec<Chapter> {
+        let (account, place) = self.account(self.ticket_of(number));
         let mut timed = Vec::new();
         timed.extend(self.moves.latest(place).map(|last| (last.at, Happened::Moved)));
         for pass in self.entry.passes.iter() {
@@ -86,21 +105,24 @@ impl Room {
         let joined_at = self.figures.arrivals.joined_at(number, self.clock.now());
         let mut story = vec![chapter(Happened::Joined, joined_at)];
         story.extend(timed.into_iter().map(|(time, what)| chapter(what, Some(time))));
-        story.extend(self.inferred(place, visitor.reason).iter().map(|&what| chapter(what, None)));
-        VisitorStory { story, ..visitor }
+        story.extend(self.inferred(place, account).iter().map(|&what| chapter(what, None)));
+        story
     }
 
     /// Infers what must have happened for a place to be as it is now.
-    fn inferred(&self, place: Place, reason: Option<Expiry>) -> &'static [Happened] {
-        match (reason, self.door.state(place)) {
-            (Some(Expiry::SessionEnded), _) => &[Happened::Admitted, Happened::SessionEnded],
-            (Some(Expiry::Late), _) => &[Happened::MissedTurn, Happened::StayedAway],
-            (Some(_), _) => &[Happened::Blocked],
-            (None, Some(PlaceState::Session(session))) if session.chain.has_forked => {
+    fn inferred(&self, place: Place, account: Account) -> &'static [Happened] {
+        match (account, self.door.state(place)) {
+            (Account::Expired(Expiry::SessionEnded), _) => {
+                &[Happened::Admitted, Happened::SessionEnded]
+            }
+            (Account::Expired(Expiry::Late), _) => &[Happened::MissedTurn, Happened::StayedAway],
+            (Account::Expired(_), _) => &[Happened::Blocked],
+            (Account::Swept, _) => &[Happened::Swept],
+            (_, Some(PlaceState::Session(session))) if session.chain.has_forked => {
                 &[Happened::Forked]
             }
-            (None, Some(PlaceState::Session(_))) => &[],
-            (None, Some(PlaceState::Slot { .. })) => &[Happened::SlotOffered],
+            (_, Some(PlaceState::Session(_))) => &[],
+            (_, Some(PlaceState::Slot { .. })) => &[Happened::SlotOffered],
             _ if self.line.queue.is_checked_in(place) => &[Happened::CheckedIn],
             _ if self.line.queue.is_served(place) => &[Happened::MissedTurn],
             _ => &[],
@@ -118,10 +140,11 @@ impl Room {
     }
 
     fn turn_state(&self, number: Number) -> TurnState {
-        let place = match self.place_of(self.event.generation, number) {
-            Ok(place) => place,
-            Err(Expiry::Late) => return TurnState::Lapsed,
-            Err(_) => return TurnState::Done,
+        let place = match self.account(self.ticket_of(number)) {
+            (Account::Expired(Expiry::Late), _) => return TurnState::Lapsed,
+            (Account::Expired(_), _) => return TurnState::Done,
+            (Account::Swept, _) => return TurnState::Swept,
+            (_, place) => place,
         };
         match self.door.state(place) {
             Some(PlaceState::Session(session)) if session.pushed.is_none() => TurnState::Done,

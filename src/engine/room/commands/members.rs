@@ -5,8 +5,8 @@ use crate::engine::base::{
     Code, Failure, Instant, LostRank, Number, Place, Problem, SessionId, Subject, Table, TicketId,
 };
 use crate::engine::protocol::{
-    Expiry, Joiner, MemberAction, MemberReport, MemberStatus, Outcome, RankPage, Refusal, Snapshot,
-    VisitorStory,
+    Account, Expiry, Joiner, MemberAction, MemberReport, MemberStatus, Outcome, RankPage, Refusal,
+    Snapshot, TicketFacts, TicketView,
 };
 use crate::engine::room::door::admissions::PlaceState;
 use crate::engine::room::entry::members::{FrozenRanks, Member, Members};
@@ -74,6 +74,14 @@ impl Room {
             (Outcome::Returned(ticket), _) => Outcome::Returned(TicketId { lost_rank, ..ticket }),
             (outcome, _) => outcome,
         }
+    }
+
+    /// Whether the ticket that a member would get for their live place would be swept. It is the network that they
+    /// join from now that counts, so another network gets them the place back.
+    fn is_member_swept(&self, own: Number, joiner: &Joiner) -> bool {
+        let (facts, _) = self.facts(self.ticket_of(own));
+        let is_from_swept_network = self.sweeps.cover(joiner.networks);
+        Account::of(TicketFacts { is_from_swept_network, ..facts }) == Account::Swept
     }
 
     /// Whether the first of two live tickets is nearer to getting in. Before a draw, neither is.
@@ -174,9 +182,9 @@ impl Room {
     }
 
     fn describe(&self, subject: &Subject, member: Member, snapshot: &Snapshot) -> MemberStatus {
-        let visitor = member.number.map(|number| self.standing_of(number, snapshot));
+        let visitor = member.number.map(|number| self.view_of(number, snapshot));
         let status = visitor.as_ref().map(|visitor| visitor.status.clone());
-        let VisitorStory { place, position, sid, reason, .. } = visitor.unwrap_or_default();
+        let TicketView { place, position, sid, reason, .. } = visitor.unwrap_or_default();
         MemberStatus {
             sub: subject.as_str().into(),
             blocked: member.blocked,

@@ -1,7 +1,7 @@
 //! The Room's commands, with a file for each feature.
 //!
-//! Calls between the files go one way. `batch` hands each op to its feature, `passes` builds on `members`,
-//! which builds on `joins` and `lookups`, and all of them use `tickets`. A refusal is a reply like any
+//! `batch` hands each op to its feature, `passes` builds on `members`, which builds on `joins`, and `lookups`
+//! only reads. All of them use `tickets`, which says what is true of a ticket. A refusal is a reply like any
 //! other, since its command has run and may have changes to store.
 
 mod batch;

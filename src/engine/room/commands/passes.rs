@@ -3,8 +3,8 @@
 //! A pass works once. The browser that used it gets the same answer again, in case the first was lost.
 
 use super::{Caller, Moment, Room, RoomStep};
-use crate::engine::base::{Generation, Instant, Number, PassId, Problem};
-use crate::engine::protocol::{Expiry, Outcome, PassHolder, Refusal};
+use crate::engine::base::{Generation, Instant, PassId, Problem, TicketId};
+use crate::engine::protocol::{Account, Expiry, Outcome, PassHolder, Refusal};
 use crate::engine::room::entry::passes::{Pass, PassUse};
 use crate::engine::settings::Phase;
 
@@ -35,16 +35,16 @@ impl Room {
                 && member.is_none_or(|member| member.number == Some(used.ticket.number))
                 && self.is_live(used.ticket)
         };
-        match (pass.used, at.phase()) {
-            (Some(used), _) if is_repeat(used) => return Outcome::Returned(used.ticket),
-            (Some(_), _) => return Outcome::Refused(Refusal::LinkUsed),
-            (_, Phase::Closed(closure)) => return Outcome::Closed(closure),
-            _ if !at.phase().takes_joins() || self.line.queue.is_pre_queue() => {
-                return Outcome::TooEarly;
-            }
-            _ if self.is_order_pending() => return Outcome::Refused(Refusal::OrderPending),
-            _ if member.unwrap_or_default().blocked => return Outcome::Refused(Refusal::Blocked),
-            _ => {}
+        match pass.used {
+            Some(used) if is_repeat(used) => return Outcome::Returned(used.ticket),
+            Some(_) => return Outcome::Refused(Refusal::LinkUsed),
+            None => {}
+        }
+        if let Some(refusal) = self.refuse_any_pass() {
+            return refusal;
+        }
+        if member.unwrap_or_default().blocked {
+            return Outcome::Refused(Refusal::Blocked);
         }
 
         let as_member =
@@ -58,18 +58,44 @@ impl Room {
         {
             self.entry.members.set(subject, member.with_ticket(number, self.sessions_of(member)));
         }
-        if self.put_first(number, at) {
+        let networks =
+            visitor.ticket.filter(|ticket| ticket.number == number).unwrap_or_default().networks;
+        if self.put_first(TicketId { networks, ..self.ticket_of(number) }, at) {
             let used = PassUse { by: visitor.claimant, ticket: self.ticket_of(number), at: at.now };
             self.entry.passes.set(Pass { used: Some(used), ..pass });
         }
         Outcome::Returned(self.ticket_of(number))
     }
 
+    /// Says why no pass works now, if none does.
+    fn refuse_any_pass(&self) -> Option<Outcome> {
+        match self.phase() {
+            Phase::Closed(closure) => Some(Outcome::Closed(closure)),
+            phase if !phase.takes_joins() || self.line.queue.is_pre_queue() => {
+                Some(Outcome::TooEarly)
+            }
+            _ => self.is_order_pending().then_some(Outcome::Refused(Refusal::OrderPending)),
+        }
+    }
+
+    /// Whether a pass would work now for this ticket's holder, and would get them in sooner.
+    pub(super) fn would_pass_help(&self, ticket: TicketId) -> bool {
+        let is_better_off = match self.account(ticket) {
+            // Only a member's ticket is blocked for good, and a pass refuses a blocked member.
+            (Account::Expired(reason), _) => reason != Expiry::Blocked,
+            (Account::Swept, _) => true,
+            (_, place) => self.door.needs_slot(place) && !self.line.queue.has_pass(place),
+        };
+        let is_guarding = !self.event.settings.has_stood_down(self.clock.now());
+        is_better_off && is_guarding && self.refuse_any_pass().is_none()
+    }
+
     /// Takes the ticket to the front. Returns false if it needs no pass, since it is in or first already.
-    fn put_first(&mut self, number: Number, at: &Moment) -> bool {
-        let place = self.placing().place_of(number);
-        let is_helped = self.door.needs_slot(place) && self.line.queue.give_pass(place);
-        self.check_in(number, at.short_sleep(), at);
+    fn put_first(&mut self, ticket: TicketId, at: &Moment) -> bool {
+        let (account, place) = self.account(ticket);
+        let needs_pass = account == Account::Swept || self.door.needs_slot(place);
+        let is_helped = needs_pass && self.line.queue.give_pass(place);
+        self.check_in(ticket.number, at.short_sleep(), at);
         is_helped
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Moment, Room};
 use crate::engine::base::{Generation, Millis, Number, Place, TicketId};
-use crate::engine::protocol::Expiry;
+use crate::engine::protocol::{Account, Expiry, TicketFacts};
 use crate::engine::room::call_line::MAX_FRONT;
 use crate::engine::room::door::admissions::Session;
 
@@ -11,6 +11,27 @@ use crate::engine::room::door::admissions::Session;
 const MAX_PRESENT: u32 = 3 * MAX_FRONT;
 
 impl Room {
+    /// Says what is true of a ticket, and which place it is for.
+    pub(super) fn account(&self, ticket: TicketId) -> (Account, Place) {
+        let (facts, place) = self.facts(ticket);
+        (Account::of(facts), place)
+    }
+
+    pub(super) fn facts(&self, ticket: TicketId) -> (TicketFacts, Place) {
+        let found = self.place_of(ticket.generation, ticket.number);
+        let place = found.unwrap_or_else(|_| self.placing().place_of(ticket.number));
+        let facts = TicketFacts {
+            expiry: found.err(),
+            has_moved_on: ticket.moves < self.moves.times(place),
+            has_session: self.door.session(place).is_some(),
+            has_pass: self.line.queue.has_pass(place),
+            is_from_swept_network: self.sweeps.cover_ticket(ticket.number, ticket.networks),
+            phase: self.phase(),
+            is_pre_queue: self.line.queue.is_pre_queue(),
+        };
+        (facts, place)
+    }
+
     /// Finds the ticket's place, or says why the ticket is no longer good for anything.
     pub(super) fn place_of(&self, generation: Generation, number: Number) -> Result<Place, Expiry> {
         let queue = &self.line.queue;
@@ -27,10 +48,9 @@ impl Room {
         expiry.or(is_too_late.then_some(Expiry::Late)).map_or(Ok(place), Err)
     }
 
-    /// Whether the ticket is still good, and its place has not moved to another device since.
+    /// Whether the ticket is still good, or will be once its sweep is lifted.
     pub(super) fn is_live(&self, ticket: TicketId) -> bool {
-        self.place_of(ticket.generation, ticket.number)
-            .is_ok_and(|place| ticket.moves >= self.moves.times(place))
+        !matches!(self.account(ticket).0, Account::Expired(_))
     }
 
     /// The ticket that the visitor with this number should have now.

@@ -5,6 +5,7 @@ pub mod codes;
 pub mod members;
 pub mod passes;
 pub mod sweeps;
+pub mod swept_tickets;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,14 +1,15 @@
 //! The networks that an operator has swept, and the counts of tickets that show which ones to sweep.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::swept_tickets::{Found, SweptTickets};
 use crate::engine::base::{
-    Code, Instant, Network, Networks, Problem, StorageError, Table, Timestamp,
+    Code, Instant, Network, Networks, Number, Problem, StorageError, Table, Timestamp,
 };
-use crate::engine::protocol::{NetworkList, NetworkView, SweepView};
+use crate::engine::protocol::{NetworkList, NetworkView, SweepAction, SweepView};
 use crate::engine::room::changes::RoomChanges;
 
 /// Every snapshot lists the sweeps, in up to 3 kB. Past this many, a new one is refused.
@@ -25,6 +26,8 @@ const LISTED: usize = 50;
 pub struct Sweeps {
     all: Vec<Sweep>,
     last_id: u32,
+    #[serde(default, skip_serializing_if = "SweptTickets::is_unused")]
+    pub tickets: SweptTickets,
     #[serde(skip)]
     pub counts: NetworkCounts,
 }
@@ -44,6 +47,38 @@ impl Sweeps {
 
     pub fn cover(&self, networks: Networks) -> bool {
         self.networks().any(|swept| networks.0.contains(&swept))
+    }
+
+    /// Whether a sweep covers the ticket with this number, which names these networks.
+    pub fn cover_ticket(&self, number: Number, networks: Networks) -> bool {
+        self.tickets.is_swept(number) || (self.cover(networks) && !self.tickets.is_spared(number))
+    }
+
+    /// Notes that a ticket with this number has been given to these networks.
+    pub fn note_ticket(&mut self, number: Number, networks: Networks) {
+        if networks != Networks::default() {
+            self.tickets.note(number, networks);
+            if !self.cover(networks) {
+                self.tickets.spare(number);
+            }
+        }
+    }
+
+    /// Finds the tickets that will be swept once the action is carried out. `None` if it changes no sweep.
+    pub fn find_tickets_after(
+        &self,
+        action: SweepAction,
+        table: &impl Table,
+    ) -> Result<Option<Found>, StorageError> {
+        let mut swept = BTreeSet::from_iter(self.networks());
+        let has_changed = match action {
+            SweepAction::List | SweepAction::Try(_) => false,
+            SweepAction::Start(network) => swept.insert(network),
+            SweepAction::Lift(id) => {
+                self.all.iter().any(|sweep| sweep.id == id && swept.remove(&sweep.network))
+            }
+        };
+        has_changed.then(|| self.tickets.find(&swept, table)).transpose()
     }
 
     pub fn list(&self) -> NetworkList {
@@ -82,13 +117,14 @@ impl Sweeps {
         Ok(self.all.remove(index.ok_or_else(Problem::unknown_sweep)?).view())
     }
 
-    /// Whether there has never been a sweep, in which case the head leaves this part out.
+    /// Whether there has never been a sweep or a note, in which case the head leaves this part out.
     pub fn is_unused(&self) -> bool {
-        self.last_id == 0
+        self.last_id == 0 && self.tickets.is_unused()
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges, are_counts_due: bool) {
-        let Self { all, last_id, counts } = self;
+        let Self { all, last_id, tickets, counts } = self;
+        tickets.store(changes);
         changes.watch("sweeps", all);
         changes.watch("last sweep", last_id);
         if are_counts_due && std::mem::take(&mut counts.has_changed) {
@@ -98,7 +134,7 @@ impl Sweeps {
 
     pub fn restore(&mut self, table: &impl Table) -> Result<(), StorageError> {
         self.counts = table.get("networks")?.unwrap_or_default();
-        Ok(())
+        self.tickets.restore(table)
     }
 }
 
