@@ -3511,15 +3511,22 @@ components:
             - "null"
         reason:
           anyOf:
-            - description: Why a ticket is no longer any use.
-              enum:
-                - late
-                - sessionEnded
-                - reset
-                - blocked
-                - moved
-                - forked
-              type: string
+            - anyOf:
+                - description: Why a ticket is no longer any use.
+                  enum:
+                    - late
+                    - sessionEnded
+                    - reset
+                    - blocked
+                    - moved
+                    - forked
+                  type: string
+                - description: Why nobody else gets in.
+                  enum:
+                    - ended
+                    - soldOut
+                  type: string
+              description: "Why a ticket is `EXPIRED`, or its event is `CLOSED`."
             - type: "null"
         sessions:
           minimum: 0
@@ -4067,6 +4074,10 @@ components:
             - expiresAt
           type: object
         - properties:
+            checkAgainMs:
+              description: Only a swept ticket has this. It says when to ask whether the sweep has been lifted.
+              minimum: 0
+              type: integer
             reason:
               description: Why a ticket is no longer any use.
               enum:
@@ -4291,7 +4302,7 @@ components:
         - tickets
       type: object
     Visitor:
-      description: What does not apply is null.
+      description: "What is true of a ticket, and what has happened to it. What does not apply is null."
       properties:
         endsAt:
           description: "When the session runs out, if it is left idle."
@@ -4304,10 +4315,100 @@ components:
           type:
             - integer
             - "null"
+        finished:
+          type: boolean
         number:
           description: "What a ticket says: its holder was the nth to join, from 1."
           minimum: 0
           type: integer
+        "off":
+          type: boolean
+        passHolder:
+          description: "The other ticket, if the pass that was meant for this one was used with another, as on a second device."
+          properties:
+            endsAt:
+              description: "When the session runs out, if it is left idle."
+              format: date-time
+              type:
+                - string
+                - "null"
+            etaMs:
+              minimum: 0
+              type:
+                - integer
+                - "null"
+            number:
+              description: "What a ticket says: its holder was the nth to join, from 1."
+              minimum: 0
+              type: integer
+            place:
+              description: "Where a visitor stands in the order of admission, from 1. `Place(0)` is before everyone."
+              minimum: 0
+              type:
+                - integer
+                - "null"
+            position:
+              minimum: 0
+              type:
+                - integer
+                - "null"
+            reason:
+              anyOf:
+                - anyOf:
+                    - description: Why a ticket is no longer any use.
+                      enum:
+                        - late
+                        - sessionEnded
+                        - reset
+                        - blocked
+                        - moved
+                        - forked
+                      type: string
+                    - description: Why nobody else gets in.
+                      enum:
+                        - ended
+                        - soldOut
+                      type: string
+                  description: "Why a ticket is `EXPIRED`, or its event is `CLOSED`."
+                - type: "null"
+            reference:
+              type: string
+            sid:
+              description: "A token's `sid`. A place buys one session, so naming the place names the session for good."
+              type:
+                - string
+                - "null"
+            status:
+              enum:
+                - PREQUEUE
+                - QUEUED
+                - ADMITTED
+                - EXPIRED
+                - CLOSED
+              type: string
+            swept:
+              description: "It is `blocked` by a sweep of its network, which a pass beats and an operator can lift."
+              type: boolean
+          required:
+            - reference
+            - status
+            - reason
+            - swept
+            - number
+            - place
+            - position
+            - etaMs
+            - sid
+            - endsAt
+          type:
+            - object
+            - "null"
+        passWouldHelp:
+          description: "Whether a pass would work now, and would get them in sooner."
+          type: boolean
+        paused:
+          description: "As in the visitor's standing. So are `off` and `finished`."
+          type: boolean
         place:
           description: "Where a visitor stands in the order of admission, from 1. `Place(0)` is before everyone."
           minimum: 0
@@ -4321,15 +4422,22 @@ components:
             - "null"
         reason:
           anyOf:
-            - description: Why a ticket is no longer any use.
-              enum:
-                - late
-                - sessionEnded
-                - reset
-                - blocked
-                - moved
-                - forked
-              type: string
+            - anyOf:
+                - description: Why a ticket is no longer any use.
+                  enum:
+                    - late
+                    - sessionEnded
+                    - reset
+                    - blocked
+                    - moved
+                    - forked
+                  type: string
+                - description: Why nobody else gets in.
+                  enum:
+                    - ended
+                    - soldOut
+                  type: string
+              description: "Why a ticket is `EXPIRED`, or its event is `CLOSED`."
             - type: "null"
         reference:
           type: string
@@ -4344,6 +4452,7 @@ components:
             - QUEUED
             - ADMITTED
             - EXPIRED
+            - CLOSED
           type: string
         story:
           items:
@@ -4369,21 +4478,31 @@ components:
                   - checkedIn
                   - missedTurn
                   - forked
+                  - swept
                 type: string
             required:
               - what
               - time
             type: object
           type: array
+        swept:
+          description: "It is `blocked` by a sweep of its network, which a pass beats and an operator can lift."
+          type: boolean
       required:
         - reference
         - status
         - reason
+        - swept
         - number
         - place
         - position
         - etaMs
         - sid
         - endsAt
+        - paused
+        - "off"
+        - finished
+        - passWouldHelp
+        - passHolder
         - story
       type: object
