@@ -106,19 +106,38 @@ pub async fn find_or_take_place(
     Ok(Placement { standing, rejoined: rejoined.filter(|_| is_placed), cookies })
 }
 
-async fn take_place(
+async fn take_place(edge: &Edge, event: &Rc<Event>, join: Join) -> Result<Standing, Failure> {
+    // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
+    if !event.settings.gives_places(edge.now())
+        && let Some(standing) = Box::pin(turn_away(edge, event)).await?
+    {
+        return Ok(standing);
+    }
+    match ask_for_place(edge, event, join).await {
+        // That the event has sold out matters more than why they have no place in it.
+        Err(refusal) if !event.settings.phase(edge.now()).takes_joins() => {
+            Box::pin(turn_away(edge, event)).await?.ok_or(refusal)
+        }
+        placed => placed,
+    }
+}
+
+/// Returns the standing of someone with no ticket, if the snapshot shows that the event is closed or has yet to start.
+async fn turn_away(edge: &Edge, event: &Rc<Event>) -> Result<Option<Standing>, Failure> {
+    let snapshot = edge.room(event).snapshot().await;
+    let Some(draft) = snapshot.and_then(|snapshot| Draft::turned_away(snapshot, &mut edge.rng()))
+    else {
+        return Ok(None);
+    };
+    poll::finish(edge, event, draft, Recipient::default()).await.map(Some)
+}
+
+async fn ask_for_place(
     edge: &Edge,
     event: &Rc<Event>,
     Join { member, body }: Join,
 ) -> Result<Standing, Failure> {
     let room = edge.room(event);
-    // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
-    if !event.settings.phase(edge.now()).takes_joins()
-        && let Some(snapshot) = room.snapshot().await
-        && let Some(draft) = Draft::turned_away(snapshot, &mut edge.rng())
-    {
-        return poll::finish(edge, event, draft, Recipient::default()).await;
-    }
     let subject = member?;
     let ip = edge.request().address();
     let networks = Networks::new(ip, ip.and_then(|_| edge.request().asn()));

@@ -139,7 +139,8 @@ impl Status<Admission> {
         };
         Ok(match outcome {
             Outcome::Joined(_) | Outcome::JoinedWithoutRank(..)
-                if snapshot.placing == Placing::Pending =>
+                if snapshot.placing == Placing::Pending
+                    || matches!(snapshot.phase, Phase::Closed(_)) =>
             {
                 Self::uncalled(place, snapshot, rng)
             }

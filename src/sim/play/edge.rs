@@ -47,7 +47,7 @@ impl World<'_> {
         let &SimulatedVisitor { rank, is_proven, .. } = self.visitor(errand.visitor);
         let subject = club::member(rank).filter(|_| rank.0 > 0);
         let may_need_proof = !is_proven && subject.is_none();
-        if may_need_proof || !event.settings.phase(self.edge_time(errand.edge)).takes_joins() {
+        if may_need_proof || !event.settings.gives_places(self.edge_time(errand.edge)) {
             if !self.has_snapshot(errand) {
                 return;
             }

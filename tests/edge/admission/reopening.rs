@@ -3,7 +3,7 @@
 use anteroom::engine::base::{Instant, MINUTE, Millis, SECOND};
 use serde_json::{Value, json};
 
-use crate::host::{Sent, Site, Visitor};
+use crate::host::{INVITE_SECRET, Sent, Site, Visitor};
 use crate::steps::a_second_ago;
 use crate::steps::sale::GUARDED;
 
@@ -97,6 +97,36 @@ fn a_few_who_waited_go_first_after_every_kind_of_reopening_and_delay_nobody_for_
             let settings = json!({ "ratePerMinute": 600, "queueing": queueing });
             assert!(reopen(&settings, interruption, 3, 0) < 10 * SECOND);
         }
+    }
+}
+
+#[test]
+fn those_who_first_came_while_it_was_sold_out_go_in_before_a_newcomer_too() {
+    let site = Site::with_sale(json!({ "ratePerMinute": 600, "stock": 0 }));
+    let fans = vec![site.visitor("sale"); 3];
+    for fan in &fans {
+        assert!(fan.navigate(GUARDED).body.contains("data-reason=\"soldOut\"\n"));
+    }
+    let newcomer = async {
+        site.world().clock.sleep(SHUT_FOR).await;
+        site.fetch(Sent::admin("PATCH", "/events/sale").json(json!({ "stock": 1 }))).await.ok();
+        arrive(&site, Arrival::ByPage).await
+    };
+    let waits = futures_util::future::join_all(fans.iter().map(|fan| wait(&site, fan, None)));
+    let (admitted, newcomer_in_at) = site.run(futures_util::future::join(waits, newcomer));
+    assert!(admitted.into_iter().all(|at| at.unwrap() <= newcomer_in_at));
+}
+
+#[test]
+fn a_sold_out_event_asks_nobody_for_a_code_or_an_invite_and_one_that_has_ended_gives_no_place() {
+    let invites = json!({ "secret": INVITE_SECRET, "required": true });
+    for settings in [
+        json!({ "stock": 0, "codes": { "required": true } }),
+        json!({ "stock": 0, "invites": invites }),
+        json!({ "stock": 0, "state": "closed" }),
+    ] {
+        let standing = Site::with_sale(settings).visitor("sale").join();
+        assert_eq!((&standing["status"], standing.get("ticket")), (&json!("CLOSED"), None));
     }
 }
 

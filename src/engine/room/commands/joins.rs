@@ -10,7 +10,9 @@ impl Room {
     /// Gives the joiner their `rank` if they have one that is still free, and otherwise the next number.
     pub(super) fn join(&mut self, joiner: &Joiner, rank: Option<Place>, at: &Moment) -> Outcome {
         match at.phase() {
-            Phase::Closed(closure) => return Outcome::Closed(closure),
+            Phase::Closed(closure) if !at.settings().gives_places(at.now) => {
+                return Outcome::Closed(closure);
+            }
             Phase::Scheduled => return Outcome::TooEarly,
             _ if self.is_order_pending() => return Outcome::Refused(Refusal::OrderPending),
             _ if self.sweeps.cover(joiner.networks) => return Outcome::Refused(Refusal::Swept),

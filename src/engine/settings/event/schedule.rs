@@ -25,6 +25,18 @@ impl Settings {
         }
     }
 
+    /// Whether a join can get a place. A sold-out event gives places too, so that those who wait for a restock keep their
+    /// order. It does not if that would cost them a code or a challenge, since there may never be a restock.
+    pub fn gives_places(&self, now: Instant) -> bool {
+        match self.phase(now) {
+            Phase::Closed(Closure::SoldOut) => {
+                let has_started = self.joins_start_at().is_none_or(|start| now >= start.0);
+                has_started && !self.needs_code() && self.turnstile.is_none()
+            }
+            phase => phase.takes_joins(),
+        }
+    }
+
     /// When joins start: at `preQueueAt`, or else when the event starts to guard its routes.
     pub fn joins_start_at(&self) -> Option<Timestamp> {
         self.pre_queue_at.or(self.guard_from)

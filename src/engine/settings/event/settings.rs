@@ -134,7 +134,7 @@ pub struct Settings {
     /// Items left, set by the shop and shown to waiting visitors.
     #[cfg_attr(feature = "schema", schemars(extend("range" = 0..=u32::MAX)))]
     pub stock: Option<u32>,
-    /// What happens at a stock of 0. `pause` keeps places for a restock.
+    /// What happens at a stock of 0. `pause` tells visitors to wait for a restock.
     pub on_sold_out: OnSoldOut,
     pub invites: Option<Invites>,
     pub turnstile: Option<Turnstile>,
