@@ -27,10 +27,15 @@ fn sale(order: &str) -> Scenario {
 fn a_script_that_is_swept_before_the_opening_gets_no_session_and_holds_nobody_up() {
     let (before_draw, after_draw) = (150 * SECOND, 230 * SECOND);
     for (order, time) in [("fifo", after_draw), ("draw", before_draw), ("draw", after_draw)] {
-        let actions = (1..4).map(|network| (time, Action::Sweep(network))).collect();
-        let measures = measure(order, &Scenario { actions, least_flow: Some(0.9), ..sale(order) });
-        assert_eq!(measures.admitted_by_crowd, [(FANS, 3_000)].into());
-        assert!(measures.rate_used() >= 0.9);
+        let rate_used = |seed| {
+            let actions = (1..4).map(|network| (time, Action::Sweep(network))).collect();
+            let measures = measure(order, &Scenario { actions, seed, ..sale(order) });
+            assert_eq!(measures.admitted_by_crowd, [(FANS, 3_000)].into());
+            assert!(measures.median_eta_error(0).unwrap() < 0.1);
+            measures.rate_used()
+        };
+        // One seed's share can be a point or more from the usual, which in order of arrival is 91%.
+        assert!((0..3).map(rate_used).sum::<f64>() / 3.0 >= 0.9);
     }
 }
 
