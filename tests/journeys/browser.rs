@@ -1,6 +1,6 @@
 //! One device's browser: it keeps cookies, follows redirects, and drops the answer to a load that another has replaced.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use anteroom::host::Received;
 use serde_json::Value;
@@ -21,6 +21,8 @@ pub struct Browser<'a> {
     pub runs_scripts: bool,
     /// Whether it has had the answer to an order from the gate, and has done nothing since that starts a new visit.
     pub has_ended_visit: Cell<bool>,
+    /// The text of that order.
+    last_order: RefCell<String>,
 }
 
 /// A form that a page on the site sends.
@@ -34,7 +36,14 @@ impl<'a> Browser<'a> {
         let jar = journey.site.visitor(EVENT);
         jar.address.replace(address);
         let runs_scripts = journey.rng().u8(..5) > 0;
-        Self { journey, shopper, jar, runs_scripts, has_ended_visit: false.into() }
+        Self {
+            journey,
+            shopper,
+            jar,
+            runs_scripts,
+            has_ended_visit: false.into(),
+            last_order: RefCell::default(),
+        }
     }
 
     pub fn tell(&self, what: impl std::fmt::Display) {
@@ -52,7 +61,7 @@ impl<'a> Browser<'a> {
                 let next = percent_encoding::percent_decode_str(next).decode_utf8_lossy().into();
                 return Some((request, Page::Login(next)));
             }
-            if request.method == "GET" && !request.url.contains("/thanks/") {
+            if request.method == "GET" && !request.url.ends_with(&self.confirmation()) {
                 self.has_ended_visit.set(false);
             }
             let reply = self.journey.site.fetch(self.jar.prepare(request.clone())).await;
@@ -69,6 +78,11 @@ impl<'a> Browser<'a> {
             };
         }
         Some((request, Page::Broken("too many redirects".into())))
+    }
+
+    /// How the URL of the shopper's latest confirmation ends.
+    fn confirmation(&self) -> String {
+        format!("/thanks/{}", self.last_order.borrow())
     }
 
     /// Calls a route of an event's, as a page's script does.
@@ -89,6 +103,7 @@ impl<'a> Browser<'a> {
         let was_guarded = reply.header("cache-control").is_some();
         if request.url == format!("{SITE}{PAY}") && reply.is_from_origin() && was_guarded {
             self.has_ended_visit.set(true);
+            self.last_order.replace(String::from_utf8_lossy(&request.body).replace("note=", ""));
         }
         let mut rewrite = |from, to| reply.body = reply.body.replace(from, to);
         match self.journey.sabotage {

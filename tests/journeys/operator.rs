@@ -107,6 +107,9 @@ async fn bring_about(journey: &Journey, cause: Cause) {
         Cause::Outage => return cause_outage(journey).await,
     };
     ask(journey, method, EVENT, &path, body).await.ok();
+    if cause == Cause::Reset {
+        journey.causes.end(cause, journey.now());
+    }
 }
 
 async fn undo(journey: &Journey, cause: Cause) {

@@ -153,7 +153,10 @@ impl Sale {
         }
         let passed = json!({ "success": true, "hostname": "shop.test" }).to_string();
         site.world().serve("https://challenges.cloudflare.com/", move |_| Reply::new(200, &passed));
+        // No data centre is left with settings from before the sale.
         site.pass(UNTIL_KNOWN);
+        site.world().caches.take();
+        site.world().restart("edge");
         site
     }
 

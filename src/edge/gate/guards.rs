@@ -17,6 +17,8 @@ pub struct Guards {
     pub current: Option<Rc<Event>>,
     /// Those that guarded it until their `guardUntil`, and may still have live sessions.
     pub finished: Vec<Rc<Event>>,
+    /// The others whose routes cover it, if it has a `current` guard. An order may have been placed under one of them.
+    pub passed_over: Vec<Rc<Event>>,
     /// Whether only its sender is exempt, as by a bypass header. Others have to queue for the same page.
     pub is_waived: bool,
 }
@@ -86,7 +88,18 @@ impl Guards {
             matches!(reason, Some(BypassHeader | BypassAddress | BypassCrawler))
         };
         let is_waived = current.is_none() && covers.iter().any(waives);
-        Ok(Self { current: current.cloned(), finished: finished.cloned().collect(), is_waived })
+        let mut guards = Self {
+            current: current.cloned(),
+            finished: finished.cloned().collect(),
+            is_waived,
+            ..Self::default()
+        };
+        if current.is_some() {
+            let is_other = |event: &&Rc<Event>| guards.all().all(|guard| guard.id != event.id);
+            guards.passed_over =
+                covers.iter().map(|cover| cover.event).filter(is_other).cloned().collect();
+        }
+        Ok(guards)
     }
 }
 

@@ -115,7 +115,7 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
     // After an order, any page but its confirmation starts a new visit. Where that takes a new place, the join sees to it.
     let restarted = guards.finished.iter().chain(guards.current.iter().filter(|_| may_pass));
-    let restarted = restarted.filter(|_| wanted.is_none());
+    let restarted = restarted.chain(&guards.passed_over).filter(|_| wanted.is_none());
     let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
     let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
     match passage {

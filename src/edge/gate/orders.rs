@@ -112,6 +112,8 @@ impl Session {
             match answer.map(|answer| answer.outcome) {
                 Some(Outcome::Order(OrderState::Busy)) => host.sleep(nap).await,
                 Some(Outcome::Order(state)) => return state,
+                // The event was reset while this form waited, so nobody will learn what came of the other.
+                Some(Outcome::Expired(_)) if nap > SHORTEST_NAP => return OrderState::Ended,
                 _ => break,
             }
             nap = (2 * nap).min(LONGEST_NAP);
@@ -176,19 +178,18 @@ pub async fn stop_repeat(
     admits: Option<&Rc<Event>>,
 ) -> Result<Option<Answer>, Problem> {
     let request = edge.request();
-    let is_marked = |event: &&Rc<Event>| {
-        markers::ordered_here(request, event).is_some_and(|is_same_form| is_same_form || !may_pass)
-    };
-    if let Some(event) = guards.all().find(is_marked) {
+    let is_same_form = |event: &&Rc<Event>| markers::ordered_here(request, event) == Some(true);
+    let is_unmarked = |event: &&Rc<Event>| markers::ordered_here(request, event).is_none();
+    let same_form = guards.all().chain(&guards.passed_over).find(is_same_form);
+    if let Some(event) = same_form.or(guards.all().find(|event| !may_pass && !is_unmarked(event))) {
         let known = confirmation_from(edge, event);
-        let is_second_tap = markers::ordered_here(request, event) == Some(true)
-            && known.as_ref().is_some_and(|known| !known.is_seen);
+        let is_second_tap =
+            same_form.is_some() && known.as_ref().is_some_and(|known| !known.is_seen);
         let answer =
             answer_repeat(edge, event, known.map(|known| known.page), is_second_tap).await?;
         return Ok(Some(answer));
     }
 
-    let is_unmarked = |event: &&Rc<Event>| markers::ordered_here(request, event).is_none();
     let others = guards.all().filter(|event| admits.is_none_or(|admits| admits.id != event.id));
     for event in others.filter(is_unmarked) {
         // On a quiet site a ticket may be weeks old, and its holder should not wait for the Room at every form.

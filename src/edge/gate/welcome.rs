@@ -201,7 +201,7 @@ fn guards_of_form(edge: &Edge, named: &Rc<Event>) -> Result<Guards, Failure> {
     };
     let form = Request::bare("POST", request.absolute(&action));
     let current = Guards::of(&*edge.catalog().at_hand()?, &form, edge.now())?.current;
-    Ok(Guards { current, finished: vec![named.clone()], is_waived: false })
+    Ok(Guards { current, finished: vec![named.clone()], ..Guards::default() })
 }
 
 /// Answers with the waiting page, or with the way to it. `wanted` is the path to which the visitor goes on.

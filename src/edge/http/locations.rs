@@ -1,5 +1,6 @@
 //! The URLs to which visitors are sent, and which of those that a request asks for are safe.
 
+pub use super::request::ROOT;
 use super::request::Request;
 use crate::engine::base::urls::{
     bare_origin, encode, host_name, is_within, local_location, web_url,
@@ -7,8 +8,6 @@ use crate::engine::base::urls::{
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::{AllowedOrigin, Event};
 
-/// Every path under this is Anteroom's, and every other is the origin's.
-pub const ROOT: &str = "/_anteroom/";
 pub const V1: &str = "/_anteroom/v1";
 
 /// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins.

@@ -8,11 +8,13 @@ use std::rc::Rc;
 use url::{Position, Url};
 
 use super::cookies::Credential;
-use super::locations::ROOT;
 use crate::engine::base::urls::{is_host, local_location, path_of, split_site, web_url};
 use crate::engine::base::{Code, EventId, Network, Problem};
 use crate::engine::settings::{Catalog, Event, TrustedProxy};
 use crate::host::RawRequest;
+
+/// Every path under this is Anteroom's, and every other is the origin's.
+pub const ROOT: &str = "/_anteroom/";
 
 /// Cloudflare's names for the bots that index pages or show previews of them.
 const CRAWLERS: [&str; 5] =

@@ -181,6 +181,18 @@ fn after_a_handover_a_second_tab_is_stopped_whatever_guards_the_page_now() {
 }
 
 #[test]
+fn an_order_on_a_quiet_site_is_not_repeated_in_a_sale_that_then_takes_the_page_over() {
+    let (site, shopper) = shopping(json!({ "queueing": "atPeak", "routes": ["/*"] }), SECOND);
+    assert_from_origin(&shopper.navigate(&location(&shopper.send(form(PAY)))));
+    site.create_event("drop", brisk(json!({ "priority": 1 })));
+    site.pass(2 * MINUTE);
+    assert_visit_is_over(&shopper.send(form(PAY)));
+    assert_from_origin(&shopper.navigate(CHECKOUT));
+    shopper.send(form(PAY));
+    assert_eq!(orders(&site), 2);
+}
+
+#[test]
 fn forms_that_are_no_orders_all_go_through_one_after_another() {
     let (site, shopper) = shopping(json!({}), SECOND);
     let added = Reply::new(200, "").with("x-origin", "1").with("anteroom-release", "0");

@@ -4,8 +4,9 @@ use anteroom::engine::base::Instant;
 
 use super::Promise;
 use crate::browser::Browser;
+use crate::operator::Cause;
 use crate::page::Page;
-use crate::sale::Confirmation;
+use crate::sale::{Confirmation, UNTIL_KNOWN};
 
 /// Watches one form, from the first tap until its page has loaded.
 pub struct Watch<'a> {
@@ -36,7 +37,7 @@ impl<'a> Watch<'a> {
             let of_session =
                 Vec::from_iter(orders.iter().filter(|order| order.sid.as_ref() == Some(sid)));
             if (of_session.len() > 1 || new.len() > 1)
-                && !browser.has_met_outage(of_session[0].arrived_at)
+                && !may_room_have_forgotten(browser, of_session[0].arrived_at)
             {
                 return fail("one session placed two orders");
             }
@@ -45,7 +46,7 @@ impl<'a> Watch<'a> {
         // The answer to a first tap is lost, and only the Room knows where it led. It keeps nothing of walk-ins.
         let is_redirected = browser.journey.sale.confirmation != Confirmation::InTheAnswer;
         let is_remembered =
-            is_redirected && first.sid.is_some() && !browser.has_met_outage(began_at);
+            is_redirected && first.sid.is_some() && !may_room_have_forgotten(browser, began_at);
         let is_confirmed = matches!(page, Page::Confirmation(confirmed) if confirmed == form);
         let is_busy = page.is_notice("busy") && browser.has_met_outage(began_at);
         // The second tap may have reached the shop first, and failed there.
@@ -54,4 +55,12 @@ impl<'a> Watch<'a> {
             fail(&format!("the buyer sees {page} in place of the confirmation"));
         }
     }
+}
+
+fn may_room_have_forgotten(browser: &Browser, since: Instant) -> bool {
+    browser.has_met_outage(since)
+        || browser
+            .journey
+            .causes
+            .has_held_since(since.earlier_by(UNTIL_KNOWN), |cause| cause == Cause::Reset)
 }
