@@ -45,7 +45,8 @@ export function sendCodeInPlace(view, onSent) {
   box.addEventListener("submit", async (submit) => {
     submit.preventDefault();
     const body = new URLSearchParams({ code: String(new FormData(box).get("code")) });
+    const sent = fetch(box.action, { method: "POST", body, redirect: "manual" });
     // After a failure the code is still in its box, and can be sent again.
-    await fetch(box.action, { method: "POST", body, redirect: "manual" }).then(onSent, () => {});
+    if ((await sent.catch(() => null))?.type === "opaqueredirect") onSent();
   });
 }

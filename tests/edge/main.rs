@@ -67,6 +67,7 @@ mod season {
 mod visitor {
     mod codes;
     mod joining;
+    mod members;
     mod pages;
     mod polls;
     mod stories;

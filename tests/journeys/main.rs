@@ -34,7 +34,11 @@ fn fault_of(seed: u64) -> Option<String> {
 
 #[test]
 fn every_random_journey_keeps_every_promise() {
-    let faults = faults_of(chosen(300).collect(), fault_of, STUCK_AFTER);
+    let seeds = Vec::from_iter(chosen(300));
+    if let [seed] = seeds[..] {
+        play(seed, None).story.iter().for_each(|(_, line)| println!("{line}"));
+    }
+    let faults = faults_of(seeds, fault_of, STUCK_AFTER);
     let count = faults.len();
     assert!(count == 0, "{}\n\n{count} failed; replay one with SEED=n", faults.join("\n\n"));
 }

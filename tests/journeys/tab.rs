@@ -221,8 +221,9 @@ impl<'a> Tab<'a> {
     pub async fn type_code(&mut self, code_url: &str, code: &str) {
         let request = form(code_url, format!("code={code}"));
         if self.held.is_some() {
-            self.browser.fetch(request).await;
-            self.reload().await;
+            if self.browser.fetch(request).await.status == 303 {
+                self.reload().await;
+            }
         } else {
             self.go(request).await;
         }

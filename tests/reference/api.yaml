@@ -1082,7 +1082,7 @@ components:
       required: [code, detail]
       properties:
         code: { type: string, description: Stable; api.md lists them., examples: [invalid_ticket] }
-        reason: { enum: [code_revoked, code_spent], description: A narrower case of the code. }
+        reason: { enum: [code_revoked, code_spent, token_replaced], description: A narrower case of the code. }
         detail: { type: string, description: Names the field or the cause. }
         status: { type: integer }
 

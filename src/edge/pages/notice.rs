@@ -64,7 +64,10 @@ impl NoticePage {
             Self::Elsewhere(_) => "elsewhere",
             Self::Problem(problem) => match problem.code {
                 Code::OriginUnreachable => "down",
-                Code::Unavailable | Code::Overloaded | Code::TooManyConnections => "busy",
+                Code::Unavailable
+                | Code::Overloaded
+                | Code::TooManyConnections
+                | Code::TokenReplaced => "busy",
                 Code::MissingSecret | Code::Misconfigured => "setup",
                 Code::UnknownEvent => "gone",
                 Code::LinkUsed => "used",

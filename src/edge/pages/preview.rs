@@ -43,7 +43,7 @@ pub fn page(state: &str, event: &Event, now: Instant) -> Result<WaitingPage, Pro
         "refused" => refused(Code::Blocked),
         "limited" => refused(Code::TooManyJoins),
         "cookies" => WaitingPage::CookiesBlocked,
-        "unavailable" => WaitingPage::Unavailable { retry: MINUTE },
+        "unavailable" => WaitingPage::Unavailable { has_session: false, retry: MINUTE },
         _ => {
             let unknown = || {
                 Code::InvalidRequest.because(format!("state: must be one of {}", STATES.join(", ")))

@@ -51,6 +51,9 @@ impl Look {
             (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox { code, .. }, _) => {
                 Some(Reason::Refused(*code))
             }
+            (WaitingPage::Unavailable { has_session: true, .. }, _) => {
+                Some(Reason::Other("session"))
+            }
             (_, Some(Status::Expired { reason, .. })) => Some(Reason::Expired(*reason)),
             (_, Some(Status::Closed { reason, .. })) => Some(Reason::Closed(*reason)),
             _ if state == "admitted" && form.is_some() => form.map(Reason::Other),

@@ -138,6 +138,8 @@ pub enum WaitingPage {
         retry: Millis,
     },
     Unavailable {
+        /// Whether they have a session, and the Room cannot tell yet which browser that is in.
+        has_session: bool,
         retry: Millis,
     },
 }
@@ -169,7 +171,10 @@ impl WaitingPage {
             _ if code == Code::TooManyGuesses => Self::CodeBox { code, retry: Some(3 * SECOND) },
             _ if code == Code::TooManyJoins => refused(MINUTE / 2),
             403 | 409 | 429 => refused(event.settings.poll.around(AFTER_REFUSAL as f64).draw(rng)),
-            _ => Self::Unavailable { retry: rng.u64(2 * SECOND..=6 * SECOND) },
+            _ => Self::Unavailable {
+                has_session: code == Code::TokenReplaced,
+                retry: rng.u64(2 * SECOND..=6 * SECOND),
+            },
         }
     }
 
@@ -189,7 +194,7 @@ impl WaitingPage {
                 Status::Closed { check_again_ms, .. } => check_again_ms,
                 _ => standing.status.next_poll()?,
             },
-            Self::Unavailable { retry } | Self::Refused { retry, .. } => *retry,
+            Self::Unavailable { retry, .. } | Self::Refused { retry, .. } => *retry,
             Self::CodeBox { retry, .. } | Self::Challenge { retry } => (*retry)?,
             _ => return None,
         };

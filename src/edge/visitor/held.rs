@@ -21,12 +21,16 @@ use crate::host::CallKind;
 /// The `status` route. It is a plain poll, unless its query asks for a long one.
 pub async fn status(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let request = edge.request();
-    let ticket = identity::ticket(edge, event)?.ticket;
+    let offered = identity::ticket(edge, event)?;
     let member = signed_in(request, event, edge.now());
-    if Owner::of_ticket(member.as_ref(), &ticket) != Owner::Themselves {
-        // They have signed in since they took the ticket, and a join finds the place that is theirs now.
-        return Ok(Box::pin(join::answer_join(edge, event, JoinBody::default())).await);
+    if Owner::of_ticket(member.as_ref(), &offered.ticket) != Owner::Themselves {
+        // They have signed in since the ticket was taken. If it is their own, a poll buys them no new place.
+        return Ok(match Box::pin(join::resume(edge, event, &offered, member.as_ref())).await? {
+            Some(standing) => answer_standing(edge, event, &standing),
+            None => Box::pin(join::answer_join(edge, event, JoinBody::default())).await,
+        });
     }
+    let ticket = offered.ticket;
     let number = |name| {
         let invalid = |_| {
             Code::InvalidRequest.because(format!("{name}: must be a whole number, not negative"))

@@ -74,6 +74,7 @@ pub enum Code {
     Overloaded,
     TooManyConnections,
     Unavailable,
+    TokenReplaced,
 }
 
 impl Code {
@@ -95,6 +96,7 @@ impl Code {
         match self {
             Self::CodeRevoked => Some(Self::InvalidCode),
             Self::CodeSpent => Some(Self::CodeUsedUp),
+            Self::TokenReplaced => Some(Self::Unavailable),
             _ => None,
         }
     }
@@ -132,7 +134,8 @@ impl Code {
             UpgradeRequired => 426,
             AdmissionRequired | TooManyJoins | TooManyWrites | TooManyGuesses => 429,
             OriginUnreachable => 502,
-            MissingSecret | Misconfigured | Overloaded | TooManyConnections | Unavailable => 503,
+            MissingSecret | Misconfigured | Overloaded | TooManyConnections | Unavailable
+            | TokenReplaced => 503,
         }
     }
 }

@@ -45,6 +45,7 @@ impl Room {
             offered: admissions.offered().clone(),
             with_pass: queue.uncalled_with_pass(),
             voided: queue.voided().clone(),
+            superseded: queue.superseded().clone(),
             moved: self.moves.published().clone(),
             rotating: rotating.unwrap_or_default(),
             swept: self.sweeps.networks().collect(),

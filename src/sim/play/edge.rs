@@ -111,7 +111,11 @@ impl World<'_> {
             (_, None) => self.hear(errand, None),
             (Progress::Inside, Some(answer)) => match Draft::of_session(answer) {
                 Ok(_) => self.browse(id),
-                Err(problem) if problem.code == Code::Unavailable => self.back_off(id),
+                Err(problem)
+                    if problem.code.wider().unwrap_or(problem.code) == Code::Unavailable =>
+                {
+                    self.back_off(id)
+                }
                 Err(_) => self.linger(id),
             },
             (_, Some(answer)) => self.finish_join(errand, answer),

@@ -38,7 +38,7 @@ pub fn check_reason(browser: &Browser, page: &Page) {
         lately(|cause| matches!(cause, Cause::Sweep(_))) || ever(Cause::Block(shopper));
     let is_real = match page {
         Page::Waiting(page) => match (page.state.as_str(), page.reason.as_str()) {
-            ("cookies" | "unavailable", _) => false,
+            ("cookies", _) | ("unavailable", "") => false,
             (_, "blocked") => is_blocked,
             (_, "soldOut") => lately(|cause| cause == Cause::SoldOut),
             ("paused", _) | (_, "paused") => {
@@ -73,7 +73,7 @@ pub fn check_answer_to_code(tab: &Tab, code: &str) {
         "code_revoked" => is_revoked,
         reason => reason != "code_required",
     };
-    if !is_real {
+    if !is_real && !tab.browser.has_met_outage(tab.browser.journey.now()) {
         tab.browser
             .fail(Promise::OneTruth, format_args!("the code {code} is met with {}", tab.page));
     }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::{Number, Place, Places};
 use crate::engine::settings::{Closure, Phase};
 
 /// What the Room, or a snapshot, knows of one ticket.
@@ -83,6 +84,14 @@ pub enum Expiry {
     Moved,
     /// The session was copied, and goes on in another browser.
     Forked,
+}
+
+impl Expiry {
+    /// Says why a ticket is void, if it is. Both sets hold numbers, and the second is a part of the first.
+    pub fn of_voided(number: Number, voided: &Places, superseded: &Places) -> Option<Self> {
+        let reason = if superseded.contains(Place(number.0)) { Self::Moved } else { Self::Blocked };
+        voided.contains(Place(number.0)).then_some(reason)
+    }
 }
 
 /// Why a ticket is `EXPIRED`, or its event is `CLOSED`.

@@ -176,7 +176,7 @@ impl From<Refusal> for Problem {
                 Code::CodeSpent.because("code: has been used here, and that place or visit is over")
             }
             Refusal::TokenReplaced => {
-                Code::Unavailable.because("a newer token has been issued; ask again with that")
+                Code::TokenReplaced.because("a newer token has been issued; ask again with that")
             }
             Refusal::LinkUsed => Code::LinkUsed.because("the link has been used"),
             Refusal::TooManyMoves => Code::LimitReached

@@ -48,8 +48,11 @@ pub struct Snapshot {
     pub ended: Places,
     /// Places with a slot that has not been collected. A relay collects it if the visitor has a held connection.
     pub offered: Places,
-    /// The numbers, not the places, of blocked members' tickets.
+    /// The numbers, not the places, of the tickets that a block has ended, or a member's better ticket.
     pub voided: Places,
+    /// Of those, the second kind.
+    #[serde(default, skip_serializing_if = "Places::is_empty")]
+    pub superseded: Places,
     /// Places behind the line that go first. Their holders may still poll with a ticket from before the pass.
     #[serde(default, skip_serializing_if = "Places::is_empty")]
     pub with_pass: Places,
@@ -83,10 +86,10 @@ impl Snapshot {
         if (self.generation, self.issued) < (ticket.generation, ticket.number) {
             return None;
         }
-        let is_voided = self.voided.contains(Place(ticket.number.0));
+        let voided = Expiry::of_voided(ticket.number, &self.voided, &self.superseded);
         let was_reset = ticket.generation < self.generation;
         let account = Account::of(TicketFacts {
-            expiry: was_reset.then_some(Expiry::Reset).or(is_voided.then_some(Expiry::Blocked)),
+            expiry: was_reset.then_some(Expiry::Reset).or(voided),
             has_moved_on: self.moved.has_moved_on(place, ticket.moves),
             has_session: false,
             has_pass: false,

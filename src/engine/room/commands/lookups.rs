@@ -116,6 +116,7 @@ impl Room {
                 &[Happened::Admitted, Happened::SessionEnded]
             }
             (Account::Expired(Expiry::Late), _) => &[Happened::MissedTurn, Happened::StayedAway],
+            (Account::Expired(Expiry::Moved), _) => &[Happened::Moved],
             (Account::Expired(_), _) => &[Happened::Blocked],
             (Account::Swept, _) => &[Happened::Swept],
             (_, Some(PlaceState::Session(session))) if session.chain.has_forked => {

@@ -39,7 +39,7 @@ impl Room {
             _ if member.blocked => Outcome::Refused(Refusal::Blocked),
             (Some(own), _) if self.is_member_swept(own, joiner) => Outcome::Refused(Refusal::Swept),
             (Some(own), Some(as_guest)) if self.is_further_on(as_guest, own) => {
-                self.void(own, at);
+                self.void(own, Expiry::Moved, at);
                 self.returned(as_guest)
             }
             (Some(own), _) => return self.explain_lost_rank(self.returned(own), member),
@@ -167,7 +167,7 @@ impl Room {
         if known != Some(member) {
             self.entry.members.set(subject, member);
             if let Some(number) = member.number.filter(|_| member.blocked) {
-                self.void(number, at);
+                self.void(number, Expiry::Blocked, at);
             }
         }
         // A guest has no row that names their ticket, but their `sub` names their session.

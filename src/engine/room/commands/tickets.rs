@@ -39,8 +39,8 @@ impl Room {
         if generation != self.event.generation || number > queue.issued() || is_unclaimed {
             return Err(Expiry::Reset);
         }
-        if queue.voided().contains(Place(number.0)) {
-            return Err(Expiry::Blocked);
+        if let Some(reason) = Expiry::of_voided(number, queue.voided(), queue.superseded()) {
+            return Err(reason);
         }
         let place = queue.placing().place_of(number);
         let is_too_late = queue.is_expired(place) && self.door.state(place).is_none();
@@ -101,8 +101,8 @@ impl Room {
     }
 
     /// Ends a ticket, and frees its slot or its session.
-    pub(super) fn void(&mut self, number: Number, at: &Moment) {
-        let place = self.line.queue.void(number);
+    pub(super) fn void(&mut self, number: Number, reason: Expiry, at: &Moment) {
+        let place = self.line.queue.void(number, reason);
         self.door.release(place, at);
         self.door.clear(place);
     }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claimed_ranks::ClaimedRanks;
 use crate::engine::base::{Millis, Number, Place, Places, Placing};
+use crate::engine::protocol::Expiry;
 use crate::engine::room::clock::TurnTime;
 
 /// The bitmaps of spent tickets take up to 25 MB at this size. Past it, joins are refused.
@@ -32,8 +33,11 @@ pub const LONGEST_GAP: f64 = 8.0;
 pub struct Queue {
     issued: Number,
     placing: Placing,
-    /// The numbers, not the places, of blocked members' tickets.
+    /// The numbers, not the places, of the tickets that a block has ended, or a member's better ticket.
     voided: Places,
+    /// Of those, the ones whose member has gone on with a better ticket on another device.
+    #[serde(default, skip_serializing_if = "Places::is_empty")]
+    superseded: Places,
     /// Places up to here that were skipped can no longer come back.
     expired: Place,
     /// Every place up to here has had a slot or been skipped.
@@ -91,9 +95,16 @@ impl Queue {
         &self.voided
     }
 
-    /// Makes the ticket one more no-show, and returns its place.
-    pub fn void(&mut self, number: Number) -> Place {
+    pub fn superseded(&self) -> &Places {
+        &self.superseded
+    }
+
+    /// Makes the ticket one more no-show, and returns its place. The reason is `Blocked` or `Moved`.
+    pub fn void(&mut self, number: Number, reason: Expiry) -> Place {
         let place = self.placing.place_of(number);
+        if reason == Expiry::Moved {
+            self.superseded.insert(Place(number.0));
+        }
         self.voided.insert(Place(number.0));
         self.check_out(place);
         place

@@ -35,7 +35,7 @@ fn a_member_who_has_a_place_already_keeps_only_the_better_one() {
     sale.join(1);
     assert_eq!(sign_in(&mut sale, "a", 3), sale.returned(2));
     assert_eq!(sign_in(&mut sale, "a", 1), sale.returned(1));
-    assert_eq!(sale.poll(2), Outcome::Expired(Expiry::Blocked));
+    assert_eq!(sale.poll(2), Outcome::Expired(Expiry::Moved));
 }
 
 #[test]
