@@ -393,7 +393,9 @@ async fn release(
         let Task(done) = session.release(edge, page.clone());
         edge.host().within(admission::PATIENCE, done).await;
     }
-    if offered.map_or(visit.is_some(), |offered| offered.in_cookie) {
+    // A person's visit may have run out while the origin was working.
+    let has_walked_in = || visit.is_some() || Requester::is_person(edge.request());
+    if offered.map_or_else(has_walked_in, |offered| offered.in_cookie) {
         extras.cookies.extend(orders::cookies_after_order(edge, event, session.as_ref(), page)?);
     }
     Ok(())

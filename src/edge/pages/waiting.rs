@@ -192,6 +192,7 @@ impl WaitingPage {
         let sleep = match self {
             Self::Standing { standing, .. } => match standing.status {
                 Status::Closed { check_again_ms, .. } => check_again_ms,
+                Status::Expired { check_again_ms, .. } => check_again_ms?,
                 _ => standing.status.next_poll()?,
             },
             Self::Unavailable { retry, .. } | Self::Refused { retry, .. } => *retry,

@@ -144,6 +144,16 @@ fn a_buyer_who_walked_in_sees_their_confirmation_at_a_peak() {
 }
 
 #[test]
+fn a_visit_that_runs_out_while_the_origin_works_still_leads_to_the_confirmation() {
+    let settings = json!({ "queueing": "atPeak", "routes": ["/*"], "sessionSeconds": 10 });
+    let (site, shopper) = shopping(settings, 20 * SECOND);
+    let answer = shopper.send(form(PAY));
+    site.patch("sale", json!({ "state": "paused" }));
+    site.pass(3 * SECOND);
+    assert_from_origin(&shopper.navigate(&location(&answer)));
+}
+
+#[test]
 fn a_quiet_site_stops_only_the_orders_own_form_and_only_until_the_next_page() {
     let (site, shopper) = shopping(json!({ "queueing": "atPeak", "routes": ["/*"] }), SECOND);
     assert_from_origin(&shopper.navigate(&location(&shopper.send(form(PAY)))));

@@ -52,6 +52,8 @@ impl Room {
                 let claimed = rank.and_then(|rank| self.claim_rank(rank, true, at));
                 self.returned(claimed.unwrap_or(as_guest))
             }
+            // A sign-in has passed none of the edge's checks for a new place, and its guest's ticket has just ended.
+            (None, None) if joiner.guest_ticket.is_some() => Outcome::Expired(Expiry::SessionEnded),
             (None, None) => self.join(joiner, self.rank_of(member), at),
         };
         if let Some(number) = outcome.number() {

@@ -59,3 +59,12 @@ fn it_is_no_way_round_a_block() {
     sale.manage("a", MemberAction::Block);
     assert_eq!(sign_in(&mut sale, "a", 1), Outcome::Refused(Refusal::Blocked));
 }
+
+#[test]
+fn it_gives_no_new_place_if_the_guests_ticket_has_ended_meanwhile() {
+    let mut sale = sale();
+    sale.join(1);
+    assert_eq!(sign_in(&mut sale, "a", 1), sale.returned(1));
+    sale.manage("a", MemberAction::Block);
+    assert_eq!(sign_in(&mut sale, "b", 1).number(), None);
+}
