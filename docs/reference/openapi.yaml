@@ -1297,6 +1297,41 @@ paths:
       security:
         - admin: []
       x-least-role: support
+  "/v1/admin/events/{event}/codes/refund":
+    parameters:
+      - $ref: "#/components/parameters/event"
+    post:
+      operationId: refundCode
+      tags:
+        - Operators
+      summary: Give an access code one of its uses back
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NamedCode"
+      responses:
+        "200":
+          description: The code.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AccessCode"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: support
   "/v1/admin/events/{event}/networks":
     parameters:
       - $ref: "#/components/parameters/event"
@@ -2568,6 +2603,12 @@ components:
           description: Stable; api.md lists them.
           examples:
             - invalid_ticket
+        reason:
+          enum:
+            - code_revoked
+            - code_spent
+            - token_replaced
+          description: A narrower case of the code.
         detail:
           type: string
           description: Names the field or the cause.
@@ -2645,6 +2686,8 @@ components:
           $ref: "#/components/schemas/Instant"
         closesAt:
           $ref: "#/components/schemas/Instant"
+        codeRequired:
+          const: true
         turnstileSiteKey:
           type: string
         draw:
@@ -3767,7 +3810,7 @@ components:
           type: string
         onSoldOut:
           default: close
-          description: "What happens at a stock of 0. `pause` keeps places for a restock."
+          description: "What happens at a stock of 0. `pause` tells visitors to wait for a restock."
           enum:
             - close
             - pause

@@ -11,6 +11,9 @@
 /** If the shopper has stopped the load that a press began, the button works again after this long. */
 const LONGEST_SEND_MS = 30_000;
 
+/** A form may hold a password, so it is not offered again for longer than this after it was sent. */
+const KEPT_AFTER_SENDING_MS = 15 * 60_000;
+
 export class HeldForm {
   /** Whether it is on its way to the shop. */
   isSending = false;
@@ -24,9 +27,10 @@ export class HeldForm {
     const holder = view.find("held");
     if (holder?.dataset.keptAt) {
       history.replaceState({ form: holder.innerHTML }, "", holder.dataset.keptAt);
-    } else if (holder && history.state?.form) {
+    } else if (holder && history.state?.form && !isStale(history.state)) {
       holder.innerHTML = history.state.form;
     } else {
+      if (holder) history.replaceState(null, "");
       return null;
     }
     return new HeldForm(holder);
@@ -43,7 +47,7 @@ export class HeldForm {
 
   /** The reason by which `admitted` is worded. */
   get reason() {
-    return history.state?.wasSent ? "sent" : "held";
+    return history.state?.sentAt ? "sent" : "held";
   }
 
   /**
@@ -57,7 +61,7 @@ export class HeldForm {
   /** @param {Event} submit */
   #onSubmit(submit) {
     if (this.isSending) return submit.preventDefault();
-    history.replaceState({ ...history.state, wasSent: true }, "");
+    history.replaceState({ ...history.state, sentAt: Date.now() }, "");
     this.#setSending(true);
     setTimeout(() => this.#setSending(false), LONGEST_SEND_MS);
   }
@@ -67,4 +71,9 @@ export class HeldForm {
     this.isSending = isSending;
     this.#holder.setAttribute("aria-busy", String(isSending));
   }
+}
+
+/** @param {{ sentAt?: number }} kept */
+function isStale({ sentAt = Infinity }) {
+  return Date.now() - sentAt > KEPT_AFTER_SENDING_MS;
 }

@@ -43,7 +43,7 @@ const turnAlert = new TurnAlert(view, memory);
 const reminderForm = new ReminderForm(view, client, memory);
 
 if (rejoined) memory.forgetPlace();
-if (form === "held" && !heldForm) location.replace(waysOn.wanted);
+if (form === "held" && !heldForm) location.replace(root.dataset.returnTo || "/");
 else if (firstStanding) wait(firstStanding, servedAt);
 else if (siteKey) challenge(siteKey);
 else if (state === "admitted") enter();

@@ -106,6 +106,15 @@ pub fn has_shown_cookie(request: &Request, event: &EventId) -> bool {
         || Marker::Probe.value(request, event).is_some()
 }
 
+/// Whether the request loads a whole page for a person, by the browser or by a framework.
+pub fn loads_page(request: &Request) -> bool {
+    match Requester::of(request) {
+        _ if request.is_write() => false,
+        Requester::Framework(_) => !asks_for_part(request),
+        requester => requester == Requester::Person,
+    }
+}
+
 /// Whether a framework wants a piece for the page that is open, which is no page by itself.
 fn asks_for_part(request: &Request) -> bool {
     let has = |name| request.header(name).is_some();

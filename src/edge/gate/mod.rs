@@ -164,11 +164,11 @@ pub async fn bring_home(
         let mut response = from_origin.ok_or_else(origin::unreachable)?;
         let is_released =
             edge.origin()?.prepare_for_client(&mut *response, edge.request(), trip.is_private)?;
-        if let Some(wanted) = extras.confirmation.take() {
-            extras.cookies.extend(wanted.cookie_after(edge, &*response));
-        }
         if let Some(event) = event.as_ref().filter(|_| is_released) {
             Box::pin(release(edge, event, &*response, &mut extras)).await?;
+        }
+        if let Some(wanted) = extras.confirmation.take() {
+            extras.cookies.extend(wanted.cookie_after(edge, &*response));
         }
         Ok::<_, Failure>(response)
     };
@@ -393,9 +393,12 @@ async fn release(
         let Task(done) = session.release(edge, page.clone());
         edge.host().within(admission::PATIENCE, done).await;
     }
-    // A person's visit may have run out while the origin was working.
-    let has_walked_in = || visit.is_some() || Requester::is_person(edge.request());
+    // A person's visit may have run out while the origin was working. A confirmation that releases again is no new order.
+    let has_walked_in = || {
+        extras.confirmation.is_none() && (visit.is_some() || Requester::is_person(edge.request()))
+    };
     if offered.map_or_else(has_walked_in, |offered| offered.in_cookie) {
+        extras.confirmation = None;
         extras.cookies.extend(orders::cookies_after_order(edge, event, session.as_ref(), page)?);
     }
     Ok(())

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use url::Position;
 
-use super::arrival::Arrival;
+use super::arrival::{Arrival, loads_page};
 use super::guards::Guards;
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::{self, Credential};
@@ -252,6 +252,7 @@ pub fn cookies_after_order(
         is_seen: !request.is_own_url(&page) || is_for(request, &page),
         page,
         until: edge.now() + CONFIRMATION_LIFE,
+        network: request.network(),
         buyer: session.map(|session| session.buyer.clone()),
     });
     let has_earlier = || confirmation_from(edge, event).is_some();
@@ -274,8 +275,7 @@ pub fn cookies_for_new_visit<'a>(
     let mut cookies = Vec::new();
     for event in events {
         if let Some(removal) = Marker::SessionOver.remove(request, event)
-            && !request.is_write()
-            && Requester::is_person(request)
+            && loads_page(request)
         {
             let is_spent = admits.is_none_or(|admits| admits.id != event.id);
             cookies.push(removal);
@@ -314,7 +314,7 @@ impl Wanted {
                 (pages_guard.id == guard?.id).then_some(())
             };
             let is_wanted =
-                is_page || (is_part_of(request, &confirmation.page) && shares_guard().is_some());
+                is_page || (is_part_of(request, &confirmation) && shares_guard().is_some());
             is_wanted.then_some(Self { event, confirmation, is_page })
         })
     }
@@ -328,15 +328,16 @@ impl Wanted {
     }
 
     /// Returns the `Set-Cookie` value that notes the origin's answer to the page: it has been seen, or leads on to another.
+    /// Once it has been seen, a redirect is more likely to lead to an empty basket, and is not followed.
     pub fn cookie_after(self, edge: &Edge, response: &dyn Received) -> Option<String> {
-        let request = edge.request();
+        let (request, last) = (edge.request(), &self.confirmation);
         let page = confirmation_in(response, request)
             .filter(|_| self.is_page && response.status() < 400)?;
+        let page = if last.is_seen { last.page.clone() } else { page };
         let is_seen = !request.is_own_url(&page) || is_for(request, &page);
-        let next = Confirmation { page, is_seen, ..self.confirmation.clone() };
+        let next = Confirmation { page, is_seen, network: request.network(), ..last.clone() };
         let text = next.sign(edge.keys().ok()?, &self.event.id);
-        (next != self.confirmation)
-            .then(|| request.set_cookie(Credential::Confirmation, &self.event, &text))
+        (next != *last).then(|| request.set_cookie(Credential::Confirmation, &self.event, &text))
     }
 }
 
@@ -345,14 +346,15 @@ fn is_for(request: &Request, page: &str) -> bool {
     !request.is_write() && is_own_page(request, page, request.path_and_query())
 }
 
-/// Whether the request is for something that this page loads. A font or an image may name a stylesheet as its referrer.
-fn is_part_of(request: &Request, page: &str) -> bool {
-    let is_asked_for_by_page =
-        || request.referring_page().is_some_and(|from| is_own_page(request, page, &from));
+/// Whether the request is for something that the page loads. A font or an image may name a stylesheet as its referrer.
+fn is_part_of(request: &Request, Confirmation { page, network, .. }: &Confirmation) -> bool {
+    let is_from_page =
+        request.referring_page().is_some_and(|from| is_own_page(request, page, &from));
     let destination = request.header("sec-fetch-dest");
-    Requester::may_want_file(request)
-        && (matches!(destination.as_deref(), Some("style" | "script" | "image" | "font"))
-            || is_asked_for_by_page())
+    let is_file = matches!(destination.as_deref(), Some("style" | "script" | "image" | "font"));
+    let is_part = matches!(Requester::of(request), Requester::Script | Requester::Framework(_))
+        && !loads_page(request);
+    is_part && (is_from_page || is_file) && request.network() == *network
 }
 
 fn is_own_page(request: &Request, page: &str, path_and_query: &str) -> bool {

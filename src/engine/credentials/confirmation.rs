@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::Keys;
 use super::token::{decode, encode};
-use crate::engine::base::{EventId, Instant, SessionId};
+use crate::engine::base::{EventId, Instant, Network, SessionId};
 
 const FORMAT: &str = "confirmation1";
 
@@ -16,6 +16,8 @@ pub struct Confirmation {
     pub until: Instant,
     /// Whether the browser has been sent that page. Until it has, a repeat of the order is taken for a second tap.
     pub is_seen: bool,
+    /// Where the browser last was. Only requests from there may fetch what the page loads.
+    pub network: Network,
     /// The session that placed the order, unless the buyer had walked in.
     pub buyer: Option<Buyer>,
 }

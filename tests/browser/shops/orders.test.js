@@ -133,6 +133,19 @@ describe("a held form", { concurrency: 2 }, () => {
     });
   }
 
+  test("that is not in this tab leads back to its page, and never to another site", async (t) => {
+    const shop = await startShop(t);
+    const routes = `/_anteroom/v1/events/${EVENT}`;
+    for (const [url, lands] of [
+      [`${routes}/wait?return=/tour&form=held`, "/tour"],
+      [`${routes}/enter?return=//stranger.test/&form=held`, "/"],
+    ]) {
+      const page = await (await shop.newProfile()).newPage();
+      await page.goto(url, { waitUntil: "commit" });
+      await page.waitForURL(shop.anteroom.url + lands);
+    }
+  });
+
   test("waits while a code is typed", async (t) => {
     const { shop, page } = await startHeld(t, { ...FREE, codes: { required: true } }, "code");
     const made = await shop.anteroom.admin("POST", `/events/${EVENT}/codes`, {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { eventually, inSeconds } from "../../support/index.js";
+import { INVITE_SECRET, eventually, inSeconds, makeInvite } from "../../support/index.js";
 import { assertAccessible } from "../axe.js";
 import { EVENT, openTab, startSale, untilOnOrigin, untilPosition, untilState } from "../sale.js";
 
@@ -39,6 +39,46 @@ describe("a page", { concurrency: 2 }, () => {
     await sale.anteroom.admit(EVENT, { count: 2 });
     for (const page of pages) await untilOnOrigin(page);
     assert.equal((await sale.anteroom.stats(EVENT)).joined, 2);
+  });
+
+  test("lets a member with a pass in on a second device, on a swept network", async (t) => {
+    const sale = await startSale(t, { invites: { secret: INVITE_SECRET } });
+    const cookie = {
+      name: `anteroom_invite_${EVENT}`,
+      value: await makeInvite(EVENT, "ann"),
+      url: sale.anteroom.url,
+    };
+    const [laptop, phone] = [
+      await sale.newProfile(FROM_NETWORK),
+      await sale.newProfile(FROM_NETWORK),
+    ];
+    for (const device of [laptop, phone]) await device.addCookies([cookie]);
+    await operate(sale, "POST", "/sweeps", { network: "192.0.2.0/24" });
+    const withPass = await openTab(laptop, (await operate(sale, "POST", "/passes", {})).url);
+    await withPass.click("#use");
+    await untilPosition(withPass, 1);
+    await withPass.close();
+
+    const page = await openTab(phone);
+    await untilPosition(page, 1);
+    await sale.anteroom.admit(EVENT, { count: 1 });
+    await untilOnOrigin(page);
+  });
+
+  test("keeps its place when a dead move link is opened beside it", async (t) => {
+    const sale = await startSale(t);
+    const elsewhere = await sale.visit("/tickets/a", FROM_NETWORK);
+    const link = await elsewhere.request.post(`/_anteroom/v1/events/${EVENT}/move`, { data: {} });
+    await operate(sale, "POST", "/sweeps", { network: "192.0.2.0/24" });
+    const page = await sale.visit();
+    const reference = await page.innerText("#reference");
+    const tab = await openTab(page.context(), (await link.json()).url);
+    await tab.click("#use");
+    await tab.locator('[data-notice="expired"]').waitFor();
+
+    await page.reload();
+    await untilState(page, "queued");
+    assert.equal(await page.innerText("#reference"), reference);
   });
 
   test("announces why a code will not do, and keeps it in the box", async (t) => {

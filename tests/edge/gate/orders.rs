@@ -107,7 +107,11 @@ fn a_confirmation_opens_its_own_page_and_files_for_a_while_and_nothing_else() {
     assert_from_origin(&shopper.send(from_page(Sent::get("/tickets/order.json"))));
     assert_from_origin(&shopper.send(Sent::get("/tickets/a.woff2").with("sec-fetch-dest", "font")));
 
+    let by_htmx = from_page(Sent::get("/tickets/status")).with("hx-request", "true");
+    assert_from_origin(&shopper.send(by_htmx));
+
     assert_kept_out(&shopper.send(Sent::get("/tickets/order.json")));
+    assert_kept_out(&shopper.send(from_page(Sent::get("/tickets/a")).by_address("192.0.2.1")));
     assert_kept_out(&shopper.send(from_page(Sent::post(THANKS))));
     assert_waiting_page(&shopper.clone().send(from_page(Sent::page(CHECKOUT))));
     assert_waiting_page(&site.visitor("sale").navigate(THANKS));
@@ -115,6 +119,45 @@ fn a_confirmation_opens_its_own_page_and_files_for_a_while_and_nothing_else() {
     shopper.jar.borrow_mut().values_mut().for_each(|(_, end)| *end = *end + 60 * MINUTE);
     site.pass(15 * MINUTE);
     assert_kept_out(&shopper.send(Sent::get(THANKS)));
+}
+
+#[test]
+fn a_page_that_releases_can_be_reloaded_with_its_token_and_not_for_ever() {
+    let (site, shopper) = shopping(json!({}), SECOND);
+    let receipt = Reply::new(200, "").with("x-origin", "1").with("anteroom-release", "1");
+    site.world().serve(&format!("{SITE}{THANKS}"), move |_| receipt.clone());
+    site.patch("sale", json!({ "ratePerMinute": 0 }));
+    for _ in 0..4 {
+        assert_from_origin(&shopper.navigate(THANKS));
+        site.pass(4 * MINUTE);
+    }
+    assert!(
+        seen_by_origin(&site, THANKS).iter().all(|load| load.header("anteroom-token").is_some())
+    );
+    assert_waiting_page(&shopper.navigate(THANKS));
+}
+
+#[test]
+fn a_confirmation_that_has_been_seen_opens_no_page_that_it_later_redirects_to() {
+    let (site, shopper) = shopping(json!({}), SECOND);
+    assert_from_origin(&shopper.navigate(&location(&shopper.send(form(PAY)))));
+    site.patch("sale", json!({ "ratePerMinute": 0 }));
+    site.world()
+        .serve(&format!("{SITE}{THANKS}"), |_| Reply::new(302, "").with("location", CHECKOUT));
+    assert_waiting_page(&shopper.navigate(THANKS));
+}
+
+#[test]
+fn a_frameworks_order_leads_to_its_confirmation_and_its_next_page_starts_a_new_visit() {
+    let (site, shopper) = shopping(json!({ "queueing": "atPeak", "routes": ["/*"] }), SECOND);
+    let paid = Reply::new(200, "").with("hx-redirect", THANKS).with("anteroom-release", "1");
+    site.world().serve(&format!("{SITE}{PAY}"), move |_| paid.clone());
+    shopper.send(Sent::post(PAY).with("hx-request", "true"));
+    assert_eq!(location(&shopper.send(form(PAY))), format!("{SITE}{THANKS}"));
+
+    assert_from_origin(&shopper.send(Sent::get(CHECKOUT).with("x-turbo-request-id", "1")));
+    shopper.send(form(PAY));
+    assert_eq!(orders(&site), 2);
 }
 
 #[test]
