@@ -1,5 +1,6 @@
-/** What the waiting page does while it asks for an access code or a challenge, and so has no place to follow. */
+/** What the waiting page does while it has no place to follow: it has been refused one, or asks for a code or a challenge. */
 
+/** @import { AnteroomClient } from "../client/client.js" */
 /** @import { View } from "../card/view.js" */
 
 const WATCH_MS = 8_000;
@@ -16,11 +17,29 @@ export async function untilEventChanges(view) {
     const untilHandover = handoverAt - performance.now();
     const pauseMs = untilHandover > 0 ? Math.min(untilHandover, WATCH_MS) : WATCH_MS;
     // The delay is random, so that a crowd does not reload at once.
-    await new Promise((wake) => setTimeout(wake, pauseMs + Math.random() * (WATCH_MS / 4)));
+    await sleep(pauseMs + Math.random() * (WATCH_MS / 4));
     const response = await fetch(url).catch(() => null);
     const summary = response?.ok && (await response.json().catch(() => null));
     if (response?.status === 404 || ["closed", "off"].includes(summary?.state)) return;
     if (view.state === "code" && summary?.state && !summary.codeRequired) return;
+  }
+}
+
+/**
+ * Resolves once a join is no longer refused as the page says. A reload by the clock would disturb its reader.
+ * @param {View} view
+ * @param {AnteroomClient} client
+ */
+export async function untilRefusalChanges(view, client) {
+  const { refreshSeconds, reason } = view.root.dataset;
+  for (;;) {
+    await sleep(1000 * Number(refreshSeconds) * (1 + Math.random()));
+    const error = await client.join().then(
+      () => null,
+      (error) => error,
+    );
+    // An outage says nothing about the refusal.
+    if (!error || (error.status < 500 && error.code && error.code !== reason)) return;
   }
 }
 
@@ -49,4 +68,9 @@ export function sendCodeInPlace(view, onSent) {
     // After a failure the code is still in its box, and can be sent again.
     if ((await sent.catch(() => null))?.type === "opaqueredirect") onSent();
   });
+}
+
+/** @param {number} ms */
+function sleep(ms) {
+  return new Promise((wake) => setTimeout(wake, ms));
 }

@@ -10,7 +10,12 @@ import { ReminderForm } from "../card/reminder-form.js";
 import { isAboutCode } from "../shared/error.js";
 import { View } from "../card/view.js";
 import { HeldForm } from "./held-form.js";
-import { announceRefusal, sendCodeInPlace, untilEventChanges } from "./no-place.js";
+import {
+  announceRefusal,
+  sendCodeInPlace,
+  untilEventChanges,
+  untilRefusalChanges,
+} from "./no-place.js";
 import { WaysOn, servedAt, wasReloaded } from "./ways-on.js";
 
 /** @import { Standing } from "../client/standing.js" */
@@ -48,6 +53,7 @@ else if (firstStanding) wait(firstStanding, servedAt);
 else if (siteKey) challenge(siteKey);
 else if (state === "admitted") enter();
 else if (state === "code") askForCode();
+else if (state === "refused") askAgainAfter(untilRefusalChanges(view, client));
 else if (refreshSeconds) askAgainLater();
 
 /**
@@ -117,8 +123,13 @@ async function enter(standing) {
 function askForCode() {
   announceRefusal(view);
   if (heldForm) sendCodeInPlace(view, () => waysOn.askAgain());
-  if (reason === "too_many_guesses") return askAgainLater();
-  untilEventChanges(view).then(() => waysOn.askAgain());
+  if (reason === "too_many_guesses") askAgainLater();
+  else askAgainAfter(untilEventChanges(view));
+}
+
+/** @param {Promise<void>} change */
+function askAgainAfter(change) {
+  change.then(() => waysOn.askAgain());
   takeOver();
 }
 

@@ -147,6 +147,7 @@ impl<'a> Tab<'a> {
             }
             "code" if page.reason != "too_many_guesses" => self.watch_event(&page).await,
             "challenge" => self.pass_challenge(&page).await,
+            "refused" => self.watch_refusal(&page).await,
             _ if page.state == "admitted" || page.standing.is_null() => self.ask_again().await,
             _ if page.standing["finished"] == true => self.ask_again().await,
             _ if page.reference.is_none() => self.follow(&page.event, "POST", "join").await,
@@ -189,6 +190,15 @@ impl<'a> Tab<'a> {
         let has_changed =
             |summary: Value| summary["state"] == "closed" || summary["codeRequired"] != true;
         if reply.status == 200 && has_changed(reply.json()) {
+            self.ask_again().await
+        } else {
+            self.plan()
+        }
+    }
+
+    async fn watch_refusal(&mut self, page: &Waiting) {
+        let reply = self.browser.call("POST", &page.event, "join", Value::Null).await;
+        if reply.status < 500 && reply.json()["code"] != page.reason {
             self.ask_again().await
         } else {
             self.plan()

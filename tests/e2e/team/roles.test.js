@@ -74,6 +74,7 @@ const ROUTES = {
   [`GET ${E}/codes/stats`]: ["reader", says(/^{"total":\d}$/)],
   [`POST ${E}/codes/lookup`]: ["support", has({ used: 0 }), { json: { code: "fans" } }],
   [`POST ${E}/codes/revoke`]: ["support", has({ revoked: true }), { json: { code: "fans" } }],
+  [`POST ${E}/codes/refund`]: ["support", has({ used: 0 }), { json: { code: "fans" } }],
   [`GET ${E}/networks`]: ["reader", has({ sweeps: [] })],
   [`POST ${E}/sweeps`]: ["operator", has({ id: 1 }), { json: { network: "AS64496" } }],
   [`DELETE ${E}/sweeps/{name}`]: ["operator", has({ id: 1 }), { name: "sweep" }],
