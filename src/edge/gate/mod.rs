@@ -277,6 +277,11 @@ async fn let_admitted_through(
     let token = offered.token.clone();
     if request.is_write() && Requester::is_person(request) {
         match Box::pin(Session::of_token(event, &token).begin_form(edge)).await? {
+            // The Room's answer has brought news that this isolate lacked, such as a block or a move.
+            FormCheck::Sent(form) if admission::has_ended(edge, event, &token) => {
+                form.note_answered(edge);
+                return Box::pin(serve(edge)).await;
+            }
             FormCheck::Sent(form) => extras.form = Some(form),
             FormCheck::Stopped(answer) => return Ok(answer.into()),
         }

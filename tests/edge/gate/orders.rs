@@ -288,6 +288,20 @@ fn a_release_counts_although_the_place_has_moved_while_the_origin_was_working() 
 }
 
 #[test]
+fn a_device_that_a_place_has_just_left_places_no_order_on_an_isolate_that_has_yet_to_hear() {
+    let (site, shopper) = shopping(json!({}), SECOND);
+    site.patch("sale", json!({ "ratePerMinute": 0 }));
+    let link = shopper.send(shopper.request_to("POST", "move").json(json!({}))).ok();
+    let (phone, link) = (site.visitor("sale"), link["url"].as_str().unwrap());
+    phone.send(Sent::page(link));
+    assert_from_origin(&shopper.send(Sent::post("/tickets/add").at(at(1, 1))));
+    phone.send(form(link).at(at(0, 0)));
+
+    assert_waiting_page(&shopper.send(form(PAY).at(at(1, 1))));
+    assert_eq!(orders(&site), 0);
+}
+
+#[test]
 fn a_form_from_the_wait_page_names_the_page_that_it_was_typed_on() {
     let (site, shopper) = shopping(json!({}), SECOND);
     let wait_page =

@@ -1,7 +1,7 @@
 //! People who left hold nobody up, and people who come back keep their place.
 
-use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
-use anteroom::engine::protocol::AdmitRequest;
+use anteroom::engine::base::{MINUTE, Place, SECOND, Timestamp};
+use anteroom::engine::protocol::{AdmitRequest, Outcome};
 use serde_json::json;
 
 use crate::support::START;
@@ -83,4 +83,20 @@ fn the_pre_queue_goes_in_before_someone_who_comes_after_the_opening_even_across_
     // From then on, a later place goes first if there are slots for both.
     sale.join(2);
     assert_eq!(sale.poll_all([6]), [6]);
+}
+
+#[test]
+fn someone_who_has_just_been_called_keeps_their_turn_through_a_sleep_from_an_old_snapshot() {
+    let settings = json!({ "ratePerMinute": 1, "turnSeconds": 10, "lateSeconds": 10 });
+    let mut sale = Sale::new(settings);
+    sale.join(200);
+    sale.play(1..=60, 2 * MINUTE);
+    let old_sleep = sale.send([]).snapshot.timetable.sleep(Place(180)).longest;
+    assert!(old_sleep > 30 * SECOND);
+
+    sale.patch(json!({ "ratePerMinute": 6_000 }));
+    sale.send([]);
+    assert!(matches!(sale.poll(180), Outcome::CheckedIn { .. }));
+    sale.play(1..=179, old_sleep);
+    assert_eq!(sale.poll_all([180]), [180]);
 }

@@ -51,7 +51,8 @@ pub fn check_reason(browser: &Browser, page: &Page) {
         },
         Page::Notice(notice) => match notice.name.as_str() {
             "blocked" => is_blocked,
-            "over" => browser.has_ordered(),
+            // After a reset nobody can tell what came of a first tap.
+            "over" => browser.has_ordered() || lately(|cause| cause == Cause::Reset),
             "busy" | "cookies" | "setup" | "gone" | "link" | "missing" | "foreign" => false,
             _ => true,
         },

@@ -175,7 +175,9 @@ impl Room {
             _ => Outcome::Uncalled,
         };
         let Outcome::CheckedIn { eta, sleep, .. } = outcome else { return outcome };
-        self.door.hear(place, if is_pushed { at.push_silence() } else { sleep.longest }, at);
+        let silence = if is_pushed { at.push_silence() } else { sleep.longest };
+        let if_misled = self.line.sleepers.silence_by_old_snapshot(place, at.now);
+        self.door.hear(place, silence.max(if_misled), at);
         Outcome::CheckedIn { eta, sleep, position: self.line.queue.position_by_pass(place) }
     }
 

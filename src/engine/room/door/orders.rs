@@ -12,7 +12,7 @@ const MAX_RELEASED: u32 = 10_000;
 
 #[derive(Debug, Default)]
 pub struct Orders {
-    /// Each live session has one at most. They last seconds, so they are not stored.
+    /// Each session has one at most. They last seconds, so they are not stored.
     forms: Deadlines<Place, FormId>,
     /// Each has the URL of its confirmation, if there is one.
     released: Deadlines<Place, Option<String>>,

@@ -80,6 +80,14 @@ impl Sleepers {
         published.chain(promised).max().unwrap_or_default() + GRACE
     }
 
+    /// How long this place may be silent from now, if a poll of its meets an isolate that does not know that it has been called.
+    pub fn silence_by_old_snapshot(&self, place: Place, now: Instant) -> Millis {
+        let in_use = self.published.iter().rev().take_while(|(_, until)| *until > now);
+        let uncalled = in_use.filter(|(timetable, _)| place > timetable.line);
+        let wakes = uncalled.map(|(timetable, until)| *until + timetable.sleep(place).longest);
+        wakes.max().map_or(0, |wake| wake - now)
+    }
+
     /// Finds the first place whose visitor may still be asleep, and forgets the sleeps that are over.
     pub fn first_asleep(&mut self, now: Instant) -> Option<Place> {
         let now = now.earlier_by(GRACE);
