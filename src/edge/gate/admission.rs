@@ -99,6 +99,8 @@ impl Admitted {
             && claims.member().is_none()
             && let Some(member) = signed_in(edge.request(), event, edge.now())
             && let Some(admitted) = Box::pin(Self::as_member(edge, event, &member)).await.ok()?
+            // The member may be inside on another device too. Two taps on a form must not use one session each.
+            && (!edge.request().is_write() || admitted.offered.token.claims.sid == claims.sid)
         {
             return Some(admitted);
         }

@@ -5,7 +5,7 @@ use anteroom::host::{RawRequest, Received};
 use futures_util::future::join;
 use serde_json::{Value, json};
 
-use crate::host::{Fault, Reply, SITE, Sent, Site, Visitor};
+use crate::host::{Fault, INVITE_SECRET, Reply, SITE, Sent, Site, Visitor};
 use crate::steps::{
     assert_from_origin, assert_kept_out, assert_waiting_page, at, brisk, claims_of, in_seconds,
     location, pass_a_second_beyond, seen_by_origin,
@@ -299,6 +299,21 @@ fn a_device_that_a_place_has_just_left_places_no_order_on_an_isolate_that_has_ye
 
     assert_waiting_page(&shopper.send(form(PAY).at(at(1, 1))));
     assert_eq!(orders(&site), 0);
+}
+
+#[test]
+fn a_guest_who_signs_in_as_a_member_who_is_inside_too_orders_once_with_two_taps() {
+    let (site, guest) = shopping(json!({ "invites": { "secret": INVITE_SECRET } }), SECOND);
+    let other_device = site.visitor("sale");
+    for browser in [&other_device, &guest] {
+        let invite = (site.invite("sale", "ann"), site.now() + 60 * MINUTE);
+        browser.jar.borrow_mut().insert("anteroom_invite_sale".into(), invite);
+    }
+    assert_from_origin(&other_device.navigate(CHECKOUT));
+
+    site.send(guest.prepare(form(PAY)));
+    assert_eq!(location(&guest.send(form(PAY))), format!("{SITE}{THANKS}"));
+    assert_eq!(orders(&site), 1);
 }
 
 #[test]
