@@ -128,6 +128,8 @@ pub async fn compare_with_element(tab: &mut Tab<'_>) {
         let is_same = match (page.state.as_str(), element.reason.as_str()) {
             // The page has shown why the last code would not do, and has forgotten that code.
             ("code", "code_required") | ("challenge", "challenge_required") => true,
+            // The API has as its code what the page has as its state.
+            ("unavailable", "unavailable") => true,
             // Whoever is in needs no place in an event that has finished, or that has no queue.
             ("admitted", _) if page.standing.is_null() => true,
             _ => {
