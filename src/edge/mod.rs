@@ -25,7 +25,7 @@ pub mod visitor;
 
 use self::exchange::Edge;
 use self::gate::{Response, Trip};
-use self::http::locations::ROOT;
+use self::http::ROOT;
 use self::refusals::refuse;
 use self::visitor::held;
 use crate::host::Received;

@@ -260,10 +260,10 @@ pub fn is_too_late_for_token(
     edge.now() - sent_at > SLOWEST_WITH_TOKEN && is_rotating(edge, event, token)
 }
 
-/// Whether the isolate's latest snapshot shows that the token's session has ended, or has left this device.
-pub fn has_ended(edge: &Edge, event: &Rc<Event>, token: &Token) -> bool {
-    let (snapshot, from) = (edge.room(event).last_snapshot(), edge.request().network());
-    token_state(&token.claims, from, event, snapshot.as_deref(), edge.now()) == TokenState::Ended
+/// Whether the edge can tell by itself that the token's session has ended, or has left this device.
+pub fn has_ended(edge: &Edge, event: &Event, token: &Token, snapshot: Option<&Snapshot>) -> bool {
+    let from = edge.request().network();
+    token_state(&token.claims, from, event, snapshot, edge.now()) == TokenState::Ended
 }
 
 fn is_rotating(edge: &Edge, event: &Rc<Event>, token: &Token) -> bool {

@@ -4,9 +4,8 @@
 use std::rc::Rc;
 
 use crate::edge::http::cookies::Credential;
-use crate::edge::http::locations::ROOT;
 use crate::edge::http::markers::Marker;
-use crate::edge::http::{Answer, Framework, HTML, Request, Requester, Source};
+use crate::edge::http::{Answer, Framework, HTML, ROOT, Request, Requester, Source};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::FormFate;
 use crate::engine::base::EventId;

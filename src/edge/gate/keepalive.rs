@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 
-use super::admission::{TokenState, token_state};
+use super::admission::has_ended;
 use super::guards::Guards;
 use super::walk_ins;
 use crate::edge::exchange::Edge;
@@ -69,9 +69,8 @@ pub async fn serve(edge: &Edge, rule: &CrossSite) -> Result<Answer, Failure> {
 async fn session_in(edge: &Edge, event: &Rc<Event>) -> Option<Rc<Token>> {
     let token = identity::token(edge, event).await.ok()?.token;
     let snapshot = edge.room(event).snapshot_at_hand().await;
-    let from = edge.request().network();
-    let state = token_state(&token.claims, from, event, snapshot.as_deref(), edge.now());
-    (state != TokenState::Ended || session::has_open_door(edge, event)).then_some(token)
+    (!has_ended(edge, event, &token, snapshot.as_deref()) || session::has_open_door(edge, event))
+        .then_some(token)
 }
 
 /// Returns the events that the request may mean: the one that it names, or else those that guard its page and those for

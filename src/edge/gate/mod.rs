@@ -276,9 +276,11 @@ async fn let_admitted_through(
     }
     let token = offered.token.clone();
     if request.is_write() && Requester::is_person(request) {
-        match Box::pin(Session::of_token(event, &token).begin_form(edge)).await? {
+        let check = Box::pin(Session::of_token(event, &token).begin_form(edge)).await?;
+        let news = edge.room(event).last_snapshot();
+        match check {
             // The Room's answer has brought news that this isolate lacked, such as a block or a move.
-            FormCheck::Sent(form) if admission::has_ended(edge, event, &token) => {
+            FormCheck::Sent(form) if admission::has_ended(edge, event, &token, news.as_deref()) => {
                 form.note_answered(edge);
                 return Box::pin(serve(edge)).await;
             }

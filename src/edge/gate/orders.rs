@@ -47,7 +47,6 @@ const LONGEST_NAP: Millis = 3 * SECOND / 2;
 const MAX_CONFIRMATIONS: usize = 4;
 
 /// A session, as one browser's ticket or token names it.
-#[derive(Clone)]
 pub struct Session {
     event: Rc<Event>,
     buyer: Buyer,
@@ -103,9 +102,12 @@ impl Session {
     }
 
     /// Asks the Room until the origin has none of the session's other forms. If the Room cannot say, the last snapshot does.
-    async fn wait_for_origin(&self, edge: &Edge, step: OrderStep) -> OrderState {
-        let (host, room) = (edge.host(), edge.room(&self.event));
-        let (give_up_at, mut nap) = (edge.now() + LONGEST_FORM, SHORTEST_NAP);
+    async fn settled_state(&self, edge: &Edge, step: OrderStep) -> OrderState {
+        let host = edge.host();
+        let room = edge.room(&self.event);
+        let give_up_at = edge.now() + LONGEST_FORM;
+        let mut nap = SHORTEST_NAP;
+        let mut has_waited = false;
         while !room.link().is_cut_off(edge.now()) && edge.now() <= give_up_at {
             let answer = host.within(HASTE, room.ask(self.op(step.clone()))).await;
             let answer = answer.and_then(|answer| answer.or_log(host, "asking about an order"));
@@ -113,17 +115,18 @@ impl Session {
                 Some(Outcome::Order(OrderState::Busy)) => host.sleep(nap).await,
                 Some(Outcome::Order(state)) => return state,
                 // The event was reset while this form waited, so nobody will learn what came of the other.
-                Some(Outcome::Expired(_)) if nap > SHORTEST_NAP => return OrderState::Ended,
+                Some(Outcome::Expired(_)) if has_waited => return OrderState::Ended,
                 _ => break,
             }
+            has_waited = true;
             nap = (2 * nap).min(LONGEST_NAP);
         }
         let has_ended = room.last_snapshot().is_some_and(|last| last.has_ended(&self.buyer.sid));
         if has_ended { OrderState::Ended } else { OrderState::Clear }
     }
 
-    /// A member whose session a block has ended is told of that, and not of an order.
-    fn is_blocked(&self, edge: &Edge) -> bool {
+    /// Whether the request's ticket has been voided, as by a block. Its holder is told of that, and not of an order.
+    fn is_voided(&self, edge: &Edge) -> bool {
         let ticket = identity::ticket(edge, &self.event).ok().map(|offered| offered.ticket.id());
         let snapshot = edge.room(&self.event).last_snapshot();
         ticket
@@ -150,9 +153,9 @@ impl Session {
 
     /// Returns the answer for a browser that has missed the end of its session. It gets the cookies that it has missed too.
     async fn stop_if_over(&self, edge: &Edge, step: OrderStep) -> Result<Option<Answer>, Problem> {
-        let page = match self.wait_for_origin(edge, step).await {
+        let page = match self.settled_state(edge, step).await {
             OrderState::Ordered(page) => page,
-            OrderState::Ended if !self.is_blocked(edge) => None,
+            OrderState::Ended if !self.is_voided(edge) => None,
             _ => return Ok(None),
         };
         let cookies = cookies_after_order(edge, &self.event, Some(self), page.clone())?;
@@ -194,10 +197,12 @@ pub async fn stop_repeat(
     for event in others.filter(is_unmarked) {
         // On a quiet site a ticket may be weeks old, and its holder should not wait for the Room at every form.
         let heeds_ticket = !may_pass || event.settings.is_finished(edge.now());
-        let by_ticket = if heeds_ticket { Session::of_ticket(edge, event).await } else { None };
-        let token = identity::token(edge, event).await.ok();
-        if let Some(session) =
-            by_ticket.or(token.map(|offered| Session::of_token(event, &offered.token)))
+        let mut session = if heeds_ticket { Session::of_ticket(edge, event).await } else { None };
+        if session.is_none() {
+            let offered = identity::token(edge, event).await.ok();
+            session = offered.map(|offered| Session::of_token(event, &offered.token));
+        }
+        if let Some(session) = session
             && let Some(answer) = session.stop_if_over(edge, OrderStep::Ask).await?
         {
             return Ok(Some(answer));
@@ -248,8 +253,7 @@ pub fn cookies_after_order(
 ) -> Result<Vec<String>, Problem> {
     let (request, keys) = (edge.request(), edge.keys()?);
     let confirmation = page.map(|page| Confirmation {
-        // The gate will not see a page on another site being loaded.
-        is_seen: !request.is_own_url(&page) || is_for(request, &page),
+        is_seen: counts_as_seen(request, &page),
         page,
         until: edge.now() + CONFIRMATION_LIFE,
         network: request.network(),
@@ -334,11 +338,17 @@ impl Wanted {
         let page = confirmation_in(response, request)
             .filter(|_| self.is_page && response.status() < 400)?;
         let page = if last.is_seen { last.page.clone() } else { page };
-        let is_seen = !request.is_own_url(&page) || is_for(request, &page);
+        let is_seen = counts_as_seen(request, &page);
         let next = Confirmation { page, is_seen, network: request.network(), ..last.clone() };
         let text = next.sign(edge.keys().ok()?, &self.event.id);
         (next != *last).then(|| request.set_cookie(Credential::Confirmation, &self.event, &text))
     }
+}
+
+/// Whether the buyer has this page once the request is answered. The gate never sees a page on another site being
+/// loaded, so that counts too.
+fn counts_as_seen(request: &Request, page: &str) -> bool {
+    !request.is_own_url(page) || is_for(request, page)
 }
 
 /// Whether the request loads this page.

@@ -159,25 +159,27 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     let arrival = Arrival::new(request, event).after(&guards.finished);
     let mut by_token = None;
     for event in guards.all() {
-        if by_token.is_none() {
-            by_token = Admitted::by_token(edge, event).await.map(|admitted| (event, admitted));
+        if let Some(admitted) = Admitted::by_token(edge, event).await {
+            by_token = Some((event, admitted));
+            break;
         }
     }
+    let shown_for = by_token.as_ref().map_or(event, |(admits, _)| *admits);
     let new_visit = |admits| orders::cookies_for_new_visit(request, guards.all(), admits);
-    let (shown_for, cookies) = if let Some((event, admitted)) = by_token {
-        (event, [new_visit(Some(event)), admitted.cookies].concat())
+    let cookies = if let Some((admits, admitted)) = by_token {
+        [new_visit(Some(admits)), admitted.cookies].concat()
     } else if session::has_open_door(edge, event) {
         let last = identity::token(edge, event).await.ok().map(|offered| offered.token);
         let standing = session::open_door(edge, event, last.as_deref()).await?;
-        (event, [new_visit(None), cookies_for(edge, event, &standing)].concat())
+        [new_visit(None), cookies_for(edge, event, &standing)].concat()
     } else if event.settings.has_stood_down(edge.now()) {
         // Another event has its routes, and the gate will have the visitor queue for that.
-        (event, new_visit(None))
+        new_visit(None)
     } else if arrival.requester == Requester::Prefetch {
         return Err(Problem::admission_required().into());
     } else {
         match welcome(edge, event, &arrival).await? {
-            Welcome::In(admitted) => (event, admitted.cookies),
+            Welcome::In(admitted) => admitted.cookies,
             Welcome::NotYet(answer) => return Ok(answer),
         }
     };

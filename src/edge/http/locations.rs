@@ -1,7 +1,6 @@
 //! The URLs to which visitors are sent, and which of those that a request asks for are safe.
 
-pub use super::request::ROOT;
-use super::request::Request;
+use super::request::{ROOT, Request};
 use crate::engine::base::urls::{
     bare_origin, encode, host_name, is_within, local_location, web_url,
 };

@@ -138,13 +138,12 @@ impl Request {
     pub fn referring_page(&self) -> Option<String> {
         let url = self.referring_url()?;
         let own = || local_location(&url[Position::BeforePath..Position::AfterQuery]).ok();
-        self.page_behind_wait_page().or_else(own)
+        page_behind(&url).or_else(own)
     }
 
     /// If a wait page made it, the `Location` of the site's own page that this stands in for.
     pub fn page_behind_wait_page(&self) -> Option<String> {
-        let url = self.referring_url().filter(|url| url.path().starts_with(ROOT))?;
-        local_location(&url.query_pairs().find(|(name, _)| name == "return")?.1).ok()
+        page_behind(&self.referring_url()?)
     }
 
     fn referring_url(&self) -> Option<Url> {
@@ -347,4 +346,12 @@ impl RawRequest for Bare {
     fn header(&self, _: &str) -> Option<String> {
         None
     }
+}
+
+/// Returns the `Location` to which one of Anteroom's own pages leads back.
+fn page_behind(url: &Url) -> Option<String> {
+    if !url.path().starts_with(ROOT) {
+        return None;
+    }
+    local_location(&url.query_pairs().find(|(name, _)| name == "return")?.1).ok()
 }

@@ -2,8 +2,7 @@
 
 use super::policy::RenderedPage;
 use crate::edge::exchange::Edge;
-use crate::edge::http::locations::ROOT;
-use crate::edge::http::{Answer, Content};
+use crate::edge::http::{Answer, Content, ROOT};
 use crate::engine::base::{Failure, Problem};
 
 const A_YEAR: u32 = 365 * 24 * 60 * 60;

@@ -7,10 +7,8 @@ use serde::Serialize;
 
 use super::policy::{Policy, RenderedPage};
 use super::theme::{self, NOTICE, Theme};
-use crate::edge::http::Request;
-use crate::edge::http::locations::{
-    ROOT, enter_location, home_location, nearby_return, wait_location,
-};
+use crate::edge::http::locations::{enter_location, home_location, nearby_return, wait_location};
+use crate::edge::http::{ROOT, Request};
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::{Event, PageSettings};
 

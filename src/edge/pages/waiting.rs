@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::edge::http::Request;
 use crate::edge::http::form::KeptForm;
-use crate::edge::http::locations::{ROOT, wait_location};
+use crate::edge::http::locations::wait_location;
+use crate::edge::http::{ROOT, Request};
 use crate::engine::base::urls::{encode, local_location};
 use crate::engine::base::{Code, HOUR, Instant, MINUTE, Millis, Reference, SECOND, TicketId};
 use crate::engine::protocol::Expiry;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::clients::LOOK_AGAIN;
 use crate::edge::exchange::Edge;
-use crate::edge::http::locations::ROOT;
+use crate::edge::http::ROOT;
 use crate::engine::base::json::to_json;
 use crate::engine::base::{Instant, Millis, SECOND};
 use crate::engine::relay::{Cached, Need, Note, Refresh, RefreshStep};

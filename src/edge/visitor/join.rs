@@ -144,7 +144,7 @@ async fn ask_for_place(
     // A guest on a swept network is told so at once, and is not asked for a code or a challenge in vain. A member may
     // have a pass or a session, which only the Room knows.
     let is_swept = |snapshot: Option<Rc<Snapshot>>| {
-        snapshot.is_some_and(|snapshot| networks.known().any(|own| snapshot.swept.contains(&own)))
+        snapshot.is_some_and(|snapshot| snapshot.first_swept(networks).is_some())
     };
     if subject.is_none()
         && is_swept(room.last_snapshot())

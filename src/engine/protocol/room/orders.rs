@@ -34,6 +34,7 @@ pub enum OrderStep {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum OrderState {
+    /// The origin has none of the session's forms, and nothing has ended the session early.
     Clear,
     /// The origin is working on another of the session's forms, which may turn out to be its order.
     Busy,

@@ -9,8 +9,8 @@ use super::turnover::Turnover;
 use super::vacancies::Vacancies;
 use crate::engine::base::json::is_default;
 use crate::engine::base::{
-    Generation, Millis, Network, Number, Place, Places, Placing, Revision, SECOND, SessionId,
-    TicketId, Version,
+    Generation, Millis, Network, Networks, Number, Place, Places, Placing, Revision, SECOND,
+    SessionId, TicketId, Version,
 };
 use crate::engine::settings::Phase;
 
@@ -123,8 +123,12 @@ impl Snapshot {
 
     /// Finds a swept network among the ticket's. If there is none, the result is the unknown network.
     pub fn swept_network(&self, ticket: TicketId) -> Network {
-        let swept = ticket.networks.known().find(|network| self.swept.contains(network));
+        let swept = self.first_swept(ticket.networks);
         swept.filter(|_| !self.spared.contains(Place(ticket.number.0))).unwrap_or_default()
+    }
+
+    pub fn first_swept(&self, networks: Networks) -> Option<Network> {
+        networks.known().find(|network| self.swept.contains(network))
     }
 
     /// Whether the session was ended early, recently enough that a token of it may still be valid.
