@@ -47,6 +47,11 @@ impl Guards {
         self.finished.iter().chain(&self.current)
     }
 
+    /// Returns every event under which an order may have been placed on this route.
+    pub fn covering(&self) -> impl Iterator<Item = &Rc<Event>> {
+        self.all().chain(&self.passed_over)
+    }
+
     /// Whether a parameter in the request's body could give it other guards than these.
     pub fn may_depend_on_body(&self, catalog: &Catalog, request: &Request, now: Instant) -> bool {
         let ids = |guards: &Self| Vec::from_iter(guards.all().map(|event| event.id.clone()));

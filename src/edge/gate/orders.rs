@@ -14,6 +14,7 @@ use url::Position;
 
 use super::arrival::{Arrival, loads_page};
 use super::guards::Guards;
+use super::walk_ins;
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::{self, Credential};
 use crate::edge::http::markers::{self, Marker};
@@ -183,7 +184,7 @@ pub async fn stop_repeat(
     let request = edge.request();
     let is_same_form = |event: &&Rc<Event>| markers::ordered_here(request, event) == Some(true);
     let is_unmarked = |event: &&Rc<Event>| markers::ordered_here(request, event).is_none();
-    let same_form = guards.all().chain(&guards.passed_over).find(is_same_form);
+    let same_form = guards.covering().find(is_same_form);
     if let Some(event) = same_form.or(guards.all().find(|event| !may_pass && !is_unmarked(event))) {
         let known = confirmation_from(edge, event);
         let is_second_tap =
@@ -193,10 +194,12 @@ pub async fn stop_repeat(
         return Ok(Some(answer));
     }
 
-    let others = guards.all().filter(|event| admits.is_none_or(|admits| admits.id != event.id));
+    let is_inside =
+        admits.is_some() || guards.all().any(|event| walk_ins::visit_of(edge, event).is_some());
+    let others = guards.covering().filter(|event| admits.is_none_or(|own| own.id != event.id));
     for event in others.filter(is_unmarked) {
-        // On a quiet site a ticket may be weeks old, and its holder should not wait for the Room at every form.
-        let heeds_ticket = !may_pass || event.settings.is_finished(edge.now());
+        // A ticket may be weeks old, and someone who is inside without it should not wait for its Room at every form.
+        let heeds_ticket = !is_inside || guards.finished.iter().any(|last| last.id == event.id);
         let mut session = if heeds_ticket { Session::of_ticket(edge, event).await } else { None };
         if session.is_none() {
             let offered = identity::token(edge, event).await.ok();

@@ -246,6 +246,47 @@ fn an_order_on_a_quiet_site_is_not_repeated_in_a_sale_that_then_takes_the_page_o
 }
 
 #[test]
+fn a_second_tap_gets_the_confirmation_although_a_sale_has_outranked_the_first_taps_event() {
+    for has_token in [true, false] {
+        let (site, shopper) = shopping(json!({}), 10 * SECOND);
+        let opening = in_seconds(&site, 70);
+        site.create_event("drop", brisk(json!({ "priority": 1, "guardFrom": opening })));
+        site.pass(65 * SECOND);
+        site.start(shopper.prepare(form(PAY)));
+        pass_a_second_beyond(&site, opening);
+        if !has_token {
+            shopper.jar.borrow_mut().remove("anteroom_token_sale");
+        }
+        assert_eq!(location(&shopper.send(form(PAY))), format!("{SITE}{THANKS}"));
+        assert_eq!((orders(&site), &site.stats("drop")["joined"]), (1, &json!(0)));
+
+        assert_from_origin(&shopper.navigate(CHECKOUT));
+        shopper.send(form(PAY));
+        assert_eq!(orders(&site), 2);
+    }
+}
+
+#[test]
+fn a_second_tap_with_only_a_ticket_gets_the_confirmation_although_the_site_has_become_quiet() {
+    let site = Site::on_network(2, 2);
+    site.create_event("sale", brisk(json!({ "queueing": "atPeak", "state": "paused" })));
+    take_orders(&site, SECOND);
+    let shopper = site.visitor("sale");
+    assert_waiting_page(&shopper.navigate(CHECKOUT));
+    site.patch("sale", json!({ "state": "open" }));
+    site.pass(3 * SECOND);
+    // The first tap collects the session, and its token is lost with the answer.
+    site.send(shopper.prepare(form(PAY)));
+    site.pass(MINUTE);
+    let passer_by = site.visitor("sale");
+    assert_from_origin(&passer_by.navigate(CHECKOUT));
+    assert_eq!((orders(&site), passer_by.token()), (1, None));
+
+    assert_eq!(location(&shopper.send(form(PAY))), format!("{SITE}{THANKS}"));
+    assert_eq!(orders(&site), 1);
+}
+
+#[test]
 fn forms_that_are_no_orders_all_go_through_one_after_another() {
     let (site, shopper) = shopping(json!({}), SECOND);
     let added = Reply::new(200, "").with("x-origin", "1").with("anteroom-release", "0");
