@@ -214,6 +214,15 @@ pub async fn stop_repeat(
     Ok(None)
 }
 
+/// Returns the answer to a form whose ticket's session was ended early, as by an order.
+pub async fn stop_repeat_by_ticket(
+    edge: &Edge,
+    event: &Rc<Event>,
+) -> Result<Option<Answer>, Problem> {
+    let Some(session) = Session::of_ticket(edge, event).await else { return Ok(None) };
+    session.stop_if_over(edge, OrderStep::Ask).await
+}
+
 /// Sends a second tap on to the confirmation. Any other repeat is told that the visit is over, and gets a link to it.
 async fn answer_repeat(
     edge: &Edge,

@@ -23,7 +23,7 @@ use crate::edge::http::{Answer, Request, Requester, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::refusals::{record_refusal, show_notice};
-use crate::edge::visitor::join::{Join, JoinBody, Placement};
+use crate::edge::visitor::join::{Found, Join, JoinBody, Placement};
 use crate::edge::visitor::poll::cookies_for;
 use crate::edge::visitor::{codes, identity, join, links, poll, session};
 use crate::engine::base::urls::local_location;
@@ -80,13 +80,21 @@ async fn welcome(
         return Ok(Welcome::NotYet(to_enter().cookies([Marker::Probe.set(request, event, "1")])));
     }
 
-    let Placement { standing, rejoined, cookies } =
-        match join::find_or_take_place(edge, event, join).await {
-            Ok(placement) => placement,
-            Err(failure) => {
-                return Ok(Welcome::NotYet(show_refusal(edge, event, arrival, failure).await?));
-            }
-        };
+    let found = join::find_place(edge, event, &join).await;
+    // A first tap may have placed its order since this form was checked. A new place would let the second through too.
+    if request.is_write()
+        && matches!(found, Ok(Found::Expired(Expiry::SessionEnded)))
+        && let Some(answer) = Box::pin(orders::stop_repeat_by_ticket(edge, event)).await?
+    {
+        return Ok(Welcome::NotYet(answer));
+    }
+    let placed = async { join::keep_or_take_place(edge, event, join, found?).await };
+    let Placement { standing, rejoined, cookies } = match placed.await {
+        Ok(placement) => placement,
+        Err(failure) => {
+            return Ok(Welcome::NotYet(show_refusal(edge, event, arrival, failure).await?));
+        }
+    };
     if let Some(admitted) = Admitted::by_standing(edge, event, &standing, &cookies).await {
         return Ok(Welcome::In(admitted));
     }

@@ -35,6 +35,14 @@ pub struct Join {
     body: JoinBody,
 }
 
+/// What has become of the ticket that a join has brought.
+pub enum Found {
+    NoTicket,
+    AnotherMembers,
+    Expired(Expiry),
+    Live(Box<Standing>),
+}
+
 /// What has come of a join.
 pub struct Placement {
     pub standing: Standing,
@@ -84,24 +92,43 @@ pub async fn find_or_take_place(
     event: &Rc<Event>,
     join: Join,
 ) -> Result<Placement, Failure> {
-    let offered = identity::ticket(edge, event).ok();
-    let member = join.member.as_ref().ok().and_then(Option::as_ref);
-    let mut rejoined = None;
-    if let Some(offered) = &offered
-        && let Some(standing) = resume(edge, event, offered, member).await?
-    {
-        rejoined = standing.status.reason_to_rejoin();
-        if rejoined.is_none() {
-            let cookies = cookies_for(edge, event, &standing);
-            return Ok(Placement { standing, rejoined, cookies });
-        }
-    }
+    let found = find_place(edge, event, &join).await?;
+    keep_or_take_place(edge, event, join, found).await
+}
 
+/// Finds out what has become of the request's ticket.
+pub async fn find_place(edge: &Edge, event: &Rc<Event>, join: &Join) -> Result<Found, Failure> {
+    let Ok(offered) = identity::ticket(edge, event) else { return Ok(Found::NoTicket) };
+    let member = join.member.as_ref().ok().and_then(Option::as_ref);
+    let Some(standing) = resume(edge, event, &offered, member).await? else {
+        return Ok(Found::AnotherMembers);
+    };
+    Ok(match standing.status.reason_to_rejoin() {
+        Some(reason) => Found::Expired(reason),
+        None => Found::Live(Box::new(standing)),
+    })
+}
+
+pub async fn keep_or_take_place(
+    edge: &Edge,
+    event: &Rc<Event>,
+    join: Join,
+    found: Found,
+) -> Result<Placement, Failure> {
+    let replaces_ticket = !matches!(found, Found::NoTicket);
+    let rejoined = match found {
+        Found::Live(standing) => {
+            let cookies = cookies_for(edge, event, &standing);
+            return Ok(Placement { standing: *standing, rejoined: None, cookies });
+        }
+        Found::Expired(reason) => Some(reason),
+        Found::NoTicket | Found::AnotherMembers => None,
+    };
     let standing = take_place(edge, event, join).await?;
     let is_placed = standing.ticket.is_some();
     let mut cookies = cookies_for(edge, event, &standing);
     if is_placed {
-        cookies.extend(markers::at_new_place(edge.request(), event, offered.is_some()));
+        cookies.extend(markers::at_new_place(edge.request(), event, replaces_ticket));
     }
     Ok(Placement { standing, rejoined: rejoined.filter(|_| is_placed), cookies })
 }

@@ -287,6 +287,30 @@ fn a_second_tap_with_only_a_ticket_gets_the_confirmation_although_the_site_has_b
 }
 
 #[test]
+fn a_second_tap_takes_no_new_place_if_the_first_orders_while_it_is_being_checked() {
+    let site = Site::on_network(2, 2);
+    let outranked = ["a", "b", "c", "d"];
+    for (priority, id) in outranked.iter().enumerate() {
+        site.create_event(id, json!({ "priority": priority }));
+    }
+    site.create_event("sale", brisk(json!({ "priority": 9 })));
+    take_orders(&site, 1);
+    site.pass(2 * MINUTE);
+    let shopper = site.visitor("sale");
+    shopper.join();
+    let first = shopper.prepare(form(PAY).at(at(0, 0)));
+    // The second tap is the slower, since it has other events' tickets to ask about.
+    for id in outranked {
+        let holder = site.visitor(id);
+        holder.join();
+        shopper.jar.borrow_mut().extend(holder.jar.take());
+    }
+    site.start(first);
+    assert_eq!(location(&shopper.send(form(PAY).at(at(1, 1)))), format!("{SITE}{THANKS}"));
+    assert_eq!((orders(&site), &site.stats("sale")["joined"]), (1, &json!(1)));
+}
+
+#[test]
 fn forms_that_are_no_orders_all_go_through_one_after_another() {
     let (site, shopper) = shopping(json!({}), SECOND);
     let added = Reply::new(200, "").with("x-origin", "1").with("anteroom-release", "0");
