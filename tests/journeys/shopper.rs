@@ -9,7 +9,8 @@ use futures_util::future::join;
 use serde_json::{Value, json};
 
 use crate::browser::{Browser, form};
-use crate::checkers::{no_dead_end, one_order, one_truth};
+use crate::checkers::one_order::{self, Taps};
+use crate::checkers::{no_dead_end, one_truth};
 use crate::host::{SITE, Sent};
 use crate::journey::{CALM_ENDS, Journey, RUSH_ENDS};
 use crate::operator::{self, NETWORKS, address};
@@ -211,12 +212,15 @@ impl<'a> Shopper<'a> {
             journey.sleep(gap?).await;
             (!has_loaded.get()).then(|| is_cancelled.set(true))?;
             browser.tell("taps again");
-            browser.navigate(request.clone(), &Cell::new(false)).await
+            let loaded = browser.navigate(request.clone(), &Cell::new(false)).await?;
+            let taps =
+                if has_loaded.get() { Taps::AnsweredInTurn } else { Taps::SecondAnsweredFirst };
+            Some((loaded, taps))
         };
         let (first, second) = join(first, second).await;
-        let (request, page) = first.or(second).unwrap();
+        let ((request, page), taps) = second.unwrap_or_else(|| (first.unwrap(), Taps::One));
 
-        watch.check(&page, is_cancelled.get());
+        watch.check(&page, taps).await;
         no_dead_end::check_form_sent(&browser, &text, &page);
         tab.arrive((request, page)).await;
     }

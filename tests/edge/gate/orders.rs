@@ -311,6 +311,30 @@ fn a_second_tap_takes_no_new_place_if_the_first_orders_while_it_is_being_checked
 }
 
 #[test]
+fn a_second_tap_that_overtakes_the_first_and_is_queued_leads_to_the_confirmation() {
+    for fate in ["held", "framing"] {
+        let site = Site::on_network(2, 2);
+        site.create_event("sale", brisk(json!({ "state": "paused" })));
+        take_orders(&site, SECOND);
+        let shopper = site.visitor("sale");
+        assert_waiting_page(&shopper.navigate(CHECKOUT));
+        let first = shopper.prepare(form(PAY));
+        assert_waiting_page(&shopper.send(form(PAY)));
+        site.patch("sale", json!({ "state": "open" }));
+        site.pass(3 * SECOND);
+        site.send(first);
+
+        assert_eq!(shopper.poll()["reason"], "sessionEnded");
+        let reload = format!("/_anteroom/v1/events/sale/wait?return=%2F&form={fate}&action={PAY}");
+        let over = shopper.navigate(&reload);
+        assert_visit_is_over(&over);
+        assert!(over.body.contains("id=\"confirmation\""));
+        assert_visit_is_over(&shopper.send(form(PAY)));
+        assert_eq!((orders(&site), &site.stats("sale")["joined"]), (1, &json!(1)));
+    }
+}
+
+#[test]
 fn forms_that_are_no_orders_all_go_through_one_after_another() {
     let (site, shopper) = shopping(json!({}), SECOND);
     let added = Reply::new(200, "").with("x-origin", "1").with("anteroom-release", "0");
