@@ -1,5 +1,7 @@
 /** Sends requests to guarded routes: renews the session in time, and waits its turn on a 429. */
 
+import { unlessAborted } from "../shared/aborts.js";
+
 /** @import { Session } from "./session.js" */
 /** @import { Standing } from "./standing.js" */
 
@@ -64,6 +66,9 @@ export class GuardedFetcher {
     const copy = request.clone();
     const token = this.#options.token();
     if (token) copy.headers.set("Anteroom-Token", token);
+    // The gate would otherwise join for a page of its own site, without this client's invite and unknown to it.
+    const isOwnSite = new URL(request.url).origin === globalThis.location?.origin;
+    if (isOwnSite && !hadLiveToken) copy.headers.set("Anteroom-Joins", "itself");
     // Pass the signal again: a clone's own link to it may be garbage-collected before it aborts.
     const response = await fetch(copy, {
       signal: request.signal,
@@ -115,18 +120,4 @@ function shared(task) {
   /** @type {Promise<T> | undefined} */
   let running;
   return () => (running ??= task().finally(() => (running = undefined)));
-}
-
-/**
- * @template T
- * @param {AbortSignal} signal
- * @param {Promise<T>} promise
- * @returns {Promise<T>}
- */
-function unlessAborted(signal, promise) {
-  return new Promise((resolve, reject) => {
-    promise.then(resolve, reject);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-  });
 }

@@ -70,7 +70,11 @@ export class AnteroomQueue extends HTMLElement {
 
   connectedCallback() {
     // Join a moment later, because a framework may set the attributes after inserting the element.
-    queueMicrotask(() => this.isConnected && this.join());
+    queueMicrotask(() => {
+      if (!this.isConnected) return;
+      if (this.hasAttribute("resume")) this.#start({ polls: true });
+      else this.join();
+    });
   }
 
   disconnectedCallback() {
@@ -96,6 +100,15 @@ export class AnteroomQueue extends HTMLElement {
    */
   join() {
     return (this.#wait && !this.#wait.isRecheck ? this.#wait : this.#start()).outcome;
+  }
+
+  /**
+   * Looks up one of the event's texts, in the card's language.
+   * @param {string} key
+   * @returns {Promise<string>}
+   */
+  async say(key) {
+    return (await (this.#parts ??= this.#build())).view.say(key);
   }
 
   /**

@@ -23,7 +23,8 @@ export const SOURCES = {
   "notice.html": "waiting/notice.html",
   "notice.js": "waiting/notice.js",
 
-  "keepalive.js": "keepalive/keepalive.js",
+  "shop.js": "shop/shop.js",
+  "keepalive.js": "shop/keepalive.js",
 
   "embed.js": "embed/embed.js",
   "embed.css": "embed/embed.css",
@@ -53,6 +54,7 @@ export const SOURCES = {
 /** These are bundled to work as classic scripts too, and each for the oldest browsers given. */
 export const CLASSIC_SCRIPTS = new Map([
   ["waiting/fallback.js", "es5"],
-  ["keepalive/keepalive.js", "es2017"],
+  ["shop/shop.js", "es2020"],
+  ["shop/keepalive.js", "es2017"],
   ["admin/worker.js", "es2017"],
 ]);

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::gate::origin::Origin;
+use super::gate::unqueued::SignedTokens;
 use super::http::Request;
 use super::http::body::{BodyBudget, BodyShare, MAX_BODY_BYTES};
 use super::pages::renderer::PageRenderer;
@@ -40,6 +41,7 @@ pub struct Isolate {
     pub region: Result<Option<&'static str>, Problem>,
     pages: OnceCell<PageRenderer>,
     bodies: BodyBudget,
+    pub unqueued_tokens: SignedTokens,
     /// Wrong access codes.
     pub guesses: RefCell<Guesses>,
     pub catalog: CatalogClient,
@@ -54,6 +56,7 @@ impl Isolate {
             region: region(host),
             pages: OnceCell::new(),
             bodies: BodyBudget::default(),
+            unqueued_tokens: SignedTokens::default(),
             guesses: RefCell::default(),
             catalog: CatalogClient::new(Tier::Edge),
             rooms: RefCell::default(),

@@ -8,7 +8,7 @@ use crate::engine::base::{Code, EventId, Failure, Instant, Network, Problem, Sec
 use crate::engine::credentials::{Claims, Keys, UnverifiedToken};
 use crate::host::Host;
 
-/// Two sets of this many checked tokens take about 15 MB. Past that, the older set is dropped.
+/// Two sets of this many checked tokens take about 15 MB, and of signed ones about 10. Past that, the older set is dropped.
 const REMEMBERED: usize = 10_000;
 
 /// Cloudflare's names for the parts of the world.
@@ -34,7 +34,30 @@ pub struct Secrets {
     pub reader: Option<SecretDigest>,
     pub keys: Keys,
     /// A page load sends one token many times, and checking it costs more than forwarding the request.
-    checked: RefCell<[HashMap<String, Rc<Token>>; 2]>,
+    checked: Remembered<Rc<Token>>,
+}
+
+/// What an isolate has worked out lately, by a text.
+pub struct Remembered<T>(RefCell<[HashMap<String, T>; 2]>);
+
+impl<T> Default for Remembered<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T: Clone> Remembered<T> {
+    pub fn get(&self, key: &str) -> Option<T> {
+        self.0.borrow().iter().find_map(|set| set.get(key).cloned())
+    }
+
+    pub fn insert(&self, key: String, value: T) {
+        let [recent, older] = &mut *self.0.borrow_mut();
+        if recent.len() >= REMEMBERED {
+            *older = std::mem::take(recent);
+        }
+        recent.insert(key, value);
+    }
 }
 
 /// A token whose signature holds, and what this isolate has learned of it since.
@@ -65,7 +88,7 @@ impl Secrets {
                 admin: SecretDigest::new(&admin),
                 reader: variable(host, "READ_TOKEN").as_deref().map(SecretDigest::new),
                 keys: Keys::parse(&keys)?,
-                checked: RefCell::default(),
+                checked: Remembered::default(),
             }),
             (None, Some(_)) => Err(missing("the secret ADMIN_TOKEN is")),
             (Some(_), None) => Err(missing("the secret SIGNING_KEYS is")),
@@ -85,8 +108,7 @@ impl Secrets {
         event: &EventId,
         text: String,
     ) -> Result<Rc<Token>, Failure> {
-        let known = self.checked.borrow().iter().find_map(|checked| checked.get(&text).cloned());
-        if let Some(token) = known.filter(|token| token.claims.aud == *event) {
+        if let Some(token) = self.checked.get(&text).filter(|token| token.claims.aud == *event) {
             return Ok(token);
         }
         let unverified = UnverifiedToken::parse(&self.keys, event, &text)?;
@@ -98,10 +120,9 @@ impl Secrets {
             successor: RefCell::default(),
             rooms_word: Cell::default(),
         };
-        let [recent, older] = &mut *self.checked.borrow_mut();
-        if recent.len() >= REMEMBERED {
-            *older = std::mem::take(recent);
-        }
-        Ok(recent.entry(text).or_insert(Rc::new(token)).clone())
+        // Another request may have checked it meanwhile, and both have to share what they learn of it.
+        let token = self.checked.get(&text).unwrap_or_else(|| Rc::new(token));
+        self.checked.insert(text, token.clone());
+        Ok(token)
     }
 }

@@ -79,6 +79,9 @@ pub trait Received: Any {
 
     fn add_cookie(&mut self, cookie: &str) -> Result<(), Failure>;
 
+    /// Puts some HTML into the page as it streams by, ahead of the page's own scripts.
+    fn add_to_head(&mut self, html: &str) -> Result<(), Failure>;
+
     fn text(self: Box<Self>) -> Pending<'static, Result<String, Failure>>;
 }
 

@@ -188,6 +188,12 @@ impl Received for RuntimeResponse {
         Ok(self.edit()?.append(&constant("set-cookie"), cookie)?)
     }
 
+    fn add_to_head(&mut self, html: &str) -> Result<(), Failure> {
+        self.response = js::with_in_head(&self.response, html)?;
+        (self.headers, self.is_copy) = (OnceCell::new(), false);
+        Ok(())
+    }
+
     fn text(mut self: Box<Self>) -> Pending<'static, Result<String, Failure>> {
         Box::pin(async move {
             let text = settled::<JsValue>(self.response.text()?).await?;

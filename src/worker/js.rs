@@ -89,6 +89,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = copyOf)]
     pub fn copy_of(response: &Response) -> Result<Response, JsValue>;
 
+    #[wasm_bindgen(catch, js_name = withInHead)]
+    pub fn with_in_head(response: &Response, html: &str) -> Result<Response, JsValue>;
+
     #[wasm_bindgen(js_name = awaitRelay)]
     pub fn await_relay(
         pending: &Promise,

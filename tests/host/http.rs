@@ -243,6 +243,11 @@ impl Received for Reply {
         Ok(())
     }
 
+    fn add_to_head(&mut self, html: &str) -> Result<(), Failure> {
+        self.body.insert_str(0, html);
+        Ok(())
+    }
+
     fn text(self: Box<Self>) -> Pending<'static, Result<String, Failure>> {
         Box::pin(async { Ok(self.body) })
     }

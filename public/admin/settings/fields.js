@@ -66,6 +66,9 @@ export const SECTIONS = [
       field("routes", "routes", "Guarded routes", {
         hint: "One a line, such as /tickets/*, /tour/*/checkout or /event.php?id=7",
       }),
+      field("addScript", "flag", "Add shop.js to guarded pages", {
+        hint: "It keeps an active shopper in, and shows the queue over the page if their session ends.",
+      }),
       field("message", "prose", "Message", { hint: "Plain text for everyone who waits." }),
     ],
   },

@@ -33,12 +33,16 @@ pub async fn hold(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     struct Body {
         seconds: Option<u32>,
     }
-    let SessionId { generation, place, .. } = session_in_path(caller)?;
+    let session @ SessionId { generation, place, .. } = &session_in_path(caller)?;
     let Body { seconds: Some(count @ 1..=MAX_HOLD_SECONDS) } = edge.fields().await? else {
         return Code::InvalidRequest
             .refuse(format!("seconds: must be from 1 to {MAX_HOLD_SECONDS}"));
     };
-    operate(edge, caller, Operation::Hold(generation, place, seconds(count)), Some("hold")).await
+    // Someone who came in without a session has none to lose, and their payment must not fail for that.
+    if session.is_made_up() {
+        return operate(edge, caller, Operation::Stats, None).await;
+    }
+    operate(edge, caller, Operation::Hold(*generation, *place, seconds(count)), Some("hold")).await
 }
 
 /// Has the Room carry an operation out, and answers with its stats. `action` is what the audit log calls that.

@@ -10,7 +10,7 @@ use crate::edge::visitor::identity::{OfferedToken, signed_in};
 use crate::edge::visitor::poll::cookies_for;
 use crate::edge::visitor::{identity, join, session};
 use crate::engine::base::{Code, Failure, Instant, Millis, Network, SECOND, Subject};
-use crate::engine::credentials::Claims;
+use crate::engine::credentials::{Claims, Via};
 use crate::engine::protocol::{Snapshot, TokenCookie};
 use crate::engine::settings::{CHAINED_TOKEN_LIFE, Event};
 use crate::engine::standing::Standing;
@@ -56,7 +56,10 @@ pub fn token_state(
             (from.is_known() && from != browser.network) || rotates(claims, event, snapshot)
         }
     };
-    if session.generation < event.generation || snapshot.is_some_and(is_ended) {
+    if claims.via != Via::Queue
+        || session.generation < event.generation
+        || snapshot.is_some_and(is_ended)
+    {
         TokenState::Ended
     } else if now >= claims.expires_at() {
         TokenState::Lapsed
@@ -82,6 +85,8 @@ pub struct Admitted {
     /// The cookies that its answer has to set.
     pub cookies: Vec<String>,
     pub token_cookie: TokenCookie,
+    /// The token that replaces one which came in a header.
+    pub next_token: Option<String>,
 }
 
 impl Admitted {
@@ -136,11 +141,11 @@ impl Admitted {
         let token = token.or_log(edge.host(), "checking a new token")?;
         let offered = OfferedToken { token, in_cookie: true };
         let token_cookie = standing.status.token_cookie();
-        Some(Self { offered, cookies: cookies.into(), token_cookie })
+        Some(Self { offered, cookies: cookies.into(), token_cookie, next_token: None })
     }
 
     fn with(offered: OfferedToken) -> Self {
-        Self { offered, cookies: Vec::new(), token_cookie: TokenCookie::Set }
+        Self { offered, cookies: Vec::new(), token_cookie: TokenCookie::Set, next_token: None }
     }
 
     /// Has the Room say whether the token's holder goes on. If the Room cannot say, the token works until its `exp`.
@@ -151,7 +156,7 @@ impl Admitted {
             || (edge.now() < token.claims.expires_at()).then(|| Self::with(offered.clone()));
         match token.rooms_word.get() {
             Some(RoomsWord::Over { from }) if from == network => return None,
-            // A client that sends its token in a header cannot be given the next, so the Room's word lasts a while.
+            // A client that sends its token in a header may ignore the next, so the Room's word lasts a while.
             Some(RoomsWord::Live { from, at })
                 if from == network && !in_cookie && edge.now() - at < CHAINED_TOKEN_LIFE / 2 =>
             {
@@ -179,7 +184,8 @@ impl Admitted {
         }
         token.rooms_word.set(Some(RoomsWord::Live { from: network, at: edge.now() }));
         token.renewed_at.set(Some(edge.now()));
-        until_exp()
+        let next_token = standing.status.new_token().map(String::from);
+        until_exp().map(|admitted| Self { next_token, ..admitted })
     }
 
     /// Makes a guest's session the member's, now that they have signed in. It fails if the member is refused, and
@@ -225,24 +231,19 @@ pub fn renew_if_due(edge: &Edge, event: &Rc<Event>, token: &Rc<Token>) -> Option
     Some(Renewal { task, own_token })
 }
 
-/// Waits a moment for a renewal, and returns the cookie with the browser's next token, if there is one.
-pub async fn renewed_cookie(
+/// Waits a moment for a renewal, and returns the client's next token, if there is one.
+pub async fn renewed_token(
     edge: &Edge,
     event: &Rc<Event>,
-    offered: &OfferedToken,
+    token: &Token,
     renewal: Option<Renewal>,
 ) -> Option<String> {
-    // A client that sends its token in a header has no use for a cookie, so it does not wait for one.
-    if !offered.in_cookie {
-        return None;
-    }
     let mut next = None;
     if let Some(Renewal { task: Task(done), own_token }) = renewal {
         edge.host().within(PATIENCE, done).await;
         next = own_token.take();
     }
-    let next = next.or_else(|| successor(edge, event, &offered.token))?;
-    Some(edge.request().set_cookie(Credential::Token, event, &next))
+    next.or_else(|| successor(edge, event, token))
 }
 
 /// Returns the token that an earlier request's renewal has brought, if this request may have it too.

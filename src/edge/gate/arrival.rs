@@ -5,14 +5,11 @@ use std::rc::Rc;
 
 use crate::edge::http::cookies::Credential;
 use crate::edge::http::markers::Marker;
-use crate::edge::http::{Answer, Framework, HTML, ROOT, Request, Requester, Source};
+use crate::edge::http::{Answer, Request, Requester, Source};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::FormFate;
 use crate::engine::base::EventId;
 use crate::engine::settings::{Event, SameSite};
-
-/// Turbo loads a URL in full when it finds this there.
-const TURBO_RELOAD: &str = r#"<!doctype html><meta name="turbo-visit-control" content="reload">"#;
 
 pub struct Arrival<'a> {
     pub request: &'a Request,
@@ -72,30 +69,10 @@ impl<'a> Arrival<'a> {
         self.may_keep_form() || FormFate::of(self.request).is_some_and(FormFate::is_kept)
     }
 
-    /// Returns an answer that makes the browser load a whole page, if the request cannot be answered with one. That is
-    /// so for a framework's fetch. It is also so for a form, which a browser would send again at each reload.
-    pub fn detour(&self, fate: FormFate) -> Option<Answer> {
-        let framework = match self.requester {
-            Requester::Framework(framework) => Some(framework),
-            _ if self.request.is_write() => None,
-            _ => return None,
-        };
-        let request = self.request;
-        let is_page =
-            !request.is_write() && (request.path().starts_with(ROOT) || !asks_for_part(request));
-        let location = if is_page {
-            request.own_location()
-        } else {
-            fate.location(self.event, &request.way_back())
-        };
-        let by_header = |status, name| Answer::empty(status).header(name, location);
-        Some(match framework {
-            Some(Framework::Htmx) => by_header(429, "hx-redirect"),
-            Some(Framework::Inertia) => by_header(409, "x-inertia-location"),
-            // Turbo heeds the tag only in a page that has loaded well.
-            Some(Framework::Turbo) if is_page => Answer::text(HTML, TURBO_RELOAD.into()),
-            Some(Framework::Turbo) | None => by_header(303, "location"),
-        })
+    /// Returns the redirect to the wait page, if the request is a form. A browser would send that again at each reload.
+    pub fn detour(&self) -> Option<Answer> {
+        let location = || FormFate::LeftBehind.location(self.event, &self.request.way_back());
+        self.request.is_write().then(|| Answer::redirect(location()).status(303))
     }
 }
 
@@ -103,20 +80,4 @@ impl<'a> Arrival<'a> {
 pub fn has_shown_cookie(request: &Request, event: &EventId) -> bool {
     !request.offered(Credential::Ticket, event).values.is_empty()
         || Marker::Probe.value(request, event).is_some()
-}
-
-/// Whether the request loads a whole page for a person, by the browser or by a framework.
-pub fn loads_page(request: &Request) -> bool {
-    match Requester::of(request) {
-        _ if request.is_write() => false,
-        Requester::Framework(_) => !asks_for_part(request),
-        requester => requester == Requester::Person,
-    }
-}
-
-/// Whether a framework wants a piece for the page that is open, which is no page by itself.
-fn asks_for_part(request: &Request) -> bool {
-    let has = |name| request.header(name).is_some();
-    has("turbo-frame")
-        || (has("hx-request") && !has("hx-boosted") && !has("hx-history-restore-request"))
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::edge::http::{Request, Requester};
 use crate::engine::base::{Code, Instant, Problem, SecretDigest, Timestamp, seconds};
+use crate::engine::credentials::Via;
 use crate::engine::settings::routes::{Posted, Target};
 use crate::engine::settings::{Catalog, Cover, Event, MAX_HOLD_SECONDS, Queueing, State};
 
@@ -19,8 +20,8 @@ pub struct Guards {
     pub finished: Vec<Rc<Event>>,
     /// The others whose routes cover it, if it has a `current` guard. An order may have been placed under one of them.
     pub passed_over: Vec<Rc<Event>>,
-    /// Whether only its sender is exempt, as by a bypass header. Others have to queue for the same page.
-    pub is_waived: bool,
+    /// If it has no `current` guard: the event whose page it is all the same, and why that lets it through.
+    pub open: Option<(Rc<Event>, Via)>,
 }
 
 /// Why an event whose routes cover a request does not guard it.
@@ -87,16 +88,11 @@ impl Guards {
             |event: &&Rc<Event>| queues_always(event) || !current.is_some_and(queues_always);
         let finished =
             covers.iter().map(|cover| cover.event).filter(guarded_to_its_end).filter(hands_over);
-        let waives = |cover: &Cover| {
-            use Exemption::*;
-            let reason = exemption(cover.event, &target, request, now);
-            matches!(reason, Some(BypassHeader | BypassAddress | BypassCrawler))
-        };
-        let is_waived = current.is_none() && covers.iter().any(waives);
+        let open = if current.is_none() { open_by(&covers, &target, request, now) } else { None };
         let mut guards = Self {
             current: current.cloned(),
             finished: finished.cloned().collect(),
-            is_waived,
+            open,
             ..Self::default()
         };
         if current.is_some() {
@@ -131,12 +127,31 @@ fn guard<'a>(
     Ok(Some(highest.event))
 }
 
+/// Returns the event that would guard the request at another time, or from another sender. Of several, that is the one
+/// whose sale is nearest, since the origin is most likely to know its id.
+fn open_by(
+    covers: &[Cover],
+    target: &Target,
+    request: &Request,
+    now: Instant,
+) -> Option<(Rc<Event>, Via)> {
+    let events = covers.iter().map(|cover| cover.event);
+    let events = events.filter(|event| exemption_of_page(event, target, request).is_none());
+    let event = events.min_by_key(|event| {
+        let settings = &event.settings;
+        let until_start = settings.guard_from.map(|from| from.0 - now);
+        let since_end = settings.guard_until.map(|until| now - until.0);
+        (!settings.is_in_force(now), until_start.max(since_end).unwrap_or(0))
+    })?;
+    Some((event.clone(), if event.settings.is_in_force(now) { Via::Bypass } else { Via::Off }))
+}
+
 pub fn without_parameters(request: &Request) -> Posted<'static> {
     if request.is_write() { Posted::Parameters("") } else { Posted::Nothing }
 }
 
 pub fn exemption(
-    Event { settings, .. }: &Event,
+    event @ Event { settings, .. }: &Event,
     target: &Target,
     request: &Request,
     time: Instant,
@@ -154,12 +169,8 @@ pub fn exemption(
         Exemption::NotYet
     } else if settings.is_finished(time) {
         Exemption::Finished
-    } else if target.is_bypassed(&settings.routes, &bypass.routes) {
-        Exemption::BypassRoute
-    } else if target.is_always_a_file(|ending| bypass.has_extension(ending))
-        && Requester::may_want_file(request)
-    {
-        Exemption::BypassExtension
+    } else if let Some(exemption) = exemption_of_page(event, target, request) {
+        exemption
     } else if has_secret {
         Exemption::BypassHeader
     } else if !bypass.cidrs.is_empty() && request.address().is_some_and(is_listed) {
@@ -169,6 +180,20 @@ pub fn exemption(
     } else {
         return None;
     })
+}
+
+/// Returns why the event never guards this page, whoever asks for it.
+fn exemption_of_page(
+    Event { settings, .. }: &Event,
+    target: &Target,
+    request: &Request,
+) -> Option<Exemption> {
+    let bypass = &settings.bypass;
+    if target.is_bypassed(&settings.routes, &bypass.routes) {
+        return Some(Exemption::BypassRoute);
+    }
+    let is_file = target.is_always_a_file(|ending| bypass.has_extension(ending));
+    (is_file && Requester::may_want_file(request)).then_some(Exemption::BypassExtension)
 }
 
 fn is_preflight(request: &Request) -> bool {

@@ -1,23 +1,28 @@
 //! The gate: every request that is not for one of Anteroom's own routes.
 //!
 //! [`serve`] decides whether a request goes to the origin, and [`bring_home`] what becomes of the origin's answer.
-//! A request goes through in one of four ways:
+//! A request goes through in one of five ways:
 //!
 //! - No event [guards] it.
+//! - Its event is off, or bypasses its sender.
 //! - It has a token that is still good (see [`admission`]).
 //! - Its event queues only at a peak, and lets it [walk in](walk_ins).
 //! - It is for the confirmation of an order that its sender has just placed.
 //!
-//! A person who has none of these is [welcomed](welcome) to the queue, and a script is told how to join. Whichever it is,
-//! a form is first checked for being a repeat of an [order](orders).
+//! In all but the first, the origin gets a token, [even if there is no session](unqueued). A person who has none of these
+//! is [welcomed](welcome) to the queue, and a script goes through the [door] if a slot is free. Whichever it is, a form is
+//! first checked for being a repeat of an [order](orders).
 
 pub mod admission;
 pub mod arrival;
+pub mod door;
 pub mod guards;
 pub mod keepalive;
 pub mod orders;
 pub mod origin;
+pub mod shop_script;
 pub mod timing;
+pub mod unqueued;
 pub mod walk_ins;
 pub mod welcome;
 
@@ -27,6 +32,7 @@ use self::admission::{Admitted, Renewal};
 use self::guards::Guards;
 use self::orders::{FormCheck, SentForm, Session, Wanted};
 use self::origin::Lookout;
+use self::unqueued::Unqueued;
 use self::welcome::Welcome;
 use super::exchange::Edge;
 use super::http::cookies::Credential;
@@ -36,11 +42,12 @@ use super::http::{Answer, Requester, markers};
 use super::refusals::{record_refusal, refuse};
 use super::visitor::identity::{self, OfferedToken};
 use crate::engine::base::{EventId, Failure, Problem};
-use crate::engine::credentials::Visit;
+use crate::engine::credentials::{Via, Visit};
 use crate::engine::protocol::TokenCookie;
 use crate::engine::relay::Forwarding;
 use crate::engine::settings::Event;
 use crate::engine::settings::routes::Posted;
+use crate::host::log::OrLog;
 use crate::host::{InFlight, Received, Task};
 
 /// What the origin's figures count for a request that got no response.
@@ -75,6 +82,8 @@ pub struct Trip {
 #[derive(Default)]
 pub struct Extras {
     cookies: Vec<String>,
+    /// A new token for a client that sends its own in a header.
+    next_token: Option<String>,
     /// The visit that one of those cookies starts or renews.
     visit: Option<Visit>,
     /// The request's token, if the answer may bring its successor, and any renewal that is under way.
@@ -85,7 +94,7 @@ pub struct Extras {
 
 impl Extras {
     fn is_empty(&self) -> bool {
-        let Self { cookies, visit: _, to_renew, form, confirmation } = self;
+        let Self { cookies, next_token: _, visit: _, to_renew, form, confirmation } = self;
         cookies.is_empty() && to_renew.is_none() && form.is_none() && confirmation.is_none()
     }
 }
@@ -93,6 +102,8 @@ impl Extras {
 /// The grounds on which a request goes to the origin, unless it is for a confirmation.
 enum Passage<'a> {
     Unguarded,
+    /// The page is this event's, which lets the request through for that reason.
+    Open(&'a Rc<Event>, Via),
     Admitted(&'a Rc<Event>, Admitted),
     WalkIn(&'a Rc<Event>, Option<Visit>),
     /// It has none, so its sender has to queue for this event.
@@ -115,11 +126,13 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
     // After an order, any page but its confirmation starts a new visit. Where that takes a new place, the join sees to it.
     let restarted = guards.finished.iter().chain(guards.current.iter().filter(|_| may_pass));
-    let restarted = restarted.chain(&guards.passed_over).filter(|_| wanted.is_none());
+    let open = guards.open.iter().map(|(event, _)| event).filter(|_| guards.finished.is_empty());
+    let restarted = restarted.chain(&guards.passed_over).chain(open).filter(|_| wanted.is_none());
     let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
     let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
     match passage {
-        Passage::Unguarded => let_unguarded_through(edge, guards.is_waived, extras).await,
+        Passage::Unguarded => let_unguarded_through(edge, None, false, extras).await,
+        Passage::Open(event, via) => Box::pin(let_open_through(edge, event, via, extras)).await,
         Passage::Admitted(event, admitted) => {
             let_admitted_through(edge, event, admitted, extras).await
         }
@@ -152,7 +165,7 @@ pub async fn bring_home(
         if let Some((offered, renewal)) = &mut extras.to_renew
             && admission::is_too_late_for_token(edge, event, &offered.token, forwarding.sent_at)
         {
-            *renewal = None;
+            (*renewal, extras.next_token) = (None, None);
             extras.cookies.retain(|cookie| Credential::Token.event_in(cookie).is_none());
         }
     }
@@ -164,8 +177,11 @@ pub async fn bring_home(
         let mut response = from_origin.ok_or_else(origin::unreachable)?;
         let is_released =
             edge.origin()?.prepare_for_client(&mut *response, edge.request(), trip.is_private)?;
-        if let Some(event) = event.as_ref().filter(|_| is_released) {
-            Box::pin(release(edge, event, &*response, &mut extras)).await?;
+        if is_released && let Some(event) = event.clone().or_else(|| open_event(edge)) {
+            Box::pin(release(edge, &event, &*response, &mut extras)).await?;
+        }
+        if event.as_ref().is_some_and(|event| event.settings.add_script) {
+            shop_script::add(edge, &mut *response);
         }
         if let Some(wanted) = extras.confirmation.take() {
             extras.cookies.extend(wanted.cookie_after(edge, &*response));
@@ -177,17 +193,28 @@ pub async fn bring_home(
         form.note_answered(edge);
     }
     if let Some((event, (offered, renewal))) = event.as_ref().zip(extras.to_renew) {
-        let renewed = Box::pin(admission::renewed_cookie(edge, event, &offered, renewal));
-        extras.cookies.extend(renewed.await);
+        let next = Box::pin(admission::renewed_token(edge, event, &offered.token, renewal)).await;
+        if offered.in_cookie {
+            let cookie = |next: String| edge.request().set_cookie(Credential::Token, event, &next);
+            extras.cookies.extend(next.map(cookie));
+        } else {
+            extras.next_token = next.or(extras.next_token);
+        }
     }
 
     let with_cookies = prepared.and_then(|mut response| {
+        if let Some(token) = &extras.next_token {
+            response.set_header(Credential::Token.header(), Some(token))?;
+        }
         extras.cookies.iter().try_for_each(|cookie| response.add_cookie(cookie))?;
         Ok(response)
     });
     match with_cookies {
         Ok(response) => Response::FromOrigin(response),
-        Err(failure) => refuse(edge, failure, event.as_ref()).cookies(extras.cookies).into(),
+        Err(failure) => refuse(edge, failure, event.as_ref())
+            .header_if_any(Credential::Token.header(), extras.next_token)
+            .cookies(extras.cookies)
+            .into(),
     }
 }
 
@@ -214,7 +241,10 @@ async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, 
             return Ok(passage);
         }
     }
-    let Some(event) = &guards.current else { return Ok(Passage::Unguarded) };
+    let Some(event) = &guards.current else {
+        let open = guards.open.as_ref().map(|(event, via)| Passage::Open(event, *via));
+        return Ok(open.unwrap_or(Passage::Unguarded));
+    };
     // A guarded page stays shut while a secret is missing, and says which.
     edge.secrets()?;
     Ok(passage_through(edge, event).await.unwrap_or(Passage::Barred(event)))
@@ -233,7 +263,7 @@ async fn passage_through<'a>(edge: &Edge, event: &'a Rc<Event>) -> Option<Passag
     by_token.or(may_walk_in.then_some(Passage::WalkIn(event, visit)))
 }
 
-/// A browser's form may. So may a framework's, if it would take a new place. A script gets no place from the gate.
+/// A browser's form may. So may what a page's script sends, if it would take a new place.
 fn may_repeat_order(edge: &Edge, guards: &Guards, may_pass: bool) -> bool {
     let request = edge.request();
     let is_guarded_write = request.is_write() && guards.all().next().is_some();
@@ -241,19 +271,33 @@ fn may_repeat_order(edge: &Edge, guards: &Guards, may_pass: bool) -> bool {
         && if may_pass {
             Requester::is_person(request)
         } else {
-            Requester::of(request).reads_pages()
+            Requester::of(request).navigates() || door::may_use_door(request)
         }
 }
 
 async fn let_unguarded_through(
     edge: &Edge,
-    is_waived: bool,
+    token: Option<&str>,
+    is_private: bool,
     extras: Extras,
 ) -> Result<Response, Failure> {
-    let sent = send(edge, None, None)?;
-    let lookout = if is_waived { None } else { Some(edge.origin()?.lookout()) };
-    let trip = Trip { through: None, is_private: is_waived || !extras.is_empty() };
+    let sent = send(edge, None, token)?;
+    let lookout = if is_private { None } else { Some(edge.origin()?.lookout()) };
+    let trip = Trip { through: None, is_private: is_private || !extras.is_empty() };
     Ok(wait_for_origin(edge, sent, trip, lookout, extras).await)
+}
+
+/// Forwards a request that its event does not hold up. Nothing here waits for the Room, since `off` is the switch for
+/// when that has failed.
+async fn let_open_through(
+    edge: &Edge,
+    event: &Event,
+    via: Via,
+    mut extras: Extras,
+) -> Result<Response, Failure> {
+    let token = token_without_session(edge, event, via, &mut extras).await;
+    // Others have to queue for a page that only this sender may skip to.
+    let_unguarded_through(edge, token.as_deref(), via == Via::Bypass, extras).await
 }
 
 async fn let_admitted_through(
@@ -263,7 +307,7 @@ async fn let_admitted_through(
     mut extras: Extras,
 ) -> Result<Response, Failure> {
     let request = edge.request();
-    let Admitted { offered, mut cookies, token_cookie } = admitted;
+    let Admitted { offered, mut cookies, token_cookie, next_token } = admitted;
     // A copy of a session could ignore each new token, and go on with the old. This browser has dropped several, so it
     // is redirected, and goes on only if it returns with this one. A socket's handshake follows no redirect.
     if token_cookie == TokenCookie::MustComeBack && request.header("upgrade").is_none() {
@@ -290,10 +334,12 @@ async fn let_admitted_through(
     }
     let renewal = admission::renew_if_due(edge, event, &token);
     let has_new_token = renewal.is_some()
-        || (offered.in_cookie && admission::successor(edge, event, &token).is_some());
+        || next_token.is_some()
+        || admission::successor(edge, event, &token).is_some();
     let sent = send(edge, Some(event), Some(&token.text))?;
     extras.to_renew = (has_new_token || !cookies.is_empty()).then_some((offered, renewal));
     extras.cookies.extend(cookies);
+    extras.next_token = next_token;
     Ok(follow_to_origin(edge, event, Some(token.claims.sid.place.0), sent, extras).await)
 }
 
@@ -303,7 +349,8 @@ async fn let_walk_in(
     visit: Option<Visit>,
     mut extras: Extras,
 ) -> Result<Response, Failure> {
-    let sent = send(edge, Some(event), None)?;
+    let token = token_without_session(edge, event, Via::Visit, &mut extras).await;
+    let sent = send(edge, Some(event), token.as_deref())?;
     let next = walk_ins::next_visit(edge, event, visit);
     let cookie = next.map(|_| walk_ins::replace_visit(edge, event, visit, next)).transpose()?;
     let visitor = visit.map(|visit| walk_ins::visitor_of(visit, edge.request(), event));
@@ -315,14 +362,38 @@ async fn let_walk_in(
 async fn let_buyer_through(
     edge: &Edge,
     event: &Rc<Event>,
-    extras: Extras,
+    mut extras: Extras,
 ) -> Result<Response, Failure> {
-    let token = match &extras.confirmation {
-        Some(wanted) => wanted.token(edge).await?,
-        None => None,
-    };
+    let token = token_without_session(edge, event, Via::Visit, &mut extras).await;
     let sent = send(edge, Some(event), token.as_deref())?;
     Ok(follow_to_origin(edge, event, None, sent, extras).await)
+}
+
+/// Returns the token that the origin gets for a request that has none of its own. A confirmation has that of its order.
+/// If none can be signed, as while a secret is missing, the request goes without.
+async fn token_without_session(
+    edge: &Edge,
+    event: &Event,
+    via: Via,
+    extras: &mut Extras,
+) -> Option<Rc<str>> {
+    edge.secrets().ok()?;
+    let signed = async {
+        if let Some(wanted) = &extras.confirmation
+            && let Some(token) = Box::pin(wanted.token(edge)).await?
+        {
+            return Ok(token.into());
+        }
+        let is_new =
+            extras.confirmation.is_none() && orders::starts_new_visit(edge.request(), event);
+        let Unqueued { token, cookie } = unqueued::token_for(edge, event, via, is_new).await?;
+        if let Some(cookie) = cookie {
+            extras.cookies.retain(|cookie| Credential::Sid.event_in(cookie).is_none());
+            extras.cookies.push(cookie);
+        }
+        Ok::<_, Failure>(token)
+    };
+    signed.await.or_log(edge.host(), "signing a token for the origin")
 }
 
 /// Sends the request to the origin, with the token that it went through with.
@@ -376,6 +447,12 @@ async fn event_of(edge: &Edge, trip: &Trip) -> Option<Rc<Event>> {
     catalog.event(id.as_str()).ok().cloned()
 }
 
+/// Returns the event that has let the request through because it is off, or bypasses the sender.
+fn open_event(edge: &Edge) -> Option<Rc<Event>> {
+    let guards = Guards::of(&*edge.catalog().at_hand().ok()?, edge.request(), edge.now()).ok()?;
+    guards.open.map(|(event, _)| event).filter(|_| edge.secrets().is_ok())
+}
+
 /// Ends the request's session, and its visit if it has walked in, because the origin has asked for that.
 async fn release(
     edge: &Edge,
@@ -392,6 +469,7 @@ async fn release(
         Some((offered, _)) => Some(offered),
         None => identity::token(edge, event).await.ok(),
     };
+    extras.next_token = None;
     let session = offered.as_ref().map(|offered| Session::of_token(event, &offered.token));
     let page = orders::confirmation_in(response, edge.request());
     if let Some(session) = &session {
@@ -402,7 +480,8 @@ async fn release(
     }
     // A person's visit may have run out while the origin was working. A confirmation that releases again is no new order.
     let has_walked_in = || {
-        extras.confirmation.is_none() && (visit.is_some() || Requester::is_person(edge.request()))
+        extras.confirmation.is_none()
+            && (visit.is_some() || Requester::of(edge.request()).is_shopper())
     };
     if offered.map_or_else(has_walked_in, |offered| offered.in_cookie) {
         extras.confirmation = None;

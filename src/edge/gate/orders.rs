@@ -12,13 +12,12 @@ use std::rc::Rc;
 
 use url::Position;
 
-use super::arrival::{Arrival, loads_page};
 use super::guards::Guards;
-use super::walk_ins;
+use super::{door, walk_ins};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::{self, Credential};
 use crate::edge::http::markers::{self, Marker};
-use crate::edge::http::{Answer, Request, Requester};
+use crate::edge::http::{Answer, Framework, Request, Requester};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::FormFate;
 use crate::edge::refusals::show_notice;
@@ -43,6 +42,10 @@ const TELLING_DELAYS: [Millis; 4] = [0, SECOND, 3 * SECOND, 8 * SECOND];
 /// A form that waits for another asks the Room again after the first of these, and then half as often, up to the second.
 const SHORTEST_NAP: Millis = SECOND / 10;
 const LONGEST_NAP: Millis = 3 * SECOND / 2;
+
+/// Where the origin may name an order's confirmation. The first is for frameworks that put their redirect in the body.
+const CONFIRMATION_HEADERS: [&str; 4] =
+    ["anteroom-confirmation", "location", "hx-redirect", "x-inertia-location"];
 
 /// Browsers keep the confirmations of a few events at most. More would only let a request waste checks.
 const MAX_CONFIRMATIONS: usize = 4;
@@ -223,6 +226,18 @@ pub async fn stop_repeat_by_ticket(
     session.stop_if_over(edge, OrderStep::Ask).await
 }
 
+/// Returns the answer to a script whose visit the origin has ended. `has_ended` is whether its ticket's session is over.
+pub async fn stop_after_order(
+    edge: &Edge,
+    event: &Rc<Event>,
+    has_ended: bool,
+) -> Result<Option<Answer>, Problem> {
+    if Marker::SessionOver.value(edge.request(), &event.id).is_some() {
+        return answer_repeat(edge, event, None, false).await.map(Some);
+    }
+    if has_ended { stop_repeat_by_ticket(edge, event).await } else { Ok(None) }
+}
+
 /// Sends a second tap on to the confirmation. Any other repeat is told that the visit is over, and gets a link to it.
 async fn answer_repeat(
     edge: &Edge,
@@ -231,22 +246,22 @@ async fn answer_repeat(
     is_second_tap: bool,
 ) -> Result<Answer, Problem> {
     edge.discard_body().await;
-    let arrival = Arrival::new(edge.request(), event);
-    let is_person = arrival.requester == Requester::Person;
-    match (confirmation, arrival.detour(FormFate::Stopped)) {
-        (_, Some(full_load)) if !is_person => Ok(full_load),
-        (Some(page), _) if is_second_tap && edge.request().is_write() => {
+    match confirmation {
+        _ if !Requester::of(edge.request()).navigates() => {
+            Ok(door::turn_away(edge, event, FormFate::Stopped))
+        }
+        Some(page) if is_second_tap && edge.request().is_write() => {
             Ok(Answer::redirect(page).status(303))
         }
-        (confirmation, _) => show_notice(edge, &NoticePage::SessionOver(confirmation), Some(event)),
+        confirmation => show_notice(edge, &NoticePage::SessionOver(confirmation), Some(event)),
     }
 }
 
 /// Returns the URL that the origin's answer leads a buyer to. A page that was loaded, as on the return from a payment, is
 /// its own confirmation.
 pub fn confirmation_in(response: &dyn Received, request: &Request) -> Option<String> {
-    let own = web_url(&request.absolute(&request.own_location()))?;
-    let page = match response.header("location").or_else(|| response.header("hx-redirect")) {
+    let own = web_url(&request.absolute(&page_of(request)))?;
+    let page = match CONFIRMATION_HEADERS.into_iter().find_map(|name| response.header(name)) {
         // These two ask for the form to be sent again.
         Some(_) if request.is_write() && matches!(response.status(), 307 | 308) => return None,
         Some(location) => web_url(own.join(&location).ok()?.as_str())?,
@@ -289,16 +304,18 @@ pub fn cookies_for_new_visit<'a>(
     admits: Option<&Rc<Event>>,
 ) -> Vec<String> {
     let mut cookies = Vec::new();
-    for event in events {
-        if let Some(removal) = Marker::SessionOver.remove(request, event)
-            && loads_page(request)
-        {
-            let is_spent = admits.is_none_or(|admits| admits.id != event.id);
-            cookies.push(removal);
-            cookies.extend(is_spent.then(|| request.set_cookie(Credential::Ticket, event, "")));
-        }
+    for event in events.filter(|event| starts_new_visit(request, event)) {
+        let is_spent = admits.is_none_or(|admits| admits.id != event.id);
+        cookies.extend(Marker::SessionOver.remove(request, event));
+        cookies.extend(is_spent.then(|| request.set_cookie(Credential::Ticket, event, "")));
+        cookies.extend(markers::forget_sid(request, event));
     }
     cookies
+}
+
+/// Whether the request loads a page after the end of a visit. Its caller has to rule out the confirmation.
+pub fn starts_new_visit(request: &Request, event: &Event) -> bool {
+    Marker::SessionOver.value(request, &event.id).is_some() && Requester::loads_page(request)
 }
 
 /// Returns the confirmation that the browser has from this event.
@@ -365,7 +382,12 @@ fn counts_as_seen(request: &Request, page: &str) -> bool {
 
 /// Whether the request loads this page.
 fn is_for(request: &Request, page: &str) -> bool {
-    !request.is_write() && is_own_page(request, page, request.path_and_query())
+    !request.is_write() && is_own_page(request, page, &page_of(request))
+}
+
+/// Returns the `Location` of what the request asks for. For a framework that fetches a page's data, that is the page.
+fn page_of(request: &Request) -> String {
+    Framework::of(request).map_or_else(|| request.own_location(), |known| known.page(request))
 }
 
 /// Whether the request is for something that the page loads. A font or an image may name a stylesheet as its referrer.
@@ -374,8 +396,11 @@ fn is_part_of(request: &Request, Confirmation { page, network, .. }: &Confirmati
         request.referring_page().is_some_and(|from| is_own_page(request, page, &from));
     let destination = request.header("sec-fetch-dest");
     let is_file = matches!(destination.as_deref(), Some("style" | "script" | "image" | "font"));
-    let is_part = matches!(Requester::of(request), Requester::Script | Requester::Framework(_))
-        && !loads_page(request);
+    let is_fetch = matches!(
+        Requester::of(request),
+        Requester::Script | Requester::OwnPage | Requester::Framework(_)
+    );
+    let is_part = is_fetch && !Requester::loads_page(request);
     is_part && (is_from_page || is_file) && request.network() == *network
 }
 

@@ -30,12 +30,12 @@ pub fn visit_of(edge: &Edge, event: &Event) -> Option<Visit> {
         .max_by_key(|visit| visit.ends_at)
 }
 
-/// Returns a new visit, or `current` renewed if that is due. Only a person's page load starts one. Files, scripts and
-/// monitors keep no cookies, and would each count as a crowd.
+/// Returns a new visit, or `current` renewed if that is due. Only a person's page or form starts one. Files,
+/// scripts and monitors may keep no cookies, and would each count as a crowd.
 pub fn next_visit(edge: &Edge, event: &Event, current: Option<Visit>) -> Option<Visit> {
     match current {
         Some(visit) => visit.renewed(event, edge.now()),
-        None => Requester::is_person(edge.request())
+        None => (Requester::is_person(edge.request()) || Requester::loads_page(edge.request()))
             .then(|| Visit::start(new_id(edge, event), event, edge.now())),
     }
 }

@@ -6,19 +6,14 @@
 
 use std::rc::Rc;
 
-use serde_json::json;
-
 use super::admission::Admitted;
 use super::arrival::{Arrival, has_shown_cookie};
 use super::guards::Guards;
-use super::orders;
+use super::{door, orders};
 use crate::edge::exchange::Edge;
 use crate::edge::http::form::KeptForm;
-use crate::edge::http::locations::{
-    V1, enter_location, login_location, return_location, wait_location,
-};
+use crate::edge::http::locations::{enter_location, login_location, return_location};
 use crate::edge::http::markers::Marker;
-use crate::edge::http::other_sites::allowed_origin;
 use crate::edge::http::{Answer, Request, Requester, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
@@ -46,8 +41,8 @@ pub async fn at_the_gate(
 ) -> Result<Welcome, Failure> {
     let request = edge.request();
     let arrival = Arrival::new(request, event).after(finished);
-    if !arrival.requester.reads_pages() {
-        return Ok(Welcome::NotYet(ask_to_join(edge, event)));
+    if !arrival.requester.navigates() {
+        return Ok(door::knock(edge, event).await);
     }
     let answer = match welcome(edge, event, &arrival).await? {
         Welcome::NotYet(answer) => answer,
@@ -121,6 +116,7 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
         // that nobody has a ticket for.
         let join = Join::of_request(request, JoinBody::default(), event, edge.now());
+        let join = if door::may_use_door(request) { join.for_script(request, event) } else { join };
         return Ok(match join::find_or_take_place(edge, event, join).await {
             Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),
             // This answer leaves the probe cookie in place, so the gate tries the join again and shows why it fails.
@@ -139,6 +135,9 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         // The ticket has ended on the way here. The gate would give them another, and that could go on for ever.
         page = WaitingPage::of_standing(standing, None);
     }
+    if door::may_use_door(request) {
+        return Ok(door::turn_away(edge, event, FormFate::LeftBehind));
+    }
     show_waiting_page(edge, &Arrival::new(request, event), &page, &wanted).await
 }
 
@@ -149,7 +148,10 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     let wanted =
         return_location(&request.query("return").unwrap_or_default(), request.site(), named)?;
     let fate = FormFate::of(request);
-    if let Some(full_load) = Arrival::new(request, named).detour(FormFate::LeftBehind) {
+    if matches!(Requester::of(request), Requester::Framework(_)) {
+        return Ok(door::turn_away(edge, named, FormFate::LeftBehind));
+    }
+    if let Some(full_load) = Arrival::new(request, named).detour() {
         return Ok(full_load);
     }
     if fate == Some(FormFate::Stopped) {
@@ -228,7 +230,7 @@ async fn show_waiting_page(
     } else {
         None
     };
-    let form = match (kept, arrival.detour(FormFate::LeftBehind)) {
+    let form = match (kept, arrival.detour()) {
         (Some(form), _) => Some(UnsentForm::Kept(form)),
         (None, Some(full_load)) => return Ok(full_load),
         (None, None) => UnsentForm::of_wait_page(request),
@@ -259,7 +261,7 @@ async fn show_refusal(
     let login = login_location(event, request);
     let must_sign_in = matches!(code, Code::InviteRequired | Code::ExpiredInvite);
     if let Some(login) = login.clone().filter(|_| must_sign_in && !arrival.has_form()) {
-        return Ok(arrival.detour(FormFate::LeftBehind).unwrap_or_else(|| Answer::redirect(login)));
+        return Ok(arrival.detour().unwrap_or_else(|| Answer::redirect(login)));
     }
     let ticket = identity::ticket(edge, event).ok().map(|offered| offered.ticket.id());
     let page = WaitingPage::of_refusal(code, login, ticket, event, edge.now(), &mut edge.rng());
@@ -274,22 +276,8 @@ fn answer_with_notice(
     arrival: &Arrival,
     notice: NoticePage,
 ) -> Result<Answer, Problem> {
-    let Arrival { request, event, requester, .. } = *arrival;
+    let Arrival { request, event, .. } = *arrival;
     let cookies =
         matches!(notice, NoticePage::Arriving).then(|| Marker::Probe.set(request, event, "1"));
-    let full_load = arrival.detour(FormFate::Stopped).filter(|_| requester != Requester::Person);
-    Ok(full_load.map_or_else(|| show_notice(edge, &notice, Some(event)), Ok)?.cookies(cookies))
-}
-
-/// Tells a script where to join.
-fn ask_to_join(edge: &Edge, event: &Rc<Event>) -> Answer {
-    let request = edge.request();
-    let problem = record_refusal(edge, Problem::admission_required(), Some(event));
-    let extra = json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
-    // A service worker that fetches a page by its URL looks like any script, and only a page heeds `Refresh`.
-    let refresh = (!request.is_write())
-        .then(|| format!("0; url={}", wait_location(event, &request.own_location())));
-    Answer::problem(problem, extra, &mut edge.rng())
-        .shared_with(allowed_origin(request, event))
-        .header_if_any("refresh", refresh)
+    Ok(show_notice(edge, &notice, Some(event))?.cookies(cookies))
 }

@@ -28,9 +28,10 @@ pub fn of_standing(standing: &Standing, event: &Event, host: &str, is_https: boo
 pub enum Credential {
     Ticket,
     Token,
-    /// These two travel only as cookies.
+    /// These three travel only as cookies.
     Visit,
     Confirmation,
+    Sid,
     /// The shop sets this cookie, not Anteroom.
     Invite,
 }
@@ -42,6 +43,7 @@ impl Credential {
             Self::Token => "anteroom-token",
             Self::Visit => "anteroom-visit",
             Self::Confirmation => "anteroom-confirmation",
+            Self::Sid => "anteroom-sid",
             Self::Invite => "anteroom-invite",
         }
     }
@@ -52,6 +54,7 @@ impl Credential {
             Self::Token => "anteroom_token_",
             Self::Visit => "anteroom_visit_",
             Self::Confirmation => "anteroom_confirmation_",
+            Self::Sid => "anteroom_sid_",
             Self::Invite => "anteroom_invite_",
         }
     }
@@ -96,6 +99,7 @@ impl Credential {
             Self::Ticket | Self::Invite => Duration::days(30),
             Self::Visit => Duration::seconds(i64::from(event.settings.session_seconds) + 1),
             Self::Confirmation => Duration::milliseconds(CONFIRMATION_LIFE as i64),
+            Self::Sid => Duration::seconds(event.settings.max_session_seconds.into()),
             // Longer than the token: an expired one still names a session that may be live.
             Self::Token => Duration::seconds(
                 i64::from(event.settings.max_session_seconds) + i64::from(MAX_HOLD_SECONDS),

@@ -2,22 +2,28 @@
 
 use super::request::{ROOT, Request};
 use crate::engine::base::urls::{
-    bare_origin, encode, host_name, is_within, local_location, web_url,
+    app_url, bare_origin, encode, host_name, is_within, local_location, web_url,
 };
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::{AllowedOrigin, Event};
 
 pub const V1: &str = "/_anteroom/v1";
 
-/// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins.
+/// A `Location` for a path on `site`, or for a URL on it or on one of the event's allowed origins, which may be an app's.
 pub fn return_location(wanted: &str, site: &str, event: &Event) -> Result<String, Problem> {
+    let refusal =
+        || Code::InvalidRequest.refuse("return: is not on this site or in allowedOrigins");
+    if let Some(url) = app_url(wanted) {
+        let is_allowed = event.settings.allowed_origins.iter().any(|app| app.allows_app(&url));
+        return if is_allowed { Ok(url.into()) } else { refusal() };
+    }
     let Some(url) = web_url(wanted) else {
         let is_elsewhere = wanted.starts_with("//") || wanted.starts_with("/\\");
         return local_location(if is_elsewhere { "" } else { wanted });
     };
     let origin = url.origin().ascii_serialization();
     if bare_origin(site).as_ref() != Some(&origin) && !event.settings.allows_origin(&origin) {
-        return Code::InvalidRequest.refuse("return: is not on this site or in allowedOrigins");
+        return refusal();
     }
     Ok(url.into())
 }

@@ -8,7 +8,8 @@ use super::cookies::{self, Credential, PREFIX};
 use super::request::Request;
 use super::requester::Requester;
 use crate::engine::base::urls::{encode, host_name, is_within, web_url};
-use crate::engine::base::{Code, EventId, Problem};
+use crate::engine::base::{Claimant, Code, EventId, Problem, Seed};
+use crate::engine::protocol::PARALLEL_JOINS_WITHIN;
 use crate::engine::settings::{Event, SameSite};
 
 /// A longer referrer is cut back to its site.
@@ -16,6 +17,12 @@ const MAX_REFERRER_BYTES: usize = 300;
 
 /// A site that sends a visitor back to the wait page this often in a row does not see their token.
 const MAX_BOUNCES: u32 = 4;
+
+/// How the name of each [knock](new_knock) begins.
+const KNOCK: &str = "anteroom_knock_";
+
+/// Browsers list the oldest cookie first, and that is the one which matters.
+const MAX_KNOCKS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
@@ -84,6 +91,21 @@ impl Marker {
     pub fn remove(self, request: &Request, event: &Event) -> Option<String> {
         self.value(request, &event.id).map(|_| self.set(request, event, ""))
     }
+}
+
+/// Returns a cookie with a random name, for a script that comes to the door with no ticket.
+///
+/// A page may make several requests at once, and each is given its own. None replaces another, so each comes back with at
+/// least the first that the browser stored, and by that the Room knows that they are one visitor's.
+pub fn new_knock(request: &Request, event: &Event, random: &Seed) -> String {
+    let name = [KNOCK, &random.hash()[..20]].concat();
+    let life = Duration::milliseconds(PARALLEL_JOINS_WITHIN as i64);
+    cookies::build(name, "1", life, event.settings.cookie.same_site, request.is_https()).to_string()
+}
+
+pub fn knocks(request: &Request) -> Vec<Claimant> {
+    let names = cookies::pairs(request.cookies()).filter_map(|(name, _)| name.strip_prefix(KNOCK));
+    names.take(MAX_KNOCKS).map(Claimant::of).collect()
 }
 
 /// A cookie that keeps the request's referrer, if that is another site. The reload that ends a wait
@@ -159,5 +181,11 @@ pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> 
         (replaces_ticket && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
     let spent = [Marker::SessionOver, Marker::Code, Marker::CodeFault]
         .map(|marker| marker.remove(request, event));
-    token.into_iter().chain(spent.into_iter().flatten()).collect()
+    token.into_iter().chain(spent.into_iter().flatten()).chain(forget_sid(request, event)).collect()
+}
+
+/// The `Set-Cookie` value that removes the `sid` of an earlier visit, if the request has one.
+pub fn forget_sid(request: &Request, event: &Event) -> Option<String> {
+    let kept = Credential::Sid.find(&event.id, request.cookies()).next();
+    kept.map(|_| request.set_cookie(Credential::Sid, event, ""))
 }

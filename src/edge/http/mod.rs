@@ -5,10 +5,11 @@ pub mod body;
 pub mod cookie_budget;
 pub mod cookies;
 pub mod form;
+mod frameworks;
 pub mod locations;
 pub mod markers;
 pub mod other_sites;
 mod request;
 mod requester;
 
-pub use self::{answer::*, request::*, requester::*};
+pub use self::{answer::*, frameworks::*, request::*, requester::*};

@@ -1,6 +1,7 @@
 //! Who is behind a request, which decides what answer they can use.
 
-use super::request::Request;
+use super::frameworks::Framework;
+use super::request::{Request, Source};
 
 /// Browsers and frameworks mark what they fetch in advance with one of these.
 const PREFETCH_HEADERS: [&str; 7] = [
@@ -42,32 +43,14 @@ pub enum Requester {
     Person,
     /// A library that fetches a page, or a part of one, in place of the browser.
     Framework(Framework),
+    /// Any other request that one of the site's own pages makes.
+    OwnPage,
+    /// A program, or a script on another site.
     Script,
     /// Nobody is looking at the answers to these, so they never take a place.
     Prefetch,
     LinkPreview,
     Crawler,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Framework {
-    Htmx,
-    Turbo,
-    Inertia,
-}
-
-impl Framework {
-    fn of(request: &Request, accept: &str) -> Option<Self> {
-        let has = |name| request.header(name).is_some();
-        if has("hx-request") {
-            Some(Self::Htmx)
-        } else if has("x-turbo-request-id") || has("turbo-frame") || accept.contains("turbo-stream")
-        {
-            Some(Self::Turbo)
-        } else {
-            has("x-inertia").then_some(Self::Inertia)
-        }
-    }
 }
 
 impl Requester {
@@ -78,17 +61,21 @@ impl Requester {
 
         if PREFETCH_HEADERS.into_iter().any(|name| request.header(name).is_some()) {
             Self::Prefetch
-        } else if let Some(framework) = Framework::of(request, &accept) {
-            // One on another site could not follow the way to this site's pages.
-            if request.is_from_own_site() { Self::Framework(framework) } else { Self::Script }
         } else if !request.is_write() && is_one_of(&LINK_PREVIEWERS) {
             Self::LinkPreview
-        } else if !is_navigation(request, &accept) {
-            Self::Script
         } else if is_one_of(&CRAWLERS) {
-            Self::Crawler
-        } else {
+            // Some crawlers run a page's scripts.
+            if is_navigation(request, &accept) { Self::Crawler } else { Self::Script }
+        } else if let Some(framework) = Framework::of(request) {
+            // One on another site could not follow the way to this site's pages.
+            if request.is_from_own_site() { Self::Framework(framework) } else { Self::Script }
+        } else if is_navigation(request, &accept) {
             Self::Person
+        } else if request.source() == Source::OwnPage && request.header("upgrade").is_none() {
+            // A socket is left out, as its handshake follows no redirect.
+            Self::OwnPage
+        } else {
+            Self::Script
         }
     }
 
@@ -98,18 +85,47 @@ impl Requester {
             && Self::of(request) == Self::Person
     }
 
+    /// Whether the request loads a whole page for a person, by the browser or by a framework.
+    pub fn loads_page(request: &Request) -> bool {
+        match Self::of(request) {
+            Self::Framework(framework) => framework.follows_link(request),
+            requester => requester == Self::Person && !request.is_write(),
+        }
+    }
+
+    /// Whether a browser says that it is for a file, such as an image, or is a beacon. Over plain HTTP only what it
+    /// accepts can tell.
+    pub fn wants_file(request: &Request) -> bool {
+        let starts = |name, start| request.header(name).is_some_and(|text| text.starts_with(start));
+        request.header("sec-fetch-dest").is_some_and(|destination| destination != "empty")
+            || starts("sec-fetch-mode", "no-cors")
+            || starts("accept", "image/")
+            || starts("accept", "text/css")
+    }
+
     /// Whether it may be for a stylesheet, an image or the like. Some origins serve a page whatever is added to its
     /// path, so a request for a page is not taken for one.
     pub fn may_want_file(request: &Request) -> bool {
         let accept = request.header("accept").unwrap_or_default();
-        !request.is_write()
-            && !is_navigation(request, &accept)
-            && Framework::of(request, &accept).is_none()
+        !request.is_write() && !is_navigation(request, &accept) && Framework::of(request).is_none()
     }
 
     /// Whether a refusal has to be a page. The others get JSON.
     pub fn reads_pages(self) -> bool {
-        !matches!(self, Self::Script | Self::Prefetch)
+        match self {
+            Self::Framework(framework) => framework.shows_html(),
+            _ => self.navigates(),
+        }
+    }
+
+    /// Whether the answer is shown as a page of its own.
+    pub fn navigates(self) -> bool {
+        matches!(self, Self::Person | Self::LinkPreview | Self::Crawler)
+    }
+
+    /// Whether it is a person's browser on this site, which keeps the cookies that it is given.
+    pub fn is_shopper(self) -> bool {
+        matches!(self, Self::Person | Self::Framework(_) | Self::OwnPage)
     }
 }
 

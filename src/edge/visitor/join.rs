@@ -11,9 +11,12 @@ use super::identity::{OfferedTicket, Owner, member_of};
 use super::poll::cookies_for;
 use super::{codes, identity, poll, reminders, turnstile};
 use crate::edge::exchange::Edge;
+use crate::edge::http::cookies::Credential;
 use crate::edge::http::{Answer, Request, markers};
 use crate::edge::refusals::refuse;
-use crate::engine::base::{Address, Failure, Instant, Networks, Problem, Subject, TicketId};
+use crate::engine::base::{
+    Address, Claimant, Failure, Instant, Networks, Problem, Subject, TicketId,
+};
 use crate::engine::credentials::Ticket;
 use crate::engine::protocol::{Expiry, Joiner, Op, Refusal, Snapshot};
 use crate::engine::settings::Event;
@@ -33,6 +36,8 @@ pub struct Join {
     /// The member whom its invite names, or why that will not do.
     member: Result<Option<Subject>, Problem>,
     body: JoinBody,
+    shared_ids: Vec<Claimant>,
+    cannot_wait: bool,
 }
 
 /// What has become of the ticket that a join has brought.
@@ -54,7 +59,19 @@ pub struct Placement {
 
 impl Join {
     pub fn of_request(request: &Request, body: JoinBody, event: &Event, now: Instant) -> Self {
-        Self { member: member_of(request, body.invite.as_deref(), event, now), body }
+        let member = member_of(request, body.invite.as_deref(), event, now);
+        Self { member, body, shared_ids: Vec::new(), cannot_wait: false }
+    }
+
+    /// Makes it the join of a page's script, which takes a place only if a slot is free.
+    ///
+    /// A guest's also shares that place with the requests that their browser makes at the same time. Those all bring the
+    /// same spent ticket, or else a [knock](markers::new_knock). A member has only one place anyway.
+    pub fn for_script(self, request: &Request, event: &Event) -> Self {
+        let tickets = request.offered(Credential::Ticket, &event.id).values;
+        let ids = tickets.iter().map(|ticket| Claimant::of(ticket)).chain(markers::knocks(request));
+        let shared_ids = ids.filter(|_| self.member == Ok(None)).collect();
+        Self { shared_ids, cannot_wait: true, ..self }
     }
 
     /// Whether a page load that has shown no cookie has to prove that it keeps them before it joins.
@@ -133,6 +150,19 @@ pub async fn keep_or_take_place(
     Ok(Placement { standing, rejoined: rejoined.filter(|_| is_placed), cookies })
 }
 
+/// Polls with a new ticket, for a client that cannot be sent back to do so itself.
+pub async fn collect_slot(
+    edge: &Edge,
+    event: &Rc<Event>,
+    mut placement: Placement,
+) -> Result<Placement, Failure> {
+    let text = placement.standing.ticket.as_deref().unwrap_or_default();
+    let ticket = Ticket::verify(edge.keys()?, &event.id, text)?;
+    placement.standing = poll::standing_of(edge, event, &ticket).await?;
+    placement.cookies.extend(cookies_for(edge, event, &placement.standing));
+    Ok(placement)
+}
+
 async fn take_place(edge: &Edge, event: &Rc<Event>, join: Join) -> Result<Standing, Failure> {
     // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
     if !event.settings.gives_places(edge.now())
@@ -162,7 +192,7 @@ async fn turn_away(edge: &Edge, event: &Rc<Event>) -> Result<Option<Standing>, F
 async fn ask_for_place(
     edge: &Edge,
     event: &Rc<Event>,
-    Join { member, body }: Join,
+    Join { member, body, shared_ids, cannot_wait }: Join,
 ) -> Result<Standing, Failure> {
     let room = edge.room(event);
     let subject = member?;
@@ -188,7 +218,15 @@ async fn ask_for_place(
     }
 
     let address = event.settings.joins_per_minute_per_ip.and(ip).map(Address::from);
-    let joiner = Joiner { subject: subject.clone(), address, networks, code, guest_ticket: None };
+    let joiner = Joiner {
+        subject: subject.clone(),
+        address,
+        networks,
+        code,
+        shared_ids,
+        cannot_wait,
+        guest_ticket: None,
+    };
     let answer = room.ask(Op::Join(joiner.into())).await?;
     let (ticket, draft) = Draft::of_join(answer, networks, &mut edge.rng())?;
     // The Room has handed out a number, which is signed into a ticket here.

@@ -13,15 +13,13 @@ use super::{identity, poll};
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, markers};
 use crate::edge::secrets::Token;
-use crate::engine::base::{Failure, Generation, Network, Place, Subject, Timestamp};
+use crate::engine::base::{
+    Failure, Generation, Network, Place, Problem, SessionId, Subject, Timestamp,
+};
 use crate::engine::credentials::{Claims, Via};
 use crate::engine::protocol::{Admission, Op, Sender, TokenCookie};
 use crate::engine::settings::{Catalog, Event};
 use crate::engine::standing::{Draft, Recipient, SignedToken, Standing, Status};
-
-/// Real generations follow the clock in milliseconds, and are all above this. An open door's are below it, so no `sid`
-/// is repeated, and once the event is on again the gate takes those tokens for ones from before a reset.
-const OPEN_DOOR_GENERATIONS: u64 = 1 << 36;
 
 /// The `renew` route.
 pub async fn renew(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
@@ -32,7 +30,7 @@ pub async fn renew(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
 /// The `session` route, which fails unless the token's session is live.
 pub async fn check(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let token = identity::token(edge, event).await?.token;
-    if !(is_from_open_door(&token) && has_open_door(edge, event)) {
+    if !(is_unqueued(&token) && is_still_true(edge, event, &token)) {
         // It is often the origin that asks, from a network of its own, so the network does not count.
         ask_about(edge, event, &token, Op::Check, Network::default()).await?;
     }
@@ -56,7 +54,7 @@ pub async fn jwks(edge: &Edge, _: &str) -> Result<Answer, Failure> {
 
 /// Keeps a session going, and returns a standing with its next token. Fails if the session has ended.
 pub async fn renewed(edge: &Edge, event: &Rc<Event>, token: &Token) -> Result<Standing, Failure> {
-    if is_from_open_door(token) && has_open_door(edge, event) {
+    if is_unqueued(token) && has_open_door(edge, event) {
         return open_door(edge, event, Some(token)).await;
     }
     let draft = ask_about(edge, event, token, Op::Renew, edge.request().network()).await?;
@@ -71,6 +69,9 @@ async fn ask_about(
     op: fn(Generation, Place, Sender) -> Op,
     from: Network,
 ) -> Result<Draft, Failure> {
+    if is_unqueued(token) {
+        return Err(Problem::session_ended().into());
+    }
     let Claims { sid, browser, .. } = &token.claims;
     let op = op(sid.generation, sid.place, Sender::of_token(*browser, from, edge.now()));
     Ok(Draft::of_session(edge.room(event).ask(op).await?)?)
@@ -92,9 +93,9 @@ pub async fn open_door(
     last: Option<&Token>,
 ) -> Result<Standing, Failure> {
     let now = edge.now();
-    let (generation, place) = match last.filter(|token| is_from_open_door(token)) {
-        Some(token) => (token.claims.sid.generation, token.claims.sid.place),
-        None => (Generation(edge.rng().u64(..OPEN_DOOR_GENERATIONS)), Place(edge.rng().u32(1..))),
+    let SessionId { generation, place, .. } = match last.filter(|token| is_unqueued(token)) {
+        Some(token) => token.claims.sid.clone(),
+        None => SessionId::made_up(&event.id, &mut edge.rng()),
     };
     let admission = Admission::bare(place, now, now + event.settings.token_life());
     let member = signed_in(edge.request(), event, now);
@@ -107,7 +108,14 @@ pub async fn open_door(
     Ok(Standing::bare(Status::Admitted(signed), event, edge.now()))
 }
 
-/// This goes by the generation, because the tokens that 0.1.0 issued have no `via`.
-fn is_from_open_door(token: &Token) -> bool {
-    token.claims.sid.generation.0 < OPEN_DOOR_GENERATIONS
+/// Whether the token is for no session. The tokens that 0.1.0 issued have no `via`, so the `sid` counts too.
+fn is_unqueued(token: &Token) -> bool {
+    token.claims.via != Via::Queue || token.claims.sid.is_made_up()
+}
+
+/// Whether a token that is for no session still stands for the reason that it gives.
+fn is_still_true(edge: &Edge, event: &Event, Token { claims, .. }: &Token) -> bool {
+    let is_on_again = claims.via == Via::Off && event.settings.is_in_force(edge.now());
+    let is_fresh = claims.via != Via::Queue && edge.now() < claims.expires_at();
+    has_open_door(edge, event) || (is_fresh && !is_on_again)
 }

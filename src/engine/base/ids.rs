@@ -141,7 +141,21 @@ pub struct SessionId {
 /// How the `sub` of a visitor who is no member begins. Their `sid` follows.
 const GUEST_PREFIX: &str = "visitor_";
 
+/// Real generations follow the clock in milliseconds, and are all above this.
+const MADE_UP_GENERATIONS: u64 = 1 << 36;
+
 impl SessionId {
+    /// Makes an id for someone who is let in without a session. No real session has it, and the gate takes it for one
+    /// from before a reset.
+    pub fn made_up(event: &EventId, rng: &mut fastrand::Rng) -> Self {
+        let generation = Generation(rng.u64(..MADE_UP_GENERATIONS));
+        Self { event: event.clone(), generation, place: Place(rng.u32(1..)) }
+    }
+
+    pub fn is_made_up(&self) -> bool {
+        self.generation.0 < MADE_UP_GENERATIONS
+    }
+
     /// The `sub` of this session's tokens, if its visitor is no member.
     pub fn guest_sub(&self) -> String {
         [GUEST_PREFIX, &String::from(self.clone())].concat()
@@ -261,8 +275,8 @@ impl Browser {
     }
 }
 
-/// A random id for a client, so that retrying a link or an access code does not spend it twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A random id for a client, so that repeating a request does not spend a second link, access code or place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Claimant(pub u64);
 
 impl Claimant {

@@ -5,10 +5,11 @@ mod confirmation;
 mod invite;
 mod keys;
 mod link;
+mod sid;
 mod ticket;
 mod token;
 mod visit;
 
 pub use self::{
-    bearer::*, confirmation::*, invite::*, keys::*, link::*, ticket::*, token::*, visit::*,
+    bearer::*, confirmation::*, invite::*, keys::*, link::*, sid::*, ticket::*, token::*, visit::*,
 };

@@ -36,8 +36,12 @@ struct Header {
 pub enum Via {
     #[default]
     Queue,
-    /// The event was off or had finished, so anyone could have one.
+    /// The event was off, had finished or had yet to start, so anyone could have one.
     Off,
+    /// The sender had the bypass header, was at a bypassed address, or was a verified crawler.
+    Bypass,
+    /// The event queues only at a peak, and the visitor came while it was quiet.
+    Visit,
 }
 
 /// A token's payload. A new claim needs a default, since tokens from before a deploy are still in use after it.

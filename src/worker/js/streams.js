@@ -1,5 +1,7 @@
 // Small jobs on the runtime's requests and responses, which cost less here than from the Wasm. `js.rs` declares them.
 
+/* global HTMLRewriter */
+
 /**
  * Reads what is left of a body, unless something else is reading it.
  * @param {Request} request
@@ -33,6 +35,23 @@ export function headerNames(headers) {
  */
 export function copyOf(response) {
   return new Response(response.body, response);
+}
+
+/**
+ * Returns a page with `html` at the start of its head. HTML may leave out the tags for the head and the body.
+ * @param {Response} response
+ * @param {string} html
+ */
+export function withInHead(response, html) {
+  const asHtml = { html: true };
+  const left = [html];
+  const take = () => left.pop() ?? "";
+  return new HTMLRewriter()
+    .on("head", { element: (head) => void head.prepend(take(), asHtml) })
+    .on("body", { element: (body) => void body.prepend(take(), asHtml) })
+    .on("script", { element: (script) => void script.before(take(), asHtml) })
+    .onDocument({ end: (end) => void end.append(take(), asHtml) })
+    .transform(response);
 }
 
 /**

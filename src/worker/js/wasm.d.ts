@@ -6,6 +6,18 @@ declare const PUBLIC_FILES: Record<string, { text: string; version: string }>;
 
 declare const __worker_init_state: { criticalError: boolean; instanceId: number };
 
+interface PageEditor {
+  prepend(text: string, options: object): unknown;
+  before(text: string, options: object): unknown;
+  append(text: string, options: object): unknown;
+}
+
+declare class HTMLRewriter {
+  on(selector: string, handlers: { element(element: PageEditor): void }): this;
+  onDocument(handlers: { end(end: PageEditor): void }): this;
+  transform(response: Response): Response;
+}
+
 type Env = Record<string, unknown>;
 
 interface ExecutionContext {

@@ -19,6 +19,15 @@ pub fn bare_origin(text: &str) -> Option<String> {
     (!has_more).then(|| url.origin().ascii_serialization())
 }
 
+/// Parses a URL whose scheme can only be a native app's own. A scheme that starts with `ht` is taken for a mistyped `https`.
+pub fn app_url(text: &str) -> Option<Url> {
+    const BROWSERS_OWN: [&str; 8] =
+        ["about", "blob", "data", "filesystem", "intent", "javascript", "vbscript", "view-source"];
+    let url = Url::parse(text).ok()?;
+    let is_known = url.is_special() || BROWSERS_OWN.contains(&url.scheme());
+    (!is_known && !url.scheme().starts_with("ht")).then_some(url)
+}
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.') == "localhost",

@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use crate::engine::base::json::is_default;
 use crate::engine::base::{
     Address, Browser, Claimant, Code, Generation, Instant, LostRank, Millis, Networks, Number,
-    PassId, Place, Problem, Subject, TicketId,
+    PassId, Place, Problem, SECOND, Subject, TicketId,
 };
 use crate::engine::protocol::codes::GoodCode;
 use crate::engine::protocol::figures::telemetry::Telemetry;
@@ -90,7 +90,16 @@ pub struct Joiner {
     pub guest_ticket: Option<TicketId>,
     pub networks: Networks,
     pub code: Option<GoodCode>,
+    /// Ids that the other requests which this browser makes at the same time have too, or at least one of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared_ids: Vec<Claimant>,
+    /// It is a script's, which takes no place unless it can go straight in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cannot_wait: bool,
 }
+
+/// The Room remembers a join's `shared_ids` for at least this long, and at most twice as long.
+pub const PARALLEL_JOINS_WITHIN: Millis = 30 * SECOND;
 
 impl Joiner {
     /// The networks that the edge will sign into their ticket. A guest who signs in keeps those that they had.
@@ -138,6 +147,8 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Refusal {
+    /// The joiner would have had to wait, and cannot.
+    NoFreeSlot,
     /// The last ticket number has been handed out.
     OutOfTickets,
     Blocked,
@@ -159,6 +170,7 @@ pub enum Refusal {
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
+            Refusal::NoFreeSlot => Problem::admission_required(),
             Refusal::OutOfTickets => {
                 Code::LimitReached.because("the event has handed out its last ticket; reset it")
             }

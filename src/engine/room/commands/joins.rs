@@ -18,8 +18,12 @@ impl Room {
             _ if self.sweeps.cover(joiner.networks) => return Outcome::Refused(Refusal::Swept),
             _ => {}
         }
-        if let Some(outcome) = self.check_code(joiner, at) {
+        if let Some(outcome) = self.check_repeat(joiner, at).or_else(|| self.check_code(joiner, at))
+        {
             return outcome;
+        }
+        if joiner.cannot_wait && self.must_wait(at) {
+            return Outcome::Refused(Refusal::NoFreeSlot);
         }
         if let Some((address, limit)) = joiner.address.zip(at.settings().joins_per_minute_per_ip)
             && !self.entry.addresses.try_count(address, limit, at.now)
@@ -30,8 +34,7 @@ impl Room {
         if at.settings().queueing == Queueing::AtPeak {
             self.peak.count_arrivals(1, at);
         }
-        let must_wait =
-            self.line.head_start.is_some() || self.line.without_slot() >= self.door.free_slots(at);
+        let must_wait = self.must_wait(at);
         let claimed = rank.and_then(|rank| self.claim_rank(rank, must_wait, at));
         let Some(number) = claimed.or_else(|| self.issue(must_wait, at)) else {
             return Outcome::Refused(Refusal::OutOfTickets);
@@ -40,7 +43,21 @@ impl Room {
         if let Some(code) = &joiner.code {
             self.entry.codes.spend(code, number);
         }
+        self.entry.recent.note(&joiner.shared_ids, TicketId::new(self.event.generation, number));
         if must_wait { Outcome::Joined(number) } else { Outcome::JoinedAtFront(number) }
+    }
+
+    /// Whether a newcomer would find no slot free.
+    fn must_wait(&self, at: &Moment) -> bool {
+        self.line.head_start.is_some() || self.line.without_slot() >= self.door.free_slots(at)
+    }
+
+    /// Answers with the ticket that another request of the same browser has just got, if that is still good.
+    fn check_repeat(&mut self, joiner: &Joiner, at: &Moment) -> Option<Outcome> {
+        let earlier = self.entry.recent.tickets(&joiner.shared_ids, at.now);
+        let ticket = earlier.into_iter().find(|&ticket| self.is_live(ticket))?;
+        self.entry.recent.note(&joiner.shared_ids, ticket);
+        Some(self.returned(ticket.number))
     }
 
     /// Answers a join whose access code buys no new place, and returns `None` if the join may go ahead. A

@@ -4,6 +4,7 @@ mod addresses;
 pub mod codes;
 pub mod members;
 pub mod passes;
+mod recent_joins;
 pub mod sweeps;
 pub mod swept_tickets;
 
@@ -13,6 +14,7 @@ use self::addresses::JoinsByAddress;
 use self::codes::CodeUses;
 use self::members::{FrozenRanks, Member, Members};
 use self::passes::Passes;
+use self::recent_joins::RecentJoins;
 use super::changes::RoomChanges;
 use crate::engine::base::{Instant, MINUTE, Millis, Version};
 use crate::engine::protocol::RankPage;
@@ -37,6 +39,8 @@ pub struct Entry {
     pub passes: Passes,
     #[serde(skip)]
     pub addresses: JoinsByAddress,
+    #[serde(skip)]
+    pub recent: RecentJoins,
 }
 
 impl Entry {
@@ -60,7 +64,8 @@ impl Entry {
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges) {
-        let Self { frozen_ranks, awaited_version, members, codes, passes, addresses: _ } = self;
+        let Self { frozen_ranks, awaited_version, members, codes, passes, addresses: _, recent: _ } =
+            self;
         changes.watch("frozen ranks", frozen_ranks);
         changes.watch("awaited version", awaited_version);
         // These two are read afresh for each command.

@@ -46,6 +46,11 @@ pub struct Settings {
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
     pub routes: Vec<Pattern>,
     pub bypass: Bypass,
+    /// The gate adds [`shop.js`](../guides/shops.md#shopjs) to the HTML of guarded pages, unless the
+    /// event is off.
+    #[serde(skip_serializing_if = "json::is_default")]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
+    pub add_script: bool,
     /// The highest event that is in force
     /// [guards a request](../guides/season.md#who-guards-a-request).
     #[serde(skip_serializing_if = "json::is_default")]
@@ -98,14 +103,15 @@ pub struct Settings {
     pub late_seconds: u32,
     pub poll: PollBounds,
     /// `paused`: joins go on, nobody is let in. `closed`: nobody else gets in, sessions go on.
-    /// `off`: the gate forwards everyone, with no token.
+    /// `off`: the gate forwards everyone, with a token that says so.
     pub state: State,
     /// The most visitors who may arrive within a minute. It sets the
     /// [number of relays](transports.md#bounds).
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub expected_crowd: u32,
     /// Origins, such as `https://shop.example.com` or `https://*.example.com`, whose pages may call
-    /// the visitor routes and to which the wait page may return.
+    /// the visitor routes and to which the wait page may return. A
+    /// [native app](../guides/native-apps.md) has a scheme of its own, such as `myapp://`.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
     pub allowed_origins: Vec<AllowedOrigin>,
     pub cookie: CookieSettings,
@@ -165,6 +171,7 @@ impl Default for Settings {
             message: None,
             routes: Vec::new(),
             bypass: Bypass::default(),
+            add_script: false,
             priority: 0,
             guard_from: None,
             guard_until: None,

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::engine::base::urls::{bare_origin, is_host, web_url};
+use crate::engine::base::urls::{app_url, bare_origin, is_host, web_url};
 use crate::engine::base::{Problem, Secret};
 use crate::engine::settings::limits::{header_name, invalid, strong};
 
-/// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`.
+/// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`. With a native
+/// app's scheme it may be left out.
 ///
 /// Any text is read, so that stored settings always load. `check` refuses what is no origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,14 +18,23 @@ pub struct AllowedOrigin(String);
 
 impl From<String> for AllowedOrigin {
     fn from(text: String) -> Self {
-        Self(bare_origin(&text).unwrap_or(text))
+        Self(bare_origin(&text).or_else(|| app_origin(&text)).unwrap_or(text))
     }
 }
 
+/// Returns the scheme and any host of an app's address. `None` if it has more than those.
+fn app_origin(text: &str) -> Option<String> {
+    let url = app_url(text)?;
+    let origin = format!("{}://{}", url.scheme(), url.authority());
+    let has_no_more =
+        url.as_str().strip_prefix(&origin).is_some_and(|rest| matches!(rest, "" | "/"));
+    (has_no_more && (url.authority().is_empty() || is_host(url.authority()))).then_some(origin)
+}
+
 impl AllowedOrigin {
-    /// The origin, unless it has a wildcard.
+    /// The origin, if it is a site's and has no wildcard.
     pub fn exact(&self) -> Option<&str> {
-        Some(self.0.as_str()).filter(|origin| !origin.contains('*'))
+        Some(self.0.as_str()).filter(|origin| origin.starts_with("http") && !origin.contains('*'))
     }
 
     pub(super) fn allows(&self, origin: &str) -> bool {
@@ -36,15 +46,23 @@ impl AllowedOrigin {
         }
     }
 
+    /// Whether it allows a return to this address in an app.
+    pub fn allows_app(&self, url: &Url) -> bool {
+        let host = self.0.strip_prefix(url.scheme()).and_then(|rest| rest.strip_prefix("://"));
+        host.is_some_and(|host| host.is_empty() || host == url.authority())
+    }
+
     pub(super) fn check(&self, index: usize) -> Result<(), Problem> {
         let is_plain = |url: Url| {
             let host = url.authority();
             is_host(host.strip_prefix("*.").unwrap_or(host))
         };
-        if bare_origin(&self.0).is_some() && web_url(&self.0).is_some_and(is_plain) {
+        let is_site = bare_origin(&self.0).is_some() && web_url(&self.0).is_some_and(is_plain);
+        if is_site || app_origin(&self.0).is_some() {
             return Ok(());
         }
-        let examples = "https://shop.example.com or https://*.example.com";
+        let examples =
+            "https://shop.example.com or https://*.example.com, or an app's like myapp://";
         let fault = format!("{:.80} is not an origin like {examples}", self.0);
         Err(invalid(&format!("allowedOrigins[{index}]"), fault))
     }

@@ -118,7 +118,7 @@ pub(super) fn aliases(path: &str, query: &str, is_form: bool) -> Vec<Alias> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    if let Some(page) = SHAPES.iter().find_map(|shape| shape.page_of_data(path)) {
+    if let Some(page) = page_of_data(path) {
         let page = without_default_names(&page).unwrap_or(page);
         let unlocalised = without_locale(&page).filter(|_| path.contains("/_next/data/"));
         found.push(Alias { page, is_certain: true });
@@ -132,6 +132,11 @@ pub(super) fn aliases(path: &str, query: &str, is_form: bool) -> Vec<Alias> {
     }
     found.extend(paths.into_iter().skip(1).map(|page| Alias { page, is_certain: false }));
     found
+}
+
+/// Returns the path of the page whose data a framework fetches from `path`, if it has the shape of that.
+pub fn page_of_data(path: &str) -> Option<String> {
+    SHAPES.iter().find_map(|shape| shape.page_of_data(path))
 }
 
 impl Shape {

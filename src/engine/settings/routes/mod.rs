@@ -8,6 +8,7 @@ mod query;
 mod readings;
 mod spelling;
 
+pub use aliases::page_of_data;
 pub use clues::PatternIndex;
 pub use pattern::Pattern;
 pub use query::Posted;

@@ -38,6 +38,8 @@ pub struct RequiredParameter {
     name: String,
     /// `None` allows any value.
     value: Option<String>,
+    /// Whether anything may follow the value.
+    is_prefix: bool,
     loose_name: String,
     loose_value: Option<String>,
 }
@@ -52,39 +54,57 @@ pub struct Query {
 }
 
 impl RequiredParameter {
-    /// Reads `id=7`, or `id` or `id=*` for any value.
+    /// Reads `id=7`, `path=/shop/*` for a prefix, or `id` or `id=*` for any value.
     pub(super) fn parse(text: &str) -> Result<Self, &'static str> {
         let (name, value) = text.split_once('=').unwrap_or((text, "*"));
         let value = Some(value).filter(|value| *value != "*");
+        let prefix = value.and_then(|value| value.strip_suffix('*'));
+        let (value, is_prefix) = (prefix.or(value), prefix.is_some());
         if name.is_empty()
             || text.contains(';')
             || [name, value.unwrap_or("")].concat().contains('*')
         {
-            return Err("needs a query like ?id=7 or ?id=*, with no ; and no other *");
+            return Err(
+                "needs a query like ?id=7, ?id=* or ?path=/shop/*, with no ; and no other *",
+            );
         }
         let (name, value) = (decode_form(name), value.map(decode_form));
-        let loose_value =
-            value.as_deref().map(|value| as_number(value.trim()).unwrap_or(loose(value)));
-        Ok(Self { loose_name: loose_name(&name), loose_value, name, value })
+        let number = value.as_deref().and_then(|value| as_number(value.trim()));
+        let loose_value = number.filter(|_| !is_prefix).or(value.as_deref().map(loose));
+        Ok(Self { loose_name: loose_name(&name), loose_value, name, value, is_prefix })
     }
 
+    /// The one value that it asks for, if it does.
     pub fn loose_value(&self) -> Option<&str> {
-        self.loose_value.as_deref()
+        self.loose_value.as_deref().filter(|_| !self.is_prefix)
+    }
+
+    /// Whether a value is the wanted one, exactly as it is written.
+    fn takes(&self, value: &str) -> bool {
+        self.value.iter().all(|wanted| self.is_met(wanted, value))
+    }
+
+    /// Whether one of a value's [`spellings`] is the wanted one.
+    fn may_take(&self, spellings: &[String]) -> bool {
+        self.loose_value
+            .iter()
+            .all(|wanted| spellings.iter().any(|value| self.is_met(wanted, value)))
+    }
+
+    fn is_met(&self, wanted: &str, value: &str) -> bool {
+        value.strip_prefix(wanted).is_some_and(|rest| self.is_prefix || rest.is_empty())
     }
 
     /// Whether every request with the parameter that `other` asks for has this one too.
     pub(super) fn allows(&self, other: &Self) -> bool {
-        self.name == other.name && (self.value.is_none() || self.value == other.value)
+        let takes_all = |value: &String| self.takes(value) && (self.is_prefix || !other.is_prefix);
+        self.name == other.name
+            && (self.value.is_none() || other.value.as_ref().is_some_and(takes_all))
     }
 
     /// Whether the two ask for different values of one parameter.
     pub(super) fn excludes(&self, other: &Self) -> bool {
-        let may_be = |a: &Self, b: &Self| {
-            a.value
-                .as_ref()
-                .zip(b.loose_value.as_ref())
-                .is_none_or(|(a, b)| spellings(a).contains(b))
-        };
+        let may_be = |a: &Self, b: &Self| a.value.iter().all(|value| b.may_take(&spellings(value)));
         self.loose_name == other.loose_name && !may_be(self, other) && !may_be(other, self)
     }
 }
@@ -116,13 +136,14 @@ impl Query {
     }
 
     pub(super) fn has(&self, required: &RequiredParameter) -> Certainty {
-        let RequiredParameter { name, value, loose_name, loose_value } = required;
+        let RequiredParameter { name, loose_name, loose_value, is_prefix, .. } = required;
         let namesakes = || self.readings.iter().filter(|(read, _)| read == loose_name);
-        let fits = |(_, spellings): &(_, Vec<_>)| {
-            loose_value.iter().all(|wanted| spellings.contains(wanted))
+        let fits = |(_, spellings): &(_, Vec<_>)| required.may_take(spellings);
+        // A prefix is often a path's, and some origins would let `..` climb out of it.
+        let climbs = |value: &str| *is_prefix && decode(value).contains("..");
+        let is_exact = |pair: &(String, String)| {
+            pair.0 == *name && required.takes(&pair.1) && !climbs(&pair.1)
         };
-        let is_exact =
-            |pair: &(_, _)| pair.0 == *name && value.iter().all(|wanted| *wanted == pair.1);
         let is_one_value = |reading: &(_, Vec<_>)| {
             fits(reading) && (loose_value.is_none() || reading.1.len() <= 2)
         };

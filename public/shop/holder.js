@@ -1,0 +1,126 @@
+/**
+ * Decides what becomes of a request that has met the queue. The gate has not forwarded such a request,
+ * so it is safe to send it again.
+ */
+
+import { showQueue } from "./dialog.js";
+
+/** The gate's header, whose value is written as a query. */
+export const ADVICE = "Anteroom-Queue";
+
+/** What shows that the shopper has asked for something. Typing and scrolling do not. */
+const GESTURES = ["click", "submit", "change", "keydown"];
+
+/**
+ * A request counts as the shopper's own if it starts this soon after a gesture. An order may have to wait
+ * for a payment provider first.
+ */
+const READ_WITHIN_MS = 1_000;
+const WRITE_WITHIN_MS = 10_000;
+
+/** The pause before each repeat. The gate can take 3 s to hear that an event has been turned off. */
+const PAUSES_MS = [0, 1_000, 2_000];
+
+/**
+ * What the page is to be given: the last answer, a network error, or nothing because it is being left.
+ * @typedef {"answer" | "failure" | "nothing"} Verdict
+ */
+
+/** @typedef {ReturnType<Holder["begin"]>} Attempt */
+
+export class Holder {
+  #gestureAt = -Infinity;
+  #lastWriteEndedAt = -Infinity;
+  #onNewSession;
+  /** The dialog that is open, which resolves with whether the shopper got in. @type {Promise<boolean> | undefined} */
+  #wait;
+  /** Held writes go one after another, so that the gate can stop a second click on an order. */
+  #lastWrite = Promise.resolve();
+
+  /** @param {() => void} onNewSession */
+  constructor(onNewSession) {
+    this.#onNewSession = onNewSession;
+    /** @param {Event} event */
+    const note = (event) => {
+      const isTyping = event instanceof KeyboardEvent && event.key !== "Enter";
+      if (event.isTrusted && !isTyping && !this.#wait) this.#gestureAt = performance.now();
+    };
+    for (const type of GESTURES) addEventListener(type, note, { capture: true, passive: true });
+  }
+
+  /**
+   * Notes what is known of a request as it starts.
+   * @param {string} method
+   */
+  begin(method) {
+    const isWrite = !["GET", "HEAD"].includes(method.toUpperCase());
+    // A click in a payment provider's frame sends this page no event.
+    const isInFrame =
+      document.activeElement instanceof HTMLIFrameElement && navigator.userActivation?.isActive;
+    const sinceGesture = performance.now() - this.#gestureAt;
+    const isWanted = isInFrame || sinceGesture < (isWrite ? WRITE_WITHIN_MS : READ_WITHIN_MS);
+    return { isWrite, isWanted, followsWrite: this.#gestureAt < this.#lastWriteEndedAt };
+  }
+
+  /**
+   * Notes that a request has been answered, and not by a refusal of the gate's.
+   * @param {Attempt} attempt
+   * @param {boolean} wasRedirected It may have been through the door, and have started a session.
+   */
+  end({ isWrite, isWanted }, wasRedirected) {
+    if (isWrite && isWanted) this.#lastWriteEndedAt = performance.now();
+    if (wasRedirected) this.#onNewSession();
+  }
+
+  /**
+   * Shows the queue for a request that the gate has refused, and repeats the request on admission.
+   * @param {Attempt} attempt
+   * @param {string} header The gate's advice.
+   * @param {() => Promise<string | null>} repeat Sends it again, and resolves with any new advice.
+   * @returns {Promise<Verdict>}
+   */
+  async hold({ isWrite, isWanted, followsWrite }, header, repeat) {
+    let advice = new URLSearchParams(header);
+    const [event, page, isOver] = [advice.get("event"), advice.get("page"), advice.has("over")];
+    if (page && isWanted) {
+      location.assign(page);
+      return "nothing";
+    }
+    // What a page fetches by itself after an order must not cover the thanks with a dialog.
+    const mayShow = event && isWanted && !(isOver && followsWrite);
+    // After an order, a write may be that order again.
+    if (mayShow && (await this.#waitFor(event, isOver)) && !(isOver && isWrite)) {
+      const repeated = (isWrite ? this.#lastWrite : Promise.resolve()).then(() => persist(repeat));
+      if (isWrite) this.#lastWrite = repeated.then(ignore, ignore);
+      advice = new URLSearchParams((await repeated) ?? "");
+    }
+    // Such an answer would make the page's framework leave for the queue, which the shopper has not asked for.
+    return advice.has("leaves") ? "failure" : "answer";
+  }
+
+  /**
+   * @param {string} event
+   * @param {boolean} isOver
+   */
+  #waitFor(event, isOver) {
+    return (this.#wait ??= showQueue(event, isOver).finally(() => {
+      this.#wait = undefined;
+      // If they have closed it, the page's own retries must not open it again.
+      this.#gestureAt = -Infinity;
+      this.#onNewSession();
+    }));
+  }
+}
+
+/** @param {() => Promise<string | null>} repeat */
+async function persist(repeat) {
+  let advice = null;
+  for (const pauseMs of PAUSES_MS) {
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    advice = await repeat();
+    if (!advice || new URLSearchParams(advice).has("over")) break;
+  }
+  return advice;
+}
+
+function ignore() {}

@@ -1,0 +1,153 @@
+/** Wraps `fetch` and `XMLHttpRequest`, so that the page does not see a refusal that a wait can overcome. */
+
+import { unlessAborted } from "../shared/aborts.js";
+import { ADVICE } from "./holder.js";
+
+/** @import { Attempt, Holder } from "./holder.js" */
+
+/** What an `XMLHttpRequest` tells the page while and after it is answered. */
+const XHR_EVENTS = ["readystatechange", "progress", "load", "loadend"];
+
+/**
+ * Only the gate of the page's own origin gives advice. Anteroom's own routes are left alone.
+ * @param {string | URL} url
+ */
+function mayMeetGate(url) {
+  try {
+    const { origin, pathname } = new URL(url, document.baseURI);
+    return origin === location.origin && !pathname.startsWith("/_anteroom/");
+  } catch {
+    return false;
+  }
+}
+
+/** @param {Holder} holder */
+export function holdFetch(holder) {
+  const send = window.fetch.bind(window);
+  window.fetch = async (input, init) => {
+    if (!mayMeetGate(input instanceof Request ? input.url : input)) return send(input, init);
+    // This fixes the body as it is now. A body can be read only once, so each try sends a copy.
+    const request = new Request(input, init);
+    const { signal, referrer, referrerPolicy } = request;
+    // Pass the signal again: a copy's own link to it may be garbage-collected before it aborts.
+    const sendCopy = () => send(request.clone(), { signal, referrer, referrerPolicy });
+    const attempt = holder.begin(request.method);
+    let response = await sendCopy();
+    const advice = response.headers.get(ADVICE);
+    if (advice) {
+      const repeat = async () => (response = await sendCopy()).headers.get(ADVICE);
+      const verdict = await unlessAborted(signal, holder.hold(attempt, advice, repeat));
+      if (verdict === "nothing") await new Promise(() => {});
+      if (verdict === "failure") throw new TypeError("Failed to fetch: the visitor has to queue");
+    }
+    if (!response.headers.has(ADVICE)) holder.end(attempt, response.redirected);
+    return response;
+  };
+}
+
+/** @param {Holder} holder */
+export function holdXhr(holder) {
+  window.XMLHttpRequest = class extends XMLHttpRequest {
+    /** What it takes to send the request again, if it may meet the gate. */
+    #call = /** @type {{ args: any[], headers: [string, string][] } | undefined} */ (undefined);
+    /** @type {Attempt | undefined} */
+    #attempt;
+    /** @type {Parameters<XMLHttpRequest["send"]>[0]} */
+    #body;
+    /** While it is held: takes the outcome of each repeat. @type {((advice: string | null) => void) | undefined} */
+    #onRepeated;
+
+    constructor() {
+      super();
+      // These come before the page's listeners, and so can keep an event from them.
+      for (const type of XHR_EVENTS) this.addEventListener(type, (event) => this.#see(event), true);
+      for (const type of ["error", "timeout"]) this.addEventListener(type, () => this.#release());
+    }
+
+    /** @param {[method: string, url: string | URL, isAsync?: boolean, ...rest: any[]]} args */
+    open(...args) {
+      this.#release();
+      const [, url, isAsync] = args;
+      const canWait = args.length < 3 || isAsync;
+      this.#call = canWait && mayMeetGate(url) ? { args, headers: [] } : undefined;
+      Reflect.apply(super.open, this, args);
+    }
+
+    /**
+     * @param {string} name
+     * @param {string} value
+     */
+    setRequestHeader(name, value) {
+      super.setRequestHeader(name, value);
+      this.#call?.headers.push([name, value]);
+    }
+
+    /** @param {Parameters<XMLHttpRequest["send"]>[0]} [body] */
+    send(body) {
+      super.send(body);
+      this.#body = body;
+      this.#attempt = this.#call && holder.begin(this.#call.args[0]);
+    }
+
+    abort() {
+      const isWaiting = this.#onRepeated && this.readyState === this.DONE;
+      this.#release();
+      super.abort();
+      if (isWaiting) this.#tell("abort");
+    }
+
+    /** @param {Event} event */
+    #see(event) {
+      const attempt = this.#attempt;
+      if (!attempt || !event.isTrusted || this.readyState < this.HEADERS_RECEIVED) return;
+      // Chromium complains if a header that it hides is asked for by name.
+      const advice = new RegExp(`^${ADVICE}: (.*)`, "im").exec(this.getAllResponseHeaders())?.[1];
+      if (!advice) {
+        if (event.type !== "loadend") return;
+        this.#release();
+        return holder.end(attempt, false);
+      }
+      event.stopImmediatePropagation();
+      if (event.type !== "loadend") return;
+      if (this.#onRepeated) this.#onRepeated(advice);
+      else this.#hold(attempt, advice);
+    }
+
+    /**
+     * @param {Attempt} attempt
+     * @param {string} advice
+     */
+    async #hold(attempt, advice) {
+      // The page may abort the request or open another meanwhile, and a repeat that is answered ends it too.
+      const isHeld = () => this.#attempt === attempt;
+      this.#onRepeated = () => {};
+      const repeat = async () => (isHeld() ? this.#repeat() : null);
+      const verdict = await holder.hold(attempt, advice, repeat);
+      if (!isHeld() || verdict === "nothing") return;
+      this.#release();
+      if (verdict === "failure") super.abort();
+      this.#tell(verdict === "failure" ? "error" : "load");
+    }
+
+    /** @returns {Promise<string | null>} */
+    #repeat() {
+      return new Promise((resolve) => {
+        this.#onRepeated = resolve;
+        Reflect.apply(super.open, this, this.#call?.args ?? []);
+        for (const header of this.#call?.headers ?? []) super.setRequestHeader(...header);
+        super.send(this.#body);
+      });
+    }
+
+    #release() {
+      this.#onRepeated?.(null);
+      this.#attempt = this.#onRepeated = undefined;
+    }
+
+    /** @param {string} outcome */
+    #tell(outcome) {
+      this.dispatchEvent(new Event("readystatechange"));
+      for (const type of [outcome, "loadend"]) this.dispatchEvent(new ProgressEvent(type));
+    }
+  };
+}
