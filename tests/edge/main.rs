@@ -38,14 +38,18 @@ mod faults {
     pub mod strangers;
 }
 mod gate {
+    mod apps;
     mod caching;
+    mod door;
     mod guards;
     mod keepalive;
     mod orders;
     mod origin;
     mod paths;
     mod releases;
+    mod shop_script;
     mod spellings;
+    mod unqueued;
 }
 mod http {
     mod addresses;

@@ -1,10 +1,9 @@
 //! Who is behind a request, by the marks that browsers, frameworks and machines put on theirs.
 
 use anteroom::edge::gate::arrival::Arrival;
-use anteroom::edge::http::Framework::{Htmx, Inertia, Turbo};
+use anteroom::edge::http::Framework::{Htmx, Inertia, Livewire, Next, Turbo};
 use anteroom::edge::http::Requester::*;
 use anteroom::edge::http::{Request, Requester};
-use anteroom::edge::pages::waiting::FormFate;
 use serde_json::json;
 
 use crate::support::catalog_with;
@@ -33,6 +32,11 @@ fn each_kind_is_told_by_its_headers() {
         (Script, "POST", &[PAGE, "sec-fetch-mode: cors", "sec-fetch-dest: empty"]),
         (Script, "GET", &["accept: text/html", "sec-fetch-mode: same-origin"]),
         (Script, "GET", &["hx-request: true", "origin: https://band.test"]),
+        (Script, "GET", &["sec-fetch-site: same-origin", "user-agent: Googlebot/2.1"]),
+        (OwnPage, "PUT", &["sec-fetch-site: same-origin", "sec-fetch-mode: cors"]),
+        (OwnPage, "POST", &["origin: https://shop.test"]),
+        (Framework(Next), "POST", &["next-action: 7f"]),
+        (Framework(Livewire), "GET", &["x-livewire-navigate: 1"]),
         (Framework(Htmx), "DELETE", &["hx-request: true"]),
         (Framework(Turbo), "GET", &["x-turbo-request-id: 1"]),
         (Framework(Turbo), "POST", &["accept: text/vnd.turbo-stream.html, text/html"]),
@@ -69,24 +73,4 @@ fn only_a_form_from_the_sites_own_page_is_kept() {
     for source in others {
         assert!(!may_keep(source), "{source}");
     }
-}
-
-#[test]
-fn a_framework_is_led_to_the_page_that_it_wanted_or_else_back_to_the_one_that_it_is_on() {
-    let catalog = catalog_with(json!({}));
-    let detour = |method, mark| {
-        let request = request(method, &[mark, "referer: https://shop.test/tour?city=2"]);
-        let arrival = Arrival::new(&request, catalog.event("sale").unwrap());
-        let full_load = arrival.detour(FormFate::LeftBehind).unwrap();
-        let [header] = full_load.head.added.try_into().unwrap();
-        (full_load.head.status, header)
-    };
-    let back = || "/_anteroom/v1/events/sale/wait?return=%2Ftour%3Fcity%3D2&form=back".to_owned();
-    assert_eq!(
-        detour("GET", "x-inertia: true"),
-        (409, ("x-inertia-location", "/tickets/a".into()))
-    );
-    assert_eq!(detour("PUT", "x-inertia: true"), (409, ("x-inertia-location", back())));
-    assert_eq!(detour("GET", "hx-request: true"), (429, ("hx-redirect", back())));
-    assert_eq!(detour("GET", "turbo-frame: basket"), (303, ("location", back())));
 }
