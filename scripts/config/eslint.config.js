@@ -9,6 +9,8 @@ export default [
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   { files: ["public/**", "src/**"], languageOptions: { globals: globals.browser } },
   { files: ["cli/**", "scripts/**", "examples/**"], languageOptions: { globals: globals.node } },
+  // The kit runs in Node and in Workers, so it may use only what both have.
+  { files: ["kit/**"], languageOptions: { globals: globals["shared-node-browser"] } },
   // Tests run in Node, and hand functions to the browser.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
