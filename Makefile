@@ -32,7 +32,7 @@ check: lint ## Run the lints and the native tests, which need no Wasm build
 
 test: check build ## Run those, and the tests on workerd and in browsers
 	@$(WITH) node -- wrangler deploy --dry-run
-	@$(WITH) node chromium firefox webkit python haproxy nginx promtool -- \
+	@$(WITH) node chromium firefox webkit python php java haproxy nginx promtool -- \
 		node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 

@@ -1,7 +1,7 @@
 """An origin that checks Anteroom's tokens with PyJWT, and takes one order for each session.
 
 pip install -r examples/verifiers/requirements.txt
-ANTEROOM_URL=http://127.0.0.1:8787 EVENT=summer PORT=3000 python examples/verifiers/python.py
+ANTEROOM_URL=http://127.0.0.1:8787 EVENT=presale,summer PORT=3000 python examples/verifiers/python.py
 """
 
 import os
@@ -11,13 +11,16 @@ from urllib.parse import urljoin
 
 import jwt
 
-EVENT = os.environ["EVENT"]
+EVENTS = [event.strip() for event in os.environ["EVENT"].split(",")]
 
 # An unknown `kid` causes a refetch, once a second at most, so a rotation needs no restart.
 keys = jwt.PyJWKClient(
     urljoin(os.environ["ANTEROOM_URL"], "/_anteroom/v1/jwks.json"),
     lifespan=60,
     cooldown_duration=1,
+    timeout=5,
+    # Bot defences often refuse the user agent that Python sends by default.
+    headers={"User-Agent": "anteroom-verify"},
 )
 
 database = sqlite3.connect(":memory:")
@@ -32,11 +35,11 @@ def session_of(token: str) -> str | None:
             keys.get_signing_key_from_jwt(token),
             algorithms=["ES256"],
             issuer="anteroom",
-            audience=EVENT,
+            audience=EVENTS,
             # A clock slightly behind Cloudflare's would see a fresh token as not yet issued.
             options={"require": ["exp", "sid"], "verify_iat": False},
         )
-    except jwt.PyJWKClientConnectionError:
+    except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError):
         raise
     except jwt.PyJWTError:
         return None
@@ -53,7 +56,9 @@ class Shop(BaseHTTPRequestHandler):
     def status(self) -> int:
         try:
             sid = session_of(self.headers.get("Anteroom-Token", ""))
-        except jwt.PyJWKClientConnectionError:
+        except (jwt.PyJWTError, ValueError, OSError) as error:
+            # The keys could not be fetched or read, which is no fault of the visitor's.
+            self.log_error("%s", error)
             return 503
         if sid is None:
             return 401

@@ -157,6 +157,54 @@ need_haproxy() { need_unpacked haproxy usr/sbin/haproxy; }
 need_nginx() { need_unpacked nginx usr/sbin/nginx; }
 need_promtool() { need_unpacked prometheus usr/bin/promtool; }
 
+# Unpacks libraries from Debian 13, which packages the JWT libraries that Debian 12 lacks. They hold
+# no machine code, so they suit any release. apt checks Debian's signatures, and keeps its lists in a
+# folder of its own, so the system's sources do not change. unpack_libraries FOLDER PACKAGE...
+unpack_libraries() {
+  local folder=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg work archive
+  shift
+  [[ -e $keyring ]] || apt_install debian-archive-keyring "install debian-archive-keyring"
+
+  say "unpacking $* from Debian 13"
+  work=$(mktemp -d)
+  mkdir -p "$work/lists/partial" "$folder"
+  echo "deb [signed-by=$keyring target=Packages] http://deb.debian.org/debian trixie main" >"$work/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update >&2
+  (cd "$work" && "${apt[@]}" download "$@" >&2)
+  for archive in "$work"/*.deb; do dpkg-deb --extract "$archive" "$folder"; done
+  rm -r "$work"
+}
+
+# Java, with jose4j on CLASSPATH. Set JOSE4J_CLASSPATH to use jars of your own.
+need_java() {
+  local root=$cache/debian/jose4j jars
+  have javac || apt_install default-jdk-headless "install a JDK, version 17 or later"
+  jars=$root/usr/share/java
+  if [[ -z ${JOSE4J_CLASSPATH:-} && ! -e $root/.installed ]]; then
+    have apt-get || fail "set JOSE4J_CLASSPATH to the jars of jose4j and slf4j-api"
+    unpack_libraries "$root" libjose4j-java libslf4j-java
+    touch "$root/.installed"
+  fi
+  export CLASSPATH=${JOSE4J_CLASSPATH:-$jars/jose4j.jar:$jars/slf4j-api.jar:$jars/slf4j-nop.jar}
+}
+
+# PHP, with firebase/php-jwt. Set PHP_AUTOLOAD to a vendor/autoload.php to use a copy of your own.
+need_php() {
+  local root=$cache/debian/php-jwt
+  have php || apt_install php-cli "install PHP 8.1 or later"
+  if [[ -z ${PHP_AUTOLOAD:-} && ! -e $root/autoload.php ]]; then
+    have apt-get || fail "run composer install in examples/verifiers, and set PHP_AUTOLOAD"
+    # Debian has no package of the library alone, so it is taken from one that includes it.
+    unpack_libraries "$root/package" ldap-account-manager
+    cp -R "$root"/package/usr/share/ldap-account-manager/lib/3rdParty/composer/firebase/php-jwt/src "$root"
+    rm -r "$root/package"
+    echo '<?php spl_autoload_register(fn ($class) => require __DIR__ . "/src/" . basename(strtr($class, "\\", "/")) . ".php");' >"$root/autoload.php"
+  fi
+  export PHP_AUTOLOAD=${PHP_AUTOLOAD:-$root/autoload.php}
+}
+
 # Puts a virtual environment on PATH, one for each version of the requirements.
 need_python() {
   local venv

@@ -1,4 +1,5 @@
-// Each verifier in examples/verifiers, as a running server, against tokens that Anteroom issued.
+// Each verifier in examples/verifiers, as a running server, against the test vectors and against
+// tokens that Anteroom issued.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
@@ -6,17 +7,29 @@ import { SignJWT, UnsecuredJWT, decodeJwt, decodeProtectedHeader, generateKeyPai
 import { newSigningKey } from "../../../scripts/lib/secrets.js";
 import { aSecondPast, eventually, request, startSite } from "../../support/index.js";
 import { temporaryFolder } from "../../support/programs/make.js";
-import { run, startServer } from "../../support/programs/programs.js";
+import { freePort, run, startServer } from "../../support/programs/programs.js";
+import { JWKS_PATH, VECTORS, startKeyServer } from "../../support/shop/vectors.js";
 
 const FOLDER = "examples/verifiers";
 
 const VERIFIERS = {
-  node: { start: (env) => startServer(["node", `${FOLDER}/node.js`], { env }) },
+  express: { start: (env) => startServer(["node", `${FOLDER}/express.js`], { env }) },
   python: { start: (env) => startServer(["python", `${FOLDER}/python.py`], { env }) },
+  java: { start: (env) => startServer(["java", `${FOLDER}/Shop.java`], { env }) },
+  php: {
+    async start(env) {
+      const port = await freePort();
+      // A printed warning would send status 200 early, so the test runs with warnings shown.
+      const flags = ["-d", "display_errors=1", "-d", "output_buffering=0"];
+      const command = ["php", ...flags, "-S", `127.0.0.1:${port}`, `${FOLDER}/php.php`];
+      return startServer(command, { env, port });
+    },
+  },
   haproxy: {
     readsKeysOnce: true,
     async start(env) {
       await run(["node", `${FOLDER}/haproxy-keys.js`], { env });
+      env = { ...env, EVENT: env.EVENT.replaceAll(",", " ") };
       return startServer(["haproxy", "-f", `${FOLDER}/haproxy.cfg`], { env });
     },
   },
@@ -33,19 +46,21 @@ await anteroom.createEvent("sale", { tokenSeconds: 2 });
 const { token: shortLived } = await enter();
 await anteroom.patch("sale", { tokenSeconds: null });
 
-async function startVerifier(t, name) {
+async function startVerifier(t, name, env) {
   const server = await VERIFIERS[name].start({
     ANTEROOM_URL: anteroom.url,
     EVENT: "sale",
     KEYS: await temporaryFolder(t),
+    STATE: await temporaryFolder(t),
     BACKEND: new URL(origin.url).host,
+    ...env,
   });
   t.after(server.stop);
   const send = (method, path) => async (token) => {
     const headers = token === undefined ? {} : { "Anteroom-Token": token };
     return (await request(server.url, path, { method, headers })).status;
   };
-  return { browse: send("GET", "/"), order: send("POST", "/orders") };
+  return { browse: send("GET", "/"), order: send("POST", "/orders"), output: server.output };
 }
 
 /** Tokens that claim what `token` does, and that Anteroom did not sign. */
@@ -64,6 +79,35 @@ async function forgeriesOf(token, another) {
 
 for (const [name, { readsKeysOnce }] of Object.entries(VERIFIERS)) {
   describe(name, () => {
+    test("it reaches the verdict of every test vector", async (t) => {
+      const keyServer = await startKeyServer(t);
+      const env = { ANTEROOM_URL: keyServer.url, EVENT: VECTORS.events.join(",") };
+      const { browse } = await startVerifier(t, name, env);
+      for (const { verdict, why, token } of VECTORS.vectors) {
+        assert.equal(await browse(token), verdict === "accept" ? 200 : 401, why);
+      }
+    });
+
+    if (!readsKeysOnce) {
+      test("it answers 503 while the keys cannot be had, and logs no token", async (t) => {
+        const keyServer = await startKeyServer(t);
+        const { browse, output } = await startVerifier(t, name, { ANTEROOM_URL: keyServer.url });
+        const [{ token }] = VECTORS.vectors;
+        for (const [status, body] of [
+          [403, "Forbidden"],
+          [200, "<h1>Not the keys</h1>"],
+        ]) {
+          keyServer.on(JWKS_PATH, (_, response) => response.writeHead(status).end(body));
+          assert.equal(await browse(token), 503, body);
+        }
+
+        keyServer.publish(VECTORS.jwks);
+        await eventually(async () => (await browse(token)) === 200);
+        assert.match(keyServer.requests.at(-1).headers["user-agent"], /^anteroom-verify/);
+        assert.ok(!output().includes(token.split(".")[2]), "the token was logged");
+      });
+    }
+
     test("a good token passes, and an expired, foreign or forged one does not", async (t) => {
       const { browse } = await startVerifier(t, name);
       const [good, foreign] = [await enter(), await enter("other")];
