@@ -54,12 +54,10 @@ const read = async (path) =>
 async function guardOf(path) {
   /** @type {{event: string | null, covering: {event: string, sessionsGoOn: boolean}[]}} */
   const { event, covering } = await read(`guard?url=${path}`);
-  const counts = covering.filter((cover) => cover.event === event || cover.sessionsGoOn);
-  return {
-    event: event ?? EVENT,
-    audiences: counts.map((cover) => cover.event),
-    needsToken: event !== null && (await read(`events/${event}`)).queueing !== "atPeak",
-  };
+  // While no event is in force, the gate's token names one of those that cover the page.
+  const counts = covering.filter((cover) => !event || cover.event === event || cover.sessionsGoOn);
+  const events = counts.map((cover) => cover.event);
+  return { event: event ?? EVENT, events: events.length > 0 ? events : [EVENT] };
 }
 shop.on("request", createShop({ anteroomUrl: runtime.url, guardOf }));
 

@@ -51,13 +51,16 @@ export class Orders {
   #count = 0;
 
   /**
-   * Takes an order, or returns the one that this buyer has placed already.
+   * Takes an order, or returns the one that this buyer or this form has placed already. The form
+   * counts too, because a browser that sends it again later may have a new session by then.
    * @param {string} buyer
    * @param {Ticket} ticket
    * @param {Form} form
    */
   place(buyer, ticket, form) {
-    const earlier = this.#byBuyer.get(buyer);
+    const earlier =
+      this.#byBuyer.get(buyer) ??
+      [...this.#byBuyer.values()].find((order) => order.form.id === form.id);
     if (earlier) return earlier;
     const order = { path: `/orders/${randomUUID()}`, number: ++this.#count, ticket, form };
     this.#byBuyer.set(buyer, order);

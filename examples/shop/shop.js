@@ -1,6 +1,6 @@
 // A small shop behind Anteroom: it checks the visitor's token, and frees their slot at checkout.
 
-import { createRemoteJWKSet, errors, jwtVerify } from "jose";
+import { createVerifier } from "anteroom/verify";
 import { Crowd } from "./crowd.js";
 import { Orders, TICKETS, faultIn, readForm } from "./orders.js";
 import { homePage, noticePage, orderPage, ticketPage } from "./pages.js";
@@ -12,8 +12,7 @@ import { homePage, noticePage, orderPage, ticketPage } from "./pages.js";
  * How a page is guarded just now.
  * @typedef {object} Guard
  * @property {string} event The event that newcomers queue for.
- * @property {string[]} audiences The events whose tokens count: that one, and any that has handed over to it.
- * @property {boolean} needsToken False if the gate forwards visitors without one, as a quiet `atPeak` event does.
+ * @property {string[]} events The events whose tokens count: that one, and any that has handed over to it.
  */
 
 /** A checkout form is far smaller than this. */
@@ -32,45 +31,37 @@ const NO_TOKEN = {
  * @returns {import("node:http").RequestListener}
  */
 export function createShop({ anteroomUrl, guardOf }) {
-  const keys = createRemoteJWKSet(new URL("/_anteroom/v1/jwks.json", anteroomUrl));
+  /** @type {{events: string, verify: import("anteroom/verify").Verify} | undefined} */
+  let verifier;
   const crowd = new Crowd();
   const orders = new Orders();
 
   /**
    * The gate has checked the token already. Checking again stops whoever finds the shop's own
-   * address and goes around the gate.
+   * address and goes around the gate. A shop that knows its events needs only one verifier.
    * @param {Request} request
-   * @param {string[]} audience
-   * @returns {Promise<string | undefined>} The session's id, if the token is good.
+   * @param {string[]} events
    */
-  async function sessionOf(request, audience) {
-    const token = String(request.headers["anteroom-token"]);
-    try {
-      const { payload } = await jwtVerify(token, keys, {
-        issuer: "anteroom",
-        audience,
-        algorithms: ["ES256"],
-      });
-      return payload.via === "queue" ? String(payload.sid) : undefined;
-    } catch (error) {
-      if (error instanceof errors.JOSEError) return undefined;
-      throw error;
+  function claimsOf(request, events) {
+    if (verifier?.events !== events.join()) {
+      verifier = { events: events.join(), verify: createVerifier({ url: anteroomUrl, events }) };
     }
+    return verifier.verify(request);
   }
 
   /**
-   * A token can be copied, so the limit is one order for each session, however many hold it. Without a
-   * session it is one for each form. The confirmation has a page of its own, so that reloading it orders nothing.
+   * A token can be copied, so the limit is one order for each session, however many hold it.
+   * The confirmation has a page of its own, so that reloading it orders nothing.
    * @param {Request} request
    * @param {import("./orders.js").Ticket} ticket
-   * @param {string} [sid]
+   * @param {string} sid
    * @returns {Promise<Reply>}
    */
   async function checkout(request, ticket, sid) {
     const form = readForm(await bodyOf(request));
     const fault = faultIn(form);
     if (fault) return { status: 422, html: ticketPage(ticket, form, fault) };
-    const order = orders.place(sid ? `session ${sid}` : `form ${form.id}`, ticket, form);
+    const order = orders.place(sid, ticket, form);
     return { status: 303, headers: { Location: order.path, "Anteroom-Release": "1" } };
   }
 
@@ -94,10 +85,10 @@ export function createShop({ anteroomUrl, guardOf }) {
 
     const ticket = TICKETS.find(({ path }) => path === pathname);
     if (!ticket) return NOT_FOUND;
-    const { audiences, needsToken } = await guardOf(ticket.path);
-    const sid = await sessionOf(request, audiences);
-    if (!sid && needsToken) return NO_TOKEN;
-    if (posted) return checkout(request, ticket, sid);
+    const { events } = await guardOf(ticket.path);
+    const claims = await claimsOf(request, events);
+    if (!claims) return NO_TOKEN;
+    if (posted) return checkout(request, ticket, claims.sid);
     return { status: 200, html: ticketPage(ticket, readForm()) };
   }
 
