@@ -83,7 +83,7 @@ export function ticketPage(ticket, { id, name, email, quantity }, fault) {
       <button>Check out</button>
     </form>
     ${BACK}
-    <script src="/_anteroom/keepalive.js" async></script>`,
+    <script src="/_anteroom/shop.js" async></script>`,
   );
 }
 

@@ -30,6 +30,8 @@ const PAUSES_MS = [0, 1_000, 2_000];
 
 export class Holder {
   #gestureAt = -Infinity;
+  /** The path of the link that the last gesture was on, if it was on one. */
+  #linkPath = "";
   #lastWriteEndedAt = -Infinity;
   #onNewSession;
   /** The dialog that is open, which resolves with whether the shopper got in. @type {Promise<boolean> | undefined} */
@@ -43,7 +45,10 @@ export class Holder {
     /** @param {Event} event */
     const note = (event) => {
       const isTyping = event instanceof KeyboardEvent && event.key !== "Enter";
-      if (event.isTrusted && !isTyping && !this.#wait) this.#gestureAt = performance.now();
+      if (!event.isTrusted || isTyping || this.#wait) return;
+      this.#gestureAt = performance.now();
+      const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
+      this.#linkPath = link?.pathname ?? "";
     };
     for (const type of GESTURES) addEventListener(type, note, { capture: true, passive: true });
   }
@@ -79,23 +84,28 @@ export class Holder {
    * @param {() => Promise<string | null>} repeat Sends it again, and resolves with any new advice.
    * @returns {Promise<Verdict>}
    */
-  async hold({ isWrite, isWanted, followsWrite }, header, repeat) {
-    let advice = new URLSearchParams(header);
+  async hold(attempt, header, repeat) {
+    const { isWrite, isWanted, followsWrite } = attempt;
+    const advice = new URLSearchParams(header);
     const [event, page, isOver] = [advice.get("event"), advice.get("page"), advice.has("over")];
-    if (page && isWanted) {
+    // A router also fetches the pages of links that nobody has clicked.
+    if (page && isWanted && isSamePath(page, this.#linkPath)) {
       location.assign(page);
       return "nothing";
     }
     // What a page fetches by itself after an order must not cover the thanks with a dialog.
     const mayShow = event && isWanted && !(isOver && followsWrite);
+    const isAdmitted = mayShow && (await this.#waitFor(event, isOver));
     // After an order, a write may be that order again.
-    if (mayShow && (await this.#waitFor(event, isOver)) && !(isOver && isWrite)) {
-      const repeated = (isWrite ? this.#lastWrite : Promise.resolve()).then(() => persist(repeat));
-      if (isWrite) this.#lastWrite = repeated.then(ignore, ignore);
-      advice = new URLSearchParams((await repeated) ?? "");
-    }
-    // Such an answer would make the page's framework leave for the queue, which the shopper has not asked for.
-    return advice.has("leaves") ? "failure" : "answer";
+    if (!isAdmitted || (isOver && isWrite)) return verdictOn(header);
+
+    const turn = isWrite ? this.#lastWrite : Promise.resolve();
+    const repeated = turn.then(() => persist(repeat, header));
+    if (isWrite) this.#lastWrite = repeated.then(ignore, ignore);
+    const next = (await repeated) ?? "";
+    // An event that finishes during the wait may hand the page over to another.
+    const nextEvent = new URLSearchParams(next).get("event");
+    return nextEvent && nextEvent !== event ? this.hold(attempt, next, repeat) : verdictOn(next);
   }
 
   /**
@@ -112,15 +122,33 @@ export class Holder {
   }
 }
 
-/** @param {() => Promise<string | null>} repeat */
-async function persist(repeat) {
-  let advice = null;
+/**
+ * Repeats a request for as long as the gate gives the same advice, and returns its last.
+ * @param {() => Promise<string | null>} repeat
+ * @param {string} header
+ */
+async function persist(repeat, header) {
   for (const pauseMs of PAUSES_MS) {
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
-    advice = await repeat();
-    if (!advice || new URLSearchParams(advice).has("over")) break;
+    const next = await repeat();
+    if (next !== header) return next;
   }
-  return advice;
+  return header;
+}
+
+/**
+ * An answer that `leaves` would make the page's framework go to the queue, which the shopper has not asked for.
+ * @param {string} header
+ * @returns {Verdict}
+ */
+function verdictOn(header) {
+  return new URLSearchParams(header).has("leaves") ? "failure" : "answer";
+}
+
+/** @param {string[]} urls */
+function isSamePath(...urls) {
+  const [one, other] = urls.map((url) => url.replace(/\/?(\?.*)?$/, ""));
+  return one === other && !urls.includes("");
 }
 
 function ignore() {}

@@ -35,6 +35,7 @@ export function holdFetch(holder) {
     let response = await sendCopy();
     const advice = response.headers.get(ADVICE);
     if (advice) {
+      // Once the page has aborted the request, this rejects and sends nothing.
       const repeat = async () => (response = await sendCopy()).headers.get(ADVICE);
       const verdict = await unlessAborted(signal, holder.hold(attempt, advice, repeat));
       if (verdict === "nothing") await new Promise(() => {});

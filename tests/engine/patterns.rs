@@ -44,6 +44,35 @@ fn a_bypass_for_the_pages_in_a_folder_does_not_open_the_folder_itself() {
 }
 
 #[test]
+fn a_parameters_value_may_be_a_prefix() {
+    let store = pattern("/*?route=/store/*");
+    let judge = |query: &str| {
+        let url = format!("/?{query}");
+        let target = Target::new("a.test", &url).unwrap();
+        let is_bypassed = target.is_bypassed(&[pattern("/*")], std::slice::from_ref(&store));
+        (target.coverage_by(&store).is_some(), is_bypassed)
+    };
+    for query in ["route=/store/", "a=1&route=%2Fstore%2Fcart"] {
+        assert_eq!(judge(query), (true, true), "{query}");
+    }
+    for query in ["route=/STORE/cart", "route=/store/../admin", "route=/store/a&route=/admin"] {
+        assert_eq!(judge(query), (true, false), "{query}");
+    }
+    assert_eq!(judge("route=/stores"), (false, false));
+
+    let related = |other| {
+        let other = pattern(&format!("/*?route={other}"));
+        (store.overlaps(&other), store.contains(&other), other.contains(&store))
+    };
+    assert_eq!(related("/store/cart"), (true, true, false));
+    assert_eq!(related("/store/"), (true, true, false));
+    assert_eq!(related("/st*"), (true, false, true));
+    assert_eq!(related("*"), (true, false, true));
+    assert_eq!(related("/st"), (false, false, false));
+    assert_eq!(related("/posts/*"), (false, false, false));
+}
+
+#[test]
 fn a_wildcard_host_covers_subdomains_only() {
     let hosts = ["a.shop.test", "b.a.shop.test", "shop.test", "myshop.test"];
     let matched = hosts.map(|host| pattern("*.Shop.test/*").matches(host, "/"));
@@ -61,7 +90,8 @@ fn a_pattern_that_would_not_do_what_it_seems_to_is_refused_with_the_reason() {
         ("/a/**", "whole segment"),
         ("/a*/*", "whole segment"),
         ("/buy?", "query like"),
-        ("/buy?id=7*", "query like"),
+        ("/buy?id=*7", "query like"),
+        ("/buy?id=7**", "query like"),
         ("/buy#now", "fragment"),
         ("/a/../b", "dot segment"),
         ("/%FF", "UTF-8"),

@@ -164,7 +164,7 @@ paths:
     post:
       operationId: keepAlive
       tags: [Visitors]
-      summary: Renew a session, if that is due. keepalive.js calls this
+      summary: Renew a session, if that is due. shop.js calls this
       description: It renews the session of `event`, else of the event that guards `page`, else the latest one.
       security: [{}, tokenCookie: []]
       parameters:

@@ -9,7 +9,7 @@ use crate::edge::http::{Answer, Request, Requester, Source};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::FormFate;
 use crate::engine::base::EventId;
-use crate::engine::settings::{Event, SameSite};
+use crate::engine::settings::Event;
 
 pub struct Arrival<'a> {
     pub request: &'a Request,
@@ -36,19 +36,15 @@ impl<'a> Arrival<'a> {
     /// Returns the notice to show instead, if this request must not take a place.
     pub fn obstacle(&self) -> Option<NoticePage> {
         let Self { request, event, requester, .. } = *self;
-        let same_site = event.settings.cookie.same_site;
-        // Such a browser may hold a ticket that it did not send, which a new one would replace.
-        let may_withhold_cookies =
-            || request.source() == Source::OtherSite && !has_shown_cookie(request, &event.id);
         if matches!(requester, Requester::LinkPreview | Requester::Crawler) {
-            Some(NoticePage::Sale { is_preview: requester == Requester::LinkPreview })
-        } else if !request.is_write() {
-            (same_site == SameSite::Strict && may_withhold_cookies())
-                .then_some(NoticePage::Arriving)
-        } else {
-            (same_site != SameSite::None && may_withhold_cookies())
-                .then_some(NoticePage::ForeignForm)
+            return Some(NoticePage::Sale { is_preview: requester == Requester::LinkPreview });
         }
+        // Such a browser may hold a ticket that it did not send, which a new one would replace.
+        let may_have_ticket =
+            request.may_withhold_cookies(event) && !has_shown_cookie(request, &event.id);
+        let notice =
+            if request.is_write() { NoticePage::ForeignForm } else { NoticePage::Arriving };
+        may_have_ticket.then_some(notice)
     }
 
     /// Whether the waiting page may carry the request's form, to be sent again. One from anywhere else

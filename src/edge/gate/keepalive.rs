@@ -1,4 +1,4 @@
-//! The route that `keepalive.js` calls while a shopper is active. It keeps their visits and one session going.
+//! The route that `shop.js` calls while a shopper is active. It keeps their visits and one session going.
 
 use std::rc::Rc;
 

@@ -126,7 +126,8 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
     // After an order, any page but its confirmation starts a new visit. Where that takes a new place, the join sees to it.
     let restarted = guards.finished.iter().chain(guards.current.iter().filter(|_| may_pass));
-    let open = guards.open.iter().map(|(event, _)| event).filter(|_| guards.finished.is_empty());
+    let open = guards.open.iter().map(|(event, _)| event);
+    let open = open.filter(|open| guards.finished.iter().all(|last| last.id != open.id));
     let restarted = restarted.chain(&guards.passed_over).chain(open).filter(|_| wanted.is_none());
     let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
     let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
@@ -379,7 +380,9 @@ async fn token_without_session(
 ) -> Option<Rc<str>> {
     edge.secrets().ok()?;
     let signed = async {
+        // A browser that keeps a `sid` has ordered with that, whatever old token it had.
         if let Some(wanted) = &extras.confirmation
+            && unqueued::kept_sid(edge, event).is_none()
             && let Some(token) = Box::pin(wanted.token(edge)).await?
         {
             return Ok(token.into());

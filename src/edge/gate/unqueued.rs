@@ -33,15 +33,15 @@ pub async fn token_for(
     starts_new_visit: bool,
 ) -> Result<Unqueued, Failure> {
     let (request, keys, now) = (edge.request(), edge.keys()?, edge.now());
-    let kept = Credential::Sid.find(&event.id, request.cookies()).filter(|_| !starts_new_visit);
-    let kept = kept.filter_map(|text| sealed_sid(keys, &event.id, text)).next();
+    let kept = kept_sid(edge, event).filter(|_| !starts_new_visit);
     let session = session_of(edge, event).await.filter(|_| !starts_new_visit);
     // Files, monitors and crawlers bring no cookie and order nothing. They share a `sid`, which spares a signature each.
     let needs_own = || request.is_write() || Requester::loads_page(request);
     let made_up = || SessionId::made_up(&event.id, &mut edge.rng());
     let sid = session.as_ref().map(|claims| claims.sid.clone()).or(kept.clone());
     let sid = sid.or_else(|| needs_own().then(made_up));
-    let cookie = sid.as_ref().filter(|_| sid != kept);
+    // A browser that comes from another site may have a `sid` which it has not sent.
+    let cookie = sid.as_ref().filter(|_| sid != kept && !request.may_withhold_cookies(event));
     let cookie = cookie.map(|sid| request.set_cookie(Credential::Sid, event, &seal_sid(keys, sid)));
 
     let signed_in = identity::signed_in(request, event, now);
@@ -59,6 +59,12 @@ pub async fn token_for(
     let token: Rc<str> = Box::pin(edge.secrets()?.sign(edge.host(), &claims)).await?.into();
     signed.insert(key, (token.clone(), now + life / 2));
     Ok(Unqueued { token, cookie })
+}
+
+/// Returns the `sid` in the request's cookie.
+pub fn kept_sid(edge: &Edge, event: &Event) -> Option<SessionId> {
+    let mut offered = Credential::Sid.find(&event.id, edge.request().cookies());
+    offered.find_map(|text| sealed_sid(edge.keys().ok()?, &event.id, text))
 }
 
 /// Returns the claims of the request's own token, unless that has run out. A shopper who was inside when the event was

@@ -1,4 +1,4 @@
-//! Who goes through an `atPeak` event's gate with no token: everyone while the event is quiet, and at a peak those who
+//! Who goes through an `atPeak` event's gate with no session: everyone while the event is quiet, and at a peak those who
 //! were there before. A signed cookie, the visit, shows who was.
 
 use std::rc::Rc;

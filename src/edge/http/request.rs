@@ -10,7 +10,7 @@ use url::{Position, Url};
 use super::cookies::Credential;
 use crate::engine::base::urls::{is_host, local_location, path_of, split_site, web_url};
 use crate::engine::base::{Code, EventId, Network, Problem};
-use crate::engine::settings::{Catalog, Event, TrustedProxy};
+use crate::engine::settings::{Catalog, Event, SameSite, TrustedProxy};
 use crate::host::RawRequest;
 
 /// Every path under this is Anteroom's, and every other is the origin's.
@@ -168,6 +168,16 @@ impl Request {
             Some(_) => Source::OtherSite,
             None => Source::Elsewhere,
         }
+    }
+
+    /// Whether the event's `cookie.sameSite` has a browser leave its cookies out of this request.
+    pub fn may_withhold_cookies(&self, event: &Event) -> bool {
+        let is_strict_enough = match event.settings.cookie.same_site {
+            SameSite::Strict => true,
+            SameSite::Lax => self.is_write(),
+            SameSite::None => false,
+        };
+        is_strict_enough && self.source() == Source::OtherSite
     }
 
     pub fn query(&self, name: &str) -> Option<String> {

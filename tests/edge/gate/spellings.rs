@@ -32,6 +32,14 @@ fn assert_covers(settings: Value, guarded: &[&str], unguarded: &[&str]) {
 }
 
 #[test]
+fn a_route_with_a_prefix_for_a_value_is_found_among_the_others() {
+    let routes = json!({ "routes": ["/*?rest_route=/wc/store/*", "/*?id=7"] });
+    let guarded =
+        ["/?rest_route=/wc/store/v1/cart", "POST /index.php?rest_route=%2Fwc%2Fstore%2Fv1"];
+    assert_covers(routes, &guarded, &["/?rest_route=/wp/v2/posts", "/?id=70"]);
+}
+
+#[test]
 fn a_frameworks_data_is_guarded_as_its_page_is() {
     let guarded = [
         "/_next/data/BUILD/tickets/42.json",

@@ -7,9 +7,7 @@ use anteroom::host::{RawRequest, Received};
 use serde_json::{Value, json};
 
 use crate::host::{Reply, SITE, Sent, Site, Visitor};
-use crate::steps::{
-    a_second_ago, brisk, claims_of, in_seconds, pass_a_second_beyond,
-};
+use crate::steps::{a_second_ago, brisk, claims_of, in_seconds, pass_a_second_beyond};
 
 const SECRET: &str = "7c1f0a9be4d34d6f8a52c7e90b13f6ad";
 const PAY: &str = "/tickets/pay";
@@ -85,6 +83,27 @@ fn an_order_its_repeat_and_its_confirmation_have_one_sid_and_the_next_visit_has_
         assert_ne!(next, first, "{via}");
         assert_eq!(sid(order()), next);
     }
+}
+
+#[test]
+fn a_form_from_another_site_does_not_replace_the_sid_that_the_browser_has_withheld() {
+    for (via, site) in open_sites() {
+        let reply = site.send(Sent::post("/tickets/paid").with("sec-fetch-site", "cross-site"));
+        assert!(reply.is_from_origin() && reply.cookies().is_empty(), "{via}");
+    }
+}
+
+#[test]
+fn a_confirmation_has_the_sid_of_its_order_and_not_that_of_an_old_token() {
+    let (_, site) = open_sites().remove(0);
+    site.patch("sale", json!({ "state": "open" }));
+    site.pass(5 * SECOND);
+    let shopper = site.visitor("sale").enter();
+    site.pass(10 * MINUTE);
+    site.patch("sale", json!({ "state": "off" }));
+    site.pass(5 * SECOND);
+    let sid = claims(&site, &shopper, order())["sid"].clone();
+    assert_eq!(claims(&site, &shopper, Sent::page("/tickets/thanks"))["sid"], sid);
 }
 
 #[test]
