@@ -338,7 +338,7 @@ export class AnteroomQueue extends HTMLElement {
       event: this.#event,
       client: this.client,
       // A link leaves the ticket in a cookie, where an element in header mode would not find it.
-      canMove: this.#mode === "cookie",
+      canMove: this.#mode === "cookie" && !this.hasAttribute("stay"),
       tryAgain: () => this.#tryAgain(view),
       joinWithCode: (code) => {
         this.#code = code;

@@ -1,41 +1,69 @@
 /** Shows the queue in a dialog over the page. The element that draws it is loaded only then. */
 
-/** These are set one by one, since a Content Security Policy may forbid a stylesheet that a script has made. */
-const DIALOG_STYLE = `box-sizing: border-box; width: min(30rem, 100vw - 1rem); max-width: none; max-height: 100dvh;
-  margin: auto; padding: 1rem 0; border: 0; outline: 0; background: none; box-shadow: none; overflow: auto`;
-const CLOSE_STYLE = `all: revert; display: block; margin: 0.75rem auto 0; padding: 0.6rem 1.5rem; border: 0;
-  border-radius: 2rem; background: #fff; color: #1a1a1a; font: inherit; cursor: pointer`;
+/**
+ * A Content Security Policy may forbid a stylesheet that a script has made, so each element is styled by itself. The
+ * dialog fills the window, since its backdrop cannot be styled in that way.
+ */
+const STYLES = {
+  dialog: `all: revert; box-sizing: border-box; display: grid; place-content: safe center; grid-template-columns: minmax(0, 27rem);
+    gap: 0.75rem; width: 100%; height: 100%; max-width: none; max-height: none; padding: 1rem; border: 0; outline: 0;
+    background: rgb(0 0 0 / 70%); overflow: auto`,
+  footer: `all: revert; position: relative; display: flex; align-items: center; justify-content: center; gap: 1rem;
+    padding: 0.75rem 1rem; border-radius: 1rem; background: #fff; color: #1a1a1a; line-height: 1.4`,
+  button: `all: revert; flex: none; min-height: 2.75rem; padding: 0 1.25rem; border: 1px solid #767676;
+    border-radius: 0.6rem; background: #fff; color: inherit; font: inherit; cursor: pointer`,
+};
+
+/** @param {keyof typeof STYLES} tag */
+function styled(tag) {
+  const element = document.createElement(tag);
+  element.style.cssText = STYLES[tag];
+  return element;
+}
 
 /**
  * @param {string} event
  * @param {boolean} isOver The shopper has ordered, so it is for them to ask for a new place.
- * @returns {Promise<boolean>} Whether they got in. False if they closed the dialog, which keeps their place.
+ * @returns {Promise<boolean>} Whether the wait is over. False if they closed the dialog, which keeps their place.
  */
 export async function showQueue(event, isOver) {
   const element = new URL("/_anteroom/embed.js", location.href).href;
   if (!(await import(element).catch(() => null))) return false;
 
-  const dialog = document.createElement("dialog");
+  const dialog = /** @type {HTMLDialogElement} */ (styled("dialog"));
+  const [footer, close, note] = [styled("footer"), styled("button"), new Text()];
   const queue = /** @type {import("../embed/embed.js").AnteroomQueue} */ (
     document.createElement("anteroom-queue")
   );
-  const close = Object.assign(document.createElement("button"), { textContent: "×" });
-  dialog.style.cssText = DIALOG_STYLE;
-  close.style.cssText = CLOSE_STYLE;
   queue.setAttribute("event", event);
   queue.toggleAttribute("resume", isOver);
-  dialog.append(queue, close);
+  // The request would be left behind on this device.
+  queue.toggleAttribute("stay", true);
+  close.textContent = "×";
+  footer.append(note, close);
+  dialog.append(queue, footer);
 
-  let isAdmitted = false;
-  close.addEventListener("click", () => dialog.close());
-  queue.addEventListener("anteroom-admitted", () => {
-    isAdmitted = true;
+  let mayGoOn = false;
+  const goOn = () => {
+    mayGoOn = true;
     dialog.close();
+  };
+  queue.addEventListener("anteroom-admitted", goOn);
+  // An event that has finished guards nothing, or has handed the page over to another.
+  queue.addEventListener("anteroom-standing", (news) => {
+    if (/** @type {CustomEvent} */ (news).detail.finished) goOn();
   });
+  close.addEventListener("click", () => dialog.close());
+  // Closing gives the request up, which a stray press of Escape should not do.
+  dialog.addEventListener("cancel", (cancel) => cancel.preventDefault());
   document.body.append(dialog);
   dialog.showModal();
+  // Otherwise the button would have the focus, and a second press of Enter would close the dialog.
+  dialog.tabIndex = -1;
+  dialog.focus();
   queue.say("action.close").then((word) => (close.textContent = word));
   queue.say("label.dialog").then((words) => dialog.setAttribute("aria-label", words));
+  if (!isOver) queue.say("label.held").then((words) => (note.data = words));
 
   await new Promise((resolve) => {
     dialog.addEventListener("close", resolve);
@@ -44,5 +72,5 @@ export async function showQueue(event, isOver) {
     watch.observe(document, { childList: true, subtree: true });
   });
   dialog.remove();
-  return isAdmitted;
+  return mayGoOn;
 }

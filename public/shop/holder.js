@@ -22,16 +22,14 @@ const WRITE_WITHIN_MS = 10_000;
 const PAUSES_MS = [0, 1_000, 2_000];
 
 /**
- * What the page is to be given: the last answer, a network error, or nothing because it is being left.
- * @typedef {"answer" | "failure" | "nothing"} Verdict
+ * What the page is to be given: the last answer, or a network error.
+ * @typedef {"answer" | "failure"} Verdict
  */
 
 /** @typedef {ReturnType<Holder["begin"]>} Attempt */
 
 export class Holder {
   #gestureAt = -Infinity;
-  /** The path of the link that the last gesture was on, if it was on one. */
-  #linkPath = "";
   #lastWriteEndedAt = -Infinity;
   #onNewSession;
   /** The dialog that is open, which resolves with whether the shopper got in. @type {Promise<boolean> | undefined} */
@@ -45,10 +43,7 @@ export class Holder {
     /** @param {Event} event */
     const note = (event) => {
       const isTyping = event instanceof KeyboardEvent && event.key !== "Enter";
-      if (!event.isTrusted || isTyping || this.#wait) return;
-      this.#gestureAt = performance.now();
-      const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
-      this.#linkPath = link?.pathname ?? "";
+      if (event.isTrusted && !isTyping && !this.#wait) this.#gestureAt = performance.now();
     };
     for (const type of GESTURES) addEventListener(type, note, { capture: true, passive: true });
   }
@@ -87,12 +82,7 @@ export class Holder {
   async hold(attempt, header, repeat) {
     const { isWrite, isWanted, followsWrite } = attempt;
     const advice = new URLSearchParams(header);
-    const [event, page, isOver] = [advice.get("event"), advice.get("page"), advice.has("over")];
-    // A router also fetches the pages of links that nobody has clicked.
-    if (page && isWanted && isSamePath(page, this.#linkPath)) {
-      location.assign(page);
-      return "nothing";
-    }
+    const [event, isOver] = [advice.get("event"), advice.has("over")];
     // What a page fetches by itself after an order must not cover the thanks with a dialog.
     const mayShow = event && isWanted && !(isOver && followsWrite);
     const isAdmitted = mayShow && (await this.#waitFor(event, isOver));
@@ -143,12 +133,6 @@ async function persist(repeat, header) {
  */
 function verdictOn(header) {
   return new URLSearchParams(header).has("leaves") ? "failure" : "answer";
-}
-
-/** @param {string[]} urls */
-function isSamePath(...urls) {
-  const [one, other] = urls.map((url) => url.replace(/\/?(\?.*)?$/, ""));
-  return one === other && !urls.includes("");
 }
 
 function ignore() {}

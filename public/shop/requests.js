@@ -38,7 +38,6 @@ export function holdFetch(holder) {
       // Once the page has aborted the request, this rejects and sends nothing.
       const repeat = async () => (response = await sendCopy()).headers.get(ADVICE);
       const verdict = await unlessAborted(signal, holder.hold(attempt, advice, repeat));
-      if (verdict === "nothing") await new Promise(() => {});
       if (verdict === "failure") throw new TypeError("Failed to fetch: the visitor has to queue");
     }
     if (!response.headers.has(ADVICE)) holder.end(attempt, response.redirected);
@@ -124,7 +123,7 @@ export function holdXhr(holder) {
       this.#onRepeated = () => {};
       const repeat = async () => (isHeld() ? this.#repeat() : null);
       const verdict = await holder.hold(attempt, advice, repeat);
-      if (!isHeld() || verdict === "nothing") return;
+      if (!isHeld()) return;
       this.#release();
       if (verdict === "failure") super.abort();
       this.#tell(verdict === "failure" ? "error" : "load");

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use anteroom::engine::base::{Instant, SessionId};
-use anteroom::engine::credentials::Claims;
+use anteroom::engine::credentials::{Claims, Via};
 use anteroom::host::RawRequest;
 use fastrand::Rng;
 
@@ -47,7 +47,8 @@ impl Shop {
                 Confirmation::InTheAnswer => thanks(&form),
             };
             let claims = request.header("anteroom-token").and_then(|text| Claims::unchecked(&text));
-            let sid = claims.map(|claims| claims.sid);
+            let Claims { sid, via, .. } = claims.expect("an order came without a token");
+            let sid = (via == Via::Queue).then_some(sid);
             orders.borrow_mut().push(Order { form, sid, arrived_at: clock.now() });
             let release = if sabotage == Some(Sabotage::ReleasesAreLost) { "0" } else { "1" };
             (rng.u64(HOP..=shops_delay), Some(reply.with("anteroom-release", release)))

@@ -22,7 +22,6 @@ use crate::edge::http::{Answer, Framework, Request, Requester};
 use crate::edge::pages::waiting::FormFate;
 use crate::edge::refusals::record_refusal;
 use crate::edge::visitor::join::{self, Found, Join, JoinBody, Placement};
-use crate::engine::base::urls::encode;
 use crate::engine::base::{Failure, Problem};
 use crate::engine::protocol::Expiry;
 use crate::engine::settings::Event;
@@ -124,11 +123,10 @@ pub fn turn_away(edge: &Edge, event: &Event, fate: FormFate) -> Answer {
     };
     // Turbo and Livewire are redirected to the wait page, and `shop.js` sees only its answer.
     let fate = FormFate::of(request).or((!follows_link).then_some(fate));
-    let advice = match fate {
-        Some(FormFate::LeftBehind) => Some(format!("event={}&leaves", event.id)),
-        None if framework == Framework::Nuxt => Some(format!("page={}", encode(&location))),
-        _ => None,
-    };
+    // `shop.js` turns an answer that `leaves` the page into a network error. A framework that fetches data would show its
+    // error page then, which is worse than leaving.
+    let flag = if framework.shows_html() { "&leaves" } else { "" };
+    let advice = (fate == Some(FormFate::LeftBehind)).then(|| format!("event={}{flag}", event.id));
     let answer = framework.full_load(request, location).unwrap_or_else(|| ask_to_join(edge, event));
     answer.header_if_any(FOR_SHOP_SCRIPT, advice)
 }

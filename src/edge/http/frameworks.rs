@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use super::answer::{Answer, HTML};
+use super::answer::{Answer, HTML, JSON};
 use super::request::{ROOT, Request, Source};
 use crate::engine::base::urls::local_location;
 use crate::engine::settings::routes::page_of_data;
@@ -19,6 +19,9 @@ const TURBO_RELOAD: &str = r#"<!doctype html><meta name="turbo-visit-control" co
 
 /// Livewire puts this into the open page, whose URL it has changed by then.
 const LIVEWIRE_RELOAD: &str = r#"<!doctype html><meta http-equiv="refresh" content="0">"#;
+
+/// Nuxt takes this for an empty payload of a newer build, and so loads the page in full.
+const NUXT_RELOAD: &str = r#"[{"data":1,"buildId":2},{},"anteroom"]"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Framework {
@@ -109,7 +112,7 @@ impl Framework {
             _ if request.path().starts_with(ROOT) => true,
             Htmx => has("hx-boosted") || has("hx-history-restore-request"),
             Turbo => !has("turbo-frame"),
-            Livewire => true,
+            Livewire | Nuxt => true,
             ReactRouter if request.path().ends_with("/__manifest") => false,
             // A router fetches the open page's data again after each form, and whenever the app asks it to.
             _ => request.referring_page() != Some(self.page(request)),
@@ -117,7 +120,7 @@ impl Framework {
     }
 
     /// Returns the answer that makes the browser load `location`, which is a guarded page or the wait page. `None` if
-    /// no answer can say where to go: Next.js loads a link in full after any error, and Nuxt never does.
+    /// any error will do, as for a link in Next.js.
     pub fn full_load(self, request: &Request, location: String) -> Option<Answer> {
         let is_here = !request.is_write() && location == request.own_location();
         Some(match self {
@@ -136,7 +139,8 @@ impl Framework {
             SvelteKit => {
                 Answer::json(&json!({ "type": "redirect", "status": 303, "location": location }))
             }
-            Next | Nuxt => return None,
+            Nuxt => Answer::text(JSON, NUXT_RELOAD.into()),
+            Next => return None,
         })
     }
 

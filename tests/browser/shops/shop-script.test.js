@@ -106,6 +106,8 @@ for (const sender of Object.keys(SENDERS)) {
       const { page, admit, orders, untilShown, anteroom } = await queueing(t, sender);
       await page.click("#pay");
       await untilState(page, "queued");
+      for (const key of ["Enter", "Escape"]) await page.keyboard.press(key);
+      await page.getByText("Nothing has been sent yet").waitFor();
       await page.getByRole("button", { name: "Close" }).click();
       await untilShown("429");
 
@@ -232,20 +234,6 @@ for (const file of ["htmx2/dist/htmx.js", "@hotwired/turbo/dist/turbo.es2017-umd
     await other.locator("main#waiting[data-state=queued]").waitFor();
   });
 }
-
-test("Nuxt's request for a page leads to the queue if its link was clicked, and not otherwise", async (t) => {
-  const { origin, visit } = await startSale(t);
-  const load =
-    "fetch('/tickets/a/_payload.json').then(({ status }) => (document.title = status)); return false";
-  const links = `<a href="/about" onclick="${load}">About</a> <a href="/tickets/a" onclick="${load}">Buy</a>`;
-  servePage(origin, "/tour", `<script src="/_anteroom/shop.js"></script>${links}`);
-  const page = await visit("/tour");
-  await page.getByText("About").click();
-  await eventually(async () => (await page.title()) === "429");
-  await page.getByText("Buy").click();
-  await page.locator("main#waiting[data-state=queued]").waitFor();
-  assert.equal(new URL(page.url()).pathname, "/tickets/a");
-});
 
 test("requests that a page makes at once take one place", async (t) => {
   const { visit, anteroom } = await startSale(t, { ratePerMinute: 6000, maxActive: 1 });

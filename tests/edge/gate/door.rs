@@ -243,7 +243,7 @@ fn with_a_queue_each_framework_is_told_in_its_own_way_to_load_the_page_of_a_link
     assert!(link(page, &["x-livewire-navigate"]).body.contains("http-equiv=\"refresh\""));
     assert_refused(&link("/tickets/a?_rsc=1x", &["rsc"]), None);
     assert_refused(&link("/_next/data/build/tickets/a.json", &["x-nextjs-data"]), None);
-    assert_refused(&link("/tickets/a/_payload.json?build", &[]), Some("page=%2Ftickets%2Fa"));
+    assert!(link("/tickets/a/_payload.json?build", &[]).ok()[0]["buildId"].is_u64());
     for (data, page) in
         [("/tickets/a.data?day=2&_routes=a", page), ("/tickets/_.data", "/tickets/")]
     {
@@ -269,7 +269,9 @@ fn with_a_queue_a_frameworks_form_leads_to_the_wait_page_and_back_unless_shop_js
     ] {
         let reply = shopper.send(request);
         assert_eq!(reply.header(header).unwrap().trim_end_matches(";push"), back);
-        assert_eq!(reply.header("anteroom-queue").unwrap(), "event=sale&leaves");
+        let flag =
+            if matches!(header, "x-action-redirect" | "x-remix-redirect") { "" } else { "&leaves" };
+        assert_eq!(reply.header("anteroom-queue").unwrap(), format!("event=sale{flag}"));
     }
     assert_eq!(shopper.send(order().with("x-sveltekit-action", "true")).ok()["location"], back);
 
