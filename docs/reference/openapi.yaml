@@ -338,7 +338,7 @@ paths:
       operationId: keepAlive
       tags:
         - Visitors
-      summary: "Renew a session, if that is due. keepalive.js calls this"
+      summary: "Renew a session, if that is due. shop.js calls this"
       description: "It renews the session of `event`, else of the event that guards `page`, else the latest one."
       security:
         - {}
@@ -3658,11 +3658,15 @@ components:
     Settings:
       description: "An event's settings. [Settings](settings.md) has the rules between them."
       properties:
+        addScript:
+          default: false
+          description: "The gate adds [`shop.js`](../guides/shops.md#shopjs) to the HTML of guarded pages, unless the event is off."
+          type: boolean
         allowedOrigins:
           default: []
-          description: "Origins, such as `https://shop.example.com` or `https://*.example.com`, whose pages may call the visitor routes and to which the wait page may return."
+          description: "Origins, such as `https://shop.example.com` or `https://*.example.com`, whose pages may call the visitor routes and to which the wait page may return. A [native app](../guides/native-apps.md) has a scheme of its own, such as `myapp://`."
           items:
-            description: "A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`."
+            description: "A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`. With a native app's scheme it may be left out."
             type: string
           maxItems: 100
           type: array
@@ -3948,7 +3952,7 @@ components:
           type: integer
         state:
           default: open
-          description: "`paused`: joins go on, nobody is let in. `closed`: nobody else gets in, sessions go on. `off`: the gate forwards everyone, with no token."
+          description: "`paused`: joins go on, nobody is let in. `closed`: nobody else gets in, sessions go on. `off`: the gate forwards everyone, with a token that says so."
           enum:
             - open
             - paused
