@@ -50,13 +50,21 @@ const files = [...texts].map(([name, plain]) => {
   return [name, { text, version: versionOf(text) }];
 });
 
+// These imports hide the runtime's globals of the same names, from the generated bindings alone.
+const WATCHED = "WebAssembly, addEventListener, queueMicrotask, IdentityTransformStream";
+writeFileSync(
+  join(ROOT, "build/wasm/watched.js"),
+  `import { ${WATCHED} } from "../../src/worker/js/wasm-globals.js";
+${readFileSync(join(ROOT, "build/wasm/index.js"), "utf8")}`,
+);
+
 buildSync({
   absWorkingDir: ROOT,
   entryPoints: ["src/worker/js/entry.js"],
   outfile: "build/index.js",
   bundle: true,
   format: "esm",
-  alias: { "#wasm": "./build/wasm/index.js" },
+  alias: { "#wasm": "./build/wasm/watched.js" },
   external: ["cloudflare:*", "*.wasm"],
   define: {
     BUILD: JSON.stringify(versionOf(readFileSync(WASM))),

@@ -11,8 +11,9 @@ import { templateRunner } from "./sandbox.js";
 import { readCache, writeCache } from "./shared-cache.js";
 import * as streams from "./streams.js";
 import { Forwarded, afterRestart, awaitOrigin, awaitRelay } from "./resume.js";
+import { hasTrapped } from "./wasm-globals.js";
 
-watchRuntime();
+watchRuntime(hasTrapped);
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));
@@ -43,14 +44,26 @@ export const Room = recoveringObject("Room");
 // The bare method spares each request a class instance and worker-build's proxies.
 const { serve } = Entrypoint.prototype;
 
-export default {
-  /** @type {(request: Request, env: Env, runtime: ExecutionContext) => Response | Promise<Response>} */
-  fetch(request, env, runtime) {
-    const context = new Context(runtime);
-    const answer = guarded(
-      () => serve(request, env, context),
-      () => afterRestart(request, env, context),
-    );
-    return answer instanceof Forwarded ? answer.answer : answer;
-  },
-};
+/**
+ * Makes the Worker's handler. A project re-exports this from its main module, where workerd allows functions and
+ * handlers, but no plain values.
+ * @param {import("./worker.js").WorkerOptions<Env>} [options]
+ * @returns {import("./worker.js").AnteroomWorker<Env>}
+ */
+export function createWorker({ forward } = {}) {
+  if (forward !== undefined && typeof forward !== "function") {
+    throw new TypeError("createWorker: forward must be a function");
+  }
+  return {
+    fetch(request, env, runtime) {
+      const context = new Context(runtime, env, forward);
+      const answer = guarded(
+        () => serve(request, env, context),
+        () => afterRestart(request, env, context),
+      );
+      return answer instanceof Forwarded ? answer.answer : answer;
+    },
+  };
+}
+
+export default createWorker();

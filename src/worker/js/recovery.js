@@ -32,17 +32,15 @@ let restarts = 0;
 const waiters = /** @type {Map<() => void, number>} */ (new Map());
 let nextSweepAt = 0;
 
-/** Has the runtime report the traps that no wrapper here catches, and the streams that Rust opens. */
-export function watchRuntime() {
-  // Rust's executor calls this for every task. The runtime's own costs several times a promise's,
-  // and would hide a task's trap.
-  globalThis.queueMicrotask = (task) => {
-    const before = restarts;
-    settled.then(() => before === restarts && guarded(task, ignore));
-  };
-
+/**
+ * Has the runtime report the traps that no wrapper here catches.
+ * @param {() => boolean} hasTrapped Whether the Wasm has trapped, rather than some other code in the isolate.
+ */
+export function watchRuntime(hasTrapped) {
   // A trap in a promise's callback rejects a promise that nobody holds.
-  addEventListener("unhandledrejection", ({ reason }) => isTrap(reason) && restart(reason));
+  addEventListener("unhandledrejection", ({ reason }) => {
+    if (isTrap(reason) && hasTrapped()) restart(reason);
+  });
 
   // After any other exception in the Wasm, the bindings restart it on the next call, and count that
   // here. That call can pass the new instance a pointer into the old one, so it is replaced as well.
@@ -55,14 +53,24 @@ export function watchRuntime() {
       settled.then(() => before === restarts && restart(undefined));
     },
   });
+}
 
-  // Only event streams take a writer. One that is closed has its client reconnect.
-  const { getWriter } = WritableStream.prototype;
-  WritableStream.prototype.getWriter = function () {
-    const writer = getWriter.call(this);
-    unlessRestarted(writer.closed, () => writer.close(), LONGEST_STREAM_MS).catch(ignore);
-    return writer;
-  };
+/**
+ * Runs one of Rust's tasks soon, unless the Wasm has restarted by then.
+ * @param {() => void} task
+ */
+export function queueTask(task) {
+  const before = restarts;
+  settled.then(() => before === restarts && guarded(task, ignore));
+}
+
+/**
+ * Returns the writer of an event stream, which will be closed if the Wasm restarts.
+ * @param {WritableStreamDefaultWriter} writer
+ */
+export function closeOnRestart(writer) {
+  unlessRestarted(writer.closed, () => writer.close(), LONGEST_STREAM_MS).catch(ignore);
+  return writer;
 }
 
 /** What each of an object's handlers does in place of a call that a restart cut short. */

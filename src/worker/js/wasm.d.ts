@@ -8,9 +8,7 @@ declare const __worker_init_state: { criticalError: boolean; instanceId: number 
 
 type Env = Record<string, unknown>;
 
-interface ExecutionContext {
-  waitUntil(work: Promise<unknown>): void;
-}
+declare var IdentityTransformStream: new () => TransformStream;
 
 interface ObjectState {
   getWebSockets(): WebSocket[];
