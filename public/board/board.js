@@ -2,6 +2,7 @@
 
 import { retryDelayMs } from "../shared/backoff.js";
 import { AnteroomError } from "../shared/error.js";
+import { defaultOrigin } from "../shared/origin.js";
 import { listen } from "./socket.js";
 
 export { AnteroomError };
@@ -16,7 +17,8 @@ export { AnteroomError };
  * @property {(board: Board) => void} onBoard Gets the whole board after each update or poll.
  * @property {(connection: Connection) => void} [onConnection] Called when it changes.
  * @property {string} [invite] A JWT from the shop, which says who `me` is.
- * @property {string} [origin] Where Anteroom runs; by default, where this module came from.
+ * @property {string} [origin] Where Anteroom runs; by default, the site that served this module,
+ *   or the page's if it is bundled.
  * @property {AbortSignal} [signal] Stops following.
  */
 
@@ -61,7 +63,7 @@ class BoardFollower {
 
   /** @param {FollowOptions} options */
   constructor(options) {
-    const { board, invite, origin = import.meta.url } = options;
+    const { board, invite, origin = defaultOrigin() } = options;
     if (!board) throw new TypeError("board is required");
     this.#options = options;
     this.#url = new URL(`/_anteroom/v1/boards/${encodeURIComponent(board)}`, origin).href;

@@ -4,6 +4,7 @@
  */
 
 import { AnteroomError } from "../shared/error.js";
+import { defaultOrigin } from "../shared/origin.js";
 import { GuardedFetcher } from "./guarded-fetcher.js";
 import { ConnectionManager, TRANSPORTS_TO_TRY } from "./connection-manager.js";
 import { Poller } from "./poller.js";
@@ -61,7 +62,8 @@ export class AnteroomClient {
   /**
    * @param {object} options
    * @param {string} options.event The event's id.
-   * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
+   * @param {string} [options.origin] Where Anteroom runs; by default, the site that served this
+   *   module, or the page's if it is bundled.
    * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
    * @param {"auto" | "socket" | "stream" | "longPoll" | "poll"} [options.transport] For `follow`.
    * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, with no UI.
@@ -70,7 +72,7 @@ export class AnteroomClient {
    */
   constructor({
     event,
-    origin = import.meta.url,
+    origin = defaultOrigin(),
     mode = "cookie",
     transport = "auto",
     wait,

@@ -9,6 +9,7 @@ import { AnteroomClient, AnteroomError } from "../client/client.js";
 import { buildView, fetchPageSettings } from "./build-view.js";
 import { buildParts } from "./parts.js";
 import { isAboutCode } from "../shared/error.js";
+import { defaultOrigin } from "../shared/origin.js";
 import { TokenWatch } from "./token-watch.js";
 import { Wait } from "./wait.js";
 
@@ -128,7 +129,7 @@ export class AnteroomQueue extends HTMLElement {
 
   /** Where Anteroom runs. A bundler moves this module, so its own URL may not say. */
   get #origin() {
-    return new URL(this.getAttribute("origin") ?? import.meta.url, location.href).origin;
+    return new URL(this.getAttribute("origin") ?? defaultOrigin(), location.href).origin;
   }
 
   /** It is `header` by default on another origin, where third-party cookies may be blocked. */

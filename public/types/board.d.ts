@@ -21,7 +21,8 @@ export type FollowOptions = {
      */
     invite?: string;
     /**
-     * Where Anteroom runs; by default, where this module came from.
+     * Where Anteroom runs; by default, the site that served this module,
+     * or the page's if it is bundled.
      */
     origin?: string;
     /**

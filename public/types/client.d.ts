@@ -49,7 +49,8 @@ export declare class AnteroomClient {
     /**
      * @param {object} options
      * @param {string} options.event The event's id.
-     * @param {string} [options.origin] Where Anteroom runs; by default, where this module came from.
+     * @param {string} [options.origin] Where Anteroom runs; by default, the site that served this
+     *   module, or the page's if it is bundled.
      * @param {"cookie" | "header"} [options.mode] How the ticket and the token travel.
      * @param {"auto" | "socket" | "stream" | "longPoll" | "poll"} [options.transport] For `follow`.
      * @param {() => Promise<Standing | null>} [options.wait] How `fetch` queues; by default, with no UI.
