@@ -44,6 +44,8 @@ export class MoveOffer {
     offer.ontoggle = () => this.#refresh();
     view.setText("move-offer", view.say("move.offer"));
     view.find("move-code")?.setAttribute("alt", view.say("move.code"));
+    // The code is a `data:` URL, which a proxy's policy may block. The link still works.
+    view.find("move-code")?.addEventListener("error", () => view.reveal("move-code", false));
     const link = /** @type {HTMLInputElement} */ (view.find("move-link"));
     link.setAttribute("aria-label", view.say("move.link"));
     link.addEventListener("focus", () => link.select());

@@ -1,5 +1,9 @@
 /** Does for a notice what a link cannot: it keeps the URL's fragment, and what was typed on the page before. */
 
+import { applyBlockedStyles } from "./blocked-styles.js";
+
+applyBlockedStyles();
+
 const onward = document.querySelector("#continue");
 if (onward instanceof HTMLAnchorElement) {
   onward.hash = location.hash;

@@ -9,6 +9,7 @@ import { MoveOffer } from "../card/move-offer.js";
 import { ReminderForm } from "../card/reminder-form.js";
 import { isAboutCode } from "../shared/error.js";
 import { View } from "../card/view.js";
+import { applyBlockedStyles } from "./blocked-styles.js";
 import { HeldForm } from "./held-form.js";
 import {
   announceRefusal,
@@ -23,6 +24,8 @@ import { WaysOn, servedAt, wasReloaded } from "./ways-on.js";
 const DEFAULT_REFRESH_SECONDS = 15;
 /** How often a page that offers a form checks that the turn is still there. */
 const WATCH_SESSION_MS = 5_000;
+
+applyBlockedStyles();
 
 const root = document.getElementById("waiting");
 if (!root) throw new Error("The waiting page has no #waiting");
