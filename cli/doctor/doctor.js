@@ -1,6 +1,7 @@
 // Checks a live deployment from the outside.
 
 import { Fault } from "../fault.js";
+import { checkOriginHeader } from "./origin-check.js";
 import { checkRoutes } from "./routes.js";
 import { withThrowaway } from "./throwaway.js";
 import { checkWayIn, checkWayOut } from "./visit.js";
@@ -35,7 +36,9 @@ export async function doctor(api) {
   await withThrowaway(api, events, check, async (id) => {
     const token = await checkWayIn(api, id, check);
     await checkRoutes(api, events, { id, token }, check);
-    if (token) await checkWayOut(api, id, token, check);
+    if (!token) return;
+    await checkOriginHeader(api, { id, token }, check);
+    await checkWayOut(api, id, token, check);
   });
   return isWell;
 }
