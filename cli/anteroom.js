@@ -38,10 +38,11 @@ program
 
 program
   .command("dev")
-  .description("run Anteroom on this machine, with the events in events/")
+  .description("run the project's Worker on this machine, with the events in events/")
   .addOption(
     new Option("--origin <url>", "the site to guard (default: a sample page)").env("ORIGIN"),
   )
+  .option("--env <name>", "the environment of wrangler.toml to run")
   .option("--port <number>", "0 takes any free one", wholeNumber(0, 65_535), 8787)
   .option("--state <folder>", "where queues and local secrets are kept", ".state/dev")
   .action(dev);

@@ -1,4 +1,4 @@
-// Runs the Worker on this machine, with the project's events.
+// Runs the project's Worker on this machine, or else the package's, with the project's events.
 
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -8,25 +8,63 @@ import { localSecrets } from "../scripts/lib/secrets.js";
 import { startWorkerd } from "../scripts/lib/workerd.js";
 import { Api, isWebUrl } from "./api.js";
 import { Fault } from "./fault.js";
+import { readProject, startProject } from "./project-worker.js";
 import { apply } from "./settings/commands.js";
 import { FOLDER, readEventFiles } from "./settings/files.js";
+
+/** @import { Secrets } from "../scripts/lib/secrets.js" */
 
 const SAMPLE_PAGE = `<!doctype html><html lang="en"><title>Sample site</title><h1>This is your site</h1>
 <p><a href="/tickets/">Ask for tickets</a>, here and in a private window. To guard a real site, give <code>--origin</code>.`;
 
-/** @param {{origin?: string, port: number, state: string}} options */
-export async function dev({ origin, port, state }) {
-  if (origin && !isWebUrl(origin))
+/** @typedef {{origin?: string, env?: string, port: number, state: string}} Options */
+
+/** @param {Options} options */
+export async function dev(options) {
+  if (options.origin && !isWebUrl(options.origin))
     throw new Fault("--origin must be a URL, such as http://127.0.0.1:3000");
-  const { file, ...secrets } = localSecrets(state);
+  const project = await readProject(options.env);
+  if (options.env && !project)
+    throw new Fault("--env needs a project, which `anteroom init` writes");
+  const { file, ...local } = localSecrets(options.state);
+  const own = project?.variables ?? {};
+  const ADMIN_TOKEN = String(own.ADMIN_TOKEN ?? local.ADMIN_TOKEN);
+
+  const runtime = await (project
+    ? runProject(project, local, options)
+    : runPackage(local, options));
+  runInForeground(runtime);
+  if (existsSync(FOLDER)) await followFiles(new Api(runtime.url, ADMIN_TOKEN));
+  const tokenFile = own.ADMIN_TOKEN ? "your project's variables" : file;
+  console.log(`Anteroom is listening on ${runtime.url}`);
+  console.log(`Its dashboard is at /_anteroom/admin/, and takes the ADMIN_TOKEN in ${tokenFile}`);
+}
+
+/**
+ * @param {Secrets} secrets
+ * @param {Options} options
+ */
+async function runPackage(secrets, { origin, port, state }) {
   const env = { ...secrets, ORIGIN: origin ?? (await serveSample()) };
-  const runtime = await startWorkerd({ state, port, env }).catch((error) => {
+  return startWorkerd({ state, port, env }).catch((error) => {
     throw new Fault(error.message);
   });
-  runInForeground(runtime);
-  if (existsSync(FOLDER)) await followFiles(new Api(runtime.url, secrets.ADMIN_TOKEN));
-  console.log(`Anteroom is listening on ${runtime.url}`);
-  console.log(`Its dashboard is at /_anteroom/admin/, and takes the ADMIN_TOKEN in ${file}`);
+}
+
+/**
+ * @param {import("./project-worker.js").Project} project
+ * @param {Secrets} local They stand in for those that the project does not set.
+ * @param {Options} options
+ */
+async function runProject(project, local, { origin, port, state }) {
+  const { variables } = project;
+  const missing = Object.entries(local).filter(([name]) => !(name in variables));
+  const secrets = { ...Object.fromEntries(missing), ...(origin && { ORIGIN: origin }) };
+  // It may be the real shop's.
+  if (!origin && variables.ORIGIN) console.log(`Your project's ORIGIN is ${variables.ORIGIN}`);
+  // The sample is not put in ORIGIN, which would change the URLs that a project's `forward` sees.
+  const site = origin || variables.ORIGIN ? undefined : await serveSample();
+  return startProject(project, { state, port, secrets, site });
 }
 
 /**

@@ -5,7 +5,7 @@ export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 const parent = process.ppid;
 
-/** @param {import("./workerd.js").Runtime} runtime */
+/** @param {Pick<import("./workerd.js").Runtime, "stop" | "exited">} runtime */
 export function runInForeground(runtime) {
   let stopping = false;
   const stop = () => {

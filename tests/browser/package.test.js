@@ -1,7 +1,7 @@
 // The packed tarball, in an empty folder, on a machine that has Node and no Rust.
 
 import assert from "node:assert/strict";
-import { mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build, preview } from "vite";
@@ -9,6 +9,8 @@ import { ROOT } from "../../scripts/lib/project.js";
 import { temporaryFolder } from "../support/programs/make.js";
 import { run, start } from "../support/programs/program.js";
 import { browser, untilPosition, untilState } from "./sale.js";
+
+const TSC_FLAGS = "--strict --noEmit --module preserve --target es2023".split(" ");
 
 const MAIN = `
 import { AnteroomClient } from "anteroom/client";
@@ -21,6 +23,45 @@ const client = new AnteroomClient({ event: "summer", origin: queue.getAttribute(
 queue.addEventListener("anteroom-admitted", async () => (document.title = (await client.status()).status));
 // @ts-expect-error The types are not just any.
 export const wrong: number = queue.token;
+`;
+
+const WORKER = `
+import { createWorker } from "anteroom/worker";
+import { decodeJwt } from "jose";
+export * from "anteroom/worker";
+
+interface Env { SHOP: string }
+
+export default createWorker<Env>({
+  forward(request, env, ctx) {
+    ctx.waitUntil(Promise.resolve());
+    const token = request.headers.get("Anteroom-Token");
+    return new Response(\`\${env.SHOP} has a token from \${token && decodeJwt(token).iss}\`);
+  },
+});
+`;
+
+/** What must also hold of the Worker's types, with any runtime's and with Cloudflare's. */
+const WORKER_CHECKS = `
+import plain, { createWorker, Room, type Forward } from "anteroom/worker";
+import "./worker";
+
+export const objects = [Room];
+export const wrapped: Forward<{ SHOP: string }> = (request, env, ctx) => plain.fetch(request, env, ctx);
+// @ts-expect-error It must give a Response.
+createWorker({ forward: () => "text" });
+// @ts-expect-error There is no such variable.
+createWorker<{ SHOP: string }>({ forward: (_, env) => new Response(env.SHIP) });
+`;
+const CLOUDFLARE_CHECKS = `
+import { createWorker } from "anteroom/worker";
+
+export default createWorker<{ SHOP: Fetcher }>({
+  forward(request, env, ctx) {
+    ctx.passThroughOnException();
+    return request.cf ? env.SHOP.fetch(request) : Response.error();
+  },
+}) satisfies ExportedHandler<{ SHOP: Fetcher }>;
 `;
 
 async function succeed(program, args, options) {
@@ -106,12 +147,38 @@ test("the package", async (t) => {
       join(cwd, "index.html"),
       `<!doctype html><anteroom-queue event="summer" origin="${url}"></anteroom-queue><script type="module" src="main.ts"></script>`,
     );
-    const flags = "--strict --noEmit --module preserve --target es2023".split(" ");
-    await succeed(join(ROOT, "node_modules/.bin/tsc"), [...flags, "main.ts"], { cwd });
+    await succeed(join(ROOT, "node_modules/.bin/tsc"), [...TSC_FLAGS, "main.ts"], { cwd });
     await build({ root: cwd, logLevel: "error" });
 
     const page = await newPage(t, home);
     await untilState(page, "admitted");
     await page.waitForFunction(() => document.title === "ADMITTED");
+  });
+
+  await t.test("goes inside a team's own Worker, in TypeScript", async (t) => {
+    const config = join(cwd, "wrangler.toml");
+    await writeFile(config, (await readFile(config, "utf8")).replace("worker.js", "worker.ts"));
+    await appendFile(config, '\n[vars]\nSHOP = "Our shop"\n');
+    const files = {
+      "events/summer.json": JSON.stringify({ routes: ["/tickets/*"], ratePerMinute: 600 }),
+      "worker.ts": WORKER,
+      "checks.ts": WORKER_CHECKS,
+      "cloudflare.ts": CLOUDFLARE_CHECKS,
+    };
+    for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
+
+    const tsc = (...args) =>
+      succeed(join(ROOT, "node_modules/.bin/tsc"), [...TSC_FLAGS, ...args], { cwd });
+    await tsc("checks.ts");
+    const cloudflare = join(ROOT, "node_modules/@cloudflare/workers-types/index.d.ts");
+    await tsc("--lib", "es2023", cloudflare, "checks.ts", "cloudflare.ts");
+    await succeed("npx", ["wrangler", "deploy", "--dry-run", "--env", "production"], project);
+
+    const url = await startDev(t, project);
+    await (
+      await newPage(t, `${url}/tickets/`)
+    )
+      .getByText("Our shop has a token from anteroom")
+      .waitFor();
   });
 });

@@ -1,0 +1,151 @@
+// Runs a project's own Worker as `wrangler dev` would: Wrangler bundles it, simulates its bindings, and reloads it.
+
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, relative, resolve } from "node:path";
+import { ROOT, builtWorker } from "../scripts/lib/project.js";
+import { Fault } from "./fault.js";
+
+/** @import { Unstable_Config } from "wrangler" */
+
+/**
+ * @typedef {object} Project
+ * @property {Unstable_Config} config
+ * @property {string} [environment] The name of the `[env.…]` that it was read for.
+ * @property {Record<string, unknown>} variables Its `[vars]`, with those of `.dev.vars` on top.
+ */
+
+/** In the order in which Wrangler looks for them. */
+const CONFIG_FILES = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"];
+
+/**
+ * Reads the project in the working directory. There is none unless its Worker has Anteroom inside.
+ * @param {string} [environment]
+ * @returns {Promise<Project | undefined>}
+ */
+export async function readProject(environment) {
+  const file = CONFIG_FILES.find((name) => existsSync(name));
+  // In a clone of Anteroom, the file describes the package's own Worker.
+  if (!file || resolve() === ROOT) return undefined;
+  // Wrangler takes a while to load, and no other command needs it.
+  const wrangler = await import("wrangler");
+  /** @type {Unstable_Config} */
+  let config;
+  try {
+    config = wrangler.unstable_readConfig({ config: file, env: environment });
+  } catch (error) {
+    throw faultIn(file, error);
+  }
+  const bound = config.durable_objects.bindings.map(({ name }) => name);
+  if (!bound.includes("DIRECTORY")) {
+    console.log(`${file} does not bind Anteroom's objects, so its Worker is not run.`);
+    return undefined;
+  }
+  const { configPath, vars, secrets } = config;
+  const bindings = wrangler.unstable_getVarsForDev(
+    configPath,
+    [],
+    vars,
+    environment,
+    true,
+    secrets,
+  );
+  const variables = Object.entries(bindings).map(([name, { value }]) => [name, value]);
+  return { config, environment, variables: Object.fromEntries(variables) };
+}
+
+/**
+ * Starts the project's `main` on 127.0.0.1, and resolves once it answers.
+ * @param {Project} project
+ * @param {object} options
+ * @param {string} options.state The folder for storage.
+ * @param {number} options.port
+ * @param {Record<string, string>} options.secrets These go on top of the project's variables.
+ * @param {string} [options.site] The server that gets the Worker's requests for its own host, as a zone's origin does.
+ * @returns {Promise<Pick<import("../scripts/lib/workerd.js").Runtime, "url" | "exited" | "stop">>}
+ */
+export async function startProject({ config, environment }, { state, port, secrets, site }) {
+  const { unstable_startWorker } = await import("wrangler");
+  const main = relative("", config.main ?? "main");
+  warnOfAssets(config);
+  // Otherwise each start may wait for Cloudflare to say what `request.cf` would hold here.
+  process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
+  const bindings = Object.entries(secrets).map(([name, value]) => [
+    name,
+    { type: "secret_text", value },
+  ]);
+  /** @type {Awaited<ReturnType<typeof unstable_startWorker>>} */
+  const worker = await unstable_startWorker({
+    config: config.configPath,
+    env: environment,
+    bindings: Object.fromEntries(bindings),
+    build: { alias: { ...aliasIfNotInstalled(), ...config.alias } },
+    sendMetrics: false,
+    dev: {
+      server: { hostname: "127.0.0.1", port, secure: false },
+      persist: resolve(state),
+      inspector: false,
+      // Even a binding that is marked `remote` is kept away from the team's account.
+      remote: false,
+      // Otherwise requests would seem to be for the host of the first route.
+      inferOriginFromRoutes: false,
+      outboundService: site
+        ? async (request) => sendOn(request, await worker.url, site)
+        : undefined,
+    },
+  }).catch((error) => {
+    throw faultIn(main, error);
+  });
+
+  // Wrangler would wait for the first build to be put right. After that, it keeps the last good one running.
+  const hasFailed = once(worker.raw, "buildFailed").then(() => {
+    throw new Error("its error is above");
+  });
+  const loaded = Promise.all([worker.url, once(worker.raw, "reloadComplete")]);
+  const [url] = await Promise.race([loaded, hasFailed]).catch((error) => {
+    throw faultIn(main, error);
+  });
+  worker.raw.on("error", (event) => console.error(faultIn(main, event).message));
+  const exited = new Promise((resolve) => worker.raw.once("teardown", () => resolve(0)));
+  return { url: url.origin, exited, stop: () => worker.dispose() };
+}
+
+/**
+ * Makes one of the Worker's fetches. One for its own address would come back to it for ever, so `site` gets that.
+ * @param {any} request Miniflare's, as is the `fetch` that can also open a WebSocket.
+ * @param {URL} own
+ * @param {string} site
+ */
+function sendOn(request, own, site) {
+  const { fetch, Request } = createRequire(import.meta.resolve("wrangler"))("miniflare");
+  const { hostname, port, pathname, search } = new URL(request.url);
+  const isOwn = port === own.port && /^(127\.0\.0\.1|(.+\.)?localhost)$/.test(hostname);
+  const url = isOwn ? site + pathname + search : request.url;
+  return fetch(new Request(url, request), { redirect: "manual" });
+}
+
+/** `init` can be run before the package is installed in its folder. */
+function aliasIfNotInstalled() {
+  try {
+    createRequire(join(resolve(), "package.json")).resolve("anteroom/worker");
+    return undefined;
+  } catch {
+    return { "anteroom/worker": builtWorker().modules[0] };
+  }
+}
+
+/** @param {Unstable_Config} config */
+function warnOfAssets({ assets }) {
+  if (!assets?.directory || assets.run_worker_first) return;
+  console.log("Assets are served before the gate. To guard them, set assets.run_worker_first.");
+}
+
+/**
+ * @param {string} file
+ * @param {any} error Wrangler's. It may only wrap its cause, which has a `location` if it is about a file's syntax.
+ */
+function faultIn(file, error) {
+  const { message, location } = error.cause ?? error;
+  return new Fault(`cannot run ${file}${location ? `, line ${location.line}` : ""}: ${message}`);
+}
