@@ -58,7 +58,8 @@ async function play(server) {
 
   const pages = await step("The waiting page", 1, () => repeat(count, () => loadPage(server)));
   const cookies = pages.map(({ cookie }) => cookie);
-  const files = pages[0].html.match(/(?<=(?:src|href)=")\/_anteroom\/[^"]+/g) ?? [];
+  const withScripts = pages[0].html.replaceAll(/<noscript.*?<\/noscript>/gs, "");
+  const files = withScripts.match(/(?<=(?:src|href)=")\/_anteroom\/[^"]+/g) ?? [];
   await step("Its files", files.length, () =>
     forEach(cookies, () => Promise.all(files.map((it) => get(it)))),
   );

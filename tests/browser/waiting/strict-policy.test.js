@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startProxy } from "../../e2e/command/proxy.js";
+import { OTHER_BROWSERS, openBrowser } from "../../support/browsers/webdriver.js";
 import { planTrap, trappingWorker } from "../../support/traps.js";
 import { assertAccessible } from "../axe.js";
 import { EVENT, openTab, startSale, untilOnOrigin, untilPosition, untilState } from "../sale.js";
@@ -49,6 +50,17 @@ for (const [does, headers] of Object.entries(POLICIES)) {
     await assertAccessible(page);
     await sale.anteroom.admit(EVENT, { count: 2 });
     await untilOnOrigin(page);
+  });
+}
+
+for (const name of OTHER_BROWSERS) {
+  test(`the waiting page keeps its look in ${name}`, async (t) => {
+    const tab = await openBrowser(t, name);
+    const { anteroom } = await startSale(t);
+    await tab.goto(`${await startProxy(t, anteroom, { headers: POLICIES.adds })}/tickets/a`);
+    assert.equal(await tab.text("#position"), "1");
+    // Only the styles hide this link, and WebDriver gives no text for what is hidden.
+    assert.equal(await tab.text("#rejoin"), "");
   });
 }
 

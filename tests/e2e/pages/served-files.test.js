@@ -61,7 +61,8 @@ test("the served type declarations import only each other", async () => {
 test("a first view loads one file, which browsers may keep for good", async () => {
   await anteroom.createEvent("sale", { routes: ["/tickets"], ratePerMinute: 0 });
   const { text } = await anteroom.request("/tickets", { headers: NAVIGATION });
-  const [script, ...others] = text.match(/(?<=(?:src|href)="\/_anteroom\/)[^"]+/g);
+  const withScripts = text.replaceAll(/<noscript.*?<\/noscript>/gs, "");
+  const [script, ...others] = withScripts.match(/(?<=(?:src|href)="\/_anteroom\/)[^"]+/g);
   assert.deepEqual(others, []);
 
   const cachingOf = async (path) => (await get(path)).headers["cache-control"];
