@@ -20,9 +20,7 @@ declare class HTMLRewriter {
 
 type Env = Record<string, unknown>;
 
-interface ExecutionContext {
-  waitUntil(work: Promise<unknown>): void;
-}
+declare var IdentityTransformStream: new () => TransformStream;
 
 interface ObjectState {
   getWebSockets(): WebSocket[];
