@@ -23,7 +23,7 @@ const STRANGERS = ["https://one.invalid", "https://two.invalid"];
  * @param {Check} check
  */
 export async function checkOriginHeader(api, { id, token }, check) {
-  /** @type {string | null | undefined} The variable ORIGIN. A deployment of release 0.1.0 does not say. */
+  /** @type {string | null} The variable ORIGIN. */
   const address = (await api.admin("GET", "/me")).json.origin;
   if (address === null || address === api.site) return;
 
@@ -41,7 +41,7 @@ export async function checkOriginHeader(api, { id, token }, check) {
       if (verdicts.includes("refused"))
         throw new Fault(`your shop refuses forms from ${api.site}, as if that were another site`);
     });
-  } else if (address) {
+  } else {
     console.log(
       `note  ${NAME}: requests go on to ${address}, so your shop may refuse forms from ${api.site} with a 400 or 403. Send one to see.`,
     );
@@ -54,7 +54,7 @@ export async function checkOriginHeader(api, { id, token }, check) {
  * shop may also refuse these requests for their lack of a CSRF cookie, or for their token.
  * @param {Probe} probe
  * @param {string} site
- * @param {string} [address]
+ * @param {string} address
  * @returns {Promise<"accepted" | "refused" | "unknown">}
  */
 async function verdictOf(probe, site, address) {
@@ -63,7 +63,7 @@ async function verdictOf(probe, site, address) {
   if (!refusal || refusal !== (await probe(STRANGERS[1]))) return "unknown";
   if ((await probe(site)) !== refusal) return "accepted";
   // The header is the cause only if some other value, or none, gets another answer.
-  for (const origin of new Set([undefined, address])) {
+  for (const origin of [undefined, address]) {
     if ((await probe(origin)) !== refusal) return "refused";
   }
   return "unknown";

@@ -161,14 +161,17 @@ need_promtool() { need_unpacked prometheus usr/bin/promtool; }
 # no machine code, so they suit any release. apt checks Debian's signatures, and keeps its lists in a
 # folder of its own, so the system's sources do not change. unpack_libraries FOLDER PACKAGE...
 unpack_libraries() {
-  local folder=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg work archive
+  local folder=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg mirror work archive
   shift
   [[ -e $keyring ]] || apt_install debian-archive-keyring "install debian-archive-keyring"
 
   say "unpacking $* from Debian 13"
+  [[ $EUID != 0 ]] || apt-get update -qq >&2
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [[ -n $mirror ]] || fail "apt has no Debian mirror; set JOSE4J_CLASSPATH and PHP_AUTOLOAD to copies of your own"
   work=$(mktemp -d)
   mkdir -p "$work/lists/partial" "$folder"
-  echo "deb [signed-by=$keyring target=Packages] http://deb.debian.org/debian trixie main" >"$work/sources.list"
+  echo "deb [signed-by=$keyring target=Packages] $mirror trixie main" >"$work/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
   "${apt[@]}" update >&2

@@ -292,7 +292,7 @@ paths:
       tags: [Operators]
       summary: What this token may do
       responses:
-        "200": { description: The token's name and role., json: schemas/Grant }
+        "200": { description: The token's name and role., json: schemas/Me }
       problems: [401, 403, 503]
 
   /v1/admin/tokens:
@@ -1098,7 +1098,7 @@ components:
       type: object
       required: [sid, sub, via, expiresAt]
       properties:
-        via: { type: string, description: "`queue`, or `off` for a token that anyone could have had." }
+        via: { type: string, description: "`queue` for a session. Otherwise `off`, `bypass` or `visit`." }
         sid: { type: string }
         sub: { type: string }
         expiresAt: schemas/Instant
@@ -1292,6 +1292,12 @@ components:
       additionalProperties: false
       properties:
         seconds: { type: integer, minimum: 1, maximum: 3600 }
+
+    Me:
+      allOf:
+        - schemas/Grant
+        - properties:
+            origin: { type: [string, "null"], description: "For an operator or an admin: the variable `ORIGIN`, or null if it is unset." }
 
     NewToken:
       allOf:

@@ -4,18 +4,24 @@ use serde_json::json;
 
 use super::access::Caller;
 use crate::edge::exchange::Edge;
+use crate::edge::gate::origin::Origin;
 use crate::edge::http::locations::with_parameter;
 use crate::edge::http::{Answer, Request};
 use crate::edge::upstream::{Stub, ToDirectory};
 use crate::engine::base::{Code, Failure, Problem};
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE, OPERATOR_TIMEOUT};
-use crate::engine::settings::{CatalogItem, Grant};
+use crate::engine::settings::{CatalogItem, Grant, Role};
 
-pub async fn me(_: &Edge, caller: &Caller) -> Result<Answer, Failure> {
-    Ok(match caller.grant() {
-        Some(grant) => Answer::json(grant),
-        None => Answer::json(&json!({ "name": caller.actor(), "role": caller.role() })),
-    })
+pub async fn me(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    let mut view = match caller.grant() {
+        Some(grant) => json!(grant),
+        None => json!({ "name": caller.actor(), "role": caller.role() }),
+    };
+    // Whoever knows the origin's address may be able to go round the gate, as an operator can anyway.
+    if caller.role() >= Some(Role::Operator) {
+        view["origin"] = json!(edge.origin().ok().and_then(Origin::site));
+    }
+    Ok(Answer::json(&view))
 }
 
 pub async fn tokens(edge: &Edge, _: &Caller) -> Result<Answer, Failure> {

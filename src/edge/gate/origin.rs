@@ -44,6 +44,11 @@ impl Origin {
         variable.map(OriginAddress::new).transpose().map(Self)
     }
 
+    /// The scheme and the host in `ORIGIN`, if that is set.
+    pub fn site(&self) -> Option<&str> {
+        self.0.as_ref().map(|address| address.site.as_str())
+    }
+
     /// Works out the request that the origin is to see. `event` has let it through, with `token` if it needed one.
     pub fn changes<'a>(
         &self,
@@ -69,7 +74,7 @@ impl Origin {
         ];
         let set = Vec::from_iter(set.into_iter().filter_map(|(name, value)| Some((name, value?))));
         let removed = hidden_headers(request, catalog, token.is_some());
-        let site = self.0.as_ref().map_or(request.own_site(), |address| &address.site);
+        let site = self.site().unwrap_or(request.own_site());
         // With `ORIGIN`, the `X-Forwarded-` headers are always set, so the request always gets its new URL.
         let url = (!set.is_empty() || !removed.is_empty())
             .then(|| [site, request.path_and_query()].concat());

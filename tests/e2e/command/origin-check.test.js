@@ -30,8 +30,8 @@ const UNCLEAR = {
   "never refuses in the same words": () => [403, randomUUID()],
 };
 
-/** Runs doctor on a site whose every page is guarded. `reported` gives the `origin` of `GET /admin/me`. */
-async function examine(t, shop, { trustsSite = false, reported = (address) => address } = {}) {
+/** Runs doctor on a site whose every page is guarded. Without `hasOrigin`, the Worker seems to have no ORIGIN. */
+async function examine(t, shop, { trustsSite = false, hasOrigin = true } = {}) {
   const requests = [];
   const server = createServer((request, response) => {
     const { method, headers } = request;
@@ -46,7 +46,7 @@ async function examine(t, shop, { trustsSite = false, reported = (address) => ad
   const anteroom = await startAnteroom({ origin: address });
   t.after(() => anteroom.stop().then(() => server.close()));
   await anteroom.createEvent("sale", { routes: ["/*"] });
-  const body = (text) => JSON.stringify({ ...JSON.parse(text), origin: reported(address) });
+  const body = (text) => JSON.stringify({ ...JSON.parse(text), ...(!hasOrigin && { origin: null }) });
   const site = await startProxy(t, anteroom, { rewrite: { path: /admin\/me$/, body } });
   const ended = await runCommand(anteroom, ["doctor"], { env: { ANTEROOM_URL: site } });
   assert.equal((await anteroom.stats("sale")).joined, 0);
@@ -76,7 +76,7 @@ describe("doctor", { concurrency: 3 }, () => {
   }
 
   test("sends no cookie and no body, and posts only to a page that does not exist", async (t) => {
-    const { requests } = await examine(t, SHOPS.Django, { reported: () => undefined });
+    const { requests } = await examine(t, SHOPS.Django);
     assert.deepEqual(new Set(requests.map(({ method }) => method)), new Set(["POST", "PROPFIND"]));
     for (const { method, url, headers } of requests) {
       assert.equal(headers.cookie, undefined);
@@ -87,7 +87,7 @@ describe("doctor", { concurrency: 3 }, () => {
   });
 
   test("asks the shop nothing if ORIGIN is not set", async (t) => {
-    const { output, requests } = await examine(t, SHOPS.Django, { reported: () => null });
+    const { output, requests } = await examine(t, SHOPS.Django, { hasOrigin: false });
     assert.doesNotMatch(output, /Origin header/);
     assert.deepEqual(requests, []);
   });

@@ -98,3 +98,14 @@ fn a_visitors_route_refuses_other_sites_if_its_row_says_so() {
         );
     }
 }
+
+#[test]
+fn only_an_operator_or_an_admin_is_told_the_origins_address() {
+    let site = Site::new();
+    site.world().variables.borrow_mut().insert("ORIGIN".into(), "https://app.internal/".into());
+    for (role, is_told) in [("reader", false), ("support", false), ("operator", true)] {
+        let token = crate::steps::add_colleague(&site, role, role);
+        let me = site.send(Sent::admin("GET", "/me").bearer(&token)).ok();
+        assert_eq!(me["origin"].as_str(), is_told.then_some("https://app.internal"), "{role}");
+    }
+}
