@@ -9,12 +9,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::gate::origin::Origin;
-use super::gate::unqueued::SignedTokens;
 use super::http::Request;
 use super::http::body::{BodyBudget, BodyShare, MAX_BODY_BYTES};
 use super::pages::renderer::PageRenderer;
 use super::pages::theme::Theme;
-use super::secrets::{Secrets, region, variable};
+use super::secrets::{Remembered, Secrets, region, variable};
 use super::upstream::clients::{CatalogClient, RoomClient};
 use crate::engine::base::{Code, EventId, Instant, Problem, json};
 use crate::engine::codes::Guesses;
@@ -41,7 +40,8 @@ pub struct Isolate {
     pub region: Result<Option<&'static str>, Problem>,
     pages: OnceCell<PageRenderer>,
     bodies: BodyBudget,
-    pub unqueued_tokens: SignedTokens,
+    /// The tokens that it has signed for requests without a session, each with the time at which it is replaced.
+    pub unqueued_tokens: Remembered<(Rc<str>, Instant)>,
     /// Wrong access codes.
     pub guesses: RefCell<Guesses>,
     pub catalog: CatalogClient,
@@ -56,7 +56,7 @@ impl Isolate {
             region: region(host),
             pages: OnceCell::new(),
             bodies: BodyBudget::default(),
-            unqueued_tokens: SignedTokens::default(),
+            unqueued_tokens: Remembered::default(),
             guesses: RefCell::default(),
             catalog: CatalogClient::new(Tier::Edge),
             rooms: RefCell::default(),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::edge::exchange::Edge;
+use crate::edge::http::Answer;
 use crate::edge::http::cookies::Credential;
 use crate::edge::secrets::{RoomsWord, Token};
 use crate::edge::visitor::identity::{OfferedToken, signed_in};
@@ -87,6 +88,12 @@ pub struct Admitted {
     pub token_cookie: TokenCookie,
     /// The token that replaces one which came in a header.
     pub next_token: Option<String>,
+}
+
+/// What has come of a request that had no token.
+pub enum Welcome {
+    In(Admitted),
+    NotYet(Answer),
 }
 
 impl Admitted {

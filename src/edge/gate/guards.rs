@@ -55,7 +55,10 @@ impl Guards {
 
     /// Whether a parameter in the request's body could give it other guards than these.
     pub fn may_depend_on_body(&self, catalog: &Catalog, request: &Request, now: Instant) -> bool {
-        let ids = |guards: &Self| Vec::from_iter(guards.all().map(|event| event.id.clone()));
+        let ids = |guards: &Self| {
+            let open = guards.open.as_ref().map(|(event, _)| event.id.clone());
+            (Vec::from_iter(guards.all().map(|event| event.id.clone())), open)
+        };
         let at_worst = Self::with_body(catalog, request, Posted::Unread, now);
         !at_worst.is_ok_and(|worst| ids(&worst) == ids(self))
     }

@@ -21,6 +21,7 @@ pub mod keepalive;
 pub mod orders;
 pub mod origin;
 pub mod shop_script;
+pub mod signposts;
 pub mod timing;
 pub mod unqueued;
 pub mod walk_ins;
@@ -28,12 +29,11 @@ pub mod welcome;
 
 use std::rc::Rc;
 
-use self::admission::{Admitted, Renewal};
+use self::admission::{Admitted, Renewal, Welcome};
 use self::guards::Guards;
 use self::orders::{FormCheck, SentForm, Session, Wanted};
 use self::origin::Lookout;
 use self::unqueued::Unqueued;
-use self::welcome::Welcome;
 use super::exchange::Edge;
 use super::http::cookies::Credential;
 use super::http::form::Encoding;
@@ -272,7 +272,7 @@ fn may_repeat_order(edge: &Edge, guards: &Guards, may_pass: bool) -> bool {
         && if may_pass {
             Requester::is_person(request)
         } else {
-            Requester::of(request).navigates() || door::may_use_door(request)
+            Requester::of(request).navigates() || Requester::may_use_door(request)
         }
 }
 
@@ -350,7 +350,7 @@ async fn let_walk_in(
     visit: Option<Visit>,
     mut extras: Extras,
 ) -> Result<Response, Failure> {
-    let token = token_without_session(edge, event, Via::Visit, &mut extras).await;
+    let token = Box::pin(token_without_session(edge, event, Via::Visit, &mut extras)).await;
     let sent = send(edge, Some(event), token.as_deref())?;
     let next = walk_ins::next_visit(edge, event, visit);
     let cookie = next.map(|_| walk_ins::replace_visit(edge, event, visit, next)).transpose()?;

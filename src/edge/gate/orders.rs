@@ -13,7 +13,7 @@ use std::rc::Rc;
 use url::Position;
 
 use super::guards::Guards;
-use super::{door, walk_ins};
+use super::{signposts, walk_ins};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::{self, Credential};
 use crate::edge::http::markers::{self, Marker};
@@ -230,9 +230,12 @@ pub async fn stop_repeat_by_ticket(
 pub async fn stop_after_order(
     edge: &Edge,
     event: &Rc<Event>,
+    finished: &[Rc<Event>],
     has_ended: bool,
 ) -> Result<Option<Answer>, Problem> {
-    if Marker::SessionOver.value(edge.request(), &event.id).is_some() {
+    let is_over =
+        |event: &Rc<Event>| Marker::SessionOver.value(edge.request(), &event.id).is_some();
+    if finished.iter().chain([event]).any(is_over) {
         return answer_repeat(edge, event, None, false).await.map(Some);
     }
     if has_ended { stop_repeat_by_ticket(edge, event).await } else { Ok(None) }
@@ -248,7 +251,7 @@ async fn answer_repeat(
     edge.discard_body().await;
     match confirmation {
         _ if !Requester::of(edge.request()).navigates() => {
-            Ok(door::turn_away(edge, event, FormFate::Stopped))
+            Ok(signposts::turn_away(edge, event, FormFate::Stopped))
         }
         Some(page) if is_second_tap && edge.request().is_write() => {
             Ok(Answer::redirect(page).status(303))

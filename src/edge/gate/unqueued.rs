@@ -9,15 +9,11 @@ use std::rc::Rc;
 use crate::edge::exchange::Edge;
 use crate::edge::http::Requester;
 use crate::edge::http::cookies::Credential;
-use crate::edge::secrets::Remembered;
 use crate::edge::visitor::identity;
-use crate::engine::base::{Failure, Instant, SessionId, Subject};
+use crate::engine::base::{Failure, SessionId, Subject};
 use crate::engine::credentials::{Claims, Via, seal_sid, sealed_sid};
 use crate::engine::protocol::Admission;
 use crate::engine::settings::Event;
-
-/// The tokens that this isolate has signed, each with the time at which it is replaced. A browser's requests share one.
-pub type SignedTokens = Remembered<(Rc<str>, Instant)>;
 
 pub struct Unqueued {
     pub token: Rc<str>,

@@ -6,10 +6,10 @@
 
 use std::rc::Rc;
 
-use super::admission::Admitted;
+use super::admission::{Admitted, Welcome};
 use super::arrival::{Arrival, has_shown_cookie};
 use super::guards::Guards;
-use super::{door, orders};
+use super::{door, orders, signposts};
 use crate::edge::exchange::Edge;
 use crate::edge::http::form::KeptForm;
 use crate::edge::http::locations::{enter_location, login_location, return_location};
@@ -28,11 +28,6 @@ use crate::engine::settings::Event;
 use crate::engine::standing::Status;
 use crate::host::log::{self, OrLog};
 
-pub enum Welcome {
-    In(Admitted),
-    NotYet(Answer),
-}
-
 /// Deals with a guarded request that has no token.
 pub async fn at_the_gate(
     edge: &Edge,
@@ -42,7 +37,7 @@ pub async fn at_the_gate(
     let request = edge.request();
     let arrival = Arrival::new(request, event).after(finished);
     if !arrival.requester.navigates() {
-        return Ok(door::knock(edge, event).await);
+        return Ok(door::knock(edge, event, finished).await);
     }
     let answer = match welcome(edge, event, &arrival).await? {
         Welcome::NotYet(answer) => answer,
@@ -116,7 +111,8 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
         // that nobody has a ticket for.
         let join = Join::of_request(request, JoinBody::default(), event, edge.now());
-        let join = if door::may_use_door(request) { join.for_script(request, event) } else { join };
+        let join =
+            if Requester::may_use_door(request) { join.for_script(request, event) } else { join };
         return Ok(match join::find_or_take_place(edge, event, join).await {
             Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),
             // This answer leaves the probe cookie in place, so the gate tries the join again and shows why it fails.
@@ -135,8 +131,8 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         // The ticket has ended on the way here. The gate would give them another, and that could go on for ever.
         page = WaitingPage::of_standing(standing, None);
     }
-    if door::may_use_door(request) {
-        return Ok(door::turn_away(edge, event, FormFate::LeftBehind));
+    if Requester::may_use_door(request) {
+        return Ok(signposts::turn_away(edge, event, FormFate::LeftBehind));
     }
     show_waiting_page(edge, &Arrival::new(request, event), &page, &wanted).await
 }
@@ -149,7 +145,7 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
         return_location(&request.query("return").unwrap_or_default(), request.site(), named)?;
     let fate = FormFate::of(request);
     if matches!(Requester::of(request), Requester::Framework(_)) {
-        return Ok(door::turn_away(edge, named, FormFate::LeftBehind));
+        return Ok(signposts::turn_away(edge, named, FormFate::LeftBehind));
     }
     if let Some(full_load) = Arrival::new(request, named).detour() {
         return Ok(full_load);

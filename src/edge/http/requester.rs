@@ -93,6 +93,13 @@ impl Requester {
         }
     }
 
+    /// Whether the request is from a script on one of the site's own pages, and not from a client that queues by itself.
+    pub fn may_use_door(request: &Request) -> bool {
+        matches!(Self::of(request), Self::OwnPage | Self::Framework(_))
+            && request.header("anteroom-token").is_none_or(|token| token.is_empty())
+            && request.header("anteroom-joins").is_none()
+    }
+
     /// Whether a browser says that it is for a file, such as an image, or is a beacon. Over plain HTTP only what it
     /// accepts can tell.
     pub fn wants_file(request: &Request) -> bool {

@@ -5,7 +5,9 @@ use anteroom::host::{RawRequest, Received};
 use serde_json::{Value, json};
 
 use crate::host::{Reply, SITE, Sent, Site, Visitor};
-use crate::steps::{assert_from_origin, at, brisk, claims_of, location, seen_by_origin};
+use crate::steps::{
+    assert_from_origin, at, brisk, claims_of, in_seconds, location, seen_by_origin,
+};
 
 const PAY: &str = "/tickets/pay";
 const WAIT: &str = "/_anteroom/v1/events/sale/wait?return=";
@@ -194,6 +196,21 @@ fn after_an_order_no_script_takes_a_place_even_if_it_has_missed_the_answer_but_a
         assert_from_origin(&send(&site, &shopper, fetch("GET", "/tickets/a.data")));
         assert_eq!(site.stats("sale")["joined"], 3);
     }
+}
+
+#[test]
+fn after_an_order_no_script_takes_a_place_in_the_event_that_has_taken_over() {
+    let (site, shopper) = sale(json!({}));
+    site.create_event("next", brisk(json!({ "routes": ["/tickets/*"], "priority": -1 })));
+    let placed = Reply::new(201, "").with("anteroom-release", "1");
+    site.world().serve(&format!("{SITE}{PAY}"), move |_| placed.clone());
+    assert_eq!(send(&site, &shopper, order()).status, 201);
+    site.patch("sale", json!({ "guardUntil": in_seconds(&site, 1) }));
+    site.pass(5 * SECOND);
+    for request in [fetch("GET", "/tickets/seats"), order()] {
+        assert_eq!(send(&site, &shopper, request).status, 429);
+    }
+    assert_eq!(site.stats("next")["joined"], 0);
 }
 
 #[test]

@@ -88,7 +88,9 @@ fn an_order_its_repeat_and_its_confirmation_have_one_sid_and_the_next_visit_has_
 #[test]
 fn a_form_from_another_site_does_not_replace_the_sid_that_the_browser_has_withheld() {
     for (via, site) in open_sites() {
-        let reply = site.send(Sent::post("/tickets/paid").with("sec-fetch-site", "cross-site"));
+        let reply = site
+            .visitor("sale")
+            .send(Sent::post("/tickets/paid").with("sec-fetch-site", "cross-site"));
         assert!(reply.is_from_origin() && reply.cookies().is_empty(), "{via}");
     }
 }
@@ -193,6 +195,16 @@ fn a_page_that_the_event_never_guards_has_no_token_and_no_cookie() {
         }
         assert!(shopper.jar.borrow().is_empty());
     }
+}
+
+#[test]
+fn a_form_that_names_its_page_in_its_body_has_a_token_too() {
+    let site = Site::with_sale(brisk(json!({ "state": "off", "routes": ["/event.php?id=7"] })));
+    let has_token = |body| {
+        let form = Sent::post("/event.php").body("application/x-www-form-urlencoded", body);
+        token_of(&site, &site.visitor("sale"), form).is_some()
+    };
+    assert_eq!(["id=7", "id=8"].map(has_token), [true, false]);
 }
 
 #[test]
