@@ -9,7 +9,7 @@ const STYLES = {
     gap: 0.75rem; width: 100%; height: 100%; max-width: none; max-height: none; padding: 1rem; border: 0; outline: 0;
     background: rgb(0 0 0 / 70%); overflow: auto`,
   footer: `all: revert; position: relative; display: flex; align-items: center; justify-content: center; gap: 1rem;
-    padding: 0.75rem 1rem; border-radius: 1rem; background: #fff; color: #1a1a1a; line-height: 1.4`,
+    padding: 0.75rem 1rem; border-radius: 1rem; background: #fff; color: #1a1a1a; font-size: 14px; line-height: 1.4`,
   button: `all: revert; flex: none; min-height: 2.75rem; padding: 0 1.25rem; border: 1px solid #767676;
     border-radius: 0.6rem; background: #fff; color: inherit; font: inherit; cursor: pointer`,
 };

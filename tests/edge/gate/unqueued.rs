@@ -14,14 +14,15 @@ const PAY: &str = "/tickets/pay";
 
 /// Each way through without a session, by its `via`.
 fn open_sites() -> Vec<(&'static str, Site)> {
-    let ways: [(_, fn(&Site) -> Value); 5] = [
+    type SettingsFor = fn(&Site) -> Value;
+    let ways: [(_, SettingsFor); 5] = [
         ("off", |_| json!({ "state": "off" })),
         ("off", |site| json!({ "guardUntil": a_second_ago(site) })),
         ("off", |site| json!({ "guardFrom": in_seconds(site, 86_400) })),
         ("bypass", |_| json!({ "bypass": { "cidrs": ["198.51.100.0/24"] } })),
         ("visit", |_| json!({ "queueing": "atPeak" })),
     ];
-    let open = |(via, settings): (_, fn(&Site) -> Value)| {
+    let open = |(via, settings): (_, SettingsFor)| {
         let site = Site::on_network(1, 2);
         site.create_event("sale", brisk(settings(&site)));
         let placed = Reply::new(303, "").with("location", "/tickets/thanks");
