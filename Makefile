@@ -4,10 +4,10 @@
 WITH := exec scripts/with.sh
 FUZZ := --manifest-path tests/fuzz/Cargo.toml
 
-.PHONY: help dev serve build keys bench check test fuzz lint fmt rehearse
+.PHONY: help dev serve build keys bench check test test-shops fuzz lint fmt rehearse
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
 
 dev: build ## Run the Worker in front of a demo shop [PORT=8787 STATE=.state/dev]
 	@$(WITH) node -- node scripts/dev.js
@@ -36,6 +36,12 @@ test: check build ## Run those, and the tests on workerd and in browsers
 		node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 
+test-shops: build ## Build real Next.js, React Router and other shops, and buy from them in Chromium
+	@SHOPS=$$(mktemp -d) && export SHOPS && trap 'rm -rf "$$SHOPS"' EXIT && \
+		scripts/with.sh node -- node tests/shops/build.js && \
+		scripts/with.sh node chromium -- \
+		node --test --test-concurrency=1 --test-timeout=600000 'tests/shops/*.test.js'
+
 fuzz: ## Fuzz each parser [FUZZ_SECONDS=10]
 	@scripts/fuzz.sh
 
@@ -46,7 +52,7 @@ lint: ## Check formatting, lints, types and the links in doc comments
 	@$(WITH) rust -- cargo clippy --workspace --lib --target wasm32-unknown-unknown -- -D warnings
 	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
 	@$(WITH) rust -- env RUSTDOCFLAGS=--deny=warnings cargo doc --quiet --lib --no-deps --document-private-items --all-features
-	@$(WITH) node -- prettier --log-level warn --check '**/*.js'
+	@$(WITH) node -- prettier --log-level warn --check '**/*.{js,jsx}'
 	@$(WITH) node -- eslint --config scripts/config/eslint.config.js --max-warnings 0
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.browser.json
 	@$(WITH) node -- tsc --project scripts/config/tsconfig.node.json
@@ -55,6 +61,6 @@ lint: ## Check formatting, lints, types and the links in doc comments
 fmt: ## Format the code, and write the files that are generated from it
 	@$(WITH) rust -- cargo fmt --all
 	@$(WITH) rust -- cargo fmt $(FUZZ)
-	@$(WITH) node -- prettier --log-level warn --write '**/*.js'
+	@$(WITH) node -- prettier --log-level warn --write '**/*.{js,jsx}'
 	@$(WITH) node -- node scripts/types.js
 	@$(WITH) rust -- env UPDATE_GOLDEN=1 cargo test --quiet --all-features --test reference

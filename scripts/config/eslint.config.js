@@ -5,7 +5,9 @@ import globals from "globals";
 
 export default [
   { ignores: ["build/", "target/", ".state/", ".wrangler/", "tests/releases/*/served/"] },
+  { ignores: ["examples/*/{build,.next,.react-router}/"] },
   js.configs.recommended,
+  { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   { files: ["public/**", "src/**"], languageOptions: { globals: globals.browser } },
   { files: ["cli/**", "scripts/**", "examples/**"], languageOptions: { globals: globals.node } },

@@ -1,0 +1,17 @@
+// The checkout, which the event guards.
+
+import { EVENT } from "../../lib/anteroom.js";
+import { CheckoutForm } from "./checkout-form.jsx";
+import { LeaveButton } from "./leave-button.jsx";
+
+/** @param {{searchParams: Promise<{day?: string}>}} props */
+export default async function Checkout({ searchParams }) {
+  const { day = "friday" } = await searchParams;
+  return (
+    <main>
+      <h1>{`A ticket for ${day}`}</h1>
+      <CheckoutForm />
+      <LeaveButton event={EVENT} />
+    </main>
+  );
+}

@@ -1,0 +1,3 @@
+export default {
+  build: { rolldownOptions: { input: "main.jsx", output: { entryFileNames: "main.js" } } },
+};

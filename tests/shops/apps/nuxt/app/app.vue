@@ -1,0 +1,7 @@
+<script setup>
+onNuxtReady(() => (window.hydrated = true));
+</script>
+
+<template>
+  <NuxtPage />
+</template>

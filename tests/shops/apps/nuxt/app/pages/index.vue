@@ -1,0 +1,3 @@
+<template>
+  <NuxtLink to="/tickets?day=saturday">Buy a ticket</NuxtLink>
+</template>

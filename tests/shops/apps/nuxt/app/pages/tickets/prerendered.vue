@@ -1,0 +1,7 @@
+<script setup>
+const { data } = await useFetch("/api/tickets", { query: { day: "saturday" } });
+</script>
+
+<template>
+  <h1>A ticket for {{ data?.day }}</h1>
+</template>

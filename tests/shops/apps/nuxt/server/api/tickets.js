@@ -1,0 +1,3 @@
+/* global defineEventHandler, getQuery */
+
+export default defineEventHandler((event) => ({ day: getQuery(event).day }));
