@@ -75,6 +75,7 @@ const SHOPS = {
     open: [
       ["/club/"],
       ["/control/"],
+      ["/club/summer/theme.css"],
       ["/club/summer/order/ABC12/example/"],
       ["/club/summer/ticket/ABC12/1/example/"],
     ],
