@@ -48,6 +48,7 @@ function build(name, tarball) {
     // In a subfolder, the second build finds the packages of the first.
     const untagged = join(folder, "untagged");
     copy(source, untagged);
+    rmSync(join(untagged, "package-lock.json"));
     removeScriptTag(join(untagged, layout));
     npm(untagged, "run", "build");
   }

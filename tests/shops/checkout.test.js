@@ -137,13 +137,26 @@ for (const [name, app] of Object.entries(EXAMPLES)) {
         answer();
 
         await untilHeading(page, `Thank you, ${NAME}`);
-        await page.waitForLoadState("networkidle");
         await sale.untilNobodyIsIn();
         assert.equal(await ticketsSold(sale), 1);
         assert.equal(await page.getByRole("heading").textContent(), `Thank you, ${NAME}`);
         assert.deepEqual(sale.errors, []);
       });
     }
+
+    test("places one order for a second click while the shop is working", async (t) => {
+      const sale = await startCheckout(t, name);
+      const { page } = sale;
+      const answer = sale.stall();
+      await payButton(page).click();
+      await eventually(() => sale.formsSent() > 0);
+      await payButton(page).click();
+      answer();
+      await untilHeading(page, `Thank you, ${NAME}`);
+      await sale.untilNobodyIsIn();
+      assert.equal(await ticketsSold(sale), 1);
+      assert.deepEqual(sale.errors, []);
+    });
 
     test("refuses an order that is sent to its own address", async (t) => {
       const sale = await startSale(t, app, { untagged: true });
@@ -171,7 +184,7 @@ test("a Next.js server action that is posted to an open URL is refused by its ow
   await page.route(anteroom.url + CHECKOUT, (route) => route.continue({ url: `${anteroom.url}/` }));
   await payButton(page).click();
   await page.getByText("only through the waiting room").waitFor();
-  assert.deepEqual(sale.reached.findLast(({ method }) => method === "POST").url, "/");
+  assert.equal(sale.reached.findLast(({ method }) => method === "POST").url, "/");
   assert.equal(await ticketsSold(sale), 0);
 });
 

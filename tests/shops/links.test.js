@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { CHECKOUT, link, startSale, untilHeading, untilWaitingPage } from "./sale.js";
+import { CHECKOUT, link, startSale, untilDialog, untilHeading, untilWaitingPage } from "./sale.js";
 
 const NUXT_ROUTES = ["/tickets/*", "/api/tickets"];
 
@@ -51,34 +51,62 @@ for (const [name, { app, from = "/", to = CHECKOUT, ...options }] of Object.entr
   });
 }
 
-/** Next.js and React Router prefetch a link that is in view, and the others one that is hovered. */
+for (const queue of [false, true]) {
+  test(`a Nuxt page that calls its own API ${queue ? "waits in the dialog" : "goes straight in"}`, async (t) => {
+    const sale = await startSale(t, "nuxt", { queue, routes: NUXT_ROUTES });
+    const { page, open, admit, loads, errors } = sale;
+    await open("/");
+    await link(page).click();
+    if (queue) {
+      await untilDialog(page);
+      await admit();
+    }
+    await untilHeading(page, "A ticket for saturday");
+    assert.equal(loads.length, 1);
+    assert.deepEqual(errors, []);
+  });
+}
+
+/**
+ * Each prefetches a link that is in view, or one that is `hovered`. The gate cannot tell an
+ * `unmarked` prefetch from a click, so that one takes a free slot.
+ */
 const PREFETCHERS = {
-  "Next.js": { app: "nextjs", day: "saturday" },
-  "React Router": { app: "react-router", day: "saturday" },
-  SvelteKit: { app: "sveltekit", day: "sunday", hovered: "Sunday" },
-  Inertia: { app: "inertia", day: "sunday", hovered: "Sunday" },
+  "Next.js": { app: "nextjs" },
+  "React Router": { app: "react-router" },
+  Inertia: { app: "inertia", hovered: "Sunday" },
+  SvelteKit: { app: "sveltekit", hovered: "Sunday", unmarked: true },
+  Nuxt: { app: "nuxt", from: "/prefetching", unmarked: true },
 };
 
-for (const [name, { app, day, hovered }] of Object.entries(PREFETCHERS)) {
+for (const [name, { app, from = "/", hovered, unmarked }] of Object.entries(PREFETCHERS)) {
   describe(`a prefetch in ${name}`, { concurrency: 2 }, () => {
     for (const queue of [false, true]) {
-      test(`takes no place ${queue ? "in a queue" : "with a slot free"}, and its link still works`, async (t) => {
+      const enters = unmarked && !queue;
+      const claim = enters ? "takes a place" : "takes no place";
+      test(`${claim} ${queue ? "in a queue" : "if a slot is free"}, and its link still works`, async (t) => {
         const sale = await startSale(t, app, { queue });
         const { page, open, anteroom, admit, stats, reached, loads } = sale;
-        const prefetched = page.waitForResponse(/\/tickets/);
-        await open("/");
+        const isLast = (response) => !response.headers().location;
+        const prefetched = page.waitForResponse(
+          (response) => response.url().includes("/tickets") && isLast(response),
+        );
+        await open(from);
         if (hovered) await link(page, hovered).hover();
         await prefetched;
-        assert.equal((await stats()).joined, 0);
-        assert.ok(!reached.some(({ url }) => url.startsWith("/tickets")));
-        assert.deepEqual(loads, [`${anteroom.url}/`]);
+        assert.equal((await stats()).joined, enters ? 1 : 0);
+        assert.equal(
+          reached.filter(({ url }) => url.startsWith("/tickets")).length,
+          enters ? 1 : 0,
+        );
+        assert.deepEqual(loads, [anteroom.url + from]);
 
         await link(page, hovered).click();
         if (queue) {
           await untilWaitingPage(page);
           await admit();
         }
-        await untilHeading(page, `A ticket for ${day}`);
+        await untilHeading(page, `A ticket for ${hovered?.toLowerCase() ?? "saturday"}`);
         assert.equal((await stats()).joined, 1);
       });
     }

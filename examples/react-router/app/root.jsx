@@ -9,6 +9,7 @@ export default function Root() {
         <meta charSet="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>Summer tickets</title>
+        <link rel="icon" href="data:," />
       </head>
       <body>
         <Outlet />

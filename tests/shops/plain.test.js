@@ -1,10 +1,10 @@
-// The guide's recipe for a single-page app that has no framework, only `fetch` and a guarded API.
+// The guide's recipes for shops that have no framework: a page that calls `fetch`, and a form.
 
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { EVENT, startSale } from "../browser/sale.js";
-import { servePage } from "../browser/shop.js";
+import { EVENT, startSale, untilState } from "../browser/sale.js";
+import { FIELDS, TYPED, servePage, startShop } from "../browser/shop.js";
 import { recipe } from "../support/recipes.js";
 import { NAME, nameField, payButton, untilDialog, untilHeading } from "./sale.js";
 
@@ -38,3 +38,22 @@ for (const queue of [false, true]) {
     assert.equal(origin.seen("/api/orders").length, 1);
   });
 }
+
+test("a server-rendered shop gets shop.js, takes a form after a wait, and releases", async (t) => {
+  const settings = { ...recipe("A server-rendered shop"), ratePerMinute: 0 };
+  const shop = await startShop(t, { ...settings, release: true, redirects: true });
+  const page = await shop.visit("/tickets/checkout");
+  await untilState(page, "queued");
+  const loaded = page.waitForResponse(/\/_anteroom\/shop\.js/);
+  await shop.admit();
+  assert.equal((await loaded).status(), 200);
+
+  await page.fill("#note", TYPED);
+  await page.click("#order");
+  await page.locator("#done").waitFor();
+  assert.deepEqual(
+    shop.orders.map(({ fields }) => [...fields]),
+    [FIELDS],
+  );
+  await shop.untilNobodyIsIn();
+});

@@ -1,0 +1,3 @@
+<template>
+  <NuxtLink to="/tickets/prerendered">Buy a ticket</NuxtLink>
+</template>
