@@ -69,6 +69,26 @@ for (const name of Object.keys(SHOPS)) {
       assert.equal(sale.loads.length, 1);
     });
 
+    test("closing the dialog sends nothing, and shows no error screen", async (t) => {
+      const sale = await startCheckout(t, name, { ...BRIEF, addScript: true });
+      const { page } = sale;
+      await sale.lapse({ queue: true });
+      await payButton(page).click();
+      await untilDialog(page);
+      await page.getByRole("button", { name: "Close" }).click();
+      if (name === "Inertia") {
+        // It reports a network error, and keeps its form for another try.
+        await eventually(() => sale.errors.length > 0);
+        assert.equal(await nameField(page).inputValue(), NAME);
+      } else {
+        await untilWaitingPage(page);
+        await sale.admit();
+        await untilHeading(page, "A ticket for saturday");
+        assert.deepEqual(sale.errors, []);
+      }
+      assert.equal(sale.formsSent(), 0);
+    });
+
     test("with a queue and no shop.js, the waiting page leads back to the form", async (t) => {
       const sale = await startCheckout(t, name, { ...BRIEF, untagged });
       const { page } = sale;
@@ -169,10 +189,17 @@ for (const [name, app] of Object.entries(EXAMPLES)) {
       assert.equal(await ticketsSold(sale), 0);
     });
 
-    test("goes on selling when the event is switched off", async (t) => {
+    test("goes on selling when the event is switched off, also to the same browser", async (t) => {
       const sale = await startCheckout(t, name, { queue: true, state: "off" });
-      await payButton(sale.page).click();
+      const { page } = sale;
+      await payButton(page).click();
       await assertOrdered(sale, name);
+
+      await sale.open(CHECKOUT);
+      await nameField(page).fill("a friend");
+      await payButton(page).click();
+      await untilHeading(page, "Thank you, a friend");
+      assert.equal(await ticketsSold(sale), 2);
     });
   });
 }

@@ -5,6 +5,12 @@ import { describe, test } from "node:test";
 import { CHECKOUT, link, startSale, untilDialog, untilHeading, untilWaitingPage } from "./sale.js";
 
 const NUXT_ROUTES = ["/tickets/*", "/api/tickets"];
+const PRERENDERED = {
+  app: "nuxt",
+  from: "/prerendered",
+  to: "/tickets/prerendered",
+  routes: NUXT_ROUTES,
+};
 
 /** `from` is the open page, and `to` is where its link leads. The rest goes to `startSale`. */
 const ROUTERS = {
@@ -15,12 +21,8 @@ const ROUTERS = {
   "React Router without shop.js": { app: "react-router", untagged: true },
   SvelteKit: { app: "sveltekit" },
   Inertia: { app: "inertia" },
-  "Nuxt, to a prerendered page": {
-    app: "nuxt",
-    from: "/prerendered",
-    to: "/tickets/prerendered",
-    routes: NUXT_ROUTES,
-  },
+  "Nuxt, to a prerendered page": PRERENDERED,
+  "Nuxt without shop.js, to a prerendered page": { ...PRERENDERED, untagged: true },
 };
 
 for (const [name, { app, from = "/", to = CHECKOUT, ...options }] of Object.entries(ROUTERS)) {

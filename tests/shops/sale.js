@@ -98,7 +98,9 @@ export async function startSale(t, app, { queue, untagged, ...settings } = {}) {
     ...settings,
   });
   const env = { ANTEROOM_URL: anteroom.url, ANTEROOM_ORIGIN_SECRET: secret };
-  await startServer(t, app, { untagged, port, env });
+  const hasSecondBuild = "layout" in APPS[app];
+  await startServer(t, app, { untagged: untagged && hasSecondBuild, port, env });
+  if (untagged && !hasSecondBuild) await profile.route("**/shop.js", (route) => route.abort());
 
   const page = await profile.newPage();
   const [errors, loads] = [[], []];

@@ -1,4 +1,4 @@
-// The orders, in memory. A real shop has a table with a unique `sid` column.
+// The orders, in memory. A real shop has a table with a unique `key` column.
 
 /** @typedef {{id: string, name: string}} Order */
 
@@ -6,23 +6,23 @@
  * Next.js may load this module once for each route, so the orders are kept outside it.
  * @type {Map<string, Order>}
  */
-const bySession = (globalThis.ordersBySession ??= new Map());
+const byKey = (globalThis.ordersByKey ??= new Map());
 
 /**
- * Places the session's order, or finds the one that it has placed already.
- * @param {string} sid
+ * Places an order, or finds the one that has been placed with the same key.
+ * @param {string} key
  * @param {string} name
  */
-export function placeOrder(sid, name) {
-  if (!bySession.has(sid)) bySession.set(sid, { id: crypto.randomUUID(), name });
-  return bySession.get(sid);
+export function placeOrder(key, name) {
+  if (!byKey.has(key)) byKey.set(key, { id: crypto.randomUUID(), name });
+  return byKey.get(key);
 }
 
 /** @param {string} id */
 export function findOrder(id) {
-  return bySession.values().find((order) => order.id === id);
+  return byKey.values().find((order) => order.id === id);
 }
 
 export function countOrders() {
-  return bySession.size;
+  return byKey.size;
 }

@@ -10,7 +10,7 @@ export default async function Checkout({ searchParams }) {
   return (
     <main>
       <h1>{`A ticket for ${day}`}</h1>
-      <CheckoutForm />
+      <CheckoutForm id={crypto.randomUUID()} />
       <LeaveButton event={EVENT} />
     </main>
   );
