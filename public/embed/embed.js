@@ -192,6 +192,10 @@ export class AnteroomQueue extends HTMLElement {
    */
   async #overcome(error, parts, wait) {
     if (wait.polls && error.status === 401) {
+      if (!wait.isRecheck && this.hasAttribute("resume")) {
+        parts.view.showState("expired", "sessionEnded");
+        return null;
+      }
       wait.polls = false;
       return this.#follow(parts, wait).catch((error) => this.#overcome(error, parts, wait));
     }

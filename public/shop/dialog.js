@@ -7,7 +7,7 @@
 const STYLES = {
   dialog: `all: revert; box-sizing: border-box; display: grid; place-content: safe center; grid-template-columns: minmax(0, 27rem);
     gap: 0.75rem; width: 100%; height: 100%; max-width: none; max-height: none; padding: 1rem; border: 0; outline: 0;
-    background: rgb(0 0 0 / 70%); overflow: auto`,
+    background: rgb(0 0 0 / 70%); overflow: auto; pointer-events: auto`,
   footer: `all: revert; position: relative; display: flex; align-items: center; justify-content: center; gap: 1rem;
     padding: 0.75rem 1rem; border-radius: 1rem; background: #fff; color: #1a1a1a; font-size: 14px; line-height: 1.4`,
   button: `all: revert; flex: none; min-height: 2.75rem; padding: 0 1.25rem; border: 1px solid #767676;
@@ -23,10 +23,12 @@ function styled(tag) {
 
 /**
  * @param {string} event
- * @param {boolean} isOver The shopper has ordered, so it is for them to ask for a new place.
+ * @param {object} about
+ * @param {boolean} about.isOver The shopper has ordered, so it is for them to ask for a new place.
+ * @param {boolean} about.isUnsent The origin has seen nothing of the request, which will be sent at their turn.
  * @returns {Promise<boolean>} Whether the wait is over. False if they closed the dialog, which keeps their place.
  */
-export async function showQueue(event, isOver) {
+export async function showQueue(event, { isOver, isUnsent }) {
   const element = new URL("/_anteroom/embed.js", location.href).href;
   if (!(await import(element).catch(() => null))) return false;
 
@@ -63,7 +65,7 @@ export async function showQueue(event, isOver) {
   dialog.focus();
   queue.say("action.close").then((word) => (close.textContent = word));
   queue.say("label.dialog").then((words) => dialog.setAttribute("aria-label", words));
-  if (!isOver) queue.say("label.held").then((words) => (note.data = words));
+  if (isUnsent) queue.say("label.held").then((words) => (note.data = words));
 
   await new Promise((resolve) => {
     dialog.addEventListener("close", resolve);

@@ -34,7 +34,6 @@ export class Holder {
   #onNewSession;
   /** The dialog that is open, which resolves with whether the shopper got in. @type {Promise<boolean> | undefined} */
   #wait;
-  /** Held writes go one after another, so that the gate can stop a second click on an order. */
   #lastWrite = Promise.resolve();
 
   /** @param {() => void} onNewSession */
@@ -76,34 +75,45 @@ export class Holder {
    * Shows the queue for a request that the gate has refused, and repeats the request on admission.
    * @param {Attempt} attempt
    * @param {string} header The gate's advice.
-   * @param {() => Promise<string | null>} repeat Sends it again, and resolves with any new advice.
+   * @param {(read?: string) => Promise<string | null>} repeat Sends it again, or with `read` sends a GET for that
+   *   URL in its place. It resolves with any new advice.
    * @returns {Promise<Verdict>}
    */
   async hold(attempt, header, repeat) {
-    const { isWrite, isWanted, followsWrite } = attempt;
     const advice = new URLSearchParams(header);
     const [event, isOver] = [advice.get("event"), advice.has("over")];
+    // The origin has carried such a write out. The gate has refused only the page to which that redirects.
+    const read = (attempt.isWrite && advice.get("read")) || undefined;
+    const isWrite = attempt.isWrite && !read;
     // What a page fetches by itself after an order must not cover the thanks with a dialog.
-    const mayShow = event && isWanted && !(isOver && followsWrite);
-    const isAdmitted = mayShow && (await this.#waitFor(event, isOver));
+    const mayShow = event && attempt.isWanted && !(isOver && (attempt.followsWrite || read));
+    const mayGoOn = mayShow && (await this.#waitFor(event, { isOver, isUnsent: !read && !isOver }));
     // After an order, a write may be that order again.
-    if (!isAdmitted || (isOver && isWrite)) return verdictOn(header);
+    if (!mayGoOn || (isOver && isWrite)) return verdictOn(header);
 
-    const turn = isWrite ? this.#lastWrite : Promise.resolve();
-    const repeated = turn.then(() => persist(repeat, header));
-    if (isWrite) this.#lastWrite = repeated.then(ignore, ignore);
-    const next = (await repeated) ?? "";
+    const send = () => persist(() => repeat(read), header);
+    const next = (await (isWrite ? this.#inTurn(send) : send())) ?? "";
     // An event that finishes during the wait may hand the page over to another.
     const nextEvent = new URLSearchParams(next).get("event");
     return nextEvent && nextEvent !== event ? this.hold(attempt, next, repeat) : verdictOn(next);
   }
 
   /**
-   * @param {string} event
-   * @param {boolean} isOver
+   * Sends held writes one after another, so that the gate can stop the second of two orders. Over HTTPS that holds
+   * across tabs too.
+   * @param {() => Promise<string | null>} send
    */
-  #waitFor(event, isOver) {
-    return (this.#wait ??= showQueue(event, isOver).finally(() => {
+  #inTurn(send) {
+    const sent = this.#lastWrite.then(
+      () => navigator.locks?.request("anteroom-write", send) ?? send(),
+    );
+    this.#lastWrite = sent.then(ignore, ignore);
+    return sent;
+  }
+
+  /** @param {Parameters<typeof showQueue>} args */
+  #waitFor(...args) {
+    return (this.#wait ??= showQueue(...args).finally(() => {
       this.#wait = undefined;
       // If they have closed it, the page's own retries must not open it again.
       this.#gestureAt = -Infinity;

@@ -21,6 +21,24 @@ function mayMeetGate(url) {
   }
 }
 
+/** @param {string} path A `<base>` must not take it to another site. */
+function ownUrl(path) {
+  return location.origin + path;
+}
+
+/**
+ * Copies a body that the page could change while its request is held.
+ * @param {Parameters<XMLHttpRequest["send"]>[0]} body
+ */
+function asItIsNow(body) {
+  if (body instanceof URLSearchParams) return new URLSearchParams(body);
+  if (body instanceof ArrayBuffer || ArrayBuffer.isView(body)) return new Blob([body]);
+  if (!(body instanceof FormData)) return body;
+  const copy = new FormData();
+  for (const [name, value] of body) copy.append(name, value);
+  return copy;
+}
+
 /** @param {Holder} holder */
 export function holdFetch(holder) {
   const send = window.fetch.bind(window);
@@ -30,13 +48,19 @@ export function holdFetch(holder) {
     const request = new Request(input, init);
     const { signal, referrer, referrerPolicy } = request;
     // Pass the signal again: a copy's own link to it may be garbage-collected before it aborts.
-    const sendCopy = () => send(request.clone(), { signal, referrer, referrerPolicy });
+    const options = { signal, referrer, referrerPolicy };
+    /** @param {string} [read] */
+    const sendCopy = (read) =>
+      read
+        ? send(ownUrl(read), { ...options, headers: request.headers })
+        : send(request.clone(), options);
     const attempt = holder.begin(request.method);
     let response = await sendCopy();
     const advice = response.headers.get(ADVICE);
     if (advice) {
       // Once the page has aborted the request, this rejects and sends nothing.
-      const repeat = async () => (response = await sendCopy()).headers.get(ADVICE);
+      const repeat = async (/** @type {string=} */ read) =>
+        (response = await sendCopy(read)).headers.get(ADVICE);
       const verdict = await unlessAborted(signal, holder.hold(attempt, advice, repeat));
       if (verdict === "failure") throw new TypeError("Failed to fetch: the visitor has to queue");
     }
@@ -47,6 +71,7 @@ export function holdFetch(holder) {
 
 /** @param {Holder} holder */
 export function holdXhr(holder) {
+  const inherited = Object.getOwnPropertyDescriptors(XMLHttpRequest.prototype);
   window.XMLHttpRequest = class extends XMLHttpRequest {
     /** What it takes to send the request again, if it may meet the gate. */
     #call = /** @type {{ args: any[], headers: [string, string][] } | undefined} */ (undefined);
@@ -85,7 +110,7 @@ export function holdXhr(holder) {
     /** @param {Parameters<XMLHttpRequest["send"]>[0]} [body] */
     send(body) {
       super.send(body);
-      this.#body = body;
+      this.#body = this.#call && asItIsNow(body);
       this.#attempt = this.#call && holder.begin(this.#call.args[0]);
     }
 
@@ -121,7 +146,7 @@ export function holdXhr(holder) {
       // The page may abort the request or open another meanwhile, and a repeat that is answered ends it too.
       const isHeld = () => this.#attempt === attempt;
       this.#onRepeated = () => {};
-      const repeat = async () => (isHeld() ? this.#repeat() : null);
+      const repeat = async (/** @type {string=} */ read) => (isHeld() ? this.#repeat(read) : null);
       const verdict = await holder.hold(attempt, advice, repeat);
       if (!isHeld()) return;
       this.#release();
@@ -129,11 +154,14 @@ export function holdXhr(holder) {
       this.#tell(verdict === "failure" ? "error" : "load");
     }
 
-    /** @returns {Promise<string | null>} */
-    #repeat() {
+    /**
+     * @param {string} [read]
+     * @returns {Promise<string | null>}
+     */
+    #repeat(read) {
       return new Promise((resolve) => {
         this.#onRepeated = resolve;
-        Reflect.apply(super.open, this, this.#call?.args ?? []);
+        Reflect.apply(super.open, this, read ? ["GET", ownUrl(read)] : (this.#call?.args ?? []));
         for (const header of this.#call?.headers ?? []) super.setRequestHeader(...header);
         super.send(this.#body);
       });
@@ -150,4 +178,8 @@ export function holdXhr(holder) {
       for (const type of [outcome, "loadend"]) this.dispatchEvent(new ProgressEvent(type));
     }
   };
+  // Libraries that wrap a property such as `responseText` look for it on the prototype itself.
+  for (const [name, property] of Object.entries(inherited)) {
+    if (property.get) Object.defineProperty(XMLHttpRequest.prototype, name, property);
+  }
 }

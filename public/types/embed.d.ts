@@ -30,4 +30,10 @@ export declare class AnteroomQueue extends HTMLElement {
      * @returns {Promise<Standing | null>} The last standing; null if refused or taken off the page.
      */
     join(): Promise<Standing | null>;
+    /**
+     * Looks up one of the event's texts, in the card's language.
+     * @param {string} key
+     * @returns {Promise<string>}
+     */
+    say(key: string): Promise<string>;
 }

@@ -16,7 +16,7 @@ use crate::edge::http::markers::{self, Marker};
 use crate::edge::http::{Answer, Framework, Requester};
 use crate::edge::pages::waiting::FormFate;
 use crate::edge::refusals::record_refusal;
-use crate::edge::visitor::join::{self, Found, Join, JoinBody, Placement};
+use crate::edge::visitor::join::{self, Found, Join, Placement};
 use crate::engine::base::{Failure, Problem};
 use crate::engine::protocol::Expiry;
 use crate::engine::settings::Event;
@@ -48,18 +48,19 @@ async fn go_through(
     finished: &[Rc<Event>],
 ) -> Result<Welcome, Failure> {
     let request = edge.request();
-    let can_redirect =
-        Framework::of(request).is_none_or(|framework| framework.follows_redirects(request));
+    let framework = Framework::of(request);
+    let can_redirect = framework.is_none_or(|framework| framework.follows_redirects(request));
+    let is_surely_link = Requester::loads_page(request)
+        && !framework.is_some_and(|framework| framework.may_be_refreshing(request));
     let to_enter = |cookies| {
         let enter = enter_location(event, request.path_and_query());
         Welcome::NotYet(Answer::redirect_same_method(request, enter).cookies(cookies))
     };
-    let join = Join::of_request(request, JoinBody::default(), event, edge.now())
-        .for_script(request, event);
+    let join = Join::at_the_gate(request, event, edge.now());
     let found = join::find_place(edge, event, &join).await?;
     let has_ended = matches!(found, Found::Expired(Expiry::SessionEnded));
     if !matches!(found, Found::Live(_))
-        && !Requester::loads_page(request)
+        && !is_surely_link
         && let Some(answer) = orders::stop_after_order(edge, event, finished, has_ended).await?
     {
         return Ok(Welcome::NotYet(answer));

@@ -319,6 +319,7 @@ async fn let_admitted_through(
     if markers::kept_referrer(request, event).is_some() {
         cookies.extend(Marker::Referrer.remove(request, event));
     }
+    cookies.extend(markers::forget_sid(request, event));
     let token = offered.token.clone();
     if request.is_write() && Requester::is_person(request) {
         let check = Box::pin(Session::of_token(event, &token).begin_form(edge)).await?;

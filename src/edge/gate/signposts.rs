@@ -6,9 +6,10 @@ use serde_json::json;
 use crate::edge::exchange::Edge;
 use crate::edge::http::locations::{V1, wait_location};
 use crate::edge::http::other_sites::allowed_origin;
-use crate::edge::http::{Answer, Framework, Requester};
+use crate::edge::http::{Answer, Framework, Request, Requester};
 use crate::edge::pages::waiting::FormFate;
 use crate::engine::base::Problem;
+use crate::engine::base::urls::{encode, local_location};
 use crate::engine::settings::Event;
 
 /// Tells `shop.js` what it can do about a refusal. Its value is written as a query.
@@ -17,27 +18,40 @@ const FOR_SHOP_SCRIPT: &str = "anteroom-queue";
 /// Returns the answer to a script that cannot go on. `fate` says whether its visitor has to wait, or has ordered already.
 pub fn turn_away(edge: &Edge, event: &Event, fate: FormFate) -> Answer {
     let request = edge.request();
+    let read = refused_read(request).map(|url| format!("&read={}", encode(&url)));
+    let read = read.unwrap_or_default();
+    let advice = |flag| format!("event={}{flag}{read}", event.id);
     let framework = Framework::of(request).filter(|_| request.is_from_own_site());
     let Some(framework) = framework else {
         let flag = if fate == FormFate::Stopped { "&over" } else { "" };
-        let advice = Requester::may_use_door(request).then(|| format!("event={}{flag}", event.id));
+        let advice = Requester::may_use_door(request).then(|| advice(flag));
         return ask_to_join(edge, event).header_if_any(FOR_SHOP_SCRIPT, advice);
     };
 
     let follows_link = framework.follows_link(request);
     let location = match framework.page(request) {
-        _ if !follows_link => fate.location(event, &request.way_back()),
-        page if framework.needs_wait_page() => wait_location(event, &page),
-        page => page,
+        page if follows_link && framework.needs_wait_page() => wait_location(event, &page),
+        page if follows_link => page,
+        // `shop.js` sees only the wait page's answer then, which has to give the same advice.
+        _ if framework.leaves_by_redirect() => fate.location(event, &request.way_back()) + &read,
+        _ => fate.location(event, &request.way_back()),
     };
-    // Turbo and Livewire are redirected to the wait page, and `shop.js` sees only its answer.
     let fate = FormFate::of(request).or((!follows_link).then_some(fate));
     // `shop.js` turns an answer that `leaves` the page into a network error. A framework that fetches data would show its
     // error page then, which is worse than leaving.
     let flag = if framework.shows_html() { "&leaves" } else { "" };
-    let advice = (fate == Some(FormFate::LeftBehind)).then(|| format!("event={}{flag}", event.id));
+    let advice = (fate == Some(FormFate::LeftBehind)).then(|| advice(flag));
     let answer = framework.full_load(request, location).unwrap_or_else(|| ask_to_join(edge, event));
     answer.header_if_any(FOR_SHOP_SCRIPT, advice)
+}
+
+/// Returns the `Location` of what was refused, if that was a read. The page may have sent a write, which the origin has
+/// carried out and then redirected here, and which must not be sent again.
+fn refused_read(request: &Request) -> Option<String> {
+    if FormFate::of(request).is_some() {
+        return local_location(&request.query("read")?).ok();
+    }
+    (!request.is_write()).then(|| request.own_location())
 }
 
 /// Tells a script where to join.

@@ -18,7 +18,7 @@ use crate::edge::http::{Answer, Request, Requester, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::refusals::{record_refusal, show_notice};
-use crate::edge::visitor::join::{Found, Join, JoinBody, Placement};
+use crate::edge::visitor::join::{Found, Join, Placement};
 use crate::edge::visitor::poll::cookies_for;
 use crate::edge::visitor::{codes, identity, join, links, poll, session};
 use crate::engine::base::urls::local_location;
@@ -61,7 +61,7 @@ async fn welcome(
     }
     let wanted = request.path_and_query();
     let to_enter = || Answer::redirect_same_method(request, enter_location(event, wanted));
-    let join = Join::of_request(request, JoinBody::default(), event, edge.now());
+    let join = Join::at_the_gate(request, event, edge.now());
     if !has_shown_cookie(request, &event.id)
         && !arrival.must_stay()
         && let Some(snapshot) = edge.room(event).snapshot().await
@@ -110,9 +110,7 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     if let Some(probe) = Marker::Probe.remove(request, event) {
         // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
         // that nobody has a ticket for.
-        let join = Join::of_request(request, JoinBody::default(), event, edge.now());
-        let join =
-            if Requester::may_use_door(request) { join.for_script(request, event) } else { join };
+        let join = Join::at_the_gate(request, event, edge.now());
         return Ok(match join::find_or_take_place(edge, event, join).await {
             Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),
             // This answer leaves the probe cookie in place, so the gate tries the join again and shows why it fails.

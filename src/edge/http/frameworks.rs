@@ -119,6 +119,11 @@ impl Framework {
         }
     }
 
+    /// Whether what seems to follow a link may be for the open page. A strict `Referrer-Policy` hides which that is.
+    pub fn may_be_refreshing(self, request: &Request) -> bool {
+        matches!(self, Inertia | Next | ReactRouter | SvelteKit) && request.way_back() == "/"
+    }
+
     /// Returns the answer that makes the browser load `location`, which is a guarded page or the wait page. `None` if
     /// any error will do, as for a link in Next.js.
     pub fn full_load(self, request: &Request, location: String) -> Option<Answer> {
@@ -142,6 +147,11 @@ impl Framework {
             Nuxt => Answer::text(JSON, NUXT_RELOAD.into()),
             Next => return None,
         })
+    }
+
+    /// Whether the answer that makes it leave the page is a redirect, which it follows by itself.
+    pub fn leaves_by_redirect(self) -> bool {
+        matches!(self, Turbo | Livewire)
     }
 
     /// Whether it would fetch one of the site's own pages again in place of loading it. It then has to be sent to the

@@ -184,8 +184,11 @@ pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> 
     token.into_iter().chain(spent.into_iter().flatten()).chain(forget_sid(request, event)).collect()
 }
 
-/// The `Set-Cookie` value that removes the `sid` of an earlier visit, if the request has one.
+/// The `Set-Cookie` value that removes the `sid` of a visit without a session, if the request has one.
 pub fn forget_sid(request: &Request, event: &Event) -> Option<String> {
-    let kept = Credential::Sid.find(&event.id, request.cookies()).next();
-    kept.map(|_| request.set_cookie(Credential::Sid, event, ""))
+    let cookies = Some(request.cookies()).filter(|cookies| Credential::Sid.may_be_in(cookies))?;
+    Credential::Sid
+        .find(&event.id, cookies)
+        .next()
+        .map(|_| request.set_cookie(Credential::Sid, event, ""))
 }

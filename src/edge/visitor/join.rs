@@ -12,7 +12,7 @@ use super::poll::cookies_for;
 use super::{codes, identity, poll, reminders, turnstile};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::Credential;
-use crate::edge::http::{Answer, Request, markers};
+use crate::edge::http::{Answer, Request, Requester, markers};
 use crate::edge::refusals::refuse;
 use crate::engine::base::{
     Address, Claimant, Failure, Instant, Networks, Problem, Subject, TicketId,
@@ -63,15 +63,16 @@ impl Join {
         Self { member, body, shared_ids: Vec::new(), cannot_wait: false }
     }
 
-    /// Makes it the join of a page's script, which takes a place only if a slot is free.
+    /// Makes the join for a page load, or for a page's script, which takes a place only if a slot is free.
     ///
-    /// A guest's also shares that place with the requests that their browser makes at the same time. Those all bring the
+    /// A guest's join shares its place with the requests that their browser makes at the same time. Those all bring the
     /// same spent ticket, or else a [knock](markers::new_knock). A member has only one place anyway.
-    pub fn for_script(self, request: &Request, event: &Event) -> Self {
+    pub fn at_the_gate(request: &Request, event: &Event, now: Instant) -> Self {
+        let join = Self::of_request(request, JoinBody::default(), event, now);
         let tickets = request.offered(Credential::Ticket, &event.id).values;
         let ids = tickets.iter().map(|ticket| Claimant::of(ticket)).chain(markers::knocks(request));
-        let shared_ids = ids.filter(|_| self.member == Ok(None)).collect();
-        Self { shared_ids, cannot_wait: true, ..self }
+        let shared_ids = ids.filter(|_| join.member == Ok(None)).collect();
+        Self { shared_ids, cannot_wait: Requester::may_use_door(request), ..join }
     }
 
     /// Whether a page load that has shown no cookie has to prove that it keeps them before it joins.

@@ -7,7 +7,7 @@ import { describe, test } from "node:test";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { NAVIGATION, eventually } from "../../support/index.js";
 import { assertAccessible } from "../axe.js";
-import { EVENT, startSale, untilState } from "../sale.js";
+import { EVENT, openTab, startSale, untilState } from "../sale.js";
 import { TYPED, servePage, startShop } from "../shop.js";
 
 /** Each sends `body` to `path`, and shows what came of it in the page's list. */
@@ -102,14 +102,46 @@ for (const sender of Object.keys(SENDERS)) {
       assert.equal((await anteroom.stats(EVENT)).joined, 1);
     });
 
+    test("a write that the origin redirects into the queue is not sent again", async (t) => {
+      const { page, admit, origin, untilShown } = await queueing(t, sender);
+      let added = 0;
+      origin.on("/cart/add", (_, response) => {
+        added += 1;
+        response.writeHead(303, { Location: "/tickets/seats" }).end();
+      });
+      await page.click("h1");
+      await page.evaluate(() => void window.send("POST", "/cart/add", "seat=1"));
+      await untilState(page, "queued");
+      await admit();
+      await untilShown("200");
+      assert.equal(added, 1);
+    });
+
+    test("a held request has the body that it was sent with", async (t) => {
+      const { page, admit, orders, untilShown } = await queueing(t, sender);
+      await page.click("h1");
+      await page.evaluate(() => {
+        const fields = new URLSearchParams("seat=A1");
+        window.send("POST", "/tickets/order", fields);
+        fields.set("seat", "A2");
+      });
+      await untilState(page, "queued");
+      await admit();
+      await untilShown("201");
+      assert.deepEqual(orders, [["1", "seat=A1"]]);
+    });
+
     test("closing the dialog gives the page its refusal, and keeps the place", async (t) => {
       const { page, admit, orders, untilShown, anteroom } = await queueing(t, sender);
       await page.click("#pay");
       await untilState(page, "queued");
       for (const key of ["Enter", "Escape"]) await page.keyboard.press(key);
       await page.getByText("Nothing has been sent yet").waitFor();
+      // A shop's own modal may do this.
+      await page.evaluate(() => (document.body.style.pointerEvents = "none"));
       await page.getByRole("button", { name: "Close" }).click();
       await untilShown("429");
+      await page.evaluate(() => (document.body.style.pointerEvents = ""));
 
       await page.click("#look");
       await untilState(page, "queued");
@@ -174,6 +206,31 @@ describe("while a request is held", { concurrency: 2 }, () => {
     await page.click("#look");
     await untilShown("200");
     assert.deepEqual(orders, []);
+  });
+
+  test("the same order in two tabs is placed once", async (t) => {
+    const { page, admit, lapse, orders } = await lapsed(t, "fetch");
+    const tabs = [page, await openTab(page.context(), "/tickets/checkout")];
+    await lapse({ ratePerMinute: 0 });
+    for (const tab of tabs) {
+      await tab.click("#pay");
+      await untilState(tab, "queued");
+    }
+    await admit();
+    const shown = await Promise.all(tabs.map((tab) => tab.textContent("li")));
+    assert.deepEqual([shown.toSorted(), orders.length], [["201", "429"], 1]);
+  });
+
+  test("someone who has ordered without a place is asked before they take one", async (t) => {
+    const { page, anteroom, lapse, untilShown } = await lapsed(t, "fetch", { queueing: "atPeak" });
+    await page.click("#pay");
+    await untilShown("201");
+    await lapse({ ratePerMinute: 0 });
+    await page.click("#look");
+    await untilState(page, "expired");
+    assert.equal((await anteroom.stats(EVENT)).joined, 0);
+    await page.getByRole("button", { name: "Join again" }).click();
+    await untilState(page, "queued");
   });
 
   test("turning the event off sends it", async (t) => {

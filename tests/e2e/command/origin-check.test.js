@@ -46,7 +46,8 @@ async function examine(t, shop, { trustsSite = false, hasOrigin = true } = {}) {
   const anteroom = await startAnteroom({ origin: address });
   t.after(() => anteroom.stop().then(() => server.close()));
   await anteroom.createEvent("sale", { routes: ["/*"] });
-  const body = (text) => JSON.stringify({ ...JSON.parse(text), ...(!hasOrigin && { origin: null }) });
+  const body = (text) =>
+    JSON.stringify({ ...JSON.parse(text), ...(!hasOrigin && { origin: null }) });
   const site = await startProxy(t, anteroom, { rewrite: { path: /admin\/me$/, body } });
   const ended = await runCommand(anteroom, ["doctor"], { env: { ANTEROOM_URL: site } });
   assert.equal((await anteroom.stats("sale")).joined, 0);

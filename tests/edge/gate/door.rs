@@ -52,7 +52,12 @@ fn send(site: &Site, shopper: &Visitor, request: Sent) -> Reply {
 #[track_caller]
 fn assert_refused(reply: &Reply, advice: Option<&str>) {
     assert_eq!(reply.problem(), (429, "admission_required".into()));
-    assert_eq!(reply.header("anteroom-queue").as_deref(), advice);
+    assert_eq!(advice_in(reply).as_deref(), advice);
+}
+
+/// What an answer tells `shop.js`, but for the URL of a read.
+fn advice_in(reply: &Reply) -> Option<String> {
+    Some(reply.header("anteroom-queue")?.split("&read=").next()?.into())
 }
 
 #[test]
@@ -233,6 +238,44 @@ fn a_routers_request_for_the_confirmation_takes_no_place() {
 }
 
 #[test]
+fn a_refused_read_is_named_so_that_no_write_which_led_to_it_is_repeated() {
+    let (site, shopper) = sale(json!({ "ratePerMinute": 0 }));
+    let read = || fetch("GET", "/tickets/basket?a=1");
+    for request in [read(), read().with("hx-request", "true"), read().with("turbo-frame", "a")] {
+        let advice = send(&site, &shopper, request).header("anteroom-queue").unwrap();
+        assert!(advice.ends_with("&read=%2Ftickets%2Fbasket%3Fa%3D1"), "{advice}");
+    }
+    assert_eq!(shopper.send(order()).header("anteroom-queue").unwrap(), "event=sale");
+}
+
+#[test]
+fn a_router_whose_referrer_is_hidden_starts_no_visit_after_an_order() {
+    for referrer in ["", "https://shop.test/"] {
+        let (site, shopper) = sale(json!({}));
+        let placed = Reply::new(200, "").with("anteroom-release", "1");
+        site.world().serve(&format!("{SITE}{PAY}"), move |_| placed.clone());
+        let router =
+            |method, path| send(&site, &shopper, fetch(method, path).with("referer", referrer));
+        assert_eq!(router("POST", "/tickets/pay.data").status, 200);
+        let refresh = router("GET", "/tickets/a.data");
+        assert_eq!(refresh.header("x-remix-redirect").as_deref(), Some("/tickets/a"));
+        assert_eq!(router("POST", "/tickets/pay.data").status, 204);
+        assert_eq!(site.stats("sale")["joined"], 1);
+    }
+}
+
+#[test]
+fn a_page_load_and_a_script_at_once_share_one_place() {
+    let (site, shopper) = lapsed(json!({ "maxActive": 1 }));
+    let requests =
+        [fetch("GET", "/tickets/seats").at(at(0, 0)), Sent::page("/tickets/a").at(at(1, 1))];
+    site.together(requests.map(|request| shopper.follow(request)))
+        .iter()
+        .for_each(assert_from_origin);
+    assert_eq!(site.stats("sale")["joined"], 2);
+}
+
+#[test]
 fn a_livewire_update_goes_through_with_no_redirect() {
     let (site, shopper) = lapsed(json!({}));
     assert_from_origin(&shopper.send(order().with("x-livewire", "")));
@@ -281,14 +324,14 @@ fn with_a_queue_a_frameworks_form_leads_to_the_wait_page_and_back_unless_shop_js
         (order().with("x-inertia", "true"), "x-inertia-location"),
         (order().with("next-action", "7f"), "x-action-redirect"),
         (fetch("POST", "/tickets/pay.data"), "x-remix-redirect"),
-        (fetch("GET", "/tickets/basket").with("turbo-frame", "basket"), "location"),
+        (order().with("turbo-frame", "basket"), "location"),
         (order().with("x-livewire", ""), "location"),
     ] {
         let reply = shopper.send(request);
         assert_eq!(reply.header(header).unwrap().trim_end_matches(";push"), back);
         let flag =
             if matches!(header, "x-action-redirect" | "x-remix-redirect") { "" } else { "&leaves" };
-        assert_eq!(reply.header("anteroom-queue").unwrap(), format!("event=sale{flag}"));
+        assert_eq!(advice_in(&reply).unwrap(), format!("event=sale{flag}"));
     }
     assert_eq!(shopper.send(order().with("x-sveltekit-action", "true")).ok()["location"], back);
 

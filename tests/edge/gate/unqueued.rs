@@ -110,6 +110,19 @@ fn a_confirmation_has_the_sid_of_its_order_and_not_that_of_an_old_token() {
 }
 
 #[test]
+fn a_confirmation_has_the_sid_of_its_session_and_not_that_of_an_earlier_spell_without_one() {
+    let (_, site) = open_sites().remove(0);
+    let shopper = site.visitor("sale");
+    shopper.join();
+    claims(&site, &shopper, page());
+    site.patch("sale", json!({ "state": "open" }));
+    site.pass(5 * SECOND);
+    assert_eq!(shopper.wait()["status"], "ADMITTED");
+    let sid = claims(&site, &shopper, order())["sid"].clone();
+    assert_eq!(claims(&site, &shopper, Sent::page("/tickets/thanks"))["sid"], sid);
+}
+
+#[test]
 fn writes_without_cookies_never_share_a_sid() {
     for (_, site) in open_sites() {
         let sid = || claims(&site, &site.visitor("sale"), Sent::post(PAY))["sid"].clone();
