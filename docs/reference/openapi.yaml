@@ -634,7 +634,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Grant"
+                $ref: "#/components/schemas/Me"
         "401":
           $ref: "#/components/responses/Problem"
         "403":
@@ -2637,7 +2637,7 @@ components:
       properties:
         via:
           type: string
-          description: "`queue`, or `off` for a token that anyone could have had."
+          description: "`queue` for a session. Otherwise `off`, `bypass` or `visit`."
         sid:
           type: string
         sub:
@@ -2988,6 +2988,15 @@ components:
           type: integer
           minimum: 1
           maximum: 3600
+    Me:
+      allOf:
+        - $ref: "#/components/schemas/Grant"
+        - properties:
+            origin:
+              type:
+                - string
+                - "null"
+              description: "For an operator or an admin: the variable `ORIGIN`, or null if it is unset."
     NewToken:
       allOf:
         - $ref: "#/components/schemas/Grant"
