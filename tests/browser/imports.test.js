@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   card: ["shared", "client"],
   waiting: ["shared", "client", "card"],
   embed: ["locales", "shared", "client", "card"],
-  keepalive: [],
+  shop: ["shared", "embed"],
   board: ["shared"],
   "admin/common": [],
   "admin/settings": ["admin/common"],

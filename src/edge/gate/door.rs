@@ -56,7 +56,7 @@ async fn go_through(
         let enter = enter_location(event, request.path_and_query());
         Welcome::NotYet(Answer::redirect_same_method(request, enter).cookies(cookies))
     };
-    let join = Join::at_the_gate(request, event, edge.now());
+    let join = Join::at_the_gate(request, event, edge.now()).without_waiting();
     let found = join::find_place(edge, event, &join).await?;
     let has_ended = matches!(found, Found::Expired(Expiry::SessionEnded));
     if !matches!(found, Found::Live(_))

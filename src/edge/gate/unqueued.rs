@@ -37,7 +37,9 @@ pub async fn token_for(
     let sid = session.as_ref().map(|claims| claims.sid.clone()).or(kept.clone());
     let sid = sid.or_else(|| needs_own().then(made_up));
     // A browser that comes from another site may have a `sid` which it has not sent.
-    let cookie = sid.as_ref().filter(|_| sid != kept && !request.may_withhold_cookies(event));
+    let takes_cookie =
+        || Requester::of(request).is_shopper() && !request.may_withhold_cookies(event);
+    let cookie = sid.as_ref().filter(|_| sid != kept && takes_cookie());
     let cookie = cookie.map(|sid| request.set_cookie(Credential::Sid, event, &seal_sid(keys, sid)));
 
     let signed_in = identity::signed_in(request, event, now);

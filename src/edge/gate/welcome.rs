@@ -111,6 +111,7 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
         // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
         // that nobody has a ticket for.
         let join = Join::at_the_gate(request, event, edge.now());
+        let join = if Requester::may_use_door(request) { join.without_waiting() } else { join };
         return Ok(match join::find_or_take_place(edge, event, join).await {
             Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),
             // This answer leaves the probe cookie in place, so the gate tries the join again and shows why it fails.

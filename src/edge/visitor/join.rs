@@ -12,7 +12,7 @@ use super::poll::cookies_for;
 use super::{codes, identity, poll, reminders, turnstile};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::Credential;
-use crate::edge::http::{Answer, Request, Requester, markers};
+use crate::edge::http::{Answer, Request, markers};
 use crate::edge::refusals::refuse;
 use crate::engine::base::{
     Address, Claimant, Failure, Instant, Networks, Problem, Subject, TicketId,
@@ -63,7 +63,7 @@ impl Join {
         Self { member, body, shared_ids: Vec::new(), cannot_wait: false }
     }
 
-    /// Makes the join for a page load, or for a page's script, which takes a place only if a slot is free.
+    /// Makes the join for a page load, or for a page's script.
     ///
     /// A guest's join shares its place with the requests that their browser makes at the same time. Those all bring the
     /// same spent ticket, or else a [knock](markers::new_knock). A member has only one place anyway.
@@ -72,7 +72,12 @@ impl Join {
         let tickets = request.offered(Credential::Ticket, &event.id).values;
         let ids = tickets.iter().map(|ticket| Claimant::of(ticket)).chain(markers::knocks(request));
         let shared_ids = ids.filter(|_| join.member == Ok(None)).collect();
-        Self { shared_ids, cannot_wait: Requester::may_use_door(request), ..join }
+        Self { shared_ids, ..join }
+    }
+
+    /// Has it take a place only if a slot is free, since nobody would be shown the queue.
+    pub fn without_waiting(self) -> Self {
+        Self { cannot_wait: true, ..self }
     }
 
     /// Whether a page load that has shown no cookie has to prove that it keeps them before it joins.

@@ -5,6 +5,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { after, describe, test } from "node:test";
+import { decodeJwt } from "jose";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { WebSocket, WebSocketServer } from "ws";
 import { assertProblem, open, startAnteroom, startOrigin, startSite } from "../../support/index.js";
@@ -67,7 +68,9 @@ for (const { setUp, anteroom, site, path, token } of WAYS) {
         await send({ headers: { ...headers, ...forged } });
         const seen = origin.requests.at(-1).headers;
         assert.partialDeepStrictEqual(seen, headers);
-        assert.deepEqual([seen["anteroom-token"], seen.anteroom_token], [token, undefined]);
+        assert.equal(seen.anteroom_token, undefined);
+        if (path.startsWith("/quiet")) assert.equal(decodeJwt(seen["anteroom-token"]).via, "visit");
+        else assert.equal(seen["anteroom-token"], token);
       }
     });
 

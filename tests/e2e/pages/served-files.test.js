@@ -21,6 +21,7 @@ const SERVED = {
     "fallback.js",
     "keepalive.js",
     "notice.js",
+    "shop.js",
     "waiting.js",
   ],
   "text/css": ["admin/dashboard.css", "board.css", "embed.css", "waiting.css"],

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { decodeJwt } from "jose";
 import {
   assertFromOrigin,
   assertWaitingPage,
@@ -38,10 +39,10 @@ test("once closed, waiters and newcomers are told so while sessions go on", asyn
   assertFromOrigin(await inside.navigate("/closed/a"));
 });
 
-test("while off, the gate forwards everyone, with no token", async () => {
+test("while off, the gate forwards everyone, with a token that says so", async () => {
   await anteroom.createEvent("off", { ratePerMinute: 0, routes: ["/off/*"], state: "off" });
 
   assertFromOrigin(await anteroom.request("/off/a", { headers: { "Anteroom-Token": "forged" } }));
-  assert.equal(origin.seen("/off/a")[0].headers["anteroom-token"], undefined);
+  assert.equal(decodeJwt(origin.seen("/off/a")[0].headers["anteroom-token"]).via, "off");
   assert.equal((await anteroom.stats("off")).joined, 0);
 });

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { decodeJwt } from "jose";
 import { eventually, startSite } from "../../support/index.js";
 import { assertFromOrigin, assertProblem, assertWaitingPage } from "../../support/index.js";
 
@@ -37,7 +38,9 @@ describe("at peak only", { concurrency: true }, () => {
         assert.equal(response.headers["set-cookie"], undefined);
       }
     }
-    assert.ok(origin.seen("/quiet/hook").every(({ headers }) => !headers["anteroom-token"]));
+    for (const { headers } of origin.seen("/quiet/hook")) {
+      assert.equal(decodeJwt(headers["anteroom-token"]).via, "visit");
+    }
 
     const visitor = await walkIn("quiet");
     for (let page = 0; page < 20; page++) assertFromOrigin(await visitor.navigate("/quiet/more"));

@@ -159,6 +159,13 @@ fn with_a_queue_a_script_takes_no_place_and_goes_through_once_its_visitor_has_ha
 }
 
 #[test]
+fn a_service_worker_that_fetches_the_wait_page_takes_a_place() {
+    let (site, shopper) = sale(json!({ "ratePerMinute": 0 }));
+    assert!(send(&site, &shopper, fetch("GET", &format!("{WAIT}/tickets/a"))).is_waiting_page());
+    assert_eq!(site.stats("sale")["joined"], 1);
+}
+
+#[test]
 fn a_slot_that_has_gone_on_the_way_to_the_door_leaves_no_place_behind() {
     let (site, shopper) = sale(json!({ "maxActive": 1 }));
     let to_door = location(&shopper.send(order()));

@@ -91,8 +91,8 @@ fn a_form_from_another_site_does_not_replace_the_sid_that_the_browser_has_withhe
     for (via, site) in open_sites() {
         let reply = site
             .visitor("sale")
-            .send(Sent::post("/tickets/paid").with("sec-fetch-site", "cross-site"));
-        assert!(reply.is_from_origin() && reply.cookies().is_empty(), "{via}");
+            .send(Sent { method: "POST".into(), ..page() }.with("sec-fetch-site", "cross-site"));
+        assert!(reply.is_from_origin() && !reply.cookies().concat().contains("_sid_"), "{via}");
     }
 }
 
