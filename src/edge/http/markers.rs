@@ -179,8 +179,8 @@ pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> 
     let has_token = Credential::Token.find(&event.id, request.cookies()).next().is_some();
     let token =
         (replaces_ticket && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
-    let spent = [Marker::SessionOver, Marker::Code, Marker::CodeFault]
-        .map(|marker| marker.remove(request, event));
+    let spent =
+        [Marker::SessionOver, Marker::CodeFault].map(|marker| marker.remove(request, event));
     token.into_iter().chain(spent.into_iter().flatten()).chain(forget_sid(request, event)).collect()
 }
 

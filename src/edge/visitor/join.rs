@@ -12,13 +12,14 @@ use super::poll::cookies_for;
 use super::{codes, identity, poll, reminders, turnstile};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::Credential;
-use crate::edge::http::{Answer, Request, markers};
+use crate::edge::http::markers::{self, Marker};
+use crate::edge::http::{Answer, Request};
 use crate::edge::refusals::refuse;
 use crate::engine::base::{
     Address, Claimant, Failure, Instant, Networks, Problem, Subject, TicketId,
 };
 use crate::engine::credentials::Ticket;
-use crate::engine::protocol::{Expiry, Joiner, Op, Refusal, Snapshot};
+use crate::engine::protocol::{Expiry, Joiner, Op, Outcome, Refusal, Snapshot};
 use crate::engine::settings::Event;
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
 use crate::host::log::OrLog;
@@ -55,6 +56,19 @@ pub struct Placement {
     pub rejoined: Option<Expiry>,
     /// The cookies that the answer has to set.
     pub cookies: Vec<String>,
+}
+
+/// The answer to a request for a new place.
+struct Taken {
+    standing: Standing,
+    /// Whether it is a place that the member had already, as on another device.
+    is_members_own: bool,
+}
+
+impl From<Standing> for Taken {
+    fn from(standing: Standing) -> Self {
+        Self { standing, is_members_own: false }
+    }
 }
 
 impl Join {
@@ -147,11 +161,15 @@ pub async fn keep_or_take_place(
         Found::Expired(reason) => Some(reason),
         Found::NoTicket | Found::AnotherMembers => None,
     };
-    let standing = take_place(edge, event, join).await?;
+    let Taken { standing, is_members_own } = take_place(edge, event, join).await?;
     let is_placed = standing.ticket.is_some();
     let mut cookies = cookies_for(edge, event, &standing);
     if is_placed {
         cookies.extend(markers::at_new_place(edge.request(), event, replaces_ticket));
+    }
+    // A member's own place has cost no code, and may end before they are in. They should not have to type theirs again.
+    if is_placed && !is_members_own {
+        cookies.extend(Marker::Code.remove(edge.request(), event));
     }
     Ok(Placement { standing, rejoined: rejoined.filter(|_| is_placed), cookies })
 }
@@ -169,17 +187,17 @@ pub async fn collect_slot(
     Ok(placement)
 }
 
-async fn take_place(edge: &Edge, event: &Rc<Event>, join: Join) -> Result<Standing, Failure> {
+async fn take_place(edge: &Edge, event: &Rc<Event>, join: Join) -> Result<Taken, Failure> {
     // A crowd that comes too early or too late is answered from the snapshot, which spares the Room.
     if !event.settings.gives_places(edge.now())
         && let Some(standing) = Box::pin(turn_away(edge, event)).await?
     {
-        return Ok(standing);
+        return Ok(standing.into());
     }
     match ask_for_place(edge, event, join).await {
         // That the event has sold out matters more than why they have no place in it.
         Err(refusal) if !event.settings.phase(edge.now()).takes_joins() => {
-            Box::pin(turn_away(edge, event)).await?.ok_or(refusal)
+            Box::pin(turn_away(edge, event)).await?.map(Taken::from).ok_or(refusal)
         }
         placed => placed,
     }
@@ -199,7 +217,7 @@ async fn ask_for_place(
     edge: &Edge,
     event: &Rc<Event>,
     Join { member, body, shared_ids, cannot_wait }: Join,
-) -> Result<Standing, Failure> {
+) -> Result<Taken, Failure> {
     let room = edge.room(event);
     let subject = member?;
     let ip = edge.request().address();
@@ -234,11 +252,13 @@ async fn ask_for_place(
         guest_ticket: None,
     };
     let answer = room.ask(Op::Join(joiner.into())).await?;
+    let is_members_own = subject.is_some() && matches!(answer.outcome, Outcome::Returned(_));
     let (ticket, draft) = Draft::of_join(answer, networks, &mut edge.rng())?;
     // The Room has handed out a number, which is signed into a ticket here.
     let keys = edge.keys()?;
     let recipient = ticket.map(|ticket| Recipient::of_newcomer(ticket, subject, keys, &event.id));
-    poll::finish(edge, event, draft, recipient.unwrap_or_default()).await
+    let standing = poll::finish(edge, event, draft, recipient.unwrap_or_default()).await?;
+    Ok(Taken { standing, is_members_own })
 }
 
 /// Returns the standing of a ticket, with that ticket in it, unless it is another member's. If a guest has signed in as

@@ -3,7 +3,7 @@
 use anteroom::engine::base::{MINUTE, SECOND};
 use serde_json::{Value, json};
 
-use crate::host::{Reply, Sent, Site, Visitor};
+use crate::host::{INVITE_SECRET, Reply, Sent, Site, Visitor};
 use crate::steps::{
     assert_from_origin, assert_problem, brisk, in_seconds, location, pass_a_second_beyond,
 };
@@ -68,6 +68,26 @@ fn a_code_whose_visit_has_lapsed_is_spent_until_support_gives_the_use_back() {
     let refunds = Vec::from_iter(entries.filter(|entry| entry["action"] == "refundCode"));
     assert_eq!(refunds.len(), 1);
     assert_eq!(refunds[0]["changes"], json!({ "used": { "before": 1, "after": 0 } }));
+}
+
+#[test]
+fn a_members_code_is_kept_if_the_session_that_they_get_in_its_place_ends_on_the_way_in() {
+    let site = Site::new();
+    presale(&site, json!({ "sessionSeconds": 10, "invites": { "secret": INVITE_SECRET } }));
+    let [phone, laptop] = [site.visitor("sale"), site.visitor("sale")];
+    for device in [&phone, &laptop] {
+        let invite = format!("anteroom_invite_sale={}", site.invite("sale", "maria"));
+        device.keep_cookies(&Reply::new(200, "").with("set-cookie", &invite));
+    }
+    assert_from_origin(&type_code(&phone, "LEAKED"));
+    assert_eq!(phone.cookie("anteroom_code_sale"), None);
+
+    let request = laptop.request_to("POST", &format!("code?return={PAGE}"));
+    laptop.send(request.body("application/x-www-form-urlencoded", "code=MINE"));
+    assert_eq!(laptop.send(Sent::page(PAGE)).status, 302);
+    site.pass(20 * SECOND);
+    assert_from_origin(&laptop.navigate(PAGE));
+    assert_eq!(laptop.cookie("anteroom_code_sale"), None);
 }
 
 #[test]
