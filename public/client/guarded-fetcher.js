@@ -1,6 +1,7 @@
 /** Sends requests to guarded routes: renews the session in time, and waits its turn on a 429. */
 
 import { unlessAborted } from "../shared/aborts.js";
+import { REPEAT_PAUSES_MS } from "../shared/backoff.js";
 
 /** @import { Session } from "./session.js" */
 /** @import { Standing } from "./standing.js" */
@@ -13,12 +14,6 @@ import { unlessAborted } from "../shared/aborts.js";
  * @property {() => Promise<Standing>} renew
  * @property {() => Promise<Standing | null>} wait Joins the queue and follows it to the end.
  */
-
-/**
- * The pause before each repeat of a request. The gate can take 3 s to hear of a change; if it
- * refuses for longer, the token is not reaching it, and the caller should see that.
- */
-const PAUSES_MS = [0, 1_000, 2_000];
 
 export class GuardedFetcher {
   #options;
@@ -41,7 +36,7 @@ export class GuardedFetcher {
     const { signal } = request;
     if (this.#options.session.isDueForRenewal) await unlessAborted(signal, this.#renew());
     let sent = await this.#send(request);
-    for (const pauseMs of PAUSES_MS) {
+    for (const pauseMs of REPEAT_PAUSES_MS) {
       if (!(await this.#needsAdmission(sent))) break;
       await unlessAborted(signal, new Promise((resolve) => setTimeout(resolve, pauseMs)));
       if (!(await unlessAborted(signal, this.#getIn()))) break;

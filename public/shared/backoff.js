@@ -13,3 +13,9 @@ export function retryDelayMs(failingForMs) {
   const limitMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS + failingForMs);
   return (limitMs * (1 + Math.random())) / 2;
 }
+
+/**
+ * The pause before each repeat of a request that the gate has refused. The gate can take 3 s to hear of a
+ * change; if it refuses for longer, the token is not reaching it, and the caller should see that.
+ */
+export const REPEAT_PAUSES_MS = [0, 1_000, 2_000];

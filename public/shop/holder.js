@@ -3,6 +3,7 @@
  * so it is safe to send it again.
  */
 
+import { REPEAT_PAUSES_MS } from "../shared/backoff.js";
 import { showQueue } from "./dialog.js";
 
 /** The gate's header, whose value is written as a query. */
@@ -17,9 +18,6 @@ const GESTURES = ["click", "submit", "change", "keydown"];
  */
 const READ_WITHIN_MS = 1_000;
 const WRITE_WITHIN_MS = 10_000;
-
-/** The pause before each repeat. The gate can take 3 s to hear that an event has been turned off. */
-const PAUSES_MS = [0, 1_000, 2_000];
 
 /**
  * What the page is to be given: the last answer, or a network error.
@@ -128,7 +126,7 @@ export class Holder {
  * @param {string} header
  */
 async function persist(repeat, header) {
-  for (const pauseMs of PAUSES_MS) {
+  for (const pauseMs of REPEAT_PAUSES_MS) {
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
     const next = await repeat();
     if (next !== header) return next;

@@ -1,7 +1,7 @@
 //! The libraries that fetch pages in the browser's place, and how to make each of them load a page in full.
 //!
-//! No request needs to be known here in order to get through the gate. This table matters only while there is a queue,
-//! since a framework would show its own error page in place of the waiting page.
+//! No request needs to be known here in order to get through the gate. The table is for when one is refused, since a
+//! framework would show its own error page in place of the waiting page, and for telling a link from any other fetch.
 
 use serde_json::json;
 
