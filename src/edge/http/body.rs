@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::request::Request;
-use crate::engine::base::{Code, Millis, Problem, SECOND};
+use crate::engine::base::{Code, Millis, Problem, SECOND, budget};
 use crate::host::{BodyStream, Host};
 
-/// The limit of a JSON body, which is several times the largest valid settings. Past it, the answer is a 413.
+/// The limit of a JSON body, which holds the largest valid settings. Past it, the answer is a 413.
 pub const MAX_BODY_BYTES: usize = 512 << 10;
 
-/// A sixteenth of an isolate's 128 MB. Buffers grow by doubling, so the bodies can take twice that.
-const BUDGET: usize = 8 << 20;
+/// Buffers grow by doubling, so the bodies can take twice what is counted.
+const BUDGET: usize = budget::BODIES / 2;
 
 /// This much of each body is not counted, since the runtime spends more than that on any request. So however many
 /// large bodies are under way, a join or a pause gets through.

@@ -1,6 +1,7 @@
 //! What every other layer is built from: ids, time, sets of places, storage, and reading input.
 
 mod audit;
+pub mod budget;
 mod draw;
 mod failure;
 mod ids;

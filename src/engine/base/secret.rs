@@ -22,7 +22,7 @@ impl fmt::Debug for Secret {
 }
 
 /// Holds a digest, so that comparing takes the same time whatever the length of a guess.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SecretDigest(#[serde(with = "hex")] [u8; 32]);
 
 impl SecretDigest {

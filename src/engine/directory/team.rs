@@ -24,6 +24,7 @@ impl Directory {
     ) -> Result<Step<String>, Problem> {
         let mut team = self.catalog.team().clone();
         let text = team.add(grant.clone(), secret, self.next_version(now))?;
+        self.catalog.check_team(&team)?;
         let act = Act { actor, action: "createToken".into(), ..Act::default() };
         Ok(self.commit_team(team, act, [Value::Null, json!(grant)], now).map(|()| text))
     }

@@ -56,7 +56,7 @@ pub struct Grant {
     pub expires_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct NamedToken {
     grant: Grant,
@@ -64,7 +64,7 @@ struct NamedToken {
     created_at: Timestamp,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Team {
     /// The catalog's version when a token was last added or revoked.
     pub version: Version,
@@ -141,6 +141,10 @@ impl Team {
     /// If the text has the form of a named token, the version of the catalog that first had it.
     pub fn version_in(text: &str) -> Option<Version> {
         text.strip_prefix(PREFIX)?.split_once('_')?.0.parse().ok().map(Version)
+    }
+
+    pub fn grants(&self) -> impl Iterator<Item = &Grant> {
+        self.tokens.values().map(|token| &token.grant)
     }
 
     pub fn grant_for(&self, text: &str) -> Option<&Grant> {

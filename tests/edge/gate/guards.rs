@@ -225,7 +225,8 @@ fn the_report_says_why_each_event_does_or_does_not_guard() {
 }
 
 fn index_of(texts: impl IntoIterator<Item = String>) -> PatternIndex<usize> {
-    PatternIndex::of(texts.into_iter().map(|it| Pattern::try_from(it).unwrap()).zip(0..).collect())
+    let patterns = Vec::from_iter(texts.into_iter().map(|text| Pattern::try_from(text).unwrap()));
+    PatternIndex::of(&Vec::from_iter(patterns.iter().zip(0..)))
 }
 
 #[test]
@@ -237,8 +238,7 @@ fn a_request_is_tried_against_few_of_a_thousand_patterns() {
         ("shopN.test/*", "shop1007.test", "/buy"),
     ] {
         let index = index_of((1_000..2_000).map(|it| pattern.replace('N', &it.to_string())));
-        let tried: Vec<_> =
-            index.candidates(&Target::new(host, path).unwrap()).map(|it| it.1).collect();
+        let tried: Vec<_> = index.candidates(&Target::new(host, path).unwrap()).collect();
         assert_eq!(tried, [7], "{pattern}");
     }
 }
@@ -255,7 +255,7 @@ proptest! {
         let (index, target) = (index_of(texts.clone()), Target::new(&host, &path).unwrap());
         for (nth, text) in texts.into_iter().enumerate() {
             let covers = target.coverage_by(&Pattern::try_from(text).unwrap()).is_some();
-            prop_assert!(!covers || index.candidates(&target).any(|it| it.1 == nth));
+            prop_assert!(!covers || index.candidates(&target).any(|found| found == nth));
         }
     }
 }

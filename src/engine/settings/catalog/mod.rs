@@ -3,8 +3,10 @@
 //! The Directory keeps it, and every edge isolate holds a copy. Stock can change with every order, so
 //! checking, storing and passing on a change all cost the same however many events there are.
 
+mod bulk;
 mod changes;
 mod item;
+mod one_copy;
 mod overlap;
 mod planning;
 mod remit;
@@ -14,8 +16,10 @@ mod state;
 
 pub use self::changes::CatalogChanges;
 pub use self::item::CatalogItem;
+pub use self::one_copy::one_copy;
 pub use self::overlap::{MAX_CHECKED, PlannedRoutes, check_planned};
 pub use self::planning::MAX_EVENTS;
 pub use self::remit::Remit;
+pub use self::route_index::Cover;
 pub use self::rows::{TEAM_KEY, VERSION_KEY};
-pub use self::state::{Catalog, Cover};
+pub use self::state::Catalog;

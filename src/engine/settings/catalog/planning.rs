@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::bulk::Bulk;
 use super::overlap::check_apart;
 use super::remit::{Remit, given_routes};
-use super::state::{Catalog, json_size};
+use super::state::Catalog;
 use crate::engine::base::{BoardId, Code, EventId, Generation, Problem, Seed, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::change::Change;
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::settings::Settings;
+use crate::engine::settings::team::Team;
 
-/// Every edge isolate holds the whole catalog, which bounds the events and their total size.
+/// Every edge isolate holds the whole catalog, and each event takes about 2 kB of it besides its [`Bulk`].
 pub const MAX_EVENTS: usize = 1_000;
 const MAX_BOARDS: usize = 1_000;
-const MAX_BYTES: usize = 4 << 20;
 
 impl Catalog {
     /// What the event would be after `change`: `None` if it is deleted. A new generation gets `fresh_seed`.
@@ -68,7 +69,14 @@ impl Catalog {
             let detail = format!("there are already {MAX_BOARDS} boards; delete some");
             return Code::LimitReached.refuse(detail);
         }
-        Ok(next)
+        let [before, after] =
+            [current, next.as_ref()].map(|board| board.map(Bulk::of_board).unwrap_or_default());
+        self.bulk().check_change(before, after).map(|()| next)
+    }
+
+    /// Refuses a team whose tokens would not fit beside the events and boards.
+    pub fn check_team(&self, next: &Team) -> Result<(), Problem> {
+        self.bulk().check_change(Bulk::of_team(self.team()), Bulk::of_team(next))
     }
 
     /// Returns the board whose ranks `next` would copy, if that is a new copy. Such a board has to have members.
@@ -86,10 +94,10 @@ impl Catalog {
             let detail = format!("there are already {MAX_EVENTS} events; delete some");
             return Code::LimitReached.refuse(detail);
         }
-        if self.size() - json_size(current) + json_size(Some(event)) > MAX_BYTES {
-            let detail = format!("all events' settings together may take {} MiB", MAX_BYTES >> 20);
-            return Code::LimitReached.refuse(detail);
-        }
+        let before = current.map(Bulk::of_event).unwrap_or_default();
+        let after = Bulk::of_event(event);
+        Bulk::check_event(before, after)?;
+        self.bulk().check_change(before, after)?;
         let (routes, priority) = (&event.settings.routes, event.settings.priority);
         if current.is_some_and(|event| {
             event.settings.routes == *routes && event.settings.priority == priority

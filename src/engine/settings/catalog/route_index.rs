@@ -11,70 +11,86 @@ use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::site::TrustedProxy;
 use crate::engine::settings::routes::{Coverage, Pattern, PatternIndex, Target};
 
+type Events = BTreeMap<EventId, Rc<Event>>;
+
+/// An event's position in [`RouteIndex::ids`].
+type Position = u16;
+
+/// An event whose routes cover a request, with one of its patterns that matches.
+pub struct Cover<'a> {
+    pub event: &'a Rc<Event>,
+    pub pattern: &'a Pattern,
+    pub coverage: Coverage,
+}
+
+/// It refers to events and routes by their positions, so that it takes little memory beside them.
 #[derive(Clone, Debug)]
 pub struct RouteIndex {
-    /// Every event's routes, each with that event's priority and id.
-    patterns: PatternIndex<(Reverse<i32>, EventId)>,
+    ids: Vec<EventId>,
+    /// Every route, by its event and its own position in that event's `routes`.
+    patterns: PatternIndex<(Position, u16)>,
     pub proxies: Vec<(SecretDigest, TrustedProxy)>,
     /// The secrets of all events' `bypass.header`, by its name in lower case.
     pub bypass_headers: BTreeMap<String, Vec<SecretDigest>>,
     /// The events that overlap each event. Making a list compares every route, so each is made when first needed.
-    overlaps: RefCell<BTreeMap<EventId, Vec<EventId>>>,
+    overlaps: RefCell<BTreeMap<EventId, Vec<Position>>>,
 }
 
 impl RouteIndex {
-    pub fn of<'a>(events: impl Iterator<Item = &'a Rc<Event>>) -> Self {
+    pub fn of(events: &Events) -> Self {
         let (mut patterns, mut proxies, mut bypass_headers) =
             (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for Event { id, settings, .. } in events.map(Rc::as_ref) {
-            let (proxy, owner) =
-                (settings.trusted_proxy.clone(), (Reverse(settings.priority), id.clone()));
+        for (position, Event { settings, .. }) in (0..).zip(events.values().map(Rc::as_ref)) {
+            let proxy = settings.trusted_proxy.clone();
             proxies.extend(proxy.map(|proxy| (SecretDigest::new(&proxy.secret.0), proxy)));
             if let Some(header) = &settings.bypass.header {
                 let secrets = bypass_headers.entry(header.name.to_ascii_lowercase()).or_default();
                 secrets.push(SecretDigest::new(&header.secret.0));
             }
-            patterns.extend(settings.routes.iter().map(|route| (route.clone(), owner.clone())));
+            patterns.extend(settings.routes.iter().zip((0..).map(|route| (position, route))));
         }
-        let patterns = PatternIndex::of(patterns);
-        Self { patterns, proxies, bypass_headers, overlaps: RefCell::default() }
+        let (ids, patterns) = (events.keys().cloned().collect(), PatternIndex::of(&patterns));
+        Self { ids, patterns, proxies, bypass_headers, overlaps: RefCell::default() }
     }
 
     /// The settings that the index is built from. It needs rebuilding only when they change.
     pub fn input(Event { settings, .. }: &Event) -> impl PartialEq {
-        (&settings.routes, settings.priority, &settings.trusted_proxy, &settings.bypass.header)
+        (&settings.routes, &settings.trusted_proxy, &settings.bypass.header)
     }
 
-    /// Returns the other events in `all` that have a route which overlaps one of this event's.
-    pub fn overlapping<'a>(
-        &self,
-        event: &Event,
-        all: impl Iterator<Item = &'a Rc<Event>>,
-    ) -> Vec<EventId> {
+    /// Returns the other events that have a route which overlaps one of this event's.
+    pub fn overlapping<'a>(&self, event: &Event, events: &'a Events) -> Vec<&'a Rc<Event>> {
         let is_shared =
             |route: &Pattern| event.settings.routes.iter().any(|own| own.overlaps(route));
-        let others =
-            all.filter(|other| other.id != event.id && other.settings.routes.iter().any(is_shared));
-        let find = || others.map(|other| other.id.clone()).collect();
-        self.overlaps.borrow_mut().entry(event.id.clone()).or_insert_with(find).clone()
+        let others = (0..).zip(events.values()).filter(|(_, other)| {
+            other.id != event.id && other.settings.routes.iter().any(is_shared)
+        });
+        let find = || others.map(|(position, _)| position).collect();
+        let mut known = self.overlaps.borrow_mut();
+        let positions = known.entry(event.id.clone()).or_insert_with(find);
+        positions.iter().filter_map(|&position| self.event(position, events)).collect()
     }
 
     /// Returns each event that covers some reading of the request, with a pattern that does, highest priority first.
     /// Two can tie only if one matches through an alias, and then the one that names the path itself comes first.
-    pub fn covering(&self, target: &Target) -> Vec<(&EventId, &Pattern, Coverage)> {
-        let candidates = self.patterns.candidates(target);
-        let covering = candidates
-            .filter_map(|(route, owner)| Some((owner, route, target.coverage_by(route)?)));
-        let mut found: Vec<_> = covering.collect();
-        found.sort_by_key(|(owner, ..)| *owner);
-        found.dedup_by(|next, kept| {
-            let is_same_event = next.0 == kept.0;
-            if is_same_event {
-                kept.2 = kept.2.with(next.2);
+    pub fn covering<'a>(&self, target: &Target, events: &'a Events) -> Vec<Cover<'a>> {
+        let mut found: Vec<Cover> = Vec::new();
+        for (position, route) in self.patterns.candidates(target) {
+            let Some(event) = self.event(position, events) else { continue };
+            let Some(pattern) = event.settings.routes.get(usize::from(route)) else { continue };
+            let Some(coverage) = target.coverage_by(pattern) else { continue };
+            match found.binary_search_by_key(&&event.id, |cover| &cover.event.id) {
+                Ok(at) => found[at].coverage = found[at].coverage.with(coverage),
+                Err(at) => found.insert(at, Cover { event, pattern, coverage }),
             }
-            is_same_event
+        }
+        found.sort_by_key(|cover| {
+            (Reverse(cover.event.settings.priority), !cover.coverage.is_literal)
         });
-        found.sort_by_key(|((priority, _), _, coverage)| (*priority, !coverage.is_literal));
-        found.into_iter().map(|((_, id), pattern, coverage)| (id, pattern, coverage)).collect()
+        found
+    }
+
+    fn event<'a>(&self, position: Position, events: &'a Events) -> Option<&'a Rc<Event>> {
+        events.get(self.ids.get(usize::from(position))?)
     }
 }

@@ -1,8 +1,12 @@
 //! The catalog as rows of storage. The Directory keeps it, and each of its relays keeps a spare copy.
 
+use std::rc::Rc;
+
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::item::CatalogItem;
+use super::one_copy::{Part, Shared};
 use super::state::Catalog;
 use crate::engine::base::{StorageError, Table, Version, Writes};
 
@@ -13,7 +17,7 @@ impl Catalog {
     /// Reads the catalog from storage. `None` if nothing has been stored.
     pub fn restore(table: &impl Table) -> Result<Option<Self>, StorageError> {
         let Some(version) = table.get(VERSION_KEY)? else { return Ok(None) };
-        let (events, boards): (Vec<_>, Vec<_>) = (table.all("event/")?, table.all("board/")?);
+        let (events, boards) = (read_parts(table, "event/")?, read_parts(table, "board/")?);
         let mut catalog = Self::new(version, events, boards);
         if let Some(team) = table.get(TEAM_KEY)? {
             catalog.set_team(team);
@@ -46,6 +50,14 @@ impl Catalog {
         writes.set(VERSION_KEY, Some(&self.version));
         table.write(&writes).map(drop)
     }
+}
+
+fn read_parts<T: Part + DeserializeOwned>(
+    table: &impl Table,
+    prefix: &str,
+) -> Result<Vec<Rc<T>>, StorageError> {
+    let parts: Vec<_> = table.all(prefix)?;
+    Ok(parts.into_iter().map(|Shared(part)| part).collect())
 }
 
 fn set_rows<'a, Id: Clone + 'a, T: Serialize + 'a>(

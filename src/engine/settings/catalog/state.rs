@@ -7,37 +7,33 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::bulk::Bulk;
 use super::changes::{CatalogChanges, ChangeLog};
 use super::item::CatalogItem;
-use super::route_index::RouteIndex;
+use super::one_copy::{one_copy, read_each, read_one};
+use super::route_index::{Cover, RouteIndex};
 use crate::engine::base::{BoardId, EventId, Generation, Instant, Problem, SecretDigest, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::site::TrustedProxy;
-use crate::engine::settings::routes::{Coverage, Pattern, Target};
+use crate::engine::settings::routes::Target;
 use crate::engine::settings::team::Team;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub version: Version,
+    #[serde(deserialize_with = "read_each")]
     pub(super) events: BTreeMap<EventId, Rc<Event>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "read_each")]
     pub(super) boards: BTreeMap<BoardId, Rc<BoardListing>>,
-    #[serde(default, skip_serializing_if = "Team::is_unused")]
+    #[serde(default, deserialize_with = "read_one", skip_serializing_if = "Team::is_unused")]
     team: Rc<Team>,
     #[serde(skip)]
     index: OnceCell<RouteIndex>,
     #[serde(skip)]
-    size: OnceCell<usize>,
+    bulk: OnceCell<Bulk>,
     #[serde(default)]
     log: ChangeLog,
-}
-
-/// An event whose routes cover a request, with one of its patterns that matches.
-pub struct Cover<'a> {
-    pub event: &'a Rc<Event>,
-    pub pattern: &'a Pattern,
-    pub coverage: Coverage,
 }
 
 impl Catalog {
@@ -110,34 +106,31 @@ impl Catalog {
 
     /// Every event that covers some reading of the request, by priority from the highest.
     pub fn covering(&self, target: &Target) -> Vec<Cover<'_>> {
-        let cover = |(id, pattern, coverage)| {
-            Some(Cover { event: self.events.get::<EventId>(id)?, pattern, coverage })
-        };
-        self.index().covering(target).into_iter().filter_map(cover).collect()
+        self.index().covering(target, &self.events)
     }
 
     /// The other events whose routes overlap this one's.
     pub fn overlapping(&self, event: &Event) -> impl Iterator<Item = &Rc<Event>> {
-        let ids = self.index().overlapping(event, self.events());
-        ids.into_iter().filter_map(|id| self.events.get(&id))
+        self.index().overlapping(event, &self.events).into_iter()
     }
 
     /// Replaces or adds an event, or with `None` removes it.
     pub fn set_event(&mut self, id: &EventId, event: Option<Rc<Event>>, version: Version) {
+        let event = event.map(one_copy);
         let old = replace(&mut self.events, id, event.clone());
         let (old, new) = (old.as_deref(), event.as_deref());
         if old.map(RouteIndex::input) != new.map(RouteIndex::input) {
             self.index.take();
         }
-        if let Some(size) = self.size.get_mut() {
-            *size = *size - json_size(old) + json_size(new);
-        }
+        change_bulk(&mut self.bulk, old, new, Bulk::of_event);
         self.log.add(CatalogItem::Event(id.clone()), version);
         self.version = version;
     }
 
     pub fn set_board(&mut self, id: &BoardId, board: Option<Rc<BoardListing>>, version: Version) {
-        replace(&mut self.boards, id, board);
+        let board = board.map(one_copy);
+        let old = replace(&mut self.boards, id, board.clone());
+        change_bulk(&mut self.bulk, old.as_deref(), board.as_deref(), Bulk::of_board);
         self.log.add(CatalogItem::Board(id.clone()), version);
         self.version = version;
     }
@@ -145,7 +138,8 @@ impl Catalog {
     pub fn set_team(&mut self, team: Rc<Team>) {
         self.version = self.version.max(team.version);
         self.log.begin(self.version);
-        self.team = team;
+        change_bulk(&mut self.bulk, Some(&*self.team), Some(&*team), Bulk::of_team);
+        self.team = one_copy(team);
     }
 
     /// What has changed after a version. `None` if this copy's log does not reach back that far.
@@ -190,18 +184,29 @@ impl Catalog {
         self.version = changes.version;
     }
 
-    /// The size in bytes of all events together, as JSON.
-    pub(super) fn size(&self) -> usize {
-        *self.size.get_or_init(|| self.events().map(|event| json_size(Some(event))).sum())
+    pub(super) fn bulk(&self) -> Bulk {
+        *self.bulk.get_or_init(|| {
+            let events = self.events().map(|event| Bulk::of_event(event));
+            let boards = self.boards().map(|board| Bulk::of_board(board));
+            events.chain(boards).sum::<Bulk>() + Bulk::of_team(&self.team)
+        })
     }
 
     fn index(&self) -> &RouteIndex {
-        self.index.get_or_init(|| RouteIndex::of(self.events()))
+        self.index.get_or_init(|| RouteIndex::of(&self.events))
     }
 }
 
-pub(super) fn json_size(event: Option<&Event>) -> usize {
-    event.and_then(|event| serde_json::to_vec(event).ok()).map_or(0, |bytes| bytes.len())
+/// Keeps a total up to date, if it has been worked out. Only the Directory does that.
+fn change_bulk<T>(
+    total: &mut OnceCell<Bulk>,
+    old: Option<&T>,
+    new: Option<&T>,
+    of: fn(&T) -> Bulk,
+) {
+    if let Some(total) = total.get_mut() {
+        *total = *total - old.map(of).unwrap_or_default() + new.map(of).unwrap_or_default();
+    }
 }
 
 fn replace<T>(map: &mut BTreeMap<EventId, T>, id: &EventId, value: Option<T>) -> Option<T> {

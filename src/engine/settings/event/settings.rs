@@ -28,6 +28,9 @@ const MAX_MESSAGE_CHARACTERS: usize = 2_000;
 const MAX_APPLIED_CHARACTERS: usize = 64_000;
 const MAX_ORIGINS: usize = 100;
 
+/// Finding whether two routes overlap compares each parameter of one with each of the other.
+const MAX_PARAMETERS: usize = 8;
+
 /// An event's settings. [Settings](settings.md) has the rules between them.
 ///
 /// Valid by construction: [`Settings::parse`] is the only way in from outside.
@@ -267,7 +270,7 @@ impl Settings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        refuse_lists(patch)?;
+        check_new_routes(patch)?;
         let document = document::patch::<Self>(base, patch)?;
         let has_rate = document.get("ratePerMinute").is_some();
         let settings: Self = json::fields(document, Code::InvalidSettings)?;
@@ -382,18 +385,20 @@ impl Settings {
     }
 }
 
-/// Refuses several routes typed as one. Only the patch is checked, so that such a route in the stored
-/// settings cannot block an urgent change, such as a pause.
-fn refuse_lists(patch: &Value) -> Result<(), Problem> {
-    let is_list = |route: &Value| route.as_str().is_some_and(Pattern::is_like_a_list);
+/// Refuses several routes typed as one, and a route with too many parameters. Only the patch is checked, so that such a
+/// route in the stored settings cannot block an urgent change, such as a pause.
+fn check_new_routes(patch: &Value) -> Result<(), Problem> {
     for (field, routes) in
         [("routes", &patch["routes"]), ("bypass.routes", &patch["bypass"]["routes"])]
     {
-        let mut routes = routes.as_array().into_iter().flatten();
-        if let Some(index) = routes.position(is_list) {
-            let fault =
-                "looks like several routes; give each its own entry, or write %20 or %2C in a path";
-            return Err(invalid(&format!("{field}[{index}]"), fault));
+        for (index, route) in routes.as_array().into_iter().flatten().enumerate() {
+            let (field, route) = (format!("{field}[{index}]"), route.as_str().unwrap_or_default());
+            if Pattern::is_like_a_list(route) {
+                let fault = "looks like several routes; give each its own entry, or write %20 or %2C in a path";
+                return Err(invalid(&field, fault));
+            }
+            let parameters = route.split_once('?').map_or(0, |(_, query)| query.split('&').count());
+            at_most(&field, parameters, MAX_PARAMETERS, "parameters")?;
         }
     }
     Ok(())

@@ -1,12 +1,14 @@
 //! Finds the patterns that a request may match without trying them all, since this runs for every request. Each pattern
 //! is filed under one clue: something that every request which it matches has, and that few patterns share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::path_pattern::Segment;
 use super::pattern::{HostPattern, Pattern};
 use super::readings::Target;
+
+/// How many of a pattern's segments may serve as its clue. This bounds the memory that filing takes.
+const DEEPEST: usize = 12;
 
 #[derive(Clone, Copy, Hash)]
 enum Clue<'a> {
@@ -25,10 +27,11 @@ impl Clue<'_> {
     }
 }
 
-/// Patterns, each with a `T`.
+/// Finds patterns by what their owner calls them, which is a `T`. It does not hold the patterns themselves.
 #[derive(Clone, Debug)]
 pub struct PatternIndex<T> {
-    filed: BTreeMap<u64, Vec<(Pattern, T)>>,
+    /// In the order of their clues' keys.
+    filed: Vec<(u64, T)>,
     /// The depths and lengths of the segments that patterns are filed under.
     segments: BTreeSet<(usize, usize)>,
     has_hosts: bool,
@@ -37,13 +40,9 @@ pub struct PatternIndex<T> {
 }
 
 fn clues_of(pattern: &Pattern) -> impl Iterator<Item = Clue<'_>> {
-    let segments =
-        pattern.plainest().segments.iter().enumerate().filter_map(
-            |(depth, segment)| match segment {
-                Segment::Any => None,
-                Segment::Is(text) | Segment::StartsWith(text) => Some(Clue::Segment(depth, text)),
-            },
-        );
+    let named = pattern.plain.segments().take(DEEPEST).enumerate();
+    let named = named.filter(|(_, segment)| !segment.name.is_empty());
+    let segments = named.map(|(depth, segment)| Clue::Segment(depth, segment.name));
     let host = match &pattern.host {
         HostPattern::Any => None,
         HostPattern::Exactly(name) | HostPattern::Under(name) => Some(Clue::Host(name)),
@@ -53,30 +52,30 @@ fn clues_of(pattern: &Pattern) -> impl Iterator<Item = Clue<'_>> {
     )
 }
 
-impl<T> PatternIndex<T> {
-    pub fn of(patterns: Vec<(Pattern, T)>) -> Self {
-        let mut counts = BTreeMap::<u64, u32>::new();
-        for clue in patterns.iter().flat_map(|(pattern, _)| clues_of(pattern)) {
-            *counts.entry(clue.key()).or_default() += 1;
-        }
+impl<T: Copy + Ord> PatternIndex<T> {
+    pub fn of(patterns: &[(&Pattern, T)]) -> Self {
+        let clues = patterns.iter().flat_map(|(pattern, _)| clues_of(pattern));
+        let mut keys = Vec::from_iter(clues.map(Clue::key));
+        keys.sort_unstable();
+        let count = |clue: &Clue| with_key(&keys, clue.key(), |key| *key).len();
         let (filed, segments, has_hosts, values) = Default::default();
         let mut index = Self { filed, segments, has_hosts, values };
-        for (pattern, value) in patterns {
-            let rarest = clues_of(&pattern).min_by_key(|clue| counts.get(&clue.key()));
+        for &(pattern, name) in patterns {
+            let rarest = clues_of(pattern).min_by_key(count);
             match rarest {
                 Some(Clue::Segment(depth, text)) => index.segments.extend([(depth, text.len())]),
                 Some(Clue::Host(_)) => index.has_hosts = true,
                 Some(clue @ Clue::QueryValue(_)) => index.values.extend([clue.key()]),
                 _ => {}
             }
-            let key = rarest.unwrap_or(Clue::Nothing).key();
-            index.filed.entry(key).or_default().push((pattern, value));
+            index.filed.push((rarest.unwrap_or(Clue::Nothing).key(), name));
         }
+        index.filed.sort_unstable();
         index
     }
 
     /// Every pattern that covers some reading of the request, and perhaps a few others.
-    pub fn candidates(&self, target: &Target) -> impl Iterator<Item = &(Pattern, T)> {
+    pub fn candidates(&self, target: &Target) -> impl Iterator<Item = T> {
         let mut keys = vec![Clue::Nothing.key()];
         for path in target.folded_pages() {
             let deepest = self.segments.last().map_or(0, |(depth, _)| depth + 1);
@@ -98,6 +97,13 @@ impl<T> PatternIndex<T> {
         }
         keys.sort_unstable();
         keys.dedup();
-        keys.into_iter().filter_map(|key| self.filed.get(&key)).flatten()
+        let filed = keys.into_iter().flat_map(|key| with_key(&self.filed, key, |(key, _)| *key));
+        filed.map(|(_, name)| *name)
     }
+}
+
+/// Returns the part of a sorted list that has this key.
+fn with_key<T>(sorted: &[T], key: u64, key_of: impl Fn(&T) -> u64) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key_of(item) < key)..];
+    &rest[..rest.partition_point(|item| key_of(item) == key)]
 }

@@ -1,23 +1,31 @@
 //! The path of a route pattern: `/tickets/*`, `/checkout`, `/drop*`, `/tour/*/checkout/*`.
 
+use std::rc::Rc;
+
 use percent_encoding::percent_decode_str;
 
 use super::aliases::{is_default_name, page_stem};
 use super::spelling::{canonical, fold};
 
+/// Follows a name that only has to start a segment. No name has a control character of its own.
+const AND_MORE: char = '\0';
+
+const MISPLACED_STAR: &str = "may have a * only as a whole segment, or at the end of its path";
+
+/// Every isolate holds every route, so the segments are kept in one text, and not in one each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathPattern {
-    /// The segments, in the spelling that a request's readings have.
-    pub segments: Vec<Segment>,
+    /// Each segment with a slash after it, in the spelling that a request's readings have.
+    text: Rc<str>,
     /// Whether it also covers every path below those segments.
     is_open_ended: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Any,
-    Is(String),
-    StartsWith(String),
+/// A lone `*` is a prefix with no name.
+#[derive(Clone, Copy)]
+pub struct Segment<'a> {
+    pub name: &'a str,
+    is_prefix: bool,
 }
 
 impl PathPattern {
@@ -25,109 +33,102 @@ impl PathPattern {
     pub(super) fn parse(path: &str) -> Result<Self, &'static str> {
         let path = &*path.replace("%2F", "/").replace("%2f", "/");
         let stem = path.strip_suffix("/*").or(path.strip_suffix('/')).unwrap_or(path);
-        let segments: Vec<_> =
-            stem.split('/').skip(1).map(Segment::parse).collect::<Result<_, _>>()?;
-        let is_prefix = |segment: &Segment| matches!(segment, Segment::StartsWith(_));
+        let written = Vec::from_iter(stem.split('/').skip(1));
+        let text: String = written.iter().copied().map(spell).collect::<Result<_, _>>()?;
+        let is_prefix = |segment: &&str| segment.len() > 1 && segment.ends_with('*');
         let may_be_prefix = usize::from(stem == path);
-        if segments.iter().rev().skip(may_be_prefix).any(is_prefix) {
+        if written.iter().rev().skip(may_be_prefix).any(is_prefix) {
             return Err(MISPLACED_STAR);
         }
-        Ok(Self { segments, is_open_ended: path.ends_with('*') })
+        Ok(Self { text: text.into(), is_open_ended: path.ends_with('*') })
+    }
+
+    pub(super) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+        self.text.split_terminator('/').map(|text| match text.strip_suffix(AND_MORE) {
+            Some(name) => Segment { name, is_prefix: true },
+            None => Segment { name: text, is_prefix: false },
+        })
     }
 
     /// This pattern in lower case.
     pub(super) fn folded(&self) -> Self {
-        let fold = |segment: &Segment| match segment {
-            Segment::Any => Segment::Any,
-            Segment::Is(name) => Segment::Is(fold(name)),
-            Segment::StartsWith(start) => Segment::StartsWith(fold(start)),
-        };
-        Self { segments: self.segments.iter().map(fold).collect(), ..*self }
+        self.with_text(fold(&self.text))
     }
 
     /// Returns the pattern without its file names: `/tickets/*` for `/index.php/tickets/*`, and `/buy` for `/buy.html`.
-    /// Servers serve the same pages at both. `None` if it has no file names.
-    pub(super) fn without_file_names(&self) -> Option<Self> {
-        let mut segments = self.segments.clone();
-        segments.retain(|segment| !matches!(segment, Segment::Is(name) if is_default_name(name)));
-        if let Some(Segment::Is(name)) = segments.last_mut().filter(|_| !self.is_open_ended) {
-            name.truncate(page_stem(name).unwrap_or(name).len());
+    /// Servers serve the same pages at both.
+    pub(super) fn without_file_names(&self) -> Self {
+        let is_kept = |text: &&str| text.ends_with(AND_MORE) || !is_default_name(text);
+        let mut kept = Vec::from_iter(self.text.split_terminator('/').filter(is_kept));
+        match kept.last_mut() {
+            Some(name) if !self.is_open_ended => *name = page_stem(name).unwrap_or(name),
+            // `/index.php/*` means a site's pages, and `/*` would mean its files too.
+            None if self.is_open_ended => return self.clone(),
+            _ => {}
         }
-        // `/index.php/*` means a site's pages, and `/*` would mean its files too.
-        let is_whole_site = segments.is_empty() && self.is_open_ended;
-        (segments != self.segments && !is_whole_site).then_some(Self { segments, ..*self })
+        self.with_text(kept.into_iter().flat_map(|name| [name, "/"]).collect())
     }
 
     pub(super) fn has_wildcard(&self) -> bool {
-        self.is_open_ended || self.segments.contains(&Segment::Any)
+        self.is_open_ended || self.text.contains(AND_MORE)
     }
 
     /// Whether the pattern matches `path`. A final slash makes no difference.
     pub(super) fn covers(&self, path: &str) -> bool {
         let mut names = path.strip_suffix('/').unwrap_or(path).split('/').skip(1);
-        self.segments.iter().all(|segment| names.next().is_some_and(|name| segment.covers(name)))
+        self.segments().all(|segment| names.next().is_some_and(|name| segment.covers(name)))
             && (self.is_open_ended || names.next().is_none())
     }
 
     /// Whether it covers every path that `other` does.
     pub(super) fn contains(&self, other: &Self) -> bool {
-        let (own, others) = (self.segments.len(), other.segments.len());
-        let reaches =
-            if self.is_open_ended { own <= others } else { own == others && !other.is_open_ended };
-        reaches && self.segments.iter().zip(&other.segments).all(|(a, b)| a.contains(b))
+        let mut others = other.segments();
+        self.segments().all(|own| others.next().is_some_and(|other| own.contains(other)))
+            && (self.is_open_ended || (others.next().is_none() && !other.is_open_ended))
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        let reaches = |a: &Self, b: &Self| a.is_open_ended || a.segments.len() >= b.segments.len();
-        reaches(self, other)
-            && reaches(other, self)
-            && self.segments.iter().zip(&other.segments).all(|(a, b)| a.overlaps(b))
+        let (mut ours, mut theirs) = (self.segments(), other.segments());
+        loop {
+            match (ours.next(), theirs.next()) {
+                (Some(a), Some(b)) if a.covers(b.name) || b.covers(a.name) => {}
+                (Some(_), Some(_)) => return false,
+                (Some(_), None) => return other.is_open_ended,
+                (None, Some(_)) => return self.is_open_ended,
+                (None, None) => return true,
+            }
+        }
+    }
+
+    /// Makes a pattern like this one with another text. Most often the text is the same, and is then shared.
+    fn with_text(&self, text: String) -> Self {
+        Self { text: if *self.text == text { self.text.clone() } else { text.into() }, ..*self }
     }
 }
 
-const MISPLACED_STAR: &str = "may have a * only as a whole segment, or at the end of its path";
-
-impl Segment {
-    fn parse(text: &str) -> Result<Self, &'static str> {
-        let name = text.strip_suffix('*').unwrap_or(text);
-        let decoded = percent_decode_str(name).decode_utf8().map_err(|_| "is not valid UTF-8")?;
-        let is_odd = matches!(&*decoded, "" | "." | "..")
-            || decoded.contains(['\\', ';'])
-            || decoded.contains(char::is_control);
-        match canonical(&decoded).into_owned() {
-            _ if text == "*" => Ok(Self::Any),
-            _ if name.contains('*') => Err(MISPLACED_STAR),
-            _ if is_odd => {
-                Err("has an empty or dot segment, a backslash, a semicolon or a control character")
-            }
-            spelled if name == text => Ok(Self::Is(spelled)),
-            spelled => Ok(Self::StartsWith(spelled)),
+/// Returns a segment that an operator has written as [`PathPattern::text`] has it.
+fn spell(written: &str) -> Result<String, &'static str> {
+    let name = written.strip_suffix('*').unwrap_or(written);
+    let decoded = percent_decode_str(name).decode_utf8().map_err(|_| "is not valid UTF-8")?;
+    let is_odd = matches!(&*decoded, "" | "." | "..")
+        || decoded.contains(['\\', ';'])
+        || decoded.contains(char::is_control);
+    match canonical(&decoded) {
+        _ if name.contains('*') => Err(MISPLACED_STAR),
+        _ if is_odd && written != "*" => {
+            Err("has an empty or dot segment, a backslash, a semicolon or a control character")
         }
+        spelled if name == written => Ok(format!("{spelled}/")),
+        spelled => Ok(format!("{spelled}{AND_MORE}/")),
+    }
+}
+
+impl Segment<'_> {
+    fn covers(self, name: &str) -> bool {
+        if self.is_prefix { name.starts_with(self.name) } else { name == self.name }
     }
 
-    fn covers(&self, name: &str) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Is(own) => name == own,
-            Self::StartsWith(start) => name.starts_with(start),
-        }
-    }
-
-    fn contains(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Any, _) => true,
-            (_, Self::Is(name)) | (Self::StartsWith(_), Self::StartsWith(name)) => {
-                self.covers(name)
-            }
-            _ => false,
-        }
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        let covers = |a: &Self, b: &Self| match b {
-            Self::Any => true,
-            Self::Is(name) | Self::StartsWith(name) => a.covers(name),
-        };
-        covers(self, other) || covers(other, self)
+    fn contains(self, other: Self) -> bool {
+        self.covers(other.name) && (self.is_prefix || !other.is_prefix)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::path_pattern::{PathPattern, Segment};
+use super::path_pattern::PathPattern;
 use super::query::RequiredParameter;
 
 const MAX_LENGTH: usize = 512;
@@ -13,13 +13,13 @@ const MAX_LENGTH: usize = 512;
 #[cfg_attr(feature = "schema", schemars(with = "String", extend("examples" = ["/tickets/*", "shop.example.com/*"])))]
 pub struct Pattern {
     /// As the operator wrote it.
-    text: String,
+    text: Box<str>,
     pub(super) host: HostPattern,
     path: PathPattern,
     folded: PathPattern,
     /// See [`PathPattern::without_file_names`].
-    plain: Option<Box<PathPattern>>,
-    pub(super) query: Vec<RequiredParameter>,
+    pub(super) plain: PathPattern,
+    pub(super) query: Box<[RequiredParameter]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,11 +47,13 @@ impl Pattern {
 
     /// Like [`Self::matches_folded`], but the path may also leave out the names of the pattern's files.
     pub(super) fn matches_page(&self, host: &str, path: &str) -> bool {
-        self.host.matches(host) && (self.folded.covers(path) || self.plainest().covers(path))
+        self.host.matches(host) && (self.folded.covers(path) || self.plain.covers(path))
     }
 
-    pub(super) fn plainest(&self) -> &PathPattern {
-        self.plain.as_deref().unwrap_or(&self.folded)
+    /// The most bytes that it takes in memory besides its text, which it keeps in several more spellings.
+    pub fn memory(&self) -> usize {
+        let query = self.text.split_once('?').map_or("", |(_, query)| query);
+        160 + 3 * self.text.len() + 200 * self.query.len() + 2 * query.len()
     }
 
     pub(super) fn has_wildcard(&self) -> bool {
@@ -144,13 +146,12 @@ fn parse(text: &str) -> Result<Pattern, &'static str> {
     let slash = place.find('/').ok_or("has no path; write /tickets/* or shop.example.com/*")?;
     let (host, path) = (HostPattern::parse(&place[..slash])?, PathPattern::parse(&place[slash..])?);
     let folded = path.folded();
-    if matches!(folded.segments.first(), Some(Segment::Is(name) | Segment::StartsWith(name)) if name == "_anteroom")
-    {
+    if folded.segments().next().is_some_and(|first| first.name == "_anteroom") {
         return Err("is under /_anteroom, which is Anteroom's own");
     }
     let query = query.iter().flat_map(|query| query.split('&')).map(RequiredParameter::parse);
-    let (plain, query) =
-        (folded.without_file_names().map(Box::new), query.collect::<Result<_, _>>()?);
+    let query = query.collect::<Result<_, _>>()?;
+    let plain = folded.without_file_names();
     Ok(Pattern { text: text.into(), host, path, folded, plain, query })
 }
 
@@ -167,6 +168,6 @@ impl TryFrom<String> for Pattern {
 
 impl From<Pattern> for String {
     fn from(pattern: Pattern) -> Self {
-        pattern.text
+        pattern.text.into()
     }
 }

@@ -42,6 +42,8 @@ pub struct RequiredParameter {
     is_prefix: bool,
     loose_name: String,
     loose_value: Option<String>,
+    /// The [`spellings`] of its value. Every route is compared with many others, so they are worked out once.
+    spellings: Option<Box<[String]>>,
 }
 
 /// A request's query.
@@ -71,7 +73,8 @@ impl RequiredParameter {
         let (name, value) = (decode_form(name), value.map(decode_form));
         let number = value.as_deref().and_then(|value| as_number(value.trim()));
         let loose_value = number.filter(|_| !is_prefix).or(value.as_deref().map(loose));
-        Ok(Self { loose_name: loose_name(&name), loose_value, name, value, is_prefix })
+        let spellings = value.as_deref().map(|value| spellings(value).into());
+        Ok(Self { loose_name: loose_name(&name), loose_value, spellings, name, value, is_prefix })
     }
 
     /// The one value that it asks for, if it does.
@@ -104,7 +107,7 @@ impl RequiredParameter {
 
     /// Whether the two ask for different values of one parameter.
     pub(super) fn excludes(&self, other: &Self) -> bool {
-        let may_be = |a: &Self, b: &Self| a.value.iter().all(|value| b.may_take(&spellings(value)));
+        let may_be = |a: &Self, b: &Self| a.spellings.iter().all(|value| b.may_take(value));
         self.loose_name == other.loose_name && !may_be(self, other) && !may_be(other, self)
     }
 }
