@@ -14,7 +14,7 @@ use super::http::body::{BodyBudget, BodyShare, MAX_BODY_BYTES};
 use super::pages::renderer::PageRenderer;
 use super::pages::theme::Theme;
 use super::secrets::{Remembered, Secrets, region, variable};
-use super::upstream::clients::{CatalogClient, RoomClient};
+use super::upstream::clients::{CatalogClient, EventClients};
 use crate::engine::base::{Code, EventId, Instant, Problem, json};
 use crate::engine::codes::Guesses;
 use crate::engine::credentials::Keys;
@@ -45,7 +45,7 @@ pub struct Isolate {
     /// Wrong access codes.
     pub guesses: RefCell<Guesses>,
     pub catalog: CatalogClient,
-    pub rooms: RefCell<BTreeMap<EventId, Rc<RoomClient>>>,
+    pub events: RefCell<BTreeMap<EventId, Rc<EventClients>>>,
 }
 
 impl Isolate {
@@ -59,7 +59,7 @@ impl Isolate {
             unqueued_tokens: Remembered::default(),
             guesses: RefCell::default(),
             catalog: CatalogClient::new(Tier::Edge),
-            rooms: RefCell::default(),
+            events: RefCell::default(),
         }
     }
 }

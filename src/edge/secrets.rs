@@ -4,12 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::engine::base::{Code, EventId, Failure, Instant, Network, Problem, SecretDigest};
+use crate::engine::base::{
+    Code, EventId, Failure, Instant, Network, Problem, SecretDigest, budget,
+};
 use crate::engine::credentials::{Claims, Keys, UnverifiedToken};
 use crate::host::Host;
 
-/// Two sets of this many checked tokens take about 15 MB, and of signed ones about 10. Past that, the older set is dropped.
-const REMEMBERED: usize = 10_000;
+/// What remembering a token takes besides its text: its claims, and its entry in a table.
+const BESIDES_TEXT: usize = 400;
 
 /// Cloudflare's names for the parts of the world.
 const REGIONS: [&str; 11] =
@@ -33,29 +35,37 @@ pub struct Secrets {
     pub admin: SecretDigest,
     pub reader: Option<SecretDigest>,
     pub keys: Keys,
-    /// A page load sends one token many times, and checking it costs more than forwarding the request.
+    /// A page load sends one token many times, and those requests have to share what they learn of it.
     checked: Remembered<Rc<Token>>,
 }
 
-/// What an isolate has worked out lately, by a text.
-pub struct Remembered<T>(RefCell<[HashMap<String, T>; 2]>);
+/// Tokens that an isolate has dealt with lately, by a text. It has two sets, and drops the older when the newer is full.
+pub struct Remembered<T> {
+    sets: RefCell<[HashMap<String, T>; 2]>,
+    /// How much the newer set takes.
+    bytes: Cell<usize>,
+}
 
 impl<T> Default for Remembered<T> {
     fn default() -> Self {
-        Self(RefCell::default())
+        Self { sets: RefCell::default(), bytes: Cell::default() }
     }
 }
 
 impl<T: Clone> Remembered<T> {
     pub fn get(&self, key: &str) -> Option<T> {
-        self.0.borrow().iter().find_map(|set| set.get(key).cloned())
+        self.sets.borrow().iter().find_map(|set| set.get(key).cloned())
     }
 
-    pub fn insert(&self, key: String, value: T) {
-        let [recent, older] = &mut *self.0.borrow_mut();
-        if recent.len() >= REMEMBERED {
-            *older = std::mem::take(recent);
+    /// `text` is how many bytes of text the value may come to hold.
+    pub fn insert(&self, key: String, value: T, text: usize) {
+        let [recent, older] = &mut *self.sets.borrow_mut();
+        if self.bytes.get() >= budget::TOKENS / 2 {
+            std::mem::swap(recent, older);
+            recent.clear();
+            self.bytes.set(0);
         }
+        self.bytes.update(|bytes| bytes + key.len() + text + BESIDES_TEXT);
         recent.insert(key, value);
     }
 }
@@ -102,17 +112,21 @@ impl Secrets {
     }
 
     /// Checks who signed a token and for which event, but not whether it is still in force.
-    pub async fn verify(
+    ///
+    /// If one of `stamps` is the token's, its signature need not be checked.
+    pub async fn verify<'a>(
         &self,
         host: &dyn Host,
         event: &EventId,
         text: String,
+        mut stamps: impl Iterator<Item = &'a str>,
     ) -> Result<Rc<Token>, Failure> {
         if let Some(token) = self.checked.get(&text).filter(|token| token.claims.aud == *event) {
             return Ok(token);
         }
         let unverified = UnverifiedToken::parse(&self.keys, event, &text)?;
-        let is_genuine = host.verify(&unverified).await?;
+        let is_stamped = stamps.any(|stamp| unverified.key.has_stamped(&text, stamp));
+        let is_genuine = is_stamped || host.verify(&unverified).await?;
         let token = Token {
             claims: unverified.accept_if(is_genuine)?,
             text: text.clone(),
@@ -122,7 +136,7 @@ impl Secrets {
         };
         // Another request may have checked it meanwhile, and both have to share what they learn of it.
         let token = self.checked.get(&text).unwrap_or_else(|| Rc::new(token));
-        self.checked.insert(text, token.clone());
+        self.checked.insert(text, token.clone(), 2 * token.text.len());
         Ok(token)
     }
 }

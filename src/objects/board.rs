@@ -24,6 +24,10 @@ impl<T: ObjectState> Object for BoardObject<T> {
         &*self.store.host
     }
 
+    fn memory(&self) -> usize {
+        self.store.memory(Board::memory)
+    }
+
     async fn answer(self: &Rc<Self>, message: ToBoard, kind: CallKind) -> Result<Answer, Failure> {
         let store = &self.store;
         store.peek(Board::count_call)?;

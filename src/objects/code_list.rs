@@ -41,8 +41,9 @@ impl<T: ObjectState> Object for CodeListObject<T> {
         let list = async || self.list_of(&event, made).await;
         let size = |list: &CodeList, _: &T, _| Ok(list.audited());
         Ok(match request {
-            CodeRequest::Check(code, from, reply) => reply
-                .with(list().await?.read(|list, table, now| list.check(&code, from, table, now))?),
+            CodeRequest::Check(checks, reply) => {
+                reply.with(list().await?.read(|list, table, now| list.check(&checks, table, now))?)
+            }
             CodeRequest::LookUp(code, reply) => {
                 reply.with(list().await?.read(|_, table, _| CodeList::look_up(&code, table))?)
             }

@@ -33,6 +33,9 @@ impl<T: ObjectState> Object for DirectoryObject<T> {
             ToDirectory::Read { known, reply } => {
                 reply.with(CatalogReply::of(&self.catalog()?, known, 0))
             }
+            ToDirectory::Event(id, reply) => {
+                reply.with(self.catalog()?.event(id.as_str()).ok().cloned())
+            }
             ToDirectory::Edit(edit, known, reply) => {
                 let edited = self.edit(edit).await?;
                 reply.with((edited, CatalogReply::of(&self.catalog()?, known, 0)))

@@ -5,7 +5,7 @@
 //! |---|---|---|
 //! | `Directory` | Deployment | Settings, the staff's tokens and the audit log |
 //! | `Room` | Event | The queue and the sessions |
-//! | `Relay` | Share of an event's crowd, or of the catalog's readers | Batches and held connections |
+//! | `Relay` | Share of an event's crowd, of its checks of codes, or of the catalog's readers | Batches and held connections |
 //! | `CodeList` | Event | Its access codes |
 //! | `Notifier` | Event with a webhook | Reminders and deliveries |
 //! | `Board` | Board | Scores |
@@ -18,6 +18,7 @@ mod directory;
 mod notifier;
 mod object;
 mod relay;
+mod residents;
 mod room;
 mod store;
 
@@ -33,6 +34,7 @@ use self::room::RoomObject;
 use crate::host::{Host, ObjectState};
 
 pub use self::object::Running;
+pub use self::residents::Residents;
 
 /// Starts an object of the class with this name.
 pub fn start(class: &str, host: Rc<dyn Host>, state: impl ObjectState) -> Option<Rc<dyn Running>> {

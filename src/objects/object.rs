@@ -19,6 +19,9 @@ pub trait Running {
 
     /// Closes one of its sockets, whose client has left or has sent something.
     fn end_socket(&self, socket: &dyn Socket, reason: Closing);
+
+    /// About how many bytes it holds, if that can be many.
+    fn memory(&self) -> usize;
 }
 
 /// What each class has to say for itself.
@@ -38,6 +41,11 @@ pub trait Object: 'static {
 
     /// Forgets the socket that has this attachment.
     fn forget_socket(&self, _attachment: &str) {}
+
+    /// See [`Running::memory`]. Another object's call may ask, so this must not read storage.
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 impl<O: Object> Running for O {
@@ -70,6 +78,10 @@ impl<O: Object> Running for O {
             self.forget_socket(&attachment);
         }
         socket.close(reason);
+    }
+
+    fn memory(&self) -> usize {
+        Object::memory(self)
     }
 }
 

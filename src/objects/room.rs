@@ -13,7 +13,7 @@ use crate::engine::base::{
     Act, EventId, Failure, Instant, Millis, Problem, SECOND, StorageError, Version,
 };
 use crate::engine::codes::CodeList;
-use crate::engine::protocol::{Audited, Batch, OBJECT_TIMEOUT, Reply};
+use crate::engine::protocol::{Audited, Batch, Collection, OBJECT_TIMEOUT, Reply};
 use crate::engine::room::{FrozenRanks, Room, RoomStep};
 use crate::engine::settings::Event;
 use crate::host::log::OrLog;
@@ -42,6 +42,10 @@ impl<T: ObjectState> Object for RoomObject<T> {
 
     fn host(&self) -> &dyn Host {
         &*self.store.host
+    }
+
+    fn memory(&self) -> usize {
+        self.store.memory(Room::memory)
     }
 
     async fn answer(self: &Rc<Self>, message: ToRoom, _: CallKind) -> Result<Answer, Failure> {
@@ -132,7 +136,14 @@ impl<T: ObjectState> RoomObject<T> {
             self.read_ranks_if_due().await?;
             self.nudge_notifier()?;
         }
-        let reply = self.store.run(|room, table, now| room.handle(batch, table, now)).await?;
+        let run = async |batch: &Batch| {
+            self.store.run(|room, table, now| room.handle(batch, table, now)).await
+        };
+        let mut reply = run(batch).await?;
+        if let Some(collection) = Collection::after(batch, &reply) {
+            let polled = run(&collection.polls).await?;
+            reply = collection.merge(reply, polled);
+        }
         if self.store.peek(|room| room.is_slowed())? == Some(true) {
             self.nudge_notifier()?;
         }

@@ -48,6 +48,11 @@ impl<S: Stored, T: ObjectState> Store<S, T> {
         Ok(self.state.borrow_mut().load(&self.table)?.map(look))
     }
 
+    /// Returns what `measure` says of the state, or 0 if that is not in memory.
+    pub fn memory(&self, measure: fn(&S) -> usize) -> usize {
+        self.state.borrow().loaded().map_or(0, measure)
+    }
+
     /// Returns the table, for rows that can be there even if no state is.
     pub fn opened_table(&self) -> Result<&T, StorageError> {
         self.peek(|_| ()).map(|_| &self.table)

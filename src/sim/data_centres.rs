@@ -9,7 +9,8 @@ use super::visitors::Errand;
 use crate::engine::base::{Instant, Millis};
 use crate::engine::protocol::Snapshot;
 use crate::engine::relay::{
-    CATALOG_AT_HAND, Cached, CatalogLink, Need, Note, Refresh, RoomLink, SharedCatalog, Tier,
+    CATALOG_AT_HAND, Cached, CatalogLink, CodeLink, Need, Note, Refresh, RoomLink, SharedCatalog,
+    Tier,
 };
 use crate::engine::settings::Catalog;
 
@@ -31,9 +32,11 @@ pub struct EdgeNode {
     /// A waiter of `None` is a refresh.
     pub link: RoomLink<Option<Errand>>,
     pub catalog: CatalogLink,
+    pub codes: CodeLink<Errand>,
     /// The requests that wait for each [`Kept`], and since when.
     pub waiting: [Vec<(Errand, Instant)>; 2],
     pub wakes_at: Instant,
+    pub codes_wake_at: Instant,
 }
 
 /// What an isolate keeps a copy of.
@@ -50,8 +53,9 @@ pub struct Refreshing {
     pub steps: Refresh,
 }
 
-/// A note on its way into the cache.
+/// An entry on its way into the cache.
 pub enum Written {
+    WholeCatalog(Rc<Catalog>, Instant),
     Catalog(Note<SharedCatalog>),
     Snapshot(Note<Rc<Snapshot>>),
 }
@@ -68,6 +72,14 @@ impl DataCentre {
             fetched_at: [Instant(0); 2],
         }
     }
+
+    pub fn store(&mut self, entry: Written) {
+        match entry {
+            Written::WholeCatalog(whole, as_of) => self.whole_catalog = Some((whole, as_of)),
+            Written::Catalog(note) => self.catalog_note = note,
+            Written::Snapshot(note) => self.snapshot_note = note,
+        }
+    }
 }
 
 impl EdgeNode {
@@ -76,15 +88,17 @@ impl EdgeNode {
             centre,
             link: RoomLink::new(Tier::Edge),
             catalog: CatalogLink::new(Tier::Edge),
+            codes: CodeLink::new(Tier::Edge),
             waiting: Default::default(),
             wakes_at: Instant(0),
+            codes_wake_at: Instant(0),
         }
     }
 
     /// Whether a request that came at `since` must start a refresh, and whether it can go on.
     pub fn look_at(&mut self, kept: Kept, since: Instant, now: Instant) -> (bool, bool) {
         fn look<T>(copy: &mut Cached<T>, need: Need, since: Instant, now: Instant) -> (bool, bool) {
-            (copy.begin_refresh(now), copy.will_do(need, since, now))
+            (copy.begin_refresh(need, now), copy.will_do(need, since, now))
         }
         match kept {
             Kept::Catalog => look(&mut self.catalog.catalog, CATALOG_AT_HAND, since, now),

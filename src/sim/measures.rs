@@ -25,6 +25,8 @@ pub struct Measures {
     pub saw_the_page: u32,
     /// Visitors who came back too late.
     pub expired: u32,
+    /// Visitors whose access code was wrong or used up.
+    pub refused_codes: u32,
 }
 
 /// One second of the sale.
@@ -38,6 +40,9 @@ pub struct Second {
     /// Requests that were refused or timed out.
     pub failures: u32,
     pub relay_requests: u32,
+    pub code_relay_requests: u32,
+    pub code_list_calls: u32,
+    /// Among the relays of the Room and of the list of codes.
     pub busiest_relay: u32,
     /// Relays that are kept awake by their held connections.
     pub holding_relays: u32,

@@ -19,5 +19,6 @@ pub use self::checkers::{Promise, Violation};
 pub use self::measures::{Measures, Second};
 pub use self::play::{play, play_through};
 pub use self::scenario::{
-    Action, ArrivalPattern, Crowd, Faults, Habit, START, Sabotage, Scenario, SimulatedOrigin,
+    Action, ArrivalPattern, CodeHabit, Crowd, Faults, Habit, START, Sabotage, Scenario,
+    SimulatedOrigin,
 };

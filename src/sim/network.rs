@@ -6,9 +6,13 @@ use super::data_centres::{DataCentre, EdgeNode, Refreshing, Written};
 use super::scenario::Scenario;
 use super::visitors::Errand;
 use crate::engine::base::{Failure, Instant, Millis, Version};
-use crate::engine::protocol::{Batch, CatalogReply, RelaySetup, Reply, Subscription, relays_for};
+use crate::engine::protocol::{
+    Batch, CatalogReply, CodeCheck, CodeVerdict, RelaySetup, Reply, Subscription, code_relays_for,
+    relays_for,
+};
 use crate::engine::relay::{
-    CallInFlight, CatalogLink, Connection, DIRECTORY_RELAYS, HeldConnections, RoomLink, Round, Tier,
+    CallInFlight, CatalogLink, CodeLink, Connection, DIRECTORY_RELAYS, HeldConnections, RoomLink,
+    Round, Tier,
 };
 
 pub struct Cloud {
@@ -16,6 +20,7 @@ pub struct Cloud {
     /// Every data centre's isolates, one data centre after another.
     pub edges: Vec<EdgeNode>,
     pub relays: Vec<RelayNode>,
+    pub code_relays: Vec<CodeRelayNode>,
     pub directory_relays: Vec<DirectoryRelayNode>,
 }
 
@@ -71,9 +76,37 @@ impl Connection for Socket {
     }
 }
 
+/// One of the relays that gather checks of access codes.
+pub struct CodeRelayNode {
+    pub link: CodeLink<EdgeCall>,
+    /// The latency, one way, to the list.
+    pub distance: Millis,
+    pub wakes_at: Instant,
+    pub requests: u32,
+}
+
+/// An edge's call that a relay has yet to answer.
+pub type EdgeCall = (usize, CallInFlight<Errand>);
+
+pub type Verdicts = Result<Vec<CodeVerdict>, Failure>;
+
+/// A step in the check of an access code, or in the bot check.
+pub enum CheckPacket {
+    EdgeTimer(usize),
+    ToRelay(usize, EdgeCall, Vec<CodeCheck>),
+    RelayTimer(usize),
+    ToList(usize, CallInFlight<EdgeCall>, Vec<CodeCheck>),
+    FromList(usize, CallInFlight<EdgeCall>, Verdicts),
+    FromRelay(EdgeCall, Verdicts),
+    FromTurnstile(Errand),
+}
+
 pub enum Packet {
+    Check(CheckPacket),
+    /// A write to this data centre's cache becomes visible.
+    Store(usize, Written),
     ReadNote(Refreshing),
-    WriteClaim(Refreshing, Written),
+    ClaimWritten(Refreshing),
     ToDirectoryRelay(CatalogCall),
     ToDirectory(CatalogCall),
     FromDirectory(CatalogCall, CatalogReply),
@@ -139,18 +172,28 @@ impl Cloud {
                 requests: 0,
             })
             .collect();
-        Self { centres, edges, relays, directory_relays }
+        let count = code_relays_for(&scenario.settings);
+        let code_relays = (0..count)
+            .map(|_| {
+                let mut link = CodeLink::new(Tier::Relay);
+                link.relays = count;
+                let distance = scenario.distance(rng);
+                CodeRelayNode { link, distance, wakes_at: Instant(0), requests: 0 }
+            })
+            .collect();
+        Self { centres, edges, relays, code_relays, directory_relays }
     }
 
     pub fn holding_relays(&self) -> u32 {
         self.relays.iter().filter(|relay| relay.held.is_running()).count() as u32
     }
 
-    /// The most requests to one of the event's relays, and to one of the Directory's, since the last call.
+    /// The most requests to one of the event's relays of either kind, and to one of the Directory's, since the last call.
     pub fn take_busiest_relays(&mut self) -> (u32, u32) {
         let of_event = self.relays.iter_mut().map(|relay| std::mem::take(&mut relay.requests));
+        let of_codes = self.code_relays.iter_mut().map(|relay| std::mem::take(&mut relay.requests));
         let of_directory =
             self.directory_relays.iter_mut().map(|relay| std::mem::take(&mut relay.requests));
-        (of_event.max().unwrap_or(0), of_directory.max().unwrap_or(0))
+        (of_event.chain(of_codes).max().unwrap_or(0), of_directory.max().unwrap_or(0))
     }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::scenario::{Action, Crowd, Faults, Habit, START, Scenario, SimulatedOrigin};
+use super::scenario::{Action, CodeHabit, Crowd, Faults, Habit, START, Scenario, SimulatedOrigin};
 use crate::engine::base::{MINUTE, Millis, Number, SECOND, Timestamp};
 use crate::engine::protocol::{AdmitRequest, MemberAction};
 use crate::engine::settings::Settings;
@@ -40,7 +40,24 @@ impl Scenario {
             sale.faults.roaming = pick(rng, &[0.05, 0.3, 1.0]);
             sale.faults.other_tabs = pick(rng, &[0.1, 1.0]);
         }
+        sale.add_checks(rng);
+        sale.faults.cache_lag = pick(rng, &[0, 0, 0, 300, SECOND, 2 * SECOND]);
+        sale.faults.cache_hangs = rng.u8(..12) == 0;
         sale
+    }
+
+    /// Has some sales ask for access codes, a bot check, or both. Some crowds share a code, or only guess.
+    fn add_checks(&mut self, rng: &mut Rng) {
+        let turnstile = json!({ "siteKey": "site", "secret": "s".repeat(32) });
+        let checks = json!({
+            "codes": { "required": rng.u8(..4) == 0 },
+            "turnstile": (rng.u8(..4) == 0).then_some(turnstile),
+        });
+        self.settings = self.settings.patched(&checks).expect("valid checks");
+        for crowd in self.crowds.iter_mut().skip(1) {
+            let shared = CodeHabit::Shared(rng.u32(1..100));
+            crowd.code = pick(rng, &[CodeHabit::Own, CodeHabit::Own, shared, CodeHabit::Wrong]);
+        }
     }
 
     /// Gives some sales an origin, which may break down or grow, and most of those a rate that follows it.
@@ -196,11 +213,10 @@ fn faults(rng: &mut Rng) -> Faults {
         duplicated: sometimes(0.05),
         delayed: sometimes(0.005),
         replies_lost: sometimes(0.05),
-        other_tabs: 0.0,
-        roaming: 0.0,
         bad_alarms: sometimes(0.5),
         cache_misses: pick(rng, &[0.0, 0.0, 0.0, 0.1, 1.0]),
         skew: pick(rng, &[0, 50, 800]),
+        ..Faults::default()
     }
 }
 

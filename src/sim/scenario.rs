@@ -57,6 +57,8 @@ pub struct Crowd {
     pub uses_page: bool,
     /// Whether they are on the board, if the sale is ranked. Their ranks are drawn at random.
     pub are_members: bool,
+    /// What they enter, if the sale asks for an access code.
+    pub code: CodeHabit,
     /// The numbers of the networks that they join from, in rotation. With none, their addresses are not known.
     pub networks: Range<u32>,
     /// From the start of the sale.
@@ -66,6 +68,15 @@ pub struct Crowd {
     pub stays: RangeInclusive<Millis>,
     /// The share who free their slot when done. The rest leave it to run out.
     pub check_out: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeHabit {
+    /// Each has a code that is good once.
+    Own,
+    /// The whole crowd has one code, with this many uses.
+    Shared(u32),
+    Wrong,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +144,10 @@ pub struct Faults {
     pub roaming: f64,
     /// The share of reads of a data centre's cache that find nothing.
     pub cache_misses: f64,
+    /// How long it takes for a write to a data centre's cache to be seen.
+    pub cache_lag: Millis,
+    /// Whether each read and write of a cache takes so long that the edge gives up on it.
+    pub cache_hangs: bool,
     /// The share of alarms that ring twice, or up to a minute late.
     pub bad_alarms: f64,
     /// The most by which a machine's clock is wrong.
@@ -146,6 +161,8 @@ pub enum Sabotage {
     LooseCap,
     /// The Room is given 5% more than the operator's rate.
     LooseRate,
+    /// The Room is told that each access code has one more use than it has.
+    LooseCodes,
     /// The edge tells visitors to sleep for longer than the timetable says.
     Oversleep,
     /// No-shows are checked in, so they are given slots.
@@ -175,6 +192,7 @@ impl Crowd {
             habit,
             uses_page: false,
             are_members: true,
+            code: CodeHabit::Own,
             networks: 0..0,
             arrives: 0..=within,
             arrival: ArrivalPattern::Even,

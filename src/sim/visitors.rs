@@ -37,6 +37,8 @@ pub struct SimulatedVisitor {
     pub roamed_to: u8,
     /// Whether the gate has seen a cookie come back.
     pub is_proven: bool,
+    /// Whether they have solved a challenge, and have yet to send the response.
+    pub has_response: bool,
     /// The relay that has their held connection.
     pub held_at: Option<u8>,
     pub place: Place,
@@ -60,13 +62,16 @@ pub enum Progress {
 }
 
 /// A visitor's request, while the edge waits for something.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Errand {
     pub visitor: u32,
     pub edge: usize,
-
     /// Whether it has waited for a snapshot already.
     pub has_snapshot: bool,
+    /// How many uses its access code has, once that has been checked.
+    pub code_uses: Option<u32>,
+    /// Whether it has passed the bot check.
+    pub is_verified: bool,
     /// If it is another tab's, when it was sent. Its answer then does nothing but set a cookie.
     pub from_other_tab: Option<Instant>,
 }
@@ -97,6 +102,7 @@ impl Visitors {
                     browser: Browser::default(),
                     roamed_to: 0,
                     is_proven: !crowd.uses_page,
+                    has_response: false,
                     held_at: None,
                     place: Place(0),
                     arrives_at,

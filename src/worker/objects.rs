@@ -14,56 +14,75 @@ use worker::{ScheduledTime, WebSocket, WebSocketPair};
 
 use super::host::{CALL_URL, MESSAGE_HEADER, Runtime};
 use super::http::{RuntimeBody, RuntimeResponse, response_of};
-use super::js::settled;
+use super::js::{Context, settled};
 use super::sql_table::SqlTable;
 use crate::engine::base::{Failure, Instant, StorageError};
-use crate::host::{Call, CallKind, Closing, ObjectState, Opened, Socket, TextStream};
-use crate::objects::{self, Running};
+use crate::host::{Call, CallKind, Closing, Host, ObjectState, Opened, Socket, TextStream};
+use crate::objects::{self, Residents, Running};
+
+thread_local! {
+    static RESIDENTS: Residents = Residents::default();
+}
 
 /// An object of any class. `js/entry.js` exports it under the name of each.
+///
+/// The runtime may keep this long after an eviction, so the object's instance is kept among the [`Residents`].
 #[wasm_bindgen]
-pub struct AnyObject(Rc<dyn Running>);
+pub struct AnyObject {
+    class: String,
+    id: String,
+    host: Rc<Runtime>,
+}
 
 #[wasm_bindgen]
 impl AnyObject {
     #[wasm_bindgen(constructor)]
-    pub fn new(class: &str, state: DurableObjectState, env: JsValue) -> Result<Self, JsValue> {
-        let host = Rc::new(Runtime { env, context: JsValue::clone(&state).unchecked_into() });
-        let object = objects::start(class, host, SqlTable::new(state.into()));
-        Ok(Self(object.ok_or("there is no such class")?))
+    pub fn new(class: String, id: String, state: Context, env: JsValue) -> Self {
+        RESIDENTS.with(|residents| residents.note_evicted(&id));
+        Self { class, id, host: Rc::new(Runtime { env, context: state }) }
     }
 
-    pub fn fetch(&self, request: Request) -> Promise {
-        let object = self.0.clone();
-        future_to_promise(async move {
+    fn instance(&self) -> Result<Rc<dyn Running>, JsValue> {
+        let start = || {
+            let state: DurableObjectState = self.host.context.clone().unchecked_into();
+            objects::start(&self.class, self.host.clone(), SqlTable::new(state.into()))
+        };
+        let instance = RESIDENTS.with(|all| all.instance(&self.id, self.host.now(), start));
+        Ok(instance.ok_or("there is no such class")?)
+    }
+
+    pub fn fetch(&self, request: Request) -> Result<Promise, JsValue> {
+        let object = self.instance()?;
+        Ok(future_to_promise(async move {
             let answer = object.serve(call_in(request).await?).await;
             Ok(response_of(answer, |pending, _| pending.into())?)
-        })
+        }))
     }
 
-    pub fn alarm(&self) -> Promise {
+    pub fn alarm(&self) -> Result<Promise, JsValue> {
         let failed = || js_sys::Error::new("the alarm has failed").into();
-        future_to_promise(
-            self.0
-                .clone()
-                .ring()
-                .map(move |has_worked| has_worked.then_some(JsValue::UNDEFINED).ok_or_else(failed)),
-        )
+        let outcome =
+            move |has_worked: bool| has_worked.then_some(JsValue::UNDEFINED).ok_or_else(failed);
+        Ok(future_to_promise(self.instance()?.ring().map(outcome)))
     }
 
     #[wasm_bindgen(js_name = webSocketMessage)]
-    pub fn on_message(&self, socket: web_sys::WebSocket) {
-        self.0.end_socket(&WebSocket::from(socket), Closing::UnexpectedMessage);
+    pub fn on_message(&self, socket: web_sys::WebSocket) -> Result<(), JsValue> {
+        self.end_socket(socket, Closing::UnexpectedMessage)
     }
 
     #[wasm_bindgen(js_name = webSocketClose)]
-    pub fn on_close(&self, socket: web_sys::WebSocket) {
-        self.0.end_socket(&WebSocket::from(socket), Closing::Done);
+    pub fn on_close(&self, socket: web_sys::WebSocket) -> Result<(), JsValue> {
+        self.end_socket(socket, Closing::Done)
     }
 
     #[wasm_bindgen(js_name = webSocketError)]
-    pub fn on_error(&self, socket: web_sys::WebSocket) {
-        self.on_close(socket);
+    pub fn on_error(&self, socket: web_sys::WebSocket) -> Result<(), JsValue> {
+        self.on_close(socket)
+    }
+
+    fn end_socket(&self, socket: web_sys::WebSocket, reason: Closing) -> Result<(), JsValue> {
+        self.instance().map(|object| object.end_socket(&WebSocket::from(socket), reason))
     }
 }
 

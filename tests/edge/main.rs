@@ -41,6 +41,7 @@ mod gate {
     mod apps;
     mod caching;
     mod door;
+    mod first_visit;
     mod guards;
     mod keepalive;
     mod orders;
@@ -49,6 +50,7 @@ mod gate {
     mod releases;
     mod shop_script;
     mod spellings;
+    mod stamps;
     mod unqueued;
 }
 mod http {
@@ -56,6 +58,12 @@ mod http {
     mod bodies;
     mod cookies;
     mod requesters;
+}
+mod limits {
+    mod audit;
+    mod caches;
+    mod code_checks;
+    mod residents;
 }
 mod network {
     mod cold;

@@ -88,13 +88,13 @@ fn a_directory_whose_storage_was_restored_sends_the_whole() {
 fn a_note_holds_what_keeps_changing_and_sheds_what_has_gone_quiet() {
     let mut directory = season(100);
     let mut link = copy_of(&directory);
-    let (mut shared, mut wholes) = (link.share(None).unwrap().0, 0);
+    let (mut shared, mut wholes) = (link.share(None, START).unwrap().0, 0);
     for second in 1..=100 {
         Rc::make_mut(&mut directory).version.0 += SECOND;
         directory = put(&put(&directory, 0, second), second - 1, 1);
         read(&mut link, &directory);
 
-        let (next, whole) = link.share(Some(&shared)).unwrap();
+        let (next, whole) = link.share(Some(&shared), START).unwrap();
         assert!(next.changes.since <= shared.changes.version, "a busy isolate must read the whole");
         assert!(json!(next).to_string().len() < json!(directory).to_string().len() / 5);
         (shared, wholes) = (next, wholes + u32::from(whole.is_some()));

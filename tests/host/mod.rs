@@ -34,7 +34,7 @@ pub use self::calls::{Fault, SeenCall};
 pub use self::clock::Clock;
 pub use self::http::{Reply, Sent};
 pub use self::visitor::Visitor;
-pub use self::world::{HOP, Place};
+pub use self::world::{CacheKind, HOP, Place};
 use self::world::{Network, World};
 
 pub const SITE: &str = "https://shop.test";
@@ -49,7 +49,7 @@ pub const START: Instant = Instant(1_803_891_600_000);
 const STUCK_AFTER: Millis = 15 * MINUTE;
 
 /// How long a message takes between the edge and the objects, on a network.
-const FAR: Millis = 100;
+pub const FAR: Millis = 100;
 
 /// A deployment in front of a shop. Its clock moves only while a test waits for something.
 #[derive(Clone)]

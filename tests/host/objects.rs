@@ -23,7 +23,6 @@ pub struct Home {
     alarm: Cell<Option<Instant>>,
     sockets: RefCell<Vec<Rc<Wire>>>,
     streams: RefCell<Vec<Rc<Wire>>>,
-    instance: RefCell<Option<Rc<dyn Running>>>,
     tasks: RefCell<BTreeMap<u64, AbortHandle>>,
 }
 
@@ -54,9 +53,9 @@ impl World {
                 class: class.into(),
                 name: name.into(),
             };
-            objects::start(class, object_host(self, class, home.clone()), state).unwrap()
+            objects::start(class, object_host(self, class, home.clone()), state)
         };
-        home.instance.borrow_mut().get_or_insert_with(start).clone()
+        self.residents.instance(&format!("{class}/{name}"), self.clock.now(), start).unwrap()
     }
 
     /// Rings an object's alarm at its time, unless another has been set by then. A failure is tried again.
@@ -77,7 +76,6 @@ impl World {
 
 impl Home {
     pub(super) fn stop(&self) {
-        self.instance.take();
         self.tasks.take().values().for_each(AbortHandle::abort);
         for wire in self.sockets.take().into_iter().chain(self.streams.take()) {
             WireEnd(wire).close(Closing::ComeBack);

@@ -201,7 +201,10 @@ impl Host for Runtime {
         let (world, key) =
             (self.world.clone(), (self.place.unwrap_or_default().centre, url.to_owned()));
         Box::pin(
-            self.world.clock.sleep(HOP).map(move |()| Ok(world.caches.borrow().get(&key).cloned())),
+            self.world
+                .clock
+                .sleep(world.cache_time())
+                .map(move |()| Ok(world.caches.borrow().get(&key).cloned())),
         )
     }
 
@@ -216,8 +219,8 @@ impl Host for Runtime {
             (self.place.unwrap_or_default().centre, url.to_owned()),
             text.to_owned(),
         );
-        Box::pin(self.world.clock.sleep(HOP).map(move |()| {
-            world.caches.borrow_mut().insert(key, text);
+        Box::pin(self.world.clock.sleep(world.cache_time()).map(move |()| {
+            world.store_in_cache(key, text);
             Ok(())
         }))
     }
@@ -231,6 +234,7 @@ impl Host for Runtime {
     }
 
     fn verify<'a>(&'a self, token: &'a UnverifiedToken) -> Pending<'a, Result<bool, Failure>> {
+        self.world.signatures_checked.update(|count| count + 1);
         Box::pin(async { Ok(signature(token.key, token.signing_input) == token.signature) })
     }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use anteroom::edge::exchange::Isolate;
 use anteroom::engine::base::{Failure, Millis};
 use anteroom::host::Pending;
+use anteroom::objects::Residents;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use fastrand::Rng;
 use futures_executor::LocalSpawner;
@@ -40,6 +41,18 @@ pub(super) struct Network {
     pub distance: Millis,
 }
 
+/// How the data centres' caches behave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CacheKind {
+    #[default]
+    Quick,
+    /// A write is seen only after this long.
+    Lags(Millis),
+    /// Each read and write takes this long.
+    Takes(Millis),
+    Absent,
+}
+
 /// Answers a request, after a delay. `None` stands for a server that cannot be reached.
 type Server = Rc<dyn Fn(&Sent) -> (Millis, Option<Reply>)>;
 
@@ -53,7 +66,12 @@ pub struct World {
     builds: RefCell<BTreeMap<String, String>>,
     pub(super) isolates: RefCell<BTreeMap<Place, Rc<Isolate>>>,
     pub caches: RefCell<BTreeMap<(u32, String), String>>,
+    pub cache_kind: Cell<CacheKind>,
+    /// The URL of each entry that has been written.
+    pub cache_writes: RefCell<Vec<String>>,
     objects: RefCell<BTreeMap<(String, String), Rc<Home>>>,
+    /// Every object runs in one isolate.
+    pub(super) residents: Residents,
     /// Where the edge's background work runs.
     pub(super) edge_home: Rc<Home>,
     pub(super) faults: RefCell<BTreeMap<String, Fault>>,
@@ -64,6 +82,7 @@ pub struct World {
     /// What has reached the origin and other servers.
     pub requests: RefCell<Vec<Sent>>,
     pub calls: RefCell<Vec<SeenCall>>,
+    pub signatures_checked: Cell<u32>,
     pub log: RefCell<Vec<String>>,
 }
 
@@ -88,12 +107,16 @@ impl World {
             isolates: Default::default(),
             caches: Default::default(),
             objects: Default::default(),
+            residents: Default::default(),
+            cache_kind: Default::default(),
+            cache_writes: Default::default(),
             edge_home: Default::default(),
             faults: Default::default(),
             open_calls: Default::default(),
             servers: Default::default(),
             requests: Default::default(),
             calls: Default::default(),
+            signatures_checked: Default::default(),
             log: Default::default(),
         };
         world.serve("", |_| Reply::new(200, "<h1>Origin</h1>").with("x-origin", "1"));
@@ -118,14 +141,12 @@ impl World {
         if part == "edge" {
             self.isolates.take();
         }
-        for home in self.homes(|class| class == part) {
-            home.stop();
-        }
+        self.stop(|class| class == part);
     }
 
     /// Restarts the edge and every object at once, with all their work cut short. Rows and caches stay.
     pub fn crash(&self) {
-        self.homes(|_| true).iter().for_each(|home| home.stop());
+        self.stop(|_| true);
         self.edge_home.stop();
         self.isolates.take();
     }
@@ -165,6 +186,23 @@ impl World {
         Place { centre: pick(centres), isolate: pick(isolates) }
     }
 
+    /// Returns how long a read or a write of a cache takes.
+    pub(super) fn cache_time(&self) -> Millis {
+        if let CacheKind::Takes(time) = self.cache_kind.get() { time } else { HOP }
+    }
+
+    pub(super) fn store_in_cache(self: Rc<Self>, key: (u32, String), text: String) {
+        self.cache_writes.borrow_mut().push(key.1.clone());
+        match self.cache_kind.get() {
+            CacheKind::Absent => {}
+            CacheKind::Lags(lag) => self.clone().spawn(async move {
+                self.clock.sleep(lag).await;
+                self.caches.borrow_mut().insert(key, text);
+            }),
+            _ => drop(self.caches.borrow_mut().insert(key, text)),
+        }
+    }
+
     pub(super) fn build_of(&self, part: &str) -> String {
         self.builds.borrow().get(part).cloned().unwrap_or("first".into())
     }
@@ -178,12 +216,11 @@ impl World {
         self.servers.take();
     }
 
-    fn homes(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Rc<Home>> {
-        let objects = self.objects.borrow();
-        objects
-            .iter()
-            .filter(|((class, _), _)| is_wanted(class))
-            .map(|(_, home)| home.clone())
-            .collect()
+    fn stop(&self, is_wanted: impl Fn(&str) -> bool) {
+        let objects = self.objects.borrow().clone();
+        for ((class, name), home) in objects.iter().filter(|((class, _), _)| is_wanted(class)) {
+            self.residents.note_evicted(&format!("{class}/{name}"));
+            home.stop();
+        }
     }
 }

@@ -2,7 +2,9 @@
 
 use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::engine::protocol::AdmitRequest;
-use anteroom::sim::{self, Action, Crowd, Faults, Habit, Promise, START, Sabotage, Scenario};
+use anteroom::sim::{
+    self, Action, CodeHabit, Crowd, Faults, Habit, Promise, START, Sabotage, Scenario,
+};
 use serde_json::{Value, json};
 
 use crate::{play, settings};
@@ -42,6 +44,15 @@ fn cap_catches_one_session_too_many() {
 #[test]
 fn rate_catches_five_percent_too_much() {
     assert_caught(steady(), Sabotage::LooseRate, Promise::Rate);
+}
+
+#[test]
+fn a_shared_code_buys_just_its_uses_and_one_more_is_caught() {
+    let mut presale = sale(json!({ "ratePerMinute": 600, "codes": { "required": true } }));
+    (presale.crowds[0].code, presale.crowds[1].code) = (CodeHabit::Shared(500), CodeHabit::Wrong);
+    let measures = play(&presale);
+    assert_eq!((measures.stats.joined, measures.refused_codes), (500, 3_500));
+    assert_caught(presale, Sabotage::LooseCodes, Promise::CodeUses);
 }
 
 #[test]

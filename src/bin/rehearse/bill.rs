@@ -26,6 +26,8 @@ pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
     let calls = measures.total(|second| {
         second.relay_requests
             + second.room_calls
+            + second.code_relay_requests
+            + second.code_list_calls
             + second.alarms
             + second.catalog_reads
             + second.directory_calls
@@ -33,7 +35,8 @@ pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
     // In each second, the Room, and each other object that holds connections or can have had a request.
     let awake = measures.total(|second| {
         let directory = second.directory_calls.min(1) + second.catalog_reads.min(DIRECTORY_RELAYS);
-        1 + second.relay_requests.min(relays).max(second.holding_relays) + directory
+        let codes = second.code_list_calls.min(1) + second.code_relay_requests.min(relays);
+        1 + second.relay_requests.min(relays).max(second.holding_relays) + codes + directory
     });
     [
         ("Worker requests", requests, 0.30),

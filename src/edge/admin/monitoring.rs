@@ -8,7 +8,7 @@ use super::access::Caller;
 use super::sale_report::SaleReport;
 use super::{metrics, team};
 use crate::edge::exchange::Edge;
-use crate::edge::http::Answer;
+use crate::edge::http::{Answer, JSON};
 use crate::edge::upstream::{ToRoom, reports};
 use crate::engine::base::Failure;
 use crate::engine::protocol::history::{self, MINUTES_KEPT, Minute};
@@ -61,7 +61,7 @@ pub async fn history(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     if is_csv {
         return Ok(Answer::csv(history::to_csv(&minutes)));
     }
-    Ok(Answer::json(&history::view(&minutes)))
+    Ok(Answer::text(JSON, history::to_json(&minutes)))
 }
 
 pub async fn report(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {

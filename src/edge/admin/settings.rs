@@ -7,9 +7,10 @@ use super::access::Caller;
 use super::guard_report::guard_report;
 use super::operations;
 use crate::edge::exchange::Edge;
-use crate::edge::http::Answer;
+use crate::edge::http::{Answer, JSON};
 use crate::edge::pages::preview;
 use crate::edge::pages::waiting::Reader;
+use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Failure, Problem, Version};
 use crate::engine::protocol::{Edit, Edited};
 use crate::engine::settings::{
@@ -21,8 +22,8 @@ use crate::host::log::OrLog;
 pub async fn list(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let catalog = edge.catalog().latest().await?;
     let own = catalog.events().filter(|event| caller.covers(event.id.as_str()));
-    let events = Vec::from_iter(own.map(|event| caller.may_see(event.view())));
-    Ok(Answer::json(&json!({ "events": events })))
+    let views = own.map(|event| caller.may_see(event.view()));
+    Ok(Answer::text(JSON, list_to_json("events", views)))
 }
 
 pub async fn get(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {

@@ -1,6 +1,7 @@
 //! Whether a token opens the gate, and the renewals that the gate makes for its holder.
 
 use std::cell::RefCell;
+use std::iter::once;
 use std::rc::Rc;
 
 use crate::edge::exchange::Edge;
@@ -143,8 +144,10 @@ impl Admitted {
         standing: &Standing,
         cookies: &[String],
     ) -> Option<Self> {
-        let text = standing.status.token()?.into();
-        let token = edge.secrets().ok()?.verify(edge.host(), &event.id, text).await;
+        let (text, secrets) = (standing.status.token()?, edge.secrets().ok()?);
+        // This isolate has just signed it.
+        let stamp = secrets.keys.signer().stamp(text);
+        let token = secrets.verify(edge.host(), &event.id, text.into(), once(&*stamp)).await;
         let token = token.or_log(edge.host(), "checking a new token")?;
         let offered = OfferedToken { token, in_cookie: true };
         let token_cookie = standing.status.token_cookie();

@@ -12,7 +12,7 @@ use super::orders;
 use super::signposts::turn_away;
 use crate::edge::exchange::Edge;
 use crate::edge::http::locations::enter_location;
-use crate::edge::http::markers::{self, Marker};
+use crate::edge::http::markers;
 use crate::edge::http::{Answer, Framework, Requester};
 use crate::edge::pages::waiting::FormFate;
 use crate::edge::refusals::record_refusal;
@@ -67,11 +67,10 @@ async fn go_through(
     }
     if matches!(found, Found::NoTicket) && markers::knocks(request).is_empty() {
         // A poster on the front page would otherwise spend a slot on everyone who passes by.
-        if Requester::wants_file(request) || !can_redirect || !has_free_slot(edge, event).await {
+        if Requester::wants_file(request) || !can_redirect || !join::seems_free(edge, event).await {
             return Err(Problem::admission_required().into());
         }
-        let knock = markers::new_knock(request, event, &edge.host().random_seed()?);
-        return Ok(to_enter(vec![Marker::Probe.set(request, event, "1"), knock]));
+        return Ok(to_enter(markers::for_entering(request, event, &edge.host().random_seed()?)));
     }
 
     let mut placement = join::keep_or_take_place(edge, event, join, found).await?;
@@ -87,10 +86,4 @@ async fn go_through(
         Some(admitted) => Welcome::In(admitted),
         None => Welcome::NotYet(turn_away(edge, event, FormFate::LeftBehind).cookies(cookies)),
     })
-}
-
-/// Whether a join would be let in at once. One that needs a challenge or an access code would not.
-async fn has_free_slot(edge: &Edge, event: &Rc<Event>) -> bool {
-    let snapshot = edge.room(event).snapshot().await;
-    snapshot.is_some_and(|snapshot| join::guests_must_prove_cookies(event, &snapshot))
 }

@@ -35,7 +35,7 @@ use self::orders::{FormCheck, SentForm, Session, Wanted};
 use self::origin::Lookout;
 use self::unqueued::Unqueued;
 use super::exchange::Edge;
-use super::http::cookies::Credential;
+use super::http::cookies::{self, Credential};
 use super::http::form::Encoding;
 use super::http::markers::Marker;
 use super::http::{Answer, Requester, markers};
@@ -167,7 +167,9 @@ pub async fn bring_home(
             && admission::is_too_late_for_token(edge, event, &offered.token, forwarding.sent_at)
         {
             (*renewal, extras.next_token) = (None, None);
-            extras.cookies.retain(|cookie| Credential::Token.event_in(cookie).is_none());
+            for kind in [Credential::Token, Credential::Stamp] {
+                extras.cookies.retain(|cookie| kind.event_in(cookie).is_none());
+            }
         }
     }
     if let Some(problem) = origin::failure_behind(status) {
@@ -195,11 +197,11 @@ pub async fn bring_home(
     }
     if let Some((event, (offered, renewal))) = event.as_ref().zip(extras.to_renew) {
         let next = Box::pin(admission::renewed_token(edge, event, &offered.token, renewal)).await;
-        if offered.in_cookie {
-            let cookie = |next: String| edge.request().set_cookie(Credential::Token, event, &next);
-            extras.cookies.extend(next.map(cookie));
-        } else {
+        if !offered.in_cookie {
             extras.next_token = next.or(extras.next_token);
+        } else if let (Some(next), Ok(keys)) = (next, edge.keys()) {
+            let (host, is_https) = (edge.request().host(), edge.request().is_https());
+            extras.cookies.extend(cookies::of_token(&next, event, keys, host, is_https));
         }
     }
 

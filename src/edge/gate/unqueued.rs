@@ -55,7 +55,7 @@ pub async fn token_for(
     let admission = Admission::bare(sid.place, now, now + life);
     let claims = Claims { via, ..Claims::new(&event.id, sid.generation, &admission, member) };
     let token: Rc<str> = Box::pin(edge.secrets()?.sign(edge.host(), &claims)).await?.into();
-    signed.insert(key, (token.clone(), now + life / 2));
+    signed.insert(key, (token.clone(), now + life / 2), token.len());
     Ok(Unqueued { token, cookie })
 }
 

@@ -1,8 +1,8 @@
 //! What becomes of a person who has no token: they take a place and see the waiting page, or go straight in.
 //!
-//! A first page load brings no cookie, so nothing says that its client keeps any. If a slot is free, `welcome` sends it
-//! to [`enter`] with a probe cookie, and it joins there. If none is free, it joins at once and gets the waiting
-//! page. Either way it comes back with its ticket, and `welcome` turns that into a token once it has a slot.
+//! A first page load brings no cookie, so nothing says that its client keeps any. If a slot seems free, `welcome` sends it
+//! to [`enter`] with a probe cookie, where it joins and gets its token. If none is free, it joins at once and gets the
+//! waiting page. It comes back from that with its ticket, which `welcome` turns into a token once it has a slot.
 
 use std::rc::Rc;
 
@@ -64,10 +64,11 @@ async fn welcome(
     let join = Join::at_the_gate(request, event, edge.now());
     if !has_shown_cookie(request, &event.id)
         && !arrival.must_stay()
-        && let Some(snapshot) = edge.room(event).snapshot().await
-        && join.must_prove_cookies(event, &snapshot)
+        && join::seems_free(edge, event).await
+        && join.is_guests()
     {
-        return Ok(Welcome::NotYet(to_enter().cookies([Marker::Probe.set(request, event, "1")])));
+        let cookies = markers::for_entering(request, event, &edge.host().random_seed()?);
+        return Ok(Welcome::NotYet(to_enter().cookies(cookies)));
     }
 
     let found = join::find_place(edge, event, &join).await;
@@ -108,9 +109,7 @@ pub async fn enter(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     edge.discard_body().await;
 
     if let Some(probe) = Marker::Probe.remove(request, event) {
-        // This only takes the place, and the gate collects the slot. Otherwise a lost response would leave a session
-        // that nobody has a ticket for.
-        let join = Join::at_the_gate(request, event, edge.now());
+        let join = Join::at_the_gate(request, event, edge.now()).collecting();
         let join = if Requester::may_use_door(request) { join.without_waiting() } else { join };
         return Ok(match join::find_or_take_place(edge, event, join).await {
             Ok(placement) => onwards.cookies(placement.cookies).cookies([probe]),

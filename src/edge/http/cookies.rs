@@ -5,6 +5,7 @@ use cookie::time::Duration;
 
 use crate::engine::base::EventId;
 use crate::engine::base::urls::{host_name, is_within};
+use crate::engine::credentials::Keys;
 use crate::engine::protocol::CONFIRMATION_LIFE;
 use crate::engine::settings::{Event, MAX_HOLD_SECONDS, SameSite};
 use crate::engine::standing::Standing;
@@ -17,18 +18,42 @@ const MAX_NAMESAKES: usize = 4;
 pub const PREFIX: &str = "anteroom_";
 
 /// Returns the `Set-Cookie` values for a standing's new ticket and token.
-pub fn of_standing(standing: &Standing, event: &Event, host: &str, is_https: bool) -> Vec<String> {
-    let ticket = standing.ticket.as_deref().map(|text| (Credential::Ticket, text));
-    let token = standing.status.new_token().map(|text| (Credential::Token, text));
-    let set = |(kind, text): (Credential, _)| kind.set_cookie(event, text, host, is_https);
-    ticket.into_iter().chain(token).map(set).collect()
+pub fn of_standing(
+    standing: &Standing,
+    event: &Event,
+    keys: &Keys,
+    host: &str,
+    is_https: bool,
+) -> Vec<String> {
+    let set_ticket = |text| Credential::Ticket.set_cookie(event, text, host, is_https);
+    let token = standing.status.new_token().map(|text| of_token(text, event, keys, host, is_https));
+    standing
+        .ticket
+        .as_deref()
+        .map(set_ticket)
+        .into_iter()
+        .chain(token.into_iter().flatten())
+        .collect()
+}
+
+/// Returns the `Set-Cookie` values for a token that has just been signed, and for its stamp.
+pub fn of_token(
+    token: &str,
+    event: &Event,
+    keys: &Keys,
+    host: &str,
+    is_https: bool,
+) -> [String; 2] {
+    [(Credential::Token, token), (Credential::Stamp, &keys.signer().stamp(token))]
+        .map(|(kind, text)| kind.set_cookie(event, text, host, is_https))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Credential {
     Ticket,
     Token,
-    /// These three travel only as cookies.
+    /// A MAC of the token, which spares the gate checking its signature. It and the next three travel only as cookies.
+    Stamp,
     Visit,
     Confirmation,
     Sid,
@@ -41,6 +66,7 @@ impl Credential {
         match self {
             Self::Ticket => "anteroom-ticket",
             Self::Token => "anteroom-token",
+            Self::Stamp => "anteroom-stamp",
             Self::Visit => "anteroom-visit",
             Self::Confirmation => "anteroom-confirmation",
             Self::Sid => "anteroom-sid",
@@ -52,6 +78,7 @@ impl Credential {
         match self {
             Self::Ticket => "anteroom_ticket_",
             Self::Token => "anteroom_token_",
+            Self::Stamp => "anteroom_stamp_",
             Self::Visit => "anteroom_visit_",
             Self::Confirmation => "anteroom_confirmation_",
             Self::Sid => "anteroom_sid_",
@@ -97,6 +124,7 @@ impl Credential {
         let life = match self {
             // A place has to survive closing the browser.
             Self::Ticket | Self::Invite => Duration::days(30),
+            Self::Stamp => Duration::milliseconds(event.settings.token_life() as i64),
             Self::Visit => Duration::seconds(i64::from(event.settings.session_seconds) + 1),
             Self::Confirmation => Duration::milliseconds(CONFIRMATION_LIFE as i64),
             Self::Sid => Duration::seconds(event.settings.max_session_seconds.into()),

@@ -18,7 +18,7 @@ const MAX_REFERRER_BYTES: usize = 300;
 /// A site that sends a visitor back to the wait page this often in a row does not see their token.
 const MAX_BOUNCES: u32 = 4;
 
-/// How the name of each [knock](new_knock) begins.
+/// How the name of each [knock](for_entering) begins.
 const KNOCK: &str = "anteroom_knock_";
 
 /// Browsers list the oldest cookie first, and that is the one which matters.
@@ -93,14 +93,16 @@ impl Marker {
     }
 }
 
-/// Returns a cookie with a random name, for a script that comes to the door with no ticket.
+/// Returns the cookies for a request that is sent to `enter` with no ticket: the probe, and a knock, whose name is random.
 ///
 /// A page may make several requests at once, and each is given its own. None replaces another, so each comes back with at
 /// least the first that the browser stored, and by that the Room knows that they are one visitor's.
-pub fn new_knock(request: &Request, event: &Event, random: &Seed) -> String {
+pub fn for_entering(request: &Request, event: &Event, random: &Seed) -> Vec<String> {
     let name = [KNOCK, &random.hash()[..20]].concat();
     let life = Duration::milliseconds(PARALLEL_JOINS_WITHIN as i64);
-    cookies::build(name, "1", life, event.settings.cookie.same_site, request.is_https()).to_string()
+    let knock =
+        cookies::build(name, "1", life, event.settings.cookie.same_site, request.is_https());
+    vec![Marker::Probe.set(request, event, "1"), knock.to_string()]
 }
 
 pub fn knocks(request: &Request) -> Vec<Claimant> {
@@ -173,12 +175,12 @@ pub fn after_leaving(request: &Request, event: &Event) -> [String; 2] {
     [token, Marker::SessionOver.set(request, event, "1")]
 }
 
-/// The `Set-Cookie` values that clear away the last session, for someone who has taken a new place. If it
-/// replaces a ticket, that ticket's token goes too, as it may be another member's.
-pub fn at_new_place(request: &Request, event: &Event, replaces_ticket: bool) -> Vec<String> {
+/// The `Set-Cookie` values that clear away the last session, for someone who has taken a new place. A ticket
+/// that it replaces may be another member's, so `drops_token` has that ticket's token go too.
+pub fn at_new_place(request: &Request, event: &Event, drops_token: bool) -> Vec<String> {
     let has_token = Credential::Token.find(&event.id, request.cookies()).next().is_some();
     let token =
-        (replaces_ticket && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
+        (drops_token && has_token).then(|| request.set_cookie(Credential::Token, event, ""));
     let spent =
         [Marker::SessionOver, Marker::CodeFault].map(|marker| marker.remove(request, event));
     token.into_iter().chain(spent.into_iter().flatten()).chain(forget_sid(request, event)).collect()

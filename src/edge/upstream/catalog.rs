@@ -176,7 +176,7 @@ impl sharing::Source for CatalogHandle {
     }
 
     async fn share(&self, last: Option<SharedCatalog>) -> Option<SharedCatalog> {
-        let (shared, whole) = self.link().share(last.as_ref())?;
+        let (shared, whole) = self.link().share(last.as_ref(), self.0.now())?;
         let as_of = self.link().catalog.as_of();
         if let Some(whole) = whole.zip(as_of) {
             sharing::write_cache(&self.0, WHOLE, &whole).await;

@@ -1,5 +1,5 @@
-//! One isolate's, or one relay's, dealings with a Room and with the Directory. The engine's links make the decisions,
-//! and these make the calls.
+//! One isolate's, or one relay's, dealings with a Room, a list of codes and the Directory. The engine's links make the
+//! decisions, and these make the calls.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::calls::Stub;
 use super::messages::ToDirectory;
 use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND, Version};
-use crate::engine::protocol::{Batch, CatalogReply, RelaySetup, Reply};
-use crate::engine::relay::{CatalogLink, RoomLink, Tier};
+use crate::engine::protocol::{CatalogReply, CodeVerdict, Reply};
+use crate::engine::relay::{CatalogLink, CodeLink, Link, RoomLink, Tier};
 use crate::host::{Host, WaitingList, Wakeup};
 
 /// Any request may be cancelled without notice, so no request waits for another for longer than this at a time.
@@ -46,45 +46,60 @@ impl CatalogClient {
     }
 }
 
-/// Requests for one Room wait here together, and one of them makes the call for all.
-pub struct RoomClient {
-    pub link: RefCell<RoomLink<Rc<Waiter>>>,
+pub type RoomClient = Client<RoomLink<Rc<Waiter<Reply>>>>;
+pub type CodeClient = Client<CodeLink<Rc<Waiter<Vec<CodeVerdict>>>>>;
+
+/// What an isolate or a relay keeps in order to call one event's objects.
+pub struct EventClients {
+    pub room: RoomClient,
+    pub codes: CodeClient,
     /// The requests that wait for a snapshot.
     pub waiting_list: WaitingList,
 }
 
-pub struct Waiter {
+impl EventClients {
+    pub fn new(tier: Tier) -> Self {
+        Self {
+            room: Client { link: RoomLink::new(tier).into() },
+            codes: Client { link: CodeLink::new(tier).into() },
+            waiting_list: WaitingList::default(),
+        }
+    }
+}
+
+/// Requests for one object wait here together, and one of them makes the call for all.
+pub struct Client<L> {
+    pub link: RefCell<L>,
+}
+
+pub struct Waiter<R> {
     wakeup: Wakeup,
     gives_up_at: Instant,
     is_sent: Cell<bool>,
-    result: Cell<Option<Result<Reply, Failure>>>,
+    result: Cell<Option<Result<R, Failure>>>,
 }
 
-impl RoomClient {
-    pub fn new(tier: Tier) -> Self {
-        Self { link: RoomLink::new(tier).into(), waiting_list: WaitingList::default() }
-    }
-
-    /// Gets `batch` to the Room. `call` is used only if it falls to this request to make the call.
+impl<R, L: Link<Waiter = Rc<Waiter<R>>, Reply = R>> Client<L> {
+    /// Gets a request to the object. `call` is used only if it falls to this request to make the call.
     pub async fn ask(
         &self,
         host: &dyn Host,
-        batch: Batch,
-        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>,
-    ) -> Result<Reply, Failure> {
+        request: L::Request,
+        call: impl AsyncFn(L::Request) -> Result<R, Failure>,
+    ) -> Result<R, Failure> {
         let me = Rc::new(Waiter {
             wakeup: Wakeup::default(),
             gives_up_at: host.now() + self.link.borrow().tier().timeout() + SECOND,
             is_sent: Cell::new(false),
             result: Cell::new(None),
         });
-        self.link.borrow_mut().push(me.clone(), batch).map_err(|(_, problem)| problem)?;
+        self.link.borrow_mut().push(me.clone(), request).map_err(|(_, problem)| problem)?;
         loop {
             if let Some(result) = me.result.take() {
                 return result;
             }
             if host.now() >= me.gives_up_at {
-                return Err(CallError::TimedOut { object: "room" }.into());
+                return Err(CallError::TimedOut { object: L::OBJECT }.into());
             }
             match self.time_to_lead(&me, host.now()) {
                 0 => self.lead(host, &call).await,
@@ -95,7 +110,7 @@ impl RoomClient {
 
     /// Returns how long it is until this request should make the call. The first in line sleeps until the call is due,
     /// and anyone who finds it overdue makes it.
-    fn time_to_lead(&self, me: &Rc<Waiter>, now: Instant) -> Millis {
+    fn time_to_lead(&self, me: &Rc<Waiter<R>>, now: Instant) -> Millis {
         let mut link = self.link.borrow_mut();
         link.abandon(|waiter| now >= waiter.gives_up_at);
         match link.next_call().filter(|_| !me.is_sent.get()) {
@@ -104,15 +119,10 @@ impl RoomClient {
         }
     }
 
-    async fn lead(
-        &self,
-        host: &dyn Host,
-        call: impl AsyncFn(RelaySetup, Batch) -> Result<Reply, Failure>,
-    ) {
+    async fn lead(&self, host: &dyn Host, call: impl AsyncFn(L::Request) -> Result<R, Failure>) {
         let (batch, sent) = self.link.borrow_mut().send(host.now());
         sent.waiters().for_each(|waiter| waiter.is_sent.set(true));
-        let setup = self.link.borrow().setup;
-        let result = call(setup, batch).await;
+        let result = call(batch).await;
 
         let mut link = self.link.borrow_mut();
         for (waiter, result) in link.land(sent, result, host.now()) {

@@ -10,15 +10,15 @@ use serde_json::Value;
 
 use super::calls::{Message, ReplyTo, Stub};
 use crate::engine::base::{
-    Act, Address, AuditEntry, BoardId, EventId, Generation, Number, PassId, Record, Subject,
-    Version,
+    Act, AuditEntry, BoardId, EventId, Generation, Number, PassId, Record, Subject, Version,
 };
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
     AccessCode, AuditPage, AuditQuery, Batch, BoardQuery, BoardReport, BoardView, Booking,
-    CatalogReply, CodeId, CodeUse, Contact, Edit, Edited, ListedCode, MemberAction, MemberReport,
-    Operation, RankPage, RankedEntry, RelaySetup, Reply, Report, Reports, RoomView, SaleFigures,
-    ScoreWrite, Snapshot, Subscription, SweepAction, Transport, ViewerRequest, VisitorStory,
+    CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, Edit, Edited, ListedCode,
+    MemberAction, MemberReport, Operation, RankPage, RankedEntry, RelaySetup, Reply, Report,
+    Reports, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction, Transport,
+    ViewerRequest, VisitorStory,
 };
 use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant};
 
@@ -55,6 +55,14 @@ pub enum ToRoom {
 #[serde(rename_all = "camelCase")]
 pub enum ToRelay {
     Batch(EventId, RelaySetup, Batch, ReplyTo<Reply>),
+    /// Has one of this many relays pass checks on to the list of the event that was made at this version.
+    CheckCodes {
+        event: EventId,
+        made: Version,
+        relays: u32,
+        checks: Vec<CodeCheck>,
+        reply: ReplyTo<Vec<CodeVerdict>>,
+    },
     /// Has the relay hold a visitor's connection.
     Connect(Subscription, Transport),
     /// Reads the catalog, for an edge whose copy has the version `known`.
@@ -76,6 +84,8 @@ pub enum ToDirectory {
         #[serde(skip)]
         reply: ReplyTo<CatalogReply>,
     },
+    /// Reads one event, for its relays. The reply is `None` if it has been deleted.
+    Event(EventId, ReplyTo<Option<Rc<Event>>>),
     /// Makes a change, and then reads the catalog for a caller whose copy has this version.
     Edit(Edit, Option<Version>, ReplyTo<(Edited, CatalogReply)>),
     AddToken {
@@ -104,8 +114,8 @@ pub struct ToCodeList {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum CodeRequest {
-    /// Checks a visitor's code. The reply is how many uses it has in all.
-    Check(AccessCode, Option<Address>, ReplyTo<u32>),
+    /// Checks visitors' codes.
+    Check(Vec<CodeCheck>, ReplyTo<Vec<CodeVerdict>>),
     LookUp(AccessCode, ReplyTo<ListedCode>),
     Revoke(AccessCode, Act, ReplyTo<ListedCode>),
     Generate {
@@ -236,6 +246,10 @@ impl Stub<ToRoom> {
 impl Stub<ToRelay> {
     pub fn room_relay(event: &EventId, index: u32) -> Self {
         Self::named(format!("{event}/{index}"))
+    }
+
+    pub fn code_relay(event: &EventId, index: u32) -> Self {
+        Self::named(format!("{event}/codes/{index}"))
     }
 
     pub fn directory_relay(index: u32) -> Self {

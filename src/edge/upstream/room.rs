@@ -1,4 +1,4 @@
-//! How the edge deals with an event's Room.
+//! How the edge deals with an event's Room, and has its visitors' access codes checked.
 //!
 //! A snapshot comes from the isolate's own copy, else the data centre's, else through a relay. A visitor's op always
 //! goes through a relay, in a batch. An operator calls the Room directly.
@@ -9,13 +9,14 @@ use std::rc::Rc;
 use serde::de::DeserializeOwned;
 
 use super::calls::{ReplyTo, Stub};
-use super::clients::{RoomClient, Waiter};
+use super::clients::{EventClients, Waiter};
 use super::messages::{NotifierRequest, ToNotifier, ToRelay, ToRoom};
 use super::sharing;
 use crate::edge::exchange::Edge;
-use crate::engine::base::{Code, Failure, Instant, Millis, SECOND};
+use crate::engine::base::{Code, Failure, Instant, Millis, Problem, SECOND};
 use crate::engine::protocol::{
-    Batch, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, RelaySetup, Reply, RoomAnswer, Snapshot,
+    Batch, CodeCheck, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, Reply, RoomAnswer, Snapshot,
+    code_relays_for,
 };
 use crate::engine::relay::{Cached, Need, Reporter, RoomLink, Tier};
 use crate::engine::settings::Event;
@@ -36,27 +37,27 @@ const REPORTING: Millis = 20 * SECOND;
 pub struct RoomHandle {
     edge: Edge,
     event: Rc<Event>,
-    client: Rc<RoomClient>,
+    clients: Rc<EventClients>,
 }
 
 impl Edge {
     pub fn room(&self, event: &Rc<Event>) -> RoomHandle {
-        let mut clients = self.isolate().rooms.borrow_mut();
-        let client = clients.get(&event.id).cloned().unwrap_or_else(|| {
-            // Making a new client is the time to drop those of deleted events.
+        let mut all = self.isolate().events.borrow_mut();
+        let clients = all.get(&event.id).cloned().unwrap_or_else(|| {
+            // Making new clients is the time to drop those of deleted events.
             if let Ok(catalog) = self.isolate().catalog.link.borrow().last() {
-                clients.retain(|id, _| catalog.event(id.as_str()).is_ok());
+                all.retain(|id, _| catalog.event(id.as_str()).is_ok());
             }
-            clients.entry(event.id.clone()).or_insert(Rc::new(RoomClient::new(Tier::Edge))).clone()
+            all.entry(event.id.clone()).or_insert(Rc::new(EventClients::new(Tier::Edge))).clone()
         });
-        client.link.borrow_mut().follow(event, self.now());
-        RoomHandle { edge: self.clone(), event: event.clone(), client }
+        clients.room.link.borrow_mut().follow(event, self.now());
+        RoomHandle { edge: self.clone(), event: event.clone(), clients }
     }
 }
 
 impl RoomHandle {
-    pub fn link(&self) -> RefMut<'_, RoomLink<Rc<Waiter>>> {
-        self.client.link.borrow_mut()
+    pub fn link(&self) -> RefMut<'_, RoomLink<Rc<Waiter<Reply>>>> {
+        self.clients.room.link.borrow_mut()
     }
 
     /// Returns the best snapshot to be had. It is old only if the Room cannot be reached.
@@ -85,6 +86,25 @@ impl RoomHandle {
     pub async fn ask(&self, op: Op) -> Result<RoomAnswer, Failure> {
         let reply = Box::pin(self.send(Batch::of(vec![op]))).await?;
         Ok(reply.into_answer(self.event.generation)?)
+    }
+
+    /// Returns how many uses a visitor's code allows in all. The check travels in a batch, through relays of its own.
+    pub async fn check_code(&self, check: CodeCheck) -> Result<u32, Failure> {
+        let (host, Event { id, made, settings, .. }) = (self.edge.host(), &*self.event);
+        let relays = code_relays_for(settings);
+        self.clients.codes.link.borrow_mut().relays = relays;
+        let call = async |checks| {
+            let message = |reply| ToRelay::CheckCodes {
+                event: id.clone(),
+                made: *made,
+                relays,
+                checks,
+                reply,
+            };
+            Stub::code_relay(id, host.rng().u32(..relays)).call(host, message, RELAY_TIMEOUT).await
+        };
+        let verdict = self.clients.codes.ask(host, vec![check], call).await?.pop();
+        Ok(verdict.ok_or_else(Problem::room_unreachable)??)
     }
 
     /// Calls the Room directly, for an operator.
@@ -145,12 +165,13 @@ impl RoomHandle {
 
     async fn send(&self, batch: Batch) -> Result<Reply, Failure> {
         let (host, id) = (self.edge.host(), &self.event.id);
-        let call = async |setup: RelaySetup, batch| {
+        let call = async |batch| {
+            let setup = self.link().setup;
             let relay = Stub::room_relay(id, host.rng().u32(..setup.relays.max(1)));
             let message = |reply| ToRelay::Batch(id.clone(), setup, batch, reply);
             relay.call(host, message, RELAY_TIMEOUT).await
         };
-        self.client.ask(host, batch, call).await
+        self.clients.room.ask(host, batch, call).await
     }
 }
 
@@ -171,7 +192,7 @@ impl sharing::Source for RoomHandle {
     }
 
     fn waiting_list(&self) -> &WaitingList {
-        &self.client.waiting_list
+        &self.clients.waiting_list
     }
 
     async fn take(&self, snapshot: &Rc<Snapshot>, as_of: Instant) -> bool {

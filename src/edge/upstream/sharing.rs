@@ -5,6 +5,8 @@
 
 use std::cell::RefMut;
 
+use futures_util::FutureExt;
+use futures_util::future::{OptionFuture, join};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,15 +14,13 @@ use super::clients::LOOK_AGAIN;
 use crate::edge::exchange::Edge;
 use crate::edge::http::ROOT;
 use crate::engine::base::json::to_json;
-use crate::engine::base::{Instant, Millis, SECOND};
-use crate::engine::relay::{Cached, Need, Note, Refresh, RefreshStep};
+use crate::engine::base::{Instant, Millis};
+use crate::engine::relay::{CACHE_TIMEOUT, Cached, Need, Note, Refresh, RefreshStep};
 use crate::host::log::OrLog;
 use crate::host::{Task, WaitingList};
 
 /// Builds that write notes in different formats keep apart. Others share them, so a deploy starts with warm copies.
 const FORMAT: u32 = 3;
-
-const CACHE_TIMEOUT: Millis = SECOND / 4;
 
 /// Where a copy comes from.
 pub trait Source: Clone + 'static {
@@ -53,7 +53,7 @@ pub async fn until_good(source: &impl Source, need: Need, patience: Millis) {
     let edge = source.edge();
     let since = edge.now();
     loop {
-        if source.cached().begin_refresh(edge.now()) {
+        if source.cached().begin_refresh(need, edge.now()) {
             edge.host().spawn(Box::pin(refresh(source.clone())));
         }
         let left = patience.saturating_sub(edge.now() - since);
@@ -78,6 +78,7 @@ pub fn offer(source: &impl Source) {
 
 async fn refresh(source: impl Source) {
     let edge = source.edge();
+    let name = &source.name();
     let mut refresh = Refresh::new(edge.rng().u32(..), edge.now());
     loop {
         let mut note = read_note(&source).await;
@@ -88,15 +89,17 @@ async fn refresh(source: impl Source) {
             RefreshStep::Wait(duration) => edge.host().sleep(duration).await,
             RefreshStep::Claim(claim) => {
                 note.claim = Some(claim);
-                write_cache(edge, &source.name(), &note).await;
+                write_cache(edge, name, &note).await;
                 edge.host().sleep(refresh.pause(edge.now())).await;
             }
-            RefreshStep::Call => {
-                source.ask_object().await;
-                source.waiting_list().wake_all();
+            RefreshStep::Call(claim) => {
+                note.claim = claim;
+                let claiming = claim.map(|_| write_cache(edge, name, &note));
+                let call = source.ask_object().map(|()| source.waiting_list().wake_all());
+                join(call, OptionFuture::from(claiming)).await;
                 let shared = source.share(note.copy.map(|(shared, _)| shared)).await;
                 let note = source.cached().note(shared);
-                write_cache(edge, &source.name(), &note).await;
+                write_cache(edge, name, &note).await;
                 break;
             }
         }

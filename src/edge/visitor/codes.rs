@@ -18,7 +18,7 @@ use crate::engine::base::urls::encode;
 use crate::engine::base::{Act, Address, Claimant, Code, Failure, Millis, Problem, Reference};
 use crate::engine::codes::{Guesser, MAX_GENERATED};
 use crate::engine::protocol::{
-    AccessCode, CodeUse, GoodCode, ListedCode, OBJECT_TIMEOUT, OPERATOR_TIMEOUT, TRANSFER_TIMEOUT,
+    AccessCode, CodeCheck, CodeUse, GoodCode, ListedCode, OPERATOR_TIMEOUT, TRANSFER_TIMEOUT,
 };
 use crate::engine::settings::{Event, MAX_COUNT};
 use crate::host::CallKind;
@@ -33,7 +33,7 @@ const MAX_FORM_BYTES: usize = 8 << 10;
 /// A member may offer none, since they may have a place already, which only the Room knows.
 pub async fn check(
     edge: &Edge,
-    event: &Event,
+    event: &Rc<Event>,
     in_body: Option<&str>,
     is_member: bool,
 ) -> Result<Option<GoodCode>, Failure> {
@@ -53,8 +53,7 @@ pub async fn check(
     // The isolate counts wrong codes too, so that a flood from one address does not reach the list.
     let guesser = Guesser::of(from, &code);
     edge.isolate().guesses.borrow().check(guesser, edge.now())?;
-    let uses =
-        call(edge, event, |reply| CodeRequest::Check(code, from, reply), OBJECT_TIMEOUT).await;
+    let uses = edge.room(event).check_code(CodeCheck(code, from)).await;
     if let Err(Code::InvalidCode | Code::CodeRevoked | Code::TooManyGuesses) =
         uses.as_ref().map_err(Failure::code)
     {

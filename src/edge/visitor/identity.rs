@@ -50,7 +50,8 @@ pub async fn token(edge: &Edge, event: &Event) -> Result<OfferedToken, Failure> 
         |checked: &Result<Rc<Token>, Failure>| checked.as_ref().ok().map(|token| token.claims.iat);
     let mut latest = None;
     for text in values {
-        let checked = secrets.verify(edge.host(), &event.id, text).await;
+        let stamps = Credential::Stamp.find(&event.id, edge.request().cookies());
+        let checked = secrets.verify(edge.host(), &event.id, text, stamps).await;
         latest = latest.into_iter().chain([checked]).max_by_key(issued);
     }
     let missing = || Code::InvalidToken.because("send a token in Anteroom-Token or its cookie");

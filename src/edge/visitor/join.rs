@@ -19,8 +19,8 @@ use crate::engine::base::{
     Address, Claimant, Failure, Instant, Networks, Problem, Subject, TicketId,
 };
 use crate::engine::credentials::Ticket;
-use crate::engine::protocol::{Expiry, Joiner, Op, Outcome, Refusal, Snapshot};
-use crate::engine::settings::Event;
+use crate::engine::protocol::{Expiry, Joiner, Op, Outcome, Refusal, Sender, Snapshot};
+use crate::engine::settings::{Event, Phase};
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
 use crate::host::log::OrLog;
 
@@ -39,6 +39,7 @@ pub struct Join {
     body: JoinBody,
     shared_ids: Vec<Claimant>,
     cannot_wait: bool,
+    collects: bool,
 }
 
 /// What has become of the ticket that a join has brought.
@@ -74,13 +75,13 @@ impl From<Standing> for Taken {
 impl Join {
     pub fn of_request(request: &Request, body: JoinBody, event: &Event, now: Instant) -> Self {
         let member = member_of(request, body.invite.as_deref(), event, now);
-        Self { member, body, shared_ids: Vec::new(), cannot_wait: false }
+        Self { member, body, shared_ids: Vec::new(), cannot_wait: false, collects: false }
     }
 
     /// Makes the join for a page load, or for a page's script.
     ///
     /// A guest's join shares its place with the requests that their browser makes at the same time. Those all bring the
-    /// same spent ticket, or else a [knock](markers::new_knock). A member has only one place anyway.
+    /// same spent ticket, or else a [knock](markers::for_entering). A member has only one place anyway.
     pub fn at_the_gate(request: &Request, event: &Event, now: Instant) -> Self {
         let join = Self::of_request(request, JoinBody::default(), event, now);
         let tickets = request.offered(Credential::Ticket, &event.id).values;
@@ -94,16 +95,40 @@ impl Join {
         Self { cannot_wait: true, ..self }
     }
 
-    /// Whether a page load that has shown no cookie has to prove that it keeps them before it joins.
-    pub fn must_prove_cookies(&self, event: &Event, snapshot: &Snapshot) -> bool {
-        self.member == Ok(None) && guests_must_prove_cookies(event, snapshot)
+    /// Has it start its session too if a slot is free, provided that a repeat would be given the same place. Otherwise a
+    /// lost answer would leave a session that nobody has a ticket for.
+    pub fn collecting(self) -> Self {
+        Self { collects: !self.shared_ids.is_empty(), ..self }
+    }
+
+    pub fn is_guests(&self) -> bool {
+        self.member == Ok(None)
     }
 }
 
-/// While a slot is free, a client that keeps no cookies must take no place, or such clients could make a queue. A bot
-/// check or an access code keeps them out by itself.
-pub fn guests_must_prove_cookies(event: &Event, snapshot: &Snapshot) -> bool {
-    snapshot.spare_slots > 0 && event.settings.turnstile.is_none() && !event.settings.needs_code()
+/// Whether a guest would probably be let in at once. While that is so, a client that keeps no cookies must take no
+/// place, or such clients could make a queue.
+pub async fn seems_free(edge: &Edge, event: &Rc<Event>) -> bool {
+    let room = edge.room(event);
+    is_probably_free(event, room.snapshot_at_hand().await.as_deref(), edge.now())
+        || room.snapshot().await.is_some_and(|snapshot| is_free(event, &snapshot))
+}
+
+/// Guesses from a snapshot of any age, or none, so that a first visit to an idle event need not wait for a new one. A
+/// wrong guess costs two redirects.
+pub fn is_probably_free(event: &Event, last: Option<&Snapshot>, now: Instant) -> bool {
+    let settings = &event.settings;
+    let admits = settings.phase(now) == Phase::Open && settings.rate_per_minute > 0;
+    admits && has_no_checks(event) && last.is_none_or(|snapshot| snapshot.spare_slots > 0)
+}
+
+pub fn is_free(event: &Event, snapshot: &Snapshot) -> bool {
+    snapshot.spare_slots > 0 && has_no_checks(event)
+}
+
+/// A bot check or an access code takes a page of its own, and keeps out clients without cookies by itself.
+fn has_no_checks(event: &Event) -> bool {
+    event.settings.turnstile.is_none() && !event.settings.needs_code()
 }
 
 /// The `join` route.
@@ -165,7 +190,8 @@ pub async fn keep_or_take_place(
     let is_placed = standing.ticket.is_some();
     let mut cookies = cookies_for(edge, event, &standing);
     if is_placed {
-        cookies.extend(markers::at_new_place(edge.request(), event, replaces_ticket));
+        let drops_token = replaces_ticket && standing.status.new_token().is_none();
+        cookies.extend(markers::at_new_place(edge.request(), event, drops_token));
     }
     // A member's own place has cost no code, and may end before they are in. They should not have to type theirs again.
     if is_placed && !is_members_own {
@@ -216,7 +242,7 @@ async fn turn_away(edge: &Edge, event: &Rc<Event>) -> Result<Option<Standing>, F
 async fn ask_for_place(
     edge: &Edge,
     event: &Rc<Event>,
-    Join { member, body, shared_ids, cannot_wait }: Join,
+    Join { member, body, shared_ids, cannot_wait, collects }: Join,
 ) -> Result<Taken, Failure> {
     let room = edge.room(event);
     let subject = member?;
@@ -249,6 +275,7 @@ async fn ask_for_place(
         code,
         shared_ids,
         cannot_wait,
+        collects: collects.then(|| Sender { from: edge.request().network(), ..Sender::default() }),
         guest_ticket: None,
     };
     let answer = room.ask(Op::Join(joiner.into())).await?;

@@ -66,9 +66,11 @@ pub fn answer_standing(edge: &Edge, event: &Event, standing: &Standing) -> Answe
 /// Returns the `Set-Cookie` values for a standing's new ticket and token, and for making room for them.
 pub fn cookies_for(edge: &Edge, event: &Event, standing: &Standing) -> Vec<String> {
     let request = edge.request();
-    let mut cookies = cookies::of_standing(standing, event, request.host(), request.is_https());
+    let Ok(keys) = edge.keys() else { return Vec::new() };
+    let mut cookies =
+        cookies::of_standing(standing, event, keys, request.host(), request.is_https());
     if !cookies.is_empty()
-        && let (Ok(catalog), Ok(keys)) = (edge.catalog().at_hand(), edge.keys())
+        && let Ok(catalog) = edge.catalog().at_hand()
     {
         cookies.extend(cookie_budget::make_room(request, event, &catalog, keys));
     }

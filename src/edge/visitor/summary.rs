@@ -9,15 +9,21 @@ use crate::edge::http::Answer;
 use crate::engine::base::{Failure, Placing, Problem};
 use crate::engine::settings::{Event, Order, Phase, State};
 
-const PUBLIC_SETTINGS: &[&str] =
-    &["id", "title", "message", "order", "stock", "preQueueAt", "drawAt", "opensAt", "closesAt"];
-
 pub async fn summary(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let snapshot = edge.room(event).snapshot().await.ok_or_else(Problem::room_unreachable)?;
     let settings = &event.settings;
-    let view = event.view();
-    let mut summary: Value =
-        PUBLIC_SETTINGS.iter().filter_map(|&name| Some((name, view.get(name)?.clone()))).collect();
+    let public = [
+        ("id", json!(event.id)),
+        ("title", json!(settings.title)),
+        ("message", json!(settings.message)),
+        ("order", json!(settings.order)),
+        ("stock", json!(settings.stock)),
+        ("preQueueAt", json!(settings.pre_queue_at)),
+        ("drawAt", json!(settings.draw_at)),
+        ("opensAt", json!(settings.opens_at)),
+        ("closesAt", json!(settings.closes_at)),
+    ];
+    let mut summary: Value = public.into_iter().filter(|(_, value)| !value.is_null()).collect();
     summary["state"] = json!(match snapshot.phase {
         _ if settings.state == State::Off => "off",
         Phase::Scheduled => "scheduled",

@@ -55,6 +55,12 @@ pub struct Difference {
     pub after: Value,
 }
 
+impl Difference {
+    pub fn new(before: &Value, after: &Value) -> Self {
+        Self { before: cut(before), after: cut(after) }
+    }
+}
+
 impl Act {
     pub fn is_by_origin(&self) -> bool {
         self.actor == ORIGIN
@@ -87,7 +93,7 @@ pub fn differences(before: &Value, after: &Value) -> Differences {
             let within = differences(before, after).into_iter();
             found.extend(within.map(|(path, it)| (format!("{name}.{path}"), it)));
         } else {
-            found.insert(name.clone(), Difference { before: cut(before), after: cut(after) });
+            found.insert(name.clone(), Difference::new(before, after));
         }
     }
     found

@@ -21,6 +21,11 @@ impl Places {
         self.0.is_empty()
     }
 
+    /// About how long it is as JSON, at most.
+    pub fn json_length(&self) -> usize {
+        self.0.serialized_size() * 4 / 3
+    }
+
     pub fn contains(&self, place: Place) -> bool {
         self.0.contains(place.0)
     }

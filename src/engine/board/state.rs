@@ -125,6 +125,11 @@ impl Board {
         BoardReport { stats, write_latency: self.write_latency }
     }
 
+    /// About how many bytes it takes. Nearly all of them are its order's.
+    pub fn memory(&self) -> usize {
+        self.order.get().map_or(0, |order| 26 * order.len())
+    }
+
     pub fn count_call(&mut self) {
         self.stats.board_calls += 1;
     }

@@ -9,10 +9,10 @@ use super::guesses::{Guesser, Guesses};
 use super::random::spell;
 use super::sheet::{self, CodeSheet};
 use crate::engine::base::{
-    Address, Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table,
-    Upload, Version, Writes, after, count_distinct, under,
+    Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table, Upload,
+    Version, Writes, after, count_distinct, under,
 };
-use crate::engine::protocol::{AccessCode, ListedCode};
+use crate::engine::protocol::{AccessCode, CodeCheck, CodeVerdict, ListedCode};
 
 /// About 100 MB of storage.
 const MAX_CODES: usize = 2_000_000;
@@ -43,23 +43,38 @@ impl CodeList {
         Self { made, count: 0, revision: 0, guesses: Guesses::default() }
     }
 
-    /// Checks a visitor's code, and returns how many uses it allows in all. A wrong code counts against the address.
+    /// Checks visitors' codes, with one read for all of them.
     pub fn check(
         &mut self,
-        code: &AccessCode,
-        from: Option<Address>,
+        checks: &[CodeCheck],
         table: &impl Table,
         now: Instant,
-    ) -> Result<u32, Failure> {
-        let guesser = Guesser::of(from, code);
+    ) -> Result<Vec<CodeVerdict>, Failure> {
+        let rows = table.each(checks.iter().map(|CodeCheck(code, _)| key(code)).collect())?;
+        let mut verdicts = Vec::new();
+        for (check, row) in checks.iter().zip(rows) {
+            let listed: Option<ListedCode> = row.as_ref().map(Record::read).transpose()?;
+            verdicts.push(self.judge(check, listed, now));
+        }
+        Ok(verdicts)
+    }
+
+    /// A wrong code counts against its address.
+    fn judge(
+        &mut self,
+        CodeCheck(code, from): &CodeCheck,
+        listed: Option<ListedCode>,
+        now: Instant,
+    ) -> CodeVerdict {
+        let guesser = Guesser::of(*from, code);
         self.guesses.check(guesser, now)?;
-        let refusal = match table.get::<ListedCode>(&key(code))? {
+        let refusal = match listed {
             Some(ListedCode { uses: 0, .. }) => Code::CodeRevoked.because("code: has been revoked"),
             Some(listed) => return Ok(listed.uses),
             None => Problem::invalid_code(),
         };
         self.guesses.note_wrong(guesser, now);
-        Err(refusal.into())
+        Err(refusal)
     }
 
     pub fn look_up(code: &AccessCode, table: &impl Table) -> Result<ListedCode, Failure> {

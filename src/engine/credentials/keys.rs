@@ -142,6 +142,22 @@ impl SigningKey {
         &self.cache_secret
     }
 
+    /// Returns a MAC of a whole token that this key has signed. It is far cheaper to check than the signature.
+    pub fn stamp(&self, token: &str) -> String {
+        BASE64_URL_SAFE_NO_PAD
+            .encode(&self.mac_of_token(token).finalize().into_bytes()[..MAC_BYTES])
+    }
+
+    pub fn has_stamped(&self, token: &str, stamp: &str) -> bool {
+        let mac = BASE64_URL_SAFE_NO_PAD.decode(stamp).unwrap_or_default();
+        mac.len() == MAC_BYTES && self.mac_of_token(token).verify_truncated_left(&mac).is_ok()
+    }
+
+    /// No sealed text starts with this word.
+    fn mac_of_token(&self, token: &str) -> Hmac<Sha256> {
+        self.ticket_mac.clone().chain_update("stamp.").chain_update(token)
+    }
+
     pub fn public_jwk(&self) -> Value {
         let Jwk { kty, crv, kid, x, y, .. } = &self.jwk;
         json!({ "kty": kty, "crv": crv, "kid": kid, "x": x, "y": y, "alg": "ES256", "use": "sig" })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{
-    AuditEntry, DAY, Instant, Millis, Record, Step, StorageError, Table, Timestamp, Writes, under,
+    AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget, under,
 };
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE};
 use crate::engine::settings::CatalogItem;
@@ -12,6 +12,12 @@ const KEPT_FOR: Millis = 400 * DAY;
 
 /// Removing this many takes a few milliseconds.
 const REMOVED_AT_ONCE: usize = 500;
+
+/// The bytes of entries after which no more are read at once. On their way to an operator they take ten times that.
+const MAX_READ: usize = budget::JOB / 12;
+
+/// Release 0.1.0 stored entries of a megabyte, so only a few rows are fetched together.
+const FETCHED_AT_ONCE: usize = 4;
 
 pub const COUNTS_KEY: &str = "~audit-counts";
 
@@ -89,8 +95,12 @@ impl AuditLog {
         let (mut changes, mut wake_at) = (Writes::default(), None::<Instant>);
         for (kind, count) in KINDS.into_iter().zip(&mut self.0) {
             let (keys, excess) = (under(&kind.prefix(None)), count.saturating_sub(kind.limit()));
-            let oldest = |limit| -> Result<Vec<AuditEntry>, _> {
-                table.range(&keys.start..&keys.end, limit)?.iter().map(Record::read).collect()
+            if *count == 0 {
+                continue;
+            }
+            let oldest = |limit| {
+                let keys = table.keys(&keys.start..&keys.end, limit)?;
+                read_some(&Vec::from_iter(keys.split_terminator(' ').map(String::from)), table)
             };
             let expiry = |entry: &AuditEntry| entry.time.0 + KEPT_FOR;
             let Some(first_expiry) = oldest(1)?.first().map(expiry) else { continue };
@@ -134,14 +144,27 @@ impl AuditLog {
             found.extend(keys.into_iter().map(|key| (key[prefix.len()..].to_owned(), kind)));
         }
         found.sort_by(|a, b| b.0.cmp(&a.0));
-        let has_more = found.len() > limit;
-        let keys = found.iter().take(limit).map(|(id, kind)| kind.prefix(None) + id).collect();
-        let rows = table.each(keys)?;
-        let entries: Vec<AuditEntry> =
-            rows.iter().flatten().map(Record::read).collect::<Result<_, _>>()?;
+        let keys = found.iter().take(limit).map(|(id, kind)| kind.prefix(None) + id);
+        let entries = read_some(&Vec::from_iter(keys), table)?;
+        let has_more = found.len() > entries.len();
         let next = entries.last().filter(|_| has_more).map(|entry| entry.id.clone());
         Ok(AuditPage { next, entries })
     }
+}
+
+/// Reads the entries with these keys, in order, or as many of the first as there is memory for.
+fn read_some(keys: &[String], table: &impl Table) -> Result<Vec<AuditEntry>, StorageError> {
+    let (mut entries, mut bytes) = (Vec::new(), 0);
+    for keys in keys.chunks(FETCHED_AT_ONCE) {
+        for row in table.each(keys.to_vec())?.into_iter().flatten() {
+            if bytes >= MAX_READ {
+                return Ok(entries);
+            }
+            bytes += row.value.len();
+            entries.push(row.read()?);
+        }
+    }
+    Ok(entries)
 }
 
 fn key(entry: &AuditEntry) -> String {

@@ -6,7 +6,7 @@ use crate::engine::base::spreadsheet::to_csv;
 use crate::engine::base::{Act, AuditEntry, Difference, Timestamp};
 use crate::engine::settings::CatalogItem;
 
-/// The most entries on a page. If every entry has long values, a page takes some tens of megabytes.
+/// The most entries on a page. It has fewer if they are long.
 pub const MAX_PAGE: usize = 1_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::engine::base::{Claimant, Number};
+use crate::engine::base::{Address, Claimant, Number, Problem};
 
 const MAX_CHARACTERS: usize = 64;
 
@@ -24,6 +24,13 @@ pub struct ListedCode {
     /// 0 once it is revoked.
     pub uses: u32,
 }
+
+/// A visitor's code, and the address that it counts against if it is wrong.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CodeCheck(pub AccessCode, pub Option<Address>);
+
+/// How many uses a code allows in all, or why it will not do.
+pub type CodeVerdict = Result<u32, Problem>;
 
 /// A code that is on the list, as part of a join.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -50,6 +50,9 @@ pub struct CatalogReply {
     pub changes: Option<CatalogChanges>,
     /// How much older than the request the answer may be.
     pub age: Millis,
+    /// For how long a busy relay asks the reader not to come again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Millis>,
 }
 
 impl CatalogReply {
@@ -58,7 +61,8 @@ impl CatalogReply {
         let is_behind = known < Some(catalog.version);
         let since = known.filter(|_| is_behind);
         let changes = since.and_then(|since| catalog.changes_since(since));
-        Self { catalog: (is_behind && changes.is_none()).then(|| catalog.clone()), changes, age }
+        let whole = (is_behind && changes.is_none()).then(|| catalog.clone());
+        Self { catalog: whole, changes, age, rest: None }
     }
 }
 

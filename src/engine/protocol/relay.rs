@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{EventId, Instant, Millis, Revision, Subject, TicketId, Version};
-use crate::engine::settings::Event;
+use crate::engine::settings::{Event, Settings};
 
 /// A crowd that arrives within a minute brings each relay 280 joins a second, and twice that at the
 /// start of a rush, against an object's soft limit of 1,000 requests.
@@ -16,6 +16,12 @@ const MAX_RELAYS: u32 = 128;
 /// second to fall back on.
 pub fn relays_for(expected_crowd: u32) -> u32 {
     (expected_crowd.div_ceil(CROWD_PER_RELAY) + 1).min(MAX_RELAYS)
+}
+
+/// How many further relays gather an event's checks of access codes. With a bot check, the waiting page has each code
+/// checked twice: before it shows the challenge, and with the response.
+pub fn code_relays_for(settings: &Settings) -> u32 {
+    relays_for(settings.expected_crowd * if settings.turnstile.is_some() { 2 } else { 1 })
 }
 
 /// An event's relay stores nothing, so each request says what the relay needs to know of the event.

@@ -43,6 +43,8 @@ pub struct Cached<T> {
     /// From when the copy is known to be wrong.
     pub outdated_at: Option<Instant>,
     pub outage: Outage,
+    /// Until when a busy source has asked not to be called for requests that can do with the copy at hand.
+    pub rests_until: Instant,
     leased_until: Instant,
     note_read_at: Instant,
 }
@@ -56,6 +58,7 @@ impl<T> Cached<T> {
             answered_at: Instant(0),
             outdated_at: None,
             outage: Outage::default(),
+            rests_until: Instant(0),
             leased_until: Instant(0),
             note_read_at: Instant(0),
         }
@@ -77,6 +80,11 @@ impl<T> Cached<T> {
         self.age(now) <= self.policy.usable
     }
 
+    /// Whether the copy is usable, and not known to be out of date.
+    pub fn is_current(&self, now: Instant) -> bool {
+        self.is_usable(now) && self.due_at().is_none_or(|at| now < at)
+    }
+
     /// Whether it is too soon to ask again.
     pub fn is_fresh(&self, now: Instant) -> bool {
         self.copy.is_some() && now < self.stale_at()
@@ -91,7 +99,7 @@ impl<T> Cached<T> {
     /// is down, or for a second call after one has finished.
     pub fn will_do(&self, need: Need, since: Instant, now: Instant) -> bool {
         let is_good = match need {
-            Need::Current => self.is_usable(now) && self.due_at().is_none_or(|at| now < at),
+            Need::Current => self.is_current(now),
             Need::Usable => self.is_usable(now),
             Need::AtHand(oldest) => {
                 self.is_usable(now) || (now < self.note_read_at + LEASE && self.age(now) <= oldest)
@@ -99,7 +107,11 @@ impl<T> Cached<T> {
         };
         let is_down =
             self.is_last_good(now) && (need != Need::Current || self.outage.is_established(now));
-        is_good || self.is_fresh(now) || is_down || self.asked_at >= since
+        is_good
+            || self.is_fresh(now)
+            || self.may_rest(need, now)
+            || is_down
+            || self.asked_at >= since
     }
 
     /// Whether the copy stands in for a source that is down.
@@ -109,8 +121,8 @@ impl<T> Cached<T> {
 
     /// Gives this request the job of refreshing, if that is due and free. If it returns true, call
     /// [`Self::end_refresh`].
-    pub fn begin_refresh(&mut self, now: Instant) -> bool {
-        let is_due = !self.is_fresh(now) && now >= self.leased_until;
+    pub fn begin_refresh(&mut self, need: Need, now: Instant) -> bool {
+        let is_due = !self.is_fresh(now) && !self.may_rest(need, now) && now >= self.leased_until;
         if is_due {
             self.leased_until = now + LEASE;
         }
@@ -158,6 +170,10 @@ impl<T> Cached<T> {
             (self.asked_at, self.outage) = (note.asked_at, note.outage);
             self.answered_at = self.answered_at.max(note.answered_at);
         }
+    }
+
+    fn may_rest(&self, need: Need, now: Instant) -> bool {
+        matches!(need, Need::AtHand(oldest) if now < self.rests_until && self.age(now) <= oldest)
     }
 
     /// When the copy goes out of date, unless the source has been asked since.

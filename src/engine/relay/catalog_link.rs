@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::cached::{CachePolicy, Cached, EDGE_CACHE, Need};
-use super::room_link::Tier;
+use super::link::Tier;
 use crate::engine::base::{
     Code, Failure, Instant, MINUTE, Millis, Problem, SECOND, StorageError, Table, Version,
     open_table,
@@ -15,6 +15,13 @@ use crate::engine::settings::{Catalog, CatalogChanges};
 
 /// Each data centre reads once a second, so 300 of them bring each relay under 50 reads a second.
 pub const DIRECTORY_RELAYS: u32 = 8;
+
+/// Where the cache does not work, each isolate reads for itself. A relay then spaces its readers' next reads this far
+/// apart, which is a third of an object's soft limit.
+const BETWEEN_READS: Millis = 3;
+
+/// The longest that a reader is asked to stay away. It holds the relays to that pace for 50,000 isolates.
+const LONGEST_REST: Millis = 20 * SECOND;
 
 /// Every request to the site needs the catalog, so it waits for an object only if the whole data centre
 /// has been idle for this long.
@@ -30,6 +37,10 @@ const MAX_STALE_CHANGES: usize = 4;
 #[derive(Debug)]
 pub struct CatalogLink {
     pub catalog: Cached<Catalog>,
+    /// For a relay, the latest time that it has given a reader for their next read.
+    booked_until: Instant,
+    /// For an isolate, the version of the whole catalog that it last wrote to the cache, and when.
+    last_cached: Option<(Version, Instant)>,
 }
 
 /// The catalog as a data centre's note has it: only the changes. The whole catalog is cached separately, and seldom.
@@ -46,7 +57,7 @@ impl CatalogLink {
             Tier::Edge => EDGE_CACHE,
             Tier::Relay => CachePolicy { fresh: SECOND / 2, usable: SECOND },
         };
-        Self { catalog: Cached::new(policy) }
+        Self { catalog: Cached::new(policy), booked_until: Instant(0), last_cached: None }
     }
 
     pub fn last(&self) -> Result<&Rc<Catalog>, Problem> {
@@ -91,9 +102,15 @@ impl CatalogLink {
         self.catalog.last().map(|catalog| catalog.version)
     }
 
-    /// A relay's answer to the edge.
-    pub fn answer(&self, known: Option<Version>, now: Instant) -> Result<CatalogReply, Problem> {
-        Ok(CatalogReply::of(self.last()?, known, self.catalog.age(now)))
+    /// A relay's answer to the edge. It books the reader's next read, and says so if that is later than usual.
+    pub fn answer(
+        &mut self,
+        known: Option<Version>,
+        now: Instant,
+    ) -> Result<CatalogReply, Problem> {
+        self.booked_until = (self.booked_until.max(now) + BETWEEN_READS).min(now + LONGEST_REST);
+        let rest = Some(self.booked_until - now).filter(|rest| *rest > EDGE_CACHE.fresh);
+        Ok(CatalogReply { rest, ..CatalogReply::of(self.last()?, known, self.catalog.age(now)) })
     }
 
     /// Applies the reply to a read that was made with the version `known`. `None` means that the call failed.
@@ -104,7 +121,7 @@ impl CatalogLink {
         sent_at: Instant,
         now: Instant,
     ) {
-        let Some(CatalogReply { catalog, changes, age }) = reply else {
+        let Some(CatalogReply { catalog, changes, age, rest }) = reply else {
             return self.catalog.call_failed(sent_at, now);
         };
         let as_of = sent_at.earlier_by(age);
@@ -114,6 +131,7 @@ impl CatalogLink {
         } else if let Some(changes) = changes.or_else(unchanged) {
             self.take_changes(&changes, as_of);
         }
+        self.catalog.rests_until = sent_at + rest.unwrap_or(0);
         self.catalog.answered_at = self.catalog.answered_at.max(sent_at);
         // A relay that cannot reach the Directory passes on its last good copy.
         if self.catalog.is_usable(sent_at) {
@@ -145,15 +163,18 @@ impl CatalogLink {
 
     /// Returns what replaces `last` in the note, and the whole catalog if that has to be cached again.
     ///
-    /// The changes reach back to the last note at least, so that a busy isolate never reads the whole.
+    /// The changes reach back to the last note at least, so that a busy isolate never reads the whole. With no note, as
+    /// where the cache does not work, the isolate goes by the whole that it has lately written itself.
     pub fn share(
-        &self,
+        &mut self,
         last: Option<&SharedCatalog>,
+        now: Instant,
     ) -> Option<(SharedCatalog, Option<Rc<Catalog>>)> {
         let catalog = self.catalog.last()?;
+        let own = self.last_cached.filter(|(_, at)| now - *at < MAX_IDLE).map(|(whole, _)| whole);
         let lately =
             catalog.count_changed_since(Version(catalog.version.0.saturating_sub(STALE_CHANGE)));
-        if let Some(&SharedCatalog { whole, .. }) = last
+        if let Some(whole) = last.map(|last| last.whole).or(own)
             && catalog.count_changed_since(whole) <= lately + MAX_STALE_CHANGES
             && let Some(changes) = catalog.changes_since(whole)
         {
@@ -161,6 +182,7 @@ impl CatalogLink {
         }
         let changes = last.and_then(|last| catalog.changes_since(last.changes.version));
         let changes = changes.unwrap_or(CatalogChanges::none(catalog.version));
+        self.last_cached = Some((catalog.version, now));
         Some((SharedCatalog { whole: catalog.version, changes }, Some(catalog.clone())))
     }
 }

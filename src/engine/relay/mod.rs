@@ -1,10 +1,12 @@
-//! The way from the edge to a Room and to the Directory: batches, cached copies, and held connections.
+//! The way from the edge to a Room, a list of codes and the Directory: batches, cached copies, and held connections.
 
 mod batcher;
 mod cached;
 mod catalog_link;
+mod code_link;
 mod expectations;
 mod held_connection;
+mod link;
 mod note;
 mod reporter;
 mod room_link;
@@ -12,6 +14,6 @@ mod rounds;
 mod sharing;
 
 pub use self::{
-    batcher::*, cached::*, catalog_link::*, expectations::RequestKind, held_connection::*, note::*,
-    reporter::*, room_link::*, rounds::*, sharing::*,
+    batcher::*, cached::*, catalog_link::*, code_link::*, expectations::RequestKind,
+    held_connection::*, link::*, note::*, reporter::*, room_link::*, rounds::*, sharing::*,
 };

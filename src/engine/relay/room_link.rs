@@ -4,36 +4,20 @@
 
 use std::rc::Rc;
 
-use super::batcher::{BatchTiming, Batcher, Shares};
+use super::batcher::Batcher;
 use super::cached::{CachePolicy, Cached, EDGE_CACHE};
+use super::link::{CallInFlight, Link, Replies, Tier};
 use super::reporter::Reporter;
-use crate::engine::base::{Code, Failure, Instant, Millis, Problem};
+use crate::engine::base::{Failure, Instant, Millis, Problem, budget};
 use crate::engine::protocol::{
-    Batch, MAX_SNAPSHOT_AGE, OBJECT_CALL_GAP, OBJECT_TIMEOUT, RELAY_TIMEOUT, RelaySetup, Reply,
-    Snapshot, Telemetry,
+    Batch, MAX_SNAPSHOT_AGE, Op, RelaySetup, Reply, Snapshot, Telemetry,
 };
 use crate::engine::settings::Event;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tier {
-    Edge,
-    Relay,
-}
-
-impl Tier {
-    /// How long a call that this tier makes may take.
-    pub fn timeout(self) -> Millis {
-        match self {
-            Self::Edge => RELAY_TIMEOUT,
-            Self::Relay => OBJECT_TIMEOUT,
-        }
-    }
-
-    fn cache_policy(self) -> CachePolicy {
-        match self {
-            Self::Edge => EDGE_CACHE,
-            Self::Relay => CachePolicy { fresh: 400, usable: 400 },
-        }
+fn cache_policy(tier: Tier) -> CachePolicy {
+    match tier {
+        Tier::Edge => EDGE_CACHE,
+        Tier::Relay => CachePolicy { fresh: 400, usable: 400 },
     }
 }
 
@@ -45,20 +29,12 @@ pub struct RoomLink<W> {
     /// When it first heard of this version of the settings.
     set_up_at: Instant,
     pub snapshot: Cached<Snapshot>,
-    batcher: Batcher<W>,
+    batcher: Batcher<W, Op>,
     /// The longest outage that callers have reported and the Room has yet to hear of.
     reported_outage: Millis,
     /// Figures to send with the next call. They are lost if that call fails.
     telemetry: Telemetry,
     pub reporter: Reporter,
-}
-
-/// A call that is on its way.
-#[derive(Debug)]
-pub struct CallInFlight<W> {
-    sent_at: Instant,
-    shares: Shares<W>,
-    outage: Millis,
 }
 
 impl<W> RoomLink<W> {
@@ -67,16 +43,12 @@ impl<W> RoomLink<W> {
             tier,
             setup: RelaySetup::default(),
             set_up_at: Instant(0),
-            snapshot: Cached::new(tier.cache_policy()),
+            snapshot: Cached::new(cache_policy(tier)),
             batcher: Batcher::default(),
             reported_outage: 0,
             telemetry: Telemetry::default(),
             reporter: Reporter::default(),
         }
-    }
-
-    pub fn tier(&self) -> Tier {
-        self.tier
     }
 
     /// Updates an edge's link from the event's settings. A relay has none, and uses [`Self::set_up`].
@@ -118,7 +90,7 @@ impl<W> RoomLink<W> {
     pub fn answer_alone(&self, batch: &Batch, now: Instant) -> Option<Reply> {
         let (snapshot, age) = (self.snapshot.last()?, self.snapshot.age(now));
         let only_reads = batch.ops.is_empty() && batch.outage == 0 && batch.telemetry.is_empty();
-        let fresh = age <= self.tier.cache_policy().fresh
+        let fresh = age <= cache_policy(self.tier).fresh
             && self.snapshot.outdated_at.is_none_or(|at| now < at);
         (only_reads && fresh).then(|| Reply {
             outcomes: Vec::new(),
@@ -132,80 +104,74 @@ impl<W> RoomLink<W> {
         self.note_when_outdated();
     }
 
-    pub fn push(&mut self, waiter: W, batch: Batch) -> Result<(), (W, Problem)> {
+    /// A relay answers every request of a call at once, and each answer has its own copy of the snapshot.
+    fn most_in_a_call(&self) -> usize {
+        let copied = self.snapshot.last().filter(|_| self.tier == Tier::Relay);
+        copied.map_or(usize::MAX, |snapshot| (budget::JOB / snapshot.json_length()).max(1))
+    }
+}
+
+impl<W> Link for RoomLink<W> {
+    const OBJECT: &str = "room";
+
+    type Waiter = W;
+    type Request = Batch;
+    type Reply = Reply;
+
+    fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    fn push(&mut self, waiter: W, batch: Batch) -> Result<(), (W, Problem)> {
         self.reported_outage = self.reported_outage.max(batch.outage);
         self.telemetry.absorb(&batch.telemetry);
         self.batcher.push(waiter, batch.ops)
     }
 
-    /// The request that should make the next call, and when.
-    pub fn next_call(&self) -> Option<(&W, Instant)> {
-        let gap = Millis::from(self.setup.relays) * OBJECT_CALL_GAP;
-        let timing = match self.tier {
-            // Calling more often than a relay does would only load it.
-            Tier::Edge => BatchTiming { gap: 0, linger: 25, patience: gap.max(250) },
-            Tier::Relay => BatchTiming { gap, linger: 100, patience: 500 },
-        };
-        Some((self.batcher.first()?, self.batcher.due(timing)))
+    fn next_call(&self) -> Option<(&W, Instant)> {
+        Some((self.batcher.first()?, self.batcher.due(self.tier.timing(self.setup.relays))))
     }
 
-    pub fn abandon(&mut self, is_abandoned: impl Fn(&W) -> bool) {
+    fn abandon(&mut self, is_abandoned: impl Fn(&W) -> bool) {
         self.batcher.abandon(is_abandoned);
     }
 
-    pub fn send(&mut self, now: Instant) -> (Batch, CallInFlight<W>) {
-        let (ops, shares) = self.batcher.take(now);
+    fn send(&mut self, now: Instant) -> (Batch, CallInFlight<W>) {
+        let (ops, shares) = self.batcher.take(self.most_in_a_call(), now);
         self.telemetry.absorb(&self.reporter.take(now));
         let reported = std::mem::take(&mut self.reported_outage);
         let outage = reported.max(self.snapshot.outage.report(now));
         (
-            Batch { ops, outage, telemetry: std::mem::take(&mut self.telemetry) },
+            Batch { outage, telemetry: std::mem::take(&mut self.telemetry), ..Batch::of(ops) },
             CallInFlight { sent_at: now, shares, outage: reported },
         )
     }
 
-    /// Shares out the result of a call among those who were waiting for it.
-    pub fn land(
+    fn land(
         &mut self,
         call: CallInFlight<W>,
         result: Result<Reply, Failure>,
         now: Instant,
-    ) -> Vec<(W, Result<Reply, Failure>)> {
+    ) -> Replies<W, Reply> {
         self.batcher.landed(call.sent_at);
         if self.tier == Tier::Relay {
             self.telemetry.latency.add(now - call.sent_at);
         }
-        let asked: usize = call.shares.iter().map(|(_, count)| count).sum();
-        let result = result.and_then(|reply| {
-            let complete = reply.outcomes.len() == asked;
-            complete
-                .then_some(reply)
-                .ok_or_else(|| Code::Unavailable.because("a reply was cut short").into())
-        });
-        let shares = call.shares.into_iter();
-        match result {
+        match result.and_then(|reply| call.check_count(reply.outcomes.len()).map(|()| reply)) {
             Ok(Reply { outcomes, snapshot, age }) => {
                 self.remember(snapshot.clone(), call.sent_at.earlier_by(age));
                 self.snapshot.call_succeeded(call.sent_at);
-                let mut outcomes = outcomes.into_iter();
-                let mut share = |count| Reply {
-                    outcomes: outcomes.by_ref().take(count).collect(),
+                call.share_out(outcomes, |outcomes| Reply {
+                    outcomes,
                     snapshot: snapshot.clone(),
                     age,
-                };
-                shares.map(|(waiter, count)| (waiter, Ok(share(count)))).collect()
+                })
             }
             Err(failure) => {
                 self.snapshot.call_failed(call.sent_at, now);
                 self.reported_outage = self.reported_outage.max(call.outage);
-                shares.map(|(waiter, _)| (waiter, Err(failure.clone()))).collect()
+                call.fail(&failure)
             }
         }
-    }
-}
-
-impl<W> CallInFlight<W> {
-    pub fn waiters(&self) -> impl Iterator<Item = &W> {
-        self.shares.iter().map(|(waiter, _)| waiter)
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! They share a cache, in which a write simply replaces the last. An isolate that finds the note there
 //! stale writes its claim into it, pauses until every rival's write must have landed, and reads it
-//! again. The one whose claim stands makes the call and leaves a new note (Fischer's protocol). If the
-//! cache is slow, empty or absent, more than one calls, and nothing else goes wrong.
+//! again. The one whose claim stands makes the call and leaves a new note (Fischer's protocol).
+//!
+//! Cloudflare does not say how soon a write is seen, and the cache may be absent. So this only ever saves calls. It runs
+//! while the isolate's copy is still good, and once requests are waiting, it gives way to calling at once.
 
 use super::cached::Cached;
 use super::note::{Claim, Note};
@@ -11,6 +13,12 @@ use crate::engine::base::{Instant, Millis, SECOND};
 
 /// Longer than a call from the far side of the world takes.
 const CLAIM_LASTS: Millis = 1_500;
+
+/// As long as such a call usually takes. Requests that are waiting give another isolate's claim no longer than this.
+const CLAIM_LASTS_IN_A_HURRY: Millis = 600;
+
+/// A read or a write of the cache that takes longer than this counts as a miss.
+pub const CACHE_TIMEOUT: Millis = SECOND / 4;
 
 /// How often an isolate looks whether another's call is over. Each look is a subrequest.
 const NAP: Millis = 200;
@@ -38,8 +46,8 @@ pub enum RefreshStep {
     Claim(Claim),
     /// Read it again after this long.
     Wait(Millis),
-    /// Call the source, and leave a new note.
-    Call,
+    /// Call the source, and leave a new note. With a claim, write that meanwhile, for those who come during the call.
+    Call(Option<Claim>),
 }
 
 impl Refresh {
@@ -59,19 +67,23 @@ impl Refresh {
         if cached.is_fresh(self.began_at) {
             return RefreshStep::Done;
         }
-        match note.claim.filter(|claim| now - claim.at < CLAIM_LASTS) {
-            Some(claim) if claim.by == self.id => RefreshStep::Call,
+        let is_awaited = !cached.is_current(now) && !cached.is_last_good(now);
+        let claim_lasts = if is_awaited { CLAIM_LASTS_IN_A_HURRY } else { CLAIM_LASTS };
+        let own = Claim { by: self.id, at: now };
+        match note.claim.filter(|claim| now - claim.at < claim_lasts) {
+            Some(claim) if claim.by == self.id => RefreshStep::Call(None),
             Some(_) if now - self.began_at < PATIENCE => {
                 (self.has_claimed, self.reads_at) = (false, now + NAP);
                 RefreshStep::Wait(NAP)
             }
             // The source is down, so leave the call to the isolate that has claimed it.
             Some(_) if cached.is_last_good(now) => RefreshStep::Done,
+            None if is_awaited => RefreshStep::Call(Some(own)),
             None if !self.has_claimed => {
                 self.has_claimed = true;
-                RefreshStep::Claim(Claim { by: self.id, at: now })
+                RefreshStep::Claim(own)
             }
-            Some(_) | None => RefreshStep::Call,
+            Some(_) | None => RefreshStep::Call(None),
         }
     }
 

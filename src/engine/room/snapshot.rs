@@ -116,4 +116,9 @@ impl Room {
             rows_written: tally.work.rows_written,
         }
     }
+
+    /// About how many bytes it takes, going by its sessions.
+    pub fn memory(&self) -> usize {
+        100 * self.door.admissions().sessions() as usize
+    }
 }

@@ -145,7 +145,10 @@ impl Room {
 
     /// Takes in what the caller has brought: signs of life and telemetry, or settings.
     fn hear(&mut self, caller: &Caller) {
-        let is_call = !matches!(caller, Caller::Board | Caller::Alarm);
+        let is_call = !matches!(
+            caller,
+            Caller::Board | Caller::Alarm | Caller::Visitors(Batch { is_collection: true, .. })
+        );
         self.door.tally.work.room_calls += u64::from(is_call);
         match caller {
             Caller::Visitors(batch) => {

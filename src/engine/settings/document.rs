@@ -5,11 +5,16 @@ use serde_json::{Value, json};
 
 use super::event::webhook::without_path;
 use super::limits::invalid;
-use crate::engine::base::{Code, Differences, EXAMPLE_SECRET, Problem, differences, json};
+use crate::engine::base::{
+    Code, Difference, Differences, EXAMPLE_SECRET, Problem, differences, json,
+};
 
 /// Each of these has a field `secret`, which is never shown.
 const SECRET_SECTIONS: &[&str] =
     &["/invites", "/turnstile", "/trustedProxy", "/originAccess", "/webhook", "/bypass/header"];
+
+/// The most that an audit entry spends on listing changes of wording one by one, in bytes. There can be 1,200 of them.
+const MAX_LISTED_WORDING: usize = 16 << 10;
 
 /// Returns the secrets of `current` that survive when `next` replaces it: those of the sections that both have.
 pub fn kept_secrets(current: &Value, next: &Value) -> Value {
@@ -37,6 +42,7 @@ pub fn without_secrets(mut view: Value) -> Value {
 /// What the audit log says of a change. It shows that a secret or a webhook's path has changed, and not how.
 pub fn audited_differences(before: &Value, after: &Value) -> Differences {
     let mut found = differences(before, after);
+    shorten_wording(&mut found);
     for (path, difference) in &mut found {
         let values = [&mut difference.before, &mut difference.after];
         for value in values.into_iter().filter(|value| !value.is_null()) {
@@ -48,6 +54,21 @@ pub fn audited_differences(before: &Value, after: &Value) -> Differences {
         }
     }
     found
+}
+
+/// Puts many changes of wording together as one value, which is cut like any other that is long.
+fn shorten_wording(found: &mut Differences) {
+    let wording = || {
+        found
+            .iter()
+            .filter_map(|(path, change)| Some((path.strip_prefix("page.strings.")?, change)))
+    };
+    if wording().map(|change| json::to_json(&change).len()).sum::<usize>() > MAX_LISTED_WORDING {
+        let before = wording().map(|(key, change)| (key, change.before.clone())).collect();
+        let after = wording().map(|(key, change)| (key, change.after.clone())).collect();
+        found.retain(|path, _| !path.starts_with("page.strings."));
+        found.insert("page.strings".into(), Difference::new(&before, &after));
+    }
 }
 
 /// Applies a JSON merge patch to the fields of a `T`.

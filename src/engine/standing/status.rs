@@ -184,7 +184,9 @@ impl Status<Admission> {
             }
             Outcome::TooEarly => Self::Scheduled { next_poll_ms: sleep_early(snapshot, rng) },
             Outcome::Refused(refusal) => return Err(refusal.into()),
-            Outcome::Admitted(admission) => Self::Admitted(admission),
+            Outcome::Admitted(admission) | Outcome::JoinedAndAdmitted(_, admission) => {
+                Self::Admitted(admission)
+            }
             // Only the gate asks about orders, and it makes no standing of the answer.
             Outcome::Order(_) => return Err(Problem::room_unreachable()),
         })

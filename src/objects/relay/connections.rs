@@ -113,7 +113,6 @@ impl<T: ObjectState> Connections<T> {
         wait: Millis,
         site: Site,
     ) -> Result<Answer, Failure> {
-        let id = subscription.event.clone();
         let request = Rc::new(WaitingRequest::default());
         self.add(
             HeldConnection::for_one_answer(subscription, wait, self.host().now()),
@@ -122,15 +121,20 @@ impl<T: ObjectState> Connections<T> {
         self.start_rounds();
         request.wakeup.sleep(self.host(), None).await;
 
-        let event = self.upstream.last_event(&id)?;
+        let event = self.upstream.last_event()?;
         let standing = request.standing.take().ok_or_else(Problem::room_unreachable)?;
         let standing = standing.after_long_poll(event.settings.poll, &mut self.host().rng());
-        let cookies = cookies::of_standing(&standing, &event, &site.host, site.is_https);
+        let keys = &self.secrets()?.keys;
+        let cookies = cookies::of_standing(&standing, &event, keys, &site.host, site.is_https);
         Ok(Answer::json(&standing).cookies(cookies))
     }
 
     fn host(&self) -> &dyn Host {
         &*self.upstream.host
+    }
+
+    fn secrets(&self) -> Result<&Secrets, Problem> {
+        self.secrets.as_ref().map_err(Problem::clone)
     }
 
     fn add(&self, held: HeldConnection, sink: Sink) {
@@ -218,9 +222,7 @@ impl<T: ObjectState> Connections<T> {
                 Recipient::of_subscription(&held.subscription),
             ),
         };
-        let sign = async |claims: &_| {
-            self.secrets.as_ref().map_err(Problem::clone)?.sign(host, claims).await
-        };
+        let sign = async |claims: &_| self.secrets()?.sign(host, claims).await;
         let standing = async { draft?.finish(recipient, event, host.now(), sign).await };
         let Some(standing) = standing.await.or_log(host, "writing to a held connection") else {
             return false;

@@ -1,7 +1,7 @@
 //! The Relay object, which stands between the edge and a busy object.
 //!
-//! An event's relay gathers the edge's batches for the Room, and holds visitors' `connections`. One of the Directory's
-//! relays serves the catalog, and stores a spare copy of it for when the Directory is down.
+//! An event's relay gathers the edge's batches for the Room, and holds visitors' `connections`. A relay of its list of codes
+//! gathers checks. One of the Directory's serves the catalog, and stores a spare copy for when the Directory is down.
 
 mod connections;
 mod upstream;
@@ -45,6 +45,9 @@ impl<T: ObjectState> Object for RelayObject<T> {
             }
             ToRelay::Batch(event, setup, batch, reply) => {
                 reply.with(Box::pin(upstream.answer(&event, setup, batch)).await?)
+            }
+            ToRelay::CheckCodes { event, made, relays, checks, reply } => {
+                reply.with(Box::pin(upstream.check_codes((&event, made), relays, checks)).await?)
             }
             ToRelay::Directory { known, reply } => {
                 reply.with(Box::pin(upstream.read_catalog(known)).await?)

@@ -1,15 +1,17 @@
-//! What a relay asks of its Room and of the Directory.
+//! What a relay asks of its Room, of a list of codes and of the Directory.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::edge::upstream::clients::{CatalogClient, RoomClient};
-use crate::edge::upstream::{Stub, ToRoom};
+use crate::edge::upstream::clients::{CatalogClient, CodeClient, EventClients, RoomClient};
+use crate::edge::upstream::{CodeRequest, Stub, ToCodeList, ToDirectory, ToRoom};
 use crate::engine::base::{EventId, Failure, Problem, Version};
 use crate::engine::protocol::{
-    Batch, CatalogReply, DIRECTORY_TIMEOUT, OBJECT_TIMEOUT, RelaySetup, Reply,
+    Batch, CatalogReply, CodeCheck, CodeVerdict, DIRECTORY_TIMEOUT, OBJECT_TIMEOUT, RelaySetup,
+    Reply,
 };
 use crate::engine::relay::{Need, Tier};
-use crate::engine::settings::Event;
+use crate::engine::settings::{Event, one_copy};
 use crate::host::log::OrLog;
 use crate::host::{Host, ObjectState};
 
@@ -17,13 +19,17 @@ pub struct Upstream<T> {
     pub host: Rc<dyn Host>,
     pub state: T,
     pub room: RoomClient,
+    codes: CodeClient,
+    /// An event's relay keeps only that event's settings, which it needs for held connections.
+    event: RefCell<Option<Rc<Event>>>,
     catalog: CatalogClient,
 }
 
 impl<T: ObjectState> Upstream<T> {
     pub fn new(host: Rc<dyn Host>, state: T) -> Self {
-        let (room, catalog) = (RoomClient::new(Tier::Relay), CatalogClient::new(Tier::Relay));
-        Self { host, state, room, catalog }
+        let EventClients { room, codes, .. } = EventClients::new(Tier::Relay);
+        let catalog = CatalogClient::new(Tier::Relay);
+        Self { host, state, room, codes, event: RefCell::default(), catalog }
     }
 
     /// Answers an edge's batch: from the last snapshot if that will do, and otherwise from the Room.
@@ -42,29 +48,51 @@ impl<T: ObjectState> Upstream<T> {
 
     pub async fn ask_room(&self, event: &EventId, batch: Batch) -> Result<Reply, Failure> {
         let host = &*self.host;
-        let call = async |_, batch| {
+        let call = async |batch| {
             Stub::room(event).call(host, |reply| ToRoom::Batch(batch, reply), OBJECT_TIMEOUT).await
         };
         self.room.ask(host, batch, call).await
     }
 
-    /// Returns the event's settings, as of `version` if the Directory can be reached.
-    pub async fn event(&self, id: &EventId, version: Version) -> Result<Rc<Event>, Problem> {
-        if !self.last_event(id).is_ok_and(|event| event.version >= version) {
-            self.refresh_catalog().await;
-        }
-        self.last_event(id)
+    /// Passes an edge's checks on to the event's list of codes, together with any others that are waiting.
+    pub async fn check_codes(
+        &self,
+        (event, made): (&EventId, Version),
+        relays: u32,
+        checks: Vec<CodeCheck>,
+    ) -> Result<Vec<CodeVerdict>, Failure> {
+        let host = &*self.host;
+        self.codes.link.borrow_mut().relays = relays;
+        let call = async |checks| {
+            let request = |reply| CodeRequest::Check(checks, reply);
+            let message =
+                |reply| ToCodeList { event: event.clone(), made, request: request(reply) };
+            Stub::code_list(event).call(host, message, OBJECT_TIMEOUT).await
+        };
+        self.codes.ask(host, checks, call).await
     }
 
-    pub fn last_event(&self, id: &EventId) -> Result<Rc<Event>, Problem> {
-        self.catalog.link.borrow().last()?.event(id.as_str()).cloned()
+    /// Returns the event's settings, as of `version` if the Directory can be reached.
+    pub async fn event(&self, id: &EventId, version: Version) -> Result<Rc<Event>, Problem> {
+        if !self.last_event().is_ok_and(|event| event.version >= version) {
+            let message = |reply| ToDirectory::Event(id.clone(), reply);
+            let read = Stub::directory().call(&*self.host, message, DIRECTORY_TIMEOUT).await;
+            if let Some(event) = read.or_log(&*self.host, "reading an event for a relay") {
+                self.event.replace(event.map(one_copy));
+            }
+        }
+        self.last_event()
+    }
+
+    pub fn last_event(&self) -> Result<Rc<Event>, Problem> {
+        self.event.borrow().clone().ok_or_else(Problem::room_unreachable)
     }
 
     /// Answers an edge that reads the catalog. One request asks the Directory, and others wait for it only if they must.
     pub async fn read_catalog(&self, known: Option<Version>) -> Result<CatalogReply, Problem> {
         let host = &*self.host;
         let link = &self.catalog.link;
-        if link.borrow_mut().catalog.begin_refresh(host.now()) {
+        if link.borrow_mut().catalog.begin_refresh(Need::Usable, host.now()) {
             let had_copy = link.borrow().version().is_some();
             self.refresh_catalog().await;
             link.borrow_mut().catalog.end_refresh();
@@ -77,7 +105,7 @@ impl<T: ObjectState> Upstream<T> {
         }
         let taken = link.borrow_mut().take_spare(&self.state);
         taken.or_log(host, "reading the catalog that a relay has stored");
-        link.borrow().answer(known, host.now())
+        link.borrow_mut().answer(known, host.now())
     }
 
     /// Stores a change that the Directory has just made.

@@ -231,7 +231,8 @@ impl Checkers {
             self.saw_poll(place);
             let _ = self.overtaking.saw_waiting(place, false, false, self.now);
         }
-        let checked = self.tickets.saw_number(join, number);
+        let checked =
+            self.tickets.saw_number(join, number).and(self.tickets.saw_code(join, &self.event));
         self.note(checked);
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::violation::{Checked, Promise, require};
 use crate::engine::base::{Draw, Instant, Millis, Number, Place, Places, Placing, SECOND};
-use crate::engine::protocol::Op;
+use crate::engine::protocol::{CodeId, Op};
 use crate::engine::settings::{Event, Order};
 use crate::sim::club;
 
@@ -21,6 +21,8 @@ pub struct Tickets {
     last_number: u32,
     /// Each member's latest number, by rank.
     of_members: BTreeMap<Number, Number>,
+    /// How many places each access code has bought.
+    bought: BTreeMap<CodeId, u32>,
     /// For each recent second, the furthest call line, and the last number issued before it.
     lines: BTreeMap<u64, (Place, u32)>,
 }
@@ -66,6 +68,16 @@ impl Tickets {
         }
         let last = std::mem::replace(&mut self.last_number, number.0);
         require(number.0 == last + 1, Promise::Place, || format!("{number:?} followed {last}"))
+    }
+
+    /// Checks that a new place was paid for with a use of a code, if the event asks for one.
+    pub fn saw_code(&mut self, join: &Op, event: &Event) -> Checked {
+        let is_paid = join.code().map_or(!event.settings.needs_code(), |code| {
+            let bought = self.bought.entry(code.id).or_default();
+            *bought += 1;
+            *bought <= code.uses
+        });
+        require(is_paid, Promise::CodeUses, || format!("{join:?} was given a place"))
     }
 
     /// Checks that no poll reached the Room which the edge could have answered from a snapshot.

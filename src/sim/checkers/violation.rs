@@ -15,6 +15,8 @@ pub enum Promise {
     OneSession,
     FailClosed,
     CheapPolls,
+    /// Not one of the promises, but a limit that is checked with them: a code buys no more places than it has uses.
+    CodeUses,
 }
 
 /// The promise that is broken, and how.

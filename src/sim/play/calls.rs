@@ -2,7 +2,7 @@
 
 use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND};
 use crate::engine::protocol::{Batch, OBJECT_TIMEOUT, Op, RELAY_TIMEOUT, RelaySetup, Reply};
-use crate::engine::relay::{CallInFlight, Tier};
+use crate::engine::relay::{CallInFlight, Link, Tier};
 use crate::sim::data_centres::{DataCentre, Kept};
 use crate::sim::network::{Asker, Packet, RelayNode};
 use crate::sim::visitors::Errand;
@@ -22,7 +22,7 @@ struct Fate {
     is_unlucky: bool,
 }
 
-fn lost() -> Failure {
+pub(super) fn lost() -> Failure {
     CallError::TimedOut { object: "network" }.into()
 }
 
@@ -89,7 +89,9 @@ impl World<'_> {
     pub(super) fn deliver(&mut self, packet: Packet) {
         match packet {
             Packet::ReadNote(refresh) => self.read_note(refresh),
-            Packet::WriteClaim(refresh, note) => self.write_claim(refresh, note),
+            Packet::ClaimWritten(refresh) => self.pause_after_claim(refresh),
+            Packet::Store(centre, entry) => self.network.centres[centre].store(entry),
+            Packet::Check(packet) => self.deliver_check(packet),
             Packet::ToDirectoryRelay(call) => self.reach_directory_relay(call),
             Packet::ToDirectory(call) => self.reach_directory(call),
             Packet::FromDirectory(call, reply) => self.hear_from_directory(call, reply),

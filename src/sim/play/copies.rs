@@ -2,7 +2,7 @@
 
 use super::calls::SLOW;
 use crate::engine::base::{Instant, Millis};
-use crate::engine::relay::{Claim, Note, Refresh, RefreshStep};
+use crate::engine::relay::{CACHE_TIMEOUT, Claim, Note, Refresh, RefreshStep};
 use crate::sim::data_centres::{Kept, Refreshing, Written};
 use crate::sim::network::Packet;
 use crate::sim::visitors::Errand;
@@ -38,11 +38,14 @@ impl World<'_> {
             RefreshStep::Wait(duration) => self.read_note_after(duration, refresh),
             RefreshStep::Claim(claim) => {
                 self.centre_of(edge).fetched_at[kept as usize] = self.now;
-                let delay = self.cache_latency();
-                self.post(delay, Packet::WriteClaim(refresh, note.claimed(claim)));
+                let delay = self.write_cache(edge, note.claimed(claim));
+                self.post(delay, Packet::ClaimWritten(refresh));
             }
-            RefreshStep::Call => {
+            RefreshStep::Call(claim) => {
                 self.centre_of(edge).fetched_at[kept as usize] = self.now;
+                if let Some(claim) = claim {
+                    self.write_cache(edge, note.claimed(claim));
+                }
                 match kept {
                     Kept::Catalog => self.ask_for_catalog(edge),
                     Kept::Snapshot => self.send(edge, None, None),
@@ -52,40 +55,39 @@ impl World<'_> {
         self.wake_waiting(edge, kept);
     }
 
-    pub(super) fn write_claim(&mut self, refresh: Refreshing, note: Written) {
-        let centre = self.centre_of(refresh.edge);
-        match note {
-            Written::Catalog(note) => centre.catalog_note = note,
-            Written::Snapshot(note) => centre.snapshot_note = note,
-        }
+    pub(super) fn pause_after_claim(&mut self, refresh: Refreshing) {
         self.read_note_after(refresh.steps.pause(self.edge_time(refresh.edge)), refresh);
     }
 
     /// Ends a refresh whose call is over.
     pub(super) fn leave_note(&mut self, edge: usize, kept: Kept) {
+        let now = self.edge_time(edge);
         let node = &mut self.network.edges[edge];
-        let centre = &mut self.network.centres[node.centre];
-        match kept {
+        let entries = match kept {
             Kept::Catalog => {
-                let (link, last) = (&node.catalog, centre.catalog_note.copy.take());
-                let (shared, whole) = link.share(last.as_ref().map(|last| &last.0)).unzip();
-                if let Some(whole) = whole.flatten() {
-                    centre.whole_catalog = Some(whole).zip(link.catalog.as_of());
-                }
-                centre.catalog_note = link.catalog.note(shared);
+                let last = self.network.centres[node.centre].catalog_note.copy.as_ref();
+                let (shared, whole) = node.catalog.share(last.map(|last| &last.0), now).unzip();
+                let whole = whole.flatten().zip(node.catalog.catalog.as_of());
+                let whole = whole.map(|(whole, as_of)| Written::WholeCatalog(whole, as_of));
+                [whole, Some(Written::Catalog(node.catalog.catalog.note(shared)))]
             }
             Kept::Snapshot => {
-                centre.snapshot_note = node.link.snapshot.note(node.link.snapshot.last().cloned());
+                let cached = &node.link.snapshot;
+                [None, Some(Written::Snapshot(cached.note(cached.last().cloned())))]
             }
-        }
+        };
         node.end_refresh(kept);
+        for entry in entries.into_iter().flatten() {
+            self.write_cache(edge, entry);
+        }
         self.wake_waiting(edge, kept);
     }
 
     /// Has the edge read the note and take its copy. Returns what it does next, and the note.
     fn next_step(&mut self, refresh: &mut Refreshing) -> (RefreshStep, Written) {
         let now = self.edge_time(refresh.edge);
-        let is_miss = self.chance(self.scenario.faults.cache_misses);
+        let is_miss =
+            self.scenario.faults.cache_hangs || self.chance(self.scenario.faults.cache_misses);
         let node = &mut self.network.edges[refresh.edge];
         let centre = &self.network.centres[node.centre];
         match refresh.kept {
@@ -138,8 +140,15 @@ impl World<'_> {
         self.post(delay, Packet::ReadNote(refresh));
     }
 
+    /// Returns how long the write takes. Others may not see it until later.
+    fn write_cache(&mut self, edge: usize, entry: Written) -> Millis {
+        let (takes, centre) = (self.cache_latency(), self.network.edges[edge].centre);
+        self.post(takes + self.scenario.faults.cache_lag, Packet::Store(centre, entry));
+        takes
+    }
+
     fn cache_latency(&mut self) -> Millis {
-        self.rng.u64(1..15)
+        if self.scenario.faults.cache_hangs { CACHE_TIMEOUT } else { self.rng.u64(1..15) }
     }
 }
 
@@ -148,6 +157,7 @@ impl Written {
         match &mut self {
             Self::Catalog(note) => note.claim = Some(claim),
             Self::Snapshot(note) => note.claim = Some(claim),
+            Self::WholeCatalog(..) => {}
         }
         self
     }

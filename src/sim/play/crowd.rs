@@ -1,7 +1,7 @@
 //! How each visitor behaves.
 
 use crate::engine::base::{Browser, MINUTE, Millis, Place, Revision, SECOND, TicketId};
-use crate::engine::protocol::{Expiry, Snapshot, backoff};
+use crate::engine::protocol::{Expiry, Outcome, Snapshot, backoff};
 use crate::engine::settings::CHAINED_TOKEN_LIFE;
 use crate::engine::standing::{Draft, Status};
 use crate::sim::data_centres::Kept;
@@ -31,7 +31,7 @@ impl World<'_> {
         }
         self.roam(id);
         let edge = self.some_edge(id as usize % self.scenario.data_centres);
-        let errand = Errand { visitor: id, edge, has_snapshot: false, from_other_tab: None };
+        let errand = Errand { visitor: id, edge, ..Errand::default() };
         if self.has_copy(Kept::Catalog, errand) {
             self.serve(errand);
         }
@@ -46,13 +46,17 @@ impl World<'_> {
         self.come_back_soon(id, 0);
     }
 
-    pub(super) fn take_ticket(&mut self, id: u32, ticket: TicketId, must_wait: bool) {
+    pub(super) fn take_ticket(&mut self, id: u32, ticket: TicketId, outcome: &Outcome) {
+        let must_wait = matches!(outcome, Outcome::Joined(_) | Outcome::JoinedWithoutRank(..));
         let (place, habit) = (self.machine.placing.place_of(ticket.number), self.crowd(id).habit);
         let visitor = self.visitor_mut(id);
         (visitor.progress, visitor.ticket, visitor.place) = (Progress::Waiting, ticket, place);
         (visitor.last_seen, visitor.browser) = ((Revision(0), u32::MAX), Browser::default());
         self.measures.saw_the_page += u32::from(must_wait && habit != Habit::Script);
-        let is_covered = matches!(habit, Habit::Prompt | Habit::Eager) && !self.is_to_be_swept(id);
+        // A guest who is given their ticket again lost the first answer, and so has missed their first poll.
+        let is_late = matches!(outcome, Outcome::Returned(_)) && self.visitor(id).rank.0 == 0;
+        let is_covered =
+            matches!(habit, Habit::Prompt | Habit::Eager) && !is_late && !self.is_to_be_swept(id);
         if let Some(place) = self.current_place(id) {
             self.checkers.saw_ticket(place, must_wait, is_covered);
         }

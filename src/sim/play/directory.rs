@@ -23,7 +23,7 @@ impl World<'_> {
         let (index, now) = (self.rng.usize(..self.network.directory_relays.len()), self.now);
         let relay = &mut self.network.directory_relays[index];
         relay.requests += 1;
-        let must_refresh = relay.link.catalog.begin_refresh(now);
+        let must_refresh = relay.link.catalog.begin_refresh(Need::Usable, now);
         if !must_refresh && relay.link.catalog.will_do(Need::Usable, now, now) {
             return self.answer_from_directory_relay(index, call);
         }

@@ -3,10 +3,10 @@
 
 use std::rc::Rc;
 
-use crate::edge::visitor::join::guests_must_prove_cookies;
+use crate::edge::visitor::join::{is_free, is_probably_free};
 use crate::edge::visitor::poll::{Poll, PollStep};
-use crate::engine::base::{Code, Failure, SECOND};
-use crate::engine::protocol::{Joiner, Op, Outcome, Reply, RoomAnswer};
+use crate::engine::base::{Claimant, Code, Failure, SECOND};
+use crate::engine::protocol::{Joiner, Op, Outcome, Refusal, Reply, RoomAnswer, Sender};
 use crate::engine::settings::Event;
 use crate::engine::standing::Draft;
 use crate::sim::club;
@@ -42,17 +42,24 @@ impl World<'_> {
         Some(event)
     }
 
-    /// Serves a join. Simulated visitors need no code and solve any challenge, so only the snapshot can stop one early.
+    /// Serves a join. A guest who has been redirected to `enter` collects a free slot with it.
     fn serve_join(&mut self, errand: Errand, event: &Event) {
         let &SimulatedVisitor { rank, is_proven, .. } = self.visitor(errand.visitor);
         let subject = club::member(rank).filter(|_| rank.0 > 0);
         let may_need_proof = !is_proven && subject.is_none();
+        let last = self.network.edges[errand.edge].link.snapshot.last();
+        if may_need_proof
+            && is_probably_free(event, last.map(Rc::as_ref), self.edge_time(errand.edge))
+        {
+            self.look_at(errand.edge, Kept::Snapshot, self.now);
+            return self.follow_redirect(errand.visitor);
+        }
         if may_need_proof || !event.settings.gives_places(self.edge_time(errand.edge)) {
             if !self.has_snapshot(errand) {
                 return;
             }
             if let Some(snapshot) = self.network.edges[errand.edge].link.snapshot.last().cloned() {
-                if may_need_proof && guests_must_prove_cookies(event, &snapshot) {
+                if may_need_proof && is_free(event, &snapshot) {
                     return self.follow_redirect(errand.visitor);
                 }
                 if let Some(draft) = Draft::turned_away(snapshot, &mut self.rng) {
@@ -60,8 +67,20 @@ impl World<'_> {
                 }
             }
         }
-        let networks = self.networks_of(errand.visitor);
-        self.ask(errand, Joiner { subject, networks, ..Joiner::default() }.into());
+        if !self.has_passed_checks(errand, event) {
+            return;
+        }
+        let has_knocked = is_proven && self.crowd(errand.visitor).uses_page;
+        let joiner = Joiner {
+            subject,
+            networks: self.networks_of(errand.visitor),
+            code: self.good_code(errand),
+            shared_ids: Vec::from_iter(has_knocked.then_some(Claimant(errand.visitor.into()))),
+            collects: has_knocked
+                .then(|| Sender { from: self.roamed_to(errand.visitor), ..Sender::default() }),
+            ..Joiner::default()
+        };
+        self.ask(errand, joiner.into());
     }
 
     fn serve_poll(&mut self, errand: Errand) {
@@ -134,12 +153,17 @@ impl World<'_> {
         {
             answer.outcome = Outcome::Joined(number);
         }
-        let must_wait =
-            matches!(answer.outcome, Outcome::Joined(_) | Outcome::JoinedWithoutRank(..));
+        let outcome = answer.outcome.clone();
+        if matches!(outcome, Outcome::Refused(Refusal::CodeUsedUp | Refusal::CodeSpent)) {
+            return self.give_up_on_code(errand.visitor);
+        }
         let (ticket, draft) =
             Draft::of_join(answer, self.networks_of(errand.visitor), &mut self.rng).ok().unzip();
         if let Some(ticket) = ticket.flatten() {
-            self.take_ticket(errand.visitor, ticket, must_wait);
+            self.take_ticket(errand.visitor, ticket, &outcome);
+        }
+        if let Outcome::JoinedAndAdmitted(number, admission) = outcome {
+            self.set_cookie(errand.visitor, (number, admission.browser));
         }
         self.hear(errand, draft);
     }

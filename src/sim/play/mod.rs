@@ -2,6 +2,7 @@
 
 mod abridging;
 mod calls;
+mod checks;
 mod connections;
 mod copies;
 mod crowd;

@@ -10,7 +10,8 @@ use crate::engine::base::{
     Table, Version,
 };
 use crate::engine::protocol::{
-    Batch, MemberAction, OBJECT_TIMEOUT, Op, Operation, Rank, RankPage, Reply, SweepAction,
+    Batch, Collection, MemberAction, OBJECT_TIMEOUT, Op, Operation, Rank, RankPage, Reply,
+    SweepAction,
 };
 use crate::engine::room::{FrozenRanks, Room, RoomChanges, RoomStep};
 use crate::engine::settings::{Change, Event, Phase};
@@ -44,12 +45,23 @@ impl World<'_> {
             batch.outage = 0;
         }
         self.deliver_ranks();
-        let batch = &batch;
+        let mut reply = self.handle(&batch);
+        if let Some(collection) = Collection::after(&batch, &reply) {
+            self.measures.current.room_polls += collection.polls.ops.len() as u32;
+            let polled = self.handle(&collection.polls);
+            reply = collection.merge(reply, polled);
+        }
+        (Ok(reply), 0)
+    }
+
+    fn handle(&mut self, batch: &Batch) -> Reply {
+        let loose = self.is_sabotaged(Sabotage::LooseCodes).then(|| with_more_uses(batch.clone()));
+        let given = loose.as_ref().unwrap_or(batch);
         let reply =
-            self.run(|room, table, now| room.handle(batch, table, now).expect("readable rows"));
+            self.run(|room, table, now| room.handle(given, table, now).expect("readable rows"));
         self.measures.current.starts += self.checkers.saw_batch(batch, &reply);
         self.machine.timetable = Some(reply.snapshot.timetable);
-        (Ok(reply), 0)
+        reply
     }
 
     pub(super) fn ring_alarm(&mut self, set_for: Instant) {
@@ -257,4 +269,15 @@ impl World<'_> {
             room.take_ranks(&asked, page, table, now).expect("readable rows")
         });
     }
+}
+
+fn with_more_uses(mut batch: Batch) -> Batch {
+    for op in &mut batch.ops {
+        if let Op::Join(joiner) = op
+            && let Some(code) = &mut joiner.code
+        {
+            code.uses += 1;
+        }
+    }
+    batch
 }

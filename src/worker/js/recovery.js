@@ -97,7 +97,7 @@ export function recoveringObject(className) {
      * @param {Env} env
      */
     constructor(state, env) {
-      this.#object = new AnyObject(className, state, env);
+      this.#object = new AnyObject(className, String(state.id), state, env);
       this.#beforeCall = watchObject(state);
     }
 

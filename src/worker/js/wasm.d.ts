@@ -23,6 +23,7 @@ type Env = Record<string, unknown>;
 declare var IdentityTransformStream: new () => TransformStream;
 
 interface ObjectState {
+  id: object;
   getWebSockets(): WebSocket[];
   storage: { getAlarm(): Promise<number | null>; setAlarm(at: number): Promise<void> };
 }
@@ -36,7 +37,7 @@ declare module "#wasm" {
     resumeLongPoll: Entrypoint["serve"];
     resumeTrip(response: Response | undefined, ...rest: unknown[]): Response | Promise<Response>;
   }
-  export const AnyObject: new (className: string, state: ObjectState, env: Env) => WasmHandlers;
+  export const AnyObject: new (className: string, id: string, state: ObjectState, env: Env) => WasmHandlers;
 }
 
 declare module "*.wasm" {

@@ -36,7 +36,7 @@ fn a_browser_and_an_app_that_has_ordered_are_handed_no_token_in_a_header() {
     let [browser, app] = [site.visitor("sale").enter(), site.visitor("sale").enter()];
     site.pass(100 * SECOND);
     let renewed = browser.navigate("/tickets/a");
-    assert_eq!((renewed.cookies().len(), renewed.header("anteroom-token")), (1, None));
+    assert_eq!((renewed.cookies().len(), renewed.header("anteroom-token")), (2, None));
     let order = Sent::post("/tickets/pay").with("anteroom-token", &app.token().unwrap());
     let placed = site.send(order);
     assert_eq!((placed.status, placed.header("anteroom-token")), (201, None));

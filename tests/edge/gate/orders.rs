@@ -365,6 +365,7 @@ fn an_order_goes_through_while_the_room_is_down_and_its_cookies_stop_a_repeat() 
 fn a_release_counts_although_the_place_has_moved_while_the_origin_was_working() {
     let (site, shopper) = shopping(json!({}), 10 * SECOND);
     let paying = site.start(shopper.prepare(form(PAY)));
+    site.pass(SECOND);
     let link = shopper.send(shopper.request_to("POST", "move").json(json!({}))).ok();
     let (phone, link) = (site.visitor("sale"), link["url"].as_str().unwrap());
     phone.send(Sent::page(link));

@@ -16,6 +16,12 @@ pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
+/// Writes an object whose one field is a list. It makes one item at a time, since as values they take ten times the space.
+pub fn list_to_json(name: &str, items: impl Iterator<Item = Value>) -> String {
+    let items = Vec::from_iter(items.map(|item| item.to_string()));
+    format!("{{{}:[{}]}}", json!(name), items.join(","))
+}
+
 /// For `skip_serializing_if`, to leave out a field that has its default value.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

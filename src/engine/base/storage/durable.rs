@@ -76,6 +76,11 @@ impl<S: Stored> Durable<S> {
         Ok(self.0.as_mut())
     }
 
+    /// Returns the state if it is in memory, and reads nothing.
+    pub fn loaded(&self) -> Option<&S> {
+        self.0.as_ref()
+    }
+
     /// Starts from `new` if nothing is stored. The next command stores it.
     pub fn load_or(
         &mut self,

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::origin_news::OriginCounts;
 use super::telemetry::Refusals;
 use crate::engine::base::json::is_default;
+use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Instant, MINUTE, Millis, Record, Timestamp, spreadsheet};
 
 /// A week. Rows form a ring, so an old minute is overwritten and nothing has to be deleted.
@@ -106,8 +107,9 @@ impl Minute {
     }
 }
 
-pub fn view(minutes: &[Minute]) -> Value {
-    json!({ "minutes": minutes.iter().map(|minute| COLUMNS.into_iter().zip(minute.cells()).collect()).collect::<Vec<Value>>() })
+pub fn to_json(minutes: &[Minute]) -> String {
+    let view = |minute: &Minute| COLUMNS.into_iter().zip(minute.cells()).collect();
+    list_to_json("minutes", minutes.iter().map(view))
 }
 
 pub fn to_csv(minutes: &[Minute]) -> String {

@@ -96,6 +96,8 @@ pub struct Joiner {
     /// It is a script's, which takes no place unless it can go straight in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cannot_wait: bool,
+    /// The sender of the poll that [collects their slot](super::collection) at once, if one is free.
+    pub collects: Option<Sender>,
 }
 
 /// The Room remembers a join's `shared_ids` for at least this long, and at most twice as long.
@@ -123,6 +125,8 @@ pub enum Outcome {
     JoinedWithoutRank(Number, LostRank),
     /// Joined while a slot was free, so the visitor only has to poll with the ticket to go in.
     JoinedAtFront(Number),
+    /// The same, and the visitor has collected the slot.
+    JoinedAndAdmitted(Number, Admission),
     /// The visitor already had this live ticket, or has just got it by using a link.
     Returned(TicketId),
     /// Behind the call line, where the snapshot says all there is to say.
@@ -216,7 +220,8 @@ impl Outcome {
         match *self {
             Self::Joined(number)
             | Self::JoinedWithoutRank(number, _)
-            | Self::JoinedAtFront(number) => Some(number),
+            | Self::JoinedAtFront(number)
+            | Self::JoinedAndAdmitted(number, _) => Some(number),
             Self::Returned(ticket) => Some(ticket.number),
             _ => None,
         }
@@ -267,6 +272,9 @@ pub struct Batch {
     pub outage: Millis,
     #[serde(default, skip_serializing_if = "Telemetry::is_empty")]
     pub telemetry: Telemetry,
+    /// It is a [collection](super::collection), and so is part of the same call as the batch before.
+    #[serde(skip)]
+    pub is_collection: bool,
 }
 
 impl Batch {

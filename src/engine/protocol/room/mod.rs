@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod batch;
+pub mod collection;
 pub mod moved;
 pub mod operations;
 pub mod orders;

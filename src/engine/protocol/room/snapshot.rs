@@ -76,6 +76,13 @@ impl Snapshot {
         self.placing.place_of(number)
     }
 
+    /// About how long it is as JSON. That is a few kilobytes, unless a hundred thousand sessions are live.
+    pub fn json_length(&self) -> usize {
+        let Self { ended, offered, voided, superseded, with_pass, rotating, spared, .. } = self;
+        let sets = [ended, offered, voided, superseded, with_pass, rotating, spared];
+        2_000 + sets.into_iter().map(Places::json_length).sum::<usize>()
+    }
+
     /// Whether the edge can answer for this place by itself.
     pub fn is_uncalled(&self, place: Place) -> bool {
         place > self.timetable.line && !self.with_pass.contains(place)

@@ -37,7 +37,7 @@ pub struct Visits {
 }
 
 /// What is known of one visit, or of a group.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Heard {
     /// Its key in `endings`.
     end: u64,
@@ -45,6 +45,9 @@ struct Heard {
     counted: u32,
     /// How many page loads a group has had.
     loads: u32,
+    /// Its start was not known, so it was taken to be from before a restart, and one visit was taken off the count for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_presumed: bool,
 }
 
 impl Visits {
@@ -75,11 +78,13 @@ impl Visits {
         let rounded = |end: Instant| end.unix().next_multiple_of(step(at));
         match change {
             VisitChange::Started { until } => return self.start(id, rounded(until)),
-            VisitChange::Renewed { from, until } => {
-                self.replace(id, rounded(from), Heard { end: rounded(until), counted: 1, loads: 0 })
-            }
+            VisitChange::Renewed { from, until } => self.replace(
+                id,
+                rounded(from),
+                Heard { end: rounded(until), counted: 1, ..Heard::default() },
+            ),
             VisitChange::Released { from } => {
-                self.replace(id, rounded(from), Heard { end: rounded(from), counted: 0, loads: 0 })
+                self.replace(id, rounded(from), Heard { end: rounded(from), ..Heard::default() })
             }
         }
         false
@@ -87,10 +92,12 @@ impl Visits {
 
     fn start(&mut self, id: VisitId, end: u64) -> bool {
         // Another isolate has been quicker to report what became of it.
-        if self.heard.contains_key(&id) {
+        if let Some(known) = self.heard.get_mut(&id) {
+            *self.endings.entry(end).or_default() +=
+                i32::from(std::mem::take(&mut known.is_presumed));
             return true;
         }
-        let group = self.heard.entry(id.group()).or_insert(Heard { end, counted: 0, loads: 0 });
+        let group = self.heard.entry(id.group()).or_insert(Heard { end, ..Heard::default() });
         let is_new = group.loads.is_multiple_of(LOADS_OF_A_BROWSER);
         group.loads = group.loads.saturating_add(1);
         group.counted += u32::from(is_new);
@@ -104,7 +111,7 @@ impl Visits {
             if known.counted == 0 {
                 return;
             }
-            next.end = next.end.max(known.end);
+            (next.end, next.is_presumed) = (next.end.max(known.end), known.is_presumed);
             Some(known.end)
         } else if let Some(group) = self.heard.get_mut(&id.group()) {
             // If the group has none left, it had more browsers than it was counted for.
@@ -113,7 +120,8 @@ impl Visits {
                 group.end
             })
         } else {
-            Some(from)
+            next.is_presumed = self.endings.get(&from).is_some_and(|count| *count > 0);
+            next.is_presumed.then_some(from)
         };
         if let Some(count) = counted_at.and_then(|end| self.endings.get_mut(&end)) {
             *count -= 1;
