@@ -85,6 +85,13 @@ fn load(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     row(out, &busiest, against(|second| second.busiest_relay, RELAY_REQUESTS))?;
     row(out, "Room calls", against(|second| second.room_calls, ROOM_CALLS))?;
     row(out, "Room ops, besides joins", against(Second::room_ops, ROOM_OPS))?;
+    if rehearsal.measures.total(|second| second.code_list_calls) > 0 {
+        row(
+            out,
+            "Calls to the list of codes",
+            against(|second| second.code_list_calls, RELAY_REQUESTS),
+        )?;
+    }
     let busiest = against(|second| second.busiest_directory_relay, RELAY_REQUESTS);
     row(out, "Busiest Directory relay", busiest)?;
     row(out, "Directory calls", against(|second| second.directory_calls, RELAY_REQUESTS))?;

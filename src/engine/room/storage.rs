@@ -15,6 +15,7 @@
 use serde_json::{Map, Value};
 
 use super::changes::RoomChanges;
+use super::entry::codes::CodeUses;
 use super::entry::members::Members;
 use super::entry::swept_tickets::SweptTickets;
 use super::state::Room;
@@ -22,10 +23,12 @@ use crate::engine::base::{Code, Migration, Problem, StorageError, Stored, Table,
 use crate::engine::settings::Event;
 
 impl RoomChanges {
-    /// Writes only the rows that a Room reads back while it stays in memory: its members, and its notes of networks.
+    /// Writes only the rows that a Room reads back while it stays in memory: members, notes of networks and uses of codes.
     pub fn writes_to_read_back(&self) -> Writes {
         let mut writes = self.writes_under(Members::PREFIX);
-        writes.put.extend(self.writes_under(SweptTickets::PREFIX).put);
+        for prefix in [SweptTickets::PREFIX, CodeUses::PREFIX] {
+            writes.put.extend(self.writes_under(prefix).put);
+        }
         writes
     }
 }

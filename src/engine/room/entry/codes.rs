@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::base::{Claimant, Number, Record, StorageError, Table};
+use crate::engine::base::{Claimant, Number, StorageError, Table};
 use crate::engine::protocol::{CodeId, CodeUse, GoodCode};
 use crate::engine::room::changes::RoomChanges;
 
@@ -18,6 +18,8 @@ pub struct CodeUses {
 }
 
 impl CodeUses {
+    pub const PREFIX: &str = "~used/";
+
     pub fn read<'a>(
         codes: impl Iterator<Item = &'a GoodCode>,
         table: &impl Table,
@@ -36,7 +38,7 @@ impl CodeUses {
     }
 
     pub fn key(id: CodeId) -> String {
-        format!("{}used/{}", Record::ON_DEMAND, hex::encode(id.0))
+        [Self::PREFIX, &hex::encode(id.0)].concat()
     }
 
     /// The ticket that this browser has had for the code already.

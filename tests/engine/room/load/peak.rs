@@ -114,3 +114,17 @@ fn after_guard_until_sessions_go_on_and_none_starts() {
     assert_eq!(sale.poll_all([1]), [1]);
     assert_eq!(sale.poll(2), Outcome::Closed(Closure::Ended));
 }
+
+#[test]
+fn a_renewal_or_a_release_that_overtakes_its_start_takes_nobody_else_off_the_count() {
+    for (is_released, count) in [(true, 3), (false, 4)] {
+        let mut sale = site(json!({}));
+        walk_in(&mut sale, 3);
+        let started = visit(&sale);
+        let mut renewed = started;
+        renewed.ends_at = started.ends_at + MINUTE;
+        report(&mut sale, [(Some(started), (!is_released).then_some(renewed))]);
+        report(&mut sale, [(None, Some(started))]);
+        assert_eq!(sale.room.stats().browsing, Some(count));
+    }
+}
