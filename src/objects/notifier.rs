@@ -42,23 +42,8 @@ impl<T: ObjectState> Object for NotifierObject<T> {
                 self.look().await?;
                 reply.with(store.ring_by(self.host().now()).await?)
             }
-            NotifierRequest::Remind(generation, number, contact, reply) => reply.with(
-                store
-                    .run(|notifier, table, now| {
-                        notifier.remind(generation, number, &contact, table, now)
-                    })
-                    .await?,
-            ),
-            NotifierRequest::Contact(generation, number, reply) => reply.with(
-                store
-                    .read(|notifier, table, _| Ok(notifier.contact(generation, number, table)?))?,
-            ),
-            NotifierRequest::CarryOver { generation, from, to, reply } => reply.with(
-                store
-                    .run(|notifier, table, now| {
-                        notifier.carry_over(generation, from, to, table, now)
-                    })
-                    .await?,
+            NotifierRequest::Contacts(requests, reply) => reply.with(
+                store.run(|notifier, table, now| notifier.handle(&requests, table, now)).await?,
             ),
             NotifierRequest::Test(act, reply) => {
                 let test = |notifier: &mut Notifier, _: &T, now| Ok(notifier.send_test(now));
@@ -153,7 +138,7 @@ impl<T: ObjectState> NotifierObject<T> {
         let view = Stub::room(&event)
             .call(self.host(), |reply| ToRoom::Inspect(visitors, reply), OBJECT_TIMEOUT)
             .await?;
-        Ok(view.filter(|view| view.event.settings.webhook.is_some()))
+        Ok(view.filter(|view| view.settings.webhook.is_some()))
     }
 }
 

@@ -63,6 +63,7 @@ mod limits {
     mod audit;
     mod caches;
     mod code_checks;
+    mod contacts;
     mod residents;
 }
 mod network {

@@ -2,6 +2,7 @@
 
 use anteroom::engine::base::{DAY, HOUR, MINUTE, Number, SECOND, Timestamp};
 use anteroom::engine::notifier::next_wave_at;
+use anteroom::engine::protocol::{Contact, ContactAction, MemberAction};
 use anteroom::engine::settings::Change;
 use serde_json::json;
 
@@ -142,14 +143,67 @@ fn a_corrected_contact_is_told_too_but_one_ticket_cannot_write_to_everyone() {
 #[test]
 fn a_contact_that_is_carried_over_is_told_about_the_new_ticket_alone() {
     let mut webhooks = with_a_reminder();
-    let generation = webhooks.sale.generation();
     for _ in 0..2 {
-        webhooks.run(|notifier, table, now| {
-            notifier.carry_over(generation, Number(3), Number(2), table, now)
-        });
+        webhooks.ask([(2, ContactAction::TakeFrom(Number(3)))]);
     }
     assert_eq!(webhooks.pass(SECOND), ["visitor.turn_soon"]);
     let data = &webhooks.received.last().unwrap().1["data"];
     assert_eq!((&data["contact"], &data["position"]), (&json!("fan@example.com"), &json!(2)));
     assert_eq!(webhooks.list()["reminders"], 1);
+}
+
+fn set(contact: &str) -> ContactAction {
+    ContactAction::Set(Contact::new(contact).unwrap())
+}
+
+#[test]
+fn a_batch_of_requests_has_the_same_effect_as_each_by_itself() {
+    let requests = || {
+        let corrections = ["a:1", "a:2", "", "a:3", "a:4", "a:5"].map(|contact| (1, set(contact)));
+        corrections.into_iter().chain([
+            (2, ContactAction::Read),
+            (2, ContactAction::TakeFrom(Number(1))),
+            (1, ContactAction::Read),
+            (3, set("")),
+        ])
+    };
+    let [mut together, mut apart] = [(); 2].map(|()| Webhooks::new(json!({})));
+    let answers = together.ask(requests());
+    assert_eq!(answers, json!(["a:1", "a:2", "", "a:3", "a:4", "a:5", "", "a:5", "", ""]));
+    let one_by_one = requests().map(|request| apart.ask([request])[0].take());
+    assert_eq!(answers, json!(Vec::from_iter(one_by_one)));
+    assert_eq!(together.notifier.rows(), apart.notifier.rows());
+    assert_eq!(together.list()["reminders"], 1);
+}
+
+#[test]
+fn a_voided_ticket_is_looked_at_once_however_many_are_voided_after_it() {
+    let mut webhooks = Webhooks::new(
+        json!({ "drawAt": Timestamp(START + DAY), "order": "draw", "opensAt": Timestamp(START + DAY) }),
+    );
+    let member = |visitor: u32| format!("member-{visitor}");
+    for visitor in 1..=500 {
+        webhooks.sale.join_as(&member(visitor));
+    }
+    webhooks.ask((1..=500).map(|visitor| (visitor, set("fan@example.com"))));
+    for visitor in 1..=450 {
+        webhooks.sale.manage(&member(visitor), MemberAction::Block);
+    }
+    webhooks.pass(SECOND);
+    assert_eq!(webhooks.list()["reminders"], 50);
+
+    // If a look read the first ticket's contact again, it would delete this one.
+    webhooks.remind(1, "late@example.com");
+    webhooks.notifier.restart();
+    webhooks.sale.manage(&member(451), MemberAction::Block);
+    webhooks.notifier.table.rows_read.set(0);
+    webhooks.work();
+    assert!(webhooks.notifier.table.rows_read.get() <= 3);
+    assert_eq!(webhooks.list()["reminders"], 50);
+}
+
+#[test]
+fn what_the_room_tells_the_notifier_does_not_grow_with_the_settings() {
+    let length = |settings| json!(Webhooks::new(settings).sale.inspect(&[])).to_string().len();
+    assert_eq!(length(json!({ "message": "x".repeat(2_000) })), length(json!({})));
 }

@@ -1,4 +1,4 @@
-//! One isolate's, or one relay's, dealings with a Room, a list of codes and the Directory. The engine's links make the
+//! One isolate's, or one relay's, dealings with an event's objects and with the Directory. The engine's links make the
 //! decisions, and these make the calls.
 
 use std::cell::{Cell, RefCell};
@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::calls::Stub;
 use super::messages::ToDirectory;
 use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND, Version};
-use crate::engine::protocol::{CatalogReply, CodeVerdict, Reply};
-use crate::engine::relay::{CatalogLink, CodeLink, Link, RoomLink, Tier};
+use crate::engine::protocol::{CatalogReply, CodeCheck, ContactRequest, Reply};
+use crate::engine::relay::{CatalogLink, Link, Question, QuestionLink, RoomLink, Tier};
 use crate::host::{Host, WaitingList, Wakeup};
 
 /// Any request may be cancelled without notice, so no request waits for another for longer than this at a time.
@@ -47,12 +47,13 @@ impl CatalogClient {
 }
 
 pub type RoomClient = Client<RoomLink<Rc<Waiter<Reply>>>>;
-pub type CodeClient = Client<CodeLink<Rc<Waiter<Vec<CodeVerdict>>>>>;
+pub type QuestionClient<Q> = Client<QuestionLink<Rc<Waiter<Vec<<Q as Question>::Answer>>>, Q>>;
 
 /// What an isolate or a relay keeps in order to call one event's objects.
 pub struct EventClients {
     pub room: RoomClient,
-    pub codes: CodeClient,
+    pub codes: QuestionClient<CodeCheck>,
+    pub contacts: QuestionClient<ContactRequest>,
     /// The requests that wait for a snapshot.
     pub waiting_list: WaitingList,
 }
@@ -61,7 +62,8 @@ impl EventClients {
     pub fn new(tier: Tier) -> Self {
         Self {
             room: Client { link: RoomLink::new(tier).into() },
-            codes: Client { link: CodeLink::new(tier).into() },
+            codes: Client { link: QuestionLink::new(tier).into() },
+            contacts: Client { link: QuestionLink::new(tier).into() },
             waiting_list: WaitingList::default(),
         }
     }

@@ -15,10 +15,10 @@ use crate::engine::base::{
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
     AccessCode, AuditPage, AuditQuery, Batch, BoardQuery, BoardReport, BoardView, Booking,
-    CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, Edit, Edited, ListedCode,
-    MemberAction, MemberReport, Operation, RankPage, RankedEntry, RelaySetup, Reply, Report,
-    Reports, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction, Transport,
-    ViewerRequest, VisitorStory,
+    CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, ContactRequest, Edit, Edited,
+    ListedCode, MemberAction, MemberReport, Operation, RankPage, RankedEntry, RelaySetup, Reply,
+    Report, Reports, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction,
+    Transport, ViewerRequest, VisitorStory,
 };
 use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant};
 
@@ -62,6 +62,13 @@ pub enum ToRelay {
         relays: u32,
         checks: Vec<CodeCheck>,
         reply: ReplyTo<Vec<CodeVerdict>>,
+    },
+    /// Has one of this many relays pass requests on to the event's Notifier.
+    Contacts {
+        event: EventId,
+        relays: u32,
+        requests: Vec<ContactRequest>,
+        reply: ReplyTo<Vec<Contact>>,
     },
     /// Has the relay hold a visitor's connection.
     Connect(Subscription, Transport),
@@ -143,16 +150,8 @@ pub struct ToNotifier(pub EventId, pub NotifierRequest);
 pub enum NotifierRequest {
     /// The settings have changed, or people have come.
     Look(ReplyTo<()>),
-    Remind(Generation, Number, Contact, ReplyTo<()>),
-    /// Replies with a visitor's contact, which is empty if they have none.
-    Contact(Generation, Number, ReplyTo<Contact>),
-    /// Moves a contact from one of a visitor's tickets to another.
-    CarryOver {
-        generation: Generation,
-        from: Number,
-        to: Number,
-        reply: ReplyTo<()>,
-    },
+    /// Sets, reads and moves visitors' contacts.
+    Contacts(Vec<ContactRequest>, ReplyTo<Vec<Contact>>),
     List(ReplyTo<Value>),
     /// Sends a test, and replies with the id of its delivery.
     Test(Act, ReplyTo<String>),
@@ -250,6 +249,10 @@ impl Stub<ToRelay> {
 
     pub fn code_relay(event: &EventId, index: u32) -> Self {
         Self::named(format!("{event}/codes/{index}"))
+    }
+
+    pub fn contact_relay(event: &EventId, index: u32) -> Self {
+        Self::named(format!("{event}/contacts/{index}"))
     }
 
     pub fn directory_relay(index: u32) -> Self {

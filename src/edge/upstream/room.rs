@@ -1,4 +1,4 @@
-//! How the edge deals with an event's Room, and has its visitors' access codes checked.
+//! How the edge deals with an event's Room, and gets its visitors' questions to its list of codes and its Notifier.
 //!
 //! A snapshot comes from the isolate's own copy, else the data centre's, else through a relay. A visitor's op always
 //! goes through a relay, in a batch. An operator calls the Room directly.
@@ -15,8 +15,8 @@ use super::sharing;
 use crate::edge::exchange::Edge;
 use crate::engine::base::{Code, Failure, Instant, Millis, Problem, SECOND};
 use crate::engine::protocol::{
-    Batch, CodeCheck, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, Reply, RoomAnswer, Snapshot,
-    code_relays_for,
+    Batch, CodeCheck, Contact, ContactRequest, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, Reply,
+    RoomAnswer, Snapshot, code_relays_for, relays_for,
 };
 use crate::engine::relay::{Cached, Need, Reporter, RoomLink, Tier};
 use crate::engine::settings::Event;
@@ -105,6 +105,22 @@ impl RoomHandle {
         };
         let verdict = self.clients.codes.ask(host, vec![check], call).await?.pop();
         Ok(verdict.ok_or_else(Problem::room_unreachable)??)
+    }
+
+    /// Has the Notifier carry out a visitor's request, and returns their contact. This too travels in a batch, through
+    /// relays of its own.
+    pub async fn ask_notifier(&self, request: ContactRequest) -> Result<Contact, Failure> {
+        require_webhook(&self.event)?;
+        let (host, Event { id, settings, .. }) = (self.edge.host(), &*self.event);
+        let relays = relays_for(settings.expected_crowd);
+        self.clients.contacts.link.borrow_mut().relays = relays;
+        let call = async |requests| {
+            let message = |reply| ToRelay::Contacts { event: id.clone(), relays, requests, reply };
+            let relay = Stub::contact_relay(id, host.rng().u32(..relays));
+            relay.call(host, message, RELAY_TIMEOUT).await
+        };
+        let contact = self.clients.contacts.ask(host, vec![request], call).await?.pop();
+        Ok(contact.ok_or_else(Problem::room_unreachable)?)
     }
 
     /// Calls the Room directly, for an operator.
@@ -209,14 +225,19 @@ impl sharing::Source for RoomHandle {
     }
 }
 
-/// Calls an event's Notifier, which only an event with a webhook has.
+/// Calls an event's Notifier directly, for an operator.
 pub async fn call_notifier<T: DeserializeOwned>(
     edge: &Edge,
     event: &Event,
     request: impl FnOnce(ReplyTo<T>) -> NotifierRequest,
 ) -> Result<T, Failure> {
-    let missing = || Code::NoWebhook.because("this event has no webhook");
-    event.settings.webhook.as_ref().ok_or_else(missing)?;
+    require_webhook(event)?;
     let message = |reply| ToNotifier(event.id.clone(), request(reply));
     Stub::notifier(&event.id).call(edge.host(), message, OPERATOR_TIMEOUT).await
+}
+
+/// Only an event with a webhook has a Notifier.
+fn require_webhook(event: &Event) -> Result<(), Problem> {
+    let missing = || Code::NoWebhook.because("this event has no webhook");
+    event.settings.webhook.as_ref().map(drop).ok_or_else(missing)
 }

@@ -8,11 +8,10 @@ use serde_json::json;
 use super::identity;
 use crate::edge::exchange::Edge;
 use crate::edge::http::Answer;
-use crate::edge::upstream::room::call_notifier;
-use crate::edge::upstream::{NotifierRequest, Stub, ToNotifier};
 use crate::engine::base::{Code, Failure, Millis, SECOND, TicketId};
-use crate::engine::protocol::Contact;
+use crate::engine::protocol::{Contact, ContactAction, ContactRequest};
 use crate::engine::settings::Event;
+use crate::host::Task;
 use crate::host::log::OrLog;
 
 /// How long a sign-in waits for the Notifier. It is half of what a poll may be late by, so that nobody is passed over.
@@ -24,33 +23,41 @@ pub async fn notify(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     struct Body {
         contact: Option<String>,
     }
-    let TicketId { generation, number, .. } = current_ticket(edge, event).await?;
+    let ticket = current_ticket(edge, event).await?;
     let Body { contact } = edge.fields().await?;
     let contact = contact.ok_or_else(|| Code::InvalidRequest.because("contact: is required"))?;
-    let contact = Contact::new(&contact)?;
-    let remind = |reply| NotifierRequest::Remind(generation, number, contact, reply);
-    call_notifier(edge, event, remind).await?;
+    ask(edge, event, ticket, ContactAction::Set(Contact::new(&contact)?)).await?;
     Ok(Answer::empty(204))
 }
 
 /// `GET notify` tells the visitor their own contact.
 pub async fn contact(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
-    let TicketId { generation, number, .. } = current_ticket(edge, event).await?;
-    let read = |reply| NotifierRequest::Contact(generation, number, reply);
-    Ok(Answer::json(&json!({ "contact": call_notifier(edge, event, read).await? })))
+    let ticket = current_ticket(edge, event).await?;
+    let contact = ask(edge, event, ticket, ContactAction::Read).await?;
+    Ok(Answer::json(&json!({ "contact": contact })))
 }
 
 /// Moves a guest's contact to the ticket that they have been given on signing in. If that fails, the sign-in stands.
-pub async fn carry_over(edge: &Edge, event: &Event, from: TicketId, to: TicketId) {
+pub async fn carry_over(edge: &Edge, event: &Rc<Event>, from: TicketId, to: TicketId) {
     if event.settings.webhook.is_none() || from.number == to.number {
         return;
     }
-    let (generation, from, to) = (to.generation, from.number, to.number);
-    let message = |reply| {
-        ToNotifier(event.id.clone(), NotifierRequest::CarryOver { generation, from, to, reply })
-    };
-    let carried = Stub::notifier(&event.id).call(edge.host(), message, CARRY_OVER_TIMEOUT).await;
-    carried.or_log(edge.host(), "moving a guest's reminder");
+    // It runs on if the sign-in stops waiting, because it may be making the call for a whole batch.
+    let event = event.clone();
+    let Task(carrying) = edge.spawn(async move |edge| {
+        let carried = ask(edge, &event, to, ContactAction::TakeFrom(from.number)).await;
+        carried.or_log(edge.host(), "moving a guest's reminder");
+    });
+    edge.host().within(CARRY_OVER_TIMEOUT, carrying).await;
+}
+
+async fn ask(
+    edge: &Edge,
+    event: &Rc<Event>,
+    TicketId { generation, number, .. }: TicketId,
+    action: ContactAction,
+) -> Result<Contact, Failure> {
+    edge.room(event).ask_notifier(ContactRequest { generation, number, action }).await
 }
 
 /// Returns the request's ticket, unless its number has passed to someone else, whose contact is not its holder's to see.

@@ -101,7 +101,7 @@ impl Announcements {
 
     fn announce_opening(&mut self, view: &RoomView, webhook: &Webhook, now: Instant) -> Finding {
         let is_ahead = matches!(view.snapshot.phase, Phase::Scheduled | Phase::Early);
-        let opens_at = view.event.settings.opening().map(|time| time.0).filter(|_| is_ahead);
+        let opens_at = view.settings.opening.map(|time| time.0).filter(|_| is_ahead);
         let Some(opens_at) = opens_at.filter(|&time| self.announced_opening != Some(time)) else {
             return (None, NEVER);
         };
@@ -133,10 +133,9 @@ impl Announcements {
                 ((before != slowed_since).then_some(Notice::Slowed { since }), now + 3 * SECOND)
             }
             // Turning pacing off says nothing of the origin.
-            None => (
-                before.and(view.event.settings.pacing).map(|_| Notice::Recovered { at: now }),
-                NEVER,
-            ),
+            None => {
+                (before.and(view.settings.pacing).map(|_| Notice::Recovered { at: now }), NEVER)
+            }
         }
     }
 

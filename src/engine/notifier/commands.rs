@@ -35,10 +35,10 @@ impl Notifier {
             return Ok(now + OFTEN);
         }
         self.revision = view.snapshot.revision;
-        if self.follow_generation(view.event.generation) {
+        if self.follow_generation(view.snapshot.generation) {
             return Ok(now);
         }
-        let Some(webhook) = &view.event.settings.webhook else { return Ok(now + DAY) };
+        let Some(webhook) = &view.settings.webhook else { return Ok(now + DAY) };
         let (notices, next) = self.announcements.update(view, webhook, now);
         for notice in notices {
             self.queue(notice, now, now);

@@ -8,12 +8,14 @@
 //! | `notifier` | What has been announced, counters, and the latest finished deliveries |
 //! | `~contact/{number}` | A visitor's contact |
 //! | `~corrections/{number}` | How often they have changed it |
+//! | `~voided` | The voided tickets whose contacts have been deleted |
 //! | `~new/{number}` | A reminder that has no place yet |
 //! | `~far/{place}`, `~near/{place}` | A reminder that waits until the visitor's turn is soon, or until it has come |
 //! | `~due/{time}/{serial}` | A delivery, by when it is next to be tried |
 
 mod announcements;
 mod commands;
+mod contacts;
 mod delivery;
 mod relevance;
 mod reminders;

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::announcements::Stage;
+use super::contacts::contact_key;
 use super::delivery::{Delivery, Notice};
-use super::reminders::{contact_key, key, last_soon};
-use super::state::{Notifier, OFTEN};
+use super::reminders::last_soon;
+use super::state::{Notifier, OFTEN, key};
 use crate::engine::base::{
     Instant, Millis, Number, SECOND, StorageError, Table, Timestamp, seconds,
 };
@@ -28,7 +29,7 @@ impl Notifier {
         let stage = self.announcements.stage;
         Relevance::Current(match (notice, view.snapshot.phase) {
             (Notice::OpeningSoon { opens_at }, Phase::Scheduled | Phase::Early)
-                if view.event.settings.opening() == Some(Timestamp(opens_at)) =>
+                if view.settings.opening == Some(Timestamp(opens_at)) =>
             {
                 json!({ "opensAt": Timestamp(opens_at) })
             }
@@ -51,11 +52,11 @@ impl Notifier {
                 json!({
                 "since": Timestamp(since),
                 "effectiveRatePerMinute": view.stats.effective_rate_per_minute,
-                "ratePerMinute": view.event.settings.rate_per_minute,
+                "ratePerMinute": view.settings.rate_per_minute,
                 })
             }
             (Notice::Recovered { .. }, _) if view.stats.slowed_since.is_none() => {
-                json!({ "ratePerMinute": view.event.settings.rate_per_minute })
+                json!({ "ratePerMinute": view.settings.rate_per_minute })
             }
             (Notice::DailySummary(counts), _) => json!(counts),
             (Notice::Test, _) => json!({}),

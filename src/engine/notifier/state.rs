@@ -8,7 +8,7 @@ use super::announcements::Announcements;
 use super::delivery::{Delivery, Notice};
 use crate::engine::base::json::to_json;
 use crate::engine::base::{
-    Code, EventId, Generation, Instant, Millis, Problem, Record, Revision, SECOND, Step,
+    Code, EventId, Generation, Instant, Millis, Number, Problem, Record, Revision, SECOND, Step,
     StorageError, Stored, Table, Writes,
 };
 
@@ -16,6 +16,9 @@ const KEY: &str = "notifier";
 
 /// How often to look while something could come due at any moment.
 pub(super) const OFTEN: Millis = SECOND;
+
+/// The most rows that one look takes from each queue, which keeps it to a few milliseconds.
+pub(super) const PAGE: usize = 200;
 
 /// How many deliveries of each kind an operator is shown.
 pub(super) const SHOWN: usize = 100;
@@ -27,7 +30,7 @@ pub struct Notifier {
     pub(super) generation: Generation,
     pub(super) announcements: Announcements,
     pub(super) contacts: u32,
-    /// How many voided tickets have had their contacts deleted.
+    /// How many voided tickets have had their contacts deleted. A row lists them, and is read only if there are more.
     pub(super) voided: u32,
     serial: u64,
     pub(super) finished: VecDeque<Delivery>,
@@ -41,6 +44,9 @@ pub struct Notifier {
     /// What the running command has changed, other than the Notifier's own row.
     #[serde(skip)]
     pub(super) writes: Writes,
+    /// The tickets whose contacts the running command has deleted.
+    #[serde(skip)]
+    pub(super) forgotten: BTreeSet<Number>,
     /// Its own row, as storage has it.
     #[serde(skip)]
     stored_row: String,
@@ -60,6 +66,7 @@ impl Notifier {
             revision: Revision::default(),
             sending: BTreeSet::new(),
             writes: Writes::default(),
+            forgotten: BTreeSet::new(),
             stored_row: String::new(),
         }
     }
@@ -71,6 +78,7 @@ impl Notifier {
     /// Ends a command, and collects what it has changed.
     pub(super) fn step<T>(&mut self, reply: T, wake_at: Option<Instant>) -> Step<T> {
         let mut changes = std::mem::take(&mut self.writes);
+        self.forgotten.clear();
         let row = to_json(self);
         if row != self.stored_row || changes.delete_all {
             changes.put.push(Record { key: KEY.into(), value: row.clone() });
@@ -115,6 +123,11 @@ impl Notifier {
         log.push_front(delivery);
         log.truncate(SHOWN);
     }
+}
+
+/// A row's key. It is padded, so that keys sort as their numbers do.
+pub(super) fn key(queue: &str, index: u32) -> String {
+    format!("~{queue}/{index:010}")
 }
 
 /// Reads the deliveries whose time has come by `until`, oldest first.

@@ -80,8 +80,8 @@ impl Notifier {
     ) -> Result<Step<Vec<(Delivery, WebhookRequest)>>, Failure> {
         let mut turns = view.turns.iter().copied();
         let mut requests = Vec::new();
-        let webhook = view.event.settings.webhook.as_ref();
-        let Some(webhook) = webhook.filter(|_| view.event.generation == self.generation) else {
+        let webhook = view.settings.webhook.as_ref();
+        let Some(webhook) = webhook.filter(|_| view.snapshot.generation == self.generation) else {
             return Ok(self.step(requests, None));
         };
         for mut delivery in due {

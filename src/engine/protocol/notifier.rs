@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{Code, Problem};
+use crate::engine::base::{Code, Generation, Number, Problem};
 
 /// Long enough for any email address, and not much longer.
 const MAX_CONTACT_CHARACTERS: usize = 256;
@@ -16,7 +16,7 @@ const PHONE_DIGITS: RangeInclusive<usize> = 6..=18;
 const PHONE_PUNCTUATION: &str = "+-./()–‐‑＋－ー−（）";
 
 /// An email address, a phone number or a URI, as the visitor typed it and unverified. Empty withdraws the reminder.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contact(String);
 
 impl Contact {
@@ -37,6 +37,35 @@ impl Contact {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+/// What a visitor asks of the Notifier. It answers with the contact that their ticket then has.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ContactRequest {
+    pub generation: Generation,
+    pub number: Number,
+    pub action: ContactAction,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ContactAction {
+    Read,
+    /// Sets, replaces or withdraws the contact.
+    Set(Contact),
+    /// Moves the contact, if there is one, from the visitor's earlier ticket with this number.
+    TakeFrom(Number),
+}
+
+impl ContactRequest {
+    /// The numbers of the tickets that it is about.
+    pub fn numbers(&self) -> impl Iterator<Item = Number> {
+        let earlier = match self.action {
+            ContactAction::TakeFrom(earlier) => Some(earlier),
+            ContactAction::Read | ContactAction::Set(_) => None,
+        };
+        earlier.into_iter().chain([self.number])
     }
 }
 

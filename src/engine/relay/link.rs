@@ -1,4 +1,4 @@
-//! What the way to a Room and the way to a list of codes have in common. Each has two hops, edge to relay and relay to
+//! What the ways to a Room, a list of codes and a Notifier have in common. Each has two hops, edge to relay and relay to
 //! object, and each hop gathers the requests that are waiting into one call.
 
 use super::batcher::{BatchTiming, Shares};

@@ -1,7 +1,8 @@
 //! The Relay object, which stands between the edge and a busy object.
 //!
 //! An event's relay gathers the edge's batches for the Room, and holds visitors' `connections`. A relay of its list of codes
-//! gathers checks. One of the Directory's serves the catalog, and stores a spare copy for when the Directory is down.
+//! gathers checks, and a relay of its Notifier gathers contacts. One of the Directory's serves the catalog, and stores a
+//! spare copy for when the Directory is down.
 
 mod connections;
 mod upstream;
@@ -48,6 +49,9 @@ impl<T: ObjectState> Object for RelayObject<T> {
             }
             ToRelay::CheckCodes { event, made, relays, checks, reply } => {
                 reply.with(Box::pin(upstream.check_codes((&event, made), relays, checks)).await?)
+            }
+            ToRelay::Contacts { event, relays, requests, reply } => {
+                reply.with(Box::pin(upstream.ask_notifier(&event, relays, requests)).await?)
             }
             ToRelay::Directory { known, reply } => {
                 reply.with(Box::pin(upstream.read_catalog(known)).await?)

@@ -1,14 +1,16 @@
-//! What a relay asks of its Room, of a list of codes and of the Directory.
+//! What a relay asks of an event's objects and of the Directory.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::edge::upstream::clients::{CatalogClient, CodeClient, EventClients, RoomClient};
-use crate::edge::upstream::{CodeRequest, Stub, ToCodeList, ToDirectory, ToRoom};
+use crate::edge::upstream::clients::{CatalogClient, EventClients, QuestionClient, RoomClient};
+use crate::edge::upstream::{
+    CodeRequest, NotifierRequest, Stub, ToCodeList, ToDirectory, ToNotifier, ToRoom,
+};
 use crate::engine::base::{EventId, Failure, Problem, Version};
 use crate::engine::protocol::{
-    Batch, CatalogReply, CodeCheck, CodeVerdict, DIRECTORY_TIMEOUT, OBJECT_TIMEOUT, RelaySetup,
-    Reply,
+    Batch, CatalogReply, CodeCheck, CodeVerdict, Contact, ContactRequest, DIRECTORY_TIMEOUT,
+    OBJECT_TIMEOUT, RelaySetup, Reply,
 };
 use crate::engine::relay::{Need, Tier};
 use crate::engine::settings::{Event, one_copy};
@@ -19,7 +21,8 @@ pub struct Upstream<T> {
     pub host: Rc<dyn Host>,
     pub state: T,
     pub room: RoomClient,
-    codes: CodeClient,
+    codes: QuestionClient<CodeCheck>,
+    contacts: QuestionClient<ContactRequest>,
     /// An event's relay keeps only that event's settings, which it needs for held connections.
     event: RefCell<Option<Rc<Event>>>,
     catalog: CatalogClient,
@@ -27,9 +30,9 @@ pub struct Upstream<T> {
 
 impl<T: ObjectState> Upstream<T> {
     pub fn new(host: Rc<dyn Host>, state: T) -> Self {
-        let EventClients { room, codes, .. } = EventClients::new(Tier::Relay);
+        let EventClients { room, codes, contacts, .. } = EventClients::new(Tier::Relay);
         let catalog = CatalogClient::new(Tier::Relay);
-        Self { host, state, room, codes, event: RefCell::default(), catalog }
+        Self { host, state, room, codes, contacts, event: RefCell::default(), catalog }
     }
 
     /// Answers an edge's batch: from the last snapshot if that will do, and otherwise from the Room.
@@ -70,6 +73,23 @@ impl<T: ObjectState> Upstream<T> {
             Stub::code_list(event).call(host, message, OBJECT_TIMEOUT).await
         };
         self.codes.ask(host, checks, call).await
+    }
+
+    /// Passes an edge's requests on to the event's Notifier, together with any others that are waiting.
+    pub async fn ask_notifier(
+        &self,
+        event: &EventId,
+        relays: u32,
+        requests: Vec<ContactRequest>,
+    ) -> Result<Vec<Contact>, Failure> {
+        let host = &*self.host;
+        self.contacts.link.borrow_mut().relays = relays;
+        let call = async |requests| {
+            let message =
+                |reply| ToNotifier(event.clone(), NotifierRequest::Contacts(requests, reply));
+            Stub::notifier(event).call(host, message, OBJECT_TIMEOUT).await
+        };
+        self.contacts.ask(host, requests, call).await
     }
 
     /// Returns the event's settings, as of `version` if the Directory can be reached.

@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::{Failure, Instant, MemoryTable, Millis, Number, Step};
 use anteroom::engine::notifier::{Attempt, Notifier, Wave, WebhookRequest};
-use anteroom::engine::protocol::Contact;
+use anteroom::engine::protocol::{Contact, ContactAction, ContactRequest};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -30,8 +30,16 @@ impl Webhooks {
     }
 
     pub fn remind(&mut self, visitor: u32, contact: &str) {
-        let (generation, contact) = (self.sale.generation(), Contact::new(contact).unwrap());
-        self.run(|it, table, now| it.remind(generation, Number(visitor), &contact, table, now));
+        self.ask([(visitor, ContactAction::Set(Contact::new(contact).unwrap()))]);
+    }
+
+    /// Sends these visitors' requests in one batch, and returns the answers.
+    pub fn ask(&mut self, actions: impl IntoIterator<Item = (u32, ContactAction)>) -> Value {
+        let generation = self.sale.generation();
+        let request =
+            |(visitor, action)| ContactRequest { generation, number: Number(visitor), action };
+        let requests = Vec::from_iter(actions.into_iter().map(request));
+        json!(self.run(|notifier, table, now| notifier.handle(&requests, table, now)))
     }
 
     /// Runs the alarm: one look at the Room, and one wave of what is due.

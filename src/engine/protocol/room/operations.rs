@@ -11,7 +11,7 @@ use crate::engine::base::{
 };
 use crate::engine::protocol::codes::CodeId;
 use crate::engine::protocol::figures::telemetry::Telemetry;
-use crate::engine::settings::{Event, Settings};
+use crate::engine::settings::{Order, Pacing, Settings, Webhook};
 
 /// What an operator's act may change, and so what its audit entry compares.
 #[derive(Clone, Copy)]
@@ -158,9 +158,32 @@ pub struct MemberStatus {
     pub reason: Option<StatusReason>,
 }
 
+/// The few settings that the Notifier goes by. It asks up to 25 times a second, and the rest can be large.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NotifierSettings {
+    pub webhook: Option<Webhook>,
+    pub opening: Option<Timestamp>,
+    pub order: Order,
+    pub rate_per_minute: u32,
+    pub pacing: Option<Pacing>,
+}
+
+impl NotifierSettings {
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            webhook: settings.webhook.clone(),
+            opening: settings.opening(),
+            order: settings.order,
+            rate_per_minute: settings.rate_per_minute,
+            pacing: settings.pacing,
+        }
+    }
+}
+
+/// What a Room tells its Notifier.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RoomView {
-    pub event: Rc<Event>,
+    pub settings: NotifierSettings,
     pub snapshot: Rc<Snapshot>,
     pub stats: Stats,
     /// One for each number that was asked about, in order.

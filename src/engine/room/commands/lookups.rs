@@ -5,8 +5,8 @@ use crate::engine::base::{
     Code, Instant, Number, Place, Problem, Reference, SessionId, StorageError, Table, Timestamp,
 };
 use crate::engine::protocol::{
-    Account, Chapter, CodeId, CodeUse, Expiry, Happened, Outcome, RoomView, Snapshot, TicketView,
-    TurnState, VisitorStory,
+    Account, Chapter, CodeId, CodeUse, Expiry, Happened, NotifierSettings, Outcome, RoomView,
+    Snapshot, TicketView, TurnState, VisitorStory,
 };
 use crate::engine::room::door::admissions::PlaceState;
 use crate::engine::room::entry::codes::CodeUses;
@@ -133,7 +133,7 @@ impl Room {
     /// Tells the Notifier how the event and some of its visitors stand.
     pub fn inspect(&mut self, numbers: &[Number], now: Instant) -> RoomStep<RoomView> {
         self.refresh(Caller::Reader, now).map(|snapshot| RoomView {
-            event: self.event.clone(),
+            settings: NotifierSettings::of(&self.event.settings),
             snapshot,
             stats: self.stats(),
             turns: numbers.iter().map(|&number| self.turn_state(number)).collect(),
