@@ -64,6 +64,7 @@ mod limits {
     mod caches;
     mod code_checks;
     mod contacts;
+    mod reports;
     mod residents;
 }
 mod network {

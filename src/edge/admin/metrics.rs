@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::engine::base::{Code, EventId};
-use crate::engine::protocol::{BoardReport, LATENCY_BOUNDS, Latency, Report, Reports};
+use crate::engine::protocol::{BoardReport, LATENCY_BOUNDS, Latency, Reports, RoomReport};
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 /// A name, its help, and its value. One that ends in `_total` is a counter.
 type Figure<T> = (&'static str, &'static str, fn(&T) -> u64);
 
-const ROOM_FIGURES: &[Figure<Report>] = &[
+const ROOM_FIGURES: &[Figure<RoomReport>] = &[
     ("waiting", "Visitors who are neither admitted nor passed over.", |of| of.stats.waiting.into()),
     ("active", "Live sessions.", |of| of.stats.active.into()),
     ("offered", "Slots not yet collected.", |of| of.stats.offered.into()),

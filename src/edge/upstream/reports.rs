@@ -5,7 +5,7 @@ use futures_util::{StreamExt, stream};
 use super::calls::Stub;
 use super::messages::{ToBoard, ToRelay, ToRoom};
 use crate::engine::base::{Instant, Millis, SECOND};
-use crate::engine::protocol::{OBJECT_TIMEOUT, Operation, RELAY_TIMEOUT, Reports};
+use crate::engine::protocol::{OBJECT_TIMEOUT, Operation, RELAY_TIMEOUT, Reports, RoomReport};
 use crate::engine::relay::DIRECTORY_RELAYS;
 use crate::engine::settings::CatalogItem;
 use crate::host::Host;
@@ -51,7 +51,7 @@ async fn ask_one(host: &dyn Host, item: &CatalogItem, deadline: Instant) -> Repo
     match item {
         CatalogItem::Event(id) => {
             let message = |reply| ToRoom::Operate(Operation::Stats, None, reply);
-            let report = Stub::room(id).call(host, message, timeout).await;
+            let report = Stub::room(id).call(host, message, timeout).await.map(RoomReport::from);
             reports.rooms.insert(id.clone(), report.or_log(host, "reading a Room's metrics"));
         }
         CatalogItem::Board(id) => {
