@@ -58,6 +58,9 @@ pub trait TextStream {
     /// How many writes the client has yet to read. It is `u32::MAX` once the client has gone.
     fn unread(&self) -> u32;
 
+    /// How many bytes those writes have.
+    fn unread_bytes(&self) -> usize;
+
     /// Ends the body. With `is_lost`, what is still unread is thrown away.
     fn end(&self, is_lost: bool);
 }

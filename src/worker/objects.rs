@@ -185,23 +185,36 @@ extern "C" {
 
 struct RuntimeStream {
     writer: Writer,
-    unread: Rc<Cell<u32>>,
+    unread: Rc<Unread>,
+}
+
+#[derive(Default)]
+struct Unread {
+    writes: Cell<u32>,
+    bytes: Cell<usize>,
 }
 
 impl TextStream for RuntimeStream {
     fn write(&self, text: &str) -> bool {
         let Ok(written) = self.writer.write(&text.as_bytes().into()) else { return false };
         let unread = self.unread.clone();
-        unread.update(|count| count.saturating_add(1));
+        let length = text.len();
+        unread.writes.update(|count| count.saturating_add(1));
+        unread.bytes.update(|bytes| bytes + length);
         spawn_local(async move {
             let is_read = JsFuture::from(written).await.is_ok();
-            unread.update(|count| if is_read { count - 1 } else { u32::MAX });
+            unread.writes.update(|count| if is_read { count - 1 } else { u32::MAX });
+            unread.bytes.update(|bytes| bytes - length);
         });
         true
     }
 
     fn unread(&self) -> u32 {
-        self.unread.get()
+        self.unread.writes.get()
+    }
+
+    fn unread_bytes(&self) -> usize {
+        self.unread.bytes.get()
     }
 
     fn end(&self, is_lost: bool) {

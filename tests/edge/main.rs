@@ -66,6 +66,7 @@ mod limits {
     mod contacts;
     mod reports;
     mod residents;
+    mod streams;
 }
 mod network {
     mod cold;

@@ -302,6 +302,10 @@ impl TextStream for WireEnd {
         self.0.unread.borrow().len() as u32
     }
 
+    fn unread_bytes(&self) -> usize {
+        self.0.unread.borrow().iter().map(String::len).sum()
+    }
+
     fn end(&self, _: bool) {
         self.close(Closing::Done);
     }

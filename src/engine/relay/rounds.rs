@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::batcher::MAX_BATCH;
 use super::held_connection::{HeldConnection, News, ROUND, Urgency};
-use crate::engine::base::{Code, EventId, Instant, MINUTE, Millis, Number, Placing, Problem};
+use crate::engine::base::{
+    Code, EventId, Instant, MINUTE, Millis, Number, Placing, Problem, budget,
+};
 use crate::engine::protocol::{Batch, Outcome, RELAY_NAP, RELAY_PATIENCE, Snapshot, Subscription};
 
 /// A round looks at every connection, and may sign a token for each. This limit keeps a round to about a second.
@@ -12,6 +14,10 @@ const MAX_PER_RELAY: usize = 5_000;
 
 /// Enough for several tabs, and for connections that have died unnoticed.
 const MAX_PER_TICKET: usize = 8;
+
+/// What a relay's connections may have left unread, all together. Past it, those with more than their share are dropped.
+const MAX_UNREAD_BYTES: usize = budget::JOB / 2;
+pub const SHARE_OF_UNREAD_BYTES: usize = MAX_UNREAD_BYTES / MAX_PER_RELAY;
 
 /// The ticket's number, and the subscription's id.
 pub type ConnectionKey = (Number, u32);
@@ -22,6 +28,10 @@ pub trait Connection {
     fn survives_hibernation(&self) -> bool;
     /// Whether the visitor has stopped reading it.
     fn is_lost(&self) -> bool;
+    /// How much the relay is keeping for it, because the visitor has yet to read that.
+    fn unread_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// One relay's held connections, which are all for the same event.
@@ -131,8 +141,11 @@ impl<C: Connection> HeldConnections<C> {
 
     /// Returns the connections that have news, and records that they have been told.
     pub fn news(&mut self, snapshot: &Snapshot, now: Instant) -> Vec<(ConnectionKey, News)> {
+        let is_full = self.connections().map(C::unread_bytes).sum::<usize>() > MAX_UNREAD_BYTES;
         let all = self.held.iter_mut().map(|(key, (held, connection))| {
-            (*key, if connection.is_lost() { News::Recycle } else { held.news(snapshot, now) })
+            let must_go = connection.is_lost()
+                || (is_full && connection.unread_bytes() > SHARE_OF_UNREAD_BYTES);
+            (*key, if must_go { News::Recycle } else { held.news(snapshot, now) })
         });
         all.filter(|(_, news)| *news != News::Nothing).collect()
     }

@@ -11,7 +11,8 @@ use crate::engine::base::json::to_json;
 use crate::engine::base::{Failure, Instant, Millis, Problem, SECOND};
 use crate::engine::protocol::{Batch, RELAY_NAP, Reply, Site, Snapshot, Subscription, Transport};
 use crate::engine::relay::{
-    Connection, ConnectionKey, HeldConnection, HeldConnections, News, Round, key_of,
+    Connection, ConnectionKey, HeldConnection, HeldConnections, News, Round, SHARE_OF_UNREAD_BYTES,
+    key_of,
 };
 use crate::engine::settings::Event;
 use crate::engine::standing::{Recipient, Standing};
@@ -255,7 +256,11 @@ impl Sink {
     fn close(self, reason: Closing) {
         match &self {
             Self::LongPoll(request) => request.wakeup.ring(),
-            Self::Stream(stream) => stream.end(self.is_lost()),
+            Self::Stream(stream) => {
+                // A visitor who comes back is told how things stand then, so a backlog is not worth keeping for them.
+                let has_backlog = stream.unread_bytes() > SHARE_OF_UNREAD_BYTES;
+                stream.end(self.is_lost() || (has_backlog && reason == Closing::ComeBack));
+            }
             Self::Socket(socket) => socket.close(reason),
         }
     }
@@ -268,5 +273,9 @@ impl Connection for Sink {
 
     fn is_lost(&self) -> bool {
         matches!(self, Self::Stream(stream) if stream.unread() >= MAX_UNREAD)
+    }
+
+    fn unread_bytes(&self) -> usize {
+        if let Self::Stream(stream) = self { stream.unread_bytes() } else { 0 }
     }
 }
