@@ -26,6 +26,11 @@ impl Places {
         self.0.serialized_size() * 4 / 3
     }
 
+    /// About how many bytes it takes.
+    pub fn memory(&self) -> usize {
+        self.0.serialized_size()
+    }
+
     pub fn contains(&self, place: Place) -> bool {
         self.0.contains(place.0)
     }
@@ -80,8 +85,11 @@ impl Places {
         Self(&self.0 - &other.0)
     }
 
-    pub fn absorb(&mut self, other: &Self) {
-        self.0 |= &other.0;
+    /// Adds the places of a set that has been read from storage. Its runs are undone first, because a set never gives
+    /// up runs by itself, and they can grow to 16 times the size of a bitmap.
+    pub fn absorb(&mut self, mut other: Self) {
+        other.0.remove_run_compression();
+        self.0 |= other.0;
     }
 }
 

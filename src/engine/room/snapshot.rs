@@ -1,6 +1,7 @@
 //! The two summaries of a Room: the snapshot for the edge, and the stats for operators.
 
 use super::clock::Moment;
+use super::entry::Entry;
 use super::state::Room;
 use crate::engine::base::{Place, Placing, Timestamp};
 use crate::engine::protocol::{Outline, Pace, Snapshot, Stats, Vacancies};
@@ -117,8 +118,10 @@ impl Room {
         }
     }
 
-    /// About how many bytes it takes, going by its sessions.
+    /// About how many bytes its large parts take.
     pub fn memory(&self) -> usize {
-        100 * self.door.admissions().sessions() as usize
+        let Entry { addresses, recent, passes, .. } = &self.entry;
+        let entry = addresses.memory() + recent.memory() + passes.memory();
+        self.door.memory() + entry + self.moves.memory() + self.peak.visits.memory()
     }
 }

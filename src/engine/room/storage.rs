@@ -114,10 +114,29 @@ impl Stored for Room {
 
     fn writes(&self, changes: RoomChanges) -> Writes {
         let mut writes = changes.writes_under("");
+        self.door.admissions().write(&changes.admissions, &mut writes);
         if changes.writes_head {
             writes.set("head", Some(self));
         }
         writes
+    }
+
+    fn store(&self, mut changes: RoomChanges, table: &impl Table) -> Result<u64, StorageError> {
+        let mut left = changes.admissions.split_off_rest();
+        let first = self.writes(changes);
+        if left.rows() == 0 {
+            return table.write(&first);
+        }
+        table.atomically(|| {
+            let mut rows = table.write(&first)?;
+            while left.rows() > 0 {
+                let rest = left.split_off_rest();
+                let mut page = Writes::default();
+                self.door.admissions().write(&std::mem::replace(&mut left, rest), &mut page);
+                rows += table.write(&page)?;
+            }
+            Ok(rows)
+        })
     }
 
     fn count_rows_written(&mut self, rows: u64) {

@@ -52,6 +52,11 @@ pub trait Stored: Sized {
     /// The rows to write for a command's changes.
     fn writes(&self, changes: Self::Changes) -> Writes;
 
+    /// Stores a command's changes, all or none, and returns how many rows that wrote.
+    fn store(&self, changes: Self::Changes, table: &impl Table) -> Result<u64, StorageError> {
+        table.write(&self.writes(changes))
+    }
+
     /// Is told how many rows each write cost, for objects that report that figure.
     fn count_rows_written(&mut self, _rows: u64) {}
 }
@@ -103,7 +108,7 @@ impl<S: Stored> Durable<S> {
     ) -> Result<(T, Option<Instant>), Failure> {
         let state = self.load(table)?.ok_or_else(S::missing)?;
         let done = command(state).and_then(|Step { reply, changes, wake_at }| {
-            let rows = table.write(&state.writes(changes))?;
+            let rows = state.store(changes, table)?;
             state.count_rows_written(rows);
             Ok((reply, wake_at))
         });

@@ -43,7 +43,7 @@ impl Room {
         if let Some(code) = &joiner.code {
             self.entry.codes.spend(code, number);
         }
-        self.entry.recent.note(&joiner.shared_ids, TicketId::new(self.event.generation, number));
+        self.entry.recent.note(&joiner.shared_ids, number);
         if must_wait { Outcome::Joined(number) } else { Outcome::JoinedAtFront(number) }
     }
 
@@ -54,10 +54,11 @@ impl Room {
 
     /// Answers with the ticket that another request of the same browser has just got, if that is still good.
     fn check_repeat(&mut self, joiner: &Joiner, at: &Moment) -> Option<Outcome> {
-        let earlier = self.entry.recent.tickets(&joiner.shared_ids, at.now);
-        let ticket = earlier.into_iter().find(|&ticket| self.is_live(ticket))?;
-        self.entry.recent.note(&joiner.shared_ids, ticket);
-        Some(self.returned(ticket.number))
+        let earlier = self.entry.recent.numbers(&joiner.shared_ids, at.now);
+        let is_live = |&number: &Number| self.is_live(TicketId::new(self.event.generation, number));
+        let number = earlier.into_iter().find(is_live)?;
+        self.entry.recent.note(&joiner.shared_ids, number);
+        Some(self.returned(number))
     }
 
     /// Answers a join whose access code buys no new place, and returns `None` if the join may go ahead. A

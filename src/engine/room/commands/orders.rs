@@ -34,6 +34,7 @@ impl Room {
         match (orders.form_at_origin(place), step) {
             (Some(other), _) if *step != OrderStep::Send(other) => return OrderState::Busy,
             _ if self.door.admissions().ended().contains(place) => return OrderState::Ended,
+            (None, OrderStep::Send(_)) if !orders.has_space_for_form() => return OrderState::Busy,
             // A session that has just run out counts too, since the gate has let its form through.
             (None, &OrderStep::Send(form)) => {
                 self.door.orders.note_sent(place, form, at.now);

@@ -3,12 +3,8 @@
 use super::{Moment, Room};
 use crate::engine::base::{Generation, Millis, Number, Place, TicketId};
 use crate::engine::protocol::{Account, Expiry, TicketFacts};
-use crate::engine::room::call_line::MAX_FRONT;
 use crate::engine::room::door::admissions::Session;
-
-/// Late visitors cannot be sent back behind the call line, so their number needs a bound of its own.
-/// Past it they are told to poll again, without being checked in.
-const MAX_PRESENT: u32 = 3 * MAX_FRONT;
+use crate::engine::room::limits::MAX_PRESENT;
 
 impl Room {
     /// Says what is true of a ticket, and which place it is for.
@@ -90,7 +86,9 @@ impl Room {
     pub(super) fn check_in(&mut self, number: Number, silence: Millis, at: &Moment) {
         let Ok(place) = self.place_of(self.event.generation, number) else { return };
         let queue = &mut self.line.queue;
-        let has_space = queue.present().len() < MAX_PRESENT || queue.has_pass(place);
+        // Anyone who checks in may become a missed turn, so those that the door has no space for count here.
+        let taken = queue.present().len() + self.door.excess_admissions();
+        let has_space = taken < MAX_PRESENT || queue.has_pass(place);
         if self.door.needs_slot(place) && has_space && queue.check_in(place) {
             self.door.clear(place);
             self.door.estimates.saw_check_in();

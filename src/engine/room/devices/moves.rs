@@ -1,15 +1,16 @@
 //! The places that have moved to another device. A ticket or a token counts only if it knows of every move.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{Claimant, Instant, Number, Place, Placing, StorageError, Table};
 use crate::engine::protocol::MovedPlaces;
 use crate::engine::room::changes::RoomChanges;
+use crate::engine::room::limits::MAX_MOVED;
+use crate::engine::room::packed_map::PackedMap;
 
-/// Moves are kept in memory, at about 60 bytes each. Past either limit a move is refused, and the place stays.
-const MAX_PLACES: usize = 50_000;
+/// A place that has moved this often stays where it is.
 const MAX_TIMES: u8 = 10;
 
 /// The snapshot lists this many, in about 5 kB. A device that was left earlier finds out at the front.
@@ -26,7 +27,7 @@ pub struct Move {
 
 #[derive(Debug, Default)]
 pub struct Moves {
-    latest: BTreeMap<Place, Move>,
+    latest: PackedMap<Place, Move>,
     /// The places that are published, oldest first.
     recent: VecDeque<Place>,
     published: MovedPlaces,
@@ -44,7 +45,7 @@ impl Moves {
 
     /// Files each move under its real place. Until places were fixed, numbers stood in for them.
     pub fn follow_draw(&mut self, placing: &Placing) {
-        self.refile(self.latest.values().copied().collect(), placing);
+        self.refile(self.latest.iter().map(|(_, latest)| *latest).collect(), placing);
     }
 
     pub fn latest(&self, place: Place) -> Option<Move> {
@@ -55,14 +56,17 @@ impl Moves {
         self.latest(place).map_or(0, |latest| latest.times)
     }
 
+    pub fn memory(&self) -> usize {
+        self.latest.memory()
+    }
+
     pub fn published(&self) -> &MovedPlaces {
         &self.published
     }
 
     /// Records a move, or returns false if it would go over a limit.
     pub fn try_add(&mut self, place: Place, latest: Move) -> bool {
-        let fits =
-            latest.times <= MAX_TIMES && (latest.times > 1 || self.latest.len() < MAX_PLACES);
+        let fits = latest.times <= MAX_TIMES && (latest.times > 1 || self.latest.len() < MAX_MOVED);
         if fits {
             self.recent.retain(|recent| *recent != place);
             self.keep(place, latest);

@@ -8,18 +8,16 @@
 //!
 //! A pushed session that nobody shows up for counts as a missed turn, once.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 
 use super::deadlines::Deadlines;
 use crate::engine::base::json::is_default;
-use crate::engine::base::{Instant, Network, Place, Places, StorageError, Table};
+use crate::engine::base::{Instant, Network, Place, Places, StorageError, Table, Writes};
 use crate::engine::protocol::Expiry;
-use crate::engine::room::changes::RoomChanges;
+use crate::engine::room::changes::{ChangedAdmissions, RoomChanges};
 use crate::engine::room::clock::TurnTime;
 use crate::engine::room::devices::token_chain::TokenChain;
+use crate::engine::room::packed_map::PackedMap;
 
 /// Spent places are stored this many to a row, so that a row stays near a kilobyte.
 const CHUNK: u32 = 4_096;
@@ -92,9 +90,9 @@ pub struct Admissions {
     missed: Deadlines<Place>,
     sessions: Deadlines<Place, BareSession>,
     /// How many of them end at each instant.
-    session_ends: BTreeMap<Instant, u32>,
+    session_ends: PackedMap<Instant, u32>,
     /// Most sessions have no chain, so chains are kept apart to save memory.
-    chains: BTreeMap<Place, TokenChain>,
+    chains: PackedMap<Place, TokenChain>,
     ended: Deadlines<Place>,
     /// These three are ready for the snapshot: the places in `ended`, those that have a slot, and those
     /// whose chains have begun.
@@ -102,7 +100,7 @@ pub struct Admissions {
     offered: Places,
     rotating: Places,
     spent: Spent,
-    changed_chunks: BTreeSet<u32>,
+    changed: ChangedAdmissions,
 }
 
 impl Admissions {
@@ -128,6 +126,7 @@ impl Admissions {
     /// Replaces whatever the place had.
     pub fn set(&mut self, place: Place, state: PlaceState) {
         self.clear(place);
+        self.changed.places.insert(place);
         match state {
             PlaceState::Slot { paid_by, lapses_at } => {
                 self.offered.insert(place);
@@ -136,8 +135,10 @@ impl Admissions {
             PlaceState::Missed { forfeit_at } => self.missed.insert(place, forfeit_at, ()),
             PlaceState::Session(Session { started_at, ends_at, pushed, chain, network }) => {
                 self.sessions.insert(place, ends_at.0, BareSession { started_at, pushed, network });
-                *self.session_ends.entry(ends_at).or_default() += 1;
-                self.chains.extend((!is_default(&chain)).then_some((place, chain)));
+                self.session_ends.insert(ends_at, self.sessions_ending(ends_at) + 1);
+                if !is_default(&chain) {
+                    self.chains.insert(place, chain);
+                }
                 if chain.has_begun() {
                     self.rotating.insert(place);
                 }
@@ -152,14 +153,15 @@ impl Admissions {
     pub fn clear(&mut self, place: Place) {
         self.offered.remove(place);
         for turns in self.slots.iter_mut().chain([&mut self.missed]) {
-            turns.remove(&place);
+            if turns.remove(&place).is_some() {
+                self.changed.places.insert(place);
+            }
         }
-        if let Some(end) = self.sessions.remove(&place)
-            && let Entry::Occupied(mut count) = self.session_ends.entry(Instant(end))
-        {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
+        if let Some(end) = self.sessions.remove(&place).map(Instant) {
+            self.changed.places.insert(place);
+            match self.sessions_ending(end) {
+                0 | 1 => drop(self.session_ends.remove(&end)),
+                count => self.session_ends.insert(end, count - 1),
             }
         }
         self.chains.remove(&place);
@@ -195,7 +197,25 @@ impl Admissions {
         self.sessions.len()
     }
 
-    pub fn session_ends(&self) -> &BTreeMap<Instant, u32> {
+    /// Counts the places that have a row.
+    pub fn count(&self) -> u32 {
+        self.sessions() + self.slots() + self.missed.len() + self.ended.len()
+    }
+
+    pub fn memory(&self) -> usize {
+        let Spent { used, forfeited, offered_again } = &self.spent;
+        let sets =
+            [&self.ended_places, &self.offered, &self.rotating, used, forfeited, offered_again];
+        let others = self.slots.iter().chain([&self.missed, &self.ended]);
+        let sessions = self.sessions.memory() + self.session_ends.memory() + self.chains.memory();
+        sessions + others.map(Deadlines::memory).chain(sets.map(Places::memory)).sum::<usize>()
+    }
+
+    fn sessions_ending(&self, end: Instant) -> u32 {
+        self.session_ends.get(&end).copied().unwrap_or(0)
+    }
+
+    pub fn session_ends(&self) -> &PackedMap<Instant, u32> {
         &self.session_ends
     }
 
@@ -227,6 +247,7 @@ impl Admissions {
 
     pub fn forfeit_missed(&mut self, now: TurnTime) {
         while let Some(place) = self.missed.pop_due(now) {
+            self.changed.places.insert(place);
             self.spend(place).forfeited.insert(place);
         }
     }
@@ -250,33 +271,34 @@ impl Admissions {
 
     pub fn forget_ended(&mut self, now: Instant) {
         while let Some(place) = self.ended.pop_due(now.0) {
+            self.changed.places.insert(place);
             self.ended_places.remove(place);
             self.use_up(place);
         }
     }
 
     fn spend(&mut self, place: Place) -> &mut Spent {
-        self.changed_chunks.insert(place.0 / CHUNK);
+        self.changed.spent_chunks.insert(place.0 / CHUNK);
         &mut self.spent
     }
 
-    fn take_changed_places(&mut self) -> BTreeSet<Place> {
-        let others = self.slots.iter_mut().chain([&mut self.missed, &mut self.ended]);
-        others.flat_map(Deadlines::take_changed).chain(self.sessions.take_changed()).collect()
+    pub fn store(&mut self, changes: &mut RoomChanges) {
+        changes.admissions = std::mem::take(&mut self.changed);
     }
 
-    pub fn store(&mut self, changes: &mut RoomChanges) {
-        for place in self.take_changed_places() {
-            changes.set(format!("place/{}", place.0), self.state(place));
+    /// Makes the rows of what has changed.
+    pub fn write(&self, changed: &ChangedAdmissions, writes: &mut Writes) {
+        for place in changed.places.iter() {
+            writes.set(format!("place/{}", place.0), self.state(place).as_ref());
         }
-        for index in std::mem::take(&mut self.changed_chunks) {
+        for index in &changed.spent_chunks {
             let range = Place(index * CHUNK)..=Place(index * CHUNK + (CHUNK - 1));
             let chunk = Spent {
                 used: self.spent.used.within(range.clone()),
                 forfeited: self.spent.forfeited.within(range.clone()),
                 offered_again: self.spent.offered_again.within(range),
             };
-            changes.set(format!("spent/{index}"), Some(chunk));
+            writes.set(format!("spent/{index}"), Some(&chunk));
         }
     }
 
@@ -284,15 +306,14 @@ impl Admissions {
         table.visit("place/", |row| {
             let unreadable = |error| StorageError::unreadable(&row.key, error);
             self.set(Place(row.name().parse().map_err(unreadable)?), row.read()?);
-            // What has just been read is no change, and a list of it would take memory that Wasm never frees.
-            self.take_changed_places();
             Ok(())
         })?;
+        self.changed = ChangedAdmissions::default();
         table.visit("spent/", |row| {
             let Spent { used, forfeited, offered_again } = row.read()?;
-            self.spent.used.absorb(&used);
-            self.spent.forfeited.absorb(&forfeited);
-            self.spent.offered_again.absorb(&offered_again);
+            self.spent.used.absorb(used);
+            self.spent.forfeited.absorb(forfeited);
+            self.spent.offered_again.absorb(offered_again);
             Ok(())
         })
     }

@@ -1,5 +1,8 @@
 //! How many may come in: the rate's two meters, and the credits that `admit` grants on top.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,9 +13,7 @@ use crate::engine::base::{
 use crate::engine::protocol::AdmitRequest;
 use crate::engine::room::changes::RoomChanges;
 use crate::engine::room::clock::Moment;
-
-/// Idempotency keys are kept for a day. Past this many, the oldest go sooner.
-const MAX_RECEIPTS: u32 = 10_000;
+use crate::engine::room::limits::MAX_RECEIPTS;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Allowance {
@@ -104,36 +105,49 @@ struct Receipt {
 
 /// Each `admit` that has been carried out, by its idempotency key, so that a retry counts once.
 #[derive(Debug, Default)]
-pub struct Receipts(Deadlines<String, AdmitRequest>);
+pub struct Receipts {
+    by_key: Deadlines<Rc<str>, AdmitRequest>,
+    changed: BTreeSet<Rc<str>>,
+}
 
 impl Receipts {
     /// Keeps a receipt. Returns false if this `admit` has been carried out already.
     pub fn add(&mut self, key: String, admit: AdmitRequest, now: Instant) -> Result<bool, Problem> {
-        match self.0.get(&key) {
+        let key = Rc::from(key);
+        match self.by_key.get(&key) {
             Some((_, earlier)) if earlier == admit => return Ok(false),
             Some(_) => {
                 let detail = "that Idempotency-Key was used for a different order";
                 return Code::IdempotencyKeyReused.refuse(detail);
             }
-            None if self.0.len() >= MAX_RECEIPTS => drop(self.0.pop_due(u64::MAX)),
+            None if self.by_key.len() >= MAX_RECEIPTS => {
+                self.changed.extend(self.by_key.pop_due(u64::MAX))
+            }
             None => {}
         }
-        self.0.insert(key, (now + DAY).0, admit);
+        self.changed.insert(key.clone());
+        self.by_key.insert(key, (now + DAY).0, admit);
         Ok(true)
     }
 
     pub fn forget_old(&mut self, now: Instant) {
-        while self.0.pop_due(now.0).is_some() {}
+        self.changed.extend(std::iter::from_fn(|| self.by_key.pop_due(now.0)));
+    }
+
+    pub fn memory(&self) -> usize {
+        self.by_key.memory() + self.by_key.iter().map(|(key, _)| key.len()).sum::<usize>()
     }
 
     pub fn next_expiry(&self) -> Option<Instant> {
-        self.0.next_deadline().map(Instant)
+        self.by_key.next_deadline().map(Instant)
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges) {
-        for key in self.0.take_changed() {
-            let row =
-                self.0.get(&key).map(|(until, admit)| Receipt { admit, until: Instant(until) });
+        for key in std::mem::take(&mut self.changed) {
+            let row = self
+                .by_key
+                .get(&key)
+                .map(|(until, admit)| Receipt { admit, until: Instant(until) });
             changes.set(format!("receipt/{key}"), row);
         }
     }
@@ -141,8 +155,7 @@ impl Receipts {
     pub fn restore(&mut self, table: &impl Table) -> Result<(), StorageError> {
         table.visit("receipt/", |row| {
             let Receipt { admit, until } = row.read()?;
-            self.0.insert(row.name().into(), until.0, admit);
-            self.0.take_changed();
+            self.by_key.insert(row.name().into(), until.0, admit);
             Ok(())
         })
     }

@@ -20,6 +20,7 @@ use self::presence::Presence;
 use super::changes::RoomChanges;
 use super::clock::{Elapsed, Moment};
 use super::devices::token_chain::TokenChain;
+use super::limits::{MAX_ADMISSIONS, MAX_SESSIONS};
 use super::line::Line;
 use super::line::queue::Queue;
 use crate::engine::base::{
@@ -27,9 +28,6 @@ use crate::engine::base::{
 };
 use crate::engine::protocol::{AdmitRequest, GRACE, Pace, RoomWork, Turnover};
 use crate::engine::settings::{Phase, Settings};
-
-/// Live sessions have to fit in the object's 128 MB. This is the cap when `maxActive` is not lower.
-const MAX_SESSIONS: u32 = 250_000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Door {
@@ -113,7 +111,20 @@ impl Door {
     }
 
     pub fn free_under_cap(&self, at: &Moment) -> u32 {
-        cap_on_sessions(at).saturating_sub(self.admissions.sessions() + self.admissions.slots())
+        let taken = self.admissions.sessions() + self.admissions.slots();
+        let space = MAX_ADMISSIONS.saturating_sub(self.admissions.count());
+        cap_on_sessions(at).saturating_sub(taken).min(space)
+    }
+
+    /// Counts the admissions beyond their limit. A late visitor who checks in and falls silent becomes one without
+    /// being given a slot.
+    pub fn excess_admissions(&self) -> u32 {
+        self.admissions.count().saturating_sub(MAX_ADMISSIONS)
+    }
+
+    pub fn memory(&self) -> usize {
+        let Self { admissions, orders, receipts, presence, .. } = self;
+        admissions.memory() + orders.memory() + receipts.memory() + presence.memory()
     }
 
     /// How fast people can be expected to go in.

@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::deadlines::Deadlines;
-use crate::engine::base::{Instant, Place, StorageError, Table};
+use crate::engine::base::{Instant, Place, Places, StorageError, Table};
 use crate::engine::protocol::{CONFIRMATION_LIFE, FormId, LONGEST_FORM};
 use crate::engine::room::changes::RoomChanges;
-
-/// With their URLs, this many take 10 MB at most. Past it the oldest is forgotten early.
-const MAX_RELEASED: u32 = 10_000;
+use crate::engine::room::limits::{MAX_FORMS, MAX_RELEASED};
 
 #[derive(Debug, Default)]
 pub struct Orders {
@@ -16,6 +14,7 @@ pub struct Orders {
     forms: Deadlines<Place, FormId>,
     /// Each has the URL of its confirmation, if there is one.
     released: Deadlines<Place, Option<String>>,
+    changed: Places,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +26,15 @@ struct Row {
 impl Orders {
     pub fn form_at_origin(&self, place: Place) -> Option<FormId> {
         self.forms.get(&place).map(|(_, form)| form)
+    }
+
+    pub fn has_space_for_form(&self) -> bool {
+        self.forms.len() < MAX_FORMS
+    }
+
+    pub fn memory(&self) -> usize {
+        let urls = self.released.iter().flat_map(|(_, url)| url).map(String::len);
+        self.forms.memory() + self.released.memory() + urls.sum::<usize>()
     }
 
     pub fn note_sent(&mut self, place: Place, form: FormId, now: Instant) {
@@ -44,9 +52,12 @@ impl Orders {
         self.forms.remove(&place);
         if !self.is_released(place) {
             self.released.insert(place, (now + CONFIRMATION_LIFE).0, confirmation);
+            self.changed.insert(place);
         }
-        if self.released.len() > MAX_RELEASED {
-            self.released.pop_due(u64::MAX);
+        if self.released.len() > MAX_RELEASED
+            && let Some(oldest) = self.released.pop_due(u64::MAX)
+        {
+            self.changed.insert(oldest);
         }
     }
 
@@ -59,7 +70,10 @@ impl Orders {
     }
 
     pub fn forget_old(&mut self, now: Instant) {
-        while self.forms.pop_due(now.0).or_else(|| self.released.pop_due(now.0)).is_some() {}
+        while self.forms.pop_due(now.0).is_some() {}
+        while let Some(place) = self.released.pop_due(now.0) {
+            self.changed.insert(place);
+        }
     }
 
     pub fn next_expiry(&self) -> Option<Instant> {
@@ -67,9 +81,8 @@ impl Orders {
     }
 
     pub fn store(&mut self, changes: &mut RoomChanges) {
-        let Self { forms, released } = self;
-        forms.take_changed();
-        for place in released.take_changed() {
+        let Self { released, changed, forms: _ } = self;
+        for place in std::mem::take(changed).iter() {
             let row = |(until, confirmation)| Row { until: Instant(until), confirmation };
             changes.set(format!("order/{}", place.0), released.get(&place).map(row));
         }

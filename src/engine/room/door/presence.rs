@@ -17,7 +17,10 @@ pub struct Presence {
 impl Presence {
     pub fn advance(&mut self, reachable: Millis) {
         self.now += reachable;
-        self.until.take_changed();
+    }
+
+    pub fn memory(&self) -> usize {
+        self.until.memory()
     }
 
     /// Counts on a visitor for `turn` from now, unless they have longer already.

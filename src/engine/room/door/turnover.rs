@@ -65,7 +65,7 @@ impl Door {
         let mut ends =
             Vec::from_iter(all.iter().take(ENDS_READ).map(|(&end, &count)| (end, count)));
         let rest = self.admissions.sessions() - ends.iter().map(|(_, count)| count).sum::<u32>();
-        ends.extend(all.last_key_value().map(|(&end, _)| (end, rest)));
+        ends.extend(all.iter().next_back().map(|(&end, _)| (end, rest)));
         ends
     }
 }

@@ -1,17 +1,14 @@
 //! Limits how often one address may take a new place. It is kept in memory only, and so approximate.
 
-use std::collections::BTreeMap;
-
 use crate::engine::base::{Address, Instant, MINUTE};
-
-/// A minute's counts take about 5 MB at this size. Past it, further addresses go uncounted for that minute.
-const MAX_ADDRESSES: usize = 250_000;
+use crate::engine::room::limits::MAX_ADDRESSES;
+use crate::engine::room::packed_map::PackedMap;
 
 #[derive(Debug, Default)]
 pub struct JoinsByAddress {
     minute: u64,
-    current: BTreeMap<Address, u32>,
-    previous: BTreeMap<Address, u32>,
+    current: PackedMap<Address, u32>,
+    previous: PackedMap<Address, u32>,
 }
 
 impl JoinsByAddress {
@@ -21,17 +18,21 @@ impl JoinsByAddress {
         let minute = now.0 / MINUTE;
         if minute != self.minute {
             let last = std::mem::take(&mut self.current);
-            self.previous = if minute == self.minute + 1 { last } else { BTreeMap::new() };
+            self.previous = if minute == self.minute + 1 { last } else { PackedMap::default() };
             self.minute = minute;
         }
-        let count =
-            |counts: &BTreeMap<_, u32>| u64::from(counts.get(&address).copied().unwrap_or(0));
-        let carried = (count(&self.previous) * (MINUTE - now.0 % MINUTE)).div_ceil(MINUTE);
-        let is_allowed = count(&self.current) + carried < u64::from(limit);
-        if is_allowed && (self.current.len() < MAX_ADDRESSES || self.current.contains_key(&address))
-        {
-            *self.current.entry(address).or_default() += 1;
+        let count = |counts: &PackedMap<_, u32>| counts.get(&address).copied().unwrap_or(0);
+        let joins = count(&self.current);
+        let still_covered = MINUTE - now.0 % MINUTE;
+        let carried = (u64::from(count(&self.previous)) * still_covered).div_ceil(MINUTE);
+        let is_allowed = u64::from(joins) + carried < u64::from(limit);
+        if is_allowed && (joins > 0 || self.current.len() < MAX_ADDRESSES) {
+            self.current.insert(address, joins + 1);
         }
         is_allowed
+    }
+
+    pub fn memory(&self) -> usize {
+        self.current.memory() + self.previous.memory()
     }
 }

@@ -1,6 +1,6 @@
 //! The passes that support has issued, and who has used each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +8,8 @@ use crate::engine::base::{
     Claimant, Code, Instant, Number, PassId, Problem, StorageError, Table, TicketId,
 };
 use crate::engine::room::changes::RoomChanges;
-
-/// The places that have used a pass are part of the head row. Past this many passes, a new one is refused.
-const MAX_PASSES: u32 = 10_000;
+use crate::engine::room::limits::MAX_PASSES;
+use crate::engine::room::packed_map::PackedMap;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,13 +30,13 @@ pub struct PassUse {
 
 #[derive(Debug, Default)]
 pub struct Passes {
-    all: BTreeMap<PassId, Pass>,
+    all: PackedMap<PassId, Pass>,
     changed: BTreeSet<PassId>,
 }
 
 impl Passes {
     pub fn count(&self) -> u32 {
-        self.all.len() as u32
+        self.all.len()
     }
 
     pub fn get(&self, id: PassId) -> Option<Pass> {
@@ -45,7 +44,11 @@ impl Passes {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Pass> {
-        self.all.values()
+        self.all.iter().map(|(_, pass)| pass)
+    }
+
+    pub fn memory(&self) -> usize {
+        self.all.memory()
     }
 
     pub fn issue(&mut self, meant_for: Option<Number>, now: Instant) -> Result<PassId, Problem> {
@@ -70,6 +73,6 @@ impl Passes {
     }
 
     pub fn restore(&mut self, table: &impl Table) -> Result<(), StorageError> {
-        table.visit("pass/", |row| row.read().map(|pass: Pass| self.all.extend([(pass.id, pass)])))
+        table.visit("pass/", |row| row.read().map(|pass: Pass| self.all.insert(pass.id, pass)))
     }
 }

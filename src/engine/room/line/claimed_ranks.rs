@@ -72,6 +72,6 @@ impl ClaimedRanks {
     }
 
     pub fn restore(&mut self, table: &impl Table) -> Result<(), StorageError> {
-        table.visit("claimed/", |row| row.read().map(|chunk| self.claimed.absorb(&chunk)))
+        table.visit("claimed/", |row| row.read().map(|chunk| self.claimed.absorb(chunk)))
     }
 }

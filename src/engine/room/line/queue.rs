@@ -14,9 +14,7 @@ use super::claimed_ranks::ClaimedRanks;
 use crate::engine::base::{Millis, Number, Place, Places, Placing};
 use crate::engine::protocol::Expiry;
 use crate::engine::room::clock::TurnTime;
-
-/// The bitmaps of spent tickets take up to 25 MB at this size. Past it, joins are refused.
-const MAX_TICKETS: u32 = 100_000_000;
+use crate::engine::room::limits::MAX_TICKETS;
 
 /// The late window is kept in this many steps, each rounded in the visitor's favour.
 const LATE_STEPS: Millis = 32;

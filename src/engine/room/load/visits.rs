@@ -12,13 +12,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::engine::base::{Instant, SECOND, seconds};
 use crate::engine::protocol::{VisitChange, VisitId};
 use crate::engine::room::clock::Moment;
+use crate::engine::room::limits::MAX_VISITS;
 
 /// The ends of visits are rounded up to this share of `sessionSeconds`, which keeps the head row small.
 const STEPS: u64 = 64;
 /// This many page loads of one group count as one visit. So a crowd behind one address still starts a queue.
 const LOADS_OF_A_BROWSER: u32 = 8;
-/// These take about 10 MB. Past it some are forgotten, and a repeated change to one of those counts again.
-const MAX_REMEMBERED: usize = 200_000;
 /// So few are stored in the head row. The platform evicts only a Room that is idle, which seldom has more.
 const MAX_STORED: usize = 100;
 
@@ -61,6 +60,11 @@ impl Visits {
         self.endings.iter().map(|(&end, &count)| (Instant::from_unix(end), count.max(0) as u32))
     }
 
+    /// About how many bytes it takes. The nodes of a B-tree are some two thirds full.
+    pub fn memory(&self) -> usize {
+        self.heard.len() * size_of::<(VisitId, Heard)>() * 3 / 2
+    }
+
     pub fn forget_ended(&mut self, at: &Moment) {
         let now = at.now.unix();
         self.endings.retain(|&end, count| *count > 0 && end > now);
@@ -72,7 +76,7 @@ impl Visits {
 
     /// Takes in a change, unless it is a repeat. Returns whether someone has arrived.
     pub fn hear(&mut self, id: VisitId, change: VisitChange, at: &Moment) -> bool {
-        if self.heard.len() >= MAX_REMEMBERED {
+        if self.heard.len() >= MAX_VISITS as usize {
             self.heard.pop_first();
         }
         let rounded = |end: Instant| end.unix().next_multiple_of(step(at));
