@@ -1172,7 +1172,7 @@ paths:
           text/csv:
             schema:
               type: string
-              description: "Up to 32 MiB, all or nothing."
+              description: "Up to 1 GiB, all or nothing."
             example: "code,uses\nFANS-2027,500\n"
       responses:
         "200":
@@ -2080,7 +2080,7 @@ paths:
           text/csv:
             schema:
               type: string
-              description: "Up to 32 MiB, all or nothing."
+              description: "Up to 1 GiB, all or nothing."
             example: "member,name,score\n007,Otters,1200\n"
       responses:
         "200":

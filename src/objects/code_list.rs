@@ -3,13 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::object::{Object, Uploads, download};
+use super::importer::{Importer, UNITS_AT_ONCE};
+use super::object::{Object, download};
 use super::store::{Store, no_values};
+use super::upload::Upload;
 use crate::edge::http::Answer;
 use crate::edge::upstream::{CodeRequest, Stub, ToCodeList, ToRoom};
-use crate::engine::base::{Code, EventId, Failure, Millis, SECOND, Step, Version, Writes};
+use crate::engine::base::import::Draft;
+use crate::engine::base::{Act, Code, EventId, Failure, Millis, SECOND, Step, Version, Writes};
 use crate::engine::codes::{CodeList, HEADER};
 use crate::engine::protocol::OBJECT_TIMEOUT;
 use crate::host::log::OrLog;
@@ -20,8 +23,10 @@ const PATIENCE: Millis = 2 * SECOND;
 
 pub struct CodeListObject<T> {
     store: Store<CodeList, T>,
-    uploads: Uploads,
+    importer: Importer<CodeList>,
     is_moving: Cell<bool>,
+    /// The event whose former list the alarm is to go on moving.
+    left_to_move: Cell<Option<EventId>>,
     waiting_for_move: WaitingList,
 }
 
@@ -39,57 +44,78 @@ impl<T: ObjectState> Object for CodeListObject<T> {
     ) -> Result<Answer, Failure> {
         let ToCodeList { event, made, request } = message;
         let list = async || self.list_of(&event, made).await;
-        let size = |list: &CodeList, _: &T, _| Ok(list.audited());
         Ok(match request {
             CodeRequest::Check(code, from, reply) => reply
                 .with(list().await?.read(|list, table, now| list.check(&code, from, table, now))?),
             CodeRequest::LookUp(code, reply) => {
-                reply.with(list().await?.read(|_, table, _| CodeList::look_up(&code, table))?)
+                reply.with(list().await?.read(|list, table, _| list.look_up(&code, table))?)
             }
             CodeRequest::Revoke(code, act, reply) => {
-                let uses = |_: &_, table: &T, _| {
-                    Ok(json!({ "uses": CodeList::look_up(&code, table)?.uses }))
+                let uses = |list: &CodeList, table: &T, _| {
+                    Ok(json!({ "uses": list.look_up(&code, table)?.uses }))
                 };
                 let revoke = |list: &mut CodeList, table: &T, _| list.revoke(&code, table);
                 reply.with(list().await?.run_for(Some(act), uses, revoke).await?)
             }
             CodeRequest::Generate { count, uses, act, reply } => {
-                let seed = self.host().random_seed()?;
-                let generate =
-                    |list: &mut CodeList, table: &T, _| list.generate(count, uses, seed, table);
-                reply.with(list().await?.run_for(Some(act), size, generate).await?)
+                let store = list().await?;
+                let (codes, file) = CodeList::generate(count, uses, self.host().random_seed()?);
+                let added = self.import(store, Upload::of_text(self.host(), file)?, act).await?;
+                reply.with(json!({ "codes": codes, "total": added["total"] }))
             }
             CodeRequest::Count(reply) => {
                 reply.with(list().await?.read(|list, _, _| Ok(list.count))?)
             }
             CodeRequest::Delete(reply) => reply.with(list().await.map(drop)?),
             CodeRequest::Import { charset, act } => {
-                let file = self.uploads.receive(self.host(), kind, &charset).await?;
-                let import =
-                    |list: &mut CodeList, table: &T, _| list.import(file.as_upload(), table);
-                Answer::json(&list().await?.run_for(Some(act), size, import).await?)
+                let upload = Upload::open(self.host(), kind, &charset)?;
+                Answer::json(&self.import(list().await?, upload, act).await?)
             }
             CodeRequest::Export(act) => {
                 // An export changes nothing, but it is logged, since whoever has the file can use every code.
-                let nothing = Step::new((), Writes::default());
-                list().await?.run_for(Some(act), no_values, |_, _, _| Ok(nothing)).await?;
+                let begin = |list: &mut CodeList, _: &T, _| {
+                    Ok(Step::new(list.begin_export(), Writes::default()))
+                };
+                let start = list().await?.run_for(Some(act), no_values, begin).await?;
                 let object = self.clone();
-                let read = move |keys| Ok(CodeList::export(keys, &object.store.table)?);
-                download(self.store.host.clone(), HEADER, CodeList::all_keys(), read)
+                let read = move |rest| Ok(CodeList::export(rest, &object.store.table)?);
+                download(self.store.host.clone(), HEADER, start, read)
             }
         })
     }
 
     async fn wake(self: &Rc<Self>) -> Result<(), Failure> {
         self.store.begin_alarm().await;
-        Ok(())
+        if let Some(event) = self.left_to_move.take() {
+            self.move_former_list(&event).await?;
+        }
+        self.importer.wake(&self.store).await
     }
 }
 
 impl<T: ObjectState> CodeListObject<T> {
     pub fn start(host: Rc<dyn Host>, state: T) -> Rc<Self> {
-        let (uploads, is_moving, waiting_for_move) = Default::default();
-        Rc::new(Self { store: Store::new(host, state), uploads, is_moving, waiting_for_move })
+        let (is_moving, left_to_move, waiting_for_move) = Default::default();
+        let store = Store::new(host, state);
+        Rc::new(Self {
+            store,
+            importer: Importer::new(),
+            is_moving,
+            left_to_move,
+            waiting_for_move,
+        })
+    }
+
+    async fn import(
+        &self,
+        store: &Store<CodeList, T>,
+        upload: Upload,
+        act: Act,
+    ) -> Result<Value, Failure> {
+        let begin =
+            |list: &mut CodeList, _: &T, _| Ok(list.keep().map(|()| Draft::new(list, act, None)));
+        let draft = store.run(begin).await?;
+        self.importer.import(store, upload, draft).await
     }
 
     /// Returns the list of the event that was made at this version. An earlier event's list is deleted.
@@ -101,35 +127,51 @@ impl<T: ObjectState> CodeListObject<T> {
         if self.is_moving.get() {
             self.waiting_for_move.sleep(self.host(), PATIENCE).await;
         }
-        if self.store.is_empty()? {
-            if self.is_moving.replace(true) {
-                return Code::Unavailable.refuse("the list of codes is being moved; try again");
-            }
-            let moved = self.move_former_list(event).await;
-            self.is_moving.set(false);
-            self.waiting_for_move.wake_all();
-            moved?;
+        if self.store.is_empty()? && !self.move_former_list(event).await? {
+            return Code::Unavailable.refuse("the list of codes is being moved; try again");
         }
         self.store.delete_if(|list| list.is_some_and(|list| list.made < made)).await?;
         Ok(self.store.or_start(|| CodeList::new(made))?)
     }
 
-    /// Copies the rows that release 0.1.0 stored in an object of the Room's class, if there are any, and then has those
-    /// deleted. After a failure or a restart, it goes on from the last row that it has.
-    async fn move_former_list(&self, event: &EventId) -> Result<(), Failure> {
+    /// Moves some of the list that release 0.1.0 stored in an object of the Room's class, and returns whether nothing is
+    /// left there. The alarm moves the rest of a long list.
+    async fn move_former_list(&self, event: &EventId) -> Result<bool, Failure> {
+        if self.is_moving.replace(true) {
+            return Ok(false);
+        }
+        let moved = self.move_pages(event).await;
+        self.is_moving.set(false);
+        self.waiting_for_move.wake_all();
+        if moved == Ok(false) {
+            self.left_to_move.set(Some(event.clone()));
+            self.store.ring_by(self.host().now()).await?;
+        }
+        moved
+    }
+
+    /// Copies the next rows, and after the last has the former list deleted. After a failure or a restart, it goes on
+    /// from the last row that it has.
+    async fn move_pages(&self, event: &EventId) -> Result<bool, Failure> {
         let former = Stub::former_code_list(event);
         let table = &self.store.table;
-        while self.store.is_empty()? {
+        for _ in 0..UNITS_AT_ONCE {
+            if !self.store.is_empty()? {
+                break;
+            }
             let after = CodeList::last_moved(table)?;
             let message = |reply| ToRoom::GiveCodes(after, reply);
             let put = former.call(self.host(), message, OBJECT_TIMEOUT).await?;
             if put.is_empty() {
-                return Ok(());
+                return Ok(true);
             }
             table.write(&Writes { put, ..Writes::default() })?;
         }
+        if self.store.is_empty()? {
+            return Ok(false);
+        }
         let deleted = former.call(self.host(), ToRoom::ForgetCodes, OBJECT_TIMEOUT).await;
         deleted.or_log(self.host(), "deleting a list of codes that has moved");
-        Ok(())
+        Ok(true)
     }
 }

@@ -15,11 +15,13 @@ mod board;
 mod board_relay;
 mod code_list;
 mod directory;
+mod importer;
 mod notifier;
 mod object;
 mod relay;
 mod room;
 mod store;
+mod upload;
 
 use std::rc::Rc;
 

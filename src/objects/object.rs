@@ -1,14 +1,13 @@
-//! What all objects have in common: how a call reaches one, its alarm, and the files that are sent to it.
+//! What all objects have in common: how a call reaches one, its alarm, and the files that it gives out.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::edge::http::Answer;
-use crate::edge::http::body::{check_size, cut_short};
 use crate::edge::upstream::{Message, REFUSED};
-use crate::engine::base::{Code, Failure, Instant, MAX_CSV_BYTES, StorageError, Upload};
+use crate::engine::base::{Code, Failure, Instant, StorageError};
 use crate::host::log::OrLog;
-use crate::host::{BodyStream, Call, CallKind, Closing, Host, ObjectState, Pending, Socket, log};
+use crate::host::{Call, CallKind, Closing, Host, ObjectState, Pending, Socket, log};
 
 /// An object of any class, as its host sees it.
 pub trait Running {
@@ -95,70 +94,6 @@ impl Alarm {
     /// Notes that no alarm is set any more, because it has rung or has been deleted.
     pub fn note_gone(&self) {
         self.0.set(None);
-    }
-}
-
-/// The size of the files that are on their way to an object. Together they may take the memory that one file may.
-#[derive(Default)]
-pub struct Uploads(Cell<u64>);
-
-/// An operator's file.
-pub struct File {
-    text: String,
-    has_bad_bytes: bool,
-}
-
-impl File {
-    pub fn as_upload(&self) -> Upload<'_> {
-        Upload { text: &self.text, has_bad_bytes: self.has_bad_bytes }
-    }
-}
-
-impl Uploads {
-    /// Reads the file that has come with a call. A file of unknown size counts as one of the largest.
-    pub async fn receive(
-        &self,
-        host: &dyn Host,
-        kind: CallKind,
-        charset: &str,
-    ) -> Result<File, Failure> {
-        let CallKind::Upload(body) = kind else { return Err(cut_short().into()) };
-        let limit = MAX_CSV_BYTES as u64;
-        let size = body.declared_length().unwrap_or(limit).min(limit);
-        if self.0.get() + size > limit {
-            return Code::Overloaded.refuse("another large import is under way");
-        }
-        self.0.update(|bytes| bytes + size);
-        let file = decode(host, body, charset).await;
-        self.0.update(|bytes| bytes - size);
-        file
-    }
-}
-
-async fn decode(
-    host: &dyn Host,
-    mut body: Box<dyn BodyStream>,
-    charset: &str,
-) -> Result<File, Failure> {
-    let mut decoder = host.decoder(charset).ok_or_else(|| {
-        Code::InvalidRequest
-            .because(format!("Content-Type: {charset:.40} is not a charset that browsers know"))
-    })?;
-    let length = body.declared_length().unwrap_or(0);
-    check_size(length, MAX_CSV_BYTES)?;
-    let mut text = String::with_capacity(length as usize);
-    loop {
-        let chunk = body.next_chunk().await.map_err(|_| cut_short())?;
-        let part = decoder.decode(chunk.as_deref())?;
-        check_size((text.len() + part.len()) as u64, MAX_CSV_BYTES)?;
-        if text.capacity() < text.len() + part.len() {
-            // Doubling a large file would not fit in memory.
-            text.reserve_exact(part.len().max(text.len() / 8));
-        }
-        text += &part;
-        if chunk.is_none() {
-            return Ok(File { text, has_bad_bytes: decoder.has_bad_bytes() });
-        }
     }
 }
 

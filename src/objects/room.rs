@@ -22,8 +22,11 @@ use crate::host::{CallKind, Host, ObjectState};
 /// The Notifier keeps looking by itself while anyone waits, so it need not be told often.
 const BETWEEN_NUDGES: Millis = SECOND;
 
-/// Asking for the first page of ranks has the Board make the whole copy.
+/// A Board that has been evicted reads its whole order before it makes a page of ranks.
 const RANK_PAGE_TIMEOUT: Millis = 30 * SECOND;
+
+/// One call or alarm reads this many pages of ranks, in about a second, and within the free plan's 50 subrequests.
+const RANK_PAGES_AT_ONCE: usize = 20;
 
 /// How long a request waits while another reads the ranks. After that, its joins are refused.
 const PATIENCE: Millis = SECOND;
@@ -215,12 +218,16 @@ impl<T: ObjectState> RoomObject<T> {
         self.read_ranks_if_due().await
     }
 
-    /// Reads every page of the copy that is left. If the Board fails, the next request or the alarm carries on.
+    /// Reads the next pages of the copy. If more are left, or the Board fails, the next request or the alarm carries on.
     async fn read_ranks_if_due(&self) -> Result<(), Failure> {
         let host = self.host();
         let give_up_at = host.now() + PATIENCE;
+        let mut pages = 0;
         while let Some(ranks) = self.frozen_ranks()?.filter(|ranks| ranks.is_due(host.now())) {
-            if host.now() >= self.reading_until.get() {
+            if pages == RANK_PAGES_AT_ONCE {
+                return self.store.ring_by(host.now()).await;
+            } else if host.now() >= self.reading_until.get() {
+                pages += 1;
                 self.reading_until.set(host.now() + RANK_PAGE_TIMEOUT);
                 let read = self.read_rank_page(ranks).await.or_log(host, "reading a board's ranks");
                 self.reading_until.set(Instant(0));

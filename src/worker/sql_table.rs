@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use serde::Deserialize;
+use js_sys::{Array, JsString};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
-use worker::{SqlCursor, State, Storage};
+use worker::{State, Storage};
 
 use super::js::{message_of, settled};
 use crate::engine::base::{Record, StorageError, Table, Writes, under};
@@ -23,6 +23,10 @@ const MAX_PARAMETERS: usize = 100;
 /// Even the longest fit in the 2 MB that one value may take.
 const MAX_KEYS: usize = 2_000;
 
+/// Many texts cross between JavaScript and Wasm as one, with this between them, since each crossing costs more than a
+/// row does. No key has a control character, and no value has this one.
+const SEPARATOR: &str = "\0";
+
 #[wasm_bindgen]
 extern "C" {
     type Transactional;
@@ -35,6 +39,44 @@ extern "C" {
 
     #[wasm_bindgen(method, catch)]
     fn sync(this: &Transactional) -> Result<js_sys::Promise, JsValue>;
+
+    #[wasm_bindgen(method, getter)]
+    fn sql(this: &Transactional) -> Sql;
+
+    type Sql;
+
+    #[wasm_bindgen(method, catch, variadic)]
+    fn exec(this: &Sql, query: &str, values: &Array) -> Result<Cursor, JsValue>;
+
+    type Cursor;
+
+    /// Returns a cursor whose rows are arrays.
+    #[wasm_bindgen(method, catch)]
+    fn raw(this: &Cursor) -> Result<Cursor, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = toArray)]
+    fn to_array(this: &Cursor) -> Result<Array, JsValue>;
+
+    #[wasm_bindgen(method, getter, js_name = rowsRead)]
+    fn rows_read(this: &Cursor) -> f64;
+
+    #[wasm_bindgen(method, getter, js_name = rowsWritten)]
+    fn rows_written(this: &Cursor) -> f64;
+}
+
+impl Cursor {
+    /// Returns every cell of every row, with [`SEPARATOR`] between them.
+    fn cells(&self) -> Result<String, JsValue> {
+        Ok(self.raw()?.to_array()?.flat(1).join(SEPARATOR).into())
+    }
+
+    /// Reads rows that are a key and a value.
+    fn records(&self) -> Result<Vec<Record>, JsValue> {
+        let text = self.cells()?;
+        let mut cells = text.split(SEPARATOR).map(String::from);
+        Ok(std::iter::from_fn(|| Some(Record { key: cells.next()?, value: cells.next()? }))
+            .collect())
+    }
 }
 
 pub struct SqlTable {
@@ -61,19 +103,11 @@ impl SqlTable {
         Ok(self.storage.delete_all().await?)
     }
 
-    fn schema_version(&self) -> worker::Result<usize> {
-        #[derive(Deserialize)]
-        struct Row {
-            version: usize,
-        }
-        let first = |query| {
-            self.exec(query, &[])?
-                .to_array::<Row>()
-                .map(|rows| rows.first().map_or(0, |row| row.version))
-        };
-        match first("SELECT count(*) AS version FROM sqlite_master WHERE name = 'schema'")? {
-            0 => Ok(0),
-            _ => first("SELECT version FROM schema"),
+    fn schema_version(&self) -> Result<usize, JsValue> {
+        let number = |query| Ok(self.exec(query, &[])?.cells()?.parse().unwrap_or(0));
+        match number("SELECT count(*) FROM sqlite_master WHERE name = 'schema'") {
+            Ok(1..) => number("SELECT version FROM schema"),
+            none_or_failed => none_or_failed,
         }
     }
 
@@ -86,9 +120,8 @@ impl SqlTable {
         self.storage.as_raw().unchecked_ref()
     }
 
-    fn exec(&self, query: &str, values: &[&str]) -> worker::Result<SqlCursor> {
-        let values: Vec<_> = values.iter().map(|&value| value.into()).collect();
-        self.storage.sql().exec_raw(query, values)
+    fn exec(&self, query: &str, values: &[&str]) -> Result<Cursor, JsValue> {
+        self.transactional().sql().exec(query, &values.iter().copied().map(JsValue::from).collect())
     }
 }
 
@@ -111,7 +144,7 @@ impl Table for SqlTable {
         let query =
             "SELECT key, value FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
         let cursor = self.exec(query, &[keys.start, keys.end, &limit.to_string()])?;
-        let records = cursor.to_array()?;
+        let records = cursor.records()?;
         self.rows_read.update(|count| count + cursor.rows_read() as u64);
         Ok(records)
     }
@@ -141,27 +174,24 @@ impl Table for SqlTable {
         let (mut keys, mut found) = (keys.to_vec(), Vec::new());
         keys.sort_unstable();
         for keys in keys.chunks(MAX_KEYS).filter(|_| self.has_tables.get()) {
-            found.extend(self.exec(query, &[&json!(keys).to_string()])?.to_array::<Record>()?);
+            found.extend(self.exec(query, &[&json!(keys).to_string()])?.records()?);
         }
         Ok(found)
     }
 
     fn keys(&self, keys: Range<&str>, limit: usize) -> Result<String, StorageError> {
-        let query = "SELECT '' AS key, coalesce(group_concat(key, ' '), '') AS value \
+        let query = "SELECT group_concat(key, ' ') \
                      FROM (SELECT key FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?)";
-        let mut joined: Vec<Record> =
-            self.exec(query, &[keys.start, keys.end, &limit.to_string()])?.to_array()?;
-        Ok(joined.pop().map(|row| row.value).unwrap_or_default())
+        Ok(self.exec(query, &[keys.start, keys.end, &limit.to_string()])?.cells()?)
     }
 
     fn last_keys(&self, keys: Range<&str>, limit: usize) -> Result<Vec<String>, StorageError> {
         if !self.has_tables.get() {
             return Ok(Vec::new());
         }
-        let query = "SELECT key, '' AS value FROM records WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?";
-        let rows: Vec<Record> =
-            self.exec(query, &[keys.start, keys.end, &limit.to_string()])?.to_array()?;
-        Ok(rows.into_iter().map(|row| row.key).collect())
+        let query = "SELECT key FROM records WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT ?";
+        let keys = self.exec(query, &[keys.start, keys.end, &limit.to_string()])?.cells()?;
+        Ok(keys.split_terminator(SEPARATOR).map(String::from).collect())
     }
 
     /// The runtime holds back every reply until the rows are durable.
@@ -169,14 +199,16 @@ impl Table for SqlTable {
         if writes.is_empty() {
             return Ok(0);
         }
-        let mut rows = 0;
+        let mut rows = 0.0;
         self.atomically(|| {
             if !self.has_tables.get() {
                 self.exec(CREATE_TABLES, &[])?;
                 self.set_format(self.latest_format.get())?;
             }
+            let sql = self.transactional().sql();
             let mut run = |query: &str, values: &[&str]| {
-                self.exec(query, values).map(|done| rows += done.rows_written())
+                let values = JsString::from(values.join(SEPARATOR)).split(SEPARATOR);
+                sql.exec(query, &values).map(|done| rows += done.rows_written())
             };
             if writes.delete_all {
                 let spared = under(Record::UNSENT);

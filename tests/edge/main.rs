@@ -11,6 +11,8 @@ mod admin {
     mod admit_requests;
     mod code_lists;
     mod former_code_lists;
+    mod large_boards;
+    mod large_code_lists;
     mod routes;
 }
 mod admission {

@@ -23,9 +23,19 @@ pub struct Sent {
     pub url: String,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
+    /// What happens once the body's bytes have been read.
+    pub body_end: BodyEnd,
     pub bot_category: Option<String>,
     /// The isolate that it reaches, or `None` for any.
     pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum BodyEnd {
+    #[default]
+    Whole,
+    Stalls,
+    HangsUp,
 }
 
 impl Sent {
@@ -84,7 +94,7 @@ impl Sent {
 
     pub fn stream(&self) -> Box<dyn BodyStream> {
         let declared = self.header("content-length").and_then(|length| length.parse().ok());
-        Box::new(Chunks { bytes: self.body.clone(), read: 0, declared })
+        Box::new(Chunks { bytes: self.body.clone(), read: 0, declared, end: self.body_end })
     }
 }
 
@@ -117,13 +127,20 @@ struct Chunks {
     bytes: Vec<u8>,
     read: usize,
     declared: Option<u64>,
+    end: BodyEnd,
 }
 
 impl BodyStream for Chunks {
     fn next_chunk(&mut self) -> Pending<'_, Result<Option<Vec<u8>>, Failure>> {
         let chunk = self.bytes[self.read..].chunks(CHUNK).next().map(Vec::from);
         self.read += chunk.as_ref().map_or(0, Vec::len);
-        Box::pin(async { Ok(chunk) })
+        Box::pin(async {
+            match (chunk, self.end) {
+                (None, BodyEnd::Stalls) => std::future::pending().await,
+                (None, BodyEnd::HangsUp) => Err(Failure::Runtime("the client has gone".into())),
+                (chunk, _) => Ok(chunk),
+            }
+        })
     }
 
     fn declared_length(&self) -> Option<u64> {

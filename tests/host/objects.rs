@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::future::poll_fn;
 use std::ops::Range;
+use std::pin::pin;
 use std::rc::Rc;
 
 use anteroom::engine::base::{Instant, MemoryTable, Record, SECOND, StorageError, Table, Writes};
@@ -20,6 +22,11 @@ use super::world::World;
 #[derive(Default)]
 pub struct Home {
     pub table: MemoryTable,
+    pub rows_written: Cell<u64>,
+    /// The most rows that one call or alarm has written, which stands for its CPU time.
+    pub most_rows_in_a_step: Cell<u64>,
+    /// The most rows that have been written with no pause in which another call could be answered.
+    pub most_rows_at_once: Cell<u64>,
     alarm: Cell<Option<Instant>>,
     sockets: RefCell<Vec<Rc<Wire>>>,
     streams: RefCell<Vec<Rc<Wire>>>,
@@ -34,7 +41,7 @@ impl World {
         home: &Rc<Home>,
         work: impl Future<Output = T> + 'static,
     ) -> Pending<'static, Option<T>> {
-        let (work, handle) = abortable(work);
+        let (work, handle) = abortable(home.clone().count_rows(work));
         let (home, id) = (home.clone(), self.clock.next_number());
         home.tasks.borrow_mut().insert(id, handle);
         let (done, result) = oneshot::channel();
@@ -76,6 +83,21 @@ impl World {
 }
 
 impl Home {
+    async fn count_rows<T>(self: Rc<Self>, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        let mut in_all = 0;
+        poll_fn(|context| {
+            let before = self.rows_written.get();
+            let polled = work.as_mut().poll(context);
+            let at_once = self.rows_written.get() - before;
+            in_all += at_once;
+            self.most_rows_at_once.update(|most| most.max(at_once));
+            self.most_rows_in_a_step.update(|most| most.max(in_all));
+            polled
+        })
+        .await
+    }
+
     pub(super) fn stop(&self) {
         self.instance.take();
         self.tasks.take().values().for_each(AbortHandle::abort);
@@ -168,7 +190,10 @@ impl Table for State {
     }
 
     fn write(&self, writes: &Writes) -> Result<u64, StorageError> {
-        self.home.table.write(writes)
+        self.home
+            .table
+            .write(writes)
+            .inspect(|rows| self.home.rows_written.update(|all| all + rows))
     }
 
     fn atomically<T, E: From<StorageError>>(

@@ -490,7 +490,7 @@ paths:
           application/json:
             schema: schemas/CodeOrder
           text/csv:
-            schema: { type: string, description: "Up to 32 MiB, all or nothing." }
+            schema: { type: string, description: "Up to 1 GiB, all or nothing." }
             example: "code,uses\nFANS-2027,500\n"
       responses:
         "200": { description: They are stored., json: schemas/AddedCodes }
@@ -814,7 +814,7 @@ paths:
           application/json:
             schema: schemas/ScoreWrite
           text/csv:
-            schema: { type: string, description: "Up to 32 MiB, all or nothing." }
+            schema: { type: string, description: "Up to 1 GiB, all or nothing." }
             example: "member,name,score\n007,Otters,1200\n"
       responses:
         "200": { description: The write is durable., json: schemas/Written }

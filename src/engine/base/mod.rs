@@ -4,6 +4,7 @@ mod audit;
 mod draw;
 mod failure;
 mod ids;
+pub mod import;
 mod input;
 mod meter;
 mod networks;

@@ -1,7 +1,7 @@
 //! Frozen copies of the ranks, each kept until its event's Room has read it.
 //!
-//! A copy is made just before the first write after its time, or when it is first read. So it is
-//! exact, and needs no alarm.
+//! A copy is made a page at a time, as its Room reads it. No write is taken after its time until it is whole, so it is
+//! exact.
 
 use super::member_rows::{MEMBERS, read_entry};
 use super::state::{Board, BookedCopy};
@@ -13,12 +13,26 @@ use crate::engine::protocol::{Booking, Rank, RankPage, RankedEntry};
 /// With the longest ids, a page is half of the 2 MB that a row may take.
 const PAGE: usize = 2_000;
 
+/// A write makes up to this many pages itself, in about a tenth of a second. If more are owed, it waits for the alarm.
+const PAGES_AT_ONCE: usize = 10;
+
+impl BookedCopy {
+    fn is_whole(&self) -> bool {
+        self.pages > 0 && self.next.is_none()
+    }
+
+    /// Whether it has to be finished before the next write. A Room whose clock is ahead may have begun it early.
+    fn is_owed(&self, now: Instant) -> bool {
+        !self.is_whole() && (self.pages > 0 || self.at <= now)
+    }
+}
+
 impl Board {
     /// Notes that an event wants a copy. It replaces any that an earlier version of the event booked.
     pub fn book(&mut self, booking: &Booking) -> Step<()> {
         let Booking { event, version, at } = booking;
         let is_new = self.bookings.get(event).is_none_or(|copy| copy.version < *version);
-        let copy = BookedCopy { version: *version, at: *at, pages: 0 };
+        let copy = BookedCopy { version: *version, at: *at, pages: 0, next: None };
         Step::new((), if is_new { self.replace_copy(event, Some(copy)) } else { Writes::default() })
     }
 
@@ -30,18 +44,24 @@ impl Board {
         Step::new((), writes.unwrap_or_default())
     }
 
-    /// Reads a page of a copy. Asking for the first page makes the copy if need be, since by the Room's clock
-    /// its time has come, even if not by the Board's.
+    /// Reads a page of a copy, and first makes it if it is the next. By the Room's clock its time has come, even if
+    /// not by the Board's.
     pub fn page(
         &mut self,
         booking: &Booking,
         index: u32,
         table: &impl Table,
     ) -> Result<Step<RankPage>, Failure> {
+        self.check_not_importing()?;
         if index == 0 {
             let booked = self.book(booking);
             self.store_part(&booked.changes, table)?;
-            self.freeze_due(table, booking.at)?;
+        }
+        let is_next = |copy: &BookedCopy| {
+            copy.version == booking.version && copy.pages == index && !copy.is_whole()
+        };
+        if self.bookings.get(&booking.event).is_some_and(is_next) {
+            self.make_page(&booking.event, table)?;
         }
         let row = page_row(&booking.event, index);
         let page =
@@ -49,48 +69,50 @@ impl Board {
         Ok(Step::new(page, Writes::default()))
     }
 
-    /// Makes and stores every copy whose time has come.
-    pub(super) fn freeze_due(
+    /// Whether a write has to wait, for an import or for more pages of copies than it could make itself.
+    pub fn is_busy(&self, now: Instant) -> bool {
+        let pages_left =
+            |copy: &BookedCopy| (self.head.members / PAGE + 1).saturating_sub(copy.pages as usize);
+        let owed = self.bookings.values().filter(|copy| copy.is_owed(now));
+        self.is_importing || owed.map(pages_left).sum::<usize>() > PAGES_AT_ONCE
+    }
+
+    /// Makes some pages of the copies whose time has come, and returns whether they are all whole now.
+    pub fn make_due_copies(
         &mut self,
         table: &impl Table,
         now: Instant,
-    ) -> Result<(), StorageError> {
-        while let Some((event, &copy)) =
-            self.bookings.iter().find(|(_, copy)| copy.pages == 0 && copy.at <= now)
-        {
-            let event = event.clone();
-            table.atomically(|| {
-                let pages = self.write_pages(&event, table)?;
-                let writes = self.replace_copy(&event, Some(BookedCopy { pages, ..copy }));
-                self.store_part(&writes, table)
-            })?;
+    ) -> Result<bool, StorageError> {
+        let mut pages = 0;
+        while let Some((event, _)) = self.bookings.iter().find(|(_, copy)| copy.is_owed(now)) {
+            if pages == PAGES_AT_ONCE || self.is_importing {
+                return Ok(false);
+            }
+            self.make_page(&event.clone(), table)?;
+            pages += 1;
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// Stores a copy's pages, and returns how many there are. They go by id, which is the order in
-    /// which a Room stores members.
-    fn write_pages(&mut self, event: &EventId, table: &impl Table) -> Result<u32, StorageError> {
-        let mut rest = under(MEMBERS);
-        let mut pages = 0;
-        loop {
-            let rows = table.range(&rest.start..&rest.end, PAGE)?;
-            let mut page = RankPage { members: Vec::new(), is_last: rows.len() < PAGE };
-            let order = self.order(table)?;
-            for row in &rows {
-                let RankedEntry { rank, entry } = order.ranked(read_entry(row)?);
-                let (higher, equal) = order.around(entry.score);
-                page.members.push((entry.member, Rank { rank, higher, equal }));
-            }
-            let mut writes = Writes::default();
-            writes.set(page_row(event, pages), Some(&page));
-            self.store_part(&writes, table)?;
-            pages += 1;
-            match rows.last() {
-                Some(last) if !page.is_last => rest.start = after(&last.key),
-                _ => return Ok(pages),
-            }
+    /// Stores a copy's next page. Pages go by id, which is the order in which a Room stores members.
+    fn make_page(&mut self, event: &EventId, table: &impl Table) -> Result<(), StorageError> {
+        let Some(mut copy) = self.bookings.get(event).cloned() else { return Ok(()) };
+        let all = under(MEMBERS);
+        let rows = table.range(copy.next.as_deref().unwrap_or(&all.start)..&all.end, PAGE)?;
+        copy.next = rows.get(PAGE - 1).map(|last| after(&last.key));
+        let mut page = RankPage { members: Vec::new(), is_last: copy.next.is_none() };
+        let order = self.order(table)?;
+        for row in &rows {
+            let RankedEntry { rank, entry } = order.ranked(read_entry(row)?);
+            let (higher, equal) = order.around(entry.score);
+            page.members.push((entry.member, Rank { rank, higher, equal }));
         }
+        let mut writes = Writes::default();
+        writes.set(page_row(event, copy.pages), Some(&page));
+        copy.pages += 1;
+        self.bookings.insert(event.clone(), copy);
+        writes.set("bookings", Some(&self.bookings));
+        self.store_part(&writes, table)
     }
 
     fn replace_copy(&mut self, event: &EventId, copy: Option<BookedCopy>) -> Writes {

@@ -26,6 +26,7 @@ impl Board {
         if query.generation != self.listing.generation {
             return Err(Problem::unknown_board().into());
         }
+        self.check_not_importing()?;
         self.note_usage(query.usage, now);
         let order = self.order(table)?;
         let entries = load_entries(query.members.iter(), table)?.into_iter();

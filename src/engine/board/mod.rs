@@ -11,6 +11,7 @@
 //! | `~order/{reached}{score}` | Their id. The keys alone restore the order |
 //! | `~receipt/{hash}`, `~expiry/{time}/{hash}` | The answer to a write with an idempotency key |
 //! | `~copy/{event}/{page}` | A frozen copy |
+//! | `import`, `~import/…` | An [import](crate::engine::base::import) that is under way |
 
 pub mod audience;
 mod copies;

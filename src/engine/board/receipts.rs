@@ -17,6 +17,7 @@ const WRITES_KEPT: u64 = 10_000_000;
 const CLEARED_AT_ONCE: usize = 2;
 
 /// An idempotency key, and the request that came with it. Both are hashed, to bound their size.
+#[derive(Serialize, Deserialize)]
 pub(super) struct IdempotencyKey {
     key: String,
     request: String,
@@ -30,8 +31,13 @@ struct WriteReceipt {
 
 impl IdempotencyKey {
     pub fn new(key: &str, request: &str) -> Self {
-        let [key, request] = [key, request].map(|text| hex::encode(&Sha256::digest(text)[..16]));
-        Self { key, request }
+        Self::with_digest(key, &Sha256::digest(request))
+    }
+
+    /// Like [`Self::new`], for a request that is known only by its SHA-256.
+    pub fn with_digest(key: &str, request: &[u8]) -> Self {
+        let shorten = |digest: &[u8]| hex::encode(&digest[..digest.len() / 2]);
+        Self { key: shorten(&Sha256::digest(key)), request: shorten(request) }
     }
 
     pub fn earlier_answer(&self, table: &impl Table) -> Result<Option<Value>, Failure> {

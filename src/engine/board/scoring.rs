@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::member_rows::{load_entry, member_key, row_value};
 use super::rank_index::{RankIndex, RankKey};
 use super::receipts::IdempotencyKey;
-use super::state::{Board, MAX_MEMBERS};
-use crate::engine::base::{Code, Failure, Instant, Problem, Step, Table, Writes};
+use super::state::Board;
+use crate::engine::base::import::Importable;
+use crate::engine::base::{Code, Failure, Instant, Step, Table, Writes};
 use crate::engine::protocol::{ScoreChange, ScoreEntry, ScoreWrite, Scoring};
 
 impl Board {
@@ -22,6 +23,9 @@ impl Board {
         let key = key.map(|key| IdempotencyKey::new(key, &json!(write).to_string()));
         if let Some(answer) = self.begin_write(key.as_ref(), table, now)? {
             return Ok(Step::new(answer, Writes::default()));
+        }
+        if !self.make_due_copies(table, now)? {
+            return Err(Self::busy().into());
         }
         let before = load_entry(&write.member, table)?;
         let is_newcomer = before.is_none() && !matches!(write.scoring, Scoring::Remove);
@@ -44,14 +48,14 @@ impl Board {
         Ok(Step::new(answer, writes))
     }
 
-    /// Checks that the board takes a write now, and makes the frozen copies that must not include it.
-    /// If the write has been made before, returns the answer that it had.
+    /// Checks that the board takes a write now. If the write has been made before, returns the answer that it had.
     pub(super) fn begin_write(
         &mut self,
         key: Option<&IdempotencyKey>,
         table: &impl Table,
         now: Instant,
     ) -> Result<Option<Value>, Failure> {
+        self.check_not_importing()?;
         if let answer @ Some(_) = key.map_or(Ok(None), |key| key.earlier_answer(table))? {
             return Ok(answer);
         }
@@ -66,15 +70,7 @@ impl Board {
             let detail = format!("writesPerMinute: the board takes {}", settings.writes_per_minute);
             return Code::TooManyWrites.refuse(detail);
         }
-        self.freeze_due(table, now)?;
         Ok(None)
-    }
-
-    pub(super) fn check_space(&self, newcomers: usize) -> Result<(), Problem> {
-        let members = self.head.members + newcomers;
-        let detail =
-            || format!("that would make {members} members, and a board holds {MAX_MEMBERS}");
-        (members <= MAX_MEMBERS).then_some(()).ok_or_else(|| Code::LimitReached.because(detail()))
     }
 
     /// Changes the order, and adds the rows to match. Returns the member's entry. A new score is stamped with

@@ -1,74 +1,93 @@
 //! A board as a spreadsheet: reading what people save, and writing what is safe to open.
 
+use serde::{Deserialize, Serialize};
+
+use super::state::MAX_MEMBERS;
+use crate::engine::base::import::{Line, Sheet};
 use crate::engine::base::spreadsheet::CsvCell::{Number, Text};
 use crate::engine::base::spreadsheet::CsvRow;
 use crate::engine::base::{
-    Columns, Problem, RunningSum, Subject, Upload, check_digits_kept, fault_in, spreadsheet,
+    Columns, Piece, Problem, RunningSum, Subject, check_digits_kept, fault_in, spreadsheet,
 };
 use crate::engine::protocol::{RankedEntry, Score, check_member_id, check_member_name};
 
 /// The byte order mark tells Excel that the file is UTF-8.
 pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
 
-pub struct Sheet<'a>(Columns<'a, 2>);
+/// The rank of a row whose cell holds none that a board could have.
+const UNRANKED: u32 = MAX_MEMBERS as u32 + 1;
 
-#[derive(Debug, PartialEq)]
-pub struct ImportRow {
-    pub row: usize,
-    pub member: Subject,
-    pub name: Option<String>,
-    pub score: Score,
+pub struct BoardSheet {
+    columns: Columns<2>,
+    rank_column: Option<usize>,
+    sum: RunningSum,
+    lines: u32,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn open(upload: Upload<'a>) -> Result<Self, Problem> {
-        Columns::find(upload, ["member", "score"], "name").map(Self)
-    }
+/// Where a line stands among equal scores: its rank, and then its number among the lines, from 1.
+///
+/// The rank comes first because a large export is not in the order of rank. It is 0 in a file with no such column.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct TieBreak(u32, u32);
 
-    pub fn lines(&self) -> impl Iterator<Item = Result<ImportRow, Problem>> {
-        let mut sum = RunningSum::default();
-        self.0.rows().map(move |row| {
-            let line = self.read(&row).map_err(|fault| fault_in(row.number, fault))?;
-            sum.add(line.member.as_str(), line.score.points().into())
-                .map_err(|fault| fault_in(row.number, fault))?;
-            Ok(line)
+impl TieBreak {
+    /// Returns a number above 0 that sorts in the same way, and that no other of a file's `lines` has.
+    pub(super) fn among(self, lines: usize) -> u64 {
+        let Self(rank, line) = self;
+        u64::from(rank) * lines as u64 + u64::from(line)
+    }
+}
+
+impl Sheet for BoardSheet {
+    /// A member's score and name, and where they stand among equals.
+    type Values = (Score, Option<String>, TieBreak);
+
+    const ID: &str = "member";
+
+    fn open(first: Piece) -> Result<Self, Problem> {
+        let columns = Columns::find(first, [Self::ID, "score"], "name")?;
+        Ok(Self {
+            rank_column: columns.other("rank"),
+            columns,
+            sum: RunningSum::default(),
+            lines: 0,
         })
     }
 
-    /// Gives each line its position, from 1, in the order in which equal scores are to rank. That is by the column
-    /// `rank`, since a large export is not in the order of rank, and then by row. `None` if there is no such column.
-    pub fn order_of_ties(&self) -> Option<Vec<u32>> {
-        let column = self.0.other("rank")?;
-        let ranks = self.0.rows().map(|row| row.cell(column).parse().unwrap_or(u32::MAX));
-        let mut lines = Vec::from_iter(ranks.zip(0u32..));
-        lines.sort_unstable();
-        let mut positions = vec![0; lines.len()];
-        for (position, (_, line)) in (1..).zip(lines) {
-            positions[line as usize] = position;
-        }
-        Some(positions)
-    }
-
-    fn read(&self, row: &CsvRow) -> Result<ImportRow, String> {
-        let columns @ Columns { required: [member, score], optional: name, delimiter, .. } =
-            &self.0;
-        columns.check_row(row, |cells| {
-            !cells[*member].is_empty() && Score::parse(cells[*score], true).is_ok()
-        })?;
-        let cell = |at| spreadsheet::from_text_cell(row.cell(at));
-        let name = name.map(cell).filter(|name| !name.is_empty());
-        Ok(ImportRow {
-            row: row.number,
-            member: columns.read_cell("member", &cell(*member), |text| {
-                check_member_id(check_digits_kept(text)?)
-            })?,
-            name: name
-                .map(|name| columns.read_cell("name", &name, check_member_name))
-                .transpose()?,
-            score: columns
-                .read_cell("score", &cell(*score), |text| Score::parse(text, *delimiter == b','))?,
+    fn read(
+        &mut self,
+        piece: Piece,
+        mut take: impl FnMut(Line<Self::Values>) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.columns.read_rows(piece, |columns, row| {
+            let (member, name, score) =
+                read_row(columns, row).map_err(|fault| fault_in(row.number, fault))?;
+            let id = member.as_str();
+            self.sum.add(id, score.points().into()).map_err(|fault| fault_in(row.number, fault))?;
+            self.lines += 1;
+            let rank_at = |column| row.cell(column).parse().unwrap_or(UNRANKED).min(UNRANKED);
+            let tie_break = TieBreak(self.rank_column.map_or(0, rank_at), self.lines);
+            take(Line { id: id.into(), row: row.number, values: (score, name, tie_break) })
         })
     }
+}
+
+fn read_row(
+    columns: &Columns<2>,
+    row: &CsvRow,
+) -> Result<(Subject, Option<String>, Score), String> {
+    let Columns { required: [member, score], optional: name, delimiter, .. } = columns;
+    columns.check_row(row, |cells| {
+        !cells[*member].is_empty() && Score::parse(cells[*score], true).is_ok()
+    })?;
+    let cell = |at| spreadsheet::from_text_cell(row.cell(at));
+    let member = columns
+        .read_cell("member", &cell(*member), |text| check_member_id(check_digits_kept(text)?))?;
+    let name = name.map(cell).filter(|name| !name.is_empty());
+    let name = name.map(|name| columns.read_cell("name", &name, check_member_name)).transpose()?;
+    let score =
+        columns.read_cell("score", &cell(*score), |text| Score::parse(text, *delimiter == b','))?;
+    Ok((member, name, score))
 }
 
 /// The rows that go under [`HEADER`].

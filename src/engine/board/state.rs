@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::member_rows::{load_entries, load_entry};
 use super::rank_index::RankIndex;
+use crate::engine::base::import;
 use crate::engine::base::{
     Code, EventId, Failure, Instant, Millis, Problem, RateMeter, Revision, Step, StorageError,
     Stored, Subject, Table, Version, Writes,
@@ -19,7 +20,7 @@ use crate::engine::protocol::{
 };
 use crate::engine::settings::BoardListing;
 
-/// The order takes up to 40 MB at this size, which leaves room for an import in an object's 128 MB.
+/// The order takes up to 40 MB at this size, which leaves room for an import and the catalog in an isolate's 128 MB.
 pub const MAX_MEMBERS: usize = 1_000_000;
 
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub struct Board {
     pub(super) listing: Rc<BoardListing>,
     is_stored: bool,
     pub(super) head: BoardHead,
+    /// While an import is being applied, the rows and the order are ahead of the head, and must not be shown.
+    pub(super) is_importing: bool,
     /// It is read when it is first needed, so that a scrape of metrics does not read every member.
     pub(super) order: OnceCell<RankIndex>,
     pub(super) bookings: BTreeMap<EventId, BookedCopy>,
@@ -51,12 +54,15 @@ pub(super) struct BoardHead {
 }
 
 /// A frozen copy that an event has asked for.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct BookedCopy {
     pub version: Version,
     pub at: Instant,
-    /// It has no pages until it is made.
+    /// How many pages have been made.
     pub pages: u32,
+    /// The key at which the next page starts, if the copy has been begun and not finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
 }
 
 impl Board {
@@ -66,6 +72,7 @@ impl Board {
             listing,
             is_stored: false,
             head: BoardHead::default(),
+            is_importing: false,
             order: OnceCell::new(),
             bookings: BTreeMap::new(),
             recent_changes: VecDeque::new(),
@@ -97,17 +104,29 @@ impl Board {
         Step::new((), writes)
     }
 
+    pub fn is_importing(&self) -> bool {
+        self.is_importing
+    }
+
+    /// The refusal for a call that cannot be answered in the middle of long work.
+    pub fn busy() -> Problem {
+        Code::Unavailable
+            .because("the board is busy with a large import or a frozen copy; try again")
+    }
+
+    pub(super) fn check_not_importing(&self) -> Result<(), Problem> {
+        if self.is_importing { Err(Self::busy()) } else { Ok(()) }
+    }
+
     pub fn member(&self, member: &Subject, table: &impl Table) -> Result<RankedEntry, Failure> {
+        self.check_not_importing()?;
         let unknown = || Code::UnknownMember.because("no member with that id is on the board");
         let entry = load_entry(member, table)?.ok_or_else(unknown)?;
         Ok(self.order(table)?.ranked(entry))
     }
 
-    /// The values that an operator's write may change, for the audit log. An import names no member.
-    pub fn audited(&self, member: Option<&Subject>, table: &impl Table) -> Result<Value, Failure> {
-        let Some(member) = member else {
-            return Ok(json!({ "members": self.head.members, "revision": self.head.revision }));
-        };
+    /// The values that an operator's write may change, for the audit log.
+    pub fn audited(&self, member: &Subject, table: &impl Table) -> Result<Value, Failure> {
         let entry = load_entry(member, table)?;
         let score = entry.as_ref().map(|entry| entry.score);
         Ok(json!({ "score": score, "name": entry.and_then(|entry| entry.name) }))
@@ -153,8 +172,7 @@ impl Board {
         Ok(entries.map(|entry| order.ranked(entry)).collect())
     }
 
-    /// Stores part of a change that is too large to fit in memory: an import, or a frozen copy.
-    /// The caller keeps the parts together, with [`Table::atomically`].
+    /// Stores a change that has to stand whatever becomes of the command, such as a page of a frozen copy.
     pub(super) fn store_part(
         &mut self,
         writes: &Writes,
@@ -172,6 +190,7 @@ impl Stored for Board {
         Ok(Some(Self {
             is_stored: true,
             head: table.get("head")?.unwrap_or_default(),
+            is_importing: import::is_planned(table)?,
             bookings: table.get("bookings")?.unwrap_or_default(),
             ..Self::new(listing)
         }))

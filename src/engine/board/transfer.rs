@@ -2,22 +2,19 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::member_rows::{MEMBERS, load_entries, read_entry};
+use super::member_rows::{MEMBERS, read_entry};
 use super::receipts::IdempotencyKey;
-use super::sheet::{self, ImportRow, Sheet};
+use super::sheet::{self, BoardSheet, TieBreak};
 use super::state::{Board, BoardHead, MAX_MEMBERS};
+use crate::engine::base::import::{Admission, Importable, Line, Plan};
 use crate::engine::base::{
-    Failure, Generation, Instant, Problem, Step, StorageError, Table, Upload, Writes, after,
-    count_distinct, under,
+    Code, Failure, Generation, Instant, Problem, Record, Step, StorageError, Subject, Table,
+    Writes, after, under,
 };
-use crate::engine::protocol::{ScoreEntry, ScoreWrite, Scoring};
-
-/// An import writes this many rows together, sorted, so that each page of storage is rewritten less often.
-const IMPORTED_AT_ONCE: usize = 20_000;
-/// This bounds such a batch where ids and names are long.
-const BATCH_BYTES: usize = 1 << 20;
+use crate::engine::protocol::{Score, ScoreWrite, Scoring};
 
 const EXPORTED_AT_ONCE: usize = 5_000;
 
@@ -34,69 +31,110 @@ enum ExportPosition {
     ById(Range<String>),
 }
 
-impl Board {
-    /// Sets the score of every member in a CSV file. The file is read twice, so that nothing is written
-    /// until all of it is known to be good.
-    pub fn import(
+#[derive(Default, Serialize, Deserialize)]
+pub struct ImportNotes {
+    key: Option<IdempotencyKey>,
+    /// The highest `reached` that the import has given out.
+    reached: u64,
+}
+
+/// An import sets the score of every member in its file, and counts as one write.
+impl Importable for Board {
+    type Sheet = BoardSheet;
+    type Notes = ImportNotes;
+
+    const PREFIX: &str = MEMBERS;
+    const LIMIT: usize = MAX_MEMBERS;
+
+    fn describe_limit() -> String {
+        format!("a board holds {MAX_MEMBERS} members")
+    }
+
+    fn lifetime(&self) -> u64 {
+        self.listing.generation.0
+    }
+
+    fn count(&self) -> usize {
+        self.head.members
+    }
+
+    fn check_space(&self, newcomers: usize) -> Result<(), Problem> {
+        let members = self.head.members + newcomers;
+        let detail =
+            || format!("that would make {members} members, and a board holds {MAX_MEMBERS}");
+        (members <= MAX_MEMBERS).then_some(()).ok_or_else(|| Code::LimitReached.because(detail()))
+    }
+
+    fn audited_size(&self) -> Value {
+        json!({ "members": self.head.members, "revision": self.head.revision })
+    }
+
+    fn admit_import(
         &mut self,
-        upload: Upload,
-        key: Option<&str>,
+        key: Option<(&str, &[u8])>,
         table: &impl Table,
         now: Instant,
-    ) -> Result<Step<Value>, Failure> {
-        let key = key.map(|key| IdempotencyKey::new(key, upload.text));
-        if let Some(answer) = self.begin_write(key.as_ref(), table, now)? {
-            return Ok(Step::new(answer, Writes::default()));
-        }
-        let sheet = Sheet::open(upload)?;
-        let ids =
-            || sheet.lines().map(|line| line.map(|line| (line.row, line.member.as_str().into())));
-        let imported = count_distinct(
-            ids,
-            "member",
-            (MAX_MEMBERS, &format!("a board holds {MAX_MEMBERS} members")),
-        )?;
-        if self.head.members + imported > MAX_MEMBERS {
-            self.check_space(count_newcomers(&sheet, table)?)?;
-        }
-        table.atomically(|| {
-            let mut writes = Writes::default();
-            if self.store_scores(&sheet, table)? {
-                self.publish(None, &mut writes);
-            }
-            let BoardHead { members, revision, .. } = self.head;
-            let answer = json!({ "imported": imported, "members": members, "revision": revision });
-            if let Some(key) = key {
-                key.keep(&answer, revision, &mut writes, table, now)?;
-            }
-            self.store_part(&writes, table)?;
-            Ok(Step::new(answer, Writes::default()))
+    ) -> Result<Admission<ImportNotes>, Failure> {
+        let key = key.map(|(key, digest)| IdempotencyKey::with_digest(key, digest));
+        Ok(match self.begin_write(key.as_ref(), table, now)? {
+            Some(answer) => Admission::Repeat(answer),
+            None => Admission::New(ImportNotes { key, reached: 0 }),
         })
     }
 
-    /// Stores every row of the sheet, and returns whether any score or name has changed.
-    fn store_scores(&mut self, sheet: &Sheet, table: &impl Table) -> Result<bool, Failure> {
-        let mut has_changed = false;
-        let reached_before = self.head.reached;
-        let mut positions = sheet.order_of_ties().into_iter().flatten();
-        in_batches(sheet, table, |batch| {
-            let mut writes = Writes::default();
-            for (ImportRow { member, name, score, .. }, before) in batch {
-                let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
-                let reached = match positions.next() {
-                    Some(position) => reached_before + u64::from(position),
-                    None => self.head.reached + 1,
-                };
-                self.apply(write, reached, before.as_ref(), &mut writes, table)?;
-            }
-            has_changed |= !writes.is_empty();
-            writes.delete.sort_unstable();
-            writes.put.sort_unstable_by(|a, b| a.key.cmp(&b.key));
-            Ok(self.store_part(&writes, table)?)
-        })?;
-        Ok(has_changed)
+    fn begin_import(&mut self, table: &impl Table, now: Instant) -> Result<bool, StorageError> {
+        self.is_importing = self.make_due_copies(table, now)?;
+        Ok(self.is_importing)
     }
 
+    fn apply_batch(
+        &mut self,
+        lines: impl Iterator<Item = (Line<(Score, Option<String>, TieBreak)>, Option<Record>)>,
+        plan: &mut Plan<Self>,
+        table: &impl Table,
+    ) -> Result<Writes, Failure> {
+        let head = self.head;
+        let mut writes = Writes::default();
+        for (Line { id, values: (score, name, tie_break), .. }, row) in lines {
+            let member = Subject::new(&id)
+                .ok_or_else(|| StorageError::unreadable("~import/batch", "it names no member"))?;
+            let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
+            let reached = head.reached + tie_break.among(plan.lines);
+            let before = row.as_ref().map(read_entry).transpose()?;
+            self.apply(write, reached, before.as_ref(), &mut writes, table)?;
+        }
+        // The head stays as it was until the import finishes.
+        plan.notes.reached = plan.notes.reached.max(self.head.reached);
+        self.head = head;
+        // Rows that are written in the order of their keys share more pages of storage.
+        writes.delete.sort_unstable();
+        writes.put.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        Ok(writes)
+    }
+
+    fn finish_import(
+        &mut self,
+        plan: Plan<Self>,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<Step<Value>, Failure> {
+        let mut writes = Writes::default();
+        self.is_importing = false;
+        if plan.has_changed {
+            self.head.members += plan.newcomers;
+            self.head.reached = plan.notes.reached;
+            self.publish(None, &mut writes);
+        }
+        let BoardHead { members, revision, .. } = self.head;
+        let answer = json!({ "imported": plan.lines, "members": members, "revision": revision });
+        if let Some(key) = plan.notes.key {
+            key.keep(&answer, revision, &mut writes, table, now)?;
+        }
+        Ok(Step::new(answer, writes))
+    }
+}
+
+impl Board {
     /// Starts an export, in order of rank. A large live board goes by id instead, since a member
     /// could move across the break between two pages.
     pub fn begin_export(&self, now: Instant) -> Export {
@@ -133,37 +171,5 @@ impl Board {
         };
         let has_more = lines.len() == EXPORTED_AT_ONCE;
         Ok((sheet::write(lines), has_more.then_some(Export { generation, rest })))
-    }
-}
-
-fn count_newcomers(sheet: &Sheet, table: &impl Table) -> Result<usize, Failure> {
-    let mut newcomers = 0;
-    in_batches(sheet, table, |batch| {
-        newcomers += batch.iter().filter(|(_, before)| before.is_none()).count();
-        Ok(())
-    })?;
-    Ok(newcomers)
-}
-
-/// Hands the sheet's lines to `take` in batches, each line with the entry that its member has now.
-fn in_batches(
-    sheet: &Sheet,
-    table: &impl Table,
-    mut take: impl FnMut(Vec<(ImportRow, Option<ScoreEntry>)>) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    let mut lines = sheet.lines();
-    loop {
-        let mut batch = Vec::new();
-        let mut bytes = 0;
-        while batch.len() < IMPORTED_AT_ONCE && bytes < BATCH_BYTES {
-            let Some(line) = lines.next().transpose()? else { break };
-            bytes += line.member.as_str().len() + line.name.as_ref().map_or(0, String::len);
-            batch.push(line);
-        }
-        if batch.is_empty() {
-            return Ok(());
-        }
-        let entries = load_entries(batch.iter().map(|line| &line.member), table)?;
-        take(batch.into_iter().zip(entries).collect())?;
     }
 }

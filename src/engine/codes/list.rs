@@ -7,22 +7,22 @@ use serde_json::{Value, json};
 
 use super::guesses::{Guesser, Guesses};
 use super::random::spell;
-use super::sheet::{self, CodeSheet};
+use super::sheet::{self, CodeSheet, HEADER};
+use crate::engine::base::import::{Importable, Line, Plan};
 use crate::engine::base::{
     Address, Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table,
-    Upload, Version, Writes, after, count_distinct, under,
+    Version, Writes, after, under,
 };
 use crate::engine::protocol::{AccessCode, ListedCode};
 
-/// About 100 MB of storage.
+/// About 130 MB of storage, if they are generated ones.
 const MAX_CODES: usize = 2_000_000;
 
 /// The most codes that one request can generate, since its answer lists them all.
 pub const MAX_GENERATED: u32 = 100_000;
 
-/// Writing many rows together, in key order, means that each page of storage is written fewer times.
-const STORED_AT_ONCE: usize = 20_000;
-const EXPORTED_AT_ONCE: usize = 5_000;
+/// Moves and exports go in pages of this many rows, which take 2 MB at most.
+const PAGE: usize = 5_000;
 
 const HEAD: &str = "codes";
 const CODES: &str = "~code/";
@@ -32,10 +32,37 @@ pub struct CodeList {
     /// The version at which its event was created.
     pub made: Version,
     pub count: usize,
-    /// Rises with each change.
+    /// Rises with each import that changes anything.
     revision: u64,
     #[serde(skip)]
     guesses: Guesses,
+}
+
+/// A code as it is stored. An import writes its rows for the list's next revision, and so they all take effect at the
+/// moment when the revision rises.
+#[derive(Serialize, Deserialize)]
+struct CodeRow {
+    code: String,
+    uses: u32,
+    /// The revision from which the row holds.
+    #[serde(default)]
+    since: u64,
+    /// What holds before that, if the code was listed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    was: Option<ListedCode>,
+}
+
+impl CodeRow {
+    fn at_revision(self, revision: u64) -> Option<ListedCode> {
+        let Self { code, uses, since, was } = self;
+        if since <= revision { Some(ListedCode { code, uses }) } else { was }
+    }
+}
+
+/// What is left of an export, which shows the list as it was at one revision.
+pub struct Export {
+    revision: u64,
+    keys: Range<String>,
 }
 
 impl CodeList {
@@ -53,7 +80,7 @@ impl CodeList {
     ) -> Result<u32, Failure> {
         let guesser = Guesser::of(from, code);
         self.guesses.check(guesser, now)?;
-        let refusal = match table.get::<ListedCode>(&key(code))? {
+        let refusal = match self.listed(code, table)? {
             Some(ListedCode { uses: 0, .. }) => Code::CodeRevoked.because("code: has been revoked"),
             Some(listed) => return Ok(listed.uses),
             None => Problem::invalid_code(),
@@ -62,9 +89,9 @@ impl CodeList {
         Err(refusal.into())
     }
 
-    pub fn look_up(code: &AccessCode, table: &impl Table) -> Result<ListedCode, Failure> {
-        Ok(table
-            .get(&key(code))?
+    pub fn look_up(&self, code: &AccessCode, table: &impl Table) -> Result<ListedCode, Failure> {
+        Ok(self
+            .listed(code, table)?
             .ok_or(Code::UnknownCode.because("this event has no such code"))?)
     }
 
@@ -74,62 +101,40 @@ impl CodeList {
         table: &impl Table,
     ) -> Result<Step<ListedCode>, Failure> {
         let (revoked, mut writes) =
-            (ListedCode { uses: 0, ..Self::look_up(code, table)? }, Writes::default());
+            (ListedCode { uses: 0, ..self.look_up(code, table)? }, Writes::default());
         writes.set(key(code), Some(&revoked));
         Ok(Step::new(revoked, writes))
     }
 
-    /// Adds every code in a file, or none. The file is read twice, so that nothing is written until all of it is
-    /// known to be good.
-    pub fn import(&mut self, upload: Upload, table: &impl Table) -> Result<Step<Value>, Failure> {
-        let sheet = CodeSheet::open(upload)?;
-        let ids =
-            || sheet.lines().map(|line| line.map(|(row, code, _)| (row, code.as_str().into())));
-        let imported =
-            count_distinct(ids, "code", (MAX_CODES, &format!("an event holds {MAX_CODES} codes")))?;
-        let codes = || sheet.lines().flatten().map(|(_, code, listed)| (code, listed));
-        if self.count + imported > MAX_CODES {
-            let mut newcomers = 0;
-            in_batches(codes(), table, |batch| {
-                newcomers += batch.iter().filter(|(.., before)| before.is_none()).count();
-                Ok(())
-            })?;
-            self.check_space(newcomers)?;
-        }
-        self.add(codes(), table)?;
-        Ok(Step::new(json!({ "imported": imported, "total": self.count }), Writes::default()))
+    /// Stores the list even if it has no codes, so that it outlasts an import that takes many steps.
+    pub fn keep(&self) -> Step<()> {
+        let mut writes = Writes::default();
+        writes.set(HEAD, Some(self));
+        Step::new((), writes)
     }
 
-    /// Adds `count` random codes. `seed` must be secret, and used for nothing else.
-    pub fn generate(
-        &mut self,
-        count: u32,
-        uses: u32,
-        seed: Seed,
-        table: &impl Table,
-    ) -> Result<Step<Value>, Failure> {
-        self.check_space(count as usize)?;
+    /// Makes up `count` random codes, and returns them with the file that imports them. `seed` must be secret, and used
+    /// for nothing else.
+    pub fn generate(count: u32, uses: u32, seed: Seed) -> (Vec<String>, String) {
         let codes: Vec<_> = (0..count).map(|index| spell(seed.for_part(index))).collect();
-        let listed = |code: &String| {
-            Some((AccessCode::new(code).ok()?, ListedCode { code: code.clone(), uses }))
-        };
-        self.add(codes.iter().filter_map(listed), table)?;
-        Ok(Step::new(json!({ "codes": codes, "total": self.count }), Writes::default()))
+        let rows = sheet::write(codes.iter().map(|code| ListedCode { code: code.clone(), uses }));
+        (codes, [HEADER, &rows].concat())
     }
 
-    /// Returns the range of every code's key, from which an export starts.
-    pub fn all_keys() -> Range<String> {
-        under(CODES)
+    pub fn begin_export(&self) -> Export {
+        Export { revision: self.revision, keys: under(CODES) }
     }
 
-    /// The next page of an export, and the keys that are left after it.
+    /// Writes the next page of an export, and says what is left after it.
     pub fn export(
-        Range { start, end }: Range<String>,
+        Export { revision, keys }: Export,
         table: &impl Table,
-    ) -> Result<(String, Option<Range<String>>), StorageError> {
-        let rows = table.range(&start..&end, EXPORTED_AT_ONCE)?;
-        let rest = rows.get(EXPORTED_AT_ONCE - 1).map(|last| after(&last.key)..end);
-        Ok((sheet::write(rows.iter().map(Record::read).collect::<Result<_, _>>()?), rest))
+    ) -> Result<(String, Option<Export>), StorageError> {
+        let rows = table.range(&keys.start..&keys.end, PAGE)?;
+        let rest = rows.get(PAGE - 1).map(|last| after(&last.key)..keys.end);
+        let rows: Vec<CodeRow> = rows.iter().map(Record::read).collect::<Result<_, _>>()?;
+        let page = sheet::write(rows.into_iter().filter_map(|row| row.at_revision(revision)));
+        Ok((page, rest.map(|keys| Export { revision, keys })))
     }
 
     /// Returns the next rows after this key, for a list that is moving to another object. The head comes last, so
@@ -138,9 +143,9 @@ impl CodeList {
         last: Option<String>,
         table: &impl Table,
     ) -> Result<Vec<Record>, StorageError> {
-        let Range { start, end } = Self::all_keys();
-        let mut rows = table.range(&last.map_or(start, |key| after(&key))..&end, STORED_AT_ONCE)?;
-        if rows.len() < STORED_AT_ONCE {
+        let Range { start, end } = under(CODES);
+        let mut rows = table.range(&last.map_or(start, |key| after(&key))..&end, PAGE)?;
+        if rows.len() < PAGE {
             rows.extend(table.row(HEAD)?);
         }
         Ok(rows)
@@ -148,41 +153,76 @@ impl CodeList {
 
     /// Returns the key of the last row that has arrived, in the table that a list is moving to.
     pub fn last_moved(table: &impl Table) -> Result<Option<String>, StorageError> {
-        let Range { start, end } = Self::all_keys();
+        let Range { start, end } = under(CODES);
         Ok(table.last_keys(&start..&end, 1)?.pop())
     }
 
-    /// The values that an import changes, for the audit log.
-    pub fn audited(&self) -> Value {
-        json!({ "codes": self.count, "revision": self.revision })
+    fn listed(
+        &self,
+        code: &AccessCode,
+        table: &impl Table,
+    ) -> Result<Option<ListedCode>, StorageError> {
+        Ok(table.get::<CodeRow>(&key(code))?.and_then(|row| row.at_revision(self.revision)))
+    }
+}
+
+impl Importable for CodeList {
+    type Sheet = CodeSheet;
+    type Notes = ();
+
+    const PREFIX: &str = CODES;
+    const LIMIT: usize = MAX_CODES;
+
+    fn describe_limit() -> String {
+        format!("an event holds {MAX_CODES} codes")
     }
 
-    /// Stores the codes. One that is already listed gets its new number of uses, unless it has been revoked.
-    fn add(
-        &mut self,
-        codes: impl Iterator<Item = (AccessCode, ListedCode)>,
-        table: &impl Table,
-    ) -> Result<(), StorageError> {
-        table.atomically(|| {
-            in_batches(codes, table, |batch| {
-                let mut writes = Writes::default();
-                for (key, listed, before) in batch {
-                    self.count += usize::from(before.is_none());
-                    if before.is_none_or(|before| before.uses > 0 && before != listed) {
-                        writes.set(key, Some(&listed));
-                    }
-                }
-                self.revision += u64::from(!writes.is_empty());
-                writes.set(HEAD, Some(self));
-                table.write(&writes).map(drop)
-            })
-        })
+    fn lifetime(&self) -> u64 {
+        self.made.0
+    }
+
+    fn count(&self) -> usize {
+        self.count
     }
 
     fn check_space(&self, newcomers: usize) -> Result<(), Problem> {
         let total = self.count + newcomers;
         let detail = || format!("that would make {total} codes, and an event holds {MAX_CODES}");
         (total <= MAX_CODES).then_some(()).ok_or_else(|| Code::LimitReached.because(detail()))
+    }
+
+    fn audited_size(&self) -> Value {
+        json!({ "codes": self.count, "revision": self.revision })
+    }
+
+    /// A code that is already listed gets its new number of uses, unless it has been revoked.
+    fn apply_batch(
+        &mut self,
+        lines: impl Iterator<Item = (Line<(String, u32)>, Option<Record>)>,
+        _: &mut Plan<Self>,
+        _: &impl Table,
+    ) -> Result<Writes, Failure> {
+        let mut writes = Writes::default();
+        for (Line { id, values: (code, uses), .. }, row) in lines {
+            let was: Option<ListedCode> = row.map(|row| row.read()).transpose()?;
+            if was.as_ref().is_none_or(|was| was.uses > 0 && (&was.code, was.uses) != (&code, uses))
+            {
+                let row = CodeRow { code, uses, since: self.revision + 1, was };
+                writes.set([CODES, &id].concat(), Some(&row));
+            }
+        }
+        Ok(writes)
+    }
+
+    fn finish_import(
+        &mut self,
+        plan: Plan<Self>,
+        _: &impl Table,
+        _: Instant,
+    ) -> Result<Step<Value>, Failure> {
+        self.count += plan.newcomers;
+        self.revision += u64::from(plan.has_changed);
+        Ok(self.keep().map(|()| json!({ "imported": plan.lines, "total": self.count })))
     }
 }
 
@@ -204,23 +244,4 @@ impl Stored for CodeList {
 
 fn key(code: &AccessCode) -> String {
     [CODES, code.as_str()].concat()
-}
-
-/// Calls `take` with sorted batches of each code's key, its new row, and the row that is stored now, if any.
-fn in_batches(
-    codes: impl Iterator<Item = (AccessCode, ListedCode)>,
-    table: &impl Table,
-    mut take: impl FnMut(Vec<(String, ListedCode, Option<ListedCode>)>) -> Result<(), StorageError>,
-) -> Result<(), StorageError> {
-    let mut codes = codes.map(|(code, listed)| (key(&code), listed)).peekable();
-    while codes.peek().is_some() {
-        let mut batch: Vec<_> = codes.by_ref().take(STORED_AT_ONCE).collect();
-        batch.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let rows = table.each(batch.iter().map(|(key, _)| key.clone()).collect())?;
-        let with_row = |((key, listed), row): (_, Option<Record>)| {
-            Ok((key, listed, row.map(|row| row.read()).transpose()?))
-        };
-        take(batch.into_iter().zip(rows).map(with_row).collect::<Result<_, StorageError>>()?)?;
-    }
-    Ok(())
 }

@@ -4,7 +4,8 @@
 //! | Key | Holds |
 //! |---|---|
 //! | `codes` | Whose list it is, and how long |
-//! | `~code/{code}` | A code's uses in all, and its spelling |
+//! | `~code/{code}` | A code's uses in all, its spelling, and the import that last changed it |
+//! | `import`, `~import/…` | An [import](crate::engine::base::import) that is under way |
 
 mod guesses;
 mod list;

@@ -10,8 +10,12 @@ const COUNT: usize = 45_000;
 
 /// A site whose list is where 0.1.0 left it, in the same rows. Code 7 has been revoked.
 fn upgraded_site() -> Site {
+    upgraded_site_with(COUNT)
+}
+
+fn upgraded_site_with(count: usize) -> Site {
     let site = Site::with_sale(json!({ "codes": { "required": true } }));
-    let file = String::from_iter((0..COUNT).map(|index| format!("CODE{index}\n")));
+    let file = String::from_iter((0..count).map(|index| format!("CODE{index}\n")));
     let import = Sent::new("POST", &format!("{API}/admin/events/sale/codes")).bearer(ADMIN_TOKEN);
     site.send(import.body("text/csv", format!("code\n{file}"))).ok();
     site.admin("POST", "/events/sale/codes/revoke", json!({ "code": "CODE7" })).ok();
@@ -77,6 +81,19 @@ fn a_move_that_is_cut_short_at_any_point_refuses_no_good_code_and_goes_on_later(
         assert_eq!(visitor.send(join()).ok()["status"], "QUEUED");
         assert_moved_whole(&site);
     }
+}
+
+#[test]
+fn a_long_list_moves_in_several_steps_with_no_more_requests() {
+    let site = upgraded_site_with(70_000);
+    let home = site.world().home("CodeList", "sale");
+    home.most_rows_in_a_step.set(0);
+    let stats = || site.admin("GET", "/events/sale/codes/stats", Value::Null);
+    assert_eq!(stats().json()["detail"], "the list of codes is being moved; try again");
+    site.pass(SECOND);
+    assert!(site.world().home("Room", "sale/codes").table.rows.borrow().is_empty());
+    assert_eq!(stats().ok()["total"], 70_000);
+    assert_eq!(home.most_rows_in_a_step.get(), 50_000);
 }
 
 #[test]

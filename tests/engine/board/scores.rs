@@ -72,6 +72,7 @@ fn stats_read_no_member_after_a_restart() {
     let mut league = League::new(json!({}));
     league.import(&sheet_of(0..100)).unwrap();
     league.restart();
+    league.table.rows_read.set(0);
     assert_eq!(league.stats().members, 100);
     assert!(league.table.rows_read.get() < 5);
 }

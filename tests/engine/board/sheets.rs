@@ -1,8 +1,9 @@
 //! CSV as spreadsheets save it and as people type it.
 
+use anteroom::engine::base::import::{Line, Sheet};
 use anteroom::engine::base::spreadsheet::{from_text_cell, rows, to_csv};
-use anteroom::engine::base::{MINUTE, Timestamp, Upload};
-use anteroom::engine::board::sheet::Sheet;
+use anteroom::engine::base::{MINUTE, PIECE_BYTES, Piece, Timestamp};
+use anteroom::engine::board::sheet::BoardSheet;
 use anteroom::engine::protocol::Score;
 use proptest::prelude::*;
 use serde_json::json;
@@ -11,11 +12,25 @@ use crate::support::START;
 use crate::support::arbitrary::repeatable;
 use crate::support::league::League;
 
-fn read(text: &str) -> Result<Vec<(String, Option<String>, i64)>, String> {
-    let lines = Sheet::open(Upload { text, has_bad_bytes: false })
-        .and_then(|sheet| sheet.lines().collect::<Result<Vec<_>, _>>());
-    let lines = lines.map_err(|problem| problem.detail)?.into_iter();
-    Ok(lines.map(|line| (line.member.as_str().into(), line.name, line.score.points())).collect())
+type Lines = Result<Vec<(String, Option<String>, i64)>, String>;
+
+fn read(text: &str) -> Lines {
+    read_pieces(&[text])
+}
+
+fn read_pieces(texts: &[&str]) -> Lines {
+    let piece =
+        |at: usize| Piece { text: texts[at], has_bad_bytes: false, is_last: at + 1 == texts.len() };
+    let mut sheet = BoardSheet::open(piece(0)).map_err(|problem| problem.detail)?;
+    let mut lines = Vec::new();
+    for at in 0..texts.len() {
+        let read = sheet.read(piece(at), |Line { id, values: (score, name, _), .. }| {
+            lines.push((id, name, score.points()));
+            Ok(())
+        });
+        read.map_err(|problem| problem.detail)?;
+    }
+    Ok(lines)
 }
 
 #[test]
@@ -57,6 +72,19 @@ fn an_error_names_the_row_as_a_spreadsheet_would_and_nothing_is_imported() {
         }
     }
     assert_eq!(league.top(), []);
+}
+
+#[test]
+fn a_row_is_bounded_and_a_gap_between_rows_is_not() {
+    let long = |text: &str| text.repeat(2 * PIECE_BYTES);
+    for (rows, detail) in [
+        (format!("a,1,{}", long("x")), "row 2: is longer than 256 KiB".into()),
+        (format!("a,1,\"{}", long("b,2\n")), "row 2: a quote is opened and never closed".into()),
+        (format!("a,1{}b,x", long("\r\n")), format!("row {}: score", 2 + 2 * PIECE_BYTES)),
+    ] {
+        let refusal = League::new(json!({})).import(&format!("member,score,notes\n{rows}"));
+        assert!(refusal.as_ref().unwrap_err().detail.starts_with::<&str>(&detail), "{refusal:?}");
+    }
 }
 
 #[test]
@@ -185,6 +213,19 @@ proptest! {
         }
         copy.import(&league.export()).unwrap();
         prop_assert_eq!(copy.export(), league.export());
+    }
+
+    #[test]
+    fn a_file_reads_the_same_wherever_it_is_cut(
+        cells in prop::collection::vec("[ab],1,|é,2,\"|\"|\"\"|[\r\n]|\r\n|\r\n|[ ,x]", 0..12),
+    ) {
+        let (header, rows) = ("member,score,name\r", cells.concat());
+        let whole = read(&[header, &rows].concat());
+        let each = Vec::from_iter([header].into_iter().chain(rows.split_inclusive(|_| true)));
+        prop_assert_eq!(&read_pieces(&each), &whole);
+        for (at, _) in rows.char_indices() {
+            prop_assert_eq!(&read_pieces(&[&[header, &rows[..at]].concat(), &rows[at..]]), &whole);
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use anteroom::engine::base::{Problem, Subject, Upload, Version};
+use anteroom::engine::base::{Problem, Subject, Version};
 use anteroom::engine::board::{Board, sheet};
 use anteroom::engine::protocol::{
     BoardQuery, BoardStats, BoardView, RankedEntry, RelayUsage, ScoreWrite,
@@ -40,12 +40,6 @@ impl League {
     pub fn set(&mut self, member: &str, score: i64) -> Value {
         self.write(json!({ "member": member, "name": member.to_uppercase(), "set": score }), None)
             .unwrap()
-    }
-
-    pub fn import(&mut self, text: &str) -> Result<Value, Problem> {
-        self.run(|board, table, now| {
-            board.import(Upload { text, has_bad_bytes: true }, None, table, now)
-        })
     }
 
     pub fn export(&mut self) -> String {

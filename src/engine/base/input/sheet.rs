@@ -1,13 +1,18 @@
 //! A table that someone has saved from a spreadsheet: finding its header, and the faults that any row can have.
 
 use std::fmt::Display;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::spreadsheet::{self, CsvRow};
 use crate::engine::base::problem::{Code, Problem};
 
-/// Half a million rows with a UUID and a name, or two million short ones. The file is held in memory.
-pub const MAX_CSV_BYTES: usize = 32 << 20;
+/// Any export fits: a million members or two million codes, each with the longest row that it can have.
+pub const MAX_CSV_BYTES: usize = 1 << 30;
+
+/// A file is read in pieces of about this size, each of which takes some milliseconds.
+pub const PIECE_BYTES: usize = 256 << 10;
+
+/// A row is held in memory until it ends. This has room for two of the fullest cells that Excel allows.
+const MAX_ROW_BYTES: usize = 256 << 10;
 
 /// A title and notes may come before the header, in up to this many rows.
 const MAX_PREAMBLE: usize = 50;
@@ -16,42 +21,51 @@ const MAX_PREAMBLE: usize = 50;
 const TOTALS: &str =
     "total totals sum suma somme summe gesamt gesamtergebnis ergebnis 合計 総計 합계 총합계";
 
-/// A file, as text.
-#[derive(Clone, Copy)]
-pub struct Upload<'a> {
-    pub text: &'a str,
-    /// Whether some bytes were invalid in the charset, and became U+FFFD. If not, U+FFFD is an ordinary character.
-    pub has_bad_bytes: bool,
-}
+const OPEN_QUOTE: &str = "a quote is opened and never closed, or has a space before it";
 
-impl Upload<'_> {
-    fn is_garbled(self, part: &str) -> bool {
-        self.has_bad_bytes && part.contains(char::REPLACEMENT_CHARACTER)
-    }
+/// A part of a file, as text. It may begin and end in the middle of a row.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub text: &'a str,
+    /// Whether any bytes so far were invalid in the charset, and became U+FFFD. If not, U+FFFD is an ordinary character.
+    pub has_bad_bytes: bool,
+    pub is_last: bool,
 }
 
 /// A file whose header has been found, with the indexes of its `N` required columns and of one optional column.
-pub struct Columns<'a, const N: usize> {
-    upload: Upload<'a>,
+pub struct Columns<const N: usize> {
     pub delimiter: u8,
     header: CsvRow,
     pub required: [usize; N],
     pub optional: Option<usize>,
+    has_bad_bytes: bool,
+    /// The start of the row in which the last piece ended, and how many rows came before that one.
+    unfinished: String,
+    rows_before: usize,
 }
 
-impl<'a, const N: usize> Columns<'a, N> {
-    pub fn find(upload: Upload<'a>, required: [&str; N], optional: &str) -> Result<Self, Problem> {
-        let text = upload.text;
+impl<const N: usize> Columns<N> {
+    /// Finds the header in a file's first piece.
+    pub fn find(first: Piece, required: [&str; N], optional: &str) -> Result<Self, Problem> {
+        let Piece { text, has_bad_bytes, is_last } = first;
+        let is_whole = |row: &CsvRow| is_last || row.span.end < text.len();
         for delimiter in *b",;\t" {
-            for header in spreadsheet::rows(text, delimiter).take(MAX_PREAMBLE) {
+            for header in spreadsheet::rows(text, delimiter).take(MAX_PREAMBLE).filter(is_whole) {
                 let found = required.iter().filter_map(|name| column(&header, name).transpose());
                 if let Ok(required) = found.collect::<Result<Vec<_>, _>>()?.try_into() {
-                    let optional = column(&header, optional)?;
-                    return Ok(Self { upload, delimiter, header, required, optional });
+                    return Ok(Self {
+                        delimiter,
+                        required,
+                        optional: column(&header, optional)?,
+                        header,
+                        has_bad_bytes,
+                        unfinished: String::new(),
+                        rows_before: 0,
+                    });
                 }
             }
         }
-        if text.contains('\0') || upload.is_garbled(text) {
+        if text.contains('\0') || (has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER)) {
             return Err(fault_in(1, "this is not CSV in the charset given; save it as CSV UTF-8"));
         }
         let (plural, names) = (if N > 1 { "s" } else { "" }, required.join(" and "));
@@ -66,10 +80,34 @@ impl<'a, const N: usize> Columns<'a, N> {
         column(&self.header, name).ok().flatten()
     }
 
-    /// The rows under the header that are not blank.
-    pub fn rows(&self) -> impl Iterator<Item = CsvRow> {
-        spreadsheet::rows(self.upload.text, self.delimiter)
-            .filter(|row| row.number > self.header.number && !row.is_blank())
+    /// Hands `take` each row that ends in this piece, unless it is blank or not under the header.
+    pub fn read_rows(
+        &mut self,
+        piece: Piece,
+        mut take: impl FnMut(&Self, &CsvRow) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.has_bad_bytes = piece.has_bad_bytes;
+        let text = std::mem::take(&mut self.unfinished) + piece.text;
+        // A letter stands in for the rest of the file, so that the last row is always the unfinished one. It also
+        // replaces a final carriage return, which may be the first half of a line break.
+        let parsed = match piece.is_last {
+            true => text.clone(),
+            false => [text.strip_suffix('\r').unwrap_or(&text), "x"].concat(),
+        };
+        for mut row in spreadsheet::rows(&parsed, self.delimiter) {
+            row.number += self.rows_before;
+            let is_unfinished = !piece.is_last && row.span.end == parsed.len();
+            if row.span.len() - usize::from(is_unfinished) > MAX_ROW_BYTES {
+                let fault = if row.has_open_quote { OPEN_QUOTE } else { "is longer than 256 KiB" };
+                return Err(fault_in(row.number, fault));
+            } else if is_unfinished {
+                self.unfinished = text[row.span.start..].into();
+                self.rows_before = row.number - 1;
+            } else if row.number > self.header.number && !row.is_blank() {
+                take(self, &row)?;
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a row with an unclosed quote or too many cells. Two stray quotes merge the rows between them into one
@@ -80,7 +118,7 @@ impl<'a, const N: usize> Columns<'a, N> {
         is_like_a_row: impl Fn(&[&str]) -> bool,
     ) -> Result<(), String> {
         if row.has_open_quote {
-            return Err("a quote is opened and never closed, or has a space before it".into());
+            return Err(OPEN_QUOTE.into());
         }
         let is_swallowed = |line: &&str| {
             let cells: Vec<_> = line.split(char::from(self.delimiter)).map(str::trim).collect();
@@ -108,7 +146,7 @@ impl<'a, const N: usize> Columns<'a, N> {
         if cell.is_empty() {
             return Err(format!("{column}: is empty"));
         }
-        if self.upload.is_garbled(cell) {
+        if self.has_bad_bytes && cell.contains(char::REPLACEMENT_CHARACTER) {
             return Err(format!(
                 "{column}: \"{cell:.40}\" is not in the charset given; save the file as CSV UTF-8, \
                  or name its charset in Content-Type"
@@ -144,42 +182,8 @@ pub fn check_digits_kept(cell: &str) -> Result<&str, &'static str> {
     Ok(cell)
 }
 
-/// Counts the rows, and refuses a repeated id. It keeps only hashes, as the ids themselves would double the memory.
-///
-/// `ids` gives each row's number and its id in `column`. More than `limit` rows are refused with the text `things`.
-pub fn count_distinct<I: Iterator<Item = Result<(usize, String), Problem>>>(
-    ids: impl Fn() -> I,
-    column: &str,
-    (limit, things): (usize, &str),
-) -> Result<usize, Problem> {
-    let mut hashes = Vec::new();
-    for line in ids() {
-        let (row, id) = line?;
-        if hashes.len() == limit {
-            return Code::LimitReached.refuse(format!("row {row}: {things}"));
-        }
-        hashes.push(hash(&id));
-    }
-    hashes.sort_unstable();
-    for shared in hashes.chunk_by(PartialEq::eq).filter_map(|run| run.get(1)) {
-        let mut lines = ids().flatten().filter(|(_, id)| hash(id) == *shared);
-        if let Some((first, id)) = lines.next()
-            && let Some((again, _)) = lines.find(|(_, other)| *other == id)
-        {
-            return Err(fault_in(again, format!("{column}: {id:?} is also in row {first}")));
-        }
-    }
-    Ok(hashes.len())
-}
-
 pub fn fault_in(row: usize, fault: impl Display) -> Problem {
     Code::InvalidCsv.because(format!("row {row}: {fault}"))
-}
-
-fn hash(id: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    id.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn column(header: &CsvRow, name: &str) -> Result<Option<usize>, Problem> {

@@ -1,6 +1,7 @@
 //! CSV, as spreadsheets save and open it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use csv::{ReaderBuilder, StringRecord, Terminator, WriterBuilder};
 
@@ -15,6 +16,8 @@ const LINE_BREAKS: [char; 2] = ['\r', '\n'];
 pub struct CsvRow {
     /// As a spreadsheet shows it: from 1, with empty lines counted.
     pub number: usize,
+    /// Where it is in the text, without the line breaks around it.
+    pub span: Range<usize>,
     /// A cell has swallowed the rows after it, or been cut at a separator inside its quotes.
     pub has_open_quote: bool,
     has_quotes: bool,
@@ -51,7 +54,7 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = CsvRow> {
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     let (mut reader, mut number, mut end) = (builder.from_reader(text.as_bytes()), 1, 0);
     std::iter::from_fn(move || {
-        let mut record = StringRecord::new();
+        let mut record = StringRecord::with_capacity(128, 4);
         // Text that is valid and in memory cannot fail to be read.
         reader.read_record(&mut record).ok().filter(|&has_more| has_more)?;
         let span = text.get(end..reader.position().byte() as usize)?.trim_end_matches(LINE_BREAKS);
@@ -60,7 +63,7 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = CsvRow> {
         end += span.len();
         let has_quotes = written.contains('"');
         let has_open_quote = has_quotes && has_open_quote(written, &record);
-        Some(CsvRow { number, has_open_quote, has_quotes, record })
+        Some(CsvRow { number, span: end - written.len()..end, has_open_quote, has_quotes, record })
     })
 }
 
