@@ -5,6 +5,7 @@ pub mod budget;
 mod draw;
 mod failure;
 mod ids;
+pub mod import;
 mod input;
 mod meter;
 mod networks;
