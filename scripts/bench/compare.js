@@ -1,6 +1,6 @@
 // Measures Anteroom and its baselines in alternation, so that a machine's drift touches all alike.
 
-import { figure, median, percent, progress, quantile, sum, table } from "./report.js";
+import { figure, median, percent, progress, spread, sum, table } from "./report.js";
 import { settings } from "./settings.js";
 import { wrk } from "./wrk.js";
 
@@ -55,10 +55,4 @@ export async function compare(load, baselines, run = wrk) {
       rows,
     ),
   ];
-}
-
-/** @param {number[]} ratios */
-export function spread(ratios) {
-  const [least, most] = [quantile(ratios, 0.25), quantile(ratios, 0.75)];
-  return `${figure(median(ratios), 2)}× (${figure(least, 2)}–${figure(most, 2)})`;
 }

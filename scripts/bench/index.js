@@ -4,6 +4,7 @@ import { STOP_SIGNALS } from "../lib/foreground.js";
 import { describeMachine, pinToLoadCore } from "./machine.js";
 import { admissions } from "./parts/admissions.js";
 import { boards } from "./parts/boards.js";
+import { cold } from "./parts/cold.js";
 import { crowd } from "./parts/crowd.js";
 import { gate } from "./parts/gate.js";
 import { held } from "./parts/held.js";
@@ -14,7 +15,6 @@ import { pages } from "./parts/pages.js";
 import { polls } from "./parts/polls.js";
 import { quiet } from "./parts/quiet.js";
 import { reminders } from "./parts/reminders.js";
-import { size } from "./parts/size.js";
 import { steady } from "./parts/steady.js";
 import { visitor } from "./parts/visitor.js";
 import { PROFILES } from "./profile.js";
@@ -27,6 +27,7 @@ import { refuse, settings } from "./settings.js";
  * @type {Record<string, () => Promise<string[]>>}
  */
 const PARTS = {
+  cold,
   polls,
   joins,
   pages,
@@ -36,7 +37,6 @@ const PARTS = {
   admissions,
   visitor,
   memory,
-  size,
   crowd,
   steady,
   held,

@@ -17,7 +17,7 @@ import { wrk } from "./wrk.js";
 /** @typedef {import("./wrk.js").Load} Load */
 
 /** The call line creeps through silent places at a few a second. This many keep it far away. */
-const PLACES_AHEAD = 5000;
+export const PLACES_AHEAD = 5000;
 
 /** The Room counts joins by network, and each of these is in one of its own. */
 const ADDRESSES = Array.from({ length: 10_000 }, (_, nth) => `2001:db8:${nth.toString(16)}::1`);

@@ -1,20 +1,20 @@
 // Gives the server and the load a core each, and reads what a process uses.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { cpus, totalmem, type } from "node:os";
-
-/** The unit of CPU time in /proc, on every Linux. */
-const TICKS_PER_SECOND = 100;
+import { sum } from "./report.js";
 
 const cores = firstAndLastCore();
 
 /** Load generators and the origin follow, as they are this process or its children. */
-export const pinToLoadCore = () => pin(process.pid, cores?.load);
+export function pinToLoadCore() {
+  if (cores) execFileSync("taskset", ["--all-tasks", "-cp", `${cores.load}`, `${process.pid}`]);
+}
 
-/** @param {number} pid */
-export const pinToServerCore = (pid) => pin(pid, cores?.server);
+/** Put before a command, this runs it on the server's core from its first instruction. */
+export const ON_SERVER_CORE = cores ? ["taskset", "-c", `${cores.server}`] : [];
 
 export function describeMachine() {
   const { version } = createRequire(import.meta.url)("workerd/package.json");
@@ -24,14 +24,14 @@ export function describeMachine() {
 }
 
 /**
- * The CPU time that a process has used so far, or NaN where there is no /proc.
+ * The CPU time that a process's threads have used so far, or NaN where there is no /proc.
+ * It reads the scheduler's nanoseconds, because the ticks in `stat` are 10 ms long.
  * @param {number} pid
  */
 export function cpuSeconds(pid) {
-  const file = `/proc/${pid}/stat`;
-  if (!existsSync(file)) return NaN;
-  const [user, system] = readFileSync(file, "utf8").split(") ")[1].split(" ").slice(11);
-  return (Number(user) + Number(system)) / TICKS_PER_SECOND;
+  if (!existsSync(`/proc/${pid}/schedstat`)) return NaN;
+  const files = readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}/schedstat`);
+  return sum(files.map((file) => parseInt(readFileSync(file, "utf8")))) / 1e9;
 }
 
 /** @param {number} pid */
@@ -44,12 +44,4 @@ function firstAndLastCore() {
   const { stdout } = spawnSync("taskset", ["-cp", `${process.pid}`], { encoding: "utf8" });
   const listed = stdout?.split(":")[1]?.match(/\d+/g) ?? [];
   return listed.length > 1 ? { server: listed[0], load: listed.at(-1) } : undefined;
-}
-
-/**
- * @param {number} pid
- * @param {string | undefined} core
- */
-function pin(pid, core) {
-  if (core) execFileSync("taskset", ["--all-tasks", "-cp", core, `${pid}`]);
 }

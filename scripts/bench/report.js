@@ -42,3 +42,22 @@ export function median(values) {
 export function quantile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(share * values.length) - 1)] ?? NaN;
 }
+
+/**
+ * Writes the median of the values, and then their quartiles in brackets.
+ * @param {number[]} values
+ */
+export function withQuartiles(values, digits = 0, unit = "") {
+  const [low, high] = [0.25, 0.75].map((share) => figure(quantile(values, share), digits));
+  return `${figure(median(values), digits)}${unit} (${low}–${high})`;
+}
+
+/** @param {number[]} ratios */
+export const spread = (ratios) => withQuartiles(ratios, 2, "×");
+
+/**
+ * Divides each round's figure by another side's in the same round, so that the machine's drift cancels.
+ * @param {number[]} values
+ * @param {number[]} others
+ */
+export const ratio = (values, others) => spread(values.map((value, nth) => value / others[nth]));

@@ -8,8 +8,9 @@ import { join } from "node:path";
 import { builtWorker } from "../lib/project.js";
 import { newSecrets } from "../lib/secrets.js";
 import { startWorkerd } from "../lib/workerd.js";
+import { workerFile } from "./builds.js";
 import { API, call } from "./clients/client.js";
-import { pinToServerCore } from "./machine.js";
+import { ON_SERVER_CORE } from "./machine.js";
 
 /** @typedef {import("../lib/workerd.js").Runtime} Runtime */
 /** @typedef {Omit<Parameters<typeof startWorkerd>[0], "state">} Options */
@@ -30,9 +31,6 @@ const running = [];
 
 export const stopServers = () => Promise.all(running.splice(0).map((server) => server.kill()));
 
-/** @param {string} name A module in workers/. */
-export const workerFile = (name) => join(import.meta.dirname, "workers", `${name}.js`);
-
 /** @param {Options} [options] */
 export async function startAnteroom(options) {
   const secrets = newSecrets();
@@ -45,6 +43,7 @@ export async function startAnteroom(options) {
   };
   return {
     ...server,
+    secrets,
     token: secrets.ADMIN_TOKEN,
     /**
      * The text of an answer from a path under /admin, which must be a success.
@@ -112,11 +111,14 @@ function newState() {
   return mkdtempSync(join(SCRATCH, "state-"));
 }
 
-/** @param {Options & {state?: string}} options */
-async function start({ env, state = newState(), ...options }) {
-  const server = await startWorkerd({ ...options, state, env: { ORIGIN, ...env }, quiet: true });
+/**
+ * Starts workerd, on the server's core unless `launcher` is given.
+ * @param {Options & {state?: string}} options
+ */
+export async function start({ env, state = newState(), launcher = ON_SERVER_CORE, ...options }) {
+  const variables = { ORIGIN, ...env };
+  const server = await startWorkerd({ ...options, state, launcher, env: variables, quiet: true });
   running.push(server);
-  pinToServerCore(server.pid);
   return server;
 }
 

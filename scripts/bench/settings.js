@@ -5,6 +5,8 @@ const { env } = process;
 export const settings = {
   /** The parts to run, such as ONLY=polls,joins. */
   only: env.ONLY ? env.ONLY.split(",") : undefined,
+  /** Other checkouts, whose builds `cold` and `cpu` measure beside this one. */
+  compare: env.COMPARE ? env.COMPARE.split(",") : [],
   /** Profiles the loads of polls, joins, pages and gate instead of comparing them. */
   profile: env.PROFILE === "1",
 

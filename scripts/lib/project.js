@@ -32,18 +32,19 @@ import { parse } from "smol-toml";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 
-export function wranglerConfig() {
-  const toml = readFileSync(join(ROOT, "wrangler.toml"), "utf8");
+export function wranglerConfig(root = ROOT) {
+  const toml = readFileSync(join(root, "wrangler.toml"), "utf8");
   return /** @type {WranglerConfig} */ (/** @type {unknown} */ (parse(toml)));
 }
 
 /**
  * The release build, as it would be deployed.
+ * @param {string} [root] The checkout that holds it.
  * @returns {Worker}
  */
-export function builtWorker() {
-  const config = wranglerConfig();
-  const entry = join(ROOT, config.main);
+export function builtWorker(root = ROOT) {
+  const config = wranglerConfig(root);
+  const entry = join(root, config.main);
   return {
     modules: [
       entry,

@@ -32,6 +32,7 @@ const DRAIN_MS = 1000;
  * @param {Record<string, string | undefined>} [options.env] Variables and secrets; empty means unset.
  * @param {import("./project.js").Worker} [options.worker] By default, the release build.
  * @param {string[]} [options.flags] More of workerd's command-line flags.
+ * @param {string[]} [options.launcher] A command that runs workerd in its own process, as taskset does.
  * @param {boolean} [options.quiet] Drops the Worker's log lines. Errors are still shown.
  * @returns {Promise<Runtime>}
  */
@@ -41,6 +42,7 @@ export async function startWorkerd({
   env = {},
   worker = builtWorker(),
   flags = [],
+  launcher = [],
   quiet = false,
 }) {
   for (const folder of stateFolders(worker)) mkdirSync(join(state, folder), { recursive: true });
@@ -50,7 +52,8 @@ export async function startWorkerd({
 
   // The Cache API's local backend is what needs --experimental.
   const args = ["serve", "workerd.capnp", "--experimental", "--control-fd=3", ...flags];
-  const child = spawn(WORKERD, args, {
+  const [program, ...rest] = [...launcher, WORKERD, ...args];
+  const child = spawn(program, rest, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", quiet ? "ignore" : "inherit", "inherit", "pipe"],

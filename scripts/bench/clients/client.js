@@ -34,6 +34,8 @@ export const BROWSER_HEADERS = {
 /** Enough to fill batches, and within the usual limit of 1,024 open files. */
 const AT_ONCE = 200;
 
+const patience = () => AbortSignal.timeout(30_000);
+
 /**
  * The JSON of an answer, which must be a success.
  * @param {string} url
@@ -41,7 +43,7 @@ const AT_ONCE = 200;
  * @returns {Promise<any>}
  */
 export async function call(url, init) {
-  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(30_000) });
+  const response = await fetch(url, { ...init, signal: patience() });
   if (!response.ok) throw new Error(`${url}: ${response.status} ${await response.text()}`);
   return response.json();
 }
@@ -55,16 +57,30 @@ export async function getTicket({ url }) {
 }
 
 /**
- * Joins by loading a guarded page. `fetch` would not send a browser's `Sec-Fetch-Mode`.
+ * Makes a GET request with exactly these headers. `fetch` would replace `Host` and `Sec-Fetch-Mode`.
+ * `cookie` is what a browser would send back.
+ * @param {{url: string}} server
+ * @param {string} path
+ * @param {Record<string, string>} headers
+ */
+export async function ask({ url }, path, headers) {
+  /** @type {import("node:http").IncomingMessage[]} */
+  const [response] = await once(get(url + path, { headers, signal: patience() }), "response");
+  const kept = (response.headers["set-cookie"] ?? []).filter((line) => !/max-age=0/i.test(line));
+  const cookie = kept.map((line) => line.split(";")[0]).join("; ");
+  return { status: response.statusCode, body: await text(response), cookie };
+}
+
+/**
+ * Joins by loading a guarded page.
  * @param {{url: string}} server
  * @param {Record<string, string>} [moreHeaders]
  */
-export async function loadPage({ url }, moreHeaders) {
+export async function loadPage(server, moreHeaders) {
   const headers = { ...BROWSER_HEADERS, ...moreHeaders };
-  const [response] = await once(get(url + PAGE_PATH, { headers }), "response");
-  const [html, cookie] = [await text(response), response.headers["set-cookie"]?.[0].split(";")[0]];
-  if (!cookie?.startsWith("anteroom_")) throw new Error(`no cookie: ${response.statusCode}`);
-  return { html, cookie };
+  const { status, body, cookie } = await ask(server, PAGE_PATH, headers);
+  if (!cookie) throw new Error(`no cookie: ${status}`);
+  return { html: body, cookie };
 }
 
 /**

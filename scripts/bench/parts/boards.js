@@ -3,8 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BOARD, BOARD_PATH, startBoard } from "../clients/board.js";
 import { API, repeat } from "../clients/client.js";
-import { spread } from "../compare.js";
-import { figure, median, progress, sum, table } from "../report.js";
+import { figure, median, progress, spread, sum, table } from "../report.js";
 import { settings } from "../settings.js";
 import { wrk } from "../wrk.js";
 
