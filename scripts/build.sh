@@ -13,7 +13,7 @@ checksum() {
 names=--strip-debug
 [[ ${PROFILE:-} == 1 ]] && names=--debuginfo
 
-wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json)"
+wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json public/waiting/*.html)"
 if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   need_worker_build
   # worker-build locks its folder and stages its output, so two builds at once take turns.

@@ -16,11 +16,9 @@ export const SOURCES = {
   "client.js": "client/client.js",
   "client.d.ts": "types/client.d.ts",
 
-  "waiting.html": "waiting/waiting.html",
   "waiting.js": "waiting/waiting.js",
   "waiting.css": "waiting/waiting.css",
   "fallback.js": "waiting/fallback.js",
-  "notice.html": "waiting/notice.html",
   "notice.js": "waiting/notice.js",
 
   "shop.js": "shop/shop.js",

@@ -8,7 +8,8 @@ use crate::engine::credentials::{SigningKey, UnverifiedToken};
 
 /// Compiles an operator's template, and renders it if there is a context, which is JSON. A template can overflow the
 /// stack or fill memory, so this runs apart from everything else.
-pub type Sandbox = fn(template: &str, context: Option<&str>) -> Result<String, String>;
+pub type Sandbox =
+    for<'a> fn(template: &'a str, context: Option<&'a str>) -> Pending<'a, Result<String, String>>;
 
 /// The runtime, as one request at the edge or one object sees it.
 pub trait Host {
@@ -72,14 +73,16 @@ pub trait Host {
     /// Returns a decoder for a charset, if it is one that browsers know.
     fn decoder(&self, charset: &str) -> Option<Box<dyn Decoder>>;
 
-    /// Returns the text of a file of `public/`, by the name under which the build lists it.
-    fn file(&self, name: &str) -> Option<String>;
+    fn files(&self) -> Files;
 
-    /// Returns a hash of such a file.
+    /// Returns a hash of one of those files.
     fn file_version(&self, name: &str) -> Option<String>;
 
     fn sandbox(&self) -> Sandbox;
 }
+
+/// Returns the text of a file of `public/`, by the name under which the build lists it.
+pub type Files = fn(name: &str) -> Option<String>;
 
 pub struct Timer {
     /// Ends when the timer rings. Dropping it cancels the timer.

@@ -24,7 +24,7 @@ use crate::engine::base::{Code, Failure, Instant, Millis, Seed};
 use crate::engine::credentials::{SigningKey, UnverifiedToken};
 use crate::host::log::OrLog;
 use crate::host::{
-    Call, CallKind, Decoder, Host, InFlight, ObjectAddress, Pending, Sandbox, Task, Timer,
+    Call, CallKind, Decoder, Files, Host, InFlight, ObjectAddress, Pending, Sandbox, Task, Timer,
 };
 
 /// A call's URL is this, and then the caller's build.
@@ -222,8 +222,8 @@ impl Host for Runtime {
         Some(Box::new(Decoders { lenient: TextDecoder::new_with_label(charset).ok()?, strict }))
     }
 
-    fn file(&self, name: &str) -> Option<String> {
-        js::file(name)?.text().as_string()
+    fn files(&self) -> Files {
+        |name| js::file(name)?.text().as_string()
     }
 
     fn file_version(&self, name: &str) -> Option<String> {
@@ -232,7 +232,10 @@ impl Host for Runtime {
 
     fn sandbox(&self) -> Sandbox {
         |template, context| {
-            js::run_template(template, context).map_err(|exception| message_of(&exception))
+            Box::pin(async move {
+                let page = settled::<JsValue>(js::run_template(template, context)).await;
+                Ok(page.map_err(|error| message_of(&error))?.as_string().unwrap_or_default())
+            })
         }
     }
 }

@@ -65,8 +65,8 @@ extern "C" {
 
     pub fn file(name: &str) -> Option<PublicFile>;
 
-    #[wasm_bindgen(catch, js_name = runTemplate)]
-    pub fn run_template(template: &str, context: Option<&str>) -> Result<String, JsValue>;
+    #[wasm_bindgen(js_name = runTemplate)]
+    pub fn run_template(template: &str, context: Option<&str>) -> Promise;
 
     #[wasm_bindgen(js_name = readCache)]
     pub fn read_cache(url: &str, secret: Uint8Array) -> Promise;

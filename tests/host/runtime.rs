@@ -9,7 +9,7 @@ use anteroom::edge::http::{Answer, Content};
 use anteroom::engine::base::{Failure, Instant, Millis, Seed};
 use anteroom::engine::credentials::{SigningKey, UnverifiedToken};
 use anteroom::host::{
-    BodyStream, Call, Decoder, Host, InFlight, Incoming, ObjectAddress, Pending, RawRequest,
+    BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, ObjectAddress, Pending, RawRequest,
     RequestChanges, Sandbox, Task, Timer,
 };
 use fastrand::Rng;
@@ -242,8 +242,8 @@ impl Host for Runtime {
         }))
     }
 
-    fn file(&self, name: &str) -> Option<String> {
-        public_file(name)
+    fn files(&self) -> Files {
+        public_file
     }
 
     fn file_version(&self, name: &str) -> Option<String> {
@@ -257,13 +257,15 @@ impl Host for Runtime {
 
     fn sandbox(&self) -> Sandbox {
         |template, context| {
-            let environment = minijinja::Environment::new();
-            let template = environment
-                .template_from_named_str("page.html", template)
-                .map_err(|error| error.to_string())?;
-            let Some(context) = context else { return Ok(String::new()) };
-            let context: serde_json::Value = serde_json::from_str(context).unwrap();
-            template.render(Serde(context)).map_err(|error| error.to_string())
+            Box::pin(async move {
+                let environment = minijinja::Environment::new();
+                let template = environment
+                    .template_from_named_str("page.html", template)
+                    .map_err(|error| error.to_string())?;
+                let Some(context) = context else { return Ok(String::new()) };
+                let context: serde_json::Value = serde_json::from_str(context).unwrap();
+                template.render(Serde(context)).map_err(|error| error.to_string())
+            })
         }
     }
 }

@@ -60,7 +60,7 @@ pub async fn preview(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let page =
         preview::page(request.query("state").as_deref().unwrap_or("queued"), &event, edge.now())?;
     let language = event.settings.page.language(&request.query("lang").unwrap_or_default());
-    let html = edge.pages().preview(&page, &event, &Reader::of_preview(request, language))?;
+    let html = edge.pages().preview(&page, &event, &Reader::of_preview(request, language)).await?;
     Ok(Answer::json(&json!({ "html": html })))
 }
 
@@ -121,6 +121,6 @@ fn existing_event(caller: &Caller) -> Result<CatalogItem, Problem> {
 async fn settings_in_body(edge: &Edge, caller: &Caller) -> Result<Value, Problem> {
     let body = edge.json().await?;
     caller.require_role(Role::Operator, is_stock_only(&body))?;
-    edge.pages().theme.check_template(&body)?;
+    edge.pages().theme.check_template(&body).await?;
     Ok(body)
 }

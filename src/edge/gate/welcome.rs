@@ -239,7 +239,7 @@ async fn show_waiting_page(
     };
     let mut reader = Reader::new(request, event, local_location(wanted)?, form);
     reader.is_handed_over = arrival.is_handed_over;
-    Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault)?)
+    Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault).await?)
         .status(page.status())
         .header("retry-after", page.retry_seconds().unwrap_or(60).to_string()))
 }

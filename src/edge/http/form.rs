@@ -7,7 +7,6 @@ use std::task::{Context, Poll, Waker};
 
 use futures_util::{StreamExt, stream};
 use multer::{Field, Multipart};
-use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{BodyShare, MAX_BODY_BYTES, check_size, too_large};
@@ -39,7 +38,7 @@ pub enum Encoding {
     Unreadable,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct FormField {
     pub name: String,
     /// For a file, its name, which is empty if none was chosen. No page can fill in a file again.
@@ -127,10 +126,10 @@ impl Encoding {
 }
 
 /// A form that was sent while its shopper had to wait. The waiting page carries it, and they send it again with one press.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct KeptForm {
-    enctype: &'static str,
-    fields: Vec<FormField>,
+    pub enctype: &'static str,
+    pub fields: Vec<FormField>,
 }
 
 impl KeptForm {

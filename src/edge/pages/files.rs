@@ -44,7 +44,7 @@ pub fn board_page(edge: &Edge) -> Result<Answer, Problem> {
 }
 
 fn page(edge: &Edge, name: &str, policy: &str) -> Result<Answer, Problem> {
-    let html = edge.host().file(name).ok_or_else(Problem::no_such_route)?;
+    let html = edge.host().files()(name).ok_or_else(Problem::no_such_route)?;
     Ok(RenderedPage { html, policy: policy.into() }.into())
 }
 

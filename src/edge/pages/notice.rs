@@ -1,12 +1,11 @@
 //! The pages that say why a person cannot go on as they asked, and offer them another way.
 
+use askama::Template;
 use fastrand::Rng;
-use minijinja::context;
-use minijinja::value::Serde;
-use serde::Serialize;
 
 use super::policy::{Policy, RenderedPage};
-use super::theme::{self, NOTICE, Theme};
+use super::templating;
+use super::theme::{self, Theme, Words};
 use crate::edge::http::locations::{enter_location, home_location, nearby_return, wait_location};
 use crate::edge::http::{ROOT, Request};
 use crate::engine::base::{Code, Problem};
@@ -32,10 +31,35 @@ pub enum NoticePage {
 }
 
 /// A way on. `action` ends the key of its label, and is its id in the page.
-#[derive(Serialize)]
 struct WayOn {
     action: &'static str,
     href: String,
+}
+
+impl WayOn {
+    fn label<'a>(&self, words: &Words<'a>) -> &'a str {
+        words.get(&format!("action.{}", self.action))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "notice.html", config = "src/edge/pages/askama.toml")]
+struct Variables<'a> {
+    theme: &'a Theme,
+    t: Words<'a>,
+    lang: &'static str,
+    name: &'static str,
+    heading: &'a str,
+    detail: &'a str,
+    cause: Option<&'a str>,
+    title: Option<&'a str>,
+    logo_url: Option<&'a str>,
+    image_url: Option<String>,
+    theme_css: Option<String>,
+    /// The label of the button that uses a link which works once.
+    button: Option<&'a str>,
+    links: Vec<WayOn>,
+    refresh_seconds: Option<u32>,
 }
 
 impl NoticePage {
@@ -129,22 +153,27 @@ impl NoticePage {
             "down" | "busy" if !request.is_write() => Some(rng.u32(10..=30)),
             _ => None,
         };
-        let cause = if let Self::Problem(why) = self { Some(why.detail.clone()) } else { None };
-        let context = context! {
+        let words = theme.words(page, language);
+        let title = event.and_then(|event| event.settings.title.as_deref());
+        let has_button = matches!(self, Self::Pass | Self::Move);
+        let variables = Variables {
+            theme,
+            t: words,
+            lang: language.tag(),
             name,
-            cause,
-            lang => language.tag(),
-            t => Serde(theme.strings(page, language)),
-            title => event.and_then(|event| event.settings.title.clone()),
-            logoUrl => page.logo_url.clone(),
-            imageUrl => page.logo_url.as_ref().map(|url| request.absolute(url)),
-            themeCss => theme::css(page),
-            links => Serde(self.links(request, event)),
-            hasButton => matches!(self, Self::Pass | Self::Move),
-            refreshSeconds => refresh_seconds,
+            heading: words.get(&format!("notice.{name}.heading")),
+            detail: words.get(&format!("notice.{name}")),
+            cause: if let Self::Problem(why) = self { Some(&why.detail) } else { None },
+            title: title.filter(|title| !title.is_empty()),
+            logo_url: page.logo_url.as_deref(),
+            image_url: page.logo_url.as_ref().map(|url| request.absolute(url)),
+            theme_css: theme::css(page),
+            button: has_button.then(|| words.get(&format!("action.{name}"))),
+            links: self.links(request, event),
+            refresh_seconds,
         };
         Ok(RenderedPage {
-            html: theme.render_built_in(NOTICE, &context)?,
+            html: templating::render(&variables)?,
             policy: Policy::built_in(page).header(request.host()),
         })
     }

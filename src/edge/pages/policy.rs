@@ -22,8 +22,20 @@ impl From<RenderedPage> for Answer {
     }
 }
 
+/// A script or a stylesheet that goes inside pages, with the hash by which a policy allows it.
+pub struct Inline {
+    pub text: String,
+    source: String,
+}
+
+impl Inline {
+    pub fn new(text: String) -> Self {
+        Self { source: by_hash(&text), text }
+    }
+}
+
 /// The sources that a page may use beside its own site. Each starts with a space.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Policy {
     scripts: String,
     styles: String,
@@ -54,12 +66,12 @@ impl Policy {
         }
     }
 
-    pub fn allow_inline_styles(&mut self, styles: &str) {
-        self.styles += &by_hash(styles);
+    pub fn allow_inline_styles(&mut self, styles: &Inline) {
+        self.styles += &styles.source;
     }
 
-    pub fn allow_inline_script(&mut self, script: &str) {
-        self.scripts += &by_hash(script);
+    pub fn allow_inline_script(&mut self, script: &Inline) {
+        self.scripts += &script.source;
     }
 
     pub fn header(&self, host: &str) -> String {

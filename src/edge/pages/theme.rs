@@ -1,103 +1,90 @@
-//! The waiting page's template, words and colours: the built-in ones, with an event's own on top.
+//! The pages' words, styles and colours: the built-in ones, with an event's own on top.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::Index;
 
-use minijinja::{Environment, Error, Value};
+use serde::{Serialize, Serializer};
 
-use crate::engine::base::json::to_json;
+use super::policy::Inline;
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::{Language, MAX_TEMPLATE_BYTES, PageSettings};
-use crate::host::{Host, Sandbox};
+use crate::host::{Files, Host, Sandbox};
 
-/// The built-in templates. Their names end in `.html`, which is what turns escaping on.
-pub const WAITING: &str = "waiting.html";
-pub const NOTICE: &str = "notice.html";
-
-pub type Strings = BTreeMap<String, String>;
+/// The built-in strings of one language, by key. Every language has the same keys.
+type Locale = BTreeMap<String, String>;
 
 pub struct Theme {
-    built_in: Result<Environment<'static>, Error>,
-    locales: [Strings; Language::ALL.len()],
+    files: Files,
     sandbox: Sandbox,
+    /// Each is read when it is first needed, since most isolates see one or two languages.
+    locales: [OnceCell<Locale>; Language::ALL.len()],
+    pub(super) styles: Inline,
     /// Moves a waiting page on if its own script never starts.
-    pub fallback_script: String,
-    pub styles: String,
+    pub(super) fallback_script: Inline,
+    /// A page names the version of each file that it loads, so that browsers keep those for good.
+    pub(super) styles_version: String,
+    pub(super) waiting_script_version: String,
+    pub(super) notice_script_version: String,
 }
 
 impl Theme {
     pub fn new(host: &dyn Host) -> Self {
-        let file = |name: &str| host.file(name);
-        let mut built_in = Environment::new();
-        let locale = |language: Language| {
-            serde_json::from_str(&file(&format!("locales/{}.json", language.tag()))?).ok()
-        };
+        let files = host.files();
+        let inline = |name| Inline::new(files(name).unwrap_or_default());
+        let version = |name| host.file_version(name).unwrap_or_default();
         Self {
-            built_in: [WAITING, NOTICE]
-                .into_iter()
-                .try_for_each(|name| {
-                    built_in.add_template_owned(name, file(name).unwrap_or_default())
-                })
-                .map(|()| built_in),
-            fallback_script: file("fallback.js").unwrap_or_default(),
-            styles: file("waiting.css").unwrap_or_default(),
+            files,
             sandbox: host.sandbox(),
-            locales: Language::ALL.map(|language| locale(language).unwrap_or_default()),
+            locales: Default::default(),
+            styles: inline("waiting.css"),
+            fallback_script: inline("fallback.js"),
+            styles_version: version("waiting.css"),
+            waiting_script_version: version("waiting.js"),
+            notice_script_version: version("notice.js"),
         }
     }
 
-    pub fn strings<'a>(
-        &'a self,
-        page: &'a PageSettings,
-        language: Language,
-    ) -> BTreeMap<&'a str, &'a str> {
-        let (words, keys) =
-            (self.words(page, language), self.locales[Language::En as usize].keys());
-        let own = page
-            .strings
-            .iter()
-            .filter(|(_, line)| line.text(language).is_some())
-            .map(|(key, _)| key);
-        keys.chain(own).map(|key| (key.as_str(), words.get(key))).collect()
-    }
-
     pub fn words<'a>(&'a self, page: &'a PageSettings, language: Language) -> Words<'a> {
-        Words { theme: self, page, language }
+        let locale = self.locales[language as usize].get_or_init(|| {
+            let text = (self.files)(&format!("locales/{}.json", language.tag()));
+            text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+        });
+        Words { locale, page, language }
     }
 
-    pub fn render_built_in(&self, name: &str, context: &Value) -> Result<String, Problem> {
-        let fault = |error: &Error| Code::Misconfigured.because(format!("{name}: {error}"));
-        let templates = self.built_in.as_ref().map_err(fault)?;
-        let rendered = templates.get_template(name).and_then(|found| found.render(context));
-        rendered.map_err(|error| fault(&error))
-    }
-
-    /// Renders an operator's template.
-    pub fn render_own(&self, template: &str, context: &Value) -> Result<String, Problem> {
-        (self.sandbox)(template, Some(&to_json(context))).map_err(template_fault)
+    /// Renders an operator's template, with variables that are written as JSON.
+    pub async fn render_own(&self, template: &str, context: &str) -> Result<String, Problem> {
+        (self.sandbox)(template, Some(context)).await.map_err(template_fault)
     }
 
     /// Refuses a `PUT` or a `PATCH` whose template does not compile.
-    pub fn check_template(&self, body: &serde_json::Value) -> Result<(), Problem> {
+    pub async fn check_template(&self, body: &serde_json::Value) -> Result<(), Problem> {
         // One that is too long is refused with the other settings.
-        let template =
-            body["page"]["template"].as_str().filter(|text| text.len() <= MAX_TEMPLATE_BYTES);
-        template.map_or(Ok(()), |text| (self.sandbox)(text, None).map(drop).map_err(template_fault))
+        match body["page"]["template"].as_str().filter(|text| text.len() <= MAX_TEMPLATE_BYTES) {
+            Some(text) => (self.sandbox)(text, None).await.map(drop).map_err(template_fault),
+            None => Ok(()),
+        }
     }
 }
 
-/// Looks up an event's strings one at a time, in one language.
+/// An event's strings in one language.
+#[derive(Clone, Copy)]
 pub struct Words<'a> {
-    theme: &'a Theme,
+    locale: &'a Locale,
     page: &'a PageSettings,
     language: Language,
 }
 
 impl<'a> Words<'a> {
-    pub fn get(&self, key: &str) -> &'a str {
+    pub fn find(&self, key: &str) -> Option<&'a str> {
         let own = self.page.strings.get(key).and_then(|wording| wording.text(self.language));
-        let built_in = |language: Language| self.theme.locales[language as usize].get(key);
-        let found = own.or_else(|| built_in(self.language)).or_else(|| built_in(Language::En));
-        found.map_or("", |text| text)
+        own.or_else(|| self.locale.get(key)).map(String::as_str)
+    }
+
+    /// Returns the string with this key, which is empty if there is none.
+    pub fn get(&self, key: &str) -> &'a str {
+        self.find(key).unwrap_or_default()
     }
 
     /// A string, with each name replaced by its value.
@@ -106,6 +93,24 @@ impl<'a> Words<'a> {
             text.replace::<&str>(name, &ToString::to_string(&value))
         };
         values.into_iter().fold(self.get(key).into(), fill)
+    }
+}
+
+/// Lets a template write `t["hint"]`.
+impl Index<&str> for Words<'_> {
+    type Output = str;
+
+    fn index(&self, key: &str) -> &str {
+        self.get(key)
+    }
+}
+
+/// Writes every string under its key: the built-in keys, and then those that only this event has.
+impl Serialize for Words<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let added = self.page.strings.keys().filter(|key| !self.locale.contains_key(*key));
+        let keys = self.locale.keys().chain(added);
+        serializer.collect_map(keys.filter_map(|key| Some((key, self.find(key)?))))
     }
 }
 

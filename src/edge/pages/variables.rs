@@ -1,169 +1,281 @@
-//! The variables of the waiting page's template: those that a crowd shares, and each visitor's own.
+//! The variables of the waiting page's template. `docs/guides/branding.md` lists those that operators can rely on.
 
-use minijinja::value::Serde;
-use minijinja::{Value, context};
+// Askama knows a variable only by the name of its field.
+#![expect(non_snake_case)]
+
+use askama::Template;
+use askama::filters::Safe;
 use serde::Serialize;
 
-use super::stencil::Blanks;
-use super::theme::{self, Theme, Words};
+use super::shared_parts::SharedParts;
+use super::templating::Optional;
+use super::theme::{Theme, Words};
 use super::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
+use crate::edge::http::form::FormField;
 use crate::edge::http::locations::{code_location, login_location, return_location};
 use crate::edge::http::markers;
 use crate::engine::base::json::to_json;
 use crate::engine::base::{Code, LostRank, MINUTE, Millis};
-use crate::engine::protocol::Expiry;
-use crate::engine::settings::{Closure, Event, Language};
+use crate::engine::settings::Event;
 use crate::engine::standing::{Standing, Status};
 
-/// All that tells one page of an event from another, apart from its blanks.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Look {
-    language: Language,
+/// What the built-in template uses. An operator's template is given the same as JSON, apart from the skipped fields.
+#[derive(Template, Serialize)]
+#[template(path = "waiting.html", config = "src/edge/pages/askama.toml")]
+pub struct Variables<'a> {
+    // The event.
+    event: &'a str,
+    title: Optional<&'a str>,
+    logoUrl: Optional<&'a str>,
+    imageUrl: Optional<String>,
+    themeCss: Optional<&'a str>,
+    siteKey: Optional<&'a str>,
+
+    // The language.
+    lang: &'static str,
+    t: Words<'a>,
+    #[serde(skip)]
+    strings: Safe<&'a str>,
+
+    // The files.
+    scriptVersion: &'a str,
+    stylesVersion: &'a str,
+    #[serde(skip)]
+    hasInlineStyles: bool,
+    #[serde(skip)]
+    styles: Safe<&'a str>,
+
+    // What the page says.
     state: &'static str,
-    reason: Option<Reason>,
-    rejoined: Option<Expiry>,
-    form: Option<&'static str>,
-    is_handed_over: bool,
-    is_ranked: bool,
-    is_guest: bool,
+    reason: String,
+    refusal: Optional<String>,
+    heading: &'a str,
+    detail: &'a str,
+    rejoined: Optional<String>,
+    rejoinedText: &'a str,
+    handedOver: bool,
+
+    // Where the visitor stands.
+    standingJson: String,
+    position: Optional<String>,
+    etaText: String,
+    opensInText: Optional<String>,
+    placeText: Optional<String>,
+    stockText: Optional<String>,
+    message: Optional<&'a str>,
+    reference: Optional<String>,
+    ranked: bool,
+    guest: bool,
+
+    // The ways on.
+    refreshSeconds: Optional<u64>,
+    refreshUrl: &'a str,
+    /// Whether the page reloads itself when scripts are off. One that holds a form would lose it.
+    refreshesItself: bool,
+    returnTo: Optional<String>,
+    /// Where the links that try again lead. If it is empty, they reload the page.
+    retryUrl: String,
+    codeUrl: Optional<String>,
+    typedCode: Optional<String>,
+    loginUrl: Optional<String>,
+    /// Whether signing in could give the visitor a rank.
+    offersRank: bool,
+    /// Whether signing in could give them the invite that they lack.
+    offersInvite: bool,
+    /// Whether they sign in in another tab, because leaving this page would lose their form.
+    signsInApart: bool,
+
+    // The form that is still to be sent.
+    form: Optional<&'static str>,
+    #[serde(skip)]
+    holdsForm: bool,
+    #[serde(skip)]
+    heldForm: HeldForm<'a>,
 }
 
-/// Why the page is in its state. It picks among that state's wordings.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(untagged)]
-enum Reason {
-    Refused(Code),
-    Expired(Expiry),
-    Closed(Closure),
-    Other(&'static str),
+/// A form that the page carries. It is empty on a page that carries none.
+#[derive(Default)]
+struct HeldForm<'a> {
+    enctype: &'static str,
+    fields: &'a [FormField],
+    /// The wait page that puts the form back after a reload.
+    kept_at: String,
+    /// The wait page that follows the queue in a frame, when scripts are off.
+    frame_url: String,
 }
 
-impl Look {
-    pub fn of(page: &WaitingPage, reader: &Reader) -> Self {
-        let (standing, state) = (page.standing(), page.state());
-        let form = reader.form.as_ref().map(|form| match form {
-            UnsentForm::Kept(_) => "held",
-            UnsentForm::Elsewhere(fate) => fate.name(),
-        });
-        let is_sold_out = standing.is_some_and(|standing| standing.stock == Some(0));
-        let is_paused = standing.is_some_and(|standing| standing.paused);
-        let reason = match (page, standing.map(|standing| &standing.status)) {
-            (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox { code, .. }, _) => {
-                Some(Reason::Refused(*code))
-            }
-            (WaitingPage::Unavailable { has_session: true, .. }, _) => {
-                Some(Reason::Other("session"))
-            }
-            (_, Some(Status::Expired { reason, .. })) => Some(Reason::Expired(*reason)),
-            (_, Some(Status::Closed { reason, .. })) => Some(Reason::Closed(*reason)),
-            _ if state == "admitted" && form.is_some() => form.map(Reason::Other),
-            _ if is_sold_out => Some(Reason::Other("soldOut")),
-            _ if is_paused && state != "paused" => Some(Reason::Other("paused")),
-            _ => None,
+/// What an operator's template is given. The further variables let it word things for itself.
+#[derive(Serialize)]
+struct OwnVariables<'a> {
+    #[serde(flatten)]
+    built_in: &'a Variables<'a>,
+    strings: String,
+    color: Option<&'a str>,
+    stock: Option<String>,
+    standing: Option<&'a Standing>,
+    etaMinutes: Option<u64>,
+    opensInMinutes: Option<u64>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(
+        page: &'a WaitingPage,
+        event: &'a Event,
+        reader: &'a Reader,
+        theme: &'a Theme,
+        shared: &'a SharedParts,
+    ) -> Self {
+        let Reader { request, language, ref location, .. } = *reader;
+        let (settings, state, standing) = (&event.settings, page.state(), page.standing());
+        let words = theme.words(&settings.page, language);
+        let logo = settings.page.logo_url.as_deref();
+        let turnstile = settings.turnstile.as_ref().filter(|_| state == "challenge");
+
+        let form = reader.form.as_ref().map(UnsentForm::fate);
+        let held_form = held_form(event, reader);
+        let reason = reason(page, form).unwrap_or_default();
+        let wording = |for_reason: &str, otherwise: &str| {
+            let specific = words.find(&[state, ".", &reason, for_reason].concat());
+            specific.unwrap_or_else(|| words.get(&[state, otherwise].concat()))
         };
+        let rejoined = page.rejoined().as_ref().map(name_of);
+
+        let (position, eta) = standing.and_then(in_line).unzip();
+        let eta = eta.flatten().filter(|_| state != "paused");
+        let stock = standing.and_then(|standing| standing.stock).filter(|stock| *stock > 0);
+        let stock_text = |stock| words.fill("stock", [("{stock}", language.grouped(stock))]);
+        let ranked = standing.is_some_and(|standing| standing.ranked);
+
+        let return_to = return_to(event, reader);
+        let asks_for_code = matches!(page, WaitingPage::CodeBox { .. });
+        let (login, reference) = match page {
+            WaitingPage::Refused { login, reference, .. } => (login.clone(), *reference),
+            _ => (login_location(event, request), standing.and_then(|standing| standing.reference)),
+        };
+        let lacks_invite = matches!(
+            page.refusal(),
+            Some(Code::InviteRequired | Code::InvalidInvite | Code::ExpiredInvite)
+        );
+
         Self {
-            language: reader.language,
+            event: event.id.as_str(),
+            title: settings.title.as_deref().into(),
+            logoUrl: logo.into(),
+            imageUrl: logo.map(|url| request.absolute(url)).into(),
+            themeCss: shared.theme_css.as_deref().into(),
+            siteKey: turnstile.map(|turnstile| turnstile.site_key.as_str()).into(),
+
+            lang: language.tag(),
+            t: words,
+            strings: Safe(&shared.escaped_strings),
+
+            scriptVersion: &theme.waiting_script_version,
+            stylesVersion: &theme.styles_version,
+            hasInlineStyles: false,
+            styles: Safe(&theme.styles.text),
+
             state,
+            refusal: page.refusal().map(|_| reason.clone()).into(),
+            heading: wording(".heading", ".heading"),
+            detail: wording("", ".detail"),
             reason,
-            rejoined: page.rejoined(),
-            form,
-            is_handed_over: reader.is_handed_over,
-            is_ranked: standing.is_some_and(|standing| standing.ranked),
-            is_guest: standing.is_some_and(|standing| standing.guest),
+            rejoinedText: rejoined.as_ref().map_or("", |why| words.get(&format!("rejoined.{why}"))),
+            rejoined: rejoined.into(),
+            handedOver: reader.is_handed_over,
+
+            standingJson: to_json(&standing),
+            position: position.map(|position| language.grouped(position)).into(),
+            etaText: eta.map_or_else(|| words["eta.unknown"].into(), |eta| wait_text(eta, &words)),
+            opensInText: standing.and_then(opens_in).map(|wait| wait_text(wait, &words)).into(),
+            placeText: standing.and_then(|standing| place_text(standing, &words)).into(),
+            stockText: stock.map(stock_text).into(),
+            message: standing.and_then(|standing| standing.message.as_deref()).into(),
+            reference: reference.map(|reference| reference.to_string()).into(),
+            ranked,
+            guest: standing.is_some_and(|standing| standing.guest),
+
+            refreshSeconds: page.retry_seconds().into(),
+            refreshUrl: location,
+            refreshesItself: page.retry_seconds().is_some() && held_form.is_none(),
+            retryUrl: return_to.clone().filter(|_| form.is_none()).unwrap_or_default(),
+            returnTo: return_to.into(),
+            codeUrl: asks_for_code.then(|| code_location(event, request, location)).into(),
+            typedCode: asks_for_code.then(|| markers::typed_code(request, event)).flatten().into(),
+            offersRank: login.is_some() && ranked,
+            offersInvite: login.is_some() && lacks_invite,
+            signsInApart: form.is_some_and(|fate| fate != FormFate::LeftBehind),
+            loginUrl: login.into(),
+
+            form: form.map(FormFate::name).into(),
+            holdsForm: held_form.is_some(),
+            heldForm: held_form.unwrap_or_default(),
         }
     }
 
-    pub fn variables(self, theme: &Theme, event: &Event) -> Value {
-        let (settings, page) = (&event.settings, &event.settings.page);
-        let strings = theme.strings(page, self.language);
-        let turnstile = settings.turnstile.as_ref().filter(|_| self.state == "challenge");
-        context! {
-            event => event.id.as_str(),
-            title => settings.title.clone(),
-            logoUrl => page.logo_url.clone(),
-            color => page.color.clone(),
-            themeCss => theme::css(page),
-            stock => settings.stock.map(|stock| self.language.grouped(stock)),
-            siteKey => turnstile.map(|turnstile| turnstile.site_key.clone()),
-            lang => self.language.tag(),
-            strings => to_json(&strings),
-            t => Serde(strings),
-            state => self.state,
-            reason => self.reason.map_or("".into(), |reason| Value::from(Serde(reason))),
-            refusal => Serde(self.reason.filter(|reason| matches!(reason, Reason::Refused(_)))),
-            rejoined => Serde(self.rejoined),
-            form => self.form,
-            handedOver => self.is_handed_over,
-            ranked => self.is_ranked,
-            guest => self.is_guest,
-        }
+    /// Puts the styles inside the page, which then costs one request less.
+    pub fn with_inline_styles(self) -> Self {
+        Self { hasInlineStyles: true, ..self }
+    }
+
+    /// Returns the JSON that an operator's template is given.
+    pub fn for_own_template(&self, page: &WaitingPage, event: &Event, reader: &Reader) -> String {
+        let standing = page.standing();
+        let minutes = |wait: Millis| wait.div_ceil(MINUTE);
+        to_json(&OwnVariables {
+            built_in: self,
+            strings: to_json(&self.t),
+            color: event.settings.page.color.as_deref(),
+            stock: event.settings.stock.map(|stock| reader.language.grouped(stock)),
+            standing,
+            etaMinutes: standing.and_then(|standing| in_line(standing)?.1).map(minutes),
+            opensInMinutes: standing.and_then(opens_in).map(minutes),
+        })
     }
 }
 
-/// Returns the variables that differ from visitor to visitor. The built-in template prints these, and only asks whether they are none.
-pub fn blanks(page: &WaitingPage, theme: &Theme, event: &Event, reader: &Reader) -> Blanks {
-    let Reader { request, language, ref location, ref form, .. } = *reader;
-    let (standing, words) = (page.standing(), theme.words(&event.settings.page, language));
-    let (position, eta) = standing.and_then(in_line).unzip();
-    let login = match page {
-        WaitingPage::Refused { login, .. } => login.clone(),
-        _ => login_location(event, request),
-    };
-    let return_to = match form {
-        Some(UnsentForm::Elsewhere(_)) => request
-            .query("return")
-            .and_then(|url| return_location(&url, request.site(), event).ok()),
-        // The page is not at the URL that the visitor wants, so a reload would not take them there.
+/// Says why the page is in its state, which picks among that state's wordings.
+fn reason(page: &WaitingPage, form: Option<FormFate>) -> Option<String> {
+    let (standing, state) = (page.standing(), page.state());
+    let is_sold_out = standing.is_some_and(|standing| standing.stock == Some(0));
+    let is_paused = standing.is_some_and(|standing| standing.paused);
+    Some(match (page, standing.map(|standing| &standing.status), form) {
+        (WaitingPage::Refused { code, .. } | WaitingPage::CodeBox { code, .. }, ..) => {
+            name_of(code)
+        }
+        (WaitingPage::Unavailable { has_session: true, .. }, ..) => "session".into(),
+        (_, Some(Status::Expired { reason, .. }), _) => name_of(reason),
+        (_, Some(Status::Closed { reason, .. }), _) => name_of(reason),
+        (_, _, Some(fate)) if state == "admitted" => fate.name().into(),
+        _ if is_sold_out => "soldOut".into(),
+        _ if is_paused && state != "paused" => "paused".into(),
+        _ => return None,
+    })
+}
+
+/// Returns the name that a variant has in the API.
+fn name_of(variant: &impl Serialize) -> String {
+    to_json(variant).trim_matches('"').into()
+}
+
+/// Returns the URL that the visitor wants, unless a reload would take them there.
+fn return_to(event: &Event, reader: &Reader) -> Option<String> {
+    let Reader { request, ref location, ref form, .. } = *reader;
+    match form {
+        Some(UnsentForm::Elsewhere(_)) => {
+            return_location(&request.query("return")?, request.site(), event).ok()
+        }
         _ => (*location != request.own_location()).then(|| location.clone()),
-    };
-    let eta = eta.flatten().filter(|_| page.state() != "paused");
-    let stock = standing.and_then(|standing| standing.stock).filter(|stock| *stock > 0);
-    let logo = event.settings.page.logo_url.as_ref();
-    let eta = eta.map_or(words.get("eta.unknown").into(), |eta| wait_text(eta, &words));
-    let stock = stock.map(|stock| words.fill("stock", [("{stock}", language.grouped(stock))]));
-    let reference = match page {
-        WaitingPage::Refused { reference, .. } => *reference,
-        _ => standing.and_then(|standing| standing.reference),
-    };
-    let asks_for_code = matches!(page, WaitingPage::CodeBox { .. });
-    let typed_code = asks_for_code.then(|| markers::typed_code(request, event)).flatten();
-    [
-        ("standingJson", to_json(&standing).into()),
-        ("position", position.map(|position| language.grouped(position)).into()),
-        ("etaText", eta.into()),
-        ("opensInText", standing.and_then(opens_in).map(|wait| wait_text(wait, &words)).into()),
-        ("placeText", standing.and_then(|standing| place_text(standing, &words)).into()),
-        ("stockText", stock.into()),
-        ("reference", reference.map(|reference| reference.to_string()).into()),
-        ("message", standing.and_then(|standing| standing.message.clone()).into()),
-        ("refreshSeconds", page.retry_seconds().into()),
-        ("refreshUrl", location.as_str().into()),
-        ("loginUrl", login.into()),
-        ("returnTo", return_to.into()),
-        ("codeUrl", asks_for_code.then(|| code_location(event, request, location)).into()),
-        ("typedCode", typed_code.into()),
-        ("imageUrl", logo.map(|url| request.absolute(url)).into()),
-    ]
-}
-
-/// Returns the variables that only an operator's template needs, in order to word things itself.
-pub fn figures(page: &WaitingPage) -> Value {
-    let (standing, minutes) = (page.standing(), |wait: Millis| wait.div_ceil(MINUTE));
-    context! {
-        standing => Serde(standing),
-        etaMinutes => standing.and_then(|standing| in_line(standing)?.1).map(minutes),
-        opensInMinutes => standing.and_then(opens_in).map(minutes),
     }
 }
 
-/// Returns the variables of the form that the page carries, if it carries one.
-pub fn kept_form(event: &Event, reader: &Reader) -> Option<Value> {
+fn held_form<'a>(event: &Event, reader: &'a Reader) -> Option<HeldForm<'a>> {
     let Some(UnsentForm::Kept(form)) = &reader.form else { return None };
     let url = |fate: FormFate| fate.location_for(event, reader.request, &reader.location);
-    Some(context! {
-        heldForm => Serde(form),
-        keptAt => url(FormFate::Held),
-        frameUrl => url(FormFate::Framing),
+    Some(HeldForm {
+        enctype: form.enctype,
+        fields: &form.fields,
+        kept_at: url(FormFate::Held),
+        frame_url: url(FormFate::Framing),
     })
 }
 

@@ -82,6 +82,13 @@ impl UnsentForm {
     pub fn of_wait_page(request: &Request) -> Option<Self> {
         FormFate::of(request).map(Self::Elsewhere)
     }
+
+    pub(super) fn fate(&self) -> FormFate {
+        match self {
+            Self::Kept(_) => FormFate::Held,
+            Self::Elsewhere(fate) => *fate,
+        }
+    }
 }
 
 /// What a page has to know of the person who reads it.
@@ -204,6 +211,13 @@ impl WaitingPage {
 
     pub(super) fn standing(&self) -> Option<&Standing> {
         if let Self::Standing { standing, .. } = self { Some(standing) } else { None }
+    }
+
+    pub(super) fn refusal(&self) -> Option<Code> {
+        match self {
+            Self::Refused { code, .. } | Self::CodeBox { code, .. } => Some(*code),
+            _ => None,
+        }
     }
 
     pub(super) fn rejoined(&self) -> Option<Expiry> {

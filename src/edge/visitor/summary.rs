@@ -52,7 +52,7 @@ pub async fn appearance(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failur
     let login_url = event.settings.invites.as_ref().and_then(|invites| invites.login_url.as_ref());
     let appearance = json!({
         "lang": language,
-        "strings": edge.pages().theme.strings(page, language),
+        "strings": edge.pages().theme.words(page, language),
         "title": event.settings.title,
         "logoUrl": page.logo_url.as_ref().map(|url| request.absolute(url)),
         "color": page.color,

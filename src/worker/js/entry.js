@@ -3,11 +3,9 @@
 /* global BUILD, PUBLIC_FILES */
 
 import Entrypoint from "#wasm";
-// This import is left as it is, and so names the file beside build/index.js.
-import sandbox from "./sandbox.wasm";
 import { Context } from "./context.js";
 import { guarded, recoveringObject, watchRuntime } from "./recovery.js";
-import { templateRunner } from "./sandbox.js";
+import { runTemplate } from "./sandbox.js";
 import { readCache, writeCache } from "./shared-cache.js";
 import * as streams from "./streams.js";
 import { Forwarded, afterRestart, awaitOrigin, awaitRelay } from "./resume.js";
@@ -23,7 +21,7 @@ Object.assign(globalThis, {
   anteroom: {
     build: () => BUILD,
     file: files.get.bind(files),
-    runTemplate: templateRunner(sandbox),
+    runTemplate,
     readCache,
     writeCache,
     awaitOrigin,

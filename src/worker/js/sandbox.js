@@ -31,6 +31,24 @@ const REST_MS = 10_000;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+/** @type {ReturnType<typeof templateRunner> | undefined} */
+let runner;
+
+/**
+ * Runs a template as `templateRunner` describes. It loads the sandbox at its first call, so that an
+ * isolate with no template to run does not spend its start on that.
+ * @param {string} template
+ * @param {string} [contextJson]
+ */
+export async function runTemplate(template, contextJson) {
+  if (!runner) {
+    // The build leaves this import as it is, and so it names the file beside build/index.js.
+    const { default: module } = await import("./sandbox.wasm");
+    runner ??= templateRunner(module);
+  }
+  return runner(template, contextJson);
+}
+
 /**
  * Makes a function that renders a template with a context, or with none only compiles it. The
  * function throws an error whose message tells the operator what is wrong.

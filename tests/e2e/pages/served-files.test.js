@@ -30,7 +30,7 @@ const SERVED = {
 };
 
 /** The Rust looks these up by name, and serves them at other URLs. */
-const PAGES = ["admin/index.html", "board.html", "notice.html", "waiting.html"];
+const PAGES = ["admin/index.html", "board.html"];
 
 const { anteroom } = await startSite();
 const get = (path) => anteroom.request(`/_anteroom/${path}`);
