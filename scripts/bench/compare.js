@@ -1,58 +1,45 @@
-// Measures Anteroom and its baselines in alternation, so that a machine's drift touches all alike.
+// Runs loads in alternation, so that a machine's drift touches all alike.
 
-import { figure, median, percent, progress, spread, sum, table } from "./report.js";
+import { figure, progress, sum } from "./report.js";
 import { settings } from "./settings.js";
 import { wrk } from "./wrk.js";
 
 /** @typedef {import("./wrk.js").Load} Load */
-/** @typedef {import("./wrk.js").Run} Run */
-/** @typedef {{name: string, load: Load, target?: string}} Side */
+/** @typedef {Awaited<ReturnType<typeof alternate>>[number]} Result */
 
 /**
- * @param {Load} load Anteroom's.
- * @param {Side[]} baselines
- * @param {typeof wrk} [run] Takes the place of wrk on Anteroom's side, to observe its runs.
+ * Gives V8 time to optimise the load's code. It uses any of the load's runs that the rounds do not need.
+ * @param {Load} load
  */
-export async function compare(load, baselines, run = wrk) {
-  const { pairs, duration, warmUp } = settings;
-  /** @type {Side[]} */
-  const sides = [{ name: "Anteroom", load }, ...baselines];
-
-  /** @param {number} seconds */
-  async function round(seconds) {
-    const runs = [await run(load, { seconds })];
-    for (const baseline of baselines) runs.push(await wrk(baseline.load, { seconds }));
-    progress(sides.map(({ name }, side) => `${name} ${figure(runs[side].rate)}/s`).join(", "));
-    return runs;
-  }
-
-  const warming = await round(warmUp);
-  /** @type {Run[][]} */
-  const rounds = [];
-  while (rounds.length < pairs) rounds.push(await round(duration));
-
-  const rows = sides.map(({ name, target = "" }, side) => [
-    name,
-    median(rounds.map((runs) => runs[side].rate)),
-    side === 0 ? "" : spread(rounds.map((runs) => runs[0].rate / runs[side].rate)),
-    target,
-    median(rounds.map((runs) => runs[side].cpuMicroseconds)),
-    percent(median(rounds.map((runs) => runs[side].busy))),
-    sum([warming, ...rounds].map((runs) => runs[side].failed)),
-  ]);
-  return [
-    `Medians of ${pairs} pairs of ${duration} s, with ${load.connections} connections on each side.`,
-    table(
-      [
-        "Server",
-        "Requests/s",
-        "Anteroom ÷ this (quartiles)",
-        "Target",
-        "CPU, µs each",
-        "Busy",
-        "Failed",
-      ],
-      rows,
-    ),
-  ];
+export async function warmUp(load) {
+  await wrk(load, { seconds: settings.warmUp });
+  for (const cookies of load.runs?.slice(settings.pairs) ?? []) await sendOnce(load, cookies);
 }
+
+/**
+ * Returns, for each load, the server's CPU microseconds for a request in each round, and its counts.
+ * @param {Load[]} loads
+ */
+export async function alternate(loads) {
+  const results = loads.map(() => /** @type {import("./wrk.js").Run[]} */ ([]));
+  for (let round = 0; round < settings.pairs; round++) {
+    for (const [side, load] of loads.entries()) {
+      const run = load.runs
+        ? sendOnce(load, load.runs[round])
+        : wrk(load, { seconds: settings.duration });
+      results[side].push(await run);
+    }
+    progress(`${results.map((runs) => figure(runs[round].cpuMicroseconds)).join(", ")} µs`);
+  }
+  return results.map((runs) => ({
+    cpu: runs.map((run) => run.cpuMicroseconds),
+    failed: sum(runs.map((run) => run.failed)),
+    setCookies: sum(runs.map((run) => run.setCookies)),
+  }));
+}
+
+/**
+ * @param {Load} load
+ * @param {string[]} cookies
+ */
+const sendOnce = (load, cookies) => wrk({ ...load, cookies }, { requests: cookies.length });

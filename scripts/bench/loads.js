@@ -6,9 +6,11 @@ import {
   JOIN_PATH,
   PAGE_PATH,
   STATUS_PATH,
+  VISITOR,
   getTicket,
-  getToken,
+  loadPage,
   repeat,
+  untilAdmitted,
 } from "./clients/client.js";
 import { settings } from "./settings.js";
 import { wrk } from "./wrk.js";
@@ -21,6 +23,15 @@ export const PLACES_AHEAD = 5000;
 
 /** The Room counts joins by network, and each of these is in one of its own. */
 const ADDRESSES = Array.from({ length: 10_000 }, (_, nth) => `2001:db8:${nth.toString(16)}::1`);
+
+/** wrk keeps no renewed cookie, so no token may fall due for renewal during a benchmark. */
+export const LONG_SESSIONS = { sessionSeconds: 86_400, maxSessionSeconds: 86_400 };
+
+/** This many visitors are admitted together, and all collect their tokens well within their turn. */
+const CROWD = 10_000;
+
+/** Runs of unseen tokens that are not counted, so that V8 has optimised the code that checks them. */
+const WARMING_RUNS = 5;
 
 /**
  * New visitors, of whom none is let in.
@@ -64,21 +75,70 @@ export async function pollLoad(server) {
 }
 
 /**
- * Requests for a guarded page, with the tokens of many different sessions.
+ * Requests for a guarded page from many sessions, with the same tokens in every run.
  * @param {Anteroom} server
  * @returns {Promise<Load>}
  */
-export async function gateLoad(server) {
-  await server.createEvent(EVENT, {
-    routes: ["/shop/*"],
-    ratePerMinute: 60_000,
-    burst: settings.tokens,
-    // wrk keeps no renewed cookie, so the first token has to outlast the benchmark.
-    sessionSeconds: 3600,
-  });
-  const tokens = await repeat(settings.tokens, () => getToken(server));
-  const cookies = tokens.map((token) => `anteroom_token_${EVENT}=${token}`);
-  return { server, method: "GET", path: PAGE_PATH, connections: settings.connections, cookies };
+export async function seenLoad(server) {
+  const { load } = await admittedLoad(server, 0);
+  return { ...load, runs: Array(WARMING_RUNS + settings.pairs).fill(load.cookies) };
+}
+
+/**
+ * The same, but each run has tokens of its own, which the server has neither signed nor checked.
+ * @param {Anteroom} server
+ * @returns {Promise<Load>}
+ */
+export async function unseenLoad(server) {
+  const { load, otherRuns } = await admittedLoad(server, WARMING_RUNS + settings.pairs);
+  return { ...load, runs: otherRuns };
+}
+
+/**
+ * Admits enough visitors for a load and for more runs, and restarts the server so that it forgets their tokens.
+ * @param {Anteroom} server
+ * @param {number} moreRuns
+ */
+async function admittedLoad(server, moreRuns) {
+  const { tokens, connections } = settings;
+  await server.createEvent(EVENT, { routes: ["/shop/*"], ratePerMinute: 0, ...LONG_SESSIONS });
+  const all = await admitVisitors(server, (1 + moreRuns) * tokens);
+  await server.restart();
+  const cookies = all.splice(0, tokens);
+  const otherRuns = Array.from({ length: moreRuns }, () => all.splice(0, tokens));
+  /** @type {Load} */
+  const load = { server, method: "GET", path: PAGE_PATH, connections, headers: VISITOR, cookies };
+  return { load, otherRuns };
+}
+
+/**
+ * Later requests of many visits to an `atPeak` site that has no queue.
+ * @param {Anteroom} server
+ * @returns {Promise<Load>}
+ */
+export async function quietLoad(server) {
+  const { tokens, connections } = settings;
+  const limits = { ratePerMinute: 1_000_000, ...LONG_SESSIONS };
+  await server.createEvent(EVENT, { routes: ["/*"], queueing: "atPeak", ...limits });
+  const pages = await repeat(tokens, () => loadPage(server, VISITOR));
+  const cookies = pages.map(({ cookie }) => cookie);
+  return { server, method: "GET", path: PAGE_PATH, connections, headers: VISITOR, cookies };
+}
+
+/**
+ * Takes browsers through the queue of an event whose rate is 0, and returns the cookies of each.
+ * @param {Anteroom} server
+ * @param {number} count
+ */
+export async function admitVisitors(server, count) {
+  const cookies = [];
+  while (cookies.length < count) {
+    const size = Math.min(CROWD, count - cookies.length);
+    const waiting = await repeat(size, async () => (await loadPage(server, VISITOR)).cookie);
+    await server.admit(EVENT, size);
+    cookies.push(...(await repeat(size, (nth) => untilAdmitted(server, waiting[nth]))));
+  }
+  return cookies;
 }
 
 /**

@@ -3,45 +3,36 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../lib/project.js";
+import { alternate, warmUp } from "./compare.js";
 import { inspect } from "./inspector.js";
-import { gateLoad, joinLoad, pageLoad, pollLoad } from "./loads.js";
 import { figure, sum, table } from "./report.js";
 import { freeAddress, startAnteroom } from "./servers.js";
-import { settings } from "./settings.js";
-import { wrk } from "./wrk.js";
 
 const SAMPLE_MICROSECONDS = 250;
 const FUNCTIONS_SHOWN = 40;
 
-/** @type {Record<string, () => Promise<string[]>>} */
-export const PROFILES = {
-  polls: () => profile("polls", pollLoad),
-  joins: () => profile("joins", joinLoad),
-  pages: () => profile("pages", pageLoad),
-  gate: () => profile("gate", gateLoad),
-};
-
 /**
  * @param {string} name
- * @param {typeof pollLoad} prepare
+ * @param {(server: import("./servers.js").Anteroom) => Promise<import("./wrk.js").Load>} prepare
  */
-async function profile(name, prepare) {
+export async function profile(name, prepare) {
   const address = await freeAddress();
   const load = await prepare(await startAnteroom({ flags: [`--inspector-addr=${address}`] }));
-  await wrk(load, { seconds: settings.warmUp });
+  await warmUp(load);
 
   const send = await inspect(address);
   await send("Profiler.enable");
   await send("Profiler.setSamplingInterval", { interval: SAMPLE_MICROSECONDS });
   await send("Profiler.start");
-  const { rate, failed } = await wrk(load, { seconds: settings.duration });
+  const [{ failed }] = await alternate([load]);
   const { profile } = await send("Profiler.stop");
 
   const file = `.state/bench/${name}.cpuprofile`;
   mkdirSync(dirname(join(ROOT, file)), { recursive: true });
   writeFileSync(join(ROOT, file), JSON.stringify(profile));
   return [
-    `${figure(rate)} requests/s while sampling; ${failed} failed. DevTools opens \`${file}\`.`,
+    `### ${name}`,
+    `${failed} requests failed. DevTools opens \`${file}\`.`,
     table(["Self time", "Function"], bySelfTime(profile).slice(0, FUNCTIONS_SHOWN)),
   ];
 }

@@ -1,4 +1,4 @@
-// Starts what is measured: the release build, the baselines, and an origin for them to front.
+// Starts what is measured: the release build, the bare Workers, and an origin for them to front.
 
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -35,14 +35,19 @@ export const stopServers = () => Promise.all(running.splice(0).map((server) => s
 export async function startAnteroom(options) {
   const secrets = newSecrets();
   const state = newState();
-  let server = await start({ ...options, state, env: { ...options?.env, ...secrets } });
+  const env = { ...options?.env, ...secrets };
+  let server = await start({ ...options, state, env });
   const events = `${server.url}${API}/admin/events`;
   const headers = {
     Authorization: `Bearer ${secrets.ADMIN_TOKEN}`,
     "Content-Type": "application/json",
   };
   return {
-    ...server,
+    url: server.url,
+    port: server.port,
+    get pid() {
+      return server.pid;
+    },
     secrets,
     token: secrets.ADMIN_TOKEN,
     /**
@@ -70,10 +75,10 @@ export async function startAnteroom(options) {
         headers,
         body: JSON.stringify({ count }),
       }),
-    /** Kills the runtime and starts it on the same storage and port. `pid` is then out of date. */
+    /** Kills the runtime and starts it on the same storage and port. */
     async restart() {
       await server.kill();
-      server = await start({ ...options, state, port: server.port, env: secrets });
+      server = await start({ ...options, state, port: server.port, env });
     },
   };
 }
@@ -89,13 +94,13 @@ export function startMetered(flags) {
 }
 
 /**
- * Starts a baseline under the same compatibility settings as the release build.
- * @param {"constant" | "floor" | "one-object" | "batching" | "proxy" | "marking-proxy"} name
+ * Starts a bare Worker under the same compatibility settings as the release build.
+ * @param {"constant" | "batching" | "marking-proxy"} name
  * @param {Record<string, string>} [env]
  */
 export function startBaseline(name, env) {
   /** @type {Record<string, string>} */
-  const objects = ["one-object", "batching"].includes(name) ? { QUEUE: "Queue" } : {};
+  const objects = name === "batching" ? { QUEUE: "Queue" } : {};
   return start({ worker: { ...builtWorker(), modules: [workerFile(name)], objects }, env });
 }
 

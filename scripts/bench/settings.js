@@ -3,11 +3,9 @@
 const { env } = process;
 
 export const settings = {
-  /** The parts to run, such as ONLY=polls,joins. */
-  only: env.ONLY ? env.ONLY.split(",") : undefined,
   /** Other checkouts, whose builds `cold` and `cpu` measure beside this one. */
   compare: env.COMPARE ? env.COMPARE.split(",") : [],
-  /** Profiles the loads of polls, joins, pages and gate instead of comparing them. */
+  /** Has `cpu` profile its loads instead of comparing them. */
   profile: env.PROFILE === "1",
 
   /** Many short runs, because a shared machine's speed drifts from one second to the next. */
@@ -19,6 +17,7 @@ export const settings = {
   /** Joins wait for their batch, so it takes more connections to keep the server busy. */
   joinConnections: count("JOIN_CONNECTIONS", 512),
   tickets: count("TICKETS", 10_000),
+  /** Of one run. An isolate remembers 10,000, so with more than that none counts as seen. */
   tokens: count("TOKENS", 2000),
 
   memoryRequests: count("MEMORY_REQUESTS", 1_000_000),
@@ -46,6 +45,21 @@ export const settings = {
   largeBoard: count("LARGE_BOARD", 500_000),
   viewers: count("VIEWERS", 2000),
 };
+
+/**
+ * Returns the entries that a variable names, as in ONLY=cold,cpu, or all of them if it is unset.
+ * @template T
+ * @param {string} variable
+ * @param {Record<string, T>} choices
+ * @returns {[string, T][]}
+ */
+export function choose(variable, choices) {
+  const names = env[variable] ? env[variable].split(",") : Object.keys(choices);
+  if (!names.every((name) => Object.hasOwn(choices, name))) {
+    refuse(`${variable} takes any of ${Object.keys(choices).join(",")}`);
+  }
+  return names.map((name) => [name, choices[name]]);
+}
 
 /**
  * @param {string} reason

@@ -5,20 +5,22 @@ import { cpuSeconds } from "./machine.js";
 
 /**
  * @typedef {object} Load
- * @property {import("./servers.js").Runtime} server
+ * @property {{url: string, pid: number}} server
  * @property {"GET" | "POST"} method
  * @property {string} path
  * @property {number} connections
  * @property {Record<string, string>} [headers] For every request.
  * @property {number} [status] Of a success, if that is not 200.
  * @property {string[]} [cookies] Requests take one each, in rotation.
- * @property {string[]} [addresses] Likewise, as the visitor's address that Cloudflare would give.
+ * @property {string[][]} [runs] Cookies for each run of a comparison, which sends each of them once.
+ * @property {string[]} [addresses] In rotation too, as the visitor's address that Cloudflare would give.
  * @property {string[]} [bodies] Likewise, in place of cookies.
  * @property {string} [token] The bearer token that goes with the bodies.
  */
 
 /**
  * @typedef {object} Run
+ * @property {number} setCookies Answers that set a cookie.
  * @property {number} succeeded Answers with the status of a success.
  * @property {number} failed Other answers, socket errors and timeouts.
  * @property {number} rate Successes a second.
@@ -60,7 +62,7 @@ export async function wrk(load, { seconds = LONGEST_SECONDS, requests = 0 }) {
   ];
 
   const cpuBefore = cpuSeconds(server.pid);
-  const [{ succeeded, failed, elapsed }] = await generate(
+  const [{ succeeded, failed, setCookies, elapsed }] = await generate(
     "wrk",
     [...options, ...script],
     variants.join("\n"),
@@ -69,6 +71,7 @@ export async function wrk(load, { seconds = LONGEST_SECONDS, requests = 0 }) {
   return {
     succeeded,
     failed,
+    setCookies,
     rate: succeeded / elapsed,
     busy: cpu / elapsed,
     cpuMicroseconds: (1e6 * cpu) / succeeded,

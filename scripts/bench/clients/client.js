@@ -31,6 +31,12 @@ export const BROWSER_HEADERS = {
     "_ga=GA1.1.1234567890.1790000000; _fbp=fb.1.1790000000000.987654321; consent=necessary%2Cstatistics; session=9f8e7d6c5b4a39281706f5e4d3c2b1a0",
 };
 
+/** A token is tied to its holder's network, so every admitted visitor has this address. */
+export const VISITOR = { "CF-Connecting-IP": "2001:db8::1" };
+
+const POLL_EVERY_MS = 200;
+const MOST_POLLS = 300;
+
 /** Enough to fill batches, and within the usual limit of 1,024 open files. */
 const AT_ONCE = 200;
 
@@ -58,7 +64,6 @@ export async function getTicket({ url }) {
 
 /**
  * Makes a GET request with exactly these headers. `fetch` would replace `Host` and `Sec-Fetch-Mode`.
- * `cookie` is what a browser would send back.
  * @param {{url: string}} server
  * @param {string} path
  * @param {Record<string, string>} headers
@@ -66,9 +71,20 @@ export async function getTicket({ url }) {
 export async function ask({ url }, path, headers) {
   /** @type {import("node:http").IncomingMessage[]} */
   const [response] = await once(get(url + path, { headers, signal: patience() }), "response");
-  const kept = (response.headers["set-cookie"] ?? []).filter((line) => !/max-age=0/i.test(line));
-  const cookie = kept.map((line) => line.split(";")[0]).join("; ");
-  return { status: response.statusCode, body: await text(response), cookie };
+  const setCookies = response.headers["set-cookie"] ?? [];
+  return { status: response.statusCode, body: await text(response), setCookies };
+}
+
+/**
+ * Returns the `Cookie` header that a browser sends after an answer's `Set-Cookie` headers.
+ * @param {string[]} setCookies
+ * @param {string} [before] The header that it sent until then.
+ */
+function cookieAfter(setCookies, before) {
+  const lines = [...(before?.split("; ") ?? []), ...setCookies];
+  const latest = new Map(lines.map((line) => [line.split("=")[0], line]));
+  const kept = [...latest.values()].filter((line) => !/; max-age=0/i.test(line));
+  return kept.map((line) => line.split(";")[0]).join("; ");
 }
 
 /**
@@ -78,9 +94,27 @@ export async function ask({ url }, path, headers) {
  */
 export async function loadPage(server, moreHeaders) {
   const headers = { ...BROWSER_HEADERS, ...moreHeaders };
-  const { status, body, cookie } = await ask(server, PAGE_PATH, headers);
-  if (!cookie) throw new Error(`no cookie: ${status}`);
-  return { html: body, cookie };
+  const { status, body, setCookies } = await ask(server, PAGE_PATH, headers);
+  if (setCookies.length === 0) throw new Error(`no cookie: ${status}`);
+  return { html: body, cookie: cookieAfter(setCookies) };
+}
+
+/**
+ * Polls as the waiting page does until the visitor is admitted, and returns their cookies.
+ * @param {{url: string}} server
+ * @param {string} cookie
+ */
+export async function untilAdmitted(server, cookie) {
+  for (let polls = 0; polls < MOST_POLLS; polls++) {
+    const headers = { ...VISITOR, Cookie: cookie };
+    const { body, setCookies } = await ask(server, STATUS_PATH, headers);
+    cookie = cookieAfter(setCookies, cookie);
+    const { status } = JSON.parse(body);
+    if (status === "ADMITTED") return cookie;
+    if (status !== "QUEUED") throw new Error(`a visitor got no token: ${body}`);
+    await sleep(POLL_EVERY_MS);
+  }
+  throw new Error("a visitor was never admitted");
 }
 
 /**
@@ -102,14 +136,14 @@ export async function getToken(server) {
  * Does a task `count` times, many at once.
  * @template T
  * @param {number} count
- * @param {() => Promise<T>} task
+ * @param {(nth: number) => Promise<T>} task
  */
 export async function repeat(count, task) {
   /** @type {T[]} */
   const results = [];
   let started = 0;
   const lane = async () => {
-    while (started++ < count) results.push(await task());
+    while (started < count) results.push(await task(started++));
   };
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
   return results;

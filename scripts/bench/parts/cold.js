@@ -4,7 +4,14 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { BUILDS } from "../builds.js";
-import { BROWSER_HEADERS, PAGE_PATH, STATUS_PATH, ask, loadPage } from "../clients/client.js";
+import {
+  BROWSER_HEADERS,
+  PAGE_PATH,
+  STATUS_PATH,
+  VISITOR,
+  ask,
+  loadPage,
+} from "../clients/client.js";
 import { SITE, startDataCentre, startIsolate } from "../data-centre.js";
 import { PLACES_AHEAD, pageLoad } from "../loads.js";
 import { cpuSeconds } from "../machine.js";
@@ -64,7 +71,7 @@ async function startSale(build) {
   const pages = await pageLoad(centre);
   await wrk({ ...pages, headers: { ...pages.headers, ...SITE } }, { requests: PLACES_AHEAD });
   const { cookie } = await loadPage(centre, SITE);
-  const visitor = { ...SITE, "CF-Connecting-IP": "2001:db8::1" };
+  const visitor = { ...SITE, ...VISITOR };
   const requests = {
     "Waiting page": { path: PAGE_PATH, headers: { ...BROWSER_HEADERS, ...visitor }, status: 429 },
     Poll: { path: STATUS_PATH, headers: { ...visitor, Cookie: cookie }, status: 200 },

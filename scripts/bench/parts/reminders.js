@@ -1,11 +1,11 @@
-// What pending reminders cost: rows read by each wake-up, and the speed of polls and joins.
+// What pending reminders cost: rows read by each wake-up, and the CPU time of polls and joins.
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { API, EVENT, getTicket, repeat } from "../clients/client.js";
-import { compare } from "../compare.js";
+import { alternate, warmUp } from "../compare.js";
 import { joinLoad, pollLoad } from "../loads.js";
-import { figure, progress, table } from "../report.js";
+import { figure, progress, ratio, table } from "../report.js";
 import { ORIGIN, startAnteroom } from "../servers.js";
 import { settings } from "../settings.js";
 
@@ -37,15 +37,17 @@ export async function reminders() {
     ["Joins with a contact, a second", rate],
     ["Wake-ups watched, with nothing due", wakeUps],
     ["Rows read per wake-up", figure((after.rowsRead - before.rowsRead) / wakeUps, 1)],
+    ["A poll's CPU time ÷ that with no reminders", await cpuRatio([polls, plainPolls])],
+    ["The same for a join", await cpuRatio([joins, { ...joins, server: plain }])],
   ];
-  const without = { name: "Without reminders", target: "1×" };
-  return [
-    table(["Measure", "Result"], rows),
-    "### Polls",
-    ...(await compare(polls, [{ ...without, load: plainPolls }])),
-    "### Joins",
-    ...(await compare(joins, [{ ...without, load: { ...joins, server: plain } }])),
-  ];
+  return [table(["Measure", "Result"], rows)];
+}
+
+/** @param {import("../wrk.js").Load[]} pair */
+async function cpuRatio(pair) {
+  for (const load of pair) await warmUp(load);
+  const [first, second] = await alternate(pair);
+  return `${ratio(first.cpu, second.cpu)}, with ${first.failed + second.failed} failed`;
 }
 
 /** @param {Anteroom} server */

@@ -43,10 +43,7 @@ async function play(server) {
     return result;
   };
   /** @type {<T, U>(items: T[], task: (item: T) => Promise<U>) => Promise<U[]>} */
-  const forEach = (items, task) => {
-    let next = 0;
-    return repeat(items.length, () => task(items[next++]));
-  };
+  const forEach = (items, task) => repeat(items.length, (nth) => task(items[nth]));
   /** @type {(path: string, Cookie?: string) => Promise<unknown>} */
   const get = async (path, Cookie = "") => {
     const response = await fetch(server.url + path, { headers: { Cookie } });
