@@ -11,28 +11,31 @@ import { start, startAnteroom } from "./servers.js";
 export const SITE = { Host: "shop.example.com" };
 
 /**
- * Starts the warm process, on the load's core.
+ * Starts the warm process. Its isolate is the service `warm`.
  * @param {Build} build
+ * @param {import("./servers.js").Options} options
  */
-export function startDataCentre({ worker, modules, classes }) {
+export function startDataCentre({ worker, modules, classes }, options) {
   const services = [
     { name: "worker", modules: workerModules("bridge"), calls: ["warm"] },
     { name: "warm", modules, classes },
   ];
-  return startAnteroom({ worker: { ...worker, services }, launcher: [] });
+  return startAnteroom({ ...options, worker: { ...worker, services } });
 }
 
 /**
  * Starts an isolate that holds no object, and that uses the data centre's objects and cache.
  * @param {Build} build
  * @param {Anteroom} centre
+ * @param {string[]} [flags]
  */
-export function startIsolate({ worker, modules }, centre) {
-  const services = [{ name: "worker", modules: { ...workerModules("edge"), ...modules } }];
+export function startIsolate({ worker, modules }, centre, flags) {
+  const wrapper = workerModules("edge", "wasm-meter");
+  const services = [{ name: "worker", modules: { ...wrapper, ...modules } }];
   const env = {
     ...centre.secrets,
     BRIDGE: centre.url,
     OBJECTS: Object.keys(worker.objects).join(),
   };
-  return start({ worker: { ...worker, objects: {}, services }, env });
+  return start({ worker: { ...worker, objects: {}, services }, env, flags });
 }

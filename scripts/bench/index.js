@@ -8,7 +8,7 @@ import { cold } from "./parts/cold.js";
 import { cpu } from "./parts/cpu.js";
 import { crowd } from "./parts/crowd.js";
 import { held } from "./parts/held.js";
-import { memory } from "./parts/memory.js";
+import { limits } from "./parts/limits.js";
 import { pacing } from "./parts/pacing.js";
 import { reminders } from "./parts/reminders.js";
 import { steady } from "./parts/steady.js";
@@ -24,10 +24,10 @@ import { choose } from "./settings.js";
 const PARTS = {
   cold,
   cpu,
+  limits,
   pacing,
   admissions,
   visitor,
-  memory,
   crowd,
   steady,
   held,

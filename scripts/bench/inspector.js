@@ -5,9 +5,10 @@ import { on, once } from "node:events";
 /**
  * Returns a function that sends one command and waits for its result.
  * @param {string} address What workerd was given as `--inspector-addr`.
+ * @param {string} [service] Whose isolate to inspect.
  */
-export async function inspect(address) {
-  const socket = new WebSocket(`ws://${address}/worker`);
+export async function inspect(address, service = "worker") {
+  const socket = new WebSocket(`ws://${address}/${service}`);
   await once(socket, "open", { signal: AbortSignal.timeout(10_000) });
   let lastId = 0;
 

@@ -9,13 +9,13 @@ import { builtWorker } from "../lib/project.js";
 import { newSecrets } from "../lib/secrets.js";
 import { startWorkerd } from "../lib/workerd.js";
 import { workerFile } from "./builds.js";
-import { API, call } from "./clients/client.js";
+import { API } from "./clients/client.js";
 import { ON_SERVER_CORE } from "./machine.js";
 
 /** @typedef {import("../lib/workerd.js").Runtime} Runtime */
 /** @typedef {Omit<Parameters<typeof startWorkerd>[0], "state">} Options */
 /** @typedef {Awaited<ReturnType<typeof startAnteroom>>} Anteroom */
-/** @typedef {{joined: number, admitted: number, held: number, roomCalls: number, rowsWritten: number}} Stats */
+/** @typedef {{joined: number, admitted: number, active: number, held: number, roomCalls: number, rowsWritten: number}} Stats */
 
 /** A private folder that lasts as long as this process. */
 export const SCRATCH = mkdtempSync(join(tmpdir(), "anteroom-bench-"));
@@ -37,11 +37,31 @@ export async function startAnteroom(options) {
   const state = newState();
   const env = { ...options?.env, ...secrets };
   let server = await start({ ...options, state, env });
-  const events = `${server.url}${API}/admin/events`;
-  const headers = {
-    Authorization: `Bearer ${secrets.ADMIN_TOKEN}`,
-    "Content-Type": "application/json",
-  };
+  let longestMs = 0;
+
+  /**
+   * The text of an answer from a path under /admin, which must be a success.
+   * @param {string} path
+   * @param {{method?: string, body?: string, headers?: Record<string, string>}} [init]
+   */
+  async function admin(path, init) {
+    const headers = {
+      Authorization: `Bearer ${secrets.ADMIN_TOKEN}`,
+      "Content-Type": "application/json",
+      ...init?.headers,
+    };
+    const sentAt = performance.now();
+    const response = await fetch(`${server.url}${API}/admin${path}`, { ...init, headers });
+    const text = await response.text();
+    longestMs = Math.max(longestMs, performance.now() - sentAt);
+    if (!response.ok) throw new Error(`${path}: ${response.status} ${text}`);
+    return text;
+  }
+
+  /** @type {(method: string, path: string, json?: object) => Promise<any>} */
+  const callEvent = async (method, path, json) =>
+    JSON.parse(await admin(`/events/${path}`, { method, body: JSON.stringify(json) }));
+
   return {
     url: server.url,
     port: server.port,
@@ -50,31 +70,21 @@ export async function startAnteroom(options) {
     },
     secrets,
     token: secrets.ADMIN_TOKEN,
-    /**
-     * The text of an answer from a path under /admin, which must be a success.
-     * @param {string} path
-     * @param {{method?: string, body?: string, headers?: Record<string, string>}} [init]
-     */
-    async admin(path, init) {
-      const options = { ...init, headers: { ...headers, ...init?.headers } };
-      const response = await fetch(`${server.url}${API}/admin${path}`, options);
-      if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
-      return response.text();
-    },
+    admin,
     /** @type {(event: string, settings: object) => Promise<unknown>} */
-    createEvent: (event, settings) =>
-      call(`${events}/${event}`, { method: "PUT", headers, body: JSON.stringify(settings) }),
+    createEvent: (event, settings) => callEvent("PUT", event, settings),
     /** @type {(event: string) => Promise<Stats>} */
-    stats: (event) => call(`${events}/${event}/stats`, { headers }),
+    stats: (event) => callEvent("GET", `${event}/stats`),
     /** @type {(event: string) => Promise<{reminders: number, wakeUps: number, rowsRead: number}>} */
-    deliveries: (event) => call(`${events}/${event}/deliveries`, { headers }),
+    deliveries: (event) => callEvent("GET", `${event}/deliveries`),
     /** @type {(event: string, count: number) => Promise<Stats>} */
-    admit: (event, count) =>
-      call(`${events}/${event}/admit`, {
-        method: "POST",
-        headers,
-        body: JSON.stringify({ count }),
-      }),
+    admit: (event, count) => callEvent("POST", `${event}/admit`, { count }),
+    /** Returns the milliseconds of the longest admin request since this was last called. */
+    takeLongestRequest() {
+      const taken = longestMs;
+      longestMs = 0;
+      return taken;
+    },
     /** Kills the runtime and starts it on the same storage and port. */
     async restart() {
       await server.kill();

@@ -20,8 +20,8 @@ export const settings = {
   /** Of one run. An isolate remembers 10,000, so with more than that none counts as seen. */
   tokens: count("TOKENS", 2000),
 
-  memoryRequests: count("MEMORY_REQUESTS", 1_000_000),
-  drops: count("DROPS", 10_000),
+  /** The share of each size that `limits` uses, such as 0.01 for a quick trial. */
+  scale: share("SCALE"),
 
   visitors: count("VISITORS", 10_000),
   arrival: count("ARRIVAL", 30),
@@ -79,4 +79,10 @@ function count(name, fallback) {
   return Number.isInteger(value) && value > 0
     ? value
     : refuse(`${name} takes a whole number from 1`);
+}
+
+/** @param {string} name */
+function share(name) {
+  const value = Number(env[name] || 1);
+  return value > 0 && value <= 1 ? value : refuse(`${name} takes a number above 0, up to 1`);
 }

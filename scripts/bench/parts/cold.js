@@ -67,7 +67,8 @@ export async function cold() {
  * @param {Build} build
  */
 async function startSale(build) {
-  const centre = await startDataCentre(build);
+  // With no launcher it stays on the load's core, and leaves the other to the fresh isolates.
+  const centre = await startDataCentre(build, { launcher: [] });
   const pages = await pageLoad(centre);
   await wrk({ ...pages, headers: { ...pages.headers, ...SITE } }, { requests: PLACES_AHEAD });
   const { cookie } = await loadPage(centre, SITE);

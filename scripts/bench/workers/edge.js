@@ -1,5 +1,8 @@
 // A build whose objects and cache are in another process, behind `bridge.js`.
 
+// The meter has to be in place before the build makes its instance.
+import { reportMemory } from "./wasm-meter.js";
+
 // Named indirectly, so that checking types needs no build.
 const RELEASE = "../../../build/index.js";
 const release = await import(RELEASE);
@@ -41,8 +44,9 @@ function bridge(env) {
 }
 
 export default {
-  /** @type {(request: Request, env: Env, context: unknown) => Promise<Response>} */
+  /** @type {(request: Request, env: Env, context: unknown) => Response | Promise<Response>} */
   fetch(request, env, context) {
+    if (request.url.endsWith("/_wasm")) return reportMemory();
     bridgedEnv ??= bridge(env);
     return release.default.fetch(request, bridgedEnv, context);
   },

@@ -1,7 +1,7 @@
 // The release build, with one more route that reports the size of its Wasm memory.
 
 // The meter has to be in place before the build makes its instance.
-import { memories } from "./wasm-meter.js";
+import { reportMemory } from "./wasm-meter.js";
 
 // Named indirectly, so that checking types needs no build.
 const RELEASE = "../../../build/index.js";
@@ -12,7 +12,7 @@ export const { Board, BoardRelay, CodeList, Directory, Notifier, Relay, Room } =
 export default {
   /** @type {(request: Request, env: unknown, context: unknown) => Response | Promise<Response>} */
   fetch(request, env, context) {
-    if (!request.url.endsWith("/_wasm")) return release.default.fetch(request, env, context);
-    return Response.json({ bytes: memories.at(-1)?.buffer.byteLength, instances: memories.length });
+    if (request.url.endsWith("/_wasm")) return reportMemory();
+    return release.default.fetch(request, env, context);
   },
 };
