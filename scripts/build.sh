@@ -13,16 +13,27 @@ checksum() {
 names=--strip-debug
 [[ ${PROFILE:-} == 1 ]] && names=--debuginfo
 
-wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json public/waiting/*.html)"
-if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
-  need_worker_build
+# Binds and optimises one module of src/wasm: finish_module NAME
+finish_module() {
+  local folder=$PWD/build/wasm/$1
   # worker-build locks its folder and stages its output, so two builds at once take turns.
-  worker-build --release --no-opt --out-dir build/wasm
+  worker-build "src/wasm/$1" --release --no-opt --out-dir "$folder"
   # Higher levels take minutes, and add no speed that can be measured. Like functions side by side
   # compress better.
   wasm-opt -O1 --reorder-functions-by-name "$names" \
     --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
-    build/wasm/index_bg.wasm --output build/wasm/index_bg.wasm
+    "$folder/index_bg.wasm" --output "$folder/index_bg.wasm"
+}
+
+wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json public/waiting/*.html)"
+if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
+  need_worker_build
+  # worker-build would compile the modules in just this way, but one after the other.
+  WASM_BINDGEN_USE_JS_SYS=1 cargo build --release --target "$wasm_target" --lib \
+    --package anteroom-edge --package anteroom-objects
+  finish_module edge &
+  finish_module objects
+  wait $!
   echo "$wasm_inputs" >build/wasm/.inputs
 fi
 

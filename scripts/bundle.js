@@ -1,13 +1,14 @@
 // Makes build/index.js, and the package's browser modules, from the compiled Wasm and the files of public/.
 
 import { hash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { ROOT } from "./lib/project.js";
 import { CLASSIC_SCRIPTS, PUBLIC, SOURCES } from "./lib/public-files.js";
 
-const WASM = join(ROOT, "build/wasm/index_bg.wasm");
+/** @param {"edge" | "objects"} module */
+const wasmOf = (module) => readFileSync(join(ROOT, "build/wasm", module, "index_bg.wasm"));
 
 /**
  * Returns the text that the Worker holds for a file: bundled if it is a script or a stylesheet.
@@ -50,13 +51,23 @@ const files = [...texts].map(([name, plain]) => {
   return [name, { text, version: versionOf(text) }];
 });
 
-// These imports hide the runtime's globals of the same names, from the generated bindings alone.
-const WATCHED = "WebAssembly, addEventListener, queueMicrotask, IdentityTransformStream";
-writeFileSync(
-  join(ROOT, "build/wasm/watched.js"),
-  `import { ${WATCHED} } from "../../src/worker/js/wasm-globals.js";
-${readFileSync(join(ROOT, "build/wasm/index.js"), "utf8")}`,
-);
+/**
+ * Adapts a module's generated bindings, and returns the path of the result.
+ * @param {"edge" | "objects"} module
+ * @param {string} wasm Where they are to import their compiled Wasm from.
+ */
+function bindingsOf(module, wasm) {
+  const folder = `./build/wasm/${module}`;
+  const generated = readFileSync(join(ROOT, folder, "index.js"), "utf8");
+  // These imports hide the runtime's globals of the same names, from the bindings alone.
+  const watched = "WebAssembly, addEventListener, queueMicrotask, IdentityTransformStream";
+  writeFileSync(
+    join(ROOT, folder, "watched.js"),
+    `import { ${watched} } from "../../../src/worker/js/wasm-globals.js";
+${generated.replace('from"./index_bg.wasm"', `from"${wasm}"`)}`,
+  );
+  return `${folder}/watched.js`;
+}
 
 buildSync({
   absWorkingDir: ROOT,
@@ -64,14 +75,18 @@ buildSync({
   outfile: "build/index.js",
   bundle: true,
   format: "esm",
-  alias: { "#wasm": "./build/wasm/watched.js" },
+  alias: {
+    "#edge": bindingsOf("edge", "./index_bg.wasm"),
+    "#objects": bindingsOf("objects", "../../../src/worker/js/objects-module.js"),
+  },
   external: ["cloudflare:*", "*.wasm"],
   define: {
-    BUILD: JSON.stringify(versionOf(readFileSync(WASM))),
+    BUILD: JSON.stringify(versionOf(Buffer.concat([wasmOf("edge"), wasmOf("objects")]))),
     PUBLIC_FILES: JSON.stringify(Object.fromEntries(files)),
   },
 });
-copyFileSync(WASM, join(ROOT, "build/index_bg.wasm"));
+writeFileSync(join(ROOT, "build/index_bg.wasm"), wasmOf("edge"));
+writeFileSync(join(ROOT, "build/objects.wasm"), wasmOf("objects"));
 
 mkdirSync(join(ROOT, "build/browser"), { recursive: true });
 for (const name of ["client.js", "embed.js", "board.js"]) {

@@ -18,4 +18,4 @@ pub mod objects;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod sim;
 #[cfg(target_arch = "wasm32")]
-mod worker;
+pub mod worker;

@@ -48,7 +48,9 @@ export function builtWorker(root = ROOT) {
   return {
     modules: [
       entry,
-      ...["index_bg.wasm", "sandbox.wasm"].map((name) => join(dirname(entry), name)),
+      ...["index_bg.wasm", "objects.wasm", "sandbox.wasm"].map((name) =>
+        join(dirname(entry), name),
+      ),
     ],
     objects: Object.fromEntries(config.durable_objects.bindings.map((b) => [b.name, b.class_name])),
     compatibilityDate: config.compatibility_date,

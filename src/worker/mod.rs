@@ -1,10 +1,9 @@
 //! The Workers runtime as a [`Host`](crate::host::Host). Only a Wasm build has this, and it holds no rule.
 //!
-//! `js/entry.js` is the Worker's script. It calls `fetch` for each request, and `objects` for each Durable Object.
+//! `js/entry.js` is the Worker's script. It calls the two modules of `src/wasm`, which are built on this one.
 
-mod fetch;
-mod host;
-mod http;
-mod js;
+pub mod host;
+pub mod http;
+pub mod js;
 mod objects;
-mod sql_table;
+pub mod sql_table;

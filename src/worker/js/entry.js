@@ -2,9 +2,9 @@
 
 /* global BUILD, PUBLIC_FILES */
 
-import Entrypoint from "#wasm";
+import Entrypoint from "#edge";
 import { Context } from "./context.js";
-import { guarded, recoveringObject, watchRuntime } from "./recovery.js";
+import { guarded, recoveringObject, watchBindings, watchRuntime } from "./recovery.js";
 import { runTemplate } from "./sandbox.js";
 import { readCache, writeCache } from "./shared-cache.js";
 import * as streams from "./streams.js";
@@ -12,6 +12,7 @@ import { Forwarded, afterRestart, awaitOrigin, awaitRelay } from "./resume.js";
 import { hasTrapped } from "./wasm-globals.js";
 
 watchRuntime(hasTrapped);
+watchBindings(Entrypoint);
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));

@@ -1,11 +1,12 @@
 // Restarts the Wasm after a trap, and ends everything that was waiting for the old instance.
 //
 // A trap (a panic, a stack overflow, a bad memory access) loses every Rust future in the isolate,
-// so their promises never settle. Whatever waits for one also waits here, for a restart.
+// so their promises never settle. Whatever waits for one also waits here, for a restart. In an
+// isolate that holds objects, the edge's module and the objects' restart together.
 
 /* global __worker_init_state */
 
-import Entrypoint, { AnyObject } from "#wasm";
+import { loadObjectsModule } from "./objects-module.js";
 import { unavailable } from "./stand-in.js";
 
 const SECOND = 1000;
@@ -28,6 +29,12 @@ const ignore = () => {};
 
 let restarts = 0;
 
+/** Each gives one Wasm module a new instance. @type {(() => void)[]} */
+const renewals = [];
+
+/** @type {typeof import("#objects").AnyObject | undefined} */
+let AnyObject;
+
 /** What to call at the next restart, each with the time at which it may be forgotten. */
 const waiters = /** @type {Map<() => void, number>} */ (new Map());
 let nextSweepAt = 0;
@@ -41,11 +48,24 @@ export function watchRuntime(hasTrapped) {
   addEventListener("unhandledrejection", ({ reason }) => {
     if (isTrap(reason) && hasTrapped()) restart(reason);
   });
+}
 
-  // After any other exception in the Wasm, the bindings restart it on the next call, and count that
+/**
+ * Takes charge of restarting the module whose bindings have just been imported.
+ * @param {new (context: object, env: object) => unknown} Entrypoint Their default export.
+ */
+export function watchBindings(Entrypoint) {
+  const state = __worker_init_state;
+  renewals.push(() => {
+    // worker-build's wrapper makes a new instance when it finds this flag set.
+    state.criticalError = true;
+    new Entrypoint({}, {});
+  });
+
+  // After an exception that is no trap, the bindings restart it on the next call, and count that
   // here. That call can pass the new instance a pointer into the old one, so it is replaced as well.
-  let { instanceId } = __worker_init_state;
-  Object.defineProperty(__worker_init_state, "instanceId", {
+  let { instanceId } = state;
+  Object.defineProperty(state, "instanceId", {
     get: () => instanceId,
     set(id) {
       instanceId = id;
@@ -89,7 +109,8 @@ const INTERRUPTED = {
  */
 export function recoveringObject(className) {
   return class Recovering {
-    #object;
+    /** @type {WasmHandlers} */
+    #object = {};
     #beforeCall;
 
     /**
@@ -97,8 +118,14 @@ export function recoveringObject(className) {
      * @param {Env} env
      */
     constructor(state, env) {
-      this.#object = new AnyObject(className, state, env);
       this.#beforeCall = watchObject(state);
+      if (AnyObject) {
+        this.#object = new AnyObject(className, state, env);
+        return;
+      }
+      state.blockConcurrencyWhile(async () => {
+        this.#object = new (await loadObjects())(className, state, env);
+      });
     }
 
     static {
@@ -112,6 +139,14 @@ export function recoveringObject(className) {
       }
     }
   };
+}
+
+/** Starts the objects' Wasm. Objects share no promise of this, as the one that made it may be reset. */
+async function loadObjects() {
+  await loadObjectsModule();
+  const bindings = await import("#objects");
+  if (!AnyObject) watchBindings(bindings.default);
+  return (AnyObject = bindings.AnyObject);
 }
 
 /**
@@ -221,7 +256,7 @@ function wakeOnRestart(wake, lifeMs) {
 }
 
 /**
- * Replaces the Wasm instance now, and wakes every waiter.
+ * Replaces the Wasm instances now, and wakes every waiter.
  * @param {unknown} cause
  */
 function restart(cause) {
@@ -229,9 +264,7 @@ function restart(cause) {
   const detail = isTrap(cause) ? String(cause) : undefined;
   console.log(JSON.stringify({ level: "error", message: "restarted", detail }));
   try {
-    // worker-build's wrapper makes a new instance when it finds this flag set.
-    __worker_init_state.criticalError = true;
-    new Entrypoint({}, {});
+    for (const renew of renewals) renew();
   } finally {
     restarts += 1;
     for (const wake of waiters.keys()) wake();

@@ -1,7 +1,7 @@
 // Waits for the origin, or for a relay that holds a long poll, and then gives the request back to the Wasm. No Rust
 // future has to live meanwhile, which costs less and lets the wait outlast a trap. `js.rs` declares these functions.
 
-import Entrypoint from "#wasm";
+import Entrypoint from "#edge";
 import { guarded } from "./recovery.js";
 import { interrupted } from "./stand-in.js";
 

@@ -6,14 +6,19 @@
 import { closeOnRestart, queueTask } from "./recovery.js";
 
 /**
- * The exports of the current instance. The bindings set the word at `__instance_terminated` when an exception leaves it.
- * @type {{memory: WebAssembly.Memory, __instance_terminated: WebAssembly.Global}}
+ * What an instance exports. The bindings set the word at `__instance_terminated` when an exception leaves it.
+ * @typedef {{memory: WebAssembly.Memory, __instance_terminated: WebAssembly.Global}} Exports
  */
-let current;
+
+/** The current instance of each module. @type {Map<WebAssembly.Module, Exports>} */
+const current = new Map();
 
 /** Tells a trap in Anteroom's Wasm from an error of the same kind in other code. */
 export function hasTrapped() {
-  return new Int32Array(current.memory.buffer)[current.__instance_terminated.value / 4] !== 0;
+  return [...current.values()].some(
+    ({ memory, __instance_terminated: flag }) =>
+      new Int32Array(memory.buffer)[flag.value / 4] !== 0,
+  );
 }
 
 /**
@@ -23,7 +28,7 @@ export function hasTrapped() {
  */
 function Instance(module, imports) {
   const instance = new globalThis.WebAssembly.Instance(module, imports);
-  current = /** @type {typeof current} */ (instance.exports);
+  current.set(module, /** @type {Exports} */ (instance.exports));
   return instance;
 }
 

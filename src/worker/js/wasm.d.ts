@@ -4,6 +4,7 @@ declare const BUILD: string;
 
 declare const PUBLIC_FILES: Record<string, { text: string; version: string }>;
 
+/** Each module's bindings put their own state here, as they are imported. */
 declare const __worker_init_state: { criticalError: boolean; instanceId: number };
 
 interface PageEditor {
@@ -23,18 +24,25 @@ type Env = Record<string, unknown>;
 declare var IdentityTransformStream: new () => TransformStream;
 
 interface ObjectState {
+  blockConcurrencyWhile(work: () => Promise<void>): Promise<void>;
   getWebSockets(): WebSocket[];
   storage: { getAlarm(): Promise<number | null>; setAlarm(at: number): Promise<void> };
 }
 
 type WasmHandlers = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
-declare module "#wasm" {
+declare module "#edge" {
   export default class Entrypoint {
     constructor(context: object, env: object);
     serve(request: Request, env: Env, context: object): Response | Promise<Response>;
     resumeLongPoll: Entrypoint["serve"];
     resumeTrip(response: Response | undefined, ...rest: unknown[]): Response | Promise<Response>;
+  }
+}
+
+declare module "#objects" {
+  export default class Entrypoint {
+    constructor(context: object, env: object);
   }
   export const AnyObject: new (className: string, state: ObjectState, env: Env) => WasmHandlers;
 }

@@ -27,9 +27,9 @@ async function growthDuring(t, load) {
   const before = await memory();
   await load({ anteroom, post });
   const after = await memory();
-  assert.equal(after.instances, 1);
-  t.diagnostic(`${(after.bytes - before.bytes) / MIB} MiB`);
-  return (after.bytes - before.bytes) / MIB;
+  assert.equal(after.instances, before.instances);
+  t.diagnostic(`${(after.totalBytes - before.totalBytes) / MIB} MiB`);
+  return (after.totalBytes - before.totalBytes) / MIB;
 }
 
 const twenty = (send) => Promise.all(Array.from({ length: 20 }, send));

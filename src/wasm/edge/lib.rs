@@ -1,4 +1,7 @@
-//! The Worker's `fetch`: gives a request to the [edge], and turns what comes of it into a response.
+//! The main Wasm module, which is the Worker's `fetch`. It gives a request to the [edge], and turns what comes of it
+//! into a response.
+
+#![cfg(target_arch = "wasm32")]
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -9,16 +12,16 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use web_sys::Request;
 
-use super::host::{Runtime, on_one_clock_reading};
-use super::http::{RuntimeBody, RuntimeResponse, Sent, own, response_of};
-use super::js::{self, Context, Headers, constant, field, settled};
-use crate::edge;
-use crate::edge::exchange::{Edge, Isolate};
-use crate::edge::gate::{Response, Trip};
-use crate::edge::refusals::refuse;
-use crate::engine::base::{Failure, Instant};
-use crate::engine::relay::Forwarding;
-use crate::host::{BodyStream, InFlight, Incoming, Pending, RawRequest, RequestChanges};
+use anteroom::edge;
+use anteroom::edge::exchange::{Edge, Isolate};
+use anteroom::edge::gate::{Response, Trip};
+use anteroom::edge::refusals::refuse;
+use anteroom::engine::base::{Failure, Instant};
+use anteroom::engine::relay::Forwarding;
+use anteroom::host::{BodyStream, InFlight, Incoming, Pending, RawRequest, RequestChanges};
+use anteroom::worker::host::{Runtime, on_one_clock_reading};
+use anteroom::worker::http::{RuntimeBody, RuntimeResponse, Sent, own, response_of};
+use anteroom::worker::js::{self, Context, Headers, constant, field, settled};
 
 #[wasm_bindgen]
 pub fn serve(request: Request, env: JsValue, context: Context) -> Result<JsValue, JsValue> {
