@@ -118,13 +118,14 @@ export function recoveringObject(className) {
      * @param {Env} env
      */
     constructor(state, env) {
+      const id = String(state.id);
       this.#beforeCall = watchObject(state);
       if (AnyObject) {
-        this.#object = new AnyObject(className, state, env);
+        this.#object = new AnyObject(className, id, state, env);
         return;
       }
       state.blockConcurrencyWhile(async () => {
-        this.#object = new (await loadObjects())(className, state, env);
+        this.#object = new (await loadObjects())(className, id, state, env);
       });
     }
 

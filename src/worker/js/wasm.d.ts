@@ -24,6 +24,7 @@ type Env = Record<string, unknown>;
 declare var IdentityTransformStream: new () => TransformStream;
 
 interface ObjectState {
+  id: object;
   blockConcurrencyWhile(work: () => Promise<void>): Promise<void>;
   getWebSockets(): WebSocket[];
   storage: { getAlarm(): Promise<number | null>; setAlarm(at: number): Promise<void> };
@@ -44,7 +45,7 @@ declare module "#objects" {
   export default class Entrypoint {
     constructor(context: object, env: object);
   }
-  export const AnyObject: new (className: string, state: ObjectState, env: Env) => WasmHandlers;
+  export const AnyObject: new (className: string, id: string, state: ObjectState, env: Env) => WasmHandlers;
 }
 
 declare module "*.wasm" {
