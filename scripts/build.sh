@@ -18,9 +18,9 @@ finish_module() {
   local folder=$PWD/build/wasm/$1
   # worker-build locks its folder and stages its output, so two builds at once take turns.
   worker-build "src/wasm/$1" --release --no-opt --out-dir "$folder"
-  # Higher levels take minutes, and add no speed that can be measured. Like functions side by side
-  # compress better.
-  wasm-opt -O1 --reorder-functions-by-name "$names" \
+  # Inlining would have a fresh isolate compile code that it does not run. Like functions side by
+  # side compress better.
+  wasm-opt -Os --skip-pass=inlining-optimizing --reorder-functions-by-name "$names" \
     --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
     "$folder/index_bg.wasm" --output "$folder/index_bg.wasm"
 }
