@@ -1,6 +1,7 @@
 //! The pages that people see: the waiting page, the notices, and the files of `public/`.
 
 pub mod files;
+pub mod inline;
 pub mod notice;
 pub mod policy;
 pub mod preview;

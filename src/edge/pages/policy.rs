@@ -1,9 +1,7 @@
 //! The Content Security Policy of a visitor's pages. Nothing loads from elsewhere but the challenge, and
 //! what the operator has asked for.
 
-use base64::prelude::*;
-use sha2::{Digest, Sha256};
-
+use super::inline::Inline;
 use super::theme;
 use crate::edge::http::{Answer, HTML};
 use crate::engine::settings::PageSettings;
@@ -22,18 +20,6 @@ impl From<RenderedPage> for Answer {
     }
 }
 
-/// A script or a stylesheet that goes inside pages, with the hash by which a policy allows it.
-pub struct Inline {
-    pub text: String,
-    source: String,
-}
-
-impl Inline {
-    pub fn new(text: String) -> Self {
-        Self { source: by_hash(&text), text }
-    }
-}
-
 /// The sources that a page may use beside its own site. Each starts with a space.
 #[derive(Clone, Default)]
 pub struct Policy {
@@ -46,7 +32,7 @@ pub struct Policy {
 impl Policy {
     pub fn built_in(page: &PageSettings) -> Self {
         Self {
-            styles: theme::css(page).as_deref().map(by_hash).unwrap_or_default(),
+            styles: theme::css(page).map(|css| Inline::new(css).source).unwrap_or_default(),
             images: page.logo_host().map(|host| format!(" https://{host}")).unwrap_or_default(),
             ..Self::default()
         }
@@ -83,8 +69,4 @@ impl Policy {
              frame-src 'self'{frames}"
         )
     }
-}
-
-fn by_hash(text: &str) -> String {
-    format!(" 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)))
 }

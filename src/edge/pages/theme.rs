@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use serde::{Serialize, Serializer};
 
-use super::policy::Inline;
+use super::inline::Inline;
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::{Language, MAX_TEMPLATE_BYTES, PageSettings};
 use crate::host::{Files, Host, Sandbox};

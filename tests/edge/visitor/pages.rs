@@ -78,7 +78,7 @@ fn sale() -> Event {
     let settings = json!({
         "title": "<b>Tom & Jerry's</b>",
         "invites": { "secret": "s".repeat(32), "loginUrl": "/login?to={return}" },
-        "turnstile": { "siteKey": "site", "secretKey": "secret" },
+        "turnstile": { "siteKey": "site", "secret": "secret" },
         "page": { "logoUrl": "/logo.png", "color": "#087", "strings": { "hint": "<i>\"Wait\"</i>" } },
     });
     event_with(1, settings)
