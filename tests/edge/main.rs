@@ -63,7 +63,10 @@ mod limits {
     mod audit;
     mod caches;
     mod code_checks;
+    mod contacts;
+    mod reports;
     mod residents;
+    mod streams;
 }
 mod network {
     mod cold;

@@ -15,6 +15,7 @@
 use serde_json::{Map, Value};
 
 use super::changes::RoomChanges;
+use super::entry::codes::CodeUses;
 use super::entry::members::Members;
 use super::entry::swept_tickets::SweptTickets;
 use super::state::Room;
@@ -22,10 +23,12 @@ use crate::engine::base::{Code, Migration, Problem, StorageError, Stored, Table,
 use crate::engine::settings::Event;
 
 impl RoomChanges {
-    /// Writes only the rows that a Room reads back while it stays in memory: its members, and its notes of networks.
+    /// Writes only the rows that a Room reads back while it stays in memory: members, notes of networks and uses of codes.
     pub fn writes_to_read_back(&self) -> Writes {
         let mut writes = self.writes_under(Members::PREFIX);
-        writes.put.extend(self.writes_under(SweptTickets::PREFIX).put);
+        for prefix in [SweptTickets::PREFIX, CodeUses::PREFIX] {
+            writes.put.extend(self.writes_under(prefix).put);
+        }
         writes
     }
 }
@@ -114,10 +117,29 @@ impl Stored for Room {
 
     fn writes(&self, changes: RoomChanges) -> Writes {
         let mut writes = changes.writes_under("");
+        self.door.admissions().write(&changes.admissions, &mut writes);
         if changes.writes_head {
             writes.set("head", Some(self));
         }
         writes
+    }
+
+    fn store(&self, mut changes: RoomChanges, table: &impl Table) -> Result<u64, StorageError> {
+        let mut left = changes.admissions.split_off_rest();
+        let first = self.writes(changes);
+        if left.rows() == 0 {
+            return table.write(&first);
+        }
+        table.atomically(|| {
+            let mut rows = table.write(&first)?;
+            while left.rows() > 0 {
+                let rest = left.split_off_rest();
+                let mut page = Writes::default();
+                self.door.admissions().write(&std::mem::replace(&mut left, rest), &mut page);
+                rows += table.write(&page)?;
+            }
+            Ok(rows)
+        })
     }
 
     fn count_rows_written(&mut self, rows: u64) {
