@@ -87,7 +87,11 @@ async function weighFreshIsolate(centre) {
 async function weigh(server, inspector, service) {
   const wasm = await wasmBytes(server);
   const send = await inspect(inspector, service);
-  await send("HeapProfiler.collectGarbage");
+  // An idle workerd may never get round to the collection, so it is kept awake.
+  await whileRepeating(
+    () => wasmBytes(server),
+    () => send("HeapProfiler.collectGarbage"),
+  );
   const { usedSize } = await send("Runtime.getHeapUsage");
   return [wasm, usedSize, wasm + usedSize].map(megabytes);
 }
