@@ -3,9 +3,9 @@
 const { env } = process;
 
 export const settings = {
-  /** The parts to run, such as ONLY=polls,joins. */
-  only: env.ONLY ? env.ONLY.split(",") : undefined,
-  /** Profiles the loads of polls, joins, pages and gate instead of comparing them. */
+  /** Other checkouts, whose builds `cold` and `cpu` measure beside this one. */
+  compare: env.COMPARE ? env.COMPARE.split(",") : [],
+  /** Has `cpu` profile its loads instead of comparing them. */
   profile: env.PROFILE === "1",
 
   /** Many short runs, because a shared machine's speed drifts from one second to the next. */
@@ -17,10 +17,11 @@ export const settings = {
   /** Joins wait for their batch, so it takes more connections to keep the server busy. */
   joinConnections: count("JOIN_CONNECTIONS", 512),
   tickets: count("TICKETS", 10_000),
+  /** Of one run. An isolate remembers 10,000, so with more than that none counts as seen. */
   tokens: count("TOKENS", 2000),
 
-  memoryRequests: count("MEMORY_REQUESTS", 1_000_000),
-  drops: count("DROPS", 10_000),
+  /** The share of each size that `limits` uses, such as 0.01 for a quick trial. */
+  scale: share("SCALE"),
 
   visitors: count("VISITORS", 10_000),
   arrival: count("ARRIVAL", 30),
@@ -46,6 +47,21 @@ export const settings = {
 };
 
 /**
+ * Returns the entries that a variable names, as in ONLY=cold,cpu, or all of them if it is unset.
+ * @template T
+ * @param {string} variable
+ * @param {Record<string, T>} choices
+ * @returns {[string, T][]}
+ */
+export function choose(variable, choices) {
+  const names = env[variable] ? env[variable].split(",") : Object.keys(choices);
+  if (!names.every((name) => Object.hasOwn(choices, name))) {
+    refuse(`${variable} takes any of ${Object.keys(choices).join(",")}`);
+  }
+  return names.map((name) => [name, choices[name]]);
+}
+
+/**
  * @param {string} reason
  * @returns {never}
  */
@@ -63,4 +79,10 @@ function count(name, fallback) {
   return Number.isInteger(value) && value > 0
     ? value
     : refuse(`${name} takes a whole number from 1`);
+}
+
+/** @param {string} name */
+function share(name) {
+  const value = Number(env[name] || 1);
+  return value > 0 && value <= 1 ? value : refuse(`${name} takes a number above 0, up to 1`);
 }

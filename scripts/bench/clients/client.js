@@ -31,8 +31,16 @@ export const BROWSER_HEADERS = {
     "_ga=GA1.1.1234567890.1790000000; _fbp=fb.1.1790000000000.987654321; consent=necessary%2Cstatistics; session=9f8e7d6c5b4a39281706f5e4d3c2b1a0",
 };
 
+/** A token is tied to its holder's network, so every admitted visitor has this address. */
+export const VISITOR = { "CF-Connecting-IP": "2001:db8::1" };
+
+const POLL_EVERY_MS = 200;
+const MOST_POLLS = 300;
+
 /** Enough to fill batches, and within the usual limit of 1,024 open files. */
 const AT_ONCE = 200;
+
+const patience = () => AbortSignal.timeout(30_000);
 
 /**
  * The JSON of an answer, which must be a success.
@@ -41,7 +49,7 @@ const AT_ONCE = 200;
  * @returns {Promise<any>}
  */
 export async function call(url, init) {
-  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(30_000) });
+  const response = await fetch(url, { ...init, signal: patience() });
   if (!response.ok) throw new Error(`${url}: ${response.status} ${await response.text()}`);
   return response.json();
 }
@@ -55,16 +63,58 @@ export async function getTicket({ url }) {
 }
 
 /**
- * Joins by loading a guarded page. `fetch` would not send a browser's `Sec-Fetch-Mode`.
+ * Makes a GET request with exactly these headers. `fetch` would replace `Host` and `Sec-Fetch-Mode`.
+ * @param {{url: string}} server
+ * @param {string} path
+ * @param {Record<string, string>} headers
+ */
+export async function ask({ url }, path, headers) {
+  /** @type {import("node:http").IncomingMessage[]} */
+  const [response] = await once(get(url + path, { headers, signal: patience() }), "response");
+  const setCookies = response.headers["set-cookie"] ?? [];
+  return { status: response.statusCode, body: await text(response), setCookies };
+}
+
+/**
+ * Returns the `Cookie` header that a browser sends after an answer's `Set-Cookie` headers.
+ * @param {string[]} setCookies
+ * @param {string} [before] The header that it sent until then.
+ */
+function cookieAfter(setCookies, before) {
+  const lines = [...(before?.split("; ") ?? []), ...setCookies];
+  const latest = new Map(lines.map((line) => [line.split("=")[0], line]));
+  const kept = [...latest.values()].filter((line) => !/; max-age=0/i.test(line));
+  return kept.map((line) => line.split(";")[0]).join("; ");
+}
+
+/**
+ * Joins by loading a guarded page.
  * @param {{url: string}} server
  * @param {Record<string, string>} [moreHeaders]
  */
-export async function loadPage({ url }, moreHeaders) {
+export async function loadPage(server, moreHeaders) {
   const headers = { ...BROWSER_HEADERS, ...moreHeaders };
-  const [response] = await once(get(url + PAGE_PATH, { headers }), "response");
-  const [html, cookie] = [await text(response), response.headers["set-cookie"]?.[0].split(";")[0]];
-  if (!cookie?.startsWith("anteroom_")) throw new Error(`no cookie: ${response.statusCode}`);
-  return { html, cookie };
+  const { status, body, setCookies } = await ask(server, PAGE_PATH, headers);
+  if (setCookies.length === 0) throw new Error(`no cookie: ${status}`);
+  return { html: body, cookie: cookieAfter(setCookies) };
+}
+
+/**
+ * Polls as the waiting page does until the visitor is admitted, and returns their cookies.
+ * @param {{url: string}} server
+ * @param {string} cookie
+ */
+export async function untilAdmitted(server, cookie) {
+  for (let polls = 0; polls < MOST_POLLS; polls++) {
+    const headers = { ...VISITOR, Cookie: cookie };
+    const { body, setCookies } = await ask(server, STATUS_PATH, headers);
+    cookie = cookieAfter(setCookies, cookie);
+    const { status } = JSON.parse(body);
+    if (status === "ADMITTED") return cookie;
+    if (status !== "QUEUED") throw new Error(`a visitor got no token: ${body}`);
+    await sleep(POLL_EVERY_MS);
+  }
+  throw new Error("a visitor was never admitted");
 }
 
 /**
@@ -86,14 +136,14 @@ export async function getToken(server) {
  * Does a task `count` times, many at once.
  * @template T
  * @param {number} count
- * @param {() => Promise<T>} task
+ * @param {(nth: number) => Promise<T>} task
  */
 export async function repeat(count, task) {
   /** @type {T[]} */
   const results = [];
   let started = 0;
   const lane = async () => {
-    while (started++ < count) results.push(await task());
+    while (started < count) results.push(await task(started++));
   };
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
   return results;

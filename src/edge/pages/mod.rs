@@ -1,11 +1,13 @@
 //! The pages that people see: the waiting page, the notices, and the files of `public/`.
 
 pub mod files;
+pub mod inline;
 pub mod notice;
 pub mod policy;
 pub mod preview;
 pub mod renderer;
-mod stencil;
+pub mod shared_parts;
+mod templating;
 pub mod theme;
 mod variables;
 pub mod waiting;

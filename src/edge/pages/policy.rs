@@ -1,9 +1,7 @@
 //! The Content Security Policy of a visitor's pages. Nothing loads from elsewhere but the challenge, and
 //! what the operator has asked for.
 
-use base64::prelude::*;
-use sha2::{Digest, Sha256};
-
+use super::inline::Inline;
 use super::theme;
 use crate::edge::http::{Answer, HTML};
 use crate::engine::settings::PageSettings;
@@ -23,7 +21,7 @@ impl From<RenderedPage> for Answer {
 }
 
 /// The sources that a page may use beside its own site. Each starts with a space.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Policy {
     scripts: String,
     styles: String,
@@ -34,7 +32,7 @@ pub struct Policy {
 impl Policy {
     pub fn built_in(page: &PageSettings) -> Self {
         Self {
-            styles: theme::css(page).as_deref().map(by_hash).unwrap_or_default(),
+            styles: theme::css(page).map(|css| Inline::new(css).source).unwrap_or_default(),
             images: page.logo_host().map(|host| format!(" https://{host}")).unwrap_or_default(),
             ..Self::default()
         }
@@ -54,12 +52,12 @@ impl Policy {
         }
     }
 
-    pub fn allow_inline_styles(&mut self, styles: &str) {
-        self.styles += &by_hash(styles);
+    pub fn allow_inline_styles(&mut self, styles: &Inline) {
+        self.styles += &styles.source;
     }
 
-    pub fn allow_inline_script(&mut self, script: &str) {
-        self.scripts += &by_hash(script);
+    pub fn allow_inline_script(&mut self, script: &Inline) {
+        self.scripts += &script.source;
     }
 
     pub fn header(&self, host: &str) -> String {
@@ -71,8 +69,4 @@ impl Policy {
              frame-src 'self'{frames}"
         )
     }
-}
-
-fn by_hash(text: &str) -> String {
-    format!(" 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)))
 }

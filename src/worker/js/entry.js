@@ -2,18 +2,17 @@
 
 /* global BUILD, PUBLIC_FILES */
 
-import Entrypoint from "#wasm";
-// This import is left as it is, and so names the file beside build/index.js.
-import sandbox from "./sandbox.wasm";
+import Entrypoint from "#edge";
 import { Context } from "./context.js";
-import { guarded, recoveringObject, watchRuntime } from "./recovery.js";
-import { templateRunner } from "./sandbox.js";
+import { guarded, recoveringObject, watchBindings, watchRuntime } from "./recovery.js";
+import { runTemplate } from "./sandbox.js";
 import { readCache, writeCache } from "./shared-cache.js";
 import * as streams from "./streams.js";
 import { Forwarded, afterRestart, awaitOrigin, awaitRelay } from "./resume.js";
 import { hasTrapped } from "./wasm-globals.js";
 
 watchRuntime(hasTrapped);
+watchBindings(Entrypoint);
 
 // The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
 const files = new Map(Object.entries(PUBLIC_FILES));
@@ -23,7 +22,7 @@ Object.assign(globalThis, {
   anteroom: {
     build: () => BUILD,
     file: files.get.bind(files),
-    runTemplate: templateRunner(sandbox),
+    runTemplate,
     readCache,
     writeCache,
     awaitOrigin,
