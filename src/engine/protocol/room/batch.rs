@@ -96,7 +96,7 @@ pub struct Joiner {
     /// It is a script's, which takes no place unless it can go straight in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cannot_wait: bool,
-    /// The sender of the poll that [collects their slot](super::collection) at once, if one is free.
+    /// The sender of the poll that collects their slot at once, if one is free.
     pub collects: Option<Sender>,
 }
 
@@ -272,7 +272,7 @@ pub struct Batch {
     pub outage: Millis,
     #[serde(default, skip_serializing_if = "Telemetry::is_empty")]
     pub telemetry: Telemetry,
-    /// It is a [collection](super::collection), and so is part of the same call as the batch before.
+    /// It is a `Collection`, and so is part of the same call as the batch before.
     #[serde(skip)]
     pub is_collection: bool,
 }

@@ -14,7 +14,7 @@ use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::settings::Settings;
 use crate::engine::settings::team::Team;
 
-/// Every edge isolate holds the whole catalog, and each event takes about 2 kB of it besides its [`Bulk`].
+/// Every edge isolate holds the whole catalog, and each event takes about 2 kB of it besides its `Bulk`.
 pub const MAX_EVENTS: usize = 1_000;
 const MAX_BOARDS: usize = 1_000;
 
