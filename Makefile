@@ -21,7 +21,7 @@ build: ## Build build/index.js
 keys: ## Make production secrets, or rotate the signing key [STEP=promote|retire]
 	@$(WITH) node -- node cli/anteroom.js keys $${STEP:+"$$STEP"}
 
-bench: build ## Run the benchmarks [ONLY=cold,cpu PAIRS=15 COMPARE=../other PROFILE=1]
+bench: build ## Run the benchmarks [ONLY=cold,cpu,limits PAIRS=15 COMPARE=../other PROFILE=1]
 	@$(WITH) node wrk k6 -- node scripts/bench/index.js
 
 rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
