@@ -15,14 +15,17 @@ names=--strip-debug
 
 # Binds and optimises one module of src/wasm: finish_module NAME
 finish_module() {
-  local folder=$PWD/build/wasm/$1
-  # worker-build locks its folder and stages its output, so two builds at once take turns.
-  worker-build "src/wasm/$1" --release --no-opt --out-dir "$folder"
+  # Another build may be running, and must not read a file that is half written.
+  local stage=$PWD/build/wasm/stage-$$-$1
+  worker-build "src/wasm/$1" --release --no-opt --out-dir "$stage"
   # Inlining would have a fresh isolate compile code that it does not run. Like functions side by
   # side compress better.
   wasm-opt -Os --skip-pass=inlining-optimizing --reorder-functions-by-name "$names" \
     --enable-{exception-handling,reference-types,multivalue,bulk-memory} \
-    "$folder/index_bg.wasm" --output "$folder/index_bg.wasm"
+    "$stage/index_bg.wasm" --output "$stage/index_bg.wasm"
+  mkdir -p "build/wasm/$1"
+  mv "$stage"/{index.js,index_bg.wasm} "build/wasm/$1"
+  rm -r "$stage"
 }
 
 wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json public/waiting/*.html)"

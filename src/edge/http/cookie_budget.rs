@@ -61,7 +61,8 @@ pub fn make_room(request: &Request, event: &Event, catalog: &Catalog, keys: &Key
     });
     let oldest =
         tokens.iter().skip(count_within(OTHER_TOKENS, tokens.iter().map(|cookie| cookie.2)));
-    let mut removals: Vec<_> = oldest.map(|(id, ..)| remove(Credential::Token, id)).collect();
+    let with_stamp = |id| [Credential::Token, Credential::Stamp].map(|kind| remove(kind, id));
+    let mut removals: Vec<_> = oldest.flat_map(|(id, ..)| with_stamp(id)).collect();
 
     if of_others(Credential::Ticket).map(|cookie| cookie.2).sum::<usize>() > TICKETS_LEFT_ALONE {
         let void = of_others(Credential::Ticket).filter(|(id, text, _)| {

@@ -209,7 +209,8 @@ describe("in one isolate", { concurrency: 3 }, () => {
     assert.equal(status, 303);
     assert.equal(headers.location, `${sale.anteroom.url}/thanks?order=1`);
     assert.equal(headers["anteroom-release"], undefined);
-    assert.deepEqual(headers["set-cookie"], ["order=1"]);
+    assert.deepEqual(headers["set-cookie"].slice(0, 1), ["order=1"]);
+    assert.match(String(headers["set-cookie"]), /anteroom_token_sale=;/, "the session is over");
   });
 
   for (const [when, trap] of Object.entries({

@@ -59,6 +59,7 @@ test("a response that gets a cookie keeps the origin's rules for the browser", a
   await anteroom.createEvent("form", { routes: ["/form/*"] });
   serve("/form/a", { "Cache-Control": "private, no-cache" });
   const visitor = anteroom.visitor("form");
+  await visitor.join();
   const { headers } = await eventually(async () => {
     const response = await visitor.navigate("/form/a");
     assert.equal(response.status, 200);

@@ -151,7 +151,7 @@ for (const release of RELEASES) {
       const newcomer = await anteroom.visitor("sale").tryJoin();
       const admitted = await hasSlot.call("GET", "status");
       const cookies = [newcomer, admitted].flatMap(({ headers }) => headers["set-cookie"]);
-      assert.deepEqual([...new Set(names(cookies))], expected);
+      assert.deepEqual([...new Set(names(cookies))], ["anteroom_stamp_sale", ...expected]);
 
       const { ticket, token } = shopper.before;
       const cookieless = Object.assign(anteroom.visitor("sale", { jar: null }), { ticket });
