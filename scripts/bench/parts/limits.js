@@ -100,7 +100,7 @@ async function weigh(server, inspector, service) {
  * @param {{url: string}} server
  * @returns {Promise<number>}
  */
-const wasmBytes = async ({ url }) => (await call(`${url}/_wasm`)).totalBytes;
+const wasmBytes = async ({ url }) => (await call(`${url}/_wasm`)).bytes;
 
 /** @param {unknown} error */
 function describe(error) {

@@ -2,14 +2,13 @@
 
 /** @typedef {{buffer: ArrayBuffer}} Memory */
 
-/** The build's own comes first. Others are a template's sandbox, or follow a panic. @type {Memory[]} */
+/** The edge's, the objects' and a template's, and any that have since been replaced. @type {Memory[]} */
 const memories = [];
 
-/** Answers `/_wasm`. `bytes` is the latest instance's, and `totalBytes` that of all together. */
+/** Answers `/_wasm` with the size of them all together. */
 export function reportMemory() {
-  const sizes = memories.map(({ buffer }) => buffer.byteLength);
-  const totalBytes = sizes.reduce((total, bytes) => total + bytes, 0);
-  return Response.json({ bytes: sizes.at(-1), totalBytes, instances: sizes.length });
+  const bytes = memories.reduce((total, { buffer }) => total + buffer.byteLength, 0);
+  return Response.json({ bytes, instances: memories.length });
 }
 
 const wasm = Reflect.get(globalThis, "WebAssembly");

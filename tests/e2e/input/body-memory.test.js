@@ -28,8 +28,8 @@ async function growthDuring(t, load) {
   await load({ anteroom, post });
   const after = await memory();
   assert.equal(after.instances, before.instances);
-  t.diagnostic(`${(after.totalBytes - before.totalBytes) / MIB} MiB`);
-  return (after.totalBytes - before.totalBytes) / MIB;
+  t.diagnostic(`${(after.bytes - before.bytes) / MIB} MiB`);
+  return (after.bytes - before.bytes) / MIB;
 }
 
 const twenty = (send) => Promise.all(Array.from({ length: 20 }, send));

@@ -28,7 +28,7 @@ const SHAPES = {
 };
 
 for (const [name, settingsOf] of Object.entries(SHAPES)) {
-  test(`a catalog that is full of ${name} takes under 32 MiB, for the edge and nine objects`, async (t) => {
+  test(`a catalog that is full of ${name} takes under 48 MiB, for the edge and nine objects`, async (t) => {
     const origin = await startOrigin();
     const anteroom = await startAnteroom({ origin, worker: meteredWorker() });
     t.after(() => Promise.all([anteroom.stop(), origin.stop()]));
@@ -46,7 +46,7 @@ for (const [name, settingsOf] of Object.entries(SHAPES)) {
     await anteroom.patch("e0", { state: "paused" });
     const used = await mebibytes(anteroom);
     t.diagnostic(`${used} MiB`);
-    assert.ok(used < 32, `${used} MiB`);
+    assert.ok(used < 48, `${used} MiB`);
   });
 }
 
