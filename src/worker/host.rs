@@ -41,6 +41,8 @@ thread_local! {
 pub struct Runtime {
     pub env: JsValue,
     pub context: Context,
+    /// A timer that is no longer than this is never cleared. A request's timers end with it, which costs less.
+    pub leaves_timers_of: Millis,
 }
 
 /// Runs `work`, and reads the clock once for each stretch of it. The runtime's clock moves only across I/O.
@@ -79,8 +81,8 @@ impl Host for Runtime {
         let resolve = JsValue::UNDEFINED.unchecked_into();
         let mut alarm = PendingTimer { id: None, resolve, has_rung: false };
         let promise = Promise::new(&mut |resolve, _| {
-            alarm.id =
-                duration.and_then(|duration| js::set_timeout(&resolve, duration as f64).ok());
+            let id = duration.and_then(|duration| js::set_timeout(&resolve, duration as f64).ok());
+            alarm.id = id.filter(|_| duration > Some(self.leaves_timers_of));
             alarm.resolve = resolve;
         });
         let resolve = alarm.resolve.clone();

@@ -16,7 +16,7 @@ use anteroom::edge;
 use anteroom::edge::exchange::{Edge, Isolate};
 use anteroom::edge::gate::{Response, Trip};
 use anteroom::edge::refusals::refuse;
-use anteroom::engine::base::{Failure, Instant};
+use anteroom::engine::base::{Failure, Instant, SECOND};
 use anteroom::engine::relay::Forwarding;
 use anteroom::host::{BodyStream, InFlight, Incoming, Pending, RawRequest, RequestChanges};
 use anteroom::worker::host::{Runtime, on_one_clock_reading};
@@ -65,7 +65,7 @@ fn run(
     context: Context,
     handler: impl AsyncFnOnce(&Edge) -> Response + 'static,
 ) -> Result<JsValue, JsValue> {
-    let runtime = Rc::new(Runtime { env, context });
+    let runtime = Rc::new(Runtime { env, context, leaves_timers_of: SECOND });
     let incoming =
         Rc::new(RuntimeRequest { request, headers: OnceCell::new(), runtime: runtime.clone() });
     let edge = Edge::new(runtime.clone(), isolate_of(&runtime), incoming.clone());
@@ -101,7 +101,7 @@ struct RuntimeRequest {
 impl RuntimeRequest {
     fn respond(&self, response: Response) -> Result<JsValue, Failure> {
         let request = &self.request;
-        let Runtime { env, context } = &*self.runtime;
+        let Runtime { env, context, .. } = &*self.runtime;
         match response {
             Response::Own(answer) => response_of(answer, |pending, timeout| {
                 js::await_relay(&pending, timeout as f64, request, env, context)

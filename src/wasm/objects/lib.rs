@@ -38,7 +38,7 @@ impl AnyObject {
     #[wasm_bindgen(constructor)]
     pub fn new(class: String, id: String, state: Context, env: JsValue) -> Self {
         RESIDENTS.with(|residents| residents.note_evicted(&id));
-        Self { class, id, host: Rc::new(Runtime { env, context: state }) }
+        Self { class, id, host: Rc::new(Runtime { env, context: state, leaves_timers_of: 0 }) }
     }
 
     fn instance(&self) -> Result<Rc<dyn Running>, JsValue> {
