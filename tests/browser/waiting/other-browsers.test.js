@@ -34,6 +34,7 @@ for (const name of OTHER_BROWSERS) {
       assert.equal(await tab.url(), `${site}/tickets/checkout#seats`);
       const cookies = (await tab.cookies()).map((it) => [it.name, it.secure, it.httpOnly]);
       assert.deepEqual(cookies.sort(), [
+        [`anteroom_stamp_${EVENT}`, secure, true],
         [`anteroom_ticket_${EVENT}`, secure, true],
         [`anteroom_token_${EVENT}`, secure, true],
       ]);
