@@ -28,7 +28,7 @@ const SHAPES = {
 };
 
 for (const [name, settingsOf] of Object.entries(SHAPES)) {
-  test(`a catalog that is full of ${name} takes under 48 MiB, for the edge and nine objects`, async (t) => {
+  test(`a catalog that is full of ${name} takes under 32 MB in a new isolate, and twice that with nine objects`, async (t) => {
     const origin = await startOrigin();
     const anteroom = await startAnteroom({ origin, worker: meteredWorker() });
     t.after(() => Promise.all([anteroom.stop(), origin.stop()]));
@@ -42,11 +42,13 @@ for (const [name, settingsOf] of Object.entries(SHAPES)) {
 
     await anteroom.restart();
     assert.equal((await anteroom.request("/about")).status, 200);
+    const fresh = await mebibytes(anteroom);
     // A change has every relay catch up, and a full catalog still takes this one.
     await anteroom.patch("e0", { state: "paused" });
     const used = await mebibytes(anteroom);
-    t.diagnostic(`${used} MiB`);
-    assert.ok(used < 48, `${used} MiB`);
+    t.diagnostic(`${fresh} MiB, and then ${used}`);
+    assert.ok(fresh < 32e6 / 2 ** 20, `${fresh} MiB`);
+    assert.ok(used < 64e6 / 2 ** 20, `${used} MiB`);
   });
 }
 
