@@ -27,6 +27,15 @@ function assertUnavailable(response) {
   assert.equal(response.headers["cache-control"], "no-store");
 }
 
+/**
+ * Claims that a long poll has ended in one of the two right ways. A restart wakes the edge and the
+ * relay in any order. If the relay's refusal comes first, the edge answers with the visitor's place.
+ */
+function assertLetGo(response, position) {
+  if (response.status !== 200) return assertUnavailable(response);
+  assert.partialDeepStrictEqual(response.json, { status: "QUEUED", position, held: false });
+}
+
 /** A shopper, three waiters and a board, on a Worker that lasts until test `t` ends. */
 async function startSale(t, options) {
   const origin = await startOrigin();
@@ -144,7 +153,7 @@ describe("in one isolate", { concurrency: 3 }, () => {
       if (response && !wasSpared) assertUnavailable(response);
       await untilSprung();
 
-      assertUnavailable(await promptly("the long poll", longPoll));
+      assertLetGo(await promptly("the long poll", longPoll), 3);
       assert.equal(await promptly("the stream", stream.ended), true);
       assert.equal(await promptly("the socket", socket.ended), SERVICE_RESTART);
       assert.equal(await promptly("the board's socket", viewer.ended), SERVICE_RESTART);
