@@ -136,3 +136,17 @@ impl<R, L: Link<Waiter = Rc<Waiter<R>>, Reply = R>> Client<L> {
         }
     }
 }
+
+impl<Q: Question> QuestionClient<Q> {
+    /// Gets questions to an object that is shared by this many relays. Their number sets how often each may call it.
+    pub async fn ask_among(
+        &self,
+        host: &dyn Host,
+        relays: u32,
+        questions: Vec<Q>,
+        call: impl AsyncFn(Vec<Q>) -> Result<Vec<Q::Answer>, Failure>,
+    ) -> Result<Vec<Q::Answer>, Failure> {
+        self.link.borrow_mut().relays = relays;
+        self.ask(host, questions, call).await
+    }
+}

@@ -92,7 +92,6 @@ impl RoomHandle {
     pub async fn check_code(&self, check: CodeCheck) -> Result<u32, Failure> {
         let (host, Event { id, made, settings, .. }) = (self.edge.host(), &*self.event);
         let relays = code_relays_for(settings);
-        self.clients.codes.link.borrow_mut().relays = relays;
         let call = async |checks| {
             let message = |reply| ToRelay::CheckCodes {
                 event: id.clone(),
@@ -103,7 +102,7 @@ impl RoomHandle {
             };
             Stub::code_relay(id, host.rng().u32(..relays)).call(host, message, RELAY_TIMEOUT).await
         };
-        let verdict = self.clients.codes.ask(host, vec![check], call).await?.pop();
+        let verdict = self.clients.codes.ask_among(host, relays, vec![check], call).await?.pop();
         Ok(verdict.ok_or_else(Problem::room_unreachable)??)
     }
 
@@ -113,13 +112,13 @@ impl RoomHandle {
         require_webhook(&self.event)?;
         let (host, Event { id, settings, .. }) = (self.edge.host(), &*self.event);
         let relays = relays_for(settings.expected_crowd);
-        self.clients.contacts.link.borrow_mut().relays = relays;
         let call = async |requests| {
             let message = |reply| ToRelay::Contacts { event: id.clone(), relays, requests, reply };
             let relay = Stub::contact_relay(id, host.rng().u32(..relays));
             relay.call(host, message, RELAY_TIMEOUT).await
         };
-        let contact = self.clients.contacts.ask(host, vec![request], call).await?.pop();
+        let contact =
+            self.clients.contacts.ask_among(host, relays, vec![request], call).await?.pop();
         Ok(contact.ok_or_else(Problem::room_unreachable)?)
     }
 

@@ -65,14 +65,13 @@ impl<T: ObjectState> Upstream<T> {
         checks: Vec<CodeCheck>,
     ) -> Result<Vec<CodeVerdict>, Failure> {
         let host = &*self.host;
-        self.codes.link.borrow_mut().relays = relays;
         let call = async |checks| {
             let request = |reply| CodeRequest::Check(checks, reply);
             let message =
                 |reply| ToCodeList { event: event.clone(), made, request: request(reply) };
             Stub::code_list(event).call(host, message, OBJECT_TIMEOUT).await
         };
-        self.codes.ask(host, checks, call).await
+        self.codes.ask_among(host, relays, checks, call).await
     }
 
     /// Passes an edge's requests on to the event's Notifier, together with any others that are waiting.
@@ -83,13 +82,12 @@ impl<T: ObjectState> Upstream<T> {
         requests: Vec<ContactRequest>,
     ) -> Result<Vec<Contact>, Failure> {
         let host = &*self.host;
-        self.contacts.link.borrow_mut().relays = relays;
         let call = async |requests| {
             let message =
                 |reply| ToNotifier(event.clone(), NotifierRequest::Contacts(requests, reply));
             Stub::notifier(event).call(host, message, OBJECT_TIMEOUT).await
         };
-        self.contacts.ask(host, requests, call).await
+        self.contacts.ask_among(host, relays, requests, call).await
     }
 
     /// Returns the event's settings, as of `version` if the Directory can be reached.
