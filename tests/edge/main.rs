@@ -41,6 +41,7 @@ mod faults {
 }
 mod gate {
     mod apps;
+    mod bounces;
     mod caching;
     mod door;
     mod first_visit;

@@ -82,6 +82,8 @@ pub struct Trip {
 #[derive(Default)]
 pub struct Extras {
     cookies: Vec<String>,
+    /// A cookie that is set only if the origin answers with a success.
+    on_success: Option<String>,
     /// A new token for a client that sends its own in a header.
     next_token: Option<String>,
     /// The visit that one of those cookies starts or renews.
@@ -94,8 +96,10 @@ pub struct Extras {
 
 impl Extras {
     fn is_empty(&self) -> bool {
-        let Self { cookies, next_token: _, visit: _, to_renew, form, confirmation } = self;
-        cookies.is_empty() && to_renew.is_none() && form.is_none() && confirmation.is_none()
+        let Self { cookies, on_success, next_token: _, visit: _, to_renew, form, confirmation } =
+            self;
+        let has_cookies = !cookies.is_empty() || on_success.is_some();
+        !has_cookies && to_renew.is_none() && form.is_none() && confirmation.is_none()
     }
 }
 
@@ -130,7 +134,9 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let open = open.filter(|open| guards.finished.iter().all(|last| last.id != open.id));
     let restarted = restarted.chain(&guards.passed_over).chain(open).filter(|_| wanted.is_none());
     let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
-    let extras = Extras { cookies, confirmation: wanted, ..Extras::default() };
+    let owner = guards.current.as_ref().or(guards.open.as_ref().map(|(event, _)| event));
+    let on_success = owner.and_then(|event| markers::after_page(edge.request(), event));
+    let extras = Extras { cookies, on_success, confirmation: wanted, ..Extras::default() };
     match passage {
         Passage::Unguarded => let_unguarded_through(edge, None, false, extras).await,
         Passage::Open(event, via) => Box::pin(let_open_through(edge, event, via, extras)).await,
@@ -172,6 +178,7 @@ pub async fn bring_home(
             }
         }
     }
+    extras.cookies.extend(extras.on_success.take().filter(|_| (200..300).contains(&status)));
     if let Some(problem) = origin::failure_behind(status) {
         record_refusal(edge, problem, event.as_ref());
     }

@@ -137,10 +137,14 @@ pub fn typed_code(request: &Request, event: &Event) -> Option<String> {
 
 /// Counts one more time that the wait page sends a visitor on to `location`, and returns the cookie
 /// for it. Fails if they are going round in a circle.
+///
+/// Several tabs or links can pass here in a row too, so the count starts again at any sign that there is no circle. On
+/// this site that is a page which [arrives](after_page). For another site, it is a request that has not been there.
 pub fn count_bounce(request: &Request, event: &Event, location: &str) -> Result<String, Problem> {
-    let so_far =
-        Marker::Bounces.value(request, &event.id).and_then(|count| count.parse::<u32>().ok());
-    let so_far = so_far.unwrap_or(0);
+    let is_fresh_start = !request.is_own_url(&request.absolute(location))
+        && request.header("sec-fetch-site").is_some_and(|site| site == "same-origin");
+    let count = Marker::Bounces.value(request, &event.id).filter(|_| !is_fresh_start);
+    let so_far = count.and_then(|count| count.parse::<u32>().ok()).unwrap_or(0);
     if so_far < MAX_BOUNCES {
         return Ok(Marker::Bounces.set(request, event, &(so_far + 1).to_string()));
     }
@@ -153,6 +157,11 @@ pub fn count_bounce(request: &Request, event: &Event, location: &str) -> Result<
     } else {
         format!("{host} never gets the token; set cookie.domain to a domain that it shares with {own_host}")
     })
+}
+
+/// The `Set-Cookie` value that ends a count of bounces, if the origin answers this request with its page.
+pub fn after_page(request: &Request, event: &Event) -> Option<String> {
+    Marker::Bounces.remove(request, event).filter(|_| Requester::loads_page(request))
 }
 
 /// The `Set-Cookie` value for a browser whose visit the origin has ended, in its answer to this request.
