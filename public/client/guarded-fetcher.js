@@ -92,7 +92,8 @@ export class GuardedFetcher {
     if (response.status !== 429) return false;
     const copy = response.clone();
     const problem = await copy.json().catch(() => null);
-    return problem?.code === "admission_required" && problem.event === this.#options.event;
+    if (problem?.code !== "admission_required") return false;
+    return [problem.event, ...(problem.events ?? [])].includes(this.#options.event);
   }
 }
 

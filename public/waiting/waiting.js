@@ -11,6 +11,7 @@ import { isAboutCode } from "../shared/error.js";
 import { View } from "../card/view.js";
 import { applyBlockedStyles } from "./blocked-styles.js";
 import { HeldForm } from "./held-form.js";
+import { untilAnotherLaneAdmits } from "./lanes.js";
 import {
   announceRefusal,
   sendCodeInPlace,
@@ -59,6 +60,11 @@ else if (state === "code") askForCode();
 else if (state === "refused") askAgainAfter(untilRefusalChanges(view, client));
 else if (refreshSeconds) askAgainLater();
 
+untilAnotherLaneAdmits(root).then(() => {
+  client.stop();
+  turnAlert.play().finally(() => waysOn.askAgain());
+});
+
 /**
  * @param {Standing} first
  * @param {number} [receivedAt]
@@ -78,6 +84,9 @@ async function wait(first, receivedAt) {
         card.show(standing, answered ? undefined : receivedAt);
         reminderForm.show(standing);
         moveOffer.show(standing);
+        // Another lane may still be open. The gate would not have served this one closed if so.
+        if (view.find("lane") && standing.status === "CLOSED" && first.status !== "CLOSED")
+          waysOn.askAgainSoon();
       },
       // "Reconnecting" speaks of a place, which someone who is too early, too late or swept may not have.
       onRetry: () =>

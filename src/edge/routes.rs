@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::admin::access::{Caller, Permit};
-use super::admin::{monitoring, operations, settings, team};
+use super::admin::access::{Caller, Parameters, Permit};
+use super::admin::{monitoring, operations, pools, settings, team};
 use super::boards;
 use super::exchange::Edge;
-use super::gate::{keepalive, welcome};
+use super::gate::{keepalive, pooled, welcome};
 use super::http::locations::V1;
 use super::http::other_sites::CrossSite::{Allowed, Any};
 use super::http::other_sites::{CrossSite, allowed_origin, require_allowed_origin};
@@ -43,6 +43,7 @@ pub static ROUTES: &[Route] = &[
     visitor("POST",   "v1/events/{event}/link",    Allowed, &links::open),
     visitor("POST",   "v1/events/{event}/code",    Allowed, &codes::take_form),
     visitor("GET",    "v1/events/{event}/wait",    Any,     &welcome::wait),
+    visitor("GET",    "v1/events/{event}/choose",  Any,     &pooled::choose),
     visitor("GET",    "v1/events/{event}/enter",   Any,     &welcome::enter),
     visitor("POST",   "v1/events/{event}/enter",   Any,     &welcome::enter),
     visitor("PUT",    "v1/events/{event}/enter",   Any,     &welcome::enter),
@@ -93,6 +94,14 @@ pub static ROUTES: &[Route] = &[
     staff("GET",    "v1/admin/events/{event}/deliveries",              Reader,   &operations::deliveries),
     staff("POST",   "v1/admin/events/{event}/deliveries/test",         Operator, &operations::test_delivery),
     staff("POST",   "v1/admin/events/{event}/deliveries/{name}/retry", Operator, &operations::retry_delivery),
+
+    staff("GET",    "v1/admin/pools",               Reader,   &pools::list).for_all_events(),
+    staff("GET",    "v1/admin/pools/{pool}",        Reader,   &pools::get).for_all_events(),
+    staff("PUT",    "v1/admin/pools/{pool}",        Operator, &pools::put).for_all_events().with_dry_run(),
+    staff("PATCH",  "v1/admin/pools/{pool}",        Operator, &pools::patch).for_all_events().with_dry_run().or_origin(),
+    staff("DELETE", "v1/admin/pools/{pool}",        Operator, &pools::delete).for_all_events().with_dry_run(),
+    staff("GET",    "v1/admin/pools/{pool}/stats",  Reader,   &pools::stats).for_all_events().or_origin(),
+    staff("GET",    "v1/admin/pools/{pool}/report", Reader,   &pools::report).for_all_events(),
 
     staff("GET",    "v1/admin/boards",                        Reader,   &boards::list).for_all_events(),
     staff("GET",    "v1/admin/boards/{board}",                Reader,   &boards::get).for_all_events(),
@@ -162,7 +171,7 @@ pub async fn serve(edge: &Edge) -> Result<Answer, Failure> {
         }
         Kind::Staff(permit, handler) => {
             let caller =
-                Box::pin(Caller::sign_in(edge, permit, path.event, path.board, path.name)).await?;
+                Box::pin(Caller::sign_in(edge, permit, path)).await?;
             handler.run(edge, &caller).await
         }
     }
@@ -221,14 +230,6 @@ async fn answer_other_method(
     })
 }
 
-/// The parameters in a path. Those that it lacks are `""`.
-#[derive(Clone, Copy)]
-pub struct Parameters<'a> {
-    pub event: &'a str,
-    pub board: &'a str,
-    pub name: &'a str,
-}
-
 /// Returns a path's routes, one for each method.
 pub fn find(path: &str) -> Result<(&'static [Route], Parameters<'_>), Problem> {
     static ROUTER: LazyLock<matchit::Router<&[Route]>> = LazyLock::new(|| {
@@ -243,9 +244,9 @@ pub fn find(path: &str) -> Result<(&'static [Route], Parameters<'_>), Problem> {
     let is_meant = |routes: &[Route]| !path.starts_with(V1) || routes[0].path.starts_with("v1");
     let found = ROUTER.at(path).ok().filter(|found| is_meant(found.value));
     let found = found.ok_or_else(Problem::no_such_route)?;
-    let [event, board, name] =
-        ["event", "board", "name"].map(|key| found.params.get(key).unwrap_or(""));
-    Ok((found.value, Parameters { event, board, name }))
+    let [event, board, pool, name] =
+        ["event", "board", "pool", "name"].map(|key| found.params.get(key).unwrap_or(""));
+    Ok((found.value, Parameters { event, board, pool, name }))
 }
 
 const fn anyone(method: Text, path: Text, handler: Handles<str>) -> Route {

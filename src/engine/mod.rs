@@ -11,12 +11,14 @@ pub mod protocol;
 
 pub mod codes;
 pub mod credentials;
+pub mod pacer;
 
 pub mod standing;
 
 pub mod board;
 pub mod directory;
 pub mod notifier;
+pub mod pool;
 pub mod room;
 
 pub mod relay;

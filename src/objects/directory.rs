@@ -7,10 +7,10 @@ use futures_util::future::{join, join_all};
 use super::object::Object;
 use super::store::Store;
 use crate::edge::http::Answer;
-use crate::edge::upstream::{Stub, ToBoard, ToDirectory, ToRelay, ToRoom};
+use crate::edge::upstream::{Stub, ToBoard, ToDirectory, ToPool, ToRelay, ToRoom};
 use crate::engine::base::Failure;
 use crate::engine::directory::{Directory, PendingChange, Question};
-use crate::engine::protocol::{CatalogReply, Edit, Edited, OBJECT_TIMEOUT};
+use crate::engine::protocol::{CatalogReply, Edit, Edited, OBJECT_TIMEOUT, Roll};
 use crate::engine::relay::DIRECTORY_RELAYS;
 use crate::engine::settings::{Catalog, CatalogItem};
 use crate::host::log::OrLog;
@@ -112,7 +112,8 @@ impl<T: ObjectState> DirectoryObject<T> {
             }
         }
         let version = self.catalog()?.version_of(&item);
-        let in_force = is_dry_run || join(self.update(&item), join_all(relays)).await.0;
+        let updates = join_all(change.others.iter().chain([&item]).map(|item| self.update(item)));
+        let in_force = is_dry_run || !join(updates, join_all(relays)).await.0.contains(&false);
         Ok(Edited { view: change.view, version, in_force })
     }
 
@@ -133,7 +134,7 @@ impl<T: ObjectState> DirectoryObject<T> {
         exchange.await.or_log(self.host(), "sending settings to the relays");
     }
 
-    /// Sends a Room or a Board its latest settings, or has it delete itself. Returns whether it has done so.
+    /// Sends an object its latest settings, or has it delete itself. Returns whether it has done so.
     async fn update(&self, item: &CatalogItem) -> bool {
         let exchange = async {
             let catalog = self.catalog()?;
@@ -151,6 +152,16 @@ impl<T: ObjectState> DirectoryObject<T> {
                         Err(_) => ToBoard::Delete(catalog.version, reply),
                     };
                     Stub::board(id).call(self.host(), message, OBJECT_TIMEOUT).await?
+                }
+                CatalogItem::Pool(id) => {
+                    let events = catalog.events_in(id).map(|event| event.id.clone()).collect();
+                    let message = |reply| match catalog.pool(id.as_str()) {
+                        Ok(pool) => {
+                            ToPool::Configure(pool.limits, Roll { version: pool.version, events }, reply)
+                        }
+                        Err(_) => ToPool::Delete(catalog.version, reply),
+                    };
+                    Stub::pool(id).call(self.host(), message, OBJECT_TIMEOUT).await?
                 }
             }
             let version = catalog.version_of(item);

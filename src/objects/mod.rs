@@ -5,6 +5,7 @@
 //! |---|---|---|
 //! | `Directory` | Deployment | Settings, the staff's tokens and the audit log |
 //! | `Room` | Event | The queue and the sessions |
+//! | `Pool` | Pool | Its rate, and what each of its events has been granted |
 //! | `Relay` | Share of an event's crowd, of its checks of codes, or of the catalog's readers | Batches and held connections |
 //! | `CodeList` | Event | Its access codes |
 //! | `Notifier` | Event with a webhook | Reminders and deliveries |
@@ -18,6 +19,8 @@ mod directory;
 mod importer;
 mod notifier;
 mod object;
+mod pool;
+mod pool_client;
 mod relay;
 mod residents;
 mod room;
@@ -31,6 +34,7 @@ use self::board_relay::BoardRelayObject;
 use self::code_list::CodeListObject;
 use self::directory::DirectoryObject;
 use self::notifier::NotifierObject;
+use self::pool::PoolObject;
 use self::relay::RelayObject;
 use self::room::RoomObject;
 use crate::host::{Host, ObjectState};
@@ -46,6 +50,7 @@ pub fn start(class: &str, host: Rc<dyn Host>, state: impl ObjectState) -> Option
         "CodeList" => CodeListObject::start(host, state),
         "Directory" => DirectoryObject::start(host, state),
         "Notifier" => NotifierObject::start(host, state),
+        "Pool" => PoolObject::start(host, state),
         "Relay" => RelayObject::start(host, state),
         "Room" => RoomObject::start(host, state),
         _ => return None,

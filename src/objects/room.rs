@@ -1,9 +1,10 @@
-//! The Room object: one [`Room`], and its calls to the event's Board, Notifier and list of codes.
+//! The Room object: one [`Room`], and its calls to the event's Pool, Board, Notifier and list of codes.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use super::object::Object;
+use super::pool_client::PoolClient;
 use super::store::Store;
 use crate::edge::http::Answer;
 use crate::edge::upstream::{
@@ -33,7 +34,8 @@ const PATIENCE: Millis = SECOND;
 const NAP: Millis = 20;
 
 pub struct RoomObject<T> {
-    store: Store<Room, T>,
+    store: Rc<Store<Room, T>>,
+    pool: Rc<PoolClient<T>>,
     /// When the Notifier was last told that people had come.
     nudged_at: Cell<Instant>,
     /// Until when the request that is reading a page of ranks is left to do so.
@@ -53,12 +55,13 @@ impl<T: ObjectState> Object for RoomObject<T> {
 
     async fn answer(self: &Rc<Self>, message: ToRoom, _: CallKind) -> Result<Answer, Failure> {
         let store = &self.store;
-        Ok(match message {
+        let answer = Ok(match message {
             ToRoom::Batch(batch, reply) => reply.with(self.handle(&batch).await?),
             ToRoom::Configure(event, reply) => {
                 store.or_start(|| Room::new(event.clone(), self.host().now()))?;
                 let configuring = store.run(|room, _, now| Ok(room.configure(event, now)));
-                reply.with(self.change(configuring).await?)
+                self.change(configuring).await?;
+                reply.with(self.pool.make_known().await?)
             }
             ToRoom::Delete(event, version, reply) => {
                 self.delete_codes(event, version).await?;
@@ -116,13 +119,16 @@ impl<T: ObjectState> Object for RoomObject<T> {
                 reply.with(CodeList::rows_to_move(after, store.opened_table()?)?)
             }
             ToRoom::ForgetCodes(reply) => reply.with(store.delete_if(|room| room.is_none()).await?),
-        })
+        });
+        self.pool.keep_reporting()?;
+        answer
     }
 
     async fn wake(self: &Rc<Self>) -> Result<(), Failure> {
         self.store.begin_alarm().await;
         if !self.store.is_empty()? {
             self.store.run(|room, _, now| Ok(room.wake(now))).await?;
+            self.pool.keep_reporting()?;
         }
         self.read_ranks_if_due().await
     }
@@ -131,13 +137,15 @@ impl<T: ObjectState> Object for RoomObject<T> {
 impl<T: ObjectState> RoomObject<T> {
     pub fn start(host: Rc<dyn Host>, state: T) -> Rc<Self> {
         let (nudged_at, reading_until) = Default::default();
-        Rc::new(Self { store: Store::new(host, state), nudged_at, reading_until })
+        let store = Rc::new(Store::new(host, state));
+        Rc::new(Self { pool: PoolClient::new(store.clone()), store, nudged_at, reading_until })
     }
 
     async fn handle(&self, batch: &Batch) -> Result<Reply, Failure> {
         if !batch.ops.is_empty() {
             self.read_ranks_if_due().await?;
             self.nudge_notifier()?;
+            self.pool.prepare_for(batch).await?;
         }
         let run = async |batch: &Batch| {
             self.store.run(|room, table, now| room.handle(batch, table, now)).await
@@ -147,7 +155,7 @@ impl<T: ObjectState> RoomObject<T> {
             let polled = run(&collection.polls).await?;
             reply = collection.merge(reply, polled);
         }
-        if self.store.peek(|room| room.is_slowed())? == Some(true) {
+        if self.store.peek(|room| room.slowed_since())?.flatten().is_some() {
             self.nudge_notifier()?;
         }
         Ok(reply)

@@ -18,6 +18,11 @@ pub struct Machine {
     pub alarm_wanted: Option<Instant>,
     pub down_until: Instant,
     pub hangs: bool,
+    /// The latency, one way, to the Pool.
+    pub pool_distance: Millis,
+    /// When the Room's next request to its Pool is planned for, and the serial of the one that it waits on.
+    pub pool_timer: Option<Instant>,
+    pub awaited: Option<u64>,
 }
 
 impl Machine {

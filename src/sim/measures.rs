@@ -47,6 +47,7 @@ pub struct Second {
     /// Relays that are kept awake by their held connections.
     pub holding_relays: u32,
     pub room_calls: u32,
+    pub pool_calls: u32,
     /// Requests to the Directory's relays.
     pub catalog_reads: u32,
     pub busiest_directory_relay: u32,

@@ -10,6 +10,7 @@ mod machine;
 mod measures;
 mod network;
 mod play;
+mod pool_machine;
 mod random;
 mod scenario;
 mod visitors;
@@ -17,8 +18,8 @@ mod world;
 
 pub use self::checkers::{Promise, Violation};
 pub use self::measures::{Measures, Second};
-pub use self::play::{play, play_through};
+pub use self::play::{play, play_through, play_tour};
 pub use self::scenario::{
-    Action, ArrivalPattern, CodeHabit, Crowd, Faults, Habit, START, Sabotage, Scenario,
-    SimulatedOrigin,
+    Action, ArrivalPattern, CodeHabit, Crowd, Faults, Habit, PoolAction, START, Sabotage, Scenario,
+    SimulatedOrigin, Tour,
 };

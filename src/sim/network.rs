@@ -7,7 +7,7 @@ use super::scenario::Scenario;
 use super::visitors::Errand;
 use crate::engine::base::{Failure, Instant, Millis, Version};
 use crate::engine::protocol::{
-    Batch, CatalogReply, CodeCheck, CodeVerdict, RelaySetup, Reply, Subscription, code_relays_for,
+    Batch, CatalogReply, CodeCheck, CodeVerdict, PoolGrant, PoolRequest, RelaySetup, Reply, Subscription, code_relays_for,
     relays_for,
 };
 use crate::engine::relay::{
@@ -101,7 +101,21 @@ pub enum CheckPacket {
     FromTurnstile(Errand),
 }
 
+/// A relay's call that the Room has yet to answer. Nobody awaits the answer to a duplicate.
+pub type RelayCall = Option<(usize, CallInFlight<Asker>)>;
+
+/// A step in a Room's dealings with its Pool.
+pub enum PoolPacket {
+    Timer,
+    /// It comes with whether its answer gets back.
+    Request(Box<PoolRequest>, bool),
+    Answer(Box<PoolRequest>, Option<PoolGrant>),
+    /// A batch waits for the answer to a later request than this.
+    Waiting { caller: RelayCall, batch: Batch, serial: u64, until: Instant },
+}
+
 pub enum Packet {
+    Pool(PoolPacket),
     Check(CheckPacket),
     /// A write to this data centre's cache becomes visible.
     Store(usize, Written),
@@ -131,7 +145,7 @@ pub enum Packet {
     /// A hibernating relay's alarm.
     RelayAlarm(usize),
     ToRoom {
-        caller: Option<(usize, CallInFlight<Asker>)>,
+        caller: RelayCall,
         batch: Batch,
     },
     FromRoom {

@@ -3,12 +3,13 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::scenario::{Action, CodeHabit, Crowd, Faults, Habit, START, Scenario, SimulatedOrigin};
+use super::scenario::{Action, CodeHabit, Crowd, Faults, Habit, PoolAction, START, Scenario, SimulatedOrigin, Tour};
 use crate::engine::base::{MINUTE, Millis, Number, SECOND, Timestamp};
 use crate::engine::protocol::{AdmitRequest, MemberAction};
 use crate::engine::settings::Settings;
 
 const DURATION: Millis = 6 * MINUTE;
+const POOL: &str = "tour";
 
 impl Scenario {
     pub fn random(seed: u64) -> Self {
@@ -93,6 +94,65 @@ impl Scenario {
             self.settings = self.settings.patched(&window).expect("a valid window");
         }
     }
+}
+
+impl Tour {
+    /// A few random sales in one pool, which they join and leave, and which is changed and crashes.
+    pub fn random(seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(seed.rotate_left(32) ^ 1);
+        let mut events = Vec::from_iter((0..rng.usize(2..5)).map(|_| sale_in_pool(rng)));
+        let origin = SimulatedOrigin { capacity: pick(rng, &[2, 20, 200]), page_every: SECOND };
+        let origin = (rng.u8(..4) == 0).then_some(origin);
+        events.iter_mut().for_each(|sale| sale.origin = origin);
+        let settings = json!({
+            "ratePerMinute": pick(rng, &[2, 30, 120, 120, 600, 3000]),
+            "burst": pick(rng, &[None, None, Some(1), Some(50)]),
+            "maxActive": pick(rng, &[None, Some(1), Some(3), Some(10), Some(40)]),
+            "pacing": origin.map(|_| json!({})),
+        });
+        let actions = (0..rng.usize(..10)).map(|_| (rng.u64(..DURATION), pool_action(rng))).collect();
+        let id = POOL.parse().expect("a valid id");
+        Self { seed, actions, ..Self::new(&id, settings, events).expect("valid settings") }
+    }
+}
+
+/// A random sale with a small crowd, many faults, and often no limits of its own.
+fn sale_in_pool(rng: &mut Rng) -> Scenario {
+    let mut sale = Scenario::random(rng.u64(..));
+    let is_about_pacing = |action: &Action| matches!(action, Action::Patch(it) if it.get("pacing").is_some());
+    sale.actions.retain(|(_, action)| !is_about_pacing(action));
+    sale.crowds.iter_mut().for_each(|crowd| crowd.size = crowd.size.div_ceil(4));
+    (sale.data_centres, sale.isolates) = (sale.data_centres.min(3), sale.isolates.min(2));
+    sale.faults.lost = pick(rng, &[0.0, 0.003, 0.05]);
+
+    let membership = |rng: &mut Rng, is_member: bool| {
+        let rates = if is_member { [None, None, Some(300)] } else { [Some(60), Some(600), Some(0)] };
+        json!({ "pool": is_member.then_some(POOL), "ratePerMinute": pick(rng, &rates), "share": rng.u32(1..5) })
+    };
+    let is_member = rng.u8(..5) > 0;
+    let mut first = membership(rng, is_member);
+    first["pacing"] = Value::Null;
+    sale.settings = sale.settings.patched(&first).expect("a valid membership");
+    for _ in 0..rng.usize(..4) {
+        let is_member = rng.u8(..3) > 0;
+        let crash = Action::Crash { down_for: pick(rng, &[0, 0, SECOND, 10 * SECOND]), hangs: rng.bool() };
+        let action = if rng.bool() { Action::Patch(membership(rng, is_member)) } else { crash };
+        sale.actions.push((rng.u64(..DURATION), action));
+    }
+    sale
+}
+
+fn pool_action(rng: &mut Rng) -> PoolAction {
+    PoolAction::Patch(match rng.u8(..10) {
+        0 => json!({ "state": "paused" }),
+        1..3 => json!({ "state": "open" }),
+        3..5 => json!({ "ratePerMinute": pick(rng, &[0, 6, 60, 1200]) }),
+        5..7 => json!({ "maxActive": pick(rng, &[None, Some(1), Some(5), Some(50)]) }),
+        _ => {
+            let down_for = pick(rng, &[0, 0, SECOND, 10 * SECOND, 100 * SECOND]);
+            return PoolAction::Crash { down_for, skew: pick(rng, &[0, 50, 800]) };
+        }
+    })
 }
 
 fn settings(rng: &mut Rng) -> Value {

@@ -5,9 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::engine::base::{Instant, Millis, Number, SECOND};
+use crate::engine::base::{Instant, Millis, Number, PoolId, Problem, SECOND, Version};
 use crate::engine::protocol::{AdmitRequest, MemberAction};
-use crate::engine::settings::Settings;
+use crate::engine::settings::{Change, PoolLimits, PoolListing, Settings};
 
 /// When every simulated sale begins: 2027-03-01T09:00:00Z.
 pub const START: Instant = Instant(1_803_891_600_000);
@@ -38,6 +38,27 @@ pub struct Scenario {
     /// action changes `poll`.
     pub abridged: bool,
     pub sabotage: Option<Sabotage>,
+}
+
+/// The sales of several events that share a pool. They share the first one's origin too.
+#[derive(Clone, Debug)]
+pub struct Tour {
+    pub seed: u64,
+    pub pool: PoolListing,
+    /// An event is in the pool while its settings name it.
+    pub events: Vec<Scenario>,
+    /// Each with its time from the start.
+    pub actions: Vec<(Millis, PoolAction)>,
+    pub duration: Millis,
+    /// Tighter limits than the pool's, by which to show that its checker can fail.
+    pub promised: Option<PoolLimits>,
+}
+
+#[derive(Clone, Debug)]
+pub enum PoolAction {
+    Patch(Value),
+    /// The Pool loses its memory, answers nothing for a while, and comes back with a clock that is wrong by `skew`.
+    Crash { down_for: Millis, skew: Millis },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -217,6 +238,16 @@ impl Crowd {
         };
         self.arrives.start()
             + (share * (self.arrives.end() - self.arrives.start()) as f64) as Millis
+    }
+}
+
+impl Tour {
+    /// A tour in which nothing goes wrong. It lasts as long as its longest sale.
+    pub fn new(id: &PoolId, settings: Value, events: Vec<Scenario>) -> Result<Self, Problem> {
+        let pool = PoolListing::plan(None, id, Change::Put(settings), Version(START.0))?;
+        let pool = pool.ok_or_else(Problem::unknown_pool)?;
+        let duration = events.iter().map(|sale| sale.duration).max().unwrap_or(0);
+        Ok(Self { seed: 0, pool, events, actions: Vec::new(), duration, promised: None })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Everything in a simulated sale, and what can happen in it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -10,6 +11,7 @@ use super::far_back::FarBack;
 use super::machine::Machine;
 use super::measures::Measures;
 use super::network::{Cloud, Packet};
+use super::pool_machine::PoolMachine;
 use super::scenario::{Action, Crowd, Sabotage, Scenario, SimulatedOrigin};
 use super::visitors::{SimulatedVisitor, Visitors};
 use crate::engine::base::{Browser, Instant, Millis, Number};
@@ -29,6 +31,8 @@ pub enum Happening {
     Alarm(Instant),
     Action(Action),
     Second,
+    /// The other events of a tour have their turn.
+    Pause,
 }
 
 pub struct World<'a> {
@@ -45,6 +49,10 @@ pub struct World<'a> {
     pub far_back: FarBack,
     pub network: Cloud,
     pub machine: Machine,
+    /// The pool that the event is in, or may join.
+    pub pool: Option<&'a RefCell<PoolMachine>>,
+    /// The sessions that have started under its limits since the tour last looked.
+    pub started_in_pool: u32,
     pub origin: Option<SimulatedOrigin>,
     pub checkers: Checkers,
     pub measures: Measures,

@@ -76,6 +76,12 @@ mod network {
     mod load;
     mod tokens;
 }
+mod pools {
+    mod checkout;
+    mod lanes;
+    mod limits;
+    mod settings;
+}
 mod season {
     mod handover;
     mod in_force;

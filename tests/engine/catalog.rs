@@ -138,7 +138,7 @@ fn catalogs_in_one_isolate_share_their_equal_events_and_no_others() {
     };
     let (first, same, other) = (read(1), read(1), read(2));
     assert!(Rc::ptr_eq(&first, &same));
-    assert_eq!((first.settings.rate_per_minute, other.settings.rate_per_minute), (1, 2));
+    assert_eq!((first.settings.rate(), other.settings.rate()), (1, 2));
 }
 
 #[test]

@@ -9,9 +9,9 @@ const LAYERS: &[&[&str]] = &[
     &["base"],
     &["settings"],
     &["protocol"],
-    &["credentials"],
+    &["credentials", "pacer"],
     &["standing"],
-    &["board", "codes", "directory", "notifier", "room"],
+    &["board", "codes", "directory", "notifier", "pool", "room"],
     &["relay"],
 ];
 

@@ -65,7 +65,7 @@ fn text_and_lists_are_accepted_at_their_limits_and_refused_just_past_them() {
 
 #[test]
 fn a_whole_number_may_be_written_as_a_float() {
-    assert_eq!(patched(&json!({ "ratePerMinute": 6e2 })).unwrap().rate_per_minute, 600);
+    assert_eq!(patched(&json!({ "ratePerMinute": 6e2 })).unwrap().rate(), 600);
 }
 
 #[test]

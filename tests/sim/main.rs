@@ -16,6 +16,7 @@ mod rehearse;
 mod report;
 mod seeds;
 mod sweeps;
+mod tours;
 
 use anteroom::engine::settings::Settings;
 use anteroom::sim::{self, Measures, Scenario};

@@ -56,5 +56,5 @@ fn an_origin_that_has_grown_gets_the_whole_rate_again() {
         actions: vec![(3 * MINUTE, Action::Resize(10 * CAPACITY))],
         ..overloading(MINUTE, 3 * SECOND)
     };
-    assert_eq!(play(&sale).seconds[9 * 60].effective_rate, sale.settings.rate_per_minute);
+    assert_eq!(play(&sale).seconds[9 * 60].effective_rate, sale.settings.rate());
 }

@@ -7,7 +7,7 @@ import { reportMemory } from "./wasm-meter.js";
 const RELEASE = "../../../build/index.js";
 const release = await import(RELEASE);
 
-export const { Board, BoardRelay, CodeList, Directory, Notifier, Relay, Room } = release;
+export const { Board, BoardRelay, CodeList, Directory, Notifier, Pool, Relay, Room } = release;
 
 export default {
   /** @type {(request: Request, env: unknown, context: unknown) => Response | Promise<Response>} */

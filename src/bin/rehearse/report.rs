@@ -28,7 +28,7 @@ fn premise(out: &mut dyn Write, Rehearsal { options, scenario, .. }: &Rehearsal)
         Curve::Rush => "in a rush",
         Curve::Peak => "with a peak",
     };
-    let (file, rate) = (options.settings.display(), count(scenario.settings.rate_per_minute));
+    let (file, rate) = (options.settings.display(), count(scenario.settings.rate()));
     let (visitors, within) = (count(options.visitors), time(options.within));
     let (leave, patience) = (100.0 * options.leave, time(options.patience));
     let (check_out, stay) = (100.0 * options.check_out, time(options.stay));

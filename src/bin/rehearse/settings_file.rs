@@ -15,7 +15,7 @@ pub fn read(path: &Path) -> Result<Settings, String> {
         .and_then(|document| Settings::parse(&document))
         .map_err(|problem| problem.detail.replace("the body", "the file"))?;
 
-    if settings.rate_per_minute == 0 {
+    if settings.rate() == 0 {
         return Err("ratePerMinute: at 0 only `admit` lets anyone in, and a rehearsal has no \
                     origin to call it; give the rate at which yours would"
             .into());

@@ -13,7 +13,7 @@ use crate::engine::base::{
 use crate::engine::credentials::bearer_token;
 use crate::engine::protocol::MAX_SNAPSHOT_AGE;
 use crate::engine::settings::{
-    ADMIN_TOKEN, BoardListing, Catalog, Event, Grant, READ_TOKEN, Role, SecretSection, Team,
+    ADMIN_TOKEN, BoardListing, Catalog, Event, Grant, PoolListing, READ_TOKEN, Role, SecretSection, Team,
     without_path,
 };
 
@@ -22,12 +22,21 @@ use crate::engine::settings::{
 pub struct Permit {
     /// The least role that may.
     pub role: Role,
-    /// Whether the `originAccess` secret of the event or the board in the path may too.
+    /// Whether the `originAccess` secret of the event, the board or the pool in the path may too.
     pub or_origin: bool,
     /// Whether a token that is limited to some events is refused.
     pub for_all_events: bool,
     /// Whether the route heeds `dryRun`. Any other refuses a change with it, which must not be carried out.
     pub has_dry_run: bool,
+}
+
+/// The parameters in a path. Those that it lacks are `""`.
+#[derive(Clone, Copy)]
+pub struct Parameters<'a> {
+    pub event: &'a str,
+    pub board: &'a str,
+    pub pool: &'a str,
+    pub name: &'a str,
 }
 
 /// Someone who may use the route that they have called, and what its path names.
@@ -36,6 +45,7 @@ pub struct Caller {
     /// The path's parameters. Those that it lacks are `""`.
     pub event_id: String,
     pub board_id: String,
+    pub pool_id: String,
     name: String,
 }
 
@@ -43,7 +53,7 @@ enum Access {
     AdminToken,
     ReadToken,
     Named(Grant),
-    /// The `originAccess` secret of the event or the board in the path.
+    /// The `originAccess` secret of the event, the board or the pool in the path.
     Origin,
 }
 
@@ -52,13 +62,12 @@ impl Caller {
     pub async fn sign_in(
         edge: &Edge,
         permit: Permit,
-        event: &str,
-        board: &str,
-        name: &str,
+        path: Parameters<'_>,
     ) -> Result<Self, Failure> {
-        let access = Access::of(edge, event, board).await?;
-        let caller =
-            Self { access, event_id: event.into(), board_id: board.into(), name: name.into() };
+        let Parameters { event, board, pool, name } = path;
+        let [event_id, board_id, pool_id, name] = [event, board, pool, name].map(String::from);
+        let access = Access::of(edge, path).await?;
+        let caller = Self { access, event_id, board_id, pool_id, name };
         caller.require_role(permit.role, permit.or_origin)?;
         if permit.for_all_events {
             caller.require_all_events()?;
@@ -112,6 +121,7 @@ impl Caller {
             action: action.into(),
             event: self.event_id.parse().ok(),
             board: self.board_id.parse().ok(),
+            pool: None,
             target: Some(self.decoded_name()).filter(|name| !name.is_empty()),
         }
     }
@@ -184,7 +194,7 @@ impl Caller {
 
 impl Access {
     /// A token is first looked for in the edge's copy of the catalog, so that wrong ones cannot load the Directory.
-    async fn of(edge: &Edge, event: &str, board: &str) -> Result<Self, Failure> {
+    async fn of(edge: &Edge, path: Parameters<'_>) -> Result<Self, Failure> {
         let secrets = edge.secrets()?;
         let header = edge.request().header("authorization");
         let token = bearer_token(header.as_deref())?;
@@ -210,9 +220,13 @@ impl Access {
         let opens = |access: &Option<SecretSection>| access.iter().any(|own| is_token(&own.secret));
         let of_event = |event: &Rc<Event>| opens(&event.settings.origin_access);
         let of_board = |board: &Rc<BoardListing>| opens(&board.settings.origin_access);
-        if catalog.event(event).is_ok_and(of_event) || catalog.board(board).is_ok_and(of_board) {
+        let of_pool = |pool: &Rc<PoolListing>| opens(&pool.settings.origin_access);
+        if catalog.event(path.event).is_ok_and(of_event)
+            || catalog.board(path.board).is_ok_and(of_board)
+            || catalog.pool(path.pool).is_ok_and(of_pool)
+        {
             Ok(Self::Origin)
-        } else if catalog.events().any(of_event) || catalog.boards().any(of_board) {
+        } else if catalog.events().any(of_event) || catalog.boards().any(of_board) || catalog.pools().any(of_pool) {
             Err(origin_only().into())
         } else {
             Code::Unauthorized.refuse("the bearer token is wrong")
@@ -240,6 +254,7 @@ async fn catalog_for_named_token(
 fn origin_only() -> Problem {
     Code::Forbidden.because(
         "this token may only admit, release, hold, read stats and set stock, in its own event; \
+         or read stats and set stock, in its own pool; \
          or read stats and read and write scores, on its own board",
     )
 }

@@ -22,14 +22,14 @@ pub fn guard_report(catalog: &Catalog, asked: &Request, now: Instant) -> Result<
     let method = asked.query("method").map_or("GET".into(), |name| name.to_ascii_uppercase());
     let request = &Request::bare(&method, url.clone());
 
-    let Guards { current, finished, .. } = Guards::of(catalog, request, time.0)?;
+    let guards = Guards::of(catalog, request, time.0)?;
     let target =
         Target::with_body(request.host(), request.path_and_query(), without_parameters(request));
     let describe = |Cover { event, pattern, .. }: Cover| {
         let exempt = target.as_ref().and_then(|target| exemption(event, target, request, time.0));
         let verdict = match exempt {
             Some(exemption) => json!(exemption),
-            None if current.as_ref().is_some_and(|guard| guard.id == event.id) => json!("guards"),
+            None if guards.in_pool().any(|guard| guard.id == event.id) => json!("guards"),
             None => json!("outranked"),
         };
         json!({
@@ -37,11 +37,11 @@ pub fn guard_report(catalog: &Catalog, asked: &Request, now: Instant) -> Result<
             "priority": event.settings.priority,
             "route": pattern.as_str(),
             "verdict": verdict,
-            "sessionsGoOn": finished.iter().any(|other| other.id == event.id),
+            "sessionsGoOn": guards.finished.iter().any(|other| other.id == event.id),
         })
     };
     let covers = target.iter().flat_map(|target| catalog.covering(target));
     let covers: Vec<_> = covers.map(describe).collect();
-    let event = current.as_ref().map(|event| &event.id);
+    let event = guards.current.as_ref().map(|event| &event.id);
     Ok(json!({ "url": url, "time": time, "event": event, "covering": covers }))
 }

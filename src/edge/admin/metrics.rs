@@ -1,9 +1,10 @@
-//! Every event's and board's figures in Prometheus's text format.
+//! Every event's, pool's and board's figures in Prometheus's text format.
 
 use std::collections::BTreeMap;
 
 use crate::engine::base::{Code, EventId};
-use crate::engine::protocol::{BoardReport, LATENCY_BOUNDS, Latency, Reports, RoomReport};
+use crate::engine::protocol::{BoardReport, LATENCY_BOUNDS, Latency, PoolStats, Reports, RoomReport};
+use crate::engine::settings::Catalog;
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -38,6 +39,14 @@ const ROOM_FIGURES: &[Figure<RoomReport>] = &[
     ("rows_written_total", "Rows that the Room wrote.", |of| of.work_since_start.rows_written),
 ];
 
+const POOL_FIGURES: &[Figure<PoolStats>] = &[
+    ("pool_waiting", "Visitors who are waiting, in all of a pool's events.", |of| of.waiting),
+    ("pool_active", "Live sessions, in all of a pool's events.", |of| of.active),
+    ("pool_effective_rate_per_minute", "A pool's rate, as pacing has set it.", |of| {
+        of.effective_rate_per_minute.unwrap_or(0).into()
+    }),
+];
+
 const BOARD_FIGURES: &[Figure<BoardReport>] = &[
     ("board_members", "Members on the board.", |of| of.stats.members.into()),
     ("board_viewers", "Open sockets.", |of| of.stats.viewers.into()),
@@ -50,7 +59,8 @@ const BOARD_FIGURES: &[Figure<BoardReport>] = &[
 ];
 
 /// Writes the page. Ids and codes need no escaping.
-pub fn exposition(Reports { rooms, boards }: &Reports) -> String {
+pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
+    let Reports { rooms, boards, pools } = reports;
     let mut page = MetricsText::default();
 
     let rooms =
@@ -77,6 +87,16 @@ pub fn exposition(Reports { rooms, boards }: &Reports) -> String {
     rooms
         .iter()
         .for_each(|(event, report)| page.histogram(event, &report.telemetry.origin().latency));
+
+    let totals = |(id, pacing): (&EventId, &Option<_>)| {
+        (id.clone(), pacing.as_ref().map(|_| PoolStats::of(id, catalog, reports)))
+    };
+    let totals = pools.iter().map(totals).collect();
+    page.objects("pool", ("pool_up", "Whether the Pool answered."), POOL_FIGURES, &totals);
+    page.family("pool_share", "gauge", "An event's weight in its pool.");
+    for (pool, event) in pools.keys().flat_map(|id| catalog.events_in(id).map(move |it| (id, it))) {
+        page.sample("", &format!("pool=\"{pool}\",event=\"{}\"", event.id), &event.settings.share());
+    }
 
     let boards =
         page.objects("board", ("board_up", "Whether the Board answered."), BOARD_FIGURES, boards);

@@ -5,6 +5,7 @@ pub mod guard_report;
 mod metrics;
 pub mod monitoring;
 pub mod operations;
+pub mod pools;
 mod sale_report;
 pub mod settings;
 pub mod team;

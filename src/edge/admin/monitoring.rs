@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::access::Caller;
 use super::sale_report::SaleReport;
-use super::{metrics, team};
+use super::{metrics, pools, team};
 use crate::edge::exchange::Edge;
 use crate::edge::http::{Answer, JSON};
 use crate::edge::upstream::{ToRoom, reports};
@@ -28,7 +28,7 @@ pub async fn all_stats(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> 
     Ok(Answer::json(&json!({ "stats": BTreeMap::from_iter(stats) })))
 }
 
-/// Answers with the metrics of the query's `event` and `board`, or of all that the caller may see.
+/// Answers with the metrics of the query's `event`, `pool` and `board`, or of all that the caller may see.
 pub async fn metrics(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let mut items = Vec::new();
     if let Some(id) = edge.request().query("event") {
@@ -39,15 +39,22 @@ pub async fn metrics(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
         caller.require_all_events()?;
         items.push(CatalogItem::Board(edge.catalog().find(|all| all.board(&id)).await?.id.clone()));
     }
+    if let Some(id) = edge.request().query("pool") {
+        caller.require_all_events()?;
+        let pool = edge.catalog().find(|all| all.pool(&id)).await?;
+        items.extend(pools::with_its_events(&*edge.catalog().at_hand()?, &pool));
+    }
     if items.is_empty() {
         let catalog = edge.catalog().recent().await?;
         let events = catalog.events().filter(|event| caller.covers(event.id.as_str()));
         let boards = catalog.boards().filter(|_| caller.own_events().is_none());
         items.extend(events.map(|event| CatalogItem::Event(event.id.clone())));
         items.extend(boards.map(|board| CatalogItem::Board(board.id.clone())));
+        let pools = catalog.pools().filter(|_| caller.own_events().is_none());
+        items.extend(pools.map(|pool| CatalogItem::Pool(pool.id.clone())));
     }
     let reports = reports::gather(edge.host(), &items).await;
-    Ok(Answer::text(metrics::CONTENT_TYPE, metrics::exposition(&reports)))
+    Ok(Answer::text(metrics::CONTENT_TYPE, metrics::exposition(&reports, &*edge.catalog().at_hand()?)))
 }
 
 pub async fn history(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
@@ -68,7 +75,8 @@ pub async fn report(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let is_csv = edge.request().wants_csv()?;
     let event = caller.latest_event(edge).await?;
     let figures = edge.room(&event).call(ToRoom::Figures).await?;
-    let timeline = team::read_audit(edge, SaleReport::timeline_query(&event)).await?;
+    let sees_pool = caller.own_events().is_none();
+    let timeline = team::read_audit(edge, SaleReport::timeline_query(event.settings.pool.as_ref().filter(|_| sees_pool), &[&event])).await?;
     let report = SaleReport::new(&event, figures, timeline, edge.now());
     Ok(if is_csv { Answer::csv(report.to_csv()) } else { Answer::json(&report.view()) })
 }

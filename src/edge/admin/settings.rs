@@ -14,7 +14,7 @@ use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Failure, Problem, Version};
 use crate::engine::protocol::{Edit, Edited};
 use crate::engine::settings::{
-    CatalogItem, Change, Event, PlannedRoutes, Precondition, Role, check_planned, etag,
+    CatalogItem, Change, PlannedRoutes, Precondition, Role, check_planned, etag,
     is_stock_only,
 };
 use crate::host::log::OrLog;
@@ -56,8 +56,10 @@ pub async fn reset(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
 pub async fn preview(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let request = edge.request();
     let saved = caller.event(edge).await?;
-    let settings = saved.settings.patched(&edge.json().await?)?;
-    let event = Event { settings, ..Event::clone(&saved) };
+    let settings = saved.own_settings().patched(&edge.json().await?)?;
+    let catalog = edge.catalog().at_hand()?;
+    let pool = catalog.pool_for(&saved.id, &settings)?;
+    let event = saved.with_settings(settings, pool);
     let page =
         preview::page(request.query("state").as_deref().unwrap_or("queued"), &event, edge.now())?;
     let language = event.settings.page.language(&request.query("lang").unwrap_or_default());
@@ -80,7 +82,7 @@ pub async fn check_routes(edge: &Edge, _: &Caller) -> Result<Answer, Failure> {
     Ok(Answer::empty(204))
 }
 
-/// Has the Directory change an event or a board. It answers 202 if the change is stored and its object has yet to hear.
+/// Has the Directory change an item. It answers 202 if the change is stored and its object has yet to hear.
 pub async fn change(
     edge: &Edge,
     caller: &Caller,
@@ -119,7 +121,7 @@ fn existing_event(caller: &Caller) -> Result<CatalogItem, Problem> {
 }
 
 /// Reads settings, or a patch of them, and makes the checks that the Directory cannot.
-async fn settings_in_body(edge: &Edge, caller: &Caller) -> Result<Value, Problem> {
+pub async fn settings_in_body(edge: &Edge, caller: &Caller) -> Result<Value, Problem> {
     let body = edge.json().await?;
     caller.require_role(Role::Operator, is_stock_only(&body))?;
     edge.pages().theme.check_template(&body).await?;

@@ -68,6 +68,10 @@ fn audit_query(request: &Request, caller: &Caller) -> Result<AuditQuery, Problem
         caller.require_all_events()?;
         items.push(CatalogItem::Board(id.parse()?));
     }
+    if let Some(id) = named("pool") {
+        caller.require_all_events()?;
+        items.push(CatalogItem::Pool(id.parse()?));
+    }
     if items.is_empty() {
         items.extend(caller.own_events().into_iter().flatten().cloned().map(CatalogItem::Event));
     }

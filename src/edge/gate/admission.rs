@@ -97,6 +97,15 @@ pub enum Welcome {
     NotYet(Answer),
 }
 
+impl Welcome {
+    pub fn with_cookies(self, cookies: Vec<String>) -> Self {
+        match self {
+            Self::In(admitted) => Self::In(Admitted { cookies: [admitted.cookies, cookies].concat(), ..admitted }),
+            Self::NotYet(answer) => Self::NotYet(answer.cookies(cookies)),
+        }
+    }
+}
+
 impl Admitted {
     /// Admits a request whose token is in force, or can be renewed.
     pub async fn by_token(edge: &Edge, event: &Rc<Event>) -> Option<Self> {

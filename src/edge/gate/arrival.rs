@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::edge::http::cookies::Credential;
 use crate::edge::http::markers::Marker;
 use crate::edge::http::{Answer, Request, Requester, Source};
+use crate::edge::pages::lanes::OtherLane;
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::FormFate;
 use crate::engine::base::EventId;
@@ -17,11 +18,12 @@ pub struct Arrival<'a> {
     pub requester: Requester,
     /// Whether the visitor was waiting for another event, which has handed the page over to this one.
     pub is_handed_over: bool,
+    pub other_lanes: &'a [OtherLane],
 }
 
 impl<'a> Arrival<'a> {
     pub fn new(request: &'a Request, event: &'a Event) -> Self {
-        Self { request, event, requester: Requester::of(request), is_handed_over: false }
+        Self { request, event, requester: Requester::of(request), is_handed_over: false, other_lanes: &[] }
     }
 
     /// Takes account of the events that guarded the request until they `finished`.

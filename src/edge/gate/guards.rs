@@ -16,6 +16,10 @@ use crate::engine::settings::{Catalog, Cover, Event, MAX_HOLD_SECONDS, Queueing,
 pub struct Guards {
     /// The one that a visitor with no token has to queue for.
     pub current: Option<Rc<Event>>,
+    /// The other events of its pool that guard it too, highest first.
+    pub mates: Vec<Rc<Event>>,
+    /// Those of `current` and its mates whose own routes cover it, highest first. On a pool's route there are none.
+    pub lanes: Vec<Rc<Event>>,
     /// Those that guarded it until their `guardUntil`, and may still have live sessions.
     pub finished: Vec<Rc<Event>>,
     /// The others whose routes cover it, if it has a `current` guard. An order may have been placed under one of them.
@@ -45,7 +49,23 @@ impl Guards {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Rc<Event>> {
-        self.finished.iter().chain(&self.current)
+        self.finished.iter().chain(self.in_pool())
+    }
+
+    /// Returns the current guard and its mates.
+    pub fn in_pool(&self) -> impl Iterator<Item = &Rc<Event>> {
+        self.current.iter().chain(&self.mates)
+    }
+
+    /// Returns the guards for a visitor who has asked for this event by name. They keep only its mates, and the lanes
+    /// that rank above or below it.
+    pub fn around(self, named: &Rc<Event>) -> Self {
+        let is_named = |event: &Rc<Event>| event.id == named.id;
+        let is_guard = self.in_pool().any(is_named);
+        let mates = self.in_pool().filter(|event| is_guard && !is_named(event)).cloned().collect();
+        let mut lanes = if self.lanes.iter().any(is_named) { self.lanes } else { vec![named.clone()] };
+        lanes.retain(|lane| is_named(lane) || lane.settings.priority != named.settings.priority);
+        Self { current: Some(named.clone()), mates, lanes, ..Self::default() }
     }
 
     /// Returns every event under which an order may have been placed on this route.
@@ -77,20 +97,21 @@ impl Guards {
         let covers = catalog.covering(&target);
         let guard_at = |time| guard(&covers, &target, request, time);
         // A finished event's tokens open only the routes that it was guarding when it finished.
-        let guarded_to_its_end = |event: &&Rc<Event>| {
+        let guarded_to_its_end = |cover @ Cover { event, .. }: &&Cover| {
             let longest = seconds(event.settings.max_session_seconds + MAX_HOLD_SECONDS);
             let end =
                 event.settings.guard_until.filter(|end| (end.0..end.0 + longest).contains(&now));
             let last_guard = end.and_then(|Timestamp(end)| guard_at(end.earlier_by(1)).ok()?);
-            last_guard.is_some_and(|last| last.id == event.id)
+            last_guard.is_some_and(|last| last.event.id == event.id || is_mate(cover, last, &target))
         };
-        let current = guard_at(now)?;
+        let highest = guard_at(now)?;
+        let current = highest.map(|cover| cover.event);
         // Anyone could walk into a site that queued only at a peak, so having been there earns no place in a sale.
         let queues_always = |event: &Rc<Event>| event.settings.queueing == Queueing::Always;
         let hands_over =
             |event: &&Rc<Event>| queues_always(event) || !current.is_some_and(queues_always);
         let finished =
-            covers.iter().map(|cover| cover.event).filter(guarded_to_its_end).filter(hands_over);
+            covers.iter().filter(guarded_to_its_end).map(|cover| cover.event).filter(hands_over);
         let open = if current.is_none() { open_by(&covers, &target, request, now) } else { None };
         let mut guards = Self {
             current: current.cloned(),
@@ -98,10 +119,15 @@ impl Guards {
             open,
             ..Self::default()
         };
-        if current.is_some() {
-            let is_other = |event: &&Rc<Event>| guards.all().all(|guard| guard.id != event.id);
-            guards.passed_over =
-                covers.iter().map(|cover| cover.event).filter(is_other).cloned().collect();
+        let Some(highest) = highest else { return Ok(guards) };
+        for cover @ Cover { event, is_shared, .. } in &covers {
+            let is_current = event.id == highest.event.id;
+            if is_mate(cover, highest, &target) && exemption(event, &target, request, now).is_none() {
+                guards.mates.extend((!is_current).then(|| Rc::clone(event)));
+                guards.lanes.extend((!is_shared).then(|| Rc::clone(event)));
+            } else if !is_current && guards.finished.iter().all(|last| last.id != event.id) {
+                guards.passed_over.push(Rc::clone(event));
+            }
         }
         Ok(guards)
     }
@@ -109,15 +135,15 @@ impl Guards {
 
 /// Returns the highest event that is in force at `time`, and does not bypass the request.
 fn guard<'a>(
-    covers: &[Cover<'a>],
+    covers: &'a [Cover<'a>],
     target: &Target,
     request: &Request,
     time: Instant,
-) -> Result<Option<&'a Rc<Event>>, Problem> {
+) -> Result<Option<&'a Cover<'a>>, Problem> {
     let mut guarding =
         covers.iter().filter(|cover| exemption(cover.event, target, request, time).is_none());
     let Some(highest) = guarding.next() else { return Ok(None) };
-    for lower in guarding {
+    for lower in guarding.filter(|lower| !is_mate(lower, highest, target)) {
         if highest.coverage.is_guess && lower.coverage.is_guess {
             return Code::BodyTooLarge.refuse(
                 "several events guard this page by a parameter, and the form is too large or too \
@@ -127,7 +153,20 @@ fn guard<'a>(
             return Err(ambiguous());
         }
     }
-    Ok(Some(highest.event))
+    Ok(Some(highest))
+}
+
+/// Whether an event is in the pool of the highest guard, and its token would open no reading of the request that is not
+/// its own to open.
+fn is_mate(cover: &Cover, highest: &Cover, target: &Target) -> bool {
+    let is_same_page = || {
+        let is_guess = cover.coverage.is_guess || highest.coverage.is_guess;
+        let covers_as_much = target.is_settled(cover.coverage, highest.coverage)
+            && target.is_settled(highest.coverage, cover.coverage);
+        let is_by_same_route = cover.pattern == highest.pattern && cover.coverage == highest.coverage;
+        is_by_same_route || (covers_as_much && !is_guess)
+    };
+    cover.event.settings.shares_pool_with(&highest.event.settings) && is_same_page()
 }
 
 /// Returns the event that would guard the request at another time, or from another sender. Of several, that is the one

@@ -83,7 +83,7 @@ fn candidates(request: &Request, catalog: &Catalog, now: Instant) -> Vec<Rc<Even
     let guards = page
         .and_then(|url| Guards::of(catalog, &Request::bare("GET", url), now).ok())
         .unwrap_or_default();
-    let mut events: Vec<_> = guards.finished.into_iter().chain(guards.current).collect();
+    let mut events: Vec<_> = guards.all().cloned().collect();
     // Protection for a whole site says nothing of which sale the shopper is in.
     let is_sale = |event: &Rc<Event>| event.settings.queueing == Queueing::Always;
     let is_in_sale = events.iter().any(is_sale);

@@ -12,14 +12,19 @@
 //! In all but the first, the origin gets a token, [even if there is no session](unqueued). A person who has none of these
 //! is [welcomed](welcome) to the queue, and a script goes through the [door] if a slot is free. Whichever it is, a form is
 //! first checked for being a repeat of an [order](orders).
+//!
+//! Where several events of a pool guard a request, a token of any of them will do. [`pooled`] and [`lanes`] pick the queue
+//! for someone who has none.
 
 pub mod admission;
 pub mod arrival;
 pub mod door;
 pub mod guards;
 pub mod keepalive;
+pub mod lanes;
 pub mod orders;
 pub mod origin;
+pub mod pooled;
 pub mod shop_script;
 pub mod signposts;
 pub mod timing;
@@ -116,7 +121,11 @@ enum Passage<'a> {
 
 /// Decides what to do with a request.
 pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
-    let guards = &guards_of(edge).await?;
+    let mut guards = guards_of(edge).await?;
+    if !guards.mates.is_empty() && guards.lanes.is_empty() {
+        pooled::narrow(edge, &mut guards);
+    }
+    let guards = &guards;
     let passage = passage_of(edge, guards).await?;
     let admits = if let Passage::Admitted(event, _) = passage { Some(event) } else { None };
     let may_pass = !matches!(passage, Passage::Barred(_));
@@ -129,14 +138,15 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let wanted = Wanted::by(edge, guards.current.as_ref());
     let wanted = wanted.filter(|wanted| wanted.is_page || !may_pass).map(Box::new);
     // After an order, any page but its confirmation starts a new visit. Where that takes a new place, the join sees to it.
-    let restarted = guards.finished.iter().chain(guards.current.iter().filter(|_| may_pass));
+    let restarted = guards.finished.iter().chain(guards.in_pool().filter(|_| may_pass));
     let open = guards.open.iter().map(|(event, _)| event);
     let open = open.filter(|open| guards.finished.iter().all(|last| last.id != open.id));
     let restarted = restarted.chain(&guards.passed_over).chain(open).filter(|_| wanted.is_none());
-    let cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
+    let mut cookies = orders::cookies_for_new_visit(edge.request(), restarted, admits);
+    cookies.extend(admits.and_then(|event| pooled::remember(edge, guards, event)));
     let owner = guards.current.as_ref().or(guards.open.as_ref().map(|(event, _)| event));
     let on_success = owner.and_then(|event| markers::after_page(edge.request(), event));
-    let extras = Extras { cookies, on_success, confirmation: wanted, ..Extras::default() };
+    let mut extras = Extras { cookies, on_success, confirmation: wanted, ..Extras::default() };
     match passage {
         Passage::Unguarded => let_unguarded_through(edge, None, false, extras).await,
         Passage::Open(event, via) => Box::pin(let_open_through(edge, event, via, extras)).await,
@@ -148,11 +158,12 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
         }
         Passage::WalkIn(event, visit) => let_walk_in(edge, event, visit, extras).await,
         Passage::Barred(event) => {
-            match Box::pin(welcome::at_the_gate(edge, event, &guards.finished)).await? {
-                Welcome::In(admitted) => {
-                    Box::pin(let_admitted_through(edge, event, admitted, extras)).await
+            match Box::pin(welcome::at_the_gate(edge, guards, event)).await? {
+                (event, Welcome::In(admitted)) => {
+                    extras.cookies.extend(pooled::remember(edge, guards, &event));
+                    Box::pin(let_admitted_through(edge, &event, admitted, extras)).await
                 }
-                Welcome::NotYet(answer) => Ok(answer.cookies(extras.cookies).into()),
+                (_, Welcome::NotYet(answer)) => Ok(answer.cookies(extras.cookies).into()),
             }
         }
     }
@@ -257,7 +268,24 @@ async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, 
     };
     // A guarded page stays shut while a secret is missing, and says which.
     edge.secrets()?;
-    Ok(passage_through(edge, event).await.unwrap_or(Passage::Barred(event)))
+    if guards.mates.is_empty() && let Some(passage) = passage_through(edge, event).await {
+        return Ok(passage);
+    }
+    let through_pool = match event.settings.pool {
+        Some(_) => Box::pin(passage_through_pool(edge, guards)).await,
+        None => None,
+    };
+    Ok(through_pool.unwrap_or(Passage::Barred(event)))
+}
+
+/// Returns the grounds that any event of a pool gives a request.
+async fn passage_through_pool<'a>(edge: &Edge, guards: &'a Guards) -> Option<Passage<'a>> {
+    for event in pooled::with_tokens(edge, guards).into_iter().filter(|_| !guards.mates.is_empty()) {
+        if let Some(passage) = passage_through(edge, event).await {
+            return Some(passage);
+        }
+    }
+    pooled::off_event(edge, guards).map(|event| Passage::Open(event, Via::Off))
 }
 
 /// Returns the grounds on which a request needs no new place in this event, if it has any.

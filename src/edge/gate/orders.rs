@@ -360,7 +360,7 @@ impl Wanted {
         let Some(Buyer { sid, member }) = &self.confirmation.buyer else { return Ok(None) };
         let admission = Admission::bare(sid.place, edge.now(), edge.now() + MINUTE);
         let claims = Claims::new(&sid.event, sid.generation, &admission, member.as_deref());
-        edge.secrets()?.sign(edge.host(), &claims).await.map(Some)
+        edge.secrets()?.sign(edge.host(), &claims.in_pool_of(&self.event)).await.map(Some)
     }
 
     /// Returns the `Set-Cookie` value that notes the origin's answer to the page: it has been seen, or leads on to another.

@@ -1,10 +1,11 @@
 //! The answers to a script that cannot go on. Each says how its visitor can be shown the queue: by loading a page in
 //! full, in the dialog of `shop.js`, or by joining through the API.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::guards::Guards;
 use crate::edge::exchange::Edge;
-use crate::edge::http::locations::{V1, wait_location};
+use crate::edge::http::locations::{V1, choice_location, wait_location};
 use crate::edge::http::other_sites::allowed_origin;
 use crate::edge::http::{Answer, Framework, Request, Requester};
 use crate::edge::pages::waiting::FormFate;
@@ -45,6 +46,20 @@ pub fn turn_away(edge: &Edge, event: &Event, fate: FormFate) -> Answer {
     answer.header_if_any(FOR_SHOP_SCRIPT, advice)
 }
 
+/// Returns the answer to a script on a pool's route, whose visitor has to choose among the pool's events. `like` is one.
+pub fn to_choice(edge: &Edge, like: &Event) -> Answer {
+    let request = edge.request();
+    let framework = Framework::of(request).filter(|_| request.is_from_own_site());
+    let page = match framework {
+        Some(framework) if framework.follows_link(request) => framework.page(request),
+        None if !request.is_write() => request.own_location(),
+        _ => request.way_back(),
+    };
+    let location = choice_location(like, &page);
+    let full_load = framework.and_then(|framework| framework.full_load(request, location.clone()));
+    full_load.unwrap_or_else(|| ask_for_token(edge, like, json!({ "choose": location }), &location))
+}
+
 /// Returns the `Location` of what was refused, if that was a read. The page may have sent a write, which the origin has
 /// carried out and then redirected here, and which must not be sent again.
 fn refused_read(request: &Request) -> Option<String> {
@@ -56,11 +71,20 @@ fn refused_read(request: &Request) -> Option<String> {
 
 /// Tells a script where to join.
 fn ask_to_join(edge: &Edge, event: &Event) -> Answer {
-    let request = edge.request();
     let extra = json!({ "event": event.id, "join": format!("{V1}/events/{}/join", event.id) });
+    ask_for_token(edge, event, extra, &wait_location(event, &edge.request().own_location()))
+}
+
+/// Refuses a script for want of a token. `page` is where a person would get one.
+fn ask_for_token(edge: &Edge, event: &Event, mut extra: Value, page: &str) -> Answer {
+    let request = edge.request();
+    let guards = || Guards::of(&*edge.catalog().at_hand().ok()?, request, edge.now()).ok();
+    if let Some(guards) = event.settings.pool.as_ref().and_then(|_| guards()) {
+        extra["pool"] = json!(event.settings.pool);
+        extra["events"] = guards.in_pool().map(|event| event.id.as_str()).collect();
+    }
     // A service worker that fetches a page by its URL looks like any script, and only a page heeds `Refresh`.
-    let refresh = (!request.is_write())
-        .then(|| format!("0; url={}", wait_location(event, &request.own_location())));
+    let refresh = (!request.is_write()).then(|| format!("0; url={page}"));
     Answer::problem(Problem::admission_required(), extra, &mut edge.rng())
         .shared_with(allowed_origin(request, event))
         .header_if_any("refresh", refresh)

@@ -54,6 +54,7 @@ pub async fn token_for(
     let (sid, life) = (sid.unwrap_or_else(made_up), event.settings.token_life());
     let admission = Admission::bare(sid.place, now, now + life);
     let claims = Claims { via, ..Claims::new(&event.id, sid.generation, &admission, member) };
+    let claims = claims.in_pool_of(event);
     let token: Rc<str> = Box::pin(edge.secrets()?.sign(edge.host(), &claims)).await?.into();
     signed.insert(key, (token.clone(), now + life / 2), token.len());
     Ok(Unqueued { token, cookie })

@@ -9,12 +9,13 @@ use std::rc::Rc;
 use super::admission::{Admitted, Welcome};
 use super::arrival::{Arrival, has_shown_cookie};
 use super::guards::Guards;
-use super::{door, orders, signposts};
+use super::lanes::{Choice, Queue};
+use super::{door, orders, pooled, signposts};
 use crate::edge::exchange::Edge;
 use crate::edge::http::form::KeptForm;
 use crate::edge::http::locations::{enter_location, login_location, return_location};
 use crate::edge::http::markers::Marker;
-use crate::edge::http::{Answer, Request, Requester, markers};
+use crate::edge::http::{Answer, ROOT, Request, Requester, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::refusals::{record_refusal, show_notice};
@@ -28,25 +29,44 @@ use crate::engine::settings::Event;
 use crate::engine::standing::Status;
 use crate::host::log::{self, OrLog};
 
-/// Deals with a guarded request that has no token.
+/// Deals with a guarded request that has no token. `guard` is the highest event that guards it, and the result names the
+/// one that has dealt with it.
 pub async fn at_the_gate(
     edge: &Edge,
-    event: &Rc<Event>,
-    finished: &[Rc<Event>],
-) -> Result<Welcome, Failure> {
+    guards: &Guards,
+    guard: &Rc<Event>,
+) -> Result<(Rc<Event>, Welcome), Failure> {
     let request = edge.request();
-    let arrival = Arrival::new(request, event).after(finished);
-    if !arrival.requester.navigates() {
-        return Ok(door::knock(edge, event, finished).await);
-    }
-    let answer = match welcome(edge, event, &arrival).await? {
-        Welcome::NotYet(answer) => answer,
-        admitted => return Ok(admitted),
+    let (event, answer) = match to_queue(edge, guards, guard).await? {
+        (event, Welcome::NotYet(answer)) if Requester::of(request).navigates() => (event, answer),
+        other => return Ok(other),
     };
     edge.discard_body().await;
-    let is_page_load = arrival.requester == Requester::Person && !request.is_write();
-    let referrer = markers::keep_referrer(request, event).filter(|_| is_page_load);
-    Ok(Welcome::NotYet(answer.cookies(referrer)))
+    let is_page_load = Requester::is_person(request) && !request.is_write();
+    let referrer = markers::keep_referrer(request, &event).filter(|_| is_page_load);
+    Ok((event, Welcome::NotYet(answer.cookies(referrer))))
+}
+
+/// Finds the visitor's queue, which in a pool may be another than `guard`'s, and takes them there.
+async fn to_queue(
+    edge: &Edge,
+    guards: &Guards,
+    guard: &Rc<Event>,
+) -> Result<(Rc<Event>, Welcome), Failure> {
+    let not_yet = |answer| (guard.clone(), Welcome::NotYet(answer));
+    let Queue { event, others, cookies } = match pooled::queue_for(edge, guards, guard).await {
+        Choice::Queue(queue) => queue,
+        Choice::Changed(onwards) => return Ok(not_yet(onwards)),
+        Choice::Open(events) => return pooled::offer_choice(edge, guard, events).map(not_yet),
+    };
+    let arrival = Arrival { other_lanes: &others, ..Arrival::new(edge.request(), &event) };
+    // The wait page is for people, whatever asks for it.
+    let welcome = if arrival.requester.navigates() || edge.request().path().starts_with(ROOT) {
+        welcome(edge, &event, &arrival.after(&guards.finished)).await?
+    } else {
+        door::knock(edge, &event, &guards.finished).await
+    };
+    Ok((event, welcome.with_cookies(cookies)))
 }
 
 /// Has the visitor go on from their place, or take one.
@@ -152,7 +172,7 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
         let confirmation = orders::confirmation_from(edge, named).map(|known| known.page);
         return Ok(show_notice(edge, &NoticePage::SessionOver(confirmation), Some(named))?);
     }
-    let guards = guards_of_form(edge, named)?;
+    let guards = guards_of_wait_page(edge, named, &wanted)?;
     if fate.is_some_and(FormFate::is_kept)
         && let Some(answer) = orders::stop_repeat(edge, &guards, false, None).await?
     {
@@ -160,7 +180,6 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     }
 
     let event = guards.current.as_ref().unwrap_or(named);
-    let arrival = Arrival::new(request, event).after(&guards.finished);
     let mut by_token = None;
     for event in guards.all() {
         if let Some(admitted) = Admitted::by_token(edge, event).await {
@@ -179,10 +198,10 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     } else if event.settings.has_stood_down(edge.now()) {
         // Another event has its routes, and the gate will have the visitor queue for that.
         new_visit(None)
-    } else if arrival.requester == Requester::Prefetch {
+    } else if Requester::of(request) == Requester::Prefetch {
         return Err(Problem::admission_required().into());
     } else {
-        match welcome(edge, event, &arrival).await? {
+        match to_queue(edge, &guards, event).await?.1 {
             Welcome::In(admitted) => admitted.cookies,
             Welcome::NotYet(answer) => return Ok(answer),
         }
@@ -197,17 +216,22 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     Ok(answer.cookies(cookies))
 }
 
-/// Returns the events that a wait page is about. That is the one that it names, and if that has stood down while the page
-/// held a form, the one that guards the form now.
-fn guards_of_form(edge: &Edge, named: &Rc<Event>) -> Result<Guards, Failure> {
-    let request = edge.request();
-    let action = FormFate::action(request).filter(|_| named.settings.has_stood_down(edge.now()));
-    let Some(action) = action else {
-        return Ok(Guards { current: Some(named.clone()), ..Guards::default() });
+/// Returns the events that a wait page is about. That is the one that it names, with the others of its pool that guard the
+/// same page. If it has stood down while the page held a form, it is those that guard the form now.
+fn guards_of_wait_page(edge: &Edge, named: &Rc<Event>, wanted: &str) -> Result<Guards, Failure> {
+    let (request, catalog) = (edge.request(), edge.catalog().at_hand()?);
+    let guards_of = |method, url: &str| {
+        Guards::of(&catalog, &Request::bare(method, request.absolute(url)), edge.now())
     };
-    let form = Request::bare("POST", request.absolute(&action));
-    let current = Guards::of(&*edge.catalog().at_hand()?, &form, edge.now())?.current;
-    Ok(Guards { current, finished: vec![named.clone()], ..Guards::default() })
+    match FormFate::action(request) {
+        Some(action) if named.settings.has_stood_down(edge.now()) => {
+            let Guards { current, mates, lanes, .. } = guards_of("POST", &action)?;
+            Ok(Guards { current, mates, lanes, finished: vec![named.clone()], ..Guards::default() })
+        }
+        _ if named.settings.pool.is_none() => Ok(Guards::default().around(named)),
+        Some(action) => Ok(guards_of("POST", &action).unwrap_or_default().around(named)),
+        None => Ok(guards_of("GET", wanted).unwrap_or_default().around(named)),
+    }
 }
 
 /// Answers with the waiting page, or with the way to it. `wanted` is the path to which the visitor goes on.
@@ -237,7 +261,7 @@ async fn show_waiting_page(
         log::failed(edge.host(), "rendering a template", &failure);
     };
     let mut reader = Reader::new(request, event, local_location(wanted)?, form);
-    reader.is_handed_over = arrival.is_handed_over;
+    (reader.is_handed_over, reader.other_lanes) = (arrival.is_handed_over, arrival.other_lanes);
     Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault).await?)
         .status(page.status())
         .header("retry-after", page.retry_seconds().unwrap_or(60).to_string()))

@@ -37,6 +37,11 @@ pub fn wait_location(event: &Event, wanted: &str) -> String {
     format!("{V1}/events/{}/wait?return={}", event.id, encode(wanted))
 }
 
+/// The page on which a visitor chooses among the events of this one's pool.
+pub fn choice_location(event: &Event, wanted: &str) -> String {
+    format!("{V1}/events/{}/choose?return={}", event.id, encode(wanted))
+}
+
 /// Where the waiting page sends an access code. The visitor comes back to `wanted`, but not to a form.
 pub fn code_location(event: &Event, request: &Request, wanted: &str) -> String {
     let before = request.is_write().then(|| request.way_back());

@@ -42,6 +42,8 @@ pub enum Marker {
     CodeFault,
     /// The last event that has refused the visitor a place. If it hands its routes over, the next page says so.
     TurnedAway,
+    /// The event of a pool whose page the visitor was last let in to.
+    Shopping,
 }
 
 impl Marker {
@@ -55,6 +57,7 @@ impl Marker {
             Self::Referrer => format!("{PREFIX}referrer"),
             Self::Bounces => format!("{PREFIX}rounds"),
             Self::TurnedAway => format!("{PREFIX}refused"),
+            Self::Shopping => format!("{PREFIX}shopping"),
             Self::Claimant => format!("{PREFIX}claimant"),
         }
     }
@@ -62,7 +65,7 @@ impl Marker {
     fn life(self) -> Duration {
         match self {
             Self::Probe | Self::Code | Self::CodeFault => Duration::minutes(5),
-            Self::SessionOver | Self::Referrer | Self::Claimant | Self::TurnedAway => {
+            Self::SessionOver | Self::Referrer | Self::Claimant | Self::TurnedAway | Self::Shopping => {
                 Duration::days(1)
             }
             Self::Bounces => Duration::seconds(5),

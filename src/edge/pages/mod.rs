@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod inline;
+pub mod lanes;
 pub mod notice;
 pub mod policy;
 pub mod preview;

@@ -1,5 +1,7 @@
 //! The pages that say why a person cannot go on as they asked, and offer them another way.
 
+use std::rc::Rc;
+
 use askama::Template;
 use fastrand::Rng;
 
@@ -24,6 +26,12 @@ pub enum NoticePage {
     Move,
     /// The session was copied, and is in another browser. This link would bring it here.
     Elsewhere(String),
+    /// The visitor is on a pool's route, and has to say in which of these events they want to queue for `wanted`.
+    Choice {
+        title: Option<String>,
+        events: Vec<Rc<Event>>,
+        wanted: String,
+    },
     /// All that a machine needs to know of the sale.
     Sale {
         is_preview: bool,
@@ -58,6 +66,8 @@ struct Variables<'a> {
     theme_css: Option<String>,
     /// The label of the button that uses a link which works once.
     button: Option<&'a str>,
+    /// The name and the wait page of each event to choose from.
+    choices: Vec<(&'a str, String)>,
     links: Vec<WayOn>,
     refresh_seconds: Option<u32>,
 }
@@ -70,7 +80,7 @@ impl NoticePage {
             Self::ForeignForm => 403,
             // Chat apps show no card for an error, and a search engine must not take this for the page.
             Self::Arriving | Self::Pass | Self::Move | Self::Sale { is_preview: true } => 200,
-            Self::Sale { is_preview: false } => 429,
+            Self::Sale { is_preview: false } | Self::Choice { .. } => 429,
         }
     }
 
@@ -81,6 +91,7 @@ impl NoticePage {
             Self::ForeignForm => "foreign",
             Self::Arriving => "arriving",
             Self::Sale { .. } => "sale",
+            Self::Choice { .. } => "choice",
             Self::Pass => "pass",
             Self::Move => "move",
             Self::Elsewhere(_) => "elsewhere",
@@ -121,7 +132,7 @@ impl NoticePage {
             ("arriving", Some(event)) => {
                 [link("continue", enter_location(event, request.path_and_query())), None]
             }
-            ("pass" | "move", _) => [None, None],
+            ("pass" | "move" | "choice", _) => [None, None],
             ("blocked" | "early" | "cookies", _) => [link("reopen", request.own_location()), home],
             ("used" | "expired", _) => [home, None],
             ("foreign" | "sale", _) => [link("continue", request.own_location()), home],
@@ -154,7 +165,13 @@ impl NoticePage {
             _ => None,
         };
         let words = theme.words(page, language);
-        let title = event.and_then(|event| event.settings.title.as_deref());
+        let (title, choices) = match self {
+            Self::Choice { title, events, wanted } => {
+                let choices = events.iter().map(|event| (event.name(), wait_location(event, wanted)));
+                (title.as_deref(), choices.collect())
+            }
+            _ => (event.and_then(|event| event.settings.title.as_deref()), Vec::new()),
+        };
         let has_button = matches!(self, Self::Pass | Self::Move);
         let variables = Variables {
             theme,
@@ -169,6 +186,7 @@ impl NoticePage {
             image_url: page.logo_url.as_ref().map(|url| request.absolute(url)),
             theme_css: theme::css(page),
             button: has_button.then(|| words.get(&format!("action.{name}"))),
+            choices,
             links: self.links(request, event),
             refresh_seconds,
         };

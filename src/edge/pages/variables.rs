@@ -7,6 +7,7 @@ use askama::Template;
 use askama::filters::Safe;
 use serde::Serialize;
 
+use super::lanes::{LaneVariables, OtherLane};
 use super::shared_parts::SharedParts;
 use super::templating::Optional;
 use super::theme::{Theme, Words};
@@ -66,6 +67,10 @@ pub struct Variables<'a> {
     reference: Optional<String>,
     ranked: bool,
     guest: bool,
+
+    // The other lanes of its pool.
+    laneText: Optional<String>,
+    lanes: Vec<LaneVariables<'a>>,
 
     // The ways on.
     refreshSeconds: Optional<u64>,
@@ -146,6 +151,9 @@ impl<'a> Variables<'a> {
         let stock_text = |stock| words.fill("stock", [("{stock}", language.grouped(stock))]);
         let ranked = standing.is_some_and(|standing| standing.ranked);
 
+        let lane_text = || words.fill("lane", [("{lane}", event.name())]);
+        let of_lane = |lane: &'a OtherLane| lane.variables(request, location, form.is_some(), &words);
+
         let return_to = return_to(event, reader);
         let asks_for_code = matches!(page, WaitingPage::CodeBox { .. });
         let (login, reference) = match page {
@@ -193,6 +201,9 @@ impl<'a> Variables<'a> {
             reference: reference.map(|reference| reference.to_string()).into(),
             ranked,
             guest: standing.is_some_and(|standing| standing.guest),
+
+            laneText: reader.other_lanes.first().map(|_| lane_text()).into(),
+            lanes: reader.other_lanes.iter().filter_map(of_lane).collect(),
 
             refreshSeconds: page.retry_seconds().into(),
             refreshUrl: location,

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::lanes::OtherLane;
 use crate::edge::http::form::KeptForm;
 use crate::edge::http::locations::wait_location;
 use crate::edge::http::{ROOT, Request};
@@ -100,6 +101,8 @@ pub struct Reader<'a> {
     pub(super) form: Option<UnsentForm>,
     /// Whether they were waiting for another event, which has handed the page over to this one.
     pub is_handed_over: bool,
+    /// The other events of the pool that are on the same URL.
+    pub other_lanes: &'a [OtherLane],
 }
 
 impl<'a> Reader<'a> {
@@ -111,12 +114,12 @@ impl<'a> Reader<'a> {
     ) -> Self {
         let language =
             event.settings.page.language(&request.header("accept-language").unwrap_or_default());
-        Self { request, language, location, form, is_handed_over: false }
+        Self { request, language, location, form, is_handed_over: false, other_lanes: &[] }
     }
 
     /// An operator's look at the page.
     pub fn of_preview(request: &'a Request, language: Language) -> Self {
-        Self { request, language, location: "/".into(), form: None, is_handed_over: false }
+        Self { request, language, location: "/".into(), form: None, is_handed_over: false, other_lanes: &[] }
     }
 }
 

@@ -10,17 +10,17 @@ use serde_json::Value;
 
 use super::calls::{Message, ReplyTo, Stub};
 use crate::engine::base::{
-    Act, AuditEntry, BoardId, EventId, Generation, Number, PassId, Record, Subject, Version,
+    Act, AuditEntry, BoardId, EventId, Generation, Number, PassId, PoolId, Record, Subject, Version,
 };
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
     AccessCode, AuditPage, AuditQuery, Batch, BoardQuery, BoardReport, BoardView, Booking,
     CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, ContactRequest, Edit, Edited,
-    ListedCode, MemberAction, MemberReport, Operation, RankPage, RankedEntry, RelaySetup, Reply,
-    Report, Reports, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction,
+    ListedCode, MemberAction, MemberReport, Operation, PoolGrant, PoolPacing, PoolRequest, RankPage, RankedEntry, RelaySetup, Reply,
+    Report, Reports, Roll, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction,
     Transport, ViewerRequest, VisitorStory,
 };
-use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant};
+use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant, PoolLimits};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,6 +49,16 @@ pub enum ToRoom {
     GiveCodes(Option<String>, ReplyTo<Vec<Record>>),
     /// Tells it that they have all been copied.
     ForgetCodes(ReplyTo<()>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToPool {
+    Configure(PoolLimits, Roll, ReplyTo<()>),
+    Report(Box<PoolRequest>, ReplyTo<PoolGrant>),
+    Pacing(ReplyTo<PoolPacing>),
+    /// Deletes the Pool, if its settings are older than this version.
+    Delete(Version, ReplyTo<()>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -191,6 +201,11 @@ impl Message for ToRoom {
     const NAME: &str = "room";
 }
 
+impl Message for ToPool {
+    const BINDING: &str = "POOL";
+    const NAME: &str = "pool";
+}
+
 /// Every page of the site needs the catalog, so reading it works during a deploy too. The catalog travels in the form
 /// in which it is stored, and `tests/golden` pins the rest of the exchange.
 impl Message for ToRelay {
@@ -239,6 +254,12 @@ impl Stub<ToRoom> {
     /// The object of the Room's class in which release 0.1.0 stored an event's codes.
     pub fn former_code_list(event: &EventId) -> Self {
         Self::named(format!("{event}/codes"))
+    }
+}
+
+impl Stub<ToPool> {
+    pub fn pool(pool: &PoolId) -> Self {
+        Self::named(pool.to_string())
     }
 }
 

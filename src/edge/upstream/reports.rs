@@ -1,9 +1,9 @@
-//! Gathers the figures of many Rooms and Boards, for a scrape of metrics.
+//! Gathers the figures of many Rooms, Pools and Boards, for a scrape of metrics.
 
 use futures_util::{StreamExt, stream};
 
 use super::calls::Stub;
-use super::messages::{ToBoard, ToRelay, ToRoom};
+use super::messages::{ToBoard, ToPool, ToRelay, ToRoom};
 use crate::engine::base::{Instant, Millis, SECOND};
 use crate::engine::protocol::{OBJECT_TIMEOUT, Operation, RELAY_TIMEOUT, Reports, RoomReport};
 use crate::engine::relay::DIRECTORY_RELAYS;
@@ -12,7 +12,7 @@ use crate::host::Host;
 use crate::host::log::OrLog;
 
 /// The platform lets a Worker have six connections open at once.
-const AT_ONCE: usize = 6;
+pub const AT_ONCE: usize = 6;
 
 /// The most objects that one caller asks. From the far side of the world, this many take under 3 s.
 const MAX_PER_CALLER: usize = 48;
@@ -57,6 +57,10 @@ async fn ask_one(host: &dyn Host, item: &CatalogItem, deadline: Instant) -> Repo
         CatalogItem::Board(id) => {
             let report = Stub::board(id).call(host, ToBoard::Stats, timeout).await;
             reports.boards.insert(id.clone(), report.or_log(host, "reading a Board's metrics"));
+        }
+        CatalogItem::Pool(id) => {
+            let report = Stub::pool(id).call(host, ToPool::Pacing, timeout).await;
+            reports.pools.insert(id.clone(), report.or_log(host, "reading a Pool's metrics"));
         }
     }
     reports

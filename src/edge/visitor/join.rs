@@ -20,7 +20,7 @@ use crate::engine::base::{
 };
 use crate::engine::credentials::Ticket;
 use crate::engine::protocol::{Expiry, Joiner, Op, Outcome, Refusal, Sender, Snapshot};
-use crate::engine::settings::{Event, Phase};
+use crate::engine::settings::Event;
 use crate::engine::standing::{Draft, Recipient, Standing, Status};
 use crate::host::log::OrLog;
 
@@ -117,8 +117,7 @@ pub async fn seems_free(edge: &Edge, event: &Rc<Event>) -> bool {
 /// Guesses from a snapshot of any age, or none, so that a first visit to an idle event need not wait for a new one. A
 /// wrong guess costs two redirects.
 pub fn is_probably_free(event: &Event, last: Option<&Snapshot>, now: Instant) -> bool {
-    let settings = &event.settings;
-    let admits = settings.phase(now) == Phase::Open && settings.rate_per_minute > 0;
+    let admits = event.settings.admits_at_once(now);
     admits && has_no_checks(event) && last.is_none_or(|snapshot| snapshot.spare_slots > 0)
 }
 

@@ -102,6 +102,8 @@ pub async fn open_door(
     let member =
         member.as_ref().map(Subject::as_str).or(last.and_then(|token| token.claims.member()));
     let claims = Claims { via: Via::Off, ..Claims::new(&event.id, generation, &admission, member) };
+    // An event that is over must be no way into the pool, where others are still queueing.
+    let claims = if event.settings.is_finished(now) { claims } else { claims.in_pool_of(event) };
     let token = Box::pin(edge.secrets()?.sign(edge.host(), &claims)).await?;
     let expires_at = Timestamp(claims.expires_at());
     let signed = SignedToken { token, expires_at, token_cookie: TokenCookie::Set };

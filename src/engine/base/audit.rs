@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::ids::{BoardId, EventId};
+use super::ids::{BoardId, EventId, PoolId};
 use super::storage::table::Record;
 use super::time::Timestamp;
 
@@ -28,6 +28,8 @@ pub struct Act {
     pub event: Option<EventId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub board: Option<BoardId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<PoolId>,
     /// The session, member, token or other thing that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,

@@ -22,8 +22,9 @@ use super::time::Instant;
 #[cfg_attr(feature = "schema", schemars(extend("pattern" = "^[a-z0-9][a-z0-9-]{0,62}$")))]
 pub struct EventId(String);
 
-/// Boards are named by the same rule. A board and an event may share an id.
+/// Boards and pools are named by the same rule, and may share an id with an event.
 pub type BoardId = EventId;
+pub type PoolId = EventId;
 
 impl EventId {
     pub fn as_str(&self) -> &str {
@@ -40,7 +41,7 @@ impl FromStr for EventId {
             Ok(Self(text.into()))
         } else {
             Code::InvalidRequest.refuse(
-                "an event or board id is 1 to 63 lower-case letters, digits and hyphens, \
+                "an event, pool or board id is 1 to 63 lower-case letters, digits and hyphens, \
                  and does not start with a hyphen",
             )
         }

@@ -39,6 +39,7 @@ pub enum Code {
     NotFound,
     UnknownEvent,
     UnknownBoard,
+    UnknownPool,
     UnknownMember,
     UnknownSession,
     UnknownSubject,
@@ -53,6 +54,7 @@ pub enum Code {
     WouldReorder,
     BoardEnded,
     BoardInUse,
+    PoolInUse,
     LimitReached,
     NameTaken,
     TooEarly,
@@ -121,11 +123,11 @@ impl Code {
             Forbidden | OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite
             | Blocked | SessionLimit | ChallengeRequired | ChallengeFailed | CodeRequired
             | InvalidCode | CodeUsedUp | CodeRevoked | CodeSpent => 403,
-            NotFound | UnknownEvent | UnknownBoard | UnknownMember | UnknownSession
+            NotFound | UnknownEvent | UnknownBoard | UnknownPool | UnknownMember | UnknownSession
             | UnknownSubject | UnknownDelivery | UnknownVisitor | UnknownToken | UnknownCode
             | UnknownSweep => 404,
             MethodNotAllowed => 405,
-            NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | LimitReached
+            NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | PoolInUse | LimitReached
             | NameTaken | TooEarly => 409,
             LinkUsed | LinkExpired => 410,
             PreconditionFailed => 412,
@@ -147,6 +149,10 @@ impl Problem {
 
     pub fn unknown_board() -> Self {
         Code::UnknownBoard.because("there is no board with that id")
+    }
+
+    pub fn unknown_pool() -> Self {
+        Code::UnknownPool.because("there is no pool with that id")
     }
 
     pub fn room_unreachable() -> Self {

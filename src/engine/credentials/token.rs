@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::keys::{Keys, SigningKey};
 use crate::engine::base::json::is_default;
 use crate::engine::base::{
-    Browser, Code, EventId, Generation, Instant, Millis, Problem, SECOND, SessionId,
+    Browser, Code, EventId, Generation, Instant, Millis, PoolId, Problem, SECOND, SessionId,
 };
 use crate::engine::protocol::Admission;
-use crate::engine::settings::CHAINED_TOKEN_LIFE;
+use crate::engine::settings::{CHAINED_TOKEN_LIFE, Event};
 
 const ISSUER: &str = "anteroom";
 const ALGORITHM: &str = "ES256";
@@ -55,6 +55,9 @@ pub struct Claims {
     pub exp: u64,
     #[serde(default)]
     pub via: Via,
+    /// The pool that its event was in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<PoolId>,
     /// It came over a held connection, and its session lapses unless it is used.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pushed: bool,
@@ -79,9 +82,15 @@ impl Claims {
             iat: admission.issued_at.earlier_by(BACKDATING).unix(),
             exp: admission.expires_at.unix(),
             via: Via::Queue,
+            pool: None,
             pushed: admission.pushed,
             browser: admission.browser,
         }
+    }
+
+    /// Adds the event's pool, which has an origin accept the token on that pool's routes.
+    pub fn in_pool_of(self, event: &Event) -> Self {
+        Self { pool: event.settings.pool.clone(), ..self }
     }
 
     /// The part of the token that `key` is to sign.

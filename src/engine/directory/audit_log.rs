@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{
-    AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget, under,
+    Act, AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget, under,
 };
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE};
 use crate::engine::settings::CatalogItem;
@@ -172,7 +172,8 @@ fn key(entry: &AuditEntry) -> String {
 }
 
 fn index_key(entry: &AuditEntry) -> Option<String> {
-    let event = entry.act.event.clone().map(CatalogItem::Event);
-    let item = event.or(entry.act.board.clone().map(CatalogItem::Board))?;
+    let Act { event, board, pool, .. } = entry.act.clone();
+    let others = board.map(CatalogItem::Board).or(pool.map(CatalogItem::Pool));
+    let item = event.map(CatalogItem::Event).or(others)?;
     Some(EntryKind::of(entry).prefix(Some(&item)) + &entry.id)
 }

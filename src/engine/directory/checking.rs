@@ -9,12 +9,12 @@ use serde_json::Value;
 
 use super::state::Directory;
 use crate::engine::base::{
-    AuditEntry, BoardId, Code, EventId, Instant, Placing, Problem, Seed, Step, Timestamp, Version,
+    AuditEntry, BoardId, Code, EventId, Instant, Placing, PoolId, Problem, Seed, Step, Timestamp, Version,
     Writes,
 };
 use crate::engine::protocol::{BoardStats, Edit, Operation, Proposal, Report};
 use crate::engine::settings::document::audited_differences;
-use crate::engine::settings::{BoardListing, CatalogItem, Event};
+use crate::engine::settings::{BoardListing, CatalogItem, Event, PoolListing};
 
 /// How many times a Room is asked about one change, if other changes keep being stored first. Past this: 503.
 const MAX_PROPOSALS: usize = 3;
@@ -33,6 +33,8 @@ pub struct PendingChange {
     edit: Edit,
     /// The item as the admin API shows it after the change, or would. `None` if it is deleted.
     pub view: Option<Value>,
+    /// The items that have changed with it: a pool's events, or the pool that an event has left.
+    pub others: Vec<CatalogItem>,
     /// A board that is known to have members.
     filled_board: Option<BoardId>,
     /// The event whose Room was asked last, as it was then.
@@ -48,6 +50,7 @@ impl PendingChange {
         Self {
             edit,
             view: None,
+            others: Vec::new(),
             filled_board: None,
             asked_about: None,
             cleared: Vec::new(),
@@ -95,6 +98,7 @@ impl Directory {
         let mut step = match &item {
             CatalogItem::Event(id) => self.advance_event(id, pending, fresh_seed, now),
             CatalogItem::Board(id) => self.advance_board(id, pending, now),
+            CatalogItem::Pool(id) => self.advance_pool(id, pending, now),
         }?;
         if step.reply.is_none() && !is_dry_run {
             let changes = audited_differences(&before, &self.catalog().settings_of(&item));
@@ -121,11 +125,7 @@ impl Directory {
         let planned = catalog.plan(id, change, pending.edit.remit(), version, fresh_seed)?;
         pending.view = planned.as_ref().map(Event::view);
         let Some(mut next) = planned else {
-            return Ok(if is_dry_run {
-                done()
-            } else {
-                self.commit_event(id, None, version, now).map(|()| None)
-            });
+            return Ok(self.finish_event(id, None, pending, version, now));
         };
 
         if let Some(board) = catalog
@@ -156,11 +156,29 @@ impl Directory {
         if pending.revealed_seed == Some(next.seed) {
             next.seed = fresh_seed;
         }
-        Ok(if is_dry_run {
-            done()
-        } else {
-            self.commit_event(id, Some(next), version, now).map(|()| None)
-        })
+        Ok(self.finish_event(id, Some(next), pending, version, now))
+    }
+
+    /// Stores an event's change, unless it is a dry run. A pool that it leaves gets a new version, so that its Pool is told.
+    fn finish_event(
+        &mut self,
+        id: &EventId,
+        next: Option<Event>,
+        pending: &mut PendingChange,
+        version: Version,
+        now: Instant,
+    ) -> Step<Option<Question>> {
+        if pending.edit.is_dry_run {
+            return done();
+        }
+        let left = self.catalog().pool_left_by(id, next.as_ref()).cloned();
+        let mut step = self.commit_event(id, next, version, now);
+        if let Some(pool) = left {
+            let same = PoolListing { version, ..PoolListing::clone(&pool) };
+            step.changes.append(self.commit_pool(&pool.id, Some(same), version, now).changes);
+            pending.others.push(CatalogItem::Pool(pool.id.clone()));
+        }
+        step.map(|()| None)
     }
 
     /// Takes a board's change one step on. Before a deletion it asks each event's Room whether it has copied the ranks.
@@ -190,6 +208,28 @@ impl Directory {
         } else {
             self.commit_board(id, next, version, now).map(|()| None)
         })
+    }
+
+    /// A pool's change needs no questions, since nothing in it can reorder anyone.
+    fn advance_pool(
+        &mut self,
+        id: &PoolId,
+        pending: &mut PendingChange,
+        now: Instant,
+    ) -> Result<Step<Option<Question>>, Problem> {
+        let version = self.next_version(now);
+        let (next, events) = self.catalog().plan_pool(id, pending.edit.change.clone(), version)?;
+        pending.view = next.as_ref().map(PoolListing::view);
+        if pending.edit.is_dry_run {
+            return Ok(done());
+        }
+        let mut step = self.commit_pool(id, next, version, now);
+        for event in events {
+            let id = event.id.clone();
+            step.changes.append(self.commit_event(&id, Some(event), version, now).changes);
+            pending.others.push(CatalogItem::Event(id));
+        }
+        Ok(step.map(|()| None))
     }
 }
 

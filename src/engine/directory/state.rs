@@ -1,4 +1,4 @@
-//! Storing a change, and getting it to its Room or Board.
+//! Storing a change, and getting it to its objects.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::audit_log::{AuditLog, COUNTS_KEY};
 use crate::engine::base::{
-    BoardId, Code, EventId, Instant, Millis, Problem, SECOND, Step, StorageError, Stored, Table,
+    BoardId, Code, EventId, Instant, Millis, PoolId, Problem, SECOND, Step, StorageError, Stored, Table,
     Version, Writes,
 };
 use crate::engine::protocol::OBJECT_TIMEOUT;
-use crate::engine::settings::{BoardListing, Catalog, CatalogItem, Event, VERSION_KEY};
+use crate::engine::settings::{BoardListing, Catalog, CatalogItem, Event, PoolListing, VERSION_KEY};
 
 pub(super) const RETRY: Millis = 2 * SECOND;
 
@@ -27,7 +27,7 @@ const PROMISE_DUE_AFTER: Millis = OBJECT_TIMEOUT + SECOND;
 pub struct Directory {
     pub(super) catalog: Rc<Catalog>,
     pub(super) audit: AuditLog,
-    /// The events and boards whose objects have not confirmed their latest change.
+    /// The items whose objects have not confirmed their latest change.
     unconfirmed: BTreeSet<CatalogItem>,
     /// For each Room that was asked about a change, the lowest version that it has been promised. Versions follow the
     /// clock, so this also says when it was asked.
@@ -83,9 +83,7 @@ impl Directory {
             let version = self.next_version(now);
             let event = self.catalog.event(id.as_str()).ok();
             let same = event.map(|event| Event { version, ..Event::clone(event) });
-            let Writes { delete, put, .. } = self.commit_event(&id, same, version, now).changes;
-            changes.delete.extend(delete);
-            changes.put.extend(put);
+            changes.append(self.commit_event(&id, same, version, now).changes);
         }
         let has_work =
             !self.unconfirmed.is_empty() || !self.promised.is_empty() || self.unshared.is_some();
@@ -136,6 +134,19 @@ impl Directory {
     ) -> Step<()> {
         let step = self.commit(CatalogItem::Board(id.clone()), board.as_ref(), version, now);
         Rc::make_mut(&mut self.catalog).set_board(id, board.map(Rc::new), version);
+        step
+    }
+
+    /// Stores a pool, or with `None` deletes it.
+    pub(super) fn commit_pool(
+        &mut self,
+        id: &PoolId,
+        pool: Option<PoolListing>,
+        version: Version,
+        now: Instant,
+    ) -> Step<()> {
+        let step = self.commit(CatalogItem::Pool(id.clone()), pool.as_ref(), version, now);
+        Rc::make_mut(&mut self.catalog).set_pool(id, pool.map(Rc::new), version);
         step
     }
 

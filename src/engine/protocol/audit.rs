@@ -12,7 +12,7 @@ pub const MAX_PAGE: usize = 1_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditQuery {
-    /// The events and boards whose entries are wanted. `None` asks for every entry.
+    /// The items whose entries are wanted. `None` asks for every entry.
     pub items: Option<Vec<CatalogItem>>,
     pub with_origins: bool,
     pub since: Option<Timestamp>,
@@ -32,12 +32,12 @@ pub struct AuditPage {
 
 impl AuditPage {
     pub fn to_csv(&self) -> String {
-        let header = ["time", "actor", "action", "event", "board", "target", "changes"];
+        let header = ["time", "actor", "action", "event", "board", "target", "changes", "pool"];
         let row = |entry: &AuditEntry| {
-            let Act { actor, action, event, board, target } = &entry.act;
-            let [event, board] = [event, board].map(|id| id.as_ref().map_or("", |id| id.as_str()));
+            let Act { actor, action, event, board, pool, target } = &entry.act;
+            let [event, board, pool] = [event, board, pool].map(|id| id.as_ref().map_or("", |id| id.as_str()));
             let (time, target) = (entry.time.to_string(), target.as_deref().unwrap_or_default());
-            [&time, actor, action, event, board, target, &describe_changes(entry)].map(String::from)
+            [&time, actor, action, event, board, target, &describe_changes(entry), pool].map(String::from)
         };
         to_csv(std::iter::once(header.map(String::from)).chain(self.entries.iter().map(row)))
     }

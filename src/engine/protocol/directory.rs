@@ -10,7 +10,7 @@ use crate::engine::base::{Act, EventId, Millis, Version};
 use crate::engine::settings::routes::Pattern;
 use crate::engine::settings::{Catalog, CatalogChanges, CatalogItem, Change, Precondition, Remit};
 
-/// A change to an event or a board, who asks for it, and any limits or precondition that apply.
+/// A change to an item of the catalog, who asks for it, and any limits or precondition that apply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Edit {
@@ -32,12 +32,13 @@ impl Edit {
     }
 
     pub fn act(&self) -> Act {
-        let (event, board) = match self.item.clone() {
-            CatalogItem::Event(id) => (Some(id), None),
-            CatalogItem::Board(id) => (None, Some(id)),
-        };
         let (actor, action) = (self.actor.clone(), self.change.name().into());
-        Act { actor, action, event, board, target: None }
+        let act = Act { actor, action, ..Act::default() };
+        match self.item.clone() {
+            CatalogItem::Event(id) => Act { event: Some(id), ..act },
+            CatalogItem::Board(id) => Act { board: Some(id), ..act },
+            CatalogItem::Pool(id) => Act { pool: Some(id), ..act },
+        }
     }
 }
 
@@ -72,6 +73,6 @@ pub struct Edited {
     /// The item as the admin API shows it, unless it was deleted.
     pub view: Option<Value>,
     pub version: Option<Version>,
-    /// False if the Room or the Board could not be told yet. The Directory keeps trying.
+    /// False if an object could not be told yet. The Directory keeps trying.
     pub in_force: bool,
 }

@@ -10,6 +10,7 @@ mod directory;
 mod figures;
 mod notifier;
 mod outage;
+mod pool;
 mod relay;
 mod room;
 mod timing;
@@ -21,4 +22,4 @@ pub use self::room::{
     account::*, batch::*, collection::*, moved::*, operations::*, orders::*, outline::*, sender::*,
     snapshot::*, sweeps::*, timetable::*, turnover::*, vacancies::*, visitor_story::*, walk_ins::*,
 };
-pub use self::{audit::*, codes::*, directory::*, notifier::*, outage::*, relay::*, timing::*};
+pub use self::{audit::*, codes::*, directory::*, notifier::*, outage::*, pool::*, relay::*, timing::*};

@@ -45,7 +45,7 @@ impl Room {
         let estimates = &self.door.estimates;
         let mut pace = self.door.pace(at);
         // Pacing can restore the whole rate within seconds, so people are kept ready for that.
-        let by_rate = f64::from(at.settings().rate_per_minute) / MINUTE as f64;
+        let by_rate = f64::from(at.settings().rate()) / MINUTE as f64;
         pace.allowed = pace.allowed.max(by_rate + estimates.credit_pace());
         let lead = lead_time(at);
         let free_slots = f64::from(self.door.free_slots(at));
@@ -89,7 +89,7 @@ impl Room {
         let lead = lead_time(at);
         let tickets = pace.admitted_within(lead) / pace.turnout;
         let places = tickets * self.line.ranks.places_per_ticket_after(line);
-        let slowest = match at.settings().rate_per_minute {
+        let slowest = match at.settings().rate() {
             _ if is_short => MS_PER_PLACE_WHEN_SHORT,
             0 => MS_PER_PLACE_WITHOUT_RATE,
             _ => MINUTE as f64,
@@ -135,7 +135,8 @@ impl Room {
         let pace = self.door.pace(at);
         let ahead = f64::from(position);
         // What the rate has built up helps only those for whom there is room under the cap.
-        let is_steady = |ahead: f64| at.settings().rate_per_minute > 0 && ahead <= pace.free.into();
+        let has_own_rate = at.settings().rate() > 0 && pace.pool.is_none();
+        let is_steady = |ahead: f64| has_own_rate && ahead <= pace.free.into();
         let wait = |ahead: f64| {
             let earned = if is_steady(ahead) { self.door.earned_slots() } else { 0.0 };
             Some(pace.time_to_admit((ahead - earned).max(0.0))?.saturating_add(opens_in))
@@ -145,7 +146,7 @@ impl Room {
         let wanted = match wait(ahead) {
             // Land just after the slot, in a few steps if it is far off.
             Some(soonest) if is_steady(ahead) => soonest.min(NEAR.max(soonest / 2)) as f64 * 1.25,
-            // A release or an `admit` can come at any time, so the first in line ask most often.
+            // A release, an `admit` or a grant can come at any time, so the first in line ask most often.
             soonest => {
                 let by_position = at.settings().poll.min_ms * Millis::from(position);
                 by_position.max(opens_in).min(NEAR).min(soonest.unwrap_or(NEAR)) as f64

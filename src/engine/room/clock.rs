@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::RoomChanges;
 use crate::engine::base::{Instant, MINUTE, Millis, SECOND, seconds};
+use crate::engine::pacer::slowed_burst;
 use crate::engine::protocol::{GRACE, NEAR, backoff};
 use crate::engine::settings::{Event, Phase, Settings, Sleep};
 
@@ -137,9 +138,7 @@ impl Moment {
     /// are part of what the rate has built up.
     pub fn burst(&self) -> u32 {
         let burst = self.settings().burst();
-        let ceiling = u64::from(self.settings().rate_per_minute);
-        let lowered = (u64::from(burst) * u64::from(self.rate)).checked_div(ceiling);
-        lowered.map_or(burst, |lowered| (lowered as u32).max(2).max(self.kept_slots).min(burst))
+        slowed_burst(burst, self.rate, self.settings().rate()).max(self.kept_slots).min(burst)
     }
 
     pub fn phase(&self) -> Phase {

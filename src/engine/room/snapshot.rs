@@ -3,7 +3,7 @@
 use super::clock::Moment;
 use super::entry::Entry;
 use super::state::Room;
-use crate::engine::base::{Place, Placing, Timestamp};
+use crate::engine::base::{MINUTE, Place, Placing};
 use crate::engine::protocol::{Outline, Pace, Snapshot, Stats, Vacancies};
 use crate::engine::settings::Queueing;
 
@@ -33,7 +33,7 @@ impl Room {
             ranks: ranks.ranks_after(Place(0)),
             served: served.0,
             waiting: self.waiting(),
-            spare_slots: self.door.free_slots(at).saturating_sub(queue.present().len()),
+            spare_slots: self.spare_slots(at),
             timetable: self.timetable(at),
             pace: Pace { turnout: self.turnout_without(&swept, at), ..self.door.pace(at) },
             vacancies: Vacancies {
@@ -53,6 +53,22 @@ impl Room {
             spared: self.sweeps.tickets.published_spared(),
             is_quiet: self.peak.is_quiet(at),
         }
+    }
+
+    /// Counts the slots that a newcomer could have. A Room asks its pool for those only when someone comes, so with nobody
+    /// at the front it hopes for the best.
+    fn spare_slots(&self, at: &Moment) -> u32 {
+        match self.line.queue.present().len() {
+            0 => self.door.own_free_slots(at),
+            present => self.door.free_slots(at).saturating_sub(present),
+        }
+    }
+
+    /// Estimates how many will turn up of all who have no slot yet.
+    pub(super) fn expected_visitors(&self, at: &Moment) -> u32 {
+        let here = self.line.queue.present().len();
+        let silent = self.line.without_slot().saturating_sub(here);
+        here + self.expected_of_silent(silent, self.line.queue.last() + 1, at) as u32
     }
 
     /// Estimates how many will turn up of the `silent` tickets just before `place`. The swept ones will not.
@@ -96,6 +112,7 @@ impl Room {
         let joined = self.line.joined();
         let waiting = self.waiting();
         let queues_at_peak = at.settings().queueing == Queueing::AtPeak;
+        let of_pool = self.door.outlook().map(|pool| (pool.pace * MINUTE as f64).round() as u32);
         Stats {
             joined,
             waiting,
@@ -108,8 +125,8 @@ impl Room {
             available: self.door.credits().left(),
             held: self.figures.held_connections(at.now),
             ranked: self.entry.ranked_members(),
-            effective_rate_per_minute: Some(at.rate),
-            slowed_since: self.pacer.slowed.map(|slowed| Timestamp(slowed.since)),
+            effective_rate_per_minute: Some(at.rate.min(of_pool.unwrap_or(u32::MAX))),
+            slowed_since: self.slowed_since(),
             at_peak: queues_at_peak.then(|| !self.peak.is_quiet(at)),
             browsing: queues_at_peak.then_some(at.browsing),
             forks: tally.forks,

@@ -13,10 +13,10 @@ use super::entry::members::FrozenRanks;
 use super::entry::sweeps::Sweeps;
 use super::figures::Figures;
 use super::line::Line;
-use super::load::pacer::Pacer;
 use super::load::peak::Peak;
 use crate::engine::base::json::is_default;
-use crate::engine::base::{Instant, Placing, Revision};
+use crate::engine::base::{Instant, Placing, Revision, Timestamp};
+use crate::engine::pacer::Pacer;
 use crate::engine::settings::{Event, Phase};
 
 /// As JSON, this is the `head` row. The parts share one row so that a batch of joins costs one write.
@@ -64,7 +64,7 @@ impl Room {
             entry: Entry { frozen_ranks: FrozenRanks::of(&event, now), ..Entry::default() },
             sweeps: Sweeps::default(),
             line: Line::default(),
-            door: Door::new(event.settings.burst()),
+            door: Door::new(&event),
             moves: Moves::default(),
             peak: Peak::default(),
             pacer: Pacer::new(now),
@@ -93,13 +93,15 @@ impl Room {
         self.event.settings.phase(self.clock.now())
     }
 
-    /// Whether pacing has lowered the rate.
-    pub fn is_slowed(&self) -> bool {
-        self.pacer.slowed.is_some()
+    /// Since when pacing has lowered the rate, or that of the event's pool.
+    pub fn slowed_since(&self) -> Option<Timestamp> {
+        let own = self.pacer.slowed.map(|slowed| Timestamp(slowed.since));
+        own.or_else(|| self.door.grant.as_ref()?.slowed_since)
     }
 
     pub(super) fn moment(&self) -> Moment {
-        let (rate, usual_rate) = self.pacer.rates(&self.event.settings);
+        let settings = &self.event.settings;
+        let (rate, usual_rate) = self.pacer.rates(settings.rate(), settings.own_pacing());
         Moment {
             rate,
             usual_rate,

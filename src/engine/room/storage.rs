@@ -63,7 +63,7 @@ impl Room {
         door.store(&mut changes);
         moves.store(&mut changes);
         peak.store(&mut changes, at);
-        pacer.store(&mut changes);
+        changes.watch("slowed", &pacer.slowed);
         figures.store(&mut changes);
         // Only operators look at the counts of networks, so a crash may lose their last few seconds.
         let are_counts_due = must_write || changes.has_row("arrivals");

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::changes::RoomChanges;
 use super::clock::{HEARTBEAT, Moment};
+use super::door::admissions::PaidBy;
 use super::entry::members::FrozenRanks;
 use super::line::head_start::HeadStart;
 use super::line::queue::Queue;
@@ -29,6 +30,8 @@ pub(super) enum Caller<'a> {
     Reader,
     /// The Room itself, with a page of ranks that it has fetched from a Board.
     Board,
+    /// The Room itself, with a request to its Pool or the answer to one.
+    Pool,
     Alarm,
 }
 
@@ -52,7 +55,8 @@ impl Room {
         self.catch_up(&caller, now);
         let has_stayed_open = was_open && self.phase() == Phase::Open;
         self.hear(&caller);
-        self.pacer.advance(&self.event.settings, self.clock.now());
+        let settings = &self.event.settings;
+        self.pacer.advance(settings.rate(), settings.own_pacing(), self.clock.now());
         let at = &self.moment();
         self.door.fit_limits(at);
         if !has_stayed_open && at.phase() == Phase::Open {
@@ -65,7 +69,7 @@ impl Room {
         let (finds_absent, moves_queue) = match caller {
             Caller::Visitors(_) => (true, true),
             Caller::Alarm => (self.is_deserted(), self.is_deserted()),
-            Caller::Operator | Caller::Directory(_) => (false, true),
+            Caller::Operator | Caller::Directory(_) | Caller::Pool => (false, true),
             Caller::Reader | Caller::Board => (false, false),
         };
         self.door.end_expired_sessions(at);
@@ -147,12 +151,13 @@ impl Room {
     fn hear(&mut self, caller: &Caller) {
         let is_call = !matches!(
             caller,
-            Caller::Board | Caller::Alarm | Caller::Visitors(Batch { is_collection: true, .. })
+            Caller::Board | Caller::Pool | Caller::Alarm | Caller::Visitors(Batch { is_collection: true, .. })
         );
         self.door.tally.work.room_calls += u64::from(is_call);
         match caller {
             Caller::Visitors(batch) => {
                 self.clock.note_visitors();
+                self.door.grant.iter_mut().for_each(|grant| grant.note_joins(batch.joins()));
                 self.figures.note_telemetry(&batch.telemetry, self.clock.now());
                 if let Some(news) = &batch.telemetry.gate {
                     self.hear_gate(news);
@@ -173,7 +178,10 @@ impl Room {
     }
 
     fn hear_gate(&mut self, GateNews { sample, walk_ins, .. }: &GateNews) {
-        self.pacer.hear(sample);
+        match &mut self.door.grant {
+            Some(grant) if self.event.settings.pacing.is_some() => grant.sample.absorb(sample),
+            _ => self.pacer.hear(sample),
+        }
         if self.event.settings.queueing == Queueing::AtPeak {
             let arrivals = self.peak.hear(walk_ins, &self.moment());
             self.door.count_walk_ins(arrivals);
@@ -185,9 +193,10 @@ impl Room {
         let current = at.settings();
         let next = &event.settings;
         // Slots given at a higher rate might never be able to start at the new one.
-        if next.rate_per_minute < current.rate_per_minute {
-            self.door.take_back_rate_slots(&mut self.line.queue, at);
+        if next.rate() < current.rate() {
+            self.door.take_back_slots(&[PaidBy::Rate], &mut self.line.queue, at);
         }
+        self.follow_pool(&event, at);
         self.figures.note_changes(current, next);
         if shown_to_visitors(next) != shown_to_visitors(current) {
             self.announcement.stage = None;
@@ -208,10 +217,12 @@ impl Room {
 
     /// Forgets everyone, for a new generation. Revisions and the count of work go on rising.
     fn start_afresh(&mut self, event: Rc<Event>) {
+        self.follow_pool(&event, &self.moment());
         let old = std::mem::replace(self, Self::new(event, self.clock.now()));
         self.revision = self.revision.max(old.revision);
         self.entry.awaited_version = old.entry.awaited_version;
         self.door.tally.work = old.door.tally.work;
+        self.door.grant = old.door.grant;
         self.figures.work_at_start = old.figures.work_at_start;
         self.figures.close_minute(self.clock.now());
     }
@@ -264,7 +275,7 @@ impl Room {
     /// Whether the alarm has to ring every few seconds. While someone could lose a turn, a missed heartbeat
     /// is how the Room tells that it was down. The heartbeat also stores the figures that the gate sends.
     fn needs_heartbeat(&self) -> bool {
-        let can_admit = self.event.settings.rate_per_minute > 0 || self.door.credits().left() > 0;
+        let can_admit = self.event.settings.rate() > 0 || self.door.credits().left() > 0;
         let turns_run = self.door.admissions().has_turns_running()
             || self.line.queue.has_late_places()
             || (self.waiting() > 0 && can_admit);
@@ -282,7 +293,8 @@ impl Room {
             // Only tidying is left, which can wait until there is a minute's worth.
             self.door.next_expiry().map(|due| due + MINUTE)
         };
-        own.into_iter().chain(self.frozen_ranks().and_then(|ranks| ranks.wake_at(now))).min()
+        let for_ranks = self.frozen_ranks().and_then(|ranks| ranks.wake_at(now));
+        [own, for_ranks, self.wake_for_pool_at()].into_iter().flatten().min()
     }
 }
 

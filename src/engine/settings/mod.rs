@@ -1,4 +1,4 @@
-//! What an operator sets: events, boards, and the catalog that lists them.
+//! What an operator sets: events, pools, boards, and the catalog that lists them.
 
 mod board;
 mod board_listing;
@@ -7,6 +7,7 @@ mod change;
 pub mod document;
 mod event;
 mod limits;
+mod pool;
 mod precondition;
 pub mod routes;
 mod team;
@@ -16,5 +17,5 @@ pub use self::event::{
     state::*, webhook::*,
 };
 pub use self::{
-    board::*, board_listing::*, catalog::*, change::*, limits::*, precondition::*, team::*,
+    board::*, board_listing::*, catalog::*, change::*, limits::*, pool::*, precondition::*, team::*,
 };

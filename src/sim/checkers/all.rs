@@ -9,7 +9,7 @@ use super::sessions::Sessions;
 use super::tickets::Tickets;
 use super::violation::{Checked, Promise, Violation, require};
 use crate::engine::base::{Instant, MINUTE, Millis, Number, Place, Places, Placing, SECOND};
-use crate::engine::protocol::{Admission, AdmitRequest, Batch, Expiry, Op, Outcome, Reply};
+use crate::engine::protocol::{Admission, AdmitRequest, Batch, Expiry, Op, Outcome, Reply, Snapshot};
 use crate::engine::settings::{Event, Phase};
 use crate::sim::scenario::START;
 
@@ -60,6 +60,10 @@ impl Checkers {
 
     pub fn placing(&self) -> Placing {
         self.tickets.placing
+    }
+
+    pub fn live(&self, now: Instant) -> u32 {
+        self.sessions.live(now)
     }
 
     pub fn longest_idle(&self) -> Millis {
@@ -169,7 +173,7 @@ impl Checkers {
         }
         for (place, outcome) in places.into_iter().zip(&reply.outcomes) {
             if let (Some(place), Outcome::CheckedIn { .. } | Outcome::Uncalled) = (place, outcome) {
-                self.saw_waiting(place);
+                self.saw_waiting(place, &reply.snapshot);
             }
         }
         self.sessions.started() - started
@@ -188,8 +192,13 @@ impl Checkers {
         }
     }
 
-    fn saw_waiting(&mut self, place: Place) {
-        let could_start = self.is_open() && self.allowed.lets_holder_start(&self.event.settings);
+    fn saw_waiting(&mut self, place: Place, snapshot: &Snapshot) {
+        // What a pool allows cannot be told from outside, so there the Room is believed on who has a slot.
+        let could_start = self.is_open()
+            && match self.event.pool() {
+                Some(_) => !snapshot.offered.contains(place),
+                None => self.allowed.lets_holder_start(&self.event.settings),
+            };
         let checked =
             self.overtaking.saw_waiting(place, could_start, self.prompt.contains(place), self.now);
         let after_outage = self.now < self.down_until + 2 * MINUTE;

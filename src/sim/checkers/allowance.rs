@@ -34,7 +34,7 @@ impl Balance {
     }
 
     fn take_by_rate(&mut self, settings: &Settings) -> bool {
-        let left = self.by_rate.checked_sub(MINUTE).filter(|_| settings.rate_per_minute > 0);
+        let left = self.by_rate.checked_sub(MINUTE).filter(|_| settings.rate() > 0);
         left.map(|left| self.by_rate = left).is_some()
     }
 
@@ -57,7 +57,7 @@ impl AllowedStarts {
             self.withdraw(self.most.expiring);
             (self.most.expiring, self.least.expiring) = (0, 0);
         }
-        let bounds = [(settings.rate_per_minute, settings.burst()), surely_allowed(settings)];
+        let bounds = [(settings.rate(), settings.burst()), surely_allowed(settings)];
         for (balance, (rate, burst)) in [&mut self.most, &mut self.least].into_iter().zip(bounds) {
             balance.by_rate =
                 (balance.by_rate + u64::from(rate) * elapsed).min(u64::from(burst) * MINUTE);
@@ -104,22 +104,26 @@ impl AllowedStarts {
 
     /// A Room that restarts on a slower clock has earned up to a second less.
     pub fn saw_restart(&mut self, settings: &Settings) {
-        let lost = u64::from(settings.rate_per_minute) * SECOND;
+        let lost = u64::from(settings.rate()) * SECOND;
         self.least.by_rate = self.least.by_rate.saturating_sub(lost);
     }
 
     /// Whether the rate is sure to let a visitor who has a slot start their session.
     pub fn lets_holder_start(&self, settings: &Settings) -> bool {
-        settings.rate_per_minute == 0 || self.least.by_rate >= MINUTE
+        settings.rate() == 0 || self.least.by_rate >= MINUTE
     }
 
     pub fn surely_allows_one(&self, settings: &Settings) -> bool {
-        (settings.rate_per_minute > 0 && self.least.by_rate >= MINUTE) || self.least.credits() > 0
+        let by_rate = settings.rate() > 0 && self.least.by_rate >= MINUTE;
+        settings.pool.is_none() && (by_rate || self.least.credits() > 0)
     }
 }
 
-/// The rate and the burst that pacing cannot take away.
+/// The rate and the burst that neither pacing nor a pool can take away.
 pub fn surely_allowed(settings: &Settings) -> (u32, u32) {
-    let rate = settings.rate_per_minute;
+    if settings.pool.is_some() {
+        return (0, 0);
+    }
+    let rate = settings.rate();
     settings.pacing.map_or((rate, settings.burst()), |pacing| (pacing.least_rate(rate), 1))
 }

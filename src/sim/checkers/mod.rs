@@ -7,9 +7,11 @@ mod all;
 mod allowance;
 mod flow;
 mod order;
+mod pool;
 mod sessions;
 mod tickets;
 mod violation;
 
 pub use self::all::Checkers;
+pub use self::pool::PoolPromises;
 pub use self::violation::{Promise, Violation};

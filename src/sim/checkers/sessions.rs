@@ -70,6 +70,12 @@ impl Sessions {
         self.started.len()
     }
 
+    /// Counts the sessions that are certainly live at this time.
+    pub fn live(&self, now: Instant) -> u32 {
+        let Lives { ends, by_end } = &self.surely_live;
+        (ends.len() - by_end.iter().take_while(|(end, _)| *end <= now).count()) as u32
+    }
+
     pub fn is_surely_under_cap(&self, settings: &Settings) -> bool {
         settings.max_active.is_none_or(|cap| self.maybe_live.ends.len() < cap as usize)
     }

@@ -4,7 +4,7 @@ use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND};
 use crate::engine::protocol::{Batch, OBJECT_TIMEOUT, Op, RELAY_TIMEOUT, RelaySetup, Reply};
 use crate::engine::relay::{CallInFlight, Link, Tier};
 use crate::sim::data_centres::{DataCentre, Kept};
-use crate::sim::network::{Asker, Packet, RelayNode};
+use crate::sim::network::{Asker, Packet, RelayCall, RelayNode};
 use crate::sim::visitors::Errand;
 use crate::sim::world::{Happening, World};
 
@@ -15,10 +15,10 @@ const FLAKY_FOR: Millis = 20 * SECOND;
 pub(super) const SLOW: Millis = 400;
 
 /// What the network does with one call.
-struct Fate {
+pub(super) struct Fate {
     /// When each copy of the request arrives. The caller hears from the first, if it is in time.
-    arrivals: Vec<Millis>,
-    answered: bool,
+    pub arrivals: Vec<Millis>,
+    pub answered: bool,
     is_unlucky: bool,
 }
 
@@ -107,13 +107,8 @@ impl World<'_> {
             }
             Packet::Round(relay) => self.begin_round(relay),
             Packet::RelayAlarm(relay) => self.start_rounds(relay),
-            Packet::ToRoom { caller, batch } => {
-                let (result, takes) = self.reach_room(batch);
-                if let Some((relay, call)) = caller {
-                    let delay = takes + self.latency(self.network.relays[relay].distance);
-                    self.post(delay, Packet::FromRoom { relay, call, result });
-                }
-            }
+            Packet::ToRoom { caller, batch } => self.arrive_at_room(caller, batch),
+            Packet::Pool(packet) => self.deliver_for_pool(packet),
             Packet::FromRoom { relay, call, result } => {
                 let RelayNode { link, skew, .. } = &mut self.network.relays[relay];
                 for (caller, result) in link.land(call, result, self.now + *skew) {
@@ -129,6 +124,14 @@ impl World<'_> {
                 }
                 self.call_relay_if_due(edge);
             }
+        }
+    }
+
+    pub(super) fn answer_relay(&mut self, caller: RelayCall, batch: Batch) {
+        let (result, takes) = self.reach_room(batch);
+        if let Some((relay, call)) = caller {
+            let delay = takes + self.latency(self.network.relays[relay].distance);
+            self.post(delay, Packet::FromRoom { relay, call, result });
         }
     }
 
@@ -206,7 +209,7 @@ impl World<'_> {
         }
     }
 
-    fn fate(&mut self, tier: Tier, distance: Millis) -> Fate {
+    pub(super) fn fate(&mut self, tier: Tier, distance: Millis) -> Fate {
         let faults = self.scenario.faults;
         let delay = if self.chance(faults.delayed) { self.rng.u64(..6 * SECOND) } else { 0 };
         let mut fate = Fate {

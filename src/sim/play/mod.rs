@@ -9,8 +9,11 @@ mod crowd;
 mod directory;
 mod edge;
 mod origin;
+mod pool;
 mod room;
 mod sale;
 mod senders;
+mod tour;
 
 pub use self::sale::{play, play_through};
+pub use self::tour::play_tour;

@@ -1,5 +1,6 @@
 //! Runs the Room on its machine: batches, alarms, operators' actions and crashes.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -14,8 +15,9 @@ use crate::engine::protocol::{
     SweepAction,
 };
 use crate::engine::room::{FrozenRanks, Room, RoomChanges, RoomStep};
-use crate::engine::settings::{Change, Event, Phase};
+use crate::engine::settings::{Change, Event, Phase, Settings};
 use crate::sim::club;
+use crate::sim::pool_machine::PoolMachine;
 use crate::sim::scenario::{Action, START, Sabotage};
 use crate::sim::world::{Happening, World};
 
@@ -59,7 +61,9 @@ impl World<'_> {
         let given = loose.as_ref().unwrap_or(batch);
         let reply =
             self.run(|room, table, now| room.handle(given, table, now).expect("readable rows"));
-        self.measures.current.starts += self.checkers.saw_batch(batch, &reply);
+        let started = self.checkers.saw_batch(batch, &reply);
+        self.measures.current.starts += started;
+        self.started_in_pool += self.event.pool().map_or(0, |_| started);
         self.machine.timetable = Some(reply.snapshot.timetable);
         reply
     }
@@ -116,7 +120,7 @@ impl World<'_> {
             }
             Action::Crash { down_for, hangs } => {
                 self.machine.stats = self.machine.stats();
-                self.machine.room = None;
+                (self.machine.room, self.machine.awaited) = (None, None);
                 (self.machine.down_until, self.machine.hangs) = (self.now + down_for, hangs);
                 // It comes back on another machine.
                 self.machine.skew = self.rng.u64(..=self.scenario.faults.skew);
@@ -127,10 +131,12 @@ impl World<'_> {
     }
 
     fn change(&mut self, change: Change) {
-        let mut event =
-            Event { version: Version(self.event.version.0 + 1), ..Event::clone(&self.event) };
+        let next = self.pool.map(|pool| pool.borrow_mut().next_version());
+        let version = next.unwrap_or(Version(self.event.version.0 + 1));
+        let mut event = Event { version, ..Event::clone(&self.event) };
         if let Change::Patch(patch) = change {
-            event.settings = event.settings.patched(&patch).expect("a valid patch");
+            let settings = event.own_settings().patched(&patch).expect("a valid patch");
+            event = with_settings(&event, settings, self.pool);
         } else {
             (event.generation, event.seed) = (Generation(event.version.0), event.seed.for_part(1));
         }
@@ -162,7 +168,7 @@ impl World<'_> {
         ranks.is_due(self.now + self.machine.skew).then(|| ranks.clone())
     }
 
-    fn run<T>(
+    pub(super) fn run<T>(
         &mut self,
         command: impl FnOnce(&mut Room, &MemoryTable, Instant) -> RoomStep<T>,
     ) -> T {
@@ -187,6 +193,7 @@ impl World<'_> {
         if let Some(at) = step.wake_at.filter(|&at| self.machine.alarm.is_none_or(|set| at < set)) {
             self.set_alarm(at, at - now);
         }
+        self.plan_pool_request();
         step.reply
     }
 
@@ -231,7 +238,7 @@ impl World<'_> {
                 json!({ "maxActive": settings.max_active.map(|cap| cap + 1) })
             }
             Some(Sabotage::LooseRate) => {
-                json!({ "ratePerMinute": settings.rate_per_minute * 21 / 20 })
+                json!({ "ratePerMinute": settings.rate() * 21 / 20 })
             }
             Some(Sabotage::LongTurns) => json!({ "turnSeconds": settings.turn_seconds * 10 }),
             _ => return self.event.clone(),
@@ -269,6 +276,19 @@ impl World<'_> {
             room.take_ranks(&asked, page, table, now).expect("readable rows")
         });
     }
+}
+
+/// Gives an event these settings of its own, and works in those of its pool if they name one.
+pub(super) fn with_settings(
+    event: &Event,
+    settings: Settings,
+    pool: Option<&RefCell<PoolMachine>>,
+) -> Event {
+    let mut pool = pool.map(RefCell::borrow_mut);
+    let listing = pool.as_ref().map(|pool| &pool.listing).filter(|_| settings.pool.is_some());
+    let event = event.with_settings(settings, listing);
+    pool.iter_mut().for_each(|pool| pool.note_event(&event));
+    event
 }
 
 fn with_more_uses(mut batch: Batch) -> Batch {

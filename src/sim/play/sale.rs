@@ -1,9 +1,11 @@
 //! Plays a sale from its start to its end.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
 
+use super::room::with_settings;
 use crate::engine::base::{Generation, SECOND, Seed, Version};
 use crate::engine::room::Room;
 use crate::engine::settings::{Catalog, Event};
@@ -13,6 +15,7 @@ use crate::sim::far_back::FarBack;
 use crate::sim::machine::Machine;
 use crate::sim::measures::Measures;
 use crate::sim::network::Cloud;
+use crate::sim::pool_machine::PoolMachine;
 use crate::sim::scenario::{START, Scenario};
 use crate::sim::visitors::Visitors;
 use crate::sim::world::{Happening, World};
@@ -22,7 +25,7 @@ const MAX_AT_ONE_INSTANT: u32 = 1_000_000;
 
 /// Plays a sale to its end, or to the first broken promise.
 pub fn play(scenario: &Scenario) -> Result<Measures, Violation> {
-    let mut world = World::new(scenario);
+    let mut world = World::new("sale", scenario, None);
     while world.play_second() && world.checkers.violation.is_none() {}
     let (measures, violation) = world.conclude();
     violation.map_or(Ok(measures), Err)
@@ -34,7 +37,7 @@ pub fn play_through(
     scenario: &Scenario,
     mut watch: impl FnMut(&Measures),
 ) -> (Measures, Option<Violation>) {
-    let mut world = World::new(scenario);
+    let mut world = World::new("sale", scenario, None);
     while world.play_second() {
         watch(&world.measures);
     }
@@ -42,17 +45,20 @@ pub fn play_through(
 }
 
 impl<'a> World<'a> {
-    fn new(scenario: &'a Scenario) -> Self {
+    pub(super) fn new(id: &str, scenario: &'a Scenario, pool: Option<&'a RefCell<PoolMachine>>) -> Self {
         let mut rng = Rng::with_seed(scenario.seed);
-        let event = Rc::new(Event {
+        let event = Event {
             given_routes: None,
-            id: "sale".parse().expect("a valid id"),
+            membership: None,
+            id: id.parse().expect("a valid id"),
             generation: Generation(START.0),
             version: Version(START.0),
             made: Version(START.0),
             seed: Seed(std::array::from_fn(|_| rng.u8(..))),
             settings: scenario.settings.clone(),
-        });
+        };
+        let event = Rc::new(with_settings(&event, scenario.settings.clone(), pool));
+        let pool_distance = pool.map_or(0, |_| scenario.distance(&mut rng));
         let mut world = Self {
             scenario,
             now: START,
@@ -60,7 +66,9 @@ impl<'a> World<'a> {
             visitors: Visitors::new(scenario, &mut rng),
             far_back: FarBack::new(scenario.settings.poll),
             network: Cloud::new(scenario, &mut rng),
-            machine: Machine::default(),
+            machine: Machine { pool_distance, ..Machine::default() },
+            pool,
+            started_in_pool: 0,
             origin: scenario.origin,
             checkers: Checkers::new(scenario.seed, event.clone(), START),
             measures: Measures::default(),
@@ -79,6 +87,12 @@ impl<'a> World<'a> {
 
     /// Returns whether the sale goes on.
     fn play_second(&mut self) -> bool {
+        self.play_on();
+        self.now - START < self.scenario.duration && !self.is_over()
+    }
+
+    /// Plays to the end of the second, or to a pause. Returns whether it has paused.
+    pub(super) fn play_on(&mut self) -> bool {
         let mut at_this_instant = 0;
         while let Some((at, happening)) = self.agenda.pop() {
             at_this_instant = if at == self.now { at_this_instant + 1 } else { 0 };
@@ -93,13 +107,14 @@ impl<'a> World<'a> {
                 Happening::Alarm(set_for) => self.ring_alarm(set_for),
                 Happening::Action(action) => self.act(action),
                 Happening::Second => break,
+                Happening::Pause => return true,
             }
         }
         self.close_second();
-        self.now - START < self.scenario.duration && !self.is_over()
+        false
     }
 
-    fn conclude(mut self) -> (Measures, Option<Violation>) {
+    pub(super) fn conclude(mut self) -> (Measures, Option<Violation>) {
         self.checkers.check_rate_used(self.measures.rate_used(), self.scenario.least_flow);
         self.measures.totals = self.machine.room.as_ref().map(Room::totals).unwrap_or_default();
         self.measures.longest_idle = self.checkers.longest_idle();
@@ -111,7 +126,7 @@ impl<'a> World<'a> {
         self.load_origin();
         let stats = self.machine.stats();
         if self.room_is_open() && stats.waiting > 0 {
-            self.measures.current.allowed = f64::from(self.event.settings.rate_per_minute) / 60.0;
+            self.measures.current.allowed = f64::from(self.event.settings.rate()) / 60.0;
         }
         self.checkers.check_second(self.measures.current.room_calls);
         self.measures.current.holding_relays = self.network.holding_relays();
@@ -119,7 +134,7 @@ impl<'a> World<'a> {
         self.after(SECOND, Happening::Second);
     }
 
-    fn is_over(&self) -> bool {
+    pub(super) fn is_over(&self) -> bool {
         let stats = self.machine.stats();
         self.visitors.are_done() && stats.waiting == 0 && stats.active == 0
     }

@@ -35,6 +35,7 @@ Object.assign(globalThis, {
 export const Board = recoveringObject("Board");
 export const BoardRelay = recoveringObject("BoardRelay");
 export const CodeList = recoveringObject("CodeList");
+export const Pool = recoveringObject("Pool");
 export const Directory = recoveringObject("Directory");
 export const Notifier = recoveringObject("Notifier");
 export const Relay = recoveringObject("Relay");

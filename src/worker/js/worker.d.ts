@@ -43,6 +43,7 @@ declare class AnteroomObject {
 export class Board extends AnteroomObject {}
 export class BoardRelay extends AnteroomObject {}
 export class CodeList extends AnteroomObject {}
+export class Pool extends AnteroomObject {}
 export class Directory extends AnteroomObject {}
 export class Notifier extends AnteroomObject {}
 export class Relay extends AnteroomObject {}

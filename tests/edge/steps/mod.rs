@@ -5,6 +5,7 @@ pub mod desk;
 pub mod notifying;
 pub mod receiver;
 pub mod sale;
+pub mod tour;
 
 use anteroom::engine::base::{Instant, MINUTE, Millis, SECOND, Timestamp};
 use anteroom::host::Received;

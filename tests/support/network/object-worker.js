@@ -50,6 +50,7 @@ function networked(to) {
 export const Board = networked("Board");
 export const BoardRelay = networked("BoardRelay");
 export const CodeList = networked("CodeList");
+export const Pool = networked("Pool");
 export const Directory = networked("Directory");
 export const Notifier = networked("Notifier");
 export const Relay = networked("Relay");

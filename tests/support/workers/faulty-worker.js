@@ -82,6 +82,7 @@ function faulty(name) {
 export const Board = faulty("Board");
 export const BoardRelay = faulty("BoardRelay");
 export const CodeList = faulty("CodeList");
+export const Pool = faulty("Pool");
 export const Directory = faulty("Directory");
 export const Notifier = faulty("Notifier");
 export const Relay = faulty("Relay");

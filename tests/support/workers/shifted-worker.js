@@ -28,6 +28,7 @@ function withShiftedAlarm(ObjectClass) {
 
 export const Board = withShiftedAlarm(release.Board);
 export const CodeList = withShiftedAlarm(release.CodeList);
+export const Pool = withShiftedAlarm(release.Pool);
 export const Directory = withShiftedAlarm(release.Directory);
 export const Notifier = withShiftedAlarm(release.Notifier);
 export const Room = withShiftedAlarm(release.Room);

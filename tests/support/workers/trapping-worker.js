@@ -101,6 +101,7 @@ function trapping(name) {
 export const Board = trapping("Board");
 export const BoardRelay = trapping("BoardRelay");
 export const CodeList = trapping("CodeList");
+export const Pool = trapping("Pool");
 export const Directory = trapping("Directory");
 export const Notifier = trapping("Notifier");
 export const Relay = trapping("Relay");

@@ -68,6 +68,13 @@ impl Writes {
         !self.delete_all && self.delete.is_empty() && self.put.is_empty()
     }
 
+    /// Adds the changes of other rows.
+    pub fn append(&mut self, Self { delete_all, delete, put }: Self) {
+        self.delete_all |= delete_all;
+        self.delete.extend(delete);
+        self.put.extend(put);
+    }
+
     /// Puts a row, or with `None` deletes it.
     pub fn set(&mut self, key: impl Into<String>, value: Option<&impl Serialize>) {
         match value.and_then(|value| serde_json::to_string(value).ok()) {

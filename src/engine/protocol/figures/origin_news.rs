@@ -1,11 +1,12 @@
 //! How the origin has been answering, as the edge sees it.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::{Deserialize, Serialize};
 
 use super::latency::Latency;
-use crate::engine::base::{Instant, Millis};
+use crate::engine::base::{EventId, Instant, Millis};
 
 /// Enough visitors to tell a failure share of 2% from none, in about 3 kB.
 const SAMPLED_VISITORS: usize = 200;
@@ -104,6 +105,14 @@ impl OriginSample {
         if self.visitors.len() > SAMPLED_VISITORS {
             self.visitors.pop_last();
         }
+    }
+
+    /// Returns the sample with ids that differ from those of other events, whose visitors have the same places.
+    pub fn of_event(&self, event: &EventId) -> Self {
+        let salt = BuildHasherDefault::<DefaultHasher>::default().hash_one(event) as u32;
+        let visitors = self.visitors.iter().map(|(id, experience)| (id ^ salt, *experience));
+        let unanswered = self.unanswered.iter().map(|(id, at)| (id ^ salt, *at)).collect();
+        Self { visitors: visitors.collect(), unanswered, served: self.served.clone(), ..*self }
     }
 
     pub fn absorb(&mut self, other: &Self) {

@@ -107,7 +107,7 @@ impl Waits {
         (!self.buckets.is_empty()).then_some(self.longest)
     }
 
-    fn absorb(&mut self, other: &Self) {
+    pub fn absorb(&mut self, other: &Self) {
         for (&bucket, count) in &other.buckets {
             *self.buckets.entry(bucket).or_default() += count;
         }

@@ -278,6 +278,10 @@ pub struct Batch {
 }
 
 impl Batch {
+    pub fn joins(&self) -> u32 {
+        self.ops.iter().filter(|op| matches!(op, Op::Join(_))).count() as u32
+    }
+
     pub fn of(ops: Vec<Op>) -> Self {
         Self { ops, ..Self::default() }
     }

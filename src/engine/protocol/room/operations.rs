@@ -106,9 +106,9 @@ pub struct Stats {
     pub held: u32,
     /// Members in a ranked event's copy of its board, once it has one.
     pub ranked: Option<u32>,
-    /// `ratePerMinute`, or less while pacing has slowed the event.
+    /// `ratePerMinute`, or less while pacing has slowed the event, or if its part of its pool is less.
     pub effective_rate_per_minute: Option<u32>,
-    /// Since when pacing has slowed the event.
+    /// Since when pacing has slowed the event, or its pool.
     pub slowed_since: Option<Timestamp>,
     /// Whether an `atPeak` event has a queue.
     pub at_peak: Option<bool>,
@@ -174,7 +174,7 @@ impl NotifierSettings {
             webhook: settings.webhook.clone(),
             opening: settings.opening(),
             order: settings.order,
-            rate_per_minute: settings.rate_per_minute,
+            rate_per_minute: settings.rate(),
             pacing: settings.pacing,
         }
     }

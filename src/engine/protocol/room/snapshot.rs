@@ -12,7 +12,11 @@ use crate::engine::base::{
     Generation, Millis, Network, Networks, Number, Place, Places, Placing, Revision, SECOND,
     SessionId, TicketId, Version,
 };
+use crate::engine::protocol::pool::Outlook;
 use crate::engine::settings::Phase;
+
+/// An event's part of its pool grows when another event sells out, so people are kept ready for this many times its pace.
+const READY_FOR: f64 = 2.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -165,6 +169,9 @@ pub struct Pace {
     /// The share of slots that members who join a ranked event after it has opened would take.
     #[serde(default)]
     pub taken_by_latecomers: f64,
+    /// What the event can expect of its pool. The other fields are about its own limits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<Outlook>,
 }
 
 impl Pace {
@@ -173,12 +180,14 @@ impl Pace {
         let beyond_credits = visitors - f64::from(self.credits);
         let by_rate = if beyond_credits > 0.0 { beyond_credits / self.allowed } else { 0.0 };
         let by_cap = self.forecast.time_to_free(visitors - f64::from(self.free), self.turnover);
+        let by_pool = self.pool.as_ref().map_or(Some(0), |pool| pool.time_to_admit(visitors))?;
         (self.allowed > 0.0 || (self.credits > 0 && beyond_credits <= 0.0))
-            .then(|| by_rate.max(by_cap) as Millis)
+            .then(|| by_pool.max(by_rate.max(by_cap) as Millis))
     }
 
     pub fn admitted_within(&self, duration: Millis) -> f64 {
         let duration = duration as f64;
-        (self.allowed * duration).min(f64::from(self.free) + self.turnover * duration)
+        let by_pool = self.pool.as_ref().map_or(f64::MAX, |pool| READY_FOR * pool.pace);
+        (self.allowed.min(by_pool) * duration).min(f64::from(self.free) + self.turnover * duration)
     }
 }

@@ -12,6 +12,7 @@ mod members;
 mod operators;
 mod orders;
 mod passes;
+mod pool;
 mod sweeps;
 mod tickets;
 

@@ -33,7 +33,7 @@ impl Allowance {
     /// Adds what the rate has earned. Pacing slows only the giving of slots, so whoever has one may still start.
     pub fn refill(&mut self, elapsed: Millis, at: &Moment) {
         self.slots.refill(at.rate, at.burst(), elapsed);
-        self.starts.refill(at.settings().rate_per_minute, at.settings().burst(), elapsed);
+        self.starts.refill(at.settings().rate(), at.settings().burst(), elapsed);
         self.credits.expire(at.now);
     }
 }

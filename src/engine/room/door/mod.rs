@@ -4,6 +4,7 @@ pub mod admissions;
 pub mod allowance;
 mod deadlines;
 mod estimates;
+pub mod grant;
 mod orders;
 mod presence;
 mod turnover;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use self::admissions::{Admissions, PaidBy, PlaceState, Session};
 use self::allowance::{Allowance, Credits, Receipts};
 use self::estimates::Estimates;
+use self::grant::Grant;
 use self::orders::Orders;
 use self::presence::Presence;
 use super::changes::RoomChanges;
@@ -26,14 +28,17 @@ use super::line::queue::Queue;
 use crate::engine::base::{
     Instant, MINUTE, Millis, Network, Place, Problem, SECOND, StorageError, Table, seconds,
 };
-use crate::engine::protocol::{AdmitRequest, GRACE, Pace, RoomWork, Turnover};
-use crate::engine::settings::{Phase, Settings};
+use crate::engine::protocol::{AdmitRequest, GRACE, Outlook, Pace, RoomWork, Turnover, Usage};
+use crate::engine::settings::{Event, Phase, Settings};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Door {
     allowance: Allowance,
     pub estimates: Estimates,
     pub tally: Tally,
+    /// In a pool, every slot and every start needs a permit from this too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grant: Option<Box<Grant>>,
     #[serde(skip)]
     admissions: Admissions,
     #[serde(skip)]
@@ -66,8 +71,9 @@ pub struct Tally {
 }
 
 impl Door {
-    pub fn new(burst: u32) -> Self {
-        Self { allowance: Allowance::full(burst), ..Self::default() }
+    pub fn new(event: &Event) -> Self {
+        let allowance = Allowance::full(event.settings.burst());
+        Self { allowance, grant: Grant::of(event), ..Self::default() }
     }
 
     pub fn admissions(&self) -> &Admissions {
@@ -97,10 +103,16 @@ impl Door {
 
     /// How many slots could be given this instant.
     pub fn free_slots(&self, at: &Moment) -> u32 {
+        let granted = self.grant.as_ref().map_or(u32::MAX, |grant| grant.held.slots);
+        self.own_free_slots(at).min(granted)
+    }
+
+    /// How many the event's own limits allow, whatever its pool does.
+    pub fn own_free_slots(&self, at: &Moment) -> u32 {
         if at.phase() != Phase::Open {
             return 0;
         }
-        let has_rate = at.settings().rate_per_minute > 0;
+        let has_rate = at.settings().rate() > 0;
         let by_rate = if has_rate { self.allowance.slots.whole() } else { 0 };
         by_rate.saturating_add(self.spare_credits()).min(self.free_under_cap(at))
     }
@@ -122,6 +134,16 @@ impl Door {
         self.admissions.count().saturating_sub(MAX_ADMISSIONS)
     }
 
+    pub fn outlook(&self) -> Option<&Outlook> {
+        self.grant.as_ref().map(|grant| &grant.outlook)
+    }
+
+    /// What the Room has of its pool's capacity.
+    pub fn usage(&self) -> Usage {
+        let (delayed, held) = self.grant.as_ref().map(|it| (it.delayed(), it.held)).unwrap_or_default();
+        Usage { active: self.admissions.sessions(), offered: self.admissions.slots(), delayed, held }
+    }
+
     pub fn memory(&self) -> usize {
         let Self { admissions, orders, receipts, presence, .. } = self;
         admissions.memory() + orders.memory() + receipts.memory() + presence.memory()
@@ -138,6 +160,7 @@ impl Door {
             forecast: self.turnover.clone(),
             turnout: 1.0 / self.estimates.spacing(),
             taken_by_latecomers: self.estimates.taken_by_latecomers(allowed),
+            pool: self.outlook().cloned(),
         }
     }
 
@@ -146,6 +169,7 @@ impl Door {
         self.allowance.refill(elapsed.total, at);
         self.presence.advance(elapsed.reachable);
         self.estimates.decay(elapsed.total);
+        self.grant.iter_mut().for_each(|grant| grant.catch_up(at.now));
     }
 
     /// Cuts what the rate has built up to the burst, which the settings or pacing may just have lowered.
@@ -177,7 +201,7 @@ impl Door {
         self.take_back_excess(queue, at);
         // Visitors who have a slot and cannot start yet will use up the rate first. So it keeps only the
         // slots of people whom later places have gone in ahead of.
-        let rate = at.settings().rate_per_minute;
+        let rate = at.settings().rate();
         let starts_per_poll = u64::from(rate) * at.settings().poll.min_ms / MINUTE;
         if self.delayed.len() as u64 > starts_per_poll {
             self.allowance.slots.lower_to(queue.leapfrogged(ranks));
@@ -200,6 +224,7 @@ impl Door {
             let lapses_at = at.turn_time + self.presence.take(place);
             let paid_by = if by_rate { PaidBy::Rate } else { PaidBy::Credit };
             self.admissions.set(place, PlaceState::Slot { paid_by, lapses_at });
+            self.grant.iter_mut().for_each(|grant| grant.note_slot_given(place, at.now));
         }
         self.estimates.saw_door(self.free_slots(at) > 0 && !queue.present().is_empty(), at.now);
     }
@@ -221,10 +246,10 @@ impl Door {
         self.admissions.clear(place);
     }
 
-    /// Takes back the slots that the rate paid for, and puts their visitors at the front again.
-    pub fn take_back_rate_slots(&mut self, queue: &mut Queue, at: &Moment) {
-        while self.admissions.slots_on(PaidBy::Rate).len() > 0 {
-            self.take_back_last(&[PaidBy::Rate], queue, at);
+    /// Takes back the slots that these have paid for, and puts their visitors at the front again.
+    pub fn take_back_slots(&mut self, kinds: &[PaidBy], queue: &mut Queue, at: &Moment) {
+        while kinds.iter().any(|&kind| self.admissions.slots_on(kind).len() > 0) {
+            self.take_back_last(kinds, queue, at);
         }
     }
 
@@ -256,6 +281,7 @@ impl Door {
         self.allowance.slots.give_back((paid_by == PaidBy::Rate).into(), at.burst());
         self.admissions.clear(place);
         self.delayed.remove(&place);
+        self.grant.iter_mut().for_each(|grant| grant.note_slot_lost(place));
         true
     }
 
@@ -304,14 +330,20 @@ impl Door {
         is_pushed: bool,
         at: &Moment,
     ) -> Option<Session> {
+        let due_back = at.now + at.short_sleep() + GRACE;
+        if self.grant.as_mut().is_some_and(|grant| !grant.has_start_for(place, due_back)) {
+            return None;
+        }
         let is_allowed = match paid_by {
             PaidBy::Rate => self.allowance.starts.try_take(),
             PaidBy::Credit => self.allowance.credits.try_take(),
         };
         if !is_allowed {
-            self.delayed.insert(place, at.now + at.short_sleep() + GRACE);
+            self.delayed.insert(place, due_back);
+            self.grant.iter_mut().for_each(|grant| grant.expect(place, due_back));
             return None;
         }
+        self.grant.iter_mut().for_each(|grant| grant.held.starts -= 1);
         if paid_by == PaidBy::Credit {
             self.estimates.saw_start_on_credit(at.now);
         }
@@ -414,6 +446,7 @@ impl Door {
             admissions,
             orders,
             receipts,
+            grant,
             estimates: _,
             tally: _,
             presence: _,
@@ -422,6 +455,7 @@ impl Door {
         } = self;
         let Allowance { credits, slots: _, starts: _ } = allowance;
         changes.watch("credits", credits);
+        changes.watch("grant", &grant.as_ref().map(|grant| (grant.serial, grant.is_counted)));
         admissions.store(changes);
         orders.store(changes);
         receipts.store(changes);

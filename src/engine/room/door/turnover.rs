@@ -22,7 +22,7 @@ impl Door {
     }
 
     /// How long a session is expected to last.
-    pub(super) fn usual_stay(&self, at: &Moment) -> f64 {
+    pub fn usual_stay(&self, at: &Moment) -> f64 {
         self.estimates.stay().unwrap_or(longest_idle(at) as f64)
     }
 

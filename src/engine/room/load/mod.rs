@@ -1,5 +1,5 @@
-//! How the Room responds to load: it raises a queue at a peak, and lowers the rate while the origin suffers.
+//! How the Room responds to load: it raises a queue at a peak. Lowering the rate is the job of its
+//! [pacer](crate::engine::pacer).
 
-pub mod pacer;
 pub mod peak;
 mod visits;

@@ -12,6 +12,7 @@ use crate::engine::base::{Code, Problem};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::page::Wording;
+use crate::engine::settings::pool::PoolListing;
 use crate::engine::settings::routes::Pattern;
 use crate::engine::settings::team::Team;
 
@@ -53,6 +54,11 @@ impl Bulk {
 
     pub fn of_board(board: &BoardListing) -> Self {
         Self::of_settings(&board.settings)
+    }
+
+    pub fn of_pool(PoolListing { settings, .. }: &PoolListing) -> Self {
+        let memory = settings.routes.iter().map(Pattern::memory).sum();
+        Self::of_settings(settings) + Self { json: 0, memory }
     }
 
     pub fn of_team(team: &Team) -> Self {

@@ -8,9 +8,10 @@ use super::item::CatalogItem;
 use crate::engine::base::{EventId, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::pool::PoolListing;
 use crate::engine::settings::team::Team;
 
-/// A copy that has missed changes to more events and boards than this fetches the whole catalog.
+/// A copy that has missed changes to more items than this fetches the whole catalog.
 const MAX_LOGGED: usize = 64;
 
 /// Brings a catalog to `version` from `since`, or from any version between.
@@ -20,16 +21,19 @@ pub struct CatalogChanges {
     pub version: Version,
     pub(super) events: Changed<Event>,
     pub(super) boards: Changed<BoardListing>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) pools: Changed<PoolListing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) team: Option<Rc<Team>>,
 }
 
 /// Each id, the version at which it last changed, and what it is now. `None` is a deletion.
-type Changed<T> = Vec<(EventId, Version, Option<Rc<T>>)>;
+pub(super) type Changed<T> = Vec<(EventId, Version, Option<Rc<T>>)>;
 
 impl CatalogChanges {
     pub fn none(version: Version) -> Self {
-        Self { since: version, version, events: Vec::new(), boards: Vec::new(), team: None }
+        let (events, boards, pools, team) = Default::default();
+        Self { since: version, version, events, boards, pools, team }
     }
 }
 

@@ -1,8 +1,8 @@
-//! The name of an event or a board.
+//! The name of an event, a pool or a board.
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{BoardId, EventId};
+use crate::engine::base::{BoardId, EventId, PoolId};
 
 /// Something that the Directory lists.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -10,6 +10,7 @@ use crate::engine::base::{BoardId, EventId};
 pub enum CatalogItem {
     Event(EventId),
     Board(BoardId),
+    Pool(PoolId),
 }
 
 impl CatalogItem {
@@ -17,6 +18,7 @@ impl CatalogItem {
         match self {
             Self::Event(id) => ("event", id),
             Self::Board(id) => ("board", id),
+            Self::Pool(id) => ("pool", id),
         }
     }
 

@@ -14,10 +14,11 @@ use super::item::CatalogItem;
 use crate::engine::base::EventId;
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
+use crate::engine::settings::pool::PoolListing;
 use crate::engine::settings::team::Team;
 
 /// More than a catalog has. Past it, the parts that have been deleted are forgotten.
-const MAX_KNOWN: usize = 3_000;
+const MAX_KNOWN: usize = 4_000;
 
 /// A part of the catalog.
 pub trait Part: PartialEq + 'static {
@@ -77,6 +78,12 @@ impl Part for Event {
 impl Part for BoardListing {
     fn item(&self) -> Option<CatalogItem> {
         Some(CatalogItem::Board(self.id.clone()))
+    }
+}
+
+impl Part for PoolListing {
+    fn item(&self) -> Option<CatalogItem> {
+        Some(CatalogItem::Pool(self.id.clone()))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Refuses overlapping routes in events of the same priority, since neither event would outrank the other.
+//! The events of one pool may overlap, since a token of either will do.
 
 use serde::Deserialize;
 
-use crate::engine::base::{Code, EventId, Problem};
+use crate::engine::base::{Code, EventId, PoolId, Problem};
 use crate::engine::settings::routes::Pattern;
 
 /// The most routes, or events, in one check. Each is compared with every other, so the cost is quadratic.
@@ -15,6 +16,7 @@ pub struct PlannedRoutes {
     id: EventId,
     #[serde(default)]
     priority: i32,
+    pool: Option<PoolId>,
     routes: Vec<Pattern>,
 }
 
@@ -25,7 +27,10 @@ pub fn check_planned(events: &[PlannedRoutes]) -> Result<(), Problem> {
         return Code::InvalidRequest.refuse(detail);
     }
     for (index, event) in events.iter().enumerate() {
-        for rival in events[..index].iter().filter(|rival| rival.priority == event.priority) {
+        let is_rival = |other: &&PlannedRoutes| {
+            other.priority == event.priority && (event.pool.is_none() || other.pool != event.pool)
+        };
+        for rival in events[..index].iter().filter(is_rival) {
             check_apart(&event.routes, &rival.routes, Some(&rival.id))
                 .map_err(|clash| clash.code.because(format!("{}: {}", event.id, clash.detail)))?;
         }

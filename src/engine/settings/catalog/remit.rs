@@ -7,6 +7,7 @@ use crate::engine::base::{Code, EventId, Problem};
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::pacing::Queueing;
 use crate::engine::settings::event::settings::Settings;
+use crate::engine::settings::event::state::State;
 use crate::engine::settings::routes::Pattern;
 
 /// The events and routes to which a named token is limited.
@@ -21,13 +22,19 @@ impl Remit<'_> {
     /// Refuses a change that would reach beyond this remit.
     pub(super) fn check(self, catalog: &Catalog, next: &Event) -> Result<(), Problem> {
         let blank = Settings::default();
-        let current = catalog.event(next.id.as_str()).map_or(&blank, |event| &event.settings);
-        let next = &next.settings;
+        let stored = catalog.event(next.id.as_str()).ok();
+        let own = stored.map(|event| event.own_settings()).unwrap_or_default();
+        let next_own = next.own_settings();
+        let (current, next) = (stored.map_or(&blank, |event| &event.settings), &next.settings);
         let fault = if next.trusted_proxy != current.trusted_proxy {
             "trustedProxy: holds for the whole site".into()
         } else if next.board.is_some() && next.board != current.board {
             "board: boards belong to the whole site".into()
-        } else if let Some(route) = self.route_outside(catalog, current, next) {
+        } else if (&next.pool, next.share()) != (&current.pool, current.share()) {
+            "pool and share: they divide what belongs to other events too".into()
+        } else if next.pool.is_some() && next_own.state == State::Off && own.state != State::Off {
+            "state: off would let people in past the pool's limits".into()
+        } else if let Some(route) = self.route_outside(catalog, &own, &next_own) {
             format!("routes: {} is outside the routes that were given to it", route.as_str())
         } else if let Some(route) = self.route_taken(catalog, current, next) {
             format!("routes: {} would be taken from another event", route.as_str())
@@ -79,7 +86,7 @@ pub(super) fn given_routes(
     remit: Option<Remit>,
 ) -> Option<Vec<Pattern>> {
     match current {
-        Some(event) if event.settings.routes == next.routes => event.given_routes.clone(),
+        Some(event) if event.own_routes() == next.routes => event.given_routes.clone(),
         _ => remit.map(|_| current.map(Event::given_routes).unwrap_or_default().into()),
     }
 }

@@ -21,6 +21,8 @@ pub struct Cover<'a> {
     pub event: &'a Rc<Event>,
     pub pattern: &'a Pattern,
     pub coverage: Coverage,
+    /// Whether only the routes of its pool do.
+    pub is_shared: bool,
 }
 
 /// It refers to events and routes by their positions, so that it takes little memory beside them.
@@ -72,16 +74,20 @@ impl RouteIndex {
     }
 
     /// Returns each event that covers some reading of the request, with a pattern that does, highest priority first.
-    /// Two can tie only if one matches through an alias, and then the one that names the path itself comes first.
+    /// Outside a pool, two can tie only if one matches through an alias. The one that names the path itself comes first.
     pub fn covering<'a>(&self, target: &Target, events: &'a Events) -> Vec<Cover<'a>> {
         let mut found: Vec<Cover> = Vec::new();
         for (position, route) in self.patterns.candidates(target) {
             let Some(event) = self.event(position, events) else { continue };
             let Some(pattern) = event.settings.routes.get(usize::from(route)) else { continue };
             let Some(coverage) = target.coverage_by(pattern) else { continue };
+            let is_shared = usize::from(route) >= event.own_routes().len();
             match found.binary_search_by_key(&&event.id, |cover| &cover.event.id) {
-                Ok(at) => found[at].coverage = found[at].coverage.with(coverage),
-                Err(at) => found.insert(at, Cover { event, pattern, coverage }),
+                Ok(at) => {
+                    found[at].coverage = found[at].coverage.with(coverage);
+                    found[at].is_shared &= is_shared;
+                }
+                Err(at) => found.insert(at, Cover { event, pattern, coverage, is_shared }),
             }
         }
         found.sort_by_key(|cover| {

@@ -1,17 +1,23 @@
 //! The catalog as rows of storage. The Directory keeps it, and each of its relays keeps a spare copy.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::changes::Changed;
 use super::item::CatalogItem;
 use super::one_copy::{Part, Shared};
 use super::state::Catalog;
-use crate::engine::base::{StorageError, Table, Version, Writes};
+use crate::engine::base::{EventId, StorageError, Table, Version, Writes};
+use crate::engine::settings::pool::PoolListing;
 
 pub const VERSION_KEY: &str = "version";
 pub const TEAM_KEY: &str = "~team";
+
+/// Names an item of one kind.
+type Item = fn(EventId) -> CatalogItem;
 
 impl Catalog {
     /// Reads the catalog from storage. `None` if nothing has been stored.
@@ -19,6 +25,8 @@ impl Catalog {
         let Some(version) = table.get(VERSION_KEY)? else { return Ok(None) };
         let (events, boards) = (read_parts(table, "event/")?, read_parts(table, "board/")?);
         let mut catalog = Self::new(version, events, boards);
+        let pools: Vec<Rc<PoolListing>> = read_parts(table, "pool/")?;
+        catalog.pools = pools.into_iter().map(|pool| (pool.id.clone(), pool)).collect();
         if let Some(team) = table.get(TEAM_KEY)? {
             catalog.set_team(team);
         }
@@ -34,17 +42,14 @@ impl Catalog {
         }
         let mut writes = Writes::default();
         if let Some(changes) = stored.and_then(|since| self.changes_since(since)) {
-            let (events, boards) = (changes.events.iter(), changes.boards.iter());
-            let events = events.map(|(id, _, event)| (id, event.as_ref()));
-            let boards = boards.map(|(id, _, board)| (id, board.as_ref()));
-            set_rows(&mut writes, CatalogItem::Event, events);
-            set_rows(&mut writes, CatalogItem::Board, boards);
+            set_rows(&mut writes, CatalogItem::Event, &changes.events);
+            set_rows(&mut writes, CatalogItem::Board, &changes.boards);
+            set_rows(&mut writes, CatalogItem::Pool, &changes.pools);
         } else {
             writes.delete_all = true;
-            let events = self.events().map(|event| (&event.id, Some(event)));
-            let boards = self.boards().map(|board| (&board.id, Some(board)));
-            set_rows(&mut writes, CatalogItem::Event, events);
-            set_rows(&mut writes, CatalogItem::Board, boards);
+            set_all_rows(&mut writes, CatalogItem::Event, &self.events);
+            set_all_rows(&mut writes, CatalogItem::Board, &self.boards);
+            set_all_rows(&mut writes, CatalogItem::Pool, &self.pools);
         }
         writes.set(TEAM_KEY, Some(self.team()));
         writes.set(VERSION_KEY, Some(&self.version));
@@ -60,10 +65,10 @@ fn read_parts<T: Part + DeserializeOwned>(
     Ok(parts.into_iter().map(|Shared(part)| part).collect())
 }
 
-fn set_rows<'a, Id: Clone + 'a, T: Serialize + 'a>(
-    writes: &mut Writes,
-    item: impl Fn(Id) -> CatalogItem,
-    rows: impl Iterator<Item = (&'a Id, Option<&'a T>)>,
-) {
-    rows.for_each(|(id, row)| writes.set(item(id.clone()).key(), row));
+fn set_rows<T: Serialize>(writes: &mut Writes, item: Item, changed: &Changed<T>) {
+    changed.iter().for_each(|(id, _, row)| writes.set(item(id.clone()).key(), row.as_ref()));
+}
+
+fn set_all_rows<T: Serialize>(writes: &mut Writes, item: Item, all: &BTreeMap<EventId, T>) {
+    all.iter().for_each(|(id, row)| writes.set(item(id.clone()).key(), Some(row)));
 }

@@ -12,10 +12,11 @@ use super::changes::{CatalogChanges, ChangeLog};
 use super::item::CatalogItem;
 use super::one_copy::{one_copy, read_each, read_one};
 use super::route_index::{Cover, RouteIndex};
-use crate::engine::base::{BoardId, EventId, Generation, Instant, Problem, SecretDigest, Version};
+use crate::engine::base::{BoardId, EventId, Generation, Instant, PoolId, Problem, SecretDigest, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::site::TrustedProxy;
+use crate::engine::settings::pool::PoolListing;
 use crate::engine::settings::routes::Target;
 use crate::engine::settings::team::Team;
 
@@ -26,6 +27,8 @@ pub struct Catalog {
     pub(super) events: BTreeMap<EventId, Rc<Event>>,
     #[serde(default, deserialize_with = "read_each")]
     pub(super) boards: BTreeMap<BoardId, Rc<BoardListing>>,
+    #[serde(default, deserialize_with = "read_each", skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) pools: BTreeMap<PoolId, Rc<PoolListing>>,
     #[serde(default, deserialize_with = "read_one", skip_serializing_if = "Team::is_unused")]
     team: Rc<Team>,
     #[serde(skip)]
@@ -70,15 +73,28 @@ impl Catalog {
         self.boards.get(id).ok_or_else(Problem::unknown_board)
     }
 
+    pub fn pools(&self) -> impl Iterator<Item = &Rc<PoolListing>> {
+        self.pools.values()
+    }
+
+    pub fn pool(&self, id: &str) -> Result<&Rc<PoolListing>, Problem> {
+        self.pools.get(id).ok_or_else(Problem::unknown_pool)
+    }
+
+    pub fn events_in<'a>(&'a self, pool: &'a PoolId) -> impl Iterator<Item = &'a Rc<Event>> {
+        self.events().filter(move |event| event.settings.pool.as_ref() == Some(pool))
+    }
+
     pub fn team(&self) -> &Team {
         &self.team
     }
 
-    /// An event's or a board's settings, with their secrets. Null if there is no such item.
+    /// An item's own settings, with their secrets. Null if there is no such item.
     pub fn settings_of(&self, item: &CatalogItem) -> Value {
         match item {
-            CatalogItem::Event(id) => json!(self.events.get(id).map(|event| &event.settings)),
+            CatalogItem::Event(id) => json!(self.events.get(id).map(|event| event.own_settings())),
             CatalogItem::Board(id) => json!(self.boards.get(id).map(|board| &board.settings)),
+            CatalogItem::Pool(id) => json!(self.pools.get(id).map(|pool| &pool.settings)),
         }
     }
 
@@ -86,6 +102,7 @@ impl Catalog {
         match item {
             CatalogItem::Event(id) => self.events.get(id).map(|event| event.version),
             CatalogItem::Board(id) => self.boards.get(id).map(|board| board.version),
+            CatalogItem::Pool(id) => self.pools.get(id).map(|pool| pool.version),
         }
     }
 
@@ -135,6 +152,14 @@ impl Catalog {
         self.version = version;
     }
 
+    pub fn set_pool(&mut self, id: &PoolId, pool: Option<Rc<PoolListing>>, version: Version) {
+        let pool = pool.map(one_copy);
+        let old = replace(&mut self.pools, id, pool.clone());
+        change_bulk(&mut self.bulk, old.as_deref(), pool.as_deref(), Bulk::of_pool);
+        self.log.add(CatalogItem::Pool(id.clone()), version);
+        self.version = version;
+    }
+
     pub fn set_team(&mut self, team: Rc<Team>) {
         self.version = self.version.max(team.version);
         self.log.begin(self.version);
@@ -157,12 +182,15 @@ impl Catalog {
                 CatalogItem::Board(id) => {
                     changes.boards.push((id.clone(), at, self.boards.get(id).cloned()))
                 }
+                CatalogItem::Pool(id) => {
+                    changes.pools.push((id.clone(), at, self.pools.get(id).cloned()))
+                }
             }
         }
         Some(changes)
     }
 
-    /// How many events and boards have changed since this version, as far as is known here.
+    /// How many items have changed since this version, as far as is known here.
     pub fn count_changed_since(&self, version: Version) -> usize {
         self.log.after(version).count()
     }
@@ -178,6 +206,9 @@ impl Catalog {
         for (id, at, board) in changes.boards.iter().filter(|(_, at, _)| *at > known) {
             self.set_board(id, board.clone(), *at);
         }
+        for (id, at, pool) in changes.pools.iter().filter(|(_, at, _)| *at > known) {
+            self.set_pool(id, pool.clone(), *at);
+        }
         if let Some(team) = &changes.team {
             self.set_team(team.clone());
         }
@@ -188,7 +219,8 @@ impl Catalog {
         *self.bulk.get_or_init(|| {
             let events = self.events().map(|event| Bulk::of_event(event));
             let boards = self.boards().map(|board| Bulk::of_board(board));
-            events.chain(boards).sum::<Bulk>() + Bulk::of_team(&self.team)
+            let pools = self.pools().map(|pool| Bulk::of_pool(pool));
+            events.chain(boards).chain(pools).sum::<Bulk>() + Bulk::of_team(&self.team)
         })
     }
 

@@ -1,12 +1,15 @@
 //! An event as the Directory lists it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::order::Order;
 use super::settings::Settings;
 use crate::engine::base::json::is_default;
-use crate::engine::base::{EventId, Generation, Instant, MINUTE, Seed, Version};
+use crate::engine::base::{EventId, Generation, Instant, MINUTE, PoolId, Seed, Version};
+use crate::engine::settings::pool::{Membership, PoolLimits, PoolListing};
 use crate::engine::settings::routes::Pattern;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,13 +26,46 @@ pub struct Event {
     /// Its routes before a limited operator changed them, if one has.
     #[serde(default, rename = "givenRoutes", skip_serializing_if = "Option::is_none")]
     pub given_routes: Option<Vec<Pattern>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub membership: Option<Box<Membership>>,
+    /// The settings that are in force. In a pool, they differ from [`Self::own_settings`].
     pub settings: Settings,
 }
 
 impl Event {
+    /// Returns the settings as an operator has given them.
+    pub fn own_settings(&self) -> Cow<'_, Settings> {
+        match &self.membership {
+            Some(membership) => Cow::Owned(membership.own_settings(&self.settings)),
+            None => Cow::Borrowed(&self.settings),
+        }
+    }
+
+    /// Returns the event with these settings of its own, in this pool or in none.
+    pub fn with_settings(&self, mut settings: Settings, pool: Option<&PoolListing>) -> Self {
+        let membership = pool.map(|pool| Box::new(pool.take_in(&mut settings)));
+        let (id, given_routes) = (self.id.clone(), self.given_routes.clone());
+        Self { id, given_routes, membership, settings, ..*self }
+    }
+
+    /// What visitors know it by, beside other events.
+    pub fn name(&self) -> &str {
+        self.settings.title.as_deref().filter(|title| !title.is_empty()).unwrap_or(self.id.as_str())
+    }
+
+    pub fn pool(&self) -> Option<(&PoolId, PoolLimits)> {
+        Some((self.settings.pool.as_ref()?, self.membership.as_ref()?.limits))
+    }
+
+    /// Returns its routes, without those of its pool.
+    pub fn own_routes(&self) -> &[Pattern] {
+        let routes = &self.settings.routes;
+        self.membership.as_ref().and_then(|pool| routes.get(..pool.own_routes)).unwrap_or(routes)
+    }
+
     /// Returns the routes that an unlimited operator last set. A limited token has to stay within them.
     pub fn given_routes(&self) -> &[Pattern] {
-        self.given_routes.as_ref().unwrap_or(&self.settings.routes)
+        self.given_routes.as_deref().unwrap_or(self.own_routes())
     }
 
     /// Whether `next` might reorder people, which only the Room can tell for sure: it changes the kind of
@@ -43,7 +79,7 @@ impl Event {
 
     /// The event as the admin API shows it.
     pub fn view(&self) -> Value {
-        let mut view = self.settings.view();
+        let mut view = self.own_settings().view();
         view["id"] = json!(self.id);
         view
     }

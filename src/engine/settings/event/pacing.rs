@@ -53,7 +53,7 @@ impl Pacing {
         self.min_rate_per_minute.unwrap_or(ceiling.div_ceil(100)).min(ceiling)
     }
 
-    pub(super) fn check(&self) -> Result<(), Problem> {
+    pub(in crate::engine::settings) fn check(&self) -> Result<(), Problem> {
         within("pacing.slowMs", self.slow_ms, SLOW_MS)?;
         within("pacing.errorShare", self.error_share, SHARE)?;
         within("pacing.minRatePerMinute", self.min_rate_per_minute, COUNT)

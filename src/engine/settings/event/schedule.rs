@@ -65,9 +65,12 @@ impl Settings {
 
     /// Whether it is an `atPeak` event that has no queue unless its traffic is over the limits.
     pub fn may_be_quiet(&self, now: Instant) -> bool {
-        self.queueing == Queueing::AtPeak
-            && self.rate_per_minute > 0
-            && self.phase(now) == Phase::Open
+        self.queueing == Queueing::AtPeak && self.admits_at_once(now)
+    }
+
+    /// Whether a newcomer could go straight in, if nobody else had come.
+    pub fn admits_at_once(&self, now: Instant) -> bool {
+        self.rate() > 0 && self.phase(now) == Phase::Open
     }
 
     pub fn is_paused(&self) -> bool {

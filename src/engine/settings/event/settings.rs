@@ -14,7 +14,7 @@ use super::poll::PollBounds;
 use super::site::{AllowedOrigin, CookieSettings, SecretSection, TrustedProxy};
 use super::state::{OnSoldOut, State};
 use super::webhook::Webhook;
-use crate::engine::base::{BoardId, Code, Millis, Problem, Timestamp, json, seconds};
+use crate::engine::base::{BoardId, Code, Millis, PoolId, Problem, Timestamp, json, seconds};
 use crate::engine::settings::document;
 use crate::engine::settings::limits::{
     CHAINED_TOKEN_LIFE, COUNT, DURATION_SECONDS, MAX_COUNT, MAX_TITLE_CHARACTERS, at_most, invalid,
@@ -22,10 +22,11 @@ use crate::engine::settings::limits::{
 };
 use crate::engine::settings::routes::{Pattern, Target};
 
-const RATE: RangeInclusive<u32> = 0..=MAX_COUNT;
+pub(crate) const RATE: RangeInclusive<u32> = 0..=MAX_COUNT;
+const SHARE: RangeInclusive<u32> = 1..=10_000;
 const PRIORITY: RangeInclusive<i32> = -1_000_000..=1_000_000;
 const MAX_MESSAGE_CHARACTERS: usize = 2_000;
-const MAX_APPLIED_CHARACTERS: usize = 64_000;
+pub(crate) const MAX_APPLIED_CHARACTERS: usize = 64_000;
 const MAX_ORIGINS: usize = 100;
 
 /// Finding whether two routes overlap compares each parameter of one with each of the other.
@@ -45,7 +46,8 @@ pub struct Settings {
     /// Plain text on the page and in every standing.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_MESSAGE_CHARACTERS)))]
     pub message: Option<String>,
-    /// Patterns to guard. They may overlap another event's only if `priority` differs.
+    /// Patterns to guard. They may overlap another event's only if `priority` differs, or if both
+    /// are in one pool.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
     pub routes: Vec<Pattern>,
     pub bypass: Bypass,
@@ -75,16 +77,23 @@ pub struct Settings {
     /// [follows the origin's health](../guides/season.md#pacing).
     pub pacing: Option<Pacing>,
     /// Sessions that may start each minute. At 0, only [`admit`](api.md#admit) lets anyone in.
-    #[cfg_attr(feature = "schema", schemars(extend("range" = RATE, "default" = null)))]
-    pub rate_per_minute: u32,
+    /// It is required, unless the event is in a pool.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = RATE)))]
+    pub(in crate::engine::settings) rate_per_minute: Option<u32>,
     /// How many sessions may start at once after a quiet time. The default is 3 seconds of the
     /// rate, and at least 5. Below that, some of the rate goes unused.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
-    burst: Option<u32>,
+    pub(in crate::engine::settings) burst: Option<u32>,
     /// The most live sessions, if there is a cap. Lowering it does not end any. A Room also has
     /// [a limit of its own](guarantees.md#sizes).
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub max_active: Option<u32>,
+    /// The [pool](../guides/tours.md) whose limits it shares. Its own limits hold too. Not with
+    /// `pacing` or `atPeak`.
+    pub pool: Option<PoolId>,
+    /// Its weight while other events in the pool have people waiting too.
+    #[cfg_attr(feature = "schema", schemars(extend("range" = SHARE, "default" = 1)))]
+    share: Option<u32>,
     /// A session ends after this long without renewal. The gate renews once a quarter of a token's
     /// life has gone, so a browser can be idle for at least three quarters of this time.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
@@ -180,9 +189,11 @@ impl Default for Settings {
             guard_until: None,
             queueing: Queueing::Always,
             pacing: None,
-            rate_per_minute: 0,
+            rate_per_minute: None,
             burst: None,
             max_active: None,
+            pool: None,
+            share: None,
             session_seconds: 300,
             max_session_seconds: 3600,
             token_seconds: None,
@@ -237,10 +248,27 @@ impl Settings {
         Self::merged(json!(self), patch)
     }
 
-    /// How many sessions may start at once: three seconds of the rate and at least 5, unless it is
-    /// set.
+    /// How many sessions may start each minute.
+    pub fn rate(&self) -> u32 {
+        self.rate_per_minute.unwrap_or(0)
+    }
+
+    /// How many sessions may start at once.
     pub fn burst(&self) -> u32 {
-        self.burst.unwrap_or((self.rate_per_minute / 20).max(5))
+        self.burst.unwrap_or(usual_burst(self.rate()))
+    }
+
+    pub fn share(&self) -> u32 {
+        self.share.unwrap_or(1)
+    }
+
+    /// Returns the pacing that the event's own Room does. In a pool, the Pool does it.
+    pub fn own_pacing(&self) -> Option<Pacing> {
+        self.pacing.filter(|_| self.pool.is_none())
+    }
+
+    pub fn shares_pool_with(&self, other: &Self) -> bool {
+        self.pool.is_some() && self.pool == other.pool
     }
 
     pub fn token_life(&self) -> Millis {
@@ -253,6 +281,10 @@ impl Settings {
 
     pub fn needs_code(&self) -> bool {
         self.codes.required
+    }
+
+    pub fn needs_invite(&self) -> bool {
+        self.invites.as_ref().is_some_and(|invites| invites.required)
     }
 
     pub fn allows_origin(&self, origin: &str) -> bool {
@@ -272,15 +304,15 @@ impl Settings {
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
         check_new_routes(patch)?;
         let document = document::patch::<Self>(base, patch)?;
-        let has_rate = document.get("ratePerMinute").is_some();
         let settings: Self = json::fields(document, Code::InvalidSettings)?;
-        if !has_rate {
+        if settings.rate_per_minute.is_none() && settings.pool.is_none() {
             return Err(invalid("ratePerMinute", "is required; 0 admits only through `admit`"));
         }
         settings.check_limits()?;
         settings.check_schedule()?;
         settings.check_order()?;
         settings.check_queueing()?;
+        settings.check_pool()?;
         settings.check_sections()?;
         Ok(settings)
     }
@@ -294,6 +326,7 @@ impl Settings {
         within("ratePerMinute", self.rate_per_minute, RATE)?;
         within("burst", self.burst, COUNT)?;
         within("maxActive", self.max_active, COUNT)?;
+        within("share", self.share, SHARE)?;
         within("expectedCrowd", self.expected_crowd, COUNT)?;
         within("sessionSeconds", self.session_seconds, DURATION_SECONDS)?;
         within("maxSessionSeconds", self.max_session_seconds, DURATION_SECONDS)?;
@@ -344,7 +377,7 @@ impl Settings {
     fn check_queueing(&self) -> Result<(), Problem> {
         let needs_joins = self.order != Order::Fifo
             || self.needs_code()
-            || self.invites.as_ref().is_some_and(|invites| invites.required);
+            || self.needs_invite();
         if self.queueing == Queueing::AtPeak && needs_joins {
             return Err(invalid(
                 "queueing",
@@ -352,6 +385,18 @@ impl Settings {
             ));
         }
         Ok(())
+    }
+
+    fn check_pool(&self) -> Result<(), Problem> {
+        match self.pool {
+            Some(_) if self.pacing.is_some() => {
+                Err(invalid("pacing", "a pool has one for all of its events; set it there"))
+            }
+            Some(_) if self.queueing == Queueing::AtPeak => {
+                Err(invalid("queueing", "atPeak would let people in past the pool's limits"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_schedule(&self) -> Result<(), Problem> {
@@ -385,9 +430,14 @@ impl Settings {
     }
 }
 
+/// Three seconds of the rate, and at least 5.
+pub(crate) fn usual_burst(rate_per_minute: u32) -> u32 {
+    (rate_per_minute / 20).max(5)
+}
+
 /// Refuses several routes typed as one, and a route with too many parameters. Only the patch is checked, so that such a
 /// route in the stored settings cannot block an urgent change, such as a pause.
-fn check_new_routes(patch: &Value) -> Result<(), Problem> {
+pub(crate) fn check_new_routes(patch: &Value) -> Result<(), Problem> {
     for (field, routes) in
         [("routes", &patch["routes"]), ("bypass.routes", &patch["bypass"]["routes"])]
     {

@@ -1,4 +1,4 @@
-//! Lowers the rate when the origin suffers, and restores it when that is over.
+//! Lowers the rate when the origin suffers, and restores it when that is over. A Room has a pacer, and so has a Pool.
 //!
 //! An origin's load comes from those who are inside, and so follows the rate minutes late. Cutting and
 //! raising the rate by errors alone would swing between too many and too few. So the pacer notes how much
@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{Instant, MINUTE, Millis, SECOND};
 use crate::engine::protocol::{Experience, OriginSample};
-use crate::engine::room::changes::RoomChanges;
-use crate::engine::settings::{Pacing, Settings};
+use crate::engine::settings::Pacing;
 
 /// The rate is set this often. The first cut for failures does not wait for that.
 const STEP: Millis = 3 * SECOND;
@@ -42,7 +41,7 @@ const LONG_MEAN: RangeInclusive<Millis> = 2 * MINUTE..=15 * MINUTE;
 /// An origin that has left requests unanswered, and answered nothing since, is in trouble for this long. By then every
 /// browser has given up, so the silence may be that of an idle site.
 const LONGEST_SILENCE: Millis = 5 * MINUTE;
-/// A Room that has been idle makes up this many steps, which is enough to recover fully.
+/// A pacer that has been idle makes up this many steps, which is enough to recover fully.
 const MOST_STEPS: u64 = 200;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -97,16 +96,16 @@ impl Pacer {
     }
 
     /// The effective rate, and its recent mean. Both stay within the settings, even if those have just changed.
-    pub fn rates(&self, settings: &Settings) -> (u32, f64) {
-        let Some((slowed, Bounds { floor, ceiling })) = self.slowed.zip(bounds(settings)) else {
-            return (settings.rate_per_minute, settings.rate_per_minute.into());
+    pub fn rates(&self, ceiling: u32, pacing: Option<Pacing>) -> (u32, f64) {
+        let Some((slowed, Bounds { floor, ceiling })) = self.slowed.zip(bounds(ceiling, pacing)) else {
+            return (ceiling, ceiling.into());
         };
         (slowed.rate.clamp(floor, ceiling) as u32, slowed.mean_rate.clamp(floor, ceiling))
     }
 
     /// Cuts the rate if the origin is in trouble, and otherwise steers it once for each step that is due.
-    pub fn advance(&mut self, settings: &Settings, now: Instant) {
-        let Some((pacing, bounds)) = settings.pacing.zip(bounds(settings)) else {
+    pub fn advance(&mut self, ceiling: u32, pacing: Option<Pacing>, now: Instant) {
+        let Some((pacing, bounds)) = pacing.zip(bounds(ceiling, pacing)) else {
             return *self = Self::new(now);
         };
         let steps = ((now - self.stepped_at) / STEP).min(MOST_STEPS);
@@ -142,11 +141,12 @@ impl Pacer {
         let has_recovered = |since: Instant| now - since >= RECOVERY;
         self.slowed.take_if(|slowed| slowed.at_ceiling_since.is_some_and(has_recovered));
     }
+}
 
-    pub fn store(&self, changes: &mut RoomChanges) {
-        let Self { slowed, health: _, stepped_at: _ } = self;
-        changes.watch("slowed", slowed);
-    }
+/// Lowers a burst in step with a rate that has been slowed from `ceiling`.
+pub fn slowed_burst(burst: u32, rate: u32, ceiling: u32) -> u32 {
+    let lowered = (u64::from(burst) * u64::from(rate)).checked_div(ceiling.into());
+    lowered.map_or(burst, |lowered| (lowered as u32).max(2).min(burst))
 }
 
 /// The least and the most that the rate may be.
@@ -157,9 +157,9 @@ struct Bounds {
 }
 
 /// `None` if the rate is not paced.
-fn bounds(settings: &Settings) -> Option<Bounds> {
-    let ceiling = Some(settings.rate_per_minute).filter(|rate| *rate > 0)?;
-    Some(Bounds { floor: settings.pacing?.least_rate(ceiling).into(), ceiling: ceiling.into() })
+fn bounds(ceiling: u32, pacing: Option<Pacing>) -> Option<Bounds> {
+    let floor = pacing.filter(|_| ceiling > 0)?.least_rate(ceiling);
+    Some(Bounds { floor: floor.into(), ceiling: ceiling.into() })
 }
 
 impl Slowed {
