@@ -13,7 +13,8 @@ import { apply, diff } from "./settings/commands.js";
 import { readEventFiles } from "./settings/files.js";
 import { stats } from "./stats.js";
 
-const FILES = "JSON files of settings, each named after its event (default: those in events/)";
+const FILES =
+  "JSON files of settings, each named after its event or pool (default: pools/ and events/)";
 
 /** @type {(least: number, most: number) => (text: string) => number} */
 const wholeNumber = (least, most) => (text) => {

@@ -73,7 +73,7 @@ async function runProject(project, local, { origin, port, state }) {
  */
 async function followFiles(api) {
   const files = readEventFiles([]);
-  const ids = new Set(files.map(({ id }) => id));
+  const ids = new Set(files.filter(({ kind }) => kind === "event").map(({ id }) => id));
   for (const { id, applied } of (await api.admin("GET", "/events")).json.events) {
     if (!applied || ids.has(id)) continue;
     await api.admin("DELETE", `/events/${id}`);

@@ -49,7 +49,7 @@ import {
 /**
  * @typedef {object} OriginOptions
  * @property {string | URL} url The site that Anteroom runs on.
- * @property {string | Record<string, string>} secret The event's `originAccess.secret`, or several by event id.
+ * @property {string | Record<string, string>} secret The event's `originAccess.secret`, or several by the id of their event or pool.
  * @property {Fetch} [fetch] Replaces the global `fetch`, for example with a service binding's.
  * @property {number} [timeoutMs] How long to wait for an answer. The default is 5,000.
  */
@@ -61,6 +61,7 @@ import {
  * @property {(claims: Session) => Promise<void>} release Ends a session and frees its slot. It is safe to repeat.
  * @property {(claims: Session, seconds: number) => Promise<boolean>} hold Keeps a session for 1 to 3,600 seconds, or resolves with false if it has ended.
  * @property {(event: string, count: number) => Promise<void>} setStock Says how many items are left.
+ * @property {(pool: string, count: number) => Promise<void>} setPoolStock Says the same for a pool, with that pool's secret.
  */
 
 const API = "/_anteroom/v1";
@@ -146,22 +147,22 @@ export function createOrigin(options) {
   const secretOf = secretsIn(options.secret);
 
   /**
-   * Calls one of an event's routes, and returns false if the session that it names is unknown.
+   * Calls one of an event's or a pool's routes, and returns false if the session that it names is unknown.
    * @param {string} action What is being tried, for an error's message.
    * @param {string} event
-   * @param {{method: string, path?: string, json?: object}} call
+   * @param {{method: string, path?: string, json?: object, kind?: string}} call
    */
-  async function call(action, event, { method, path = "", json }) {
-    if (!isId(event)) throw new TypeError(`Cannot ${action}: the event's id is not valid.`);
+  async function call(action, event, { method, path = "", json, kind = "event" }) {
+    if (!isId(event)) throw new TypeError(`Cannot ${action}: the ${kind}'s id is not valid.`);
     const headers = {
       Authorization: `Bearer ${secretOf(event)}`,
       "Content-Type": "application/json",
       "User-Agent": USER_AGENT,
     };
-    const failure = `Could not ${action} of the event "${event}"`;
+    const failure = `Could not ${action} of the ${kind} "${event}"`;
     let response, text;
     try {
-      response = await send(`${site}${API}/admin/events/${event}${path}`, {
+      response = await send(`${site}${API}/admin/${kind}s/${event}${path}`, {
         method,
         headers,
         body: json && JSON.stringify(json),
@@ -201,18 +202,24 @@ export function createOrigin(options) {
     return call(`${verb} a session`, claims.aud, { method: "POST", path, json });
   }
 
+  /** @type {(kind: "event" | "pool", id: string, count: number) => Promise<void>} */
+  async function setStock(kind, id, count) {
+    // JSON would turn NaN into null, which removes the stock, and would leave out undefined.
+    if (!Number.isSafeInteger(count) || count < 0) {
+      const start =
+        kind === "pool" ? "setPoolStock() takes a pool's" : "setStock() takes an event's";
+      throw new TypeError(`${start} id and a whole number, 0 or more.`);
+    }
+    await call("set the stock", id, { method: "PATCH", json: { stock: count }, kind });
+  }
+
   return {
     async release(claims) {
       await changeSession("release", claims);
     },
     hold: (claims, seconds) => changeSession("hold", claims, { seconds }),
-    async setStock(event, count) {
-      // JSON would turn NaN into null, which removes the stock, and would leave out undefined.
-      if (!Number.isSafeInteger(count) || count < 0) {
-        throw new TypeError("setStock() takes an event's id and a whole number, 0 or more.");
-      }
-      await call("set the stock", event, { method: "PATCH", json: { stock: count } });
-    },
+    setStock: (event, count) => setStock("event", event, count),
+    setPoolStock: (pool, count) => setStock("pool", pool, count),
   };
 }
 

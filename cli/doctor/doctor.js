@@ -2,7 +2,7 @@
 
 import { Fault } from "../fault.js";
 import { checkOriginHeader } from "./origin-check.js";
-import { checkRoutes } from "./routes.js";
+import { checkRoutes, sharedRoutes } from "./routes.js";
 import { withThrowaway } from "./throwaway.js";
 import { checkWayIn, checkWayOut } from "./visit.js";
 
@@ -35,7 +35,7 @@ export async function doctor(api) {
   const { events } = (await api.admin("GET", "/events")).json;
   await withThrowaway(api, events, check, async (id) => {
     const token = await checkWayIn(api, id, check);
-    await checkRoutes(api, events, { id, token }, check);
+    await checkRoutes(api, [...events, ...(await sharedRoutes(api, events))], { id, token }, check);
     if (!token) return;
     await checkOriginHeader(api, { id, token }, check);
     await checkWayOut(api, id, token, check);

@@ -20,6 +20,21 @@ const NOT_CACHED =
   "Exclude guarded routes from every cache in front of the Worker, and purge them there.";
 
 /**
+ * Returns each pool's routes, as those of one of its events. A token that is limited to some events sees no pool.
+ * @param {Api} api
+ * @param {Json[]} events
+ * @returns {Promise<Json[]>}
+ */
+export async function sharedRoutes(api, events) {
+  const firsts = [...Map.groupBy(events, ({ pool }) => pool)].filter(([pool]) => pool);
+  if (firsts.length === 0 || (await api.admin("GET", "/me")).json.events) return [];
+  const withRoutes = firsts.map(async ([pool, [event]]) => {
+    return { ...event, routes: (await api.admin("GET", `/pools/${pool}`)).json.routes };
+  });
+  return Promise.all(withRoutes);
+}
+
+/**
  * @param {Api} api
  * @param {Json[]} events
  * @param {Throwaway} throwaway

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../fault.js";
 import { nameOf } from "./leaves.js";
-import { plan } from "./plan.js";
+import { pathOf, plan } from "./plan.js";
 
 /** @import { Api } from "../api.js" */
 /** @import { EventFile } from "./files.js" */
@@ -28,6 +28,7 @@ export async function diff(api, files) {
  * @param {Api} api
  * @param {EventFile[]} files
  * @param {{overwrite?: boolean}} options
+ * @returns {Promise<boolean>}
  */
 export async function apply(api, files, { overwrite }) {
   const isBlocked = (/** @type {Plan} */ { changes }) =>
@@ -38,14 +39,17 @@ export async function apply(api, files, { overwrite }) {
     console.error(`Nothing was applied. ${HOW_TO_SETTLE}`);
     return false;
   }
-  for (const first of plans) {
+  // A pool does nothing until it has events, and only once it is there can those be tried in full.
+  const newPools = plans.filter(isNewPool);
+  for (const first of newPools.length > 0 ? newPools : plans) {
     const last = await about(first.source.file, carryOut(api, first, isBlocked));
     print(last);
     if (!isBlocked(last)) continue;
     console.error(`Stopped at ${last.source.id}, which has just been changed. ${HOW_TO_SETTLE}`);
     return false;
   }
-  return true;
+  const rest = plans.filter((it) => !isNewPool(it)).map(({ source }) => source);
+  return newPools.length === 0 || apply(api, rest, { overwrite });
 }
 
 /**
@@ -82,25 +86,37 @@ async function carryOut(api, next, isBlocked) {
  * @param {EventFile[]} files
  */
 async function planAll(api, files) {
+  /** @type {Plan[]} */
   const plans = [];
-  for (const source of files) plans.push(await about(source.file, plan(api, source)));
-  await tryOut(api, plans);
+  const newPools = () => plans.filter(isNewPool).map(({ source }) => source.id);
+  for (const source of files) plans.push(await about(source.file, plan(api, source, newPools())));
+  await tryOut(api, plans, newPools());
   return plans;
 }
+
+/** @param {Plan} plan */
+const isNewPool = ({ source, live }) => source.kind === "pool" && !live;
 
 /**
  * Throws if a change would be refused, beside what others have set or beside another file's.
  * @param {Api} api
- * @param {Plan[]} plans
+ * @param {Plan[]} plans The pools' come first.
+ * @param {string[]} newPools
  */
-async function tryOut(api, plans) {
+async function tryOut(api, plans, newPools) {
   const events = [];
+  /** @type {Map<string, string[]>} */
+  const poolRoutes = new Map();
   for (const next of plans.filter(({ body }) => body)) {
-    const { source, live } = next;
-    const dryRun = send(api, next, { query: "?dryRun=true" });
-    const { id, priority, routes } = (await about(source.file, dryRun)).json;
-    if (!isDeepStrictEqual([priority, routes], [live?.priority, live?.routes]))
-      events.push({ id, priority, routes });
+    const { source, live, spelled } = next;
+    const dryRun = async () => (await send(api, next, { query: "?dryRun=true" })).json;
+    const result = newPools.includes(spelled.pool) ? spelled : await about(source.file, dryRun());
+    const { id, priority, pool, routes } = result;
+    if (source.kind === "pool") poolRoutes.set(id, routes);
+    else if (
+      !isDeepStrictEqual([priority, pool, routes], [live?.priority, live?.pool, live?.routes])
+    )
+      events.push({ id, priority, pool, routes: [...routes, ...(poolRoutes.get(pool) ?? [])] });
   }
   await api.admin("POST", "/routes/check", { json: { events } });
 }
@@ -111,7 +127,7 @@ async function tryOut(api, plans) {
  * @param {{query?: string, headers?: Record<string, string>}} options
  */
 function send(api, { source, live, body }, { query = "", headers }) {
-  return api.admin(live ? "PATCH" : "PUT", `/events/${source.id}${query}`, { json: body, headers });
+  return api.admin(live ? "PATCH" : "PUT", pathOf(source) + query, { json: body, headers });
 }
 
 /** @type {<T>(file: string, work: Promise<T>) => Promise<T>} */
@@ -122,8 +138,10 @@ const about = (file, work) =>
 
 /** @param {Plan} plan */
 function print({ source, live, wasDeleted, changes }) {
-  if (wasDeleted) return console.log(`${source.id}: new  CONFLICT: someone has deleted this event`);
-  console.log(`${source.id}: ${!live ? "new" : changes.length > 0 ? "changed" : "no change"}`);
+  const name = source.kind === "pool" ? `pool ${source.id}` : source.id;
+  if (wasDeleted)
+    return console.log(`${name}: new  CONFLICT: someone has deleted this ${source.kind}`);
+  console.log(`${name}: ${!live ? "new" : changes.length > 0 ? "changed" : "no change"}`);
   for (const change of changes) console.log(`  ${describe(change)}`);
 }
 

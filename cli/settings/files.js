@@ -1,7 +1,7 @@
-// Reads events' files, and fills in what they take from the environment.
+// Reads the files of events and pools, and fills in what they take from the environment.
 
-import { readFileSync, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { Fault } from "../fault.js";
 import { isObject, nameOf } from "./leaves.js";
@@ -9,6 +9,7 @@ import { isObject, nameOf } from "./leaves.js";
 /**
  * @typedef {object} EventFile
  * @property {string} file
+ * @property {"event" | "pool"} kind
  * @property {string} id
  * @property {Record<string, any>} settings
  * @property {Set<string>} fromEnvironment The paths of values that are never printed.
@@ -16,13 +17,20 @@ import { isObject, nameOf } from "./leaves.js";
 
 export const FOLDER = "events";
 
-/** @param {string[]} paths Of files or folders. */
+/** A file in a folder of this name is a pool's. */
+const POOLS = "pools";
+
+/**
+ * Returns the pools' files first, since an event needs its pool to be there.
+ * @param {string[]} paths Of files or folders.
+ */
 export function readEventFiles(paths) {
-  const files = (paths.length > 0 ? paths : [FOLDER]).flatMap(filesAt).map(read);
-  for (const [id, [first, second]] of Map.groupBy(files, (it) => it.id)) {
-    if (second) throw new Fault(`${first.file} and ${second.file} are both for the event ${id}`);
+  const usual = existsSync(POOLS) ? [POOLS, FOLDER] : [FOLDER];
+  const files = (paths.length > 0 ? paths : usual).flatMap(filesAt).map(read);
+  for (const [name, [first, second]] of Map.groupBy(files, (it) => `${it.kind} ${it.id}`)) {
+    if (second) throw new Fault(`${first.file} and ${second.file} are both for the ${name}`);
   }
-  return files;
+  return files.toSorted((a, b) => Number(b.kind === "pool") - Number(a.kind === "pool"));
 }
 
 /** @param {string} path */
@@ -57,7 +65,8 @@ function read(file) {
   if (!isObject(settings)) throw new Fault(`${file}: must hold one JSON object`);
   delete settings.$schema;
   delete settings.applied;
-  return { file, id: basename(file).replace(/\.json$/i, ""), settings, fromEnvironment };
+  const kind = basename(dirname(resolve(file))) === POOLS ? "pool" : "event";
+  return { file, kind, id: basename(file).replace(/\.json$/i, ""), settings, fromEnvironment };
 }
 
 /** @param {string} file */

@@ -1,4 +1,4 @@
-// Compares three versions of an event: its file, its file as last applied, and its live settings.
+// Compares three versions of an event or a pool: its file, its file as last applied, and its live settings.
 //
 // The second is kept in the event's own setting `applied`, as a fingerprint of each value, so any checkout has it.
 
@@ -16,6 +16,7 @@ import { documentOf, isObject, isWithin, leavesOf, nameOf, sectionsOf } from "./
  * @typedef {object} Plan
  * @property {EventFile} source
  * @property {Json | undefined} live
+ * @property {Json} spelled The file, as the Worker would have it.
  * @property {boolean} wasDeleted
  * @property {string | null} tag Of the live settings.
  * @property {Change[]} changes
@@ -32,17 +33,16 @@ const fingerprint = (value) =>
 /**
  * @param {Api} api
  * @param {EventFile} source
+ * @param {string[]} [newPools] Those that are yet to be made.
  * @returns {Promise<Plan>}
  */
-export async function plan(api, source) {
-  const path = `/events/${encodeURIComponent(source.id)}`;
+export async function plan(api, source, newPools = []) {
+  const path = pathOf(source);
   const found = await api.admin("GET", path).catch((error) => {
-    if (error.code !== "unknown_event") throw error;
+    if (error.code !== `unknown_${source.kind}`) throw error;
   });
   // The Worker fills in the defaults and spells each value as it would when live.
-  const { json: spelled } = await api.admin("PUT", `${path}?dryRun=true`, {
-    json: source.settings,
-  });
+  const spelled = await spell(api, source, newPools);
   const [written, shown] = [leavesOf(source.settings), settingsIn(spelled)];
   const secrets = [...written].filter(([path]) => path.endsWith("/secret"));
   const literal = secrets.find(([path]) => !source.fromEnvironment.has(path));
@@ -56,7 +56,7 @@ export async function plan(api, source) {
     Object.fromEntries([...wanted].map(([path, it]) => [path, fingerprint(it)])),
   );
   const live = settingsIn(found?.json ?? {});
-  const wasDeleted = !found && (await hasPast(api, source.id));
+  const wasDeleted = !found && (await hasPast(api, source));
   const changes = compare({ written, wanted, live }, found?.json.applied).map((change) => ({
     ...change,
     isHidden: HIDDEN.test(change.path) || source.fromEnvironment.has(change.path),
@@ -68,17 +68,35 @@ export async function plan(api, source) {
       : undefined;
   const body = found ? update : { ...source.settings, applied };
   const tag = found?.headers.get("ETag") ?? null;
-  return { source, live: found?.json, wasDeleted, tag, changes, body };
+  return { source, live: found?.json, spelled, wasDeleted, tag, changes, body };
+}
+
+/** @param {EventFile} source */
+export const pathOf = ({ kind, id }) => `/${kind}s/${encodeURIComponent(id)}`;
+
+/**
+ * Has a dry run spell the file's settings. An event whose pool is yet to be made is tried without it.
+ * @param {Api} api
+ * @param {EventFile} source
+ * @param {string[]} newPools
+ */
+async function spell(api, source, newPools) {
+  const { pool, ratePerMinute } = source.settings;
+  const isEarly = newPools.includes(pool);
+  const standIn = isEarly ? { pool: null, ratePerMinute: ratePerMinute ?? 0 } : {};
+  const json = { ...source.settings, ...standIn };
+  const spelled = (await api.admin("PUT", `${pathOf(source)}?dryRun=true`, { json })).json;
+  return isEarly ? { ...spelled, pool, ratePerMinute: ratePerMinute ?? null } : spelled;
 }
 
 /**
- * An event's audit entries outlive it.
+ * Audit entries outlive what they are about.
  * @param {Api} api
- * @param {string} event
+ * @param {EventFile} source
  */
-async function hasPast(api, event) {
-  const { json } = await api.admin("GET", `/audit?${new URLSearchParams({ event, limit: "1" })}`);
-  return json.entries.length > 0;
+async function hasPast(api, { kind, id }) {
+  const query = new URLSearchParams({ [kind]: id, limit: "1" });
+  return (await api.admin("GET", `/audit?${query}`)).json.entries.length > 0;
 }
 
 /** @param {Json} view */

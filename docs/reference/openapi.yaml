@@ -18,6 +18,8 @@ tags:
     description: Queueing and sessions. Never cached.
   - name: Operators
     description: Settings and control.
+  - name: Pools
+    description: Events that share one capacity.
   - name: Boards
     description: Live leaderboards.
   - name: Files
@@ -229,6 +231,27 @@ paths:
           $ref: "#/components/responses/Problem"
         "404":
           $ref: "#/components/responses/Problem"
+  "/v1/events/{event}/choose":
+    parameters:
+      - $ref: "#/components/parameters/event"
+      - $ref: "#/components/parameters/return"
+    get:
+      operationId: choose
+      tags:
+        - Visitors
+      summary: "A page that offers the open events of this one's pool"
+      security: []
+      responses:
+        "429":
+          description: The page. It takes no place.
+          content:
+            text/html: {}
+        "400":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
   "/v1/events/{event}/enter":
     parameters:
       - $ref: "#/components/parameters/event"
@@ -735,6 +758,10 @@ paths:
       summary: Who did what
       parameters:
         - name: event
+          in: query
+          schema:
+            $ref: "#/components/schemas/Id"
+        - name: pool
           in: query
           schema:
             $ref: "#/components/schemas/Id"
@@ -1778,6 +1805,241 @@ paths:
       security:
         - admin: []
       x-least-role: operator
+  /v1/admin/pools:
+    get:
+      operationId: listPools
+      tags:
+        - Pools
+      summary: "Every pool's settings"
+      responses:
+        "200":
+          description: The pools.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Pools"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+      x-least-role: reader
+  "/v1/admin/pools/{pool}":
+    parameters:
+      - $ref: "#/components/parameters/pool"
+    get:
+      operationId: getPool
+      tags:
+        - Pools
+      summary: "A pool's settings"
+      responses:
+        "200":
+          $ref: "#/components/responses/Pool"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+      x-least-role: reader
+    put:
+      operationId: putPool
+      tags:
+        - Pools
+      summary: "Create a pool, or replace its settings"
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
+        - $ref: "#/components/parameters/dryRun"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PoolSettings"
+              required:
+                - ratePerMinute
+              examples:
+                - title: Arena tour
+                  ratePerMinute: 600
+                  maxActive: 2000
+                  routes:
+                    - /checkout/*
+      responses:
+        "200":
+          $ref: "#/components/responses/Pool"
+        "202":
+          $ref: "#/components/responses/PoolPending"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "412":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "422":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: operator
+    patch:
+      operationId: patchPool
+      tags:
+        - Pools
+      summary: Change some settings
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/dryRun"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: A JSON merge patch of PoolSettings.
+              examples:
+                - state: paused
+      responses:
+        "200":
+          $ref: "#/components/responses/Pool"
+        "202":
+          $ref: "#/components/responses/PoolPending"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "412":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "422":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - origin: []
+      x-least-role: operator
+    delete:
+      operationId: deletePool
+      tags:
+        - Pools
+      summary: Remove a pool that has no events
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/dryRun"
+      responses:
+        "204":
+          description: Removed.
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "412":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: operator
+  "/v1/admin/pools/{pool}/stats":
+    parameters:
+      - $ref: "#/components/parameters/pool"
+    get:
+      operationId: getPoolStats
+      tags:
+        - Pools
+      summary: "The pool's counts, and those of each of its events"
+      responses:
+        "200":
+          description: As they are now.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PoolStats"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+        - origin: []
+      x-least-role: reader
+  "/v1/admin/pools/{pool}/report":
+    parameters:
+      - $ref: "#/components/parameters/pool"
+    get:
+      operationId: getPoolReport
+      tags:
+        - Pools
+      summary: The sales of all of its events so far
+      parameters:
+        - $ref: "#/components/parameters/format"
+      responses:
+        "200":
+          description: "The counts and waits of an event's report, in all and for each event."
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - pool
+                  - joined
+                  - admitted
+                  - waitMs
+                  - events
+                  - estimates
+                  - timeline
+            text/csv: {}
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+      x-least-role: reader
   "/v1/boards/{board}":
     parameters:
       - $ref: "#/components/parameters/board"
@@ -2306,10 +2568,15 @@ paths:
       parameters:
         - name: event
           in: query
-          description: "Only this event. With neither parameter, every Room and Board is called."
+          description: "Only this event. With no parameter, every Room, Pool and Board is called."
           schema:
             $ref: "#/components/schemas/Id"
           example: sale
+        - name: pool
+          in: query
+          description: Only this pool and its events.
+          schema:
+            $ref: "#/components/schemas/Id"
         - name: board
           in: query
           description: Only this board.
@@ -2392,10 +2659,16 @@ components:
     origin:
       type: http
       scheme: bearer
-      description: "The event's or board's originAccess.secret."
+      description: "The event's or pool's or board's originAccess.secret."
   parameters:
     event:
       name: event
+      in: path
+      required: true
+      schema:
+        $ref: "#/components/schemas/Id"
+    pool:
+      name: pool
       in: path
       required: true
       schema:
@@ -2553,6 +2826,18 @@ components:
         application/json:
           schema:
             $ref: "#/components/schemas/Member"
+    Pool:
+      description: "The settings, without their secrets."
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Pool"
+    PoolPending:
+      description: "The change is stored, and the Pool or one of its Rooms has yet to confirm it."
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Pool"
     Board:
       description: "The settings, without their secrets."
       content:
@@ -2765,8 +3050,11 @@ components:
                 const: sig
     CompleteSettings:
       $ref: "#/components/schemas/Settings"
-      required:
-        - ratePerMinute
+      anyOf:
+        - required:
+            - ratePerMinute
+        - required:
+            - pool
       description: An unknown field is refused.
       examples:
         - title: Summer tickets
@@ -2793,7 +3081,6 @@ components:
       $ref: "#/components/schemas/Settings"
       required:
         - id
-        - ratePerMinute
         - routes
         - state
       properties:
@@ -3211,6 +3498,22 @@ components:
       examples:
         - title: Summer league
           top: ~
+    Pool:
+      $ref: "#/components/schemas/PoolSettings"
+      required:
+        - id
+      properties:
+        id:
+          $ref: "#/components/schemas/Id"
+    Pools:
+      type: object
+      required:
+        - pools
+      properties:
+        pools:
+          type: array
+          items:
+            $ref: "#/components/schemas/Pool"
     Board:
       $ref: "#/components/schemas/BoardSettings"
       required:
@@ -3378,6 +3681,10 @@ components:
             - "null"
         id:
           description: Ids sort by time.
+          type: string
+        pool:
+          description: "An event's or a board's id. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie name and a ticket."
+          pattern: "^[a-z0-9][a-z0-9-]{0,62}$"
           type: string
         target:
           description: "The session, member, token or other thing that it is about."
@@ -3645,6 +3952,10 @@ components:
           description: "An event's or a board's id. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie name and a ticket."
           pattern: "^[a-z0-9][a-z0-9-]{0,62}$"
           type: string
+        pool:
+          description: "An event's or a board's id. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie name and a ticket."
+          pattern: "^[a-z0-9][a-z0-9-]{0,62}$"
+          type: string
         priority:
           default: 0
           type: integer
@@ -3658,6 +3969,207 @@ components:
       required:
         - id
         - routes
+      type: object
+    PoolSettings:
+      description: "A pool's settings. An unknown field is refused."
+      properties:
+        applied:
+          description: "Where [`anteroom apply`](../guides/settings-in-git.md) remembers what it sent."
+          maxLength: 64000
+          type: string
+        burst:
+          description: "How many sessions may start at once after a quiet time. The default is 3 seconds of the rate, and at least 5. Below that, some of the rate goes unused."
+          maximum: 10000000
+          minimum: 1
+          type: integer
+        maxActive:
+          description: "The most live sessions in all of its events together, if there is a cap."
+          maximum: 10000000
+          minimum: 1
+          type: integer
+        originAccess:
+          description: "A bearer token with which the shop may set the pool's stock and read its stats."
+          properties:
+            secret:
+              description: "From 32 to 1,024 bytes. Never returned, and kept when left out."
+              type: string
+              writeOnly: true
+          type: object
+        pacing:
+          description: "With this object, even an empty one, the rate [follows the origin's health](../guides/season.md#pacing)."
+          properties:
+            errorShare:
+              default: 0.02
+              description: The share of failures that is no trouble.
+              maximum: 1.0
+              minimum: 0.0
+              type: number
+            minRatePerMinute:
+              description: "The least to which the rate falls, by default a hundredth of it. A lower `ratePerMinute` wins."
+              maximum: 10000000
+              minimum: 1
+              type: integer
+            slowMs:
+              default: 2000
+              description: A response whose headers take longer is slow.
+              maximum: 20000
+              minimum: 1
+              type: integer
+          type: object
+        ratePerMinute:
+          description: "Sessions that may start each minute, in all of its events together. It is required."
+          maximum: 10000000
+          minimum: 0
+          type: integer
+        routes:
+          default: []
+          description: Patterns that a token of any of its events opens.
+          items:
+            examples:
+              - /tickets/*
+              - shop.example.com/*
+            type: string
+          maxItems: 20
+          type: array
+        state:
+          default: open
+          description: "Unless it is `open`, it holds for every event in place of the event's own. A pause does not reopen an event that is closed."
+          enum:
+            - open
+            - paused
+            - closed
+            - "off"
+          type: string
+        stock:
+          description: "Items left, for events that sell the same ones. An event goes by the lower of this and its own."
+          maximum: 4294967295
+          minimum: 0
+          type: integer
+        title:
+          description: Plain text on the page where a visitor chooses a queue.
+          maxLength: 200
+          type: string
+      type: object
+    PoolStats:
+      description: "The totals of a pool's events, and the stats of each."
+      properties:
+        active:
+          minimum: 0
+          type: integer
+        admitted:
+          minimum: 0
+          type: integer
+        effectiveRatePerMinute:
+          description: "`ratePerMinute`, or less while pacing has slowed the pool. It is null if the Pool did not answer."
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        events:
+          additionalProperties:
+            properties:
+              active:
+                minimum: 0
+                type: integer
+              admitted:
+                description: Tickets that have started a session.
+                minimum: 0
+                type: integer
+              atPeak:
+                description: "Whether an `atPeak` event has a queue."
+                type: boolean
+              available:
+                description: "What is left of `admit` requests."
+                minimum: 0
+                type: integer
+              browsing:
+                description: "How many came into an `atPeak` event without a queue, and are still there."
+                minimum: 0
+                type: integer
+              effectiveRatePerMinute:
+                description: "`ratePerMinute`, or less while pacing has slowed the event, or if its part of its pool is less."
+                minimum: 0
+                type: integer
+              forks:
+                description: Sessions whose cookies turned up in a second browser.
+                minimum: 0
+                type: integer
+              gaveUp:
+                description: "Tickets whose turn went by, and whose holders have not come back."
+                minimum: 0
+                type: integer
+              held:
+                description: "Long polls, streams and sockets."
+                minimum: 0
+                type: integer
+              joined:
+                minimum: 0
+                type: integer
+              missed:
+                description: "Turns that went by: places passed over, and slots that lapsed."
+                minimum: 0
+                type: integer
+              offered:
+                description: Slots given and not yet collected.
+                minimum: 0
+                type: integer
+              ranked:
+                description: "Members in a ranked event's copy of its board, once it has one."
+                minimum: 0
+                type: integer
+              released:
+                minimum: 0
+                type: integer
+              roomCalls:
+                minimum: 0
+                type: integer
+              rowsWritten:
+                minimum: 0
+                type: integer
+              slowedSince:
+                description: "Since when pacing has slowed the event, or its pool."
+                format: date-time
+                type: string
+              waiting:
+                description: "Joined, and neither admitted nor passed over. It counts no-shows not yet reached."
+                minimum: 0
+                type: integer
+            required:
+              - joined
+              - waiting
+              - active
+              - admitted
+              - missed
+              - released
+              - gaveUp
+              - offered
+              - available
+              - held
+              - forks
+              - roomCalls
+              - rowsWritten
+            type:
+              - object
+              - "null"
+          description: "By id. An event whose Room did not answer has null, and is not in the totals."
+          type: object
+        joined:
+          minimum: 0
+          type: integer
+        slowedSince:
+          description: Since when pacing has slowed the pool.
+          format: date-time
+          type: string
+        waiting:
+          minimum: 0
+          type: integer
+      required:
+        - joined
+        - waiting
+        - active
+        - admitted
+        - effectiveRatePerMinute
+        - events
       type: object
     Score:
       description: "Whole, so that sums are exact and ties are real."
@@ -3921,6 +4433,10 @@ components:
               minimum: 200
               type: integer
           type: object
+        pool:
+          description: "The [pool](../guides/tours.md) whose limits it shares. Its own limits hold too. Not with `pacing` or `atPeak`."
+          pattern: "^[a-z0-9][a-z0-9-]{0,62}$"
+          type: string
         preQueueAt:
           description: "When joins start. The default is `guardFrom`, or now."
           format: date-time
@@ -3939,13 +4455,13 @@ components:
             - atPeak
           type: string
         ratePerMinute:
-          description: "Sessions that may start each minute. At 0, only [`admit`](api.md#admit) lets anyone in."
+          description: "Sessions that may start each minute. At 0, only [`admit`](api.md#admit) lets anyone in. It is required, unless the event is in a pool."
           maximum: 10000000
           minimum: 0
           type: integer
         routes:
           default: []
-          description: "Patterns to guard. They may overlap another event's only if `priority` differs."
+          description: "Patterns to guard. They may overlap another event's only if `priority` differs, or if both are in one pool."
           items:
             examples:
               - /tickets/*
@@ -3958,6 +4474,12 @@ components:
           description: "A session ends after this long without renewal. The gate renews once a quarter of a token's life has gone, so a browser can be idle for at least three quarters of this time."
           maximum: 604800
           minimum: 2
+          type: integer
+        share:
+          default: 1
+          description: Its weight while other events in the pool have people waiting too.
+          maximum: 10000
+          minimum: 1
           type: integer
         state:
           default: open
@@ -4269,7 +4791,7 @@ components:
           minimum: 0
           type: integer
         effectiveRatePerMinute:
-          description: "`ratePerMinute`, or less while pacing has slowed the event."
+          description: "`ratePerMinute`, or less while pacing has slowed the event, or if its part of its pool is less."
           minimum: 0
           type: integer
         forks:
@@ -4309,7 +4831,7 @@ components:
           minimum: 0
           type: integer
         slowedSince:
-          description: Since when pacing has slowed the event.
+          description: "Since when pacing has slowed the event, or its pool."
           format: date-time
           type: string
         waiting:

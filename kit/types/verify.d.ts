@@ -65,7 +65,7 @@ export type OriginOptions = {
      */
     url: string | URL;
     /**
-     * The event's `originAccess.secret`, or several by event id.
+     * The event's `originAccess.secret`, or several by the id of their event or pool.
      */
     secret: string | Record<string, string>;
     /**
@@ -95,6 +95,10 @@ export type Origin = {
      * Says how many items are left.
      */
     setStock: (event: string, count: number) => Promise<void>;
+    /**
+     * Says the same for a pool, with that pool's secret.
+     */
+    setPoolStock: (pool: string, count: number) => Promise<void>;
 };
 /**
  * Makes the function that checks a request's token. Make it once, because it caches the keys.

@@ -5,10 +5,11 @@ import { byId, h } from "./common/dom.js";
 import { mayLeave } from "./common/leaving.js";
 import { markEntry } from "./common/vault.js";
 import { boardView, boardsView } from "./views/boards.js";
-import { BOARD, EVENT, creatorView, editorView } from "./views/editor.js";
+import { BOARD, EVENT, POOL, creatorView, editorView } from "./views/editor.js";
 import { eventView } from "./views/event.js";
 import { eventsView } from "./views/events.js";
 import { logView } from "./views/log.js";
+import { poolView, poolsView } from "./views/pools.js";
 import { reportView } from "./views/report.js";
 import { signInView } from "./views/sign-in.js";
 import { tokensView } from "./views/tokens.js";
@@ -23,6 +24,10 @@ const VIEWS = {
   "#/events/*/settings": (id, signal) => editorView(EVENT, id, signal),
   "#/events/*/copy": (id, signal) => creatorView(EVENT, id, signal),
   "#/events/*/report": reportView,
+  "#/pools": poolsView,
+  "#/new-pool": (_, signal) => creatorView(POOL, undefined, signal),
+  "#/pools/*": poolView,
+  "#/pools/*/settings": (id, signal) => editorView(POOL, id, signal),
   "#/boards": boardsView,
   "#/new-board": (_, signal) => creatorView(BOARD, undefined, signal),
   "#/boards/*": boardView,
@@ -56,7 +61,7 @@ function failureView(error) {
 
 function showMasthead() {
   for (const id of ["sign-out", "sections"]) byId(id).hidden = !login.token;
-  byId("to-boards").hidden = login.isLimited;
+  for (const id of ["to-pools", "to-boards"]) byId(id).hidden = login.isLimited;
   byId("to-tokens").hidden = !login.is("admin");
   byId("who").textContent = login.grant ? `${login.grant.name} · ${login.grant.role}` : "";
 }

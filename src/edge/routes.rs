@@ -170,8 +170,7 @@ pub async fn serve(edge: &Edge) -> Result<Answer, Failure> {
             Ok(answer.unwrap_or_else(|failure| refuse(edge, failure, None).shared_with_all()))
         }
         Kind::Staff(permit, handler) => {
-            let caller =
-                Box::pin(Caller::sign_in(edge, permit, path)).await?;
+            let caller = Box::pin(Caller::sign_in(edge, permit, path)).await?;
             handler.run(edge, &caller).await
         }
     }

@@ -97,7 +97,8 @@ impl Pacer {
 
     /// The effective rate, and its recent mean. Both stay within the settings, even if those have just changed.
     pub fn rates(&self, ceiling: u32, pacing: Option<Pacing>) -> (u32, f64) {
-        let Some((slowed, Bounds { floor, ceiling })) = self.slowed.zip(bounds(ceiling, pacing)) else {
+        let Some((slowed, Bounds { floor, ceiling })) = self.slowed.zip(bounds(ceiling, pacing))
+        else {
             return (ceiling, ceiling.into());
         };
         (slowed.rate.clamp(floor, ceiling) as u32, slowed.mean_rate.clamp(floor, ceiling))

@@ -156,9 +156,11 @@ impl<T: ObjectState> DirectoryObject<T> {
                 CatalogItem::Pool(id) => {
                     let events = catalog.events_in(id).map(|event| event.id.clone()).collect();
                     let message = |reply| match catalog.pool(id.as_str()) {
-                        Ok(pool) => {
-                            ToPool::Configure(pool.limits, Roll { version: pool.version, events }, reply)
-                        }
+                        Ok(pool) => ToPool::Configure(
+                            pool.limits,
+                            Roll { version: pool.version, events },
+                            reply,
+                        ),
                         Err(_) => ToPool::Delete(catalog.version, reply),
                     };
                     Stub::pool(id).call(self.host(), message, OBJECT_TIMEOUT).await?

@@ -34,7 +34,8 @@ impl<T: ObjectState> Object for PoolObject<T> {
             }
             ToPool::Pacing(reply) => reply.with(store.read(|pool, _, _| Ok(pool.pacing()))?),
             ToPool::Delete(version, reply) => {
-                let is_obsolete = |pool: Option<&Pool>| pool.is_some_and(|it| it.version() < version);
+                let is_obsolete =
+                    |pool: Option<&Pool>| pool.is_some_and(|it| it.version() < version);
                 reply.with(store.delete_if(is_obsolete).await?)
             }
         })

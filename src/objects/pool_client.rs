@@ -92,7 +92,8 @@ impl<T: ObjectState> PoolClient<T> {
     async fn report_if_due(&self) -> Result<bool, Failure> {
         let (store, host) = (&self.store, &*self.store.host);
         if self.time_until_due()? == Some(0)
-            && let Some((pool, request)) = store.run(|room, _, now| Ok(room.pool_request(now))).await?
+            && let Some((pool, request)) =
+                store.run(|room, _, now| Ok(room.pool_request(now))).await?
         {
             let message = |reply| ToPool::Report(request.clone().into(), reply);
             let answer = Stub::pool(&pool).call(host, message, POOL_TIMEOUT).await;

@@ -69,6 +69,36 @@ pub struct Second {
 }
 
 impl Second {
+    /// Adds another event's visitors and requests. For the load on an object, it keeps that of the busier one.
+    fn add(&mut self, other: &Self) {
+        let totals: [fn(&mut Self) -> &mut u32; 12] = [
+            |it| &mut it.joins,
+            |it| &mut it.polls,
+            |it| &mut it.session_requests,
+            |it| &mut it.connections,
+            |it| &mut it.failures,
+            |it| &mut it.pool_calls,
+            |it| &mut it.rows_written,
+            |it| &mut it.starts,
+            |it| &mut it.origin_requests,
+            |it| &mut it.origin_failures,
+            |it| &mut it.waiting,
+            |it| &mut it.active,
+        ];
+        let loads: [fn(&mut Self) -> &mut u32; 7] = [
+            |it| &mut it.busiest_relay,
+            |it| &mut it.room_calls,
+            |it| &mut it.room_polls,
+            |it| &mut it.room_session_ops,
+            |it| &mut it.code_list_calls,
+            |it| &mut it.busiest_directory_relay,
+            |it| &mut it.directory_calls,
+        ];
+        let other = &mut { *other };
+        totals.iter().for_each(|of| *of(self) += *of(other));
+        loads.iter().for_each(|of| *of(self) = (*of(other)).max(*of(self)));
+    }
+
     pub fn edge_requests(&self) -> u32 {
         self.joins + self.polls + self.session_requests + self.connections
     }
@@ -80,6 +110,19 @@ impl Second {
 }
 
 impl Measures {
+    /// Returns what an operator sees of the events of one pool. Counts are added up, and loads are those of the busiest.
+    pub fn together(events: &[Self]) -> Self {
+        let mut all = events.first().cloned().unwrap_or_default();
+        for event in events.iter().skip(1) {
+            all.seconds.iter_mut().zip(&event.seconds).for_each(|(sum, own)| sum.add(own));
+            all.stats.joined += event.stats.joined;
+            all.stats.waiting += event.stats.waiting;
+            all.stats.admitted += event.stats.admitted;
+            all.waits.extend(&event.waits);
+        }
+        all
+    }
+
     pub(super) fn close_second(
         &mut self,
         stats: Stats,

@@ -7,8 +7,8 @@ use super::scenario::Scenario;
 use super::visitors::Errand;
 use crate::engine::base::{Failure, Instant, Millis, Version};
 use crate::engine::protocol::{
-    Batch, CatalogReply, CodeCheck, CodeVerdict, PoolGrant, PoolRequest, RelaySetup, Reply, Subscription, code_relays_for,
-    relays_for,
+    Batch, CatalogReply, CodeCheck, CodeVerdict, PoolGrant, PoolRequest, RelaySetup, Reply,
+    Subscription, code_relays_for, relays_for,
 };
 use crate::engine::relay::{
     CallInFlight, CatalogLink, CodeLink, Connection, DIRECTORY_RELAYS, HeldConnections, RoomLink,
@@ -111,7 +111,12 @@ pub enum PoolPacket {
     Request(Box<PoolRequest>, bool),
     Answer(Box<PoolRequest>, Option<PoolGrant>),
     /// A batch waits for the answer to a later request than this.
-    Waiting { caller: RelayCall, batch: Batch, serial: u64, until: Instant },
+    Waiting {
+        caller: RelayCall,
+        batch: Batch,
+        serial: u64,
+        until: Instant,
+    },
 }
 
 pub enum Packet {

@@ -41,7 +41,8 @@ impl PoolMachine {
 
     pub fn patch(&mut self, patch: Value) {
         let version = self.next_version();
-        let next = PoolListing::plan(Some(&self.listing), &self.listing.id, Change::Patch(patch), version);
+        let next =
+            PoolListing::plan(Some(&self.listing), &self.listing.id, Change::Patch(patch), version);
         self.listing = next.ok().flatten().expect("a valid patch");
     }
 

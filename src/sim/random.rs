@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::scenario::{Action, CodeHabit, Crowd, Faults, Habit, PoolAction, START, Scenario, SimulatedOrigin, Tour};
+use super::scenario::{
+    Action, CodeHabit, Crowd, Faults, Habit, PoolAction, START, Scenario, SimulatedOrigin, Tour,
+};
 use crate::engine::base::{MINUTE, Millis, Number, SECOND, Timestamp};
 use crate::engine::protocol::{AdmitRequest, MemberAction};
 use crate::engine::settings::Settings;
@@ -110,7 +112,8 @@ impl Tour {
             "maxActive": pick(rng, &[None, Some(1), Some(3), Some(10), Some(40)]),
             "pacing": origin.map(|_| json!({})),
         });
-        let actions = (0..rng.usize(..10)).map(|_| (rng.u64(..DURATION), pool_action(rng))).collect();
+        let actions =
+            (0..rng.usize(..10)).map(|_| (rng.u64(..DURATION), pool_action(rng))).collect();
         let id = POOL.parse().expect("a valid id");
         Self { seed, actions, ..Self::new(&id, settings, events).expect("valid settings") }
     }
@@ -119,14 +122,16 @@ impl Tour {
 /// A random sale with a small crowd, many faults, and often no limits of its own.
 fn sale_in_pool(rng: &mut Rng) -> Scenario {
     let mut sale = Scenario::random(rng.u64(..));
-    let is_about_pacing = |action: &Action| matches!(action, Action::Patch(it) if it.get("pacing").is_some());
+    let is_about_pacing =
+        |action: &Action| matches!(action, Action::Patch(it) if it.get("pacing").is_some());
     sale.actions.retain(|(_, action)| !is_about_pacing(action));
     sale.crowds.iter_mut().for_each(|crowd| crowd.size = crowd.size.div_ceil(4));
     (sale.data_centres, sale.isolates) = (sale.data_centres.min(3), sale.isolates.min(2));
     sale.faults.lost = pick(rng, &[0.0, 0.003, 0.05]);
 
     let membership = |rng: &mut Rng, is_member: bool| {
-        let rates = if is_member { [None, None, Some(300)] } else { [Some(60), Some(600), Some(0)] };
+        let rates =
+            if is_member { [None, None, Some(300)] } else { [Some(60), Some(600), Some(0)] };
         json!({ "pool": is_member.then_some(POOL), "ratePerMinute": pick(rng, &rates), "share": rng.u32(1..5) })
     };
     let is_member = rng.u8(..5) > 0;
@@ -135,7 +140,8 @@ fn sale_in_pool(rng: &mut Rng) -> Scenario {
     sale.settings = sale.settings.patched(&first).expect("a valid membership");
     for _ in 0..rng.usize(..4) {
         let is_member = rng.u8(..3) > 0;
-        let crash = Action::Crash { down_for: pick(rng, &[0, 0, SECOND, 10 * SECOND]), hangs: rng.bool() };
+        let crash =
+            Action::Crash { down_for: pick(rng, &[0, 0, SECOND, 10 * SECOND]), hangs: rng.bool() };
         let action = if rng.bool() { Action::Patch(membership(rng, is_member)) } else { crash };
         sale.actions.push((rng.u64(..DURATION), action));
     }

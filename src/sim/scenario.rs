@@ -58,7 +58,10 @@ pub struct Tour {
 pub enum PoolAction {
     Patch(Value),
     /// The Pool loses its memory, answers nothing for a while, and comes back with a clock that is wrong by `skew`.
-    Crash { down_for: Millis, skew: Millis },
+    Crash {
+        down_for: Millis,
+        skew: Millis,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

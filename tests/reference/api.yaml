@@ -24,6 +24,7 @@ tags:
   - { name: Public, description: Needs no credentials. }
   - { name: Visitors, description: Queueing and sessions. Never cached. }
   - { name: Operators, description: Settings and control. }
+  - { name: Pools, description: Events that share one capacity. }
   - { name: Boards, description: Live leaderboards. }
   - { name: Files, description: What browsers load. }
 
@@ -134,6 +135,17 @@ paths:
             application/problem+json:
               schema: schemas/Problem
       problems: [400, 404]
+
+  /v1/events/{event}/choose:
+    parameters: [parameters/event, parameters/return]
+    get:
+      operationId: choose
+      tags: [Visitors]
+      summary: A page that offers the open events of this one's pool
+      security: []
+      responses:
+        "429": { description: The page. It takes no place., content: { text/html: {} } }
+      problems: [400, 404, 503]
 
   /v1/events/{event}/enter:
     parameters: [parameters/event, parameters/return]
@@ -329,6 +341,7 @@ paths:
       summary: Who did what
       parameters:
         - { name: event, in: query, schema: schemas/Id }
+        - { name: pool, in: query, schema: schemas/Id }
         - { name: board, in: query, schema: schemas/Id }
         - { name: origins, in: query, schema: { type: boolean, default: true } }
         - { name: before, in: query, description: The `next` of the page before., schema: { type: string } }
@@ -689,6 +702,85 @@ paths:
         "202": responses/EventPending
       problems: [400, 401, 403, 404, 412, 422, 503]
 
+  /v1/admin/pools:
+    get:
+      operationId: listPools
+      tags: [Pools]
+      summary: Every pool's settings
+      responses:
+        "200": { description: The pools., json: schemas/Pools }
+      problems: [401, 403, 503]
+
+  /v1/admin/pools/{pool}:
+    parameters: [parameters/pool]
+    get:
+      operationId: getPool
+      tags: [Pools]
+      summary: A pool's settings
+      responses: { "200": responses/Pool }
+      problems: [401, 403, 404, 503]
+    put:
+      operationId: putPool
+      tags: [Pools]
+      summary: Create a pool, or replace its settings
+      parameters: [parameters/ifMatch, parameters/ifNoneMatch, parameters/dryRun]
+      requestBody:
+        required: true
+        json:
+          $ref: "#/components/schemas/PoolSettings"
+          required: [ratePerMinute]
+          examples: [{ title: Arena tour, ratePerMinute: 600, maxActive: 2000, routes: [/checkout/*] }]
+      responses:
+        "200": responses/Pool
+        "202": responses/PoolPending
+      problems: [400, 401, 403, 404, 409, 412, 413, 422, 503]
+    patch:
+      operationId: patchPool
+      tags: [Pools]
+      summary: Change some settings
+      parameters: [parameters/ifMatch, parameters/dryRun]
+      requestBody:
+        required: true
+        json: { type: object, description: A JSON merge patch of PoolSettings., examples: [{ state: paused }] }
+      responses:
+        "200": responses/Pool
+        "202": responses/PoolPending
+      problems: [400, 401, 403, 404, 409, 412, 413, 422, 503]
+    delete:
+      operationId: deletePool
+      tags: [Pools]
+      summary: Remove a pool that has no events
+      parameters: [parameters/ifMatch, parameters/dryRun]
+      responses:
+        "204": { description: Removed. }
+      problems: [400, 401, 403, 404, 409, 412, 503]
+
+  /v1/admin/pools/{pool}/stats:
+    parameters: [parameters/pool]
+    get:
+      operationId: getPoolStats
+      tags: [Pools]
+      summary: The pool's counts, and those of each of its events
+      responses:
+        "200": { description: As they are now., json: schemas/PoolStats }
+      problems: [401, 403, 404, 503]
+
+  /v1/admin/pools/{pool}/report:
+    parameters: [parameters/pool]
+    get:
+      operationId: getPoolReport
+      tags: [Pools]
+      summary: The sales of all of its events so far
+      parameters: [parameters/format]
+      responses:
+        "200":
+          description: The counts and waits of an event's report, in all and for each event.
+          content:
+            application/json:
+              schema: { type: object, required: [pool, joined, admitted, waitMs, events, estimates, timeline] }
+            text/csv: {}
+      problems: [400, 401, 403, 404, 503]
+
   /v1/boards/{board}:
     parameters: [parameters/board]
     get:
@@ -910,9 +1002,13 @@ paths:
       parameters:
         - name: event
           in: query
-          description: Only this event. With neither parameter, every Room and Board is called.
+          description: Only this event. With no parameter, every Room, Pool and Board is called.
           schema: schemas/Id
           example: sale
+        - name: pool
+          in: query
+          description: Only this pool and its events.
+          schema: schemas/Id
         - name: board
           in: query
           description: Only this board.
@@ -950,11 +1046,16 @@ components:
     inviteCookie: { type: apiKey, in: cookie, name: "anteroom_invite_{board}" }
     admin: { type: http, scheme: bearer, description: "ADMIN_TOKEN, or a named token with the route's `x-least-role` or a higher one." }
     reader: { type: http, scheme: bearer, description: "READ_TOKEN, or any named token." }
-    origin: { type: http, scheme: bearer, description: The event's or board's originAccess.secret. }
+    origin: { type: http, scheme: bearer, description: The event's or pool's or board's originAccess.secret. }
 
   parameters:
     event:
       name: event
+      in: path
+      required: true
+      schema: schemas/Id
+    pool:
+      name: pool
       in: path
       required: true
       schema: schemas/Id
@@ -1060,6 +1161,10 @@ components:
       description: The delivery is due now.
       json: { type: object, required: [id], properties: { id: { type: string } } }
     Member: { description: The member., json: schemas/Member }
+    Pool: { description: "The settings, without their secrets.", json: schemas/Pool }
+    PoolPending:
+      description: The change is stored, and the Pool or one of its Rooms has yet to confirm it.
+      json: schemas/Pool
     Board: { description: "The settings, without their secrets.", json: schemas/Board }
     BoardPending:
       description: The change is stored, and the Board has yet to confirm it.
@@ -1161,7 +1266,7 @@ components:
 
     CompleteSettings:
       $ref: "#/components/schemas/Settings"
-      required: [ratePerMinute]
+      anyOf: [required: [ratePerMinute], required: [pool]]
       description: An unknown field is refused.
       examples:
         - title: Summer tickets
@@ -1180,7 +1285,7 @@ components:
 
     Event:
       $ref: "#/components/schemas/Settings"
-      required: [id, ratePerMinute, routes, state]
+      required: [id, routes, state]
       properties:
         id: schemas/Id
 
@@ -1410,6 +1515,20 @@ components:
       type: object
       description: A JSON merge patch of BoardSettings, in which null restores a default.
       examples: [{ title: Summer league, top: null }]
+
+    Pool:
+      $ref: "#/components/schemas/PoolSettings"
+      required: [id]
+      properties:
+        id: schemas/Id
+
+    Pools:
+      type: object
+      required: [pools]
+      properties:
+        pools:
+          type: array
+          items: schemas/Pool
 
     Board:
       $ref: "#/components/schemas/BoardSettings"

@@ -25,7 +25,7 @@ fn the_committed_files_are_what_the_types_give() -> Result<()> {
 }
 
 /// Each file, with the text that it should have.
-fn files() -> Result<[(PathBuf, String); 4]> {
+fn files() -> Result<[(PathBuf, String); 5]> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference");
     let schemas = schemas::components();
     let page = |name: &str, schema| -> Result<_> {
@@ -34,13 +34,17 @@ fn files() -> Result<[(PathBuf, String); 4]> {
         Ok((folder.join(name), filled.map_err(|fault| format!("{name}: {fault}"))?))
     };
     // `applied` is the command's own state, so it has no row and no place in an event's file.
-    let mut settings = schemas["Settings"].clone();
-    settings["properties"].as_object_mut().and_then(|fields| fields.remove("applied"));
+    let [settings, pool] = ["Settings", "PoolSettings"].map(|name| {
+        let mut schema = schemas[name].clone();
+        schema["properties"].as_object_mut().and_then(|fields| fields.remove("applied"));
+        schema
+    });
     let event_file = schemas::event_file(&settings);
     Ok([
         (folder.join("openapi.yaml"), openapi::document(&schemas)?),
         (folder.join("event.schema.json"), format!("{event_file:#}\n")),
         page("settings.md", &settings)?,
+        page("pools.md", &pool)?,
         page("boards.md", &schemas["BoardSettings"])?,
     ])
 }

@@ -21,11 +21,13 @@ pub fn components() -> BTreeMap<&'static str, Value> {
         ("Instant", request::<base::Timestamp>()),
         ("Score", request::<protocol::Score>()),
         ("Settings", request::<settings::Settings>()),
+        ("PoolSettings", request::<settings::PoolSettings>()),
         ("BoardSettings", request::<settings::BoardSettings>()),
         ("Grant", request::<settings::Grant>()),
         ("PlannedRoutes", request::<settings::PlannedRoutes>()),
         ("Standing", answer::<standing::Standing>()),
         ("Stats", answer::<protocol::Stats>()),
+        ("PoolStats", answer::<protocol::PoolStats>()),
         ("Member", answer::<protocol::MemberStatus>()),
         ("Visitor", answer::<protocol::VisitorStory>()),
         ("Audit", answer::<protocol::AuditPage>()),
@@ -124,7 +126,7 @@ pub fn event_file(settings: &Value) -> Value {
     let mut schema = settings.clone();
     allow_environment(&mut schema);
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
-    schema["required"] = json!(["ratePerMinute"]);
+    schema["anyOf"] = json!([{ "required": ["ratePerMinute"] }, { "required": ["pool"] }]);
     schema["properties"]["$schema"] = json!({ "type": "string" });
     schema
 }

@@ -212,7 +212,8 @@ fn the_pools_checker_notices_a_cap_or_a_rate_that_is_a_little_too_high() {
 
 #[test]
 fn every_random_tour_keeps_every_promise() {
-    let fault_of = |seed| match panic::catch_unwind(|| sim::play_tour(&Tour::random(seed), |_| ())) {
+    let fault_of = |seed| match panic::catch_unwind(|| sim::play_tour(&Tour::random(seed), |_| ()))
+    {
         Ok((_, violation)) => violation.map(|violation| format!("tour {seed}: {violation}")),
         Err(_) => Some(format!("tour {seed} panicked")),
     };

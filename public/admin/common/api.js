@@ -12,7 +12,7 @@ const FILE_TIMEOUT_MS = 10 * 60_000;
 const ROLES = /** @type {const} */ (["reader", "support", "operator", "admin"]);
 
 /**
- * @typedef {Record<string, any>} Settings An event or a board as the API shows it, or a patch to one.
+ * @typedef {Record<string, any>} Settings An event, a pool or a board as the API shows it, or a patch to one.
  * @typedef {typeof ROLES[number]} Role
  * @typedef {{name: string, role: Role, events?: string[], routes?: string[], expiresAt?: string}} Grant
  */
@@ -72,7 +72,7 @@ class Login extends EventTarget {
     return this.grant !== undefined && ROLES.indexOf(this.grant.role) >= ROLES.indexOf(least);
   }
 
-  /** Whether the token is for some events only, and so for no board. */
+  /** Whether the token is for some events only, and so for no pool or board. */
   get isLimited() {
     return this.grant?.events !== undefined;
   }
@@ -119,7 +119,7 @@ export async function call(...request) {
 
 /**
  * In the order that people expect, with "Night 2" before "Night 10".
- * @param {"events" | "boards"} kind
+ * @param {"events" | "pools" | "boards"} kind
  * @returns {Promise<Settings[]>}
  */
 export async function list(kind) {

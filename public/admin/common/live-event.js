@@ -1,7 +1,8 @@
-/** One event as its panels see it: feeds of its settings, stats and history, and ways to act. */
+/** One event or pool as its panels see it: feeds of its settings and figures, and ways to act. */
 
-import { call } from "./api.js";
+import { call, login } from "./api.js";
 import { Feed } from "./feed.js";
+import { withPool } from "./phase.js";
 
 /**
  * @typedef {import("./api.js").Settings} Settings
@@ -23,37 +24,30 @@ import { Feed } from "./feed.js";
 const POLL_MS = 2000;
 
 /** Fires `acted` after each action of this operator's. */
-export class LiveEvent extends EventTarget {
-  /** How far back the history goes. */
-  minutes = 60;
-
+export class LiveItem extends EventTarget {
   /**
-   * @param {Settings} event
-   * @param {AbortSignal} signal Aborted when the operator leaves the event.
+   * @param {"event" | "pool"} kind
+   * @param {Settings} settings
+   * @param {AbortSignal} signal Aborted when the operator leaves its page.
    */
-  constructor(event, signal) {
+  constructor(kind, settings, signal) {
     super();
+    this.kind = kind;
     /** @type {string} */
-    this.id = event.id;
-    this.path = `/events/${event.id}`;
+    this.id = settings.id;
+    this.path = `/${kind}s/${this.id}`;
     this.signal = signal;
 
     const everyMs = () => POLL_MS;
     /** @type {Feed<Settings>} */
-    this.settings = new Feed({ load: () => call("GET", this.path), everyMs, signal }, event);
+    this.settings = new Feed({ load: () => call("GET", this.path), everyMs, signal }, settings);
     /** @type {Feed<Record<string, number>>} */
     this.stats = new Feed({ load: () => call("GET", `${this.path}/stats`), everyMs, signal });
-    /** @type {Feed<Minute[]>} */
-    this.history = new Feed({
-      load: async () => (await call("GET", this.historyPath)).minutes,
-      // Refresh a longer span less often: the Room has more rows to read, and less of it is new.
-      everyMs: () => Math.max(5000, this.minutes * 20),
-      signal,
-    });
   }
 
-  get historyPath() {
-    return `${this.path}/history?minutes=${this.minutes}`;
+  /** The settings that decide whether anyone goes in. */
+  get inForce() {
+    return this.settings.value ?? {};
   }
 
   /**
@@ -72,6 +66,47 @@ export class LiveEvent extends EventTarget {
     this.noteAction();
   }
 
+  noteAction() {
+    this.stats.refresh();
+    this.dispatchEvent(new Event("acted"));
+  }
+}
+
+export class LiveEvent extends LiveItem {
+  /** How far back the history goes. */
+  minutes = 60;
+
+  /**
+   * @param {Settings} event
+   * @param {AbortSignal} signal
+   */
+  constructor(event, signal) {
+    super("event", event, signal);
+    /** @type {Feed<Minute[]>} */
+    this.history = new Feed({
+      load: async () => (await call("GET", this.historyPath)).minutes,
+      // Refresh a longer span less often: the Room has more rows to read, and less of it is new.
+      everyMs: () => Math.max(5000, this.minutes * 20),
+      signal,
+    });
+    this.addEventListener("acted", () => this.history.refresh());
+
+    const load = async () => {
+      const id = this.settings.value?.pool;
+      return id && !login.isLimited ? call("GET", `/pools/${id}`) : {};
+    };
+    /** @type {Feed<Settings>} The settings of its pool, or none. */
+    this.pool = new Feed({ load, everyMs: () => POLL_MS, signal });
+  }
+
+  get inForce() {
+    return withPool(super.inForce, this.pool.value);
+  }
+
+  get historyPath() {
+    return `${this.path}/history?minutes=${this.minutes}`;
+  }
+
   /**
    * @param {"admit" | "reset"} operation
    * @param {object} [body]
@@ -81,11 +116,5 @@ export class LiveEvent extends EventTarget {
     const stats = await call("POST", `${this.path}/${operation}`, body, { headers });
     this.noteAction();
     return stats;
-  }
-
-  noteAction() {
-    this.stats.refresh();
-    this.history.refresh();
-    this.dispatchEvent(new Event("acted"));
   }
 }

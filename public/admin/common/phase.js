@@ -35,12 +35,25 @@ function phaseOf({
   if (isAhead(guardFrom)) return PHASES.notYet;
   if (state === "closed") return PHASES.closed;
   if (closesAt && !isAhead(closesAt)) return PHASES.over;
-  if (stock === 0 && onSoldOut === "close") return PHASES.soldOut;
+  if (stock === 0 && onSoldOut !== "pause") return PHASES.soldOut;
   if (state === "paused") return PHASES.paused;
   if (stock === 0) return PHASES.restock;
   if (isAhead(preQueueAt)) return PHASES.scheduled;
   if (isAhead(opensAt)) return PHASES.early;
   return PHASES.open;
+}
+
+/**
+ * An event's settings with its pool's switch and stock, if that is known.
+ * @param {Settings} event
+ * @param {Settings} [pool]
+ * @returns {Settings}
+ */
+export function withPool(event, pool) {
+  if (!pool || pool.id !== event.pool) return event;
+  const isOwn = pool.state === "open" || (pool.state === "paused" && event.state === "closed");
+  const stock = pool.stock === 0 ? 0 : event.stock;
+  return { ...event, stock, state: isOwn ? event.state : pool.state };
 }
 
 /** @param {Settings} event */

@@ -34,23 +34,29 @@ const REFUSALS = {
 
 /** @param {import("../common/live-event.js").LiveEvent} event */
 export function activityPanel(event) {
-  const [entries, refused, failure] = [h("ul", { class: "rows" }), h("div"), errorLine()];
-  /** @type {Feed<{entries: import("./audit-list.js").AuditEntry[]}>} */
-  const log = new Feed({
-    load: () => call("GET", `/audit?event=${event.id}&origins=false&limit=${SHOWN}`),
-    everyMs: () => POLL_MS,
-    signal: event.signal,
-  });
-  log.watch((page) => entries.replaceChildren(...page.entries.map((entry) => auditRow(entry))));
-  log.watchFailure((reason) => setText(failure, reason));
-  event.addEventListener("acted", () => log.refresh());
+  const refused = h("div");
   event.history.watch((history) => {
     refused.replaceChildren(
       refusalsTable(history.flatMap((minute) => Object.entries(minute.refusals))),
     );
   });
   const all = h("a", { class: "button", href: `#/log/${event.id}` }, "Whole log");
-  return panel({ title: "Activity", tools: [all] }, failure, entries, refused);
+  return panel({ title: "Activity", tools: [all] }, ...latestActs(event), refused);
+}
+
+/** @param {import("../common/live-event.js").LiveItem} item */
+export function latestActs(item) {
+  const [entries, failure] = [h("ul", { class: "rows" }), errorLine()];
+  /** @type {Feed<{entries: import("./audit-list.js").AuditEntry[]}>} */
+  const log = new Feed({
+    load: () => call("GET", `/audit?${item.kind}=${item.id}&origins=false&limit=${SHOWN}`),
+    everyMs: () => POLL_MS,
+    signal: item.signal,
+  });
+  log.watch((page) => entries.replaceChildren(...page.entries.map((entry) => auditRow(entry))));
+  log.watchFailure((reason) => setText(failure, reason));
+  item.addEventListener("acted", () => log.refresh());
+  return [failure, entries];
 }
 
 /** @param {[code: string, count: number][]} counts A code may come more than once. */

@@ -12,6 +12,7 @@ import { describeValue, labelOf } from "../settings/words.js";
  * @property {string} action
  * @property {string | null} event
  * @property {string} [board]
+ * @property {string} [pool]
  * @property {string} [target]
  * @property {Record<string, {before: unknown, after: unknown}>} changes
  */
@@ -62,9 +63,9 @@ const VALUES = {
 
 /**
  * @param {AuditEntry} entry
- * @param {boolean} [namesItem] Whether to say which event or board it is about.
+ * @param {boolean} [namesItem] Whether to say which event, pool or board it is about.
  */
-export function auditRow({ time, actor, action, event, board, target, changes }, namesItem) {
+export function auditRow({ time, actor, action, event, board, pool, target, changes }, namesItem) {
   const isNew =
     action === "put" &&
     Object.values(changes).some((it) => it.before === null && it.after === "open");
@@ -75,7 +76,9 @@ export function auditRow({ time, actor, action, event, board, target, changes },
   ]
     .filter(Boolean)
     .join(" ");
-  const item = namesItem && (event ?? board) ? `${event ?? board}: ` : "";
+  // An event's report lists what was done to its pool too.
+  const name = pool ? `Pool ${pool}` : namesItem && (event ?? board);
+  const item = name ? `${name}: ` : "";
   const details = isNew || action === "delete" ? [] : describeChanges(changes, action);
   return h(
     "li",

@@ -1,6 +1,6 @@
 /** What an operator does during a sale, each in a click or two. */
 
-import { explain } from "../common/api.js";
+import { explain, login } from "../common/api.js";
 import { h, panel, setText } from "../common/dom.js";
 import { actionForm, confirmed, toast } from "../common/feedback.js";
 import { formatCount } from "../common/format.js";
@@ -8,32 +8,62 @@ import { whyShut } from "../common/phase.js";
 import { saveChanges } from "../settings/saving.js";
 import { inFormWords } from "../settings/words.js";
 
-/** @typedef {import("../common/live-event.js").LiveEvent} LiveEvent */
+/** @import { LiveEvent, LiveItem } from "../common/live-event.js" */
 
 const COUNT = { type: "number", min: 0 };
 
 /** @param {LiveEvent} event */
 export function controlsPanel(event) {
-  const rate = h("input", { ...COUNT, required: true });
-  const stock = h("input", { ...COUNT, placeholder: "Not counted" });
+  const { pool, ratePerMinute } = event.settings.value ?? {};
+  const rate = h("input", { ...COUNT, required: !pool, placeholder: pool && "As the pool allows" });
+  const share = h("input", { ...COUNT, min: 1, placeholder: "1" });
   const message = h("textarea", { rows: 1, dir: "auto", placeholder: "None" });
+  const controls = panelOf(event, [
+    quickSetting(event, "ratePerMinute", "Visitors per minute", rate, "Set rate"),
+    stockSetting(event),
+    pool && !login.isLimited
+      ? quickSetting(event, "share", "Share of the pool", share, "Set share")
+      : "",
+    // It adds to the event's own rate, and never to a pool's.
+    ratePerMinute === undefined ? "" : admitForm(event),
+    quickSetting(event, "message", "Message to visitors", message, "Set message"),
+  ]);
+  controls.append(outstandingOrders(event));
+  return controls;
+}
+
+/** @param {LiveItem} pool */
+export function poolControlsPanel(pool) {
+  const rate = h("input", { ...COUNT, required: true });
+  const cap = h("input", { ...COUNT, min: 1, placeholder: "No cap" });
+  return panelOf(pool, [
+    quickSetting(pool, "ratePerMinute", "Visitors per minute", rate, "Set rate"),
+    quickSetting(pool, "maxActive", "Most inside at once", cap, "Set cap"),
+    stockSetting(pool),
+  ]);
+}
+
+/**
+ * @param {LiveItem} item
+ * @param {(Node | string)[]} controls
+ */
+function panelOf(item, controls) {
+  const tools = [...stateButtons(item), soldOutButton(item)];
   return panel(
-    { title: "Controls", tools: [...stateButtons(event), soldOutButton(event)], wide: true },
-    h(
-      "div",
-      { class: "controls" },
-      quickSetting(event, "ratePerMinute", "Visitors per minute", rate, "Set rate"),
-      quickSetting(event, "stock", "Stock", stock, "Set stock"),
-      admitForm(event),
-      quickSetting(event, "message", "Message to visitors", message, "Set message"),
-    ),
-    outstandingOrders(event),
+    { title: "Controls", tools, wide: true },
+    h("div", { class: "controls" }, ...controls),
   );
+}
+
+/** @param {LiveItem} item */
+function stockSetting(item) {
+  const stock = h("input", { ...COUNT, placeholder: "Not counted" });
+  return quickSetting(item, "stock", "Stock", stock, "Set stock");
 }
 
 /**
  * Two buttons, so that a second click cannot undo the first.
- * @param {LiveEvent} event
+ * @param {LiveItem} event Or a pool.
  */
 function stateButtons(event) {
   const [pause, resume] = [
@@ -48,7 +78,7 @@ function stateButtons(event) {
   const open = async () => {
     const settings = await saveChanges(event.path, { ...event.settings.value }, { state: "open" });
     event.showSaved(settings);
-    const shut = whyShut(settings) || (settings.ratePerMinute === 0 && "its rate is 0");
+    const shut = whyShut(event.inForce) || (settings.ratePerMinute === 0 && "its rate is 0");
     toast(shut ? `Resumed, but nobody goes in yet: ${shut}` : "The queue is open");
   };
   return [
@@ -60,7 +90,7 @@ function stateButtons(event) {
   ];
 }
 
-/** @param {LiveEvent} event */
+/** @param {LiveItem} event Or a pool. */
 function soldOutButton(event) {
   const button = h("button", { class: "danger" }, "Sold out");
   let consequence = "";
@@ -93,7 +123,7 @@ function admitForm(event) {
     const headers = { "Idempotency-Key": `${attempt} ${count}` };
     const { active } = await event.operate("admit", { count }, headers);
     [input.value, attempt] = ["", Math.random()];
-    const shut = whyShut(event.settings.value ?? {}, active);
+    const shut = whyShut(event.inForce, active);
     const ordered = `${formatCount(count)} more`;
     toast(shut ? `Ordered ${ordered}, but they wait: ${shut}` : `Letting in ${ordered}`);
   };
@@ -113,7 +143,7 @@ function outstandingOrders(event) {
   );
   const row = h("div", { class: "bar", hidden: true }, text, cancel);
   event.stats.watch(({ available, active }) => {
-    const settings = event.settings.value ?? {};
+    const settings = event.inForce;
     const [shut, cap] = [whyShut(settings, active), settings.maxActive];
     row.hidden = available === 0;
     setText(
@@ -127,7 +157,7 @@ function outstandingOrders(event) {
 
 /**
  * One setting. It follows the event, except while the operator is in the middle of changing it.
- * @param {LiveEvent} event
+ * @param {LiveItem} event Or a pool.
  * @param {string} name
  * @param {string} label
  * @param {HTMLInputElement | HTMLTextAreaElement} input

@@ -20,7 +20,7 @@ export function originPanel(event) {
       rate,
       slowedSince
         ? `Pacing has lowered the rate since ${formatTime(slowedSince)}. It is now ${perMinute}.`
-        : `The rate is ${perMinute}, as set.`,
+        : `The rate is ${perMinute}, ${event.inForce.pool ? "by its share of the pool" : "as set"}.`,
     );
     const walkedIn = `${formatCount(browsing)} came in without a queue and are browsing.`;
     peak.hidden = atPeak === undefined;

@@ -1,8 +1,9 @@
-/** The event's counts, as tiles. */
+/** An event's or a pool's counts, as tiles. */
 
 import { h, setText } from "../common/dom.js";
 import { formatCount } from "../common/format.js";
 
+/** @type {Record<string, string>} */
 const TILES = {
   waiting: "Waiting",
   active: "Active",
@@ -12,12 +13,15 @@ const TILES = {
   held: "Connections",
 };
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
-export function statsPanel(event) {
-  const tiles = Object.entries(TILES).map(([stat, label]) => {
+/**
+ * @param {import("../common/live-event.js").LiveItem} item
+ * @param {string[]} [shown]
+ */
+export function statsPanel(item, shown = Object.keys(TILES)) {
+  const tiles = shown.map((stat) => {
     const figure = h("dd", { "data-stat": stat }, "–");
-    event.stats.watch((stats) => setText(figure, formatCount(stats[stat])));
-    return h("div", { class: "card" }, h("dt", {}, label), figure);
+    item.stats.watch((stats) => setText(figure, formatCount(stats[stat])));
+    return h("div", { class: "card" }, h("dt", {}, TILES[stat]), figure);
   });
   return h("dl", { class: "tiles wide" }, ...tiles);
 }

@@ -60,8 +60,7 @@ export const SECTIONS = [
     fields: [
       field("title", "text", "Title", { hint: "Shown on the waiting page." }),
       field("ratePerMinute", "count", "Visitors per minute", {
-        hint: "At 0, only Admit lets anyone in.",
-        rules: { required: true },
+        hint: "At 0, only Admit lets anyone in. In a pool it may be left blank.",
       }),
       field("routes", "routes", "Guarded routes", {
         hint: "One a line, such as /tickets/*, /tour/*/checkout or /event.php?id=7",
@@ -99,6 +98,17 @@ export const SECTIONS = [
       field("stock", "count", "Stock", { blank: "Not counted" }),
       field("onSoldOut", "choice", "When sold out", {
         choices: { close: "Close the queue", pause: "Keep places for a restock" },
+      }),
+    ],
+  },
+  {
+    title: "Pool",
+    hint: "The events of a pool share its rate, cap and checkout. Those on one URL are lanes.",
+    fields: [
+      field("pool", "text", "Pool id", { rules: { autocapitalize: "none" } }),
+      field("share", "count", "Share", {
+        blank: "1",
+        hint: "Its weight while others have people waiting too.",
       }),
     ],
   },

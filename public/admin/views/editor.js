@@ -1,4 +1,4 @@
-/** Creates or edits the settings of an event or a board. An event's are beside a preview of the unsaved page. */
+/** Creates or edits the settings of an event, a pool or a board. An event's are beside a preview of the unsaved page. */
 
 import { Refusal, call, login } from "../common/api.js";
 import { h } from "../common/dom.js";
@@ -8,12 +8,14 @@ import { pagePreview } from "../panels/preview.js";
 import { BOARD_SECTIONS } from "../settings/board-fields.js";
 import { SECTIONS, nameSection } from "../settings/fields.js";
 import { SettingsForm } from "../settings/form.js";
+import { POOL_SECTIONS } from "../settings/pool-fields.js";
 import { saveChanges } from "../settings/saving.js";
 import { warningsAbout } from "../settings/warnings.js";
 
 /** @typedef {import("../common/api.js").Settings} Settings */
 
 export const EVENT = { noun: "event", name: "Event", path: "/events", sections: SECTIONS };
+export const POOL = { noun: "pool", name: "Pool", path: "/pools", sections: POOL_SECTIONS };
 export const BOARD = { noun: "board", name: "Board", path: "/boards", sections: BOARD_SECTIONS };
 
 /**

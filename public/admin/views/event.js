@@ -47,11 +47,16 @@ export async function eventView(id, signal) {
   const facts = h("p", { class: "hint" });
   const stale = errorLine();
 
-  event.settings.watch((settings) => {
+  const toPool = h("a", { class: "button" }, "Pool");
+  const describe = () => {
+    const settings = event.inForce;
     setText(title, settings.title || id);
     setText(facts, outline(settings));
     phase.replaceChildren(phaseBadge(settings));
-  });
+    toPool.href = `#/pools/${settings.pool}`;
+    toPool.hidden = !settings.pool || login.isLimited;
+  };
+  for (const feed of [event.settings, event.pool]) feed.watch(describe);
   event.stats.watchFailure((failure) => {
     setText(stale, failure && `These figures are out of date: ${failure}`);
   });
@@ -69,7 +74,7 @@ export async function eventView(id, signal) {
         "div",
         { class: "bar" },
         h("div", { class: "title" }, title, phase),
-        h("div", { class: "tools" }, ...links),
+        h("div", { class: "tools" }, toPool, ...links),
       ),
       facts,
     ),

@@ -5,7 +5,7 @@ import { h, setChildren, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
 import { errorLine } from "../common/feedback.js";
 import { formatCount, formatTime } from "../common/format.js";
-import { phaseBadge } from "../common/phase.js";
+import { phaseBadge, withPool } from "../common/phase.js";
 import { guardPanel } from "../panels/guard.js";
 import { pauseAllButtons } from "../panels/pause-all.js";
 import { supportPanel } from "../panels/support.js";
@@ -47,9 +47,16 @@ export async function eventsView(signal) {
     everyMs: () => POLL_MS,
     signal,
   });
-  const redraw = () => draw(matching(events.value ?? []), counts.value ?? {});
-  events.watch(redraw);
-  counts.watch(redraw);
+  const seesPools = () => !login.isLimited && events.value?.some(({ pool }) => pool);
+  const load = async () => (seesPools() ? list("pools") : []);
+  const pools = new Feed({ load, everyMs: () => POLL_MS, signal });
+  const inForce = (/** @type {Settings} */ event) =>
+    withPool(
+      event,
+      pools.value?.find(({ id }) => id === event.pool),
+    );
+  const redraw = () => draw(matching(events.value ?? []).map(inForce), counts.value ?? {});
+  for (const feed of [events, counts, pools]) feed.watch(redraw);
   search.addEventListener("input", redraw);
   const stale = errorLine();
   counts.watchFailure((failure) =>
@@ -73,8 +80,8 @@ export async function eventsView(signal) {
  * @param {Settings} event
  * @param {string} query
  */
-function matches({ id, title, routes }, query) {
-  const text = [id, title, ...routes].join(" ").toLowerCase();
+function matches({ id, title, pool, routes }, query) {
+  const text = [id, title, pool, ...routes].join(" ").toLowerCase();
   return query
     .toLowerCase()
     .split(/\s+/)
@@ -139,6 +146,8 @@ export function outline(event) {
     routes,
     priority,
     ratePerMinute,
+    pool,
+    share = 1,
     queueing,
     opensAt,
     closesAt,
@@ -149,7 +158,8 @@ export function outline(event) {
     id,
     routes.length > 2 ? `${routes.length} routes` : routes.join(", "),
     priority && `priority ${priority}`,
-    `${formatCount(ratePerMinute)} a minute`,
+    pool && `share ${formatCount(share)} of the pool ${pool}`,
+    ratePerMinute !== undefined && `${formatCount(ratePerMinute)} a minute`,
     queueing === "atPeak" && "queues only at a peak",
     guardFrom && `guards from ${formatTime(guardFrom)}`,
     guardUntil && `guards until ${formatTime(guardUntil)}`,

@@ -1,7 +1,8 @@
 //! What Cloudflare would charge for a sale, at the Workers Paid plan's prices of December 2026.
 
+use anteroom::engine::protocol::relays_for;
 use anteroom::engine::relay::DIRECTORY_RELAYS;
-use anteroom::sim::{Measures, Second};
+use anteroom::sim::{Measures, Scenario, Second};
 
 /// An assumption: the simulator does not run the Wasm, so it cannot time it.
 pub const CPU_MS_PER_REQUEST: u64 = 1;
@@ -21,11 +22,22 @@ impl Item {
     }
 }
 
-pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
+/// Adds up the bills of a sale's events. Each pays for the Directory and the Pool as if it had them to itself.
+pub fn items(events: &[Scenario], measures: &[Measures]) -> [Item; 5] {
+    let mut all = of_event(&Measures::default(), 0);
+    for (event, measures) in events.iter().zip(measures) {
+        let own = of_event(measures, relays_for(event.settings.expected_crowd));
+        all.iter_mut().zip(own).for_each(|(item, own)| item.quantity += own.quantity);
+    }
+    all
+}
+
+fn of_event(measures: &Measures, relays: u32) -> [Item; 5] {
     let requests = measures.total(Second::edge_requests);
     let calls = measures.total(|second| {
         second.relay_requests
             + second.room_calls
+            + second.pool_calls
             + second.code_relay_requests
             + second.code_list_calls
             + second.alarms
@@ -36,7 +48,10 @@ pub fn items(measures: &Measures, relays: u32) -> [Item; 5] {
     let awake = measures.total(|second| {
         let directory = second.directory_calls.min(1) + second.catalog_reads.min(DIRECTORY_RELAYS);
         let codes = second.code_list_calls.min(1) + second.code_relay_requests.min(relays);
-        1 + second.relay_requests.min(relays).max(second.holding_relays) + codes + directory
+        1 + second.relay_requests.min(relays).max(second.holding_relays)
+            + codes
+            + directory
+            + second.pool_calls.min(1)
     });
     [
         ("Worker requests", requests, 0.30),
@@ -66,7 +81,7 @@ mod tests {
         };
         let mut measures = Measures::default();
         measures.seconds = vec![second; 1_000];
-        let dollars = items(&measures, 4).map(|item| format!("{:.3}", item.dollars()));
+        let dollars = of_event(&measures, 4).map(|item| format!("{:.3}", item.dollars()));
         assert_eq!(dollars, ["3.000", "0.200", "0.300", "0.022", "0.500"]);
     }
 }

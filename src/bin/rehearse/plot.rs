@@ -39,7 +39,7 @@ pub fn draw(rehearsal: &Rehearsal) -> Result<String, Box<dyn Error>> {
         |title, value, limit| Panel { seconds: &rehearsal.measures.seconds, title, value, limit };
     let mut panels = vec![
         panel("Waiting", |second| second.waiting, None),
-        panel("Inside", |second| second.active, rehearsal.scenario.settings.max_active),
+        panel("Inside", |second| second.active, rehearsal.sale.limits().1),
         panel("Edge requests a second", Second::edge_requests, None),
         panel("Busiest relay's requests a second", |at| at.busiest_relay, Some(RELAY_REQUESTS)),
         panel("Room calls a second", |second| second.room_calls, Some(ROOM_CALLS)),

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anteroom::engine::base::{Millis, SECOND};
+use anteroom::engine::protocol::Stats;
 use anteroom::sim::Measures;
 
 use crate::words::{count, time};
@@ -19,17 +20,19 @@ impl Progress {
         Self { shown_at: Instant::now() }
     }
 
-    pub fn show(&mut self, so_far: &Measures) {
+    pub fn show(&mut self, so_far: &[&Measures]) {
         if self.shown_at.elapsed() < EVERY {
             return;
         }
         self.shown_at = Instant::now();
+        let total =
+            |of: fn(&Stats) -> u32| count(so_far.iter().map(|it| of(&it.stats)).sum::<u32>());
         eprintln!(
             "  after {}: {} joined, {} waiting, {} admitted",
-            time(so_far.seconds.len() as Millis * SECOND),
-            count(so_far.stats.joined),
-            count(so_far.stats.waiting),
-            count(so_far.stats.admitted),
+            time(so_far.first().map_or(0, |it| it.seconds.len()) as Millis * SECOND),
+            total(|stats| stats.joined),
+            total(|stats| stats.waiting),
+            total(|stats| stats.admitted),
         );
     }
 }

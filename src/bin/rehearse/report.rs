@@ -7,7 +7,8 @@ use anteroom::sim::{Measures, Second};
 
 use crate::Rehearsal;
 use crate::bill::{self, CPU_MS_PER_REQUEST, Item};
-use crate::options::Curve;
+use crate::options::{Curve, ISOLATES};
+use crate::sale::Sale;
 use crate::warnings::{self, RELAY_REQUESTS, ROOM_CALLS, ROOM_OPS};
 use crate::words::{count, time};
 
@@ -15,32 +16,40 @@ type Section = fn(&mut dyn Write, &Rehearsal) -> Result<()>;
 
 pub fn write(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     let origin = rehearsal.other_way.as_ref().map(|_| origin as Section);
-    for section in [premise, waits].into_iter().chain(origin).chain([load, bill, warnings]) {
+    let events = rehearsal.options.pool.as_ref().map(|_| events as Section);
+    for section in
+        [premise, waits].into_iter().chain(events).chain(origin).chain([load, bill, warnings])
+    {
         section(out, rehearsal)?;
         writeln!(out)?;
     }
     writeln!(out, "Plot: {}", rehearsal.options.plot.display())
 }
 
-fn premise(out: &mut dyn Write, Rehearsal { options, scenario, .. }: &Rehearsal) -> Result<()> {
+fn premise(out: &mut dyn Write, Rehearsal { options, sale, .. }: &Rehearsal) -> Result<()> {
     let curve = match options.arrival {
         Curve::Even => "evenly",
         Curve::Rush => "in a rush",
         Curve::Peak => "with a peak",
     };
-    let (file, rate) = (options.settings.display(), count(scenario.settings.rate()));
+    let (file, rate) =
+        (options.pool.as_ref().unwrap_or(&options.settings).display(), count(sale.limits().0));
     let (visitors, within) = (count(options.visitors), time(options.within));
     let (leave, patience) = (100.0 * options.leave, time(options.patience));
     let (check_out, stay) = (100.0 * options.check_out, time(options.stay));
     writeln!(out, "Simulated rehearsal: nothing here was measured on Cloudflare")?;
-    row(out, "Event", format!("{file}, admitting {rate} a minute"))?;
+    row(
+        out,
+        if options.pool.is_some() { "Pool" } else { "Event" },
+        format!("{file}, admitting {rate} a minute"),
+    )?;
     row(out, "Crowd", format!("{visitors}, arriving {curve} over {within}"))?;
     row(out, "Leaving the queue", format!("{leave:.0}%, within {patience}"))?;
     row(out, "Staying", format!("about {stay}; {check_out:.0}% check out"))?;
     row(
         out,
         "Data centres",
-        format!("{}, of {} isolates each", count(options.data_centres), scenario.isolates),
+        format!("{}, of {ISOLATES} isolates each", count(options.data_centres)),
     )?;
     row(out, "Seed", options.seed.to_string())
 }
@@ -56,6 +65,29 @@ fn waits(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     let bound = if rehearsal.was_cut_short() { "more than " } else { "" };
     row(out, "Time to drain", format!("{bound}{drained}"))?;
     row(out, "Most inside at once", count(measures.peak(|second| second.active)))
+}
+
+fn events(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
+    let Sale::Pool(tour, ids) = &rehearsal.sale else { return Ok(()) };
+    let line =
+        |cells: [String; 5]| cells.map(|cell| format!("{cell:<14}")).concat().trim_end().into();
+    writeln!(out, "Events (simulated)")?;
+    row(
+        out,
+        "",
+        line(["Share", "Joined", "Admitted", "Median wait", "Time to drain"].map(Into::into)),
+    )?;
+    for ((id, event), measures) in ids.iter().zip(&tour.events).zip(&rehearsal.events) {
+        let [share, joined, admitted] =
+            [event.settings.share(), measures.stats.joined, measures.stats.admitted].map(count);
+        let wait = measures.wait_at(0.5).map_or("-".into(), time);
+        row(
+            out,
+            &format!("{id} "),
+            line([share, joined, admitted, wait, time(measures.time_to_drain())]),
+        )?;
+    }
+    Ok(())
 }
 
 fn origin(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
@@ -85,6 +117,9 @@ fn load(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
     row(out, &busiest, against(|second| second.busiest_relay, RELAY_REQUESTS))?;
     row(out, "Room calls", against(|second| second.room_calls, ROOM_CALLS))?;
     row(out, "Room ops, besides joins", against(Second::room_ops, ROOM_OPS))?;
+    if rehearsal.options.pool.is_some() {
+        row(out, "Pool calls", against(|second| second.pool_calls, ROOM_CALLS))?;
+    }
     if rehearsal.measures.total(|second| second.code_list_calls) > 0 {
         row(
             out,
@@ -99,7 +134,7 @@ fn load(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
 }
 
 fn bill(out: &mut dyn Write, rehearsal: &Rehearsal) -> Result<()> {
-    let items = bill::items(&rehearsal.measures, rehearsal.relays());
+    let items = bill::items(rehearsal.sale.events(), &rehearsal.events);
     let line = |quantity: &str, dollars| format!("{quantity:<15}{:>10}", format!("${dollars:.2}"));
     writeln!(out, "Cloudflare bill (simulated, at the paid plan's prices of December 2026)")?;
     for item in &items {

@@ -2,7 +2,7 @@
 
 use anteroom::engine::protocol::relays_for;
 use anteroom::engine::settings::MAX_COUNT;
-use anteroom::sim::Second;
+use anteroom::sim::{Scenario, Second};
 
 use crate::Rehearsal;
 use crate::words::{count, time};
@@ -45,9 +45,13 @@ fn relays(rehearsal: &Rehearsal) -> Option<String> {
 }
 
 fn crowd(rehearsal: &Rehearsal) -> Option<String> {
-    let expected = rehearsal.scenario.settings.expected_crowd;
-    let visitors = rehearsal.options.visitors;
-    (relays_for(visitors) > rehearsal.relays()).then(|| {
+    let crowd = |event: &Scenario| {
+        (event.crowds.iter().map(|crowd| crowd.size).sum::<u32>(), event.settings.expected_crowd)
+    };
+    let crowds = rehearsal.sale.events().iter().map(crowd);
+    let too_large =
+        crowds.filter(|&(visitors, expected)| relays_for(visitors) > relays_for(expected));
+    too_large.max().map(|(visitors, expected)| {
         format!(
             "expectedCrowd is {}, which sizes the relays for a smaller crowd. Make it at least {}.",
             count(expected),
@@ -84,7 +88,7 @@ fn refusals(rehearsal: &Rehearsal) -> Option<String> {
 
 fn origin(rehearsal: &Rehearsal) -> Option<String> {
     let (failed, _) = rehearsal.measures.origin_from(0);
-    let remedy = if rehearsal.scenario.settings.pacing.is_some() { "" } else { ", or set pacing" };
+    let remedy = if rehearsal.sale.is_paced() { "" } else { ", or set pacing" };
     (failed > 0.02).then(|| {
         format!(
             "The origin fails {:.0}% of its requests. Lower ratePerMinute{remedy}.",

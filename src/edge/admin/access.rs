@@ -13,8 +13,8 @@ use crate::engine::base::{
 use crate::engine::credentials::bearer_token;
 use crate::engine::protocol::MAX_SNAPSHOT_AGE;
 use crate::engine::settings::{
-    ADMIN_TOKEN, BoardListing, Catalog, Event, Grant, PoolListing, READ_TOKEN, Role, SecretSection, Team,
-    without_path,
+    ADMIN_TOKEN, BoardListing, Catalog, Event, Grant, PoolListing, READ_TOKEN, Role, SecretSection,
+    Team, without_path,
 };
 
 /// Who may use a staff route.
@@ -226,7 +226,10 @@ impl Access {
             || catalog.pool(path.pool).is_ok_and(of_pool)
         {
             Ok(Self::Origin)
-        } else if catalog.events().any(of_event) || catalog.boards().any(of_board) || catalog.pools().any(of_pool) {
+        } else if catalog.events().any(of_event)
+            || catalog.boards().any(of_board)
+            || catalog.pools().any(of_pool)
+        {
             Err(origin_only().into())
         } else {
             Code::Unauthorized.refuse("the bearer token is wrong")

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::engine::base::{Code, EventId};
-use crate::engine::protocol::{BoardReport, LATENCY_BOUNDS, Latency, PoolStats, Reports, RoomReport};
+use crate::engine::protocol::{
+    BoardReport, LATENCY_BOUNDS, Latency, PoolStats, Reports, RoomReport,
+};
 use crate::engine::settings::Catalog;
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
@@ -95,7 +97,11 @@ pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
     page.objects("pool", ("pool_up", "Whether the Pool answered."), POOL_FIGURES, &totals);
     page.family("pool_share", "gauge", "An event's weight in its pool.");
     for (pool, event) in pools.keys().flat_map(|id| catalog.events_in(id).map(move |it| (id, it))) {
-        page.sample("", &format!("pool=\"{pool}\",event=\"{}\"", event.id), &event.settings.share());
+        page.sample(
+            "",
+            &format!("pool=\"{pool}\",event=\"{}\"", event.id),
+            &event.settings.share(),
+        );
     }
 
     let boards =

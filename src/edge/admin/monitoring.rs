@@ -54,7 +54,10 @@ pub async fn metrics(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
         items.extend(pools.map(|pool| CatalogItem::Pool(pool.id.clone())));
     }
     let reports = reports::gather(edge.host(), &items).await;
-    Ok(Answer::text(metrics::CONTENT_TYPE, metrics::exposition(&reports, &*edge.catalog().at_hand()?)))
+    Ok(Answer::text(
+        metrics::CONTENT_TYPE,
+        metrics::exposition(&reports, &*edge.catalog().at_hand()?),
+    ))
 }
 
 pub async fn history(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
@@ -76,7 +79,11 @@ pub async fn report(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let event = caller.latest_event(edge).await?;
     let figures = edge.room(&event).call(ToRoom::Figures).await?;
     let sees_pool = caller.own_events().is_none();
-    let timeline = team::read_audit(edge, SaleReport::timeline_query(event.settings.pool.as_ref().filter(|_| sees_pool), &[&event])).await?;
+    let timeline = team::read_audit(
+        edge,
+        SaleReport::timeline_query(event.settings.pool.as_ref().filter(|_| sees_pool), &[&event]),
+    )
+    .await?;
     let report = SaleReport::new(&event, figures, timeline, edge.now());
     Ok(if is_csv { Answer::csv(report.to_csv()) } else { Answer::json(&report.view()) })
 }

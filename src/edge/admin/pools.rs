@@ -60,7 +60,8 @@ pub async fn report(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let calls = stream::iter(&events).map(&figures_of).buffer_unordered(reports::AT_ONCE);
     let figures: BTreeMap<_, _> = calls.try_collect().await?;
     let query = SaleReport::timeline_query(Some(&pool.id), &events);
-    let report = SaleReport::of_pool(pool, figures, team::read_audit(edge, query).await?, edge.now());
+    let report =
+        SaleReport::of_pool(pool, figures, team::read_audit(edge, query).await?, edge.now());
     Ok(if is_csv { Answer::csv(report.to_csv()) } else { Answer::json(&report.view()) })
 }
 

@@ -60,8 +60,7 @@ impl SaleReport {
         log: AuditPage,
         now: Instant,
     ) -> Self {
-        let mut figures =
-            json!({ "pool": pool.id, "title": pool.settings.title, "to": Timestamp(now), "events": {} });
+        let mut figures = json!({ "pool": pool.id, "title": pool.settings.title, "to": Timestamp(now), "events": {} });
         add_visitors(&mut figures, &Vec::from_iter(sales.values()));
         for (id, sale) in &sales {
             add_visitors(&mut figures["events"][id.as_str()], &[sale]);
@@ -117,8 +116,7 @@ fn add_visitors(figures: &mut Value, sales: &[&SaleFigures]) {
     figures["forks"] = total(|stats| stats.forks).into();
     let mut waits = Waits::default();
     sales.iter().for_each(|sale| waits.absorb(&sale.totals.waits));
-    figures["waitMs"] =
-        json!({ "p50": waits.at(0.5), "p90": waits.at(0.9), "p99": waits.at(0.99), "max": waits.longest() });
+    figures["waitMs"] = json!({ "p50": waits.at(0.5), "p90": waits.at(0.9), "p99": waits.at(0.99), "max": waits.longest() });
 }
 
 /// Generations follow the clock.

@@ -14,8 +14,7 @@ use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Failure, Problem, Version};
 use crate::engine::protocol::{Edit, Edited};
 use crate::engine::settings::{
-    CatalogItem, Change, PlannedRoutes, Precondition, Role, check_planned, etag,
-    is_stock_only,
+    CatalogItem, Change, PlannedRoutes, Precondition, Role, check_planned, etag, is_stock_only,
 };
 use crate::host::log::OrLog;
 

@@ -100,7 +100,9 @@ pub enum Welcome {
 impl Welcome {
     pub fn with_cookies(self, cookies: Vec<String>) -> Self {
         match self {
-            Self::In(admitted) => Self::In(Admitted { cookies: [admitted.cookies, cookies].concat(), ..admitted }),
+            Self::In(admitted) => {
+                Self::In(Admitted { cookies: [admitted.cookies, cookies].concat(), ..admitted })
+            }
             Self::NotYet(answer) => Self::NotYet(answer.cookies(cookies)),
         }
     }

@@ -23,7 +23,13 @@ pub struct Arrival<'a> {
 
 impl<'a> Arrival<'a> {
     pub fn new(request: &'a Request, event: &'a Event) -> Self {
-        Self { request, event, requester: Requester::of(request), is_handed_over: false, other_lanes: &[] }
+        Self {
+            request,
+            event,
+            requester: Requester::of(request),
+            is_handed_over: false,
+            other_lanes: &[],
+        }
     }
 
     /// Takes account of the events that guarded the request until they `finished`.

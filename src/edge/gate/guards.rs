@@ -63,7 +63,8 @@ impl Guards {
         let is_named = |event: &Rc<Event>| event.id == named.id;
         let is_guard = self.in_pool().any(is_named);
         let mates = self.in_pool().filter(|event| is_guard && !is_named(event)).cloned().collect();
-        let mut lanes = if self.lanes.iter().any(is_named) { self.lanes } else { vec![named.clone()] };
+        let mut lanes =
+            if self.lanes.iter().any(is_named) { self.lanes } else { vec![named.clone()] };
         lanes.retain(|lane| is_named(lane) || lane.settings.priority != named.settings.priority);
         Self { current: Some(named.clone()), mates, lanes, ..Self::default() }
     }
@@ -102,7 +103,8 @@ impl Guards {
             let end =
                 event.settings.guard_until.filter(|end| (end.0..end.0 + longest).contains(&now));
             let last_guard = end.and_then(|Timestamp(end)| guard_at(end.earlier_by(1)).ok()?);
-            last_guard.is_some_and(|last| last.event.id == event.id || is_mate(cover, last, &target))
+            last_guard
+                .is_some_and(|last| last.event.id == event.id || is_mate(cover, last, &target))
         };
         let highest = guard_at(now)?;
         let current = highest.map(|cover| cover.event);
@@ -122,7 +124,8 @@ impl Guards {
         let Some(highest) = highest else { return Ok(guards) };
         for cover @ Cover { event, is_shared, .. } in &covers {
             let is_current = event.id == highest.event.id;
-            if is_mate(cover, highest, &target) && exemption(event, &target, request, now).is_none() {
+            if is_mate(cover, highest, &target) && exemption(event, &target, request, now).is_none()
+            {
                 guards.mates.extend((!is_current).then(|| Rc::clone(event)));
                 guards.lanes.extend((!is_shared).then(|| Rc::clone(event)));
             } else if !is_current && guards.finished.iter().all(|last| last.id != event.id) {
@@ -163,7 +166,8 @@ fn is_mate(cover: &Cover, highest: &Cover, target: &Target) -> bool {
         let is_guess = cover.coverage.is_guess || highest.coverage.is_guess;
         let covers_as_much = target.is_settled(cover.coverage, highest.coverage)
             && target.is_settled(highest.coverage, cover.coverage);
-        let is_by_same_route = cover.pattern == highest.pattern && cover.coverage == highest.coverage;
+        let is_by_same_route =
+            cover.pattern == highest.pattern && cover.coverage == highest.coverage;
         is_by_same_route || (covers_as_much && !is_guess)
     };
     cover.event.settings.shares_pool_with(&highest.event.settings) && is_same_page()

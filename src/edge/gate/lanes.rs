@@ -90,7 +90,8 @@ pub async fn choose(edge: &Edge, lanes: &[Rc<Event>]) -> Option<Choice> {
     let other = |lane: &Rc<Event>| {
         let refusal = refusals.iter().find(|(id, _)| **id == lane.id).map(|(_, code)| *code);
         // A lane that has yet to start is offered only to someone who has to wait for a start anyway.
-        let is_worth_it = takes_joins(edge, lane) || !(is_closed(edge, lane) || takes_joins(edge, shown));
+        let is_worth_it =
+            takes_joins(edge, lane) || !(is_closed(edge, lane) || takes_joins(edge, shown));
         let relation = if places.iter().any(|(held, _)| held.id == lane.id) {
             Relation::Kept
         } else if !is_worth_it || (priority(lane) < priority(shown) && !is_stuck) {
@@ -125,7 +126,9 @@ pub fn is_closed(edge: &Edge, event: &Event) -> bool {
 async fn places_in<'a>(edge: &Edge, lanes: &'a [Rc<Event>]) -> Vec<Place<'a>> {
     let (request, mut places) = (edge.request(), Vec::new());
     for lane in lanes.iter().filter(|lane| has_ticket(request, lane)) {
-        let wait = match join::find_place(edge, lane, &Join::at_the_gate(request, lane, edge.now())).await {
+        let wait = match join::find_place(edge, lane, &Join::at_the_gate(request, lane, edge.now()))
+            .await
+        {
             Ok(Found::Live(standing)) => match standing.status {
                 Status::Closed { .. } => continue,
                 Status::Admitted(_) => 0,
@@ -153,7 +156,8 @@ async fn change_to(edge: &Edge, lane: &Rc<Event>) -> Result<Option<Answer>, Code
         return Ok(None);
     }
     let placed = join::find_or_take_place(edge, lane, Join::at_the_gate(request, lane, edge.now()));
-    let placement = placed.await.map_err(|failure| record_refusal(edge, failure, Some(lane)).code)?;
+    let placement =
+        placed.await.map_err(|failure| record_refusal(edge, failure, Some(lane)).code)?;
     let is_placed = matches!(
         placement.standing.status,
         Status::Prequeue { .. } | Status::Queued { .. } | Status::Admitted(_)
@@ -189,13 +193,19 @@ fn to_wait_for<'a>(
     let possible = lanes.filter(|lane| qualifies(edge, lane) || has_been_in(lane));
     possible.min_by_key(|&lane| {
         let start = lane.settings.joins_start_at().filter(|start| start.0 > edge.now());
-        (is_closed(edge, lane), !qualifies(edge, lane) && !is_closed(edge, lane), start, !has_been_in(lane))
+        (
+            is_closed(edge, lane),
+            !qualifies(edge, lane) && !is_closed(edge, lane),
+            start,
+            !has_been_in(lane),
+        )
     })
 }
 
 /// Whether the visitor has what a new place in this lane needs. Only its list can tell whether a code is good.
 fn qualifies(edge: &Edge, lane: &Event) -> bool {
-    let has_code = !lane.settings.needs_code() || markers::typed_code(edge.request(), lane).is_some();
+    let has_code =
+        !lane.settings.needs_code() || markers::typed_code(edge.request(), lane).is_some();
     has_code && !lacks_invite(edge, lane)
 }
 

@@ -268,7 +268,9 @@ async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, 
     };
     // A guarded page stays shut while a secret is missing, and says which.
     edge.secrets()?;
-    if guards.mates.is_empty() && let Some(passage) = passage_through(edge, event).await {
+    if guards.mates.is_empty()
+        && let Some(passage) = passage_through(edge, event).await
+    {
         return Ok(passage);
     }
     let through_pool = match event.settings.pool {
@@ -280,7 +282,8 @@ async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, 
 
 /// Returns the grounds that any event of a pool gives a request.
 async fn passage_through_pool<'a>(edge: &Edge, guards: &'a Guards) -> Option<Passage<'a>> {
-    for event in pooled::with_tokens(edge, guards).into_iter().filter(|_| !guards.mates.is_empty()) {
+    for event in pooled::with_tokens(edge, guards).into_iter().filter(|_| !guards.mates.is_empty())
+    {
         if let Some(passage) = passage_through(edge, event).await {
             return Some(passage);
         }

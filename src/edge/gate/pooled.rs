@@ -36,7 +36,8 @@ pub fn narrow(edge: &Edge, guards: &mut Guards) {
 pub fn with_tokens<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
     let request = edge.request();
     let in_header = request.header(Credential::Token.header());
-    let in_cookies = cookies::pairs(request.cookies()).filter(|(name, _)| Credential::Token.event_in(name).is_some());
+    let in_cookies = cookies::pairs(request.cookies())
+        .filter(|(name, _)| Credential::Token.event_in(name).is_some());
     let texts = in_header.as_deref().into_iter().chain(in_cookies.map(|(_, text)| text));
     let mut tokens = Vec::from_iter(texts.take(MAX_TOKENS).filter_map(Claims::unchecked));
     tokens.sort_by_key(|claims| Reverse((edge.now() < claims.expires_at(), claims.iat)));
@@ -46,8 +47,11 @@ pub fn with_tokens<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
 /// Returns an event that has been turned off, if the visitor has come through it to one of its pool's routes.
 pub fn off_event<'a>(edge: &Edge, guards: &'a Guards) -> Option<&'a Rc<Event>> {
     let pool = &guards.current.as_ref().filter(|_| guards.lanes.is_empty())?.settings;
-    let is_off = |event: &&Rc<Event>| event.settings.state == State::Off && !event.settings.is_finished(edge.now());
-    let mut off = guards.passed_over.iter().filter(is_off).filter(|it| it.settings.shares_pool_with(pool));
+    let is_off = |event: &&Rc<Event>| {
+        event.settings.state == State::Off && !event.settings.is_finished(edge.now())
+    };
+    let mut off =
+        guards.passed_over.iter().filter(is_off).filter(|it| it.settings.shares_pool_with(pool));
     off.find(|event| unqueued::kept_sid(edge, event).is_some() || has_ticket(edge.request(), event))
 }
 
@@ -97,7 +101,8 @@ pub fn offer_choice(edge: &Edge, like: &Event, events: Vec<Rc<Event>>) -> Result
 /// The `choose` route, to which a script or a framework sends its visitor for the same question.
 pub async fn choose(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let request = edge.request();
-    let wanted = return_location(&request.query("return").unwrap_or_default(), request.site(), event)?;
+    let wanted =
+        return_location(&request.query("return").unwrap_or_default(), request.site(), event)?;
     let catalog = edge.catalog().at_hand()?;
     let mates = event.settings.pool.iter().flat_map(|pool| catalog.events_in(pool));
     let open = open_ones(edge, mates.filter(|mate| mate.settings.is_in_force(edge.now())));
@@ -125,8 +130,10 @@ fn open_ones<'a>(edge: &Edge, events: impl Iterator<Item = &'a Rc<Event>>) -> Ve
 
 /// Returns the events whose page the visitor has come from, or else the one whose page they were last let in to.
 fn came_from<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
-    let by_referrer = Vec::from_iter(referrers_lanes(edge).iter().filter_map(|it| member(guards, &it.id)));
-    let is_last = |it: &&Rc<Event>| Marker::Shopping.value(edge.request(), &it.id) == Some(it.id.as_str());
+    let by_referrer =
+        Vec::from_iter(referrers_lanes(edge).iter().filter_map(|it| member(guards, &it.id)));
+    let is_last =
+        |it: &&Rc<Event>| Marker::Shopping.value(edge.request(), &it.id) == Some(it.id.as_str());
     if by_referrer.is_empty() { guards.in_pool().filter(is_last).collect() } else { by_referrer }
 }
 

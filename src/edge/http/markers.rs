@@ -65,9 +65,11 @@ impl Marker {
     fn life(self) -> Duration {
         match self {
             Self::Probe | Self::Code | Self::CodeFault => Duration::minutes(5),
-            Self::SessionOver | Self::Referrer | Self::Claimant | Self::TurnedAway | Self::Shopping => {
-                Duration::days(1)
-            }
+            Self::SessionOver
+            | Self::Referrer
+            | Self::Claimant
+            | Self::TurnedAway
+            | Self::Shopping => Duration::days(1),
             Self::Bounces => Duration::seconds(5),
         }
     }

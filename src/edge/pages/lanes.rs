@@ -65,7 +65,9 @@ impl OtherLane {
             Relation::Passed => return None,
         };
         let fault = refusal.map(|code| {
-            let own = ["code", "refused"].iter().find_map(|it| words.find(&format!("{it}.{}", code.name())));
+            let own = ["code", "refused"]
+                .iter()
+                .find_map(|it| words.find(&format!("{it}.{}", code.name())));
             own.unwrap_or(words.get("lane.failed"))
         });
         Some(LaneVariables {

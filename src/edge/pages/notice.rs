@@ -167,7 +167,8 @@ impl NoticePage {
         let words = theme.words(page, language);
         let (title, choices) = match self {
             Self::Choice { title, events, wanted } => {
-                let choices = events.iter().map(|event| (event.name(), wait_location(event, wanted)));
+                let choices =
+                    events.iter().map(|event| (event.name(), wait_location(event, wanted)));
                 (title.as_deref(), choices.collect())
             }
             _ => (event.and_then(|event| event.settings.title.as_deref()), Vec::new()),

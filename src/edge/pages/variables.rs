@@ -152,7 +152,8 @@ impl<'a> Variables<'a> {
         let ranked = standing.is_some_and(|standing| standing.ranked);
 
         let lane_text = || words.fill("lane", [("{lane}", event.name())]);
-        let of_lane = |lane: &'a OtherLane| lane.variables(request, location, form.is_some(), &words);
+        let of_lane =
+            |lane: &'a OtherLane| lane.variables(request, location, form.is_some(), &words);
 
         let return_to = return_to(event, reader);
         let asks_for_code = matches!(page, WaitingPage::CodeBox { .. });

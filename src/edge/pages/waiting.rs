@@ -119,7 +119,14 @@ impl<'a> Reader<'a> {
 
     /// An operator's look at the page.
     pub fn of_preview(request: &'a Request, language: Language) -> Self {
-        Self { request, language, location: "/".into(), form: None, is_handed_over: false, other_lanes: &[] }
+        Self {
+            request,
+            language,
+            location: "/".into(),
+            form: None,
+            is_handed_over: false,
+            other_lanes: &[],
+        }
     }
 }
 

@@ -16,9 +16,9 @@ use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
     AccessCode, AuditPage, AuditQuery, Batch, BoardQuery, BoardReport, BoardView, Booking,
     CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, ContactRequest, Edit, Edited,
-    ListedCode, MemberAction, MemberReport, Operation, PoolGrant, PoolPacing, PoolRequest, RankPage, RankedEntry, RelaySetup, Reply,
-    Report, Reports, Roll, RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction,
-    Transport, ViewerRequest, VisitorStory,
+    ListedCode, MemberAction, MemberReport, Operation, PoolGrant, PoolPacing, PoolRequest,
+    RankPage, RankedEntry, RelaySetup, Reply, Report, Reports, Roll, RoomView, SaleFigures,
+    ScoreWrite, Snapshot, Subscription, SweepAction, Transport, ViewerRequest, VisitorStory,
 };
 use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant, PoolLimits};
 

@@ -123,12 +123,12 @@ impl Code {
             Forbidden | OriginNotAllowed | InviteRequired | InvalidInvite | ExpiredInvite
             | Blocked | SessionLimit | ChallengeRequired | ChallengeFailed | CodeRequired
             | InvalidCode | CodeUsedUp | CodeRevoked | CodeSpent => 403,
-            NotFound | UnknownEvent | UnknownBoard | UnknownPool | UnknownMember | UnknownSession
-            | UnknownSubject | UnknownDelivery | UnknownVisitor | UnknownToken | UnknownCode
-            | UnknownSweep => 404,
+            NotFound | UnknownEvent | UnknownBoard | UnknownPool | UnknownMember
+            | UnknownSession | UnknownSubject | UnknownDelivery | UnknownVisitor | UnknownToken
+            | UnknownCode | UnknownSweep => 404,
             MethodNotAllowed => 405,
-            NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | PoolInUse | LimitReached
-            | NameTaken | TooEarly => 409,
+            NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | PoolInUse
+            | LimitReached | NameTaken | TooEarly => 409,
             LinkUsed | LinkExpired => 410,
             PreconditionFailed => 412,
             BodyTooLarge => 413,

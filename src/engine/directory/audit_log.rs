@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{
-    Act, AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget, under,
+    Act, AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget,
+    under,
 };
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE};
 use crate::engine::settings::CatalogItem;

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::state::Directory;
 use crate::engine::base::{
-    AuditEntry, BoardId, Code, EventId, Instant, Placing, PoolId, Problem, Seed, Step, Timestamp, Version,
-    Writes,
+    AuditEntry, BoardId, Code, EventId, Instant, Placing, PoolId, Problem, Seed, Step, Timestamp,
+    Version, Writes,
 };
 use crate::engine::protocol::{BoardStats, Edit, Operation, Proposal, Report};
 use crate::engine::settings::document::audited_differences;

@@ -7,11 +7,13 @@ use serde::Serialize;
 
 use super::audit_log::{AuditLog, COUNTS_KEY};
 use crate::engine::base::{
-    BoardId, Code, EventId, Instant, Millis, PoolId, Problem, SECOND, Step, StorageError, Stored, Table,
-    Version, Writes,
+    BoardId, Code, EventId, Instant, Millis, PoolId, Problem, SECOND, Step, StorageError, Stored,
+    Table, Version, Writes,
 };
 use crate::engine::protocol::OBJECT_TIMEOUT;
-use crate::engine::settings::{BoardListing, Catalog, CatalogItem, Event, PoolListing, VERSION_KEY};
+use crate::engine::settings::{
+    BoardListing, Catalog, CatalogItem, Event, PoolListing, VERSION_KEY,
+};
 
 pub(super) const RETRY: Millis = 2 * SECOND;
 

@@ -27,7 +27,8 @@ impl Capacity {
         if total <= 0.0 {
             return Outlook::default();
         }
-        let is_rival = |it: &&Demand| it.visitors > 0 && it.opens_at <= own.opens_at.max(now) + MINUTE;
+        let is_rival =
+            |it: &&Demand| it.visitors > 0 && it.opens_at <= own.opens_at.max(now) + MINUTE;
         let rivals = Vec::from_iter(others.iter().filter(is_rival));
         let for_a_share = pace_of_one_share(total, own.share, &rivals);
         let pace = for_a_share * f64::from(own.share);
@@ -40,7 +41,8 @@ impl Capacity {
             };
             (visitors, self.time_to_admit(visitors + rivals.iter().map(meanwhile).sum::<f64>()))
         };
-        let counts = (0..WAITS).map(|nth| (f64::from(own.visitors) + 1.0) * BETWEEN_WAITS.powi(nth));
+        let counts =
+            (0..WAITS).map(|nth| (f64::from(own.visitors) + 1.0) * BETWEEN_WAITS.powi(nth));
         Outlook { pace, waits: counts.rev().filter(|count| *count >= 1.0).map(wait).collect() }
     }
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::outlook::Capacity;
 use super::shares::{Dealer, Hand};
 use crate::engine::base::{
-    Code, EventId, Instant, MINUTE, Millis, Problem, RateMeter, SECOND, Step, StorageError,
-    Stored, Table, Timestamp, Version, Writes,
+    Code, EventId, Instant, MINUTE, Millis, Problem, RateMeter, SECOND, Step, StorageError, Stored,
+    Table, Timestamp, Version, Writes,
 };
 use crate::engine::pacer::{Pacer, slowed_burst};
 use crate::engine::protocol::{
@@ -74,7 +74,16 @@ impl Pool {
     pub fn new(limits: PoolLimits, now: Instant) -> Self {
         let full = RateMeter::full(limits.burst);
         let (dealer, roll, accounts) = Default::default();
-        Self { limits, now, slots: full, starts: full, dealer, pacer: Pacer::new(now), roll, accounts }
+        Self {
+            limits,
+            now,
+            slots: full,
+            starts: full,
+            dealer,
+            pacer: Pacer::new(now),
+            roll,
+            accounts,
+        }
     }
 
     pub fn version(&self) -> Version {
@@ -101,7 +110,11 @@ impl Pool {
     }
 
     /// Takes in a Room's request, and answers it. One that is no later than the last changes nothing.
-    pub fn hear(&mut self, request: &PoolRequest, now: Instant) -> Result<Step<PoolGrant>, Problem> {
+    pub fn hear(
+        &mut self,
+        request: &PoolRequest,
+        now: Instant,
+    ) -> Result<Step<PoolGrant>, Problem> {
         let &PoolRequest { ref event, version, serial, limits, usage, demand, .. } = request;
         if !self.roll.allows(event, version) {
             return Code::Unavailable.refuse("the event has left this pool");

@@ -35,9 +35,11 @@ impl AuditPage {
         let header = ["time", "actor", "action", "event", "board", "target", "changes", "pool"];
         let row = |entry: &AuditEntry| {
             let Act { actor, action, event, board, pool, target } = &entry.act;
-            let [event, board, pool] = [event, board, pool].map(|id| id.as_ref().map_or("", |id| id.as_str()));
+            let [event, board, pool] =
+                [event, board, pool].map(|id| id.as_ref().map_or("", |id| id.as_str()));
             let (time, target) = (entry.time.to_string(), target.as_deref().unwrap_or_default());
-            [&time, actor, action, event, board, target, &describe_changes(entry), pool].map(String::from)
+            [&time, actor, action, event, board, target, &describe_changes(entry), pool]
+                .map(String::from)
         };
         to_csv(std::iter::once(header.map(String::from)).chain(self.entries.iter().map(row)))
     }

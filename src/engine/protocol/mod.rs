@@ -22,4 +22,6 @@ pub use self::room::{
     account::*, batch::*, collection::*, moved::*, operations::*, orders::*, outline::*, sender::*,
     snapshot::*, sweeps::*, timetable::*, turnover::*, vacancies::*, visitor_story::*, walk_ins::*,
 };
-pub use self::{audit::*, codes::*, directory::*, notifier::*, outage::*, pool::*, relay::*, timing::*};
+pub use self::{
+    audit::*, codes::*, directory::*, notifier::*, outage::*, pool::*, relay::*, timing::*,
+};

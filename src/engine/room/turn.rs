@@ -151,7 +151,10 @@ impl Room {
     fn hear(&mut self, caller: &Caller) {
         let is_call = !matches!(
             caller,
-            Caller::Board | Caller::Pool | Caller::Alarm | Caller::Visitors(Batch { is_collection: true, .. })
+            Caller::Board
+                | Caller::Pool
+                | Caller::Alarm
+                | Caller::Visitors(Batch { is_collection: true, .. })
         );
         self.door.tally.work.room_calls += u64::from(is_call);
         match caller {

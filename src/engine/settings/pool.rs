@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use super::change::Change;
 use super::document;
 use super::event::pacing::Pacing;
-use super::event::settings::{MAX_APPLIED_CHARACTERS, RATE, Settings, check_new_routes, usual_burst};
+use super::event::settings::{
+    MAX_APPLIED_CHARACTERS, RATE, Settings, check_new_routes, usual_burst,
+};
 use super::event::site::SecretSection;
 use super::event::state::State;
 use super::limits::{COUNT, MAX_TITLE_CHARACTERS, at_most, invalid, short, strong, within};
@@ -96,7 +98,8 @@ pub struct Membership {
 impl PoolSettings {
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
         check_new_routes(patch)?;
-        let pool: Self = json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
+        let pool: Self =
+            json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
         let rate = pool.rate_per_minute.ok_or_else(|| invalid("ratePerMinute", "is required"))?;
         within("ratePerMinute", rate, RATE)?;
         within("burst", pool.burst, COUNT)?;
@@ -112,7 +115,13 @@ impl PoolSettings {
     fn limits(&self, version: Version) -> PoolLimits {
         let rate_per_minute = self.rate_per_minute.unwrap_or(0);
         let burst = self.burst.unwrap_or(usual_burst(rate_per_minute));
-        PoolLimits { version, rate_per_minute, burst, max_active: self.max_active, pacing: self.pacing }
+        PoolLimits {
+            version,
+            rate_per_minute,
+            burst,
+            max_active: self.max_active,
+            pacing: self.pacing,
+        }
     }
 }
 
@@ -127,12 +136,15 @@ impl PoolListing {
         let known = current.ok_or_else(Problem::unknown_pool);
         let before = json!(current.map(|pool| &pool.settings));
         let settings = match change.without_id(id)? {
-            Change::Put(next) => PoolSettings::merged(document::kept_secrets(&before, &next), &next)?,
+            Change::Put(next) => {
+                PoolSettings::merged(document::kept_secrets(&before, &next), &next)?
+            }
             Change::Patch(patch) => known.and_then(|_| PoolSettings::merged(before, &patch))?,
             Change::Reset => return Code::InvalidRequest.refuse("a pool cannot be reset"),
             Change::Delete => return known.map(|_| None),
         };
-        let unchanged = current.map(|pool| pool.limits).filter(|old| *old == settings.limits(old.version));
+        let unchanged =
+            current.map(|pool| pool.limits).filter(|old| *old == settings.limits(old.version));
         let limits = unchanged.unwrap_or(settings.limits(version));
         Ok(Some(Self { id: id.clone(), version, limits, settings }))
     }

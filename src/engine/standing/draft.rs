@@ -80,7 +80,8 @@ impl Draft {
             Ok(status) => status,
             Err(admission) => {
                 let sub = recipient.subject.as_ref().map(Subject::as_str);
-                let claims = Claims::new(&event.id, snapshot.generation, &admission, sub).in_pool_of(event);
+                let claims =
+                    Claims::new(&event.id, snapshot.generation, &admission, sub).in_pool_of(event);
                 let expires_at = Timestamp(claims.expires_at());
                 Status::Admitted(SignedToken {
                     token: sign(&claims).await?,

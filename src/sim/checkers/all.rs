@@ -9,7 +9,9 @@ use super::sessions::Sessions;
 use super::tickets::Tickets;
 use super::violation::{Checked, Promise, Violation, require};
 use crate::engine::base::{Instant, MINUTE, Millis, Number, Place, Places, Placing, SECOND};
-use crate::engine::protocol::{Admission, AdmitRequest, Batch, Expiry, Op, Outcome, Reply, Snapshot};
+use crate::engine::protocol::{
+    Admission, AdmitRequest, Batch, Expiry, Op, Outcome, Reply, Snapshot,
+};
 use crate::engine::settings::{Event, Phase};
 use crate::sim::scenario::START;
 

@@ -31,7 +31,9 @@ impl PoolPromises {
         let earned = u64::from(most(|limits| limits.rate_per_minute)) * elapsed;
         let left = (self.allowed + earned).checked_sub(u64::from(started) * MINUTE);
         self.allowed = left.unwrap_or(0).min(u64::from(most(|limits| limits.burst)) * MINUTE);
-        require(left.is_some(), Promise::Rate, || format!("{started} started too soon in the pool"))?;
+        require(left.is_some(), Promise::Rate, || {
+            format!("{started} started too soon in the pool")
+        })?;
         let cap = most(|limits| limits.max_active.unwrap_or(u32::MAX));
         let live = if started > 0 && cap < u32::MAX { live() } else { 0 };
         require(live <= cap, Promise::Cap, || format!("{live} were live in the pool"))

@@ -14,7 +14,8 @@ impl World<'_> {
     /// Plans the Room's next request, if one is due soon.
     pub(super) fn plan_pool_request(&mut self) {
         let due = self.machine.room.as_ref().and_then(|room| room.pool_request_due());
-        let wait = due.map(|due| due - (self.now + self.machine.skew)).filter(|wait| *wait <= SECOND);
+        let wait =
+            due.map(|due| due - (self.now + self.machine.skew)).filter(|wait| *wait <= SECOND);
         if let Some(wait) = wait
             && self.machine.pool_timer.is_none_or(|at| self.now + wait < at)
         {
@@ -55,6 +56,8 @@ impl World<'_> {
                 let Some(pool) = self.pool else { return };
                 self.measures.current.pool_calls += 1;
                 let grant = pool.borrow_mut().hear(&request, self.now);
+                // The Pool's head, and the event's account.
+                self.measures.current.rows_written += 2 * u32::from(grant.is_some());
                 // The other Rooms may be up to a tick ahead, and no answer may come from the future.
                 let delay = self.latency(self.machine.pool_distance).max(TICK);
                 if is_answered {

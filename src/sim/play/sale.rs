@@ -45,7 +45,11 @@ pub fn play_through(
 }
 
 impl<'a> World<'a> {
-    pub(super) fn new(id: &str, scenario: &'a Scenario, pool: Option<&'a RefCell<PoolMachine>>) -> Self {
+    pub(super) fn new(
+        id: &str,
+        scenario: &'a Scenario,
+        pool: Option<&'a RefCell<PoolMachine>>,
+    ) -> Self {
         let mut rng = Rng::with_seed(scenario.seed);
         let event = Event {
             given_routes: None,

@@ -126,6 +126,11 @@ impl Stage<'_> {
         };
         let (promise, detail) = self.promises.check(elapsed, started, live).err().unzip();
         self.promises.saw_oldest(oldest);
-        Some(Violation { promise: promise?, seed: self.tour.seed, after: self.now - START, detail: detail? })
+        Some(Violation {
+            promise: promise?,
+            seed: self.tour.seed,
+            after: self.now - START,
+            detail: detail?,
+        })
     }
 }

@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 import { parse } from "yaml";
 import { BOARD_SECTIONS } from "../../../public/admin/settings/board-fields.js";
 import { SECTIONS } from "../../../public/admin/settings/fields.js";
+import { POOL_SECTIONS } from "../../../public/admin/settings/pool-fields.js";
 import { ROOT } from "../../../scripts/lib/project.js";
 
 const SPEC = readFileSync(join(ROOT, "docs/reference/openapi.yaml"), "utf8");
@@ -35,6 +36,7 @@ function kindsFor(schema) {
 
 for (const [name, sections] of [
   ["Settings", SECTIONS],
+  ["PoolSettings", POOL_SECTIONS],
   ["BoardSettings", BOARD_SECTIONS],
 ]) {
   describe(`the form for ${name}`, () => {

@@ -14,6 +14,7 @@ fn request_to(route: &Route) -> Sent {
         .path
         .replace("{event}", "sale")
         .replace("{board}", "club")
+        .replace("{pool}", "tour")
         .replace("{name}", "nobody");
     Sent::new(route.method, &format!("/_anteroom/{path}"))
 }
@@ -21,6 +22,8 @@ fn request_to(route: &Route) -> Sent {
 fn site() -> Site {
     let access = json!({ "originAccess": { "secret": ORIGIN_SECRET } });
     let site = Site::with_sale(access.clone());
+    let pool = json!({ "ratePerMinute": 60, "originAccess": access["originAccess"] });
+    site.admin("PUT", "/pools/tour", pool).ok();
     site.admin("PUT", "/boards/club", access).ok();
     site
 }

@@ -5,7 +5,9 @@ use anteroom::host::Received;
 use serde_json::json;
 
 use crate::host::{API, Reply, SITE, Sent, Site, Visitor};
-use crate::steps::tour::{CHECKOUT, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats};
+use crate::steps::tour::{
+    CHECKOUT, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats,
+};
 use crate::steps::{
     a_second_ago, assert_from_origin, assert_has, assert_kept_out, assert_problem, location,
     seen_by_origin,
@@ -23,7 +25,8 @@ fn pay() -> Sent {
 }
 
 fn shopper_in(site: &Site, dates: &[&str]) -> Visitor {
-    let order = Reply::new(303, "").with("location", "/checkout/thanks").with("anteroom-release", "1");
+    let order =
+        Reply::new(303, "").with("location", "/checkout/thanks").with("anteroom-release", "1");
     site.world().serve(&format!("{SITE}{PAY}"), move |_| order.clone());
     let shopper = site.visitor(dates[0]);
     for date in dates {
@@ -95,7 +98,10 @@ fn a_stranger_chooses_among_the_open_dates_and_takes_no_place_until_then() {
     let refusal = stranger.send(Sent::get(CHECKOUT));
     assert_kept_out(&refusal);
     assert_has(&refusal.json(), json!({ "pool": "tour", "events": ["london", "paris", "rome"] }));
-    assert_offers(&stranger.navigate(refusal.json()["choose"].as_str().unwrap()), &["paris", "rome"]);
+    assert_offers(
+        &stranger.navigate(refusal.json()["choose"].as_str().unwrap()),
+        &["paris", "rome"],
+    );
     let htmx = stranger.send(from_page(Sent::get(CHECKOUT).with("hx-request", "true"), "/"));
     assert_offers(&stranger.navigate(&htmx.header("hx-redirect").unwrap()), &["paris", "rome"]);
     assert_eq!(tour_stats(&site)["joined"], 0);

@@ -4,7 +4,9 @@ use anteroom::engine::base::{HOUR, SECOND};
 use serde_json::{Value, json};
 
 use crate::host::{API, Fault, INVITE_SECRET, Reply, Sent, Site, Visitor};
-use crate::steps::tour::{add_to_tour, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats};
+use crate::steps::tour::{
+    add_to_tour, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats,
+};
 use crate::steps::{assert_from_origin, in_seconds, location};
 
 const PAGE: &str = "/tickets/a";
@@ -12,7 +14,8 @@ const PAGE: &str = "/tickets/a";
 /// The pool is paused, so that everyone is shown their lane.
 fn three_lanes() -> Site {
     let site = tour(json!({ "state": "paused" }), &[]);
-    let invites = json!({ "secret": INVITE_SECRET, "required": true, "loginUrl": "/login?to={return}" });
+    let invites =
+        json!({ "secret": INVITE_SECRET, "required": true, "loginUrl": "/login?to={return}" });
     for (id, mut lane) in [
         ("fans", json!({ "title": "Fan <club>", "priority": 2, "invites": invites })),
         ("cards", json!({ "title": "Card holders", "priority": 1, "codes": { "required": true } })),
@@ -32,7 +35,8 @@ fn sign_in(site: &Site, visitor: &Visitor, member: &str) {
 
 fn type_code(visitor: &Visitor, code: &str) -> Reply {
     let request = Sent::post(&format!("{API}/events/cards/code?return={PAGE}"));
-    let sent = visitor.send(request.body("application/x-www-form-urlencoded", format!("code={code}")));
+    let sent =
+        visitor.send(request.body("application/x-www-form-urlencoded", format!("code={code}")));
     visitor.navigate(&location(&sent))
 }
 
@@ -53,7 +57,9 @@ fn each_visitor_lands_in_the_best_lane_that_they_qualify_for_and_is_told_which()
     sign_in(&site, &member, "ada");
     let (guests, members) = (guest.navigate(PAGE), member.navigate(PAGE));
     assert_waits_in(&guests, "public");
-    for text in ["Your lane: General sale", "Have a code for Card holders?", "Sign in for Fan &lt;club&gt;"] {
+    for text in
+        ["Your lane: General sale", "Have a code for Card holders?", "Sign in for Fan &lt;club&gt;"]
+    {
         assert!(shown(&guests).contains(text), "{text} is not in {}", shown(&guests));
     }
     assert_waits_in(&members, "fans");
@@ -78,7 +84,9 @@ fn a_code_or_signing_in_adds_a_better_place_and_keeps_the_old_ones() {
     sign_in(&site, &visitor, "ada");
     for page in [visitor.navigate(PAGE), visitor.navigate(PAGE)] {
         assert_waits_in(&page, "fans");
-        assert!(page.body.contains("data-kept=\"cards\"") && page.body.contains("data-kept=\"public\""));
+        assert!(
+            page.body.contains("data-kept=\"cards\"") && page.body.contains("data-kept=\"public\"")
+        );
     }
     assert_eq!(joined(&site), [1, 1, 1]);
 
@@ -96,7 +104,9 @@ fn a_code_or_signing_in_adds_a_better_place_and_keeps_the_old_ones() {
 fn the_page_follows_a_lower_lane_whose_turn_is_clearly_sooner() {
     let site = three_lanes();
     for nth in 0..30 {
-        site.visitor("fans").try_join(json!({ "invite": site.invite("fans", &format!("fan-{nth}")) })).ok();
+        site.visitor("fans")
+            .try_join(json!({ "invite": site.invite("fans", &format!("fan-{nth}")) }))
+            .ok();
     }
     patch_tour(&site, json!({ "state": "open", "ratePerMinute": 1, "burst": 1 }));
     site.visitor("public").enter();
@@ -149,7 +159,9 @@ fn in_a_presale_a_guest_waits_for_the_public_lane_and_is_offered_the_others() {
     let guest = site.visitor("public");
     for page in [guest.navigate(PAGE), type_code(&guest, "wrong")] {
         assert_waits_in(&page, "public");
-        assert!(page.body.contains("data-state=\"scheduled\"") && shown(&page).contains("Have a code"));
+        assert!(
+            page.body.contains("data-state=\"scheduled\"") && shown(&page).contains("Have a code")
+        );
     }
     assert_waits_in(&type_code(&guest, "gold"), "cards");
     assert_eq!(joined(&site), [0, 1, 0]);
@@ -181,7 +193,10 @@ fn lanes_of_one_priority_that_are_open_to_all_are_the_visitors_choice() {
     add_to_tour(&site, "standing", json!({ "routes": ["/tickets/*"] }));
     let guest = site.visitor("standing");
     assert!(guest.navigate(PAGE).body.contains("data-notice=\"choice\""));
-    assert_waits_in(&guest.navigate(&format!("{API}/events/standing/wait?return={PAGE}")), "standing");
+    assert_waits_in(
+        &guest.navigate(&format!("{API}/events/standing/wait?return={PAGE}")),
+        "standing",
+    );
     assert_waits_in(&guest.navigate(PAGE), "standing");
     assert_eq!(tour_stats(&site)["joined"], 1);
 }

@@ -36,7 +36,12 @@ fn settings_that_do_not_fit_a_pool_are_refused_by_name() {
         ("/events/london", json!({ "pacing": {} }), 422, "pacing: a pool has one"),
         ("/events/london", json!({ "queueing": "atPeak" }), 422, "queueing: atPeak"),
         ("/events/london", json!({ "share": 0 }), 422, "share: must be from 1"),
-        ("/events/other", json!({ "routes": ["/checkout/x"] }), 409, "routes: /checkout/x overlaps"),
+        (
+            "/events/other",
+            json!({ "routes": ["/checkout/x"] }),
+            409,
+            "routes: /checkout/x overlaps",
+        ),
         ("/pools/tour", json!({ "routes": ["/other/x"] }), 409, "routes: /other/x overlaps"),
         ("/pools/tour", json!({ "ratePerMinute": null }), 422, "ratePerMinute: is required"),
         ("/pools/tour", json!({ "maxActive": 0 }), 422, "maxActive: must be from 1"),
@@ -123,7 +128,8 @@ fn a_limited_token_can_neither_see_a_pool_nor_take_more_of_it() {
 #[test]
 fn the_shop_sets_the_pools_stock_and_nothing_else() {
     let site = tour(json!({ "originAccess": { "secret": INVITE_SECRET } }), &["fans", "public"]);
-    let send = |body| site.send(Sent::admin("PATCH", "/pools/tour").bearer(INVITE_SECRET).json(body));
+    let send =
+        |body| site.send(Sent::admin("PATCH", "/pools/tour").bearer(INVITE_SECRET).json(body));
     assert_problem(&send(json!({ "maxActive": 9 })), 403, "forbidden");
     assert_eq!(send(json!({ "stock": 0 })).ok(), json!({ "id": "tour", "stock": 0 }));
     for lane in ["fans", "public"] {
@@ -140,7 +146,10 @@ fn stats_metrics_the_log_and_the_report_all_know_the_pool() {
     patch_tour(&site, json!({ "ratePerMinute": 600 }));
 
     let stats = tour_stats(&site);
-    assert_has(&stats, json!({ "waiting": 1, "active": 2, "admitted": 2, "effectiveRatePerMinute": 600 }));
+    assert_has(
+        &stats,
+        json!({ "waiting": 1, "active": 2, "admitted": 2, "effectiveRatePerMinute": 600 }),
+    );
     assert_has(&stats["events"]["paris"], json!({ "waiting": 1, "active": 1, "admitted": 1 }));
 
     for query in ["", "?pool=tour"] {

@@ -51,7 +51,8 @@ impl Room {
         let now = now.max(self.clock.now());
         let appetite = self.appetite(&Moment { now, ..self.moment() });
         // The Room has yet to catch up, so what its own limits allow may have grown.
-        let appetite = Appetite { free: appetite.free.max(self.event.settings.burst()), ..appetite };
+        let appetite =
+            Appetite { free: appetite.free.max(self.event.settings.burst()), ..appetite };
         let can_enter = self.event.settings.admits_at_once(now);
         let grant = self.door.grant.as_mut().filter(|_| can_enter)?;
         grant.expect_newcomers(batch.joins(), appetite, now).then_some(grant.serial)

@@ -94,7 +94,19 @@ impl Grant {
         let outlook = Outlook { pace, waits: waits.into_iter().collect() };
         let (held, sample, exchange, expected, delayed, newcomers) = Default::default();
         let (told, slowed_since) = (None, None);
-        Some(Box::new(Self { serial: 0, is_counted: false, told, outlook, slowed_since, held, sample, exchange, expected, delayed, newcomers }))
+        Some(Box::new(Self {
+            serial: 0,
+            is_counted: false,
+            told,
+            outlook,
+            slowed_since,
+            held,
+            sample,
+            exchange,
+            expected,
+            delayed,
+            newcomers,
+        }))
     }
 
     /// Lets the starts lapse if their lease is over, and stops expecting those who have not come.
@@ -143,7 +155,10 @@ impl Grant {
     /// in with it, and cannot without.
     pub fn expect_newcomers(&mut self, count: u32, appetite: Appetite, now: Instant) -> bool {
         let is_contested = self.exchange.fell_short && appetite.is_anyone_here;
-        if count == 0 || is_contested || appetite.without_slot >= appetite.free.min(self.most_held()) {
+        if count == 0
+            || is_contested
+            || appetite.without_slot >= appetite.free.min(self.most_held())
+        {
             return false;
         }
         self.catch_up(now);
@@ -166,7 +181,8 @@ impl Grant {
         } else {
             appetite.can_skip.into()
         };
-        let slots = (appetite.without_slot.min(most).max(appetite.kept) + at_the_door).min(appetite.free);
+        let slots =
+            (appetite.without_slot.min(most).max(appetite.kept) + at_the_door).min(appetite.free);
         let for_newcomers = if has_newcomers { slots.min(self.held.slots) } else { 0 };
         Permits { slots, starts: self.expected.len() as u32 + self.delayed() + for_newcomers }
     }
@@ -200,7 +216,12 @@ impl Grant {
         // Serials follow the clock, so they go on rising when an event is made again.
         self.serial = (self.serial + 1).max(now.0);
         self.told = None;
-        self.exchange = Exchange { sent_at: now, is_awaited: true, slots_wanted: wanted.slots, ..self.exchange };
+        self.exchange = Exchange {
+            sent_at: now,
+            is_awaited: true,
+            slots_wanted: wanted.slots,
+            ..self.exchange
+        };
         (wanted, returned)
     }
 
@@ -222,11 +243,13 @@ impl Grant {
         (self.is_counted, self.outlook, self.slowed_since) = (true, outlook, slowed_since);
         let fell_short = permits.slots < self.exchange.slots_wanted;
         let lease_ends_at = self.exchange.sent_at + LEASE;
-        self.exchange = Exchange { is_awaited: false, rest, fell_short, lease_ends_at, ..self.exchange };
+        self.exchange =
+            Exchange { is_awaited: false, rest, fell_short, lease_ends_at, ..self.exchange };
     }
 
     pub fn note_failure(&mut self) {
-        self.exchange = Exchange { is_awaited: false, rest: POOL_TIMEOUT, fell_short: true, ..self.exchange };
+        self.exchange =
+            Exchange { is_awaited: false, rest: POOL_TIMEOUT, fell_short: true, ..self.exchange };
     }
 
     /// Gives up all permits, and any that are on their way, since the limits under which they were granted have changed.

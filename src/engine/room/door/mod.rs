@@ -140,8 +140,14 @@ impl Door {
 
     /// What the Room has of its pool's capacity.
     pub fn usage(&self) -> Usage {
-        let (delayed, held) = self.grant.as_ref().map(|it| (it.delayed(), it.held)).unwrap_or_default();
-        Usage { active: self.admissions.sessions(), offered: self.admissions.slots(), delayed, held }
+        let (delayed, held) =
+            self.grant.as_ref().map(|it| (it.delayed(), it.held)).unwrap_or_default();
+        Usage {
+            active: self.admissions.sessions(),
+            offered: self.admissions.slots(),
+            delayed,
+            held,
+        }
     }
 
     pub fn memory(&self) -> usize {

@@ -49,9 +49,11 @@ impl Catalog {
         let seed = same_sale.map_or(fresh_seed, |event| event.seed);
         let made = self.events.get(id).map_or(version, |event| event.made);
         let given_routes = given_routes(self.events.get(id).map(Rc::as_ref), &settings, remit);
-        let membership = self.pool_for(id, &settings)?.map(|pool| pool.take_in(&mut settings).into());
+        let membership =
+            self.pool_for(id, &settings)?.map(|pool| pool.take_in(&mut settings).into());
         let id = id.clone();
-        let event = Event { id, generation, version, made, seed, given_routes, membership, settings };
+        let event =
+            Event { id, generation, version, made, seed, given_routes, membership, settings };
         remit.into_iter().try_for_each(|remit| remit.check(self, &event))?;
         self.check_fit(&event, remit.map(|remit| remit.events))?;
         if let Some(board) = self.board_to_copy(&event).filter(|id| !self.boards.contains_key(*id))
@@ -89,7 +91,8 @@ impl Catalog {
         let current = self.pools.get(id).map(Rc::as_ref);
         let Some(next) = PoolListing::plan(current, id, change, version)? else {
             let Some(event) = self.events_in(id).next() else { return Ok((None, Vec::new())) };
-            let detail = format!("the event {} is still in it; take its events out first", event.id);
+            let detail =
+                format!("the event {} is still in it; take its events out first", event.id);
             return Code::PoolInUse.refuse(detail);
         };
         if current.is_none() && self.pools.len() >= MAX_POOLS {
@@ -131,7 +134,9 @@ impl Catalog {
     /// Returns the pool that an event would leave by becoming `next`, or by being deleted.
     pub fn pool_left_by(&self, id: &EventId, next: Option<&Event>) -> Option<&Rc<PoolListing>> {
         let pool = self.events.get(id)?.settings.pool.as_ref()?;
-        self.pools.get(pool).filter(|_| next.is_none_or(|it| it.settings.pool.as_ref() != Some(pool)))
+        self.pools
+            .get(pool)
+            .filter(|_| next.is_none_or(|it| it.settings.pool.as_ref() != Some(pool)))
     }
 
     /// Refuses a team whose tokens would not fit beside the events and boards.

@@ -12,7 +12,9 @@ use super::changes::{CatalogChanges, ChangeLog};
 use super::item::CatalogItem;
 use super::one_copy::{one_copy, read_each, read_one};
 use super::route_index::{Cover, RouteIndex};
-use crate::engine::base::{BoardId, EventId, Generation, Instant, PoolId, Problem, SecretDigest, Version};
+use crate::engine::base::{
+    BoardId, EventId, Generation, Instant, PoolId, Problem, SecretDigest, Version,
+};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
 use crate::engine::settings::event::site::TrustedProxy;

@@ -375,9 +375,7 @@ impl Settings {
 
     /// Refuses `atPeak` with a setting that acts on joins, since nobody joins while the event is quiet.
     fn check_queueing(&self) -> Result<(), Problem> {
-        let needs_joins = self.order != Order::Fifo
-            || self.needs_code()
-            || self.needs_invite();
+        let needs_joins = self.order != Order::Fifo || self.needs_code() || self.needs_invite();
         if self.queueing == Queueing::AtPeak && needs_joins {
             return Err(invalid(
                 "queueing",
