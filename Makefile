@@ -24,7 +24,7 @@ keys: ## Make production secrets, or rotate the signing key [STEP=promote|retire
 bench: build ## Run the benchmarks [ONLY=cold,cpu,limits PAIRS=15 COMPARE=../other PROFILE=1]
 	@$(WITH) node wrk k6 -- node scripts/bench/index.js
 
-rehearse: ## Play a simulated crowd against an event [SETTINGS=examples/event.json VISITORS=100000]
+rehearse: ## Play a simulated crowd against an event or a pool [SETTINGS=examples/event.json VISITORS=100000]
 	@$(WITH) rust -- cargo run --quiet --profile rehearse --features rehearse --bin rehearse
 
 check: lint ## Run the lints and the native tests, which need no Wasm build

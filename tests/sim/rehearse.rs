@@ -122,3 +122,26 @@ fn with_an_origins_capacity_it_shows_the_sale_with_pacing_and_without() {
         &["with pacing", "without pacing"],
     );
 }
+
+#[test]
+fn a_pool_is_rehearsed_with_all_of_its_events() {
+    let desk = Desk::new("pool", r#"{"pool": "tour"}"#);
+    let write = |name: &str, text: &str| fs::write(desk.0.join(name), text).unwrap();
+    write("tour.json", MODEST);
+    let secret = r#"{"secret": {"env": "UNSET"}}"#;
+    write(
+        "fans.json",
+        &format!(r#"{{"$schema": "x", "pool": "tour", "share": 3, "originAccess": {secret}}}"#),
+    );
+    let report = desk.report("--pool tour.json --settings . --demand fans=4 --capacity 50");
+    assert_says(&report, &["tour.json, admitting 600 a minute", "Pool calls", "With pacing"]);
+    let row = |id: &str| {
+        let line = report.lines().find(|line| line.starts_with(&format!("  {id} "))).unwrap();
+        Vec::from_iter(line.split_whitespace().skip(1).take(2))
+    };
+    assert_eq!([row("event"), row("fans")], [["1", "100"], ["3", "400"]]);
+
+    assert_says(&desk.refusal(""), &["give its file as POOL"]);
+    assert_says(&desk.refusal("--pool tour.json"), &["must be the folder"]);
+    assert_says(&desk.refusal("--pool tour.json --settings . --demand oslo=2"), &["oslo is not"]);
+}

@@ -15,10 +15,10 @@ const { anteroom } = await startSite();
 
 const live = async (id) => (await anteroom.admin("GET", `/events/${id}`)).json;
 
-/** Runs the command in a new folder with these `files`, by their events' ids. */
+/** Runs the command in a new folder with these `files`, by their events' ids, or as in `../pools/tour`. */
 async function inCheckout(t, args, files, env) {
   const cwd = await temporaryFolder(t);
-  await mkdir(join(cwd, "events"));
+  for (const folder of ["events", "pools"]) await mkdir(join(cwd, folder));
   for (const [id, content] of Object.entries(files)) {
     await writeFile(
       join(cwd, `events/${id}.json`),
@@ -48,6 +48,32 @@ describe("apply", { concurrency: 2 }, () => {
     assertEnds(await inCheckout(t, ["apply"], fixed), 0);
     assert.partialDeepStrictEqual(await live("title"), { ...duringSale, title: "Summer" });
     assertEnds(await inCheckout(t, ["apply"], fixed), 0, /no change/);
+  });
+
+  test("makes the tour of the guide, with its pool first", async (t) => {
+    const guide = await readFile(join(ROOT, "docs/guides/tours.md"), "utf8");
+    const blocks = [...guide.matchAll(/`(\w+\/[\w-]+)\.json`:\n\n```json\n(.*?)```/gs)];
+    const files = Object.fromEntries(
+      blocks.map(([, name, json]) => [`../${name}`, JSON.parse(json)]),
+    );
+    const run = (command, changes) =>
+      inCheckout(t, [command], { ...files, ...changes }, { INVITE_SECRET });
+    assertEnds(await run("diff"), 1, /^pool tour: new.*london-fans: new.*paris: new/s);
+    assert.equal((await anteroom.admin("GET", "/pools/tour")).status, 404);
+
+    // A fault that shows only once the pool is there still keeps every event from being made.
+    const paced = { rome: { pool: "tour", pacing: {} } };
+    assertEnds(await run("apply", paced), 2, /rome\.json: .*pacing: a pool has one/);
+    assert.equal((await live("paris")).code, "unknown_event");
+
+    assertEnds(await run("apply"), 0);
+    assert.partialDeepStrictEqual(await live("london-fans"), { pool: "tour", share: 3 });
+    await anteroom.admin("PATCH", "/pools/tour", { json: { state: "paused" } });
+    assertEnds(await run("diff"), 0);
+    const faster = { "../pools/tour": { ...files["../pools/tour"], ratePerMinute: 900 } };
+    assertEnds(await run("apply", faster), 0, /ratePerMinute: 600 → 900/);
+    const { json } = await anteroom.admin("GET", "/pools/tour");
+    assert.partialDeepStrictEqual(json, { state: "paused", ratePerMinute: 900 });
   });
 
   test("stops where both have changed one setting, before it touches any event", async (t) => {
