@@ -39,17 +39,28 @@ export async function apply(api, files, { overwrite }) {
     console.error(`Nothing was applied. ${HOW_TO_SETTLE}`);
     return false;
   }
-  // A pool does nothing until it has events, and only once it is there can those be tried in full.
-  const newPools = plans.filter(isNewPool);
-  for (const first of newPools.length > 0 ? newPools : plans) {
+  const ready = firstStep(plans);
+  for (const first of ready) {
     const last = await about(first.source.file, carryOut(api, first, isBlocked));
     print(last);
     if (!isBlocked(last)) continue;
     console.error(`Stopped at ${last.source.id}, which has just been changed. ${HOW_TO_SETTLE}`);
     return false;
   }
-  const rest = plans.filter((it) => !isNewPool(it)).map(({ source }) => source);
-  return newPools.length === 0 || apply(api, rest, { overwrite });
+  const rest = plans.filter((it) => !ready.includes(it)).map(({ source }) => source);
+  return rest.length === 0 || apply(api, rest, { overwrite });
+}
+
+/**
+ * Returns the plans to carry out before the rest are made again. A pool is set up in steps: first the pool itself, and
+ * then the live events that join it, whose routes its new events may need.
+ * @param {Plan[]} plans
+ */
+function firstStep(plans) {
+  if (!plans.some(({ isEarly }) => isEarly)) return plans;
+  const joins = (/** @type {Plan} */ { live, spelled }) => live && live.pool !== spelled.pool;
+  const step = plans.filter(plans.some(isNewPool) ? isNewPool : joins);
+  return step.length > 0 ? step : plans;
 }
 
 /**
@@ -86,11 +97,22 @@ async function carryOut(api, next, isBlocked) {
  * @param {EventFile[]} files
  */
 async function planAll(api, files) {
+  const pooled = files.filter(({ settings }) => settings.pool);
+  /** @type {import("../api.js").Json[]} */
+  const live = pooled.length > 0 ? (await api.admin("GET", "/events")).json.events : [];
+  const joining = pooled.filter(({ id, settings }) =>
+    live.some((event) => event.id === id && event.pool !== settings.pool),
+  );
   /** @type {Plan[]} */
   const plans = [];
-  const newPools = () => plans.filter(isNewPool).map(({ source }) => source.id);
-  for (const source of files) plans.push(await about(source.file, plan(api, source, newPools())));
-  await tryOut(api, plans, newPools());
+  for (const source of files) {
+    const { pool } = source.settings;
+    const isEarly =
+      plans.some((it) => isNewPool(it) && it.source.id === pool) ||
+      (!live.some(({ id }) => id === source.id) && joining.some((it) => it.settings.pool === pool));
+    plans.push(await about(source.file, plan(api, source, isEarly)));
+  }
+  await tryOut(api, plans);
   return plans;
 }
 
@@ -101,16 +123,15 @@ const isNewPool = ({ source, live }) => source.kind === "pool" && !live;
  * Throws if a change would be refused, beside what others have set or beside another file's.
  * @param {Api} api
  * @param {Plan[]} plans The pools' come first.
- * @param {string[]} newPools
  */
-async function tryOut(api, plans, newPools) {
+async function tryOut(api, plans) {
   const events = [];
   /** @type {Map<string, string[]>} */
   const poolRoutes = new Map();
   for (const next of plans.filter(({ body }) => body)) {
     const { source, live, spelled } = next;
     const dryRun = async () => (await send(api, next, { query: "?dryRun=true" })).json;
-    const result = newPools.includes(spelled.pool) ? spelled : await about(source.file, dryRun());
+    const result = next.isEarly ? spelled : await about(source.file, dryRun());
     const { id, priority, pool, routes } = result;
     if (source.kind === "pool") poolRoutes.set(id, routes);
     else if (

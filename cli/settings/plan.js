@@ -17,6 +17,7 @@ import { documentOf, isObject, isWithin, leavesOf, nameOf, sectionsOf } from "./
  * @property {EventFile} source
  * @property {Json | undefined} live
  * @property {Json} spelled The file, as the Worker would have it.
+ * @property {boolean} isEarly
  * @property {boolean} wasDeleted
  * @property {string | null} tag Of the live settings.
  * @property {Change[]} changes
@@ -33,16 +34,16 @@ const fingerprint = (value) =>
 /**
  * @param {Api} api
  * @param {EventFile} source
- * @param {string[]} [newPools] Those that are yet to be made.
+ * @param {boolean} [isEarly] Whether its pool has to be set up before it can be tried in full.
  * @returns {Promise<Plan>}
  */
-export async function plan(api, source, newPools = []) {
+export async function plan(api, source, isEarly = false) {
   const path = pathOf(source);
   const found = await api.admin("GET", path).catch((error) => {
     if (error.code !== `unknown_${source.kind}`) throw error;
   });
   // The Worker fills in the defaults and spells each value as it would when live.
-  const spelled = await spell(api, source, newPools);
+  const spelled = await spell(api, source, isEarly);
   const [written, shown] = [leavesOf(source.settings), settingsIn(spelled)];
   const secrets = [...written].filter(([path]) => path.endsWith("/secret"));
   const literal = secrets.find(([path]) => !source.fromEnvironment.has(path));
@@ -68,25 +69,24 @@ export async function plan(api, source, newPools = []) {
       : undefined;
   const body = found ? update : { ...source.settings, applied };
   const tag = found?.headers.get("ETag") ?? null;
-  return { source, live: found?.json, spelled, wasDeleted, tag, changes, body };
+  return { source, live: found?.json, spelled, isEarly, wasDeleted, tag, changes, body };
 }
 
 /** @param {EventFile} source */
 export const pathOf = ({ kind, id }) => `/${kind}s/${encodeURIComponent(id)}`;
 
 /**
- * Has a dry run spell the file's settings. An event whose pool is yet to be made is tried without it.
+ * Has a dry run spell the file's settings. An early event is tried without its pool and its routes.
  * @param {Api} api
  * @param {EventFile} source
- * @param {string[]} newPools
+ * @param {boolean} isEarly
  */
-async function spell(api, source, newPools) {
-  const { pool, ratePerMinute } = source.settings;
-  const isEarly = newPools.includes(pool);
-  const standIn = isEarly ? { pool: null, ratePerMinute: ratePerMinute ?? 0 } : {};
+async function spell(api, source, isEarly) {
+  const { pool, ratePerMinute = null, routes = [] } = source.settings;
+  const standIn = isEarly ? { pool: null, ratePerMinute: ratePerMinute ?? 0, routes: [] } : {};
   const json = { ...source.settings, ...standIn };
   const spelled = (await api.admin("PUT", `${pathOf(source)}?dryRun=true`, { json })).json;
-  return isEarly ? { ...spelled, pool, ratePerMinute: ratePerMinute ?? null } : spelled;
+  return isEarly ? { ...spelled, pool, ratePerMinute, routes } : spelled;
 }
 
 /**

@@ -45,7 +45,7 @@ fn twelve_dates(pool: Value, duration: Millis) -> Tour {
     let sale = |(seed, (size, share)): (u64, (u32, u32))| {
         let stayers = Crowd::new(size * 4 / 5, Habit::Prompt, MINUTE).on_the_page();
         let leavers = Crowd::new(size / 5, Habit::Leaves(0, 10 * MINUTE), MINUTE).on_the_page();
-        let event = json!({ "share": share, "drawAt": Timestamp(START + MINUTE), "opensAt": Timestamp(START + 3 * MINUTE) });
+        let event = json!({ "share": share, "sessionSeconds": 60, "drawAt": Timestamp(START + MINUTE), "opensAt": Timestamp(START + 3 * MINUTE) });
         Scenario { seed, ..date(event, vec![stayers, leavers], duration) }
     };
     tour(pool, (0..).zip(DATES).map(sale))

@@ -7,7 +7,7 @@ import { errorLine, guardedButton, toast } from "../common/feedback.js";
 import { downloadButton } from "../common/files.js";
 import { formatCount, formatTime } from "../common/format.js";
 import { LiveItem } from "../common/live-event.js";
-import { phaseBadge, withPool } from "../common/phase.js";
+import { phaseBadge, whyShut, withPool } from "../common/phase.js";
 import { latestActs } from "../panels/activity.js";
 import { poolControlsPanel } from "../panels/controls.js";
 import { statsPanel } from "../panels/stats.js";
@@ -125,7 +125,7 @@ function eventsPanel(pool) {
   const headings = ["Event", "State", "Share", ...Object.values(COLUMNS)];
   const body = h("tbody");
   const head = h("tr", {}, ...headings.map((text) => h("th", { scope: "col" }, text)));
-  const table = h("table", { class: "figures" }, h("thead", {}, head), body);
+  const table = h("table", { class: "by-event" }, h("thead", {}, head), body);
   const none = h("p", { class: "hint" }, `Set an event’s pool to ${pool.id}, and it appears here.`);
 
   /** @type {Map<string, ReturnType<typeof eventRow>>} A row is kept, so that it keeps the focus. */
@@ -166,8 +166,9 @@ function eventRow(id) {
       setText(share, formatCount(event.share ?? 1));
       phase.replaceChildren(phaseBadge(event));
       for (const { name, cell } of cells) {
-        // With no queue, an event's rate is only what it would get.
-        const hasFigure = stats && (name !== "effectiveRatePerMinute" || stats.waiting > 0);
+        // Unless its queue is moving, an event's rate is only what it would get.
+        const hasFigure =
+          stats && (name !== "effectiveRatePerMinute" || (stats.waiting > 0 && !whyShut(event)));
         setText(cell, hasFigure ? formatCount(stats[name]) : "–");
       }
     },

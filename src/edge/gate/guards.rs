@@ -1,5 +1,6 @@
 //! Which event guards a request, when the routes of several cover it.
 
+use std::cmp::Reverse;
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -12,14 +13,16 @@ use crate::engine::settings::routes::{Posted, Target};
 use crate::engine::settings::{Catalog, Cover, Event, MAX_HOLD_SECONDS, Queueing, State};
 
 /// The events whose tokens open a request's route.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Guards {
     /// The one that a visitor with no token has to queue for.
     pub current: Option<Rc<Event>>,
     /// The other events of its pool that guard it too, highest first.
     pub mates: Vec<Rc<Event>>,
-    /// Those of `current` and its mates whose own routes cover it, highest first. On a pool's route there are none.
+    /// Those of `current` and its mates whose own routes cover it, best first. On a pool's route there are none.
     pub lanes: Vec<Rc<Event>>,
+    /// The events of its pool that would guard it too, but are off or bypass it. Their sessions open it all the same.
+    pub excused: Vec<Rc<Event>>,
     /// Those that guarded it until their `guardUntil`, and may still have live sessions.
     pub finished: Vec<Rc<Event>>,
     /// The others whose routes cover it, if it has a `current` guard. An order may have been placed under one of them.
@@ -57,15 +60,27 @@ impl Guards {
         self.current.iter().chain(&self.mates)
     }
 
+    /// Returns the lanes of one of these events, with that among them. On a pool's route, they are those of its own pages.
+    pub fn lanes_of(&self, event: &Rc<Event>) -> Vec<Rc<Event>> {
+        if self.lanes.iter().any(|lane| lane.id == event.id) {
+            return self.lanes.clone();
+        }
+        let others = self.in_pool().filter(|it| it.id != event.id && it.shares_a_page_with(event));
+        let mut lanes = Vec::from_iter(others.chain([event]).cloned());
+        lanes.sort_by_key(|lane| Reverse(lane.settings.lane_rank()));
+        lanes
+    }
+
     /// Returns the guards for a visitor who has asked for this event by name. They keep only its mates, and the lanes
     /// that rank above or below it.
     pub fn around(self, named: &Rc<Event>) -> Self {
         let is_named = |event: &Rc<Event>| event.id == named.id;
-        let is_guard = self.in_pool().any(is_named);
-        let mates = self.in_pool().filter(|event| is_guard && !is_named(event)).cloned().collect();
-        let mut lanes =
-            if self.lanes.iter().any(is_named) { self.lanes } else { vec![named.clone()] };
-        lanes.retain(|lane| is_named(lane) || lane.settings.priority != named.settings.priority);
+        let pool = if self.in_pool().any(is_named) { self } else { Self::default() };
+        let mates = pool.in_pool().filter(|event| !is_named(event)).cloned().collect();
+        let mut lanes = pool.lanes_of(named);
+        lanes.retain(|lane| {
+            is_named(lane) || lane.settings.lane_rank() != named.settings.lane_rank()
+        });
         Self { current: Some(named.clone()), mates, lanes, ..Self::default() }
     }
 
@@ -121,18 +136,29 @@ impl Guards {
             open,
             ..Self::default()
         };
-        let Some(highest) = highest else { return Ok(guards) };
-        for cover @ Cover { event, is_shared, .. } in &covers {
-            let is_current = event.id == highest.event.id;
-            if is_mate(cover, highest, &target) && exemption(event, &target, request, now).is_none()
-            {
-                guards.mates.extend((!is_current).then(|| Rc::clone(event)));
-                guards.lanes.extend((!is_shared).then(|| Rc::clone(event)));
-            } else if !is_current && guards.finished.iter().all(|last| last.id != event.id) {
-                guards.passed_over.push(Rc::clone(event));
-            }
+        if let Some(highest) = highest {
+            let mates = covers.iter().filter(|cover| is_mate(cover, highest, &target));
+            mates.for_each(|mate| {
+                guards.add_mate(mate, exemption(mate.event, &target, request, now))
+            });
+            guards.lanes.sort_by_key(|lane| Reverse(lane.settings.lane_rank()));
+            let is_other = |event: &&Rc<Event>| guards.all().all(|guard| guard.id != event.id);
+            guards.passed_over =
+                covers.iter().map(|cover| cover.event).filter(is_other).cloned().collect();
         }
         Ok(guards)
+    }
+
+    fn add_mate(&mut self, &Cover { event, is_shared, .. }: &Cover, exemption: Option<Exemption>) {
+        match exemption {
+            None => {
+                let is_current = self.current.as_ref().is_some_and(|it| it.id == event.id);
+                self.mates.extend((!is_current).then(|| event.clone()));
+                self.lanes.extend((!is_shared).then(|| event.clone()));
+            }
+            Some(Exemption::NotYet | Exemption::Finished) => {}
+            Some(_) => self.excused.push(event.clone()),
+        }
     }
 }
 

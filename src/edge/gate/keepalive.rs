@@ -10,7 +10,7 @@ use super::walk_ins;
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::Credential;
 use crate::edge::http::other_sites::{CrossSite, allowed_origin};
-use crate::edge::http::{Answer, Request, cookies};
+use crate::edge::http::{Answer, Request, cookies, markers};
 use crate::edge::refusals::refuse;
 use crate::edge::secrets::Token;
 use crate::edge::visitor::poll::cookies_for;
@@ -38,9 +38,11 @@ pub async fn serve(edge: &Edge, rule: &CrossSite) -> Result<Answer, Failure> {
         }
     }
     // Only one session is kept going, so that a shopper holds no slot in a sale that they have left. That is the latest
-    // that is live, but a sale's comes before the whole site's.
+    // that is live, but a sale's comes before the whole site's. In a pool, it is the one that the checkout would go by.
+    let shopping_in = markers::shopping_in(request);
     sessions.sort_by_key(|(event, token)| {
-        (event.settings.queueing == Queueing::Always, token.claims.iat)
+        let is_in_use = event.settings.pool.is_some() && shopping_in.as_ref() == Some(&event.id);
+        (event.settings.queueing == Queueing::Always, is_in_use, token.claims.iat)
     });
     while let Some((event, token)) = sessions.pop() {
         match renew_if_due(edge, event, &token).await {

@@ -4,6 +4,8 @@
 //! code or by signing in, takes a place there too and keeps the one that they have. So they go in through whichever comes
 //! first, and a change can only help.
 
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
 use crate::edge::exchange::Edge;
@@ -15,7 +17,7 @@ use crate::edge::pages::waiting::FormFate;
 use crate::edge::refusals::record_refusal;
 use crate::edge::visitor::join::{self, Found, Join};
 use crate::edge::visitor::{codes, identity};
-use crate::engine::base::{Code, MINUTE, Millis};
+use crate::engine::base::{Code, EventId, MINUTE, Millis};
 use crate::engine::settings::{Event, Phase};
 use crate::engine::standing::Status;
 
@@ -47,58 +49,47 @@ impl From<&Rc<Event>> for Queue {
     }
 }
 
-/// Picks among lanes, which come highest first. `None` if there are none.
+/// What has come of a visitor's tries for a better lane.
+#[derive(Default)]
+struct Tries<'a> {
+    /// The lane whose own page takes over, to give them a place or to make its bot check.
+    chosen: Option<&'a Rc<Event>>,
+    refusals: BTreeMap<&'a EventId, Code>,
+    cookies: Vec<String>,
+}
+
+/// Picks among lanes, which come best first. `None` if there are none.
 pub async fn choose(edge: &Edge, lanes: &[Rc<Event>]) -> Option<Choice> {
     if let [only] = lanes {
         return Some(Choice::Queue(only.into()));
     }
-    let request = edge.request();
     let places = places_in(edge, lanes).await;
     let is_better = |lane: &&Rc<Event>| {
-        let is_higher = |&(held, wait): &Place| wait > 0 && priority(lane) > priority(held);
-        places.iter().all(is_higher) && takes_joins(edge, lane)
+        let outranks = |&(held, wait): &Place| wait > 0 && rank(lane) > rank(held);
+        places.iter().all(outranks) && takes_joins(edge, lane) && qualifies(edge, lane)
     };
-    let better = Vec::from_iter(lanes.iter().filter(is_better).filter(|it| qualifies(edge, it)));
+    let better = Vec::from_iter(lanes.iter().filter(is_better));
+    let Tries { chosen, refusals, cookies } = match try_each(edge, &better, places.is_empty()).await
+    {
+        Continue(tries) => tries,
+        Break(choice) => return Some(choice),
+    };
 
-    let (mut refusals, mut cookies, mut chosen) = (Vec::new(), Vec::new(), None);
-    for (nth, &lane) in better.iter().enumerate() {
-        // A code may be wrong, and must not lead to a page without the other lanes.
-        if places.is_empty() && !lane.settings.needs_code() {
-            let tied = better[nth..].iter().copied().filter(|it| priority(it) == priority(lane));
-            if let Some(open) = for_visitor_to_choose(request, tied.collect()) {
-                return Some(Choice::Open(open));
-            }
-            chosen = own_among(request, &better[nth..], priority(lane)).or(Some(lane));
-            break;
-        }
-        match change_to(edge, lane).await {
-            Ok(Some(onwards)) => return Some(Choice::Changed(onwards.cookies(cookies))),
-            Ok(None) => {}
-            // The lane's own page has the bot check.
-            Err(Code::ChallengeRequired) => return Some(Choice::Queue(lane.into())),
-            Err(refusal) => {
-                cookies.extend(codes::cookies_after_page(refusal, edge, lane));
-                refusals.push((&lane.id, refusal));
-            }
-        }
-    }
-
-    let is_left = |lane: &&Rc<Event>| refusals.iter().all(|(id, _)| **id != lane.id);
-    let waiting_for = || to_wait_for(edge, lanes.iter().filter(is_left)).or(lanes.last());
-    let shown = chosen.or_else(|| to_follow(&places)).or_else(waiting_for)?;
-    let is_stuck = chosen.is_none() && places.is_empty();
+    let placed_in = chosen.or_else(|| to_follow(&places));
+    let left = lanes.iter().filter(|lane| !refusals.contains_key(&lane.id));
+    let shown = placed_in.or_else(|| to_wait_for(edge, left)).or(lanes.last())?;
     let other = |lane: &Rc<Event>| {
-        let refusal = refusals.iter().find(|(id, _)| **id == lane.id).map(|(_, code)| *code);
         // A lane that has yet to start is offered only to someone who has to wait for a start anyway.
-        let is_worth_it =
-            takes_joins(edge, lane) || !(is_closed(edge, lane) || takes_joins(edge, shown));
+        let is_of_use = match placed_in {
+            Some(_) => rank(lane) > rank(shown) && takes_joins(edge, lane),
+            None => !is_closed(edge, lane),
+        };
+        let refusal = refusals.get(&lane.id).copied();
         let relation = if places.iter().any(|(held, _)| held.id == lane.id) {
             Relation::Kept
-        } else if !is_worth_it || (priority(lane) < priority(shown) && !is_stuck) {
-            Relation::Passed
-        } else if lane.settings.needs_code() && !lacks_invite(edge, lane) {
+        } else if is_of_use && lane.settings.needs_code() && !lacks_invite(edge, lane) {
             Relation::NeedsCode(refusal)
-        } else if lane.settings.needs_invite() {
+        } else if is_of_use && lane.settings.needs_invite() {
             Relation::NeedsLogin(refusal)
         } else {
             Relation::Passed
@@ -107,6 +98,44 @@ pub async fn choose(edge: &Edge, lanes: &[Rc<Event>]) -> Option<Choice> {
     };
     let others = lanes.iter().filter(|lane| lane.id != shown.id).map(other).collect();
     Some(Choice::Queue(Queue { event: shown.clone(), others, cookies }))
+}
+
+/// Goes through the lanes that the visitor qualifies for, until one takes them.
+async fn try_each<'a>(
+    edge: &Edge,
+    better: &[&'a Rc<Event>],
+    is_newcomer: bool,
+) -> ControlFlow<Choice, Tries<'a>> {
+    let request = edge.request();
+    // A change of lanes ends in a redirect, which would lose a form.
+    let can_change =
+        Requester::is_person(request) && !request.is_write() && FormFate::of(request).is_none();
+    let mut tries = Tries::default();
+    for (nth, &lane) in better.iter().enumerate() {
+        if is_newcomer && !lane.settings.is_restricted() {
+            let tied =
+                Vec::from_iter(better[nth..].iter().copied().filter(|it| rank(it) == rank(lane)));
+            let own = tied.iter().copied().find(|lane| has_ticket(request, lane));
+            if own.is_none() && tied.len() > 1 {
+                return Break(Choice::Open(tied.into_iter().cloned().collect()));
+            }
+            return Continue(Tries { chosen: own.or(Some(lane)), ..tries });
+        } else if is_newcomer && !can_change {
+            return Continue(Tries { chosen: Some(lane), ..tries });
+        } else if !can_change {
+            break;
+        }
+        match change_to(edge, lane).await {
+            Ok(Some(onwards)) => return Break(Choice::Changed(onwards.cookies(tries.cookies))),
+            Ok(None) => {}
+            Err(Code::ChallengeRequired) => return Continue(Tries { chosen: Some(lane), ..tries }),
+            Err(refusal) => {
+                tries.cookies.extend(codes::cookies_after_page(refusal, edge, lane));
+                tries.refusals.insert(&lane.id, refusal);
+            }
+        }
+    }
+    Continue(tries)
 }
 
 pub fn has_ticket(request: &Request, event: &Event) -> bool {
@@ -148,13 +177,9 @@ async fn places_in<'a>(edge: &Edge, lanes: &'a [Rc<Event>]) -> Vec<Place<'a>> {
     places
 }
 
-/// Takes a place in a further lane, and returns the redirect that gives the browser its ticket. That is only for a page
-/// load that holds no form, which a redirect would lose.
+/// Takes a place in a lane, and returns the redirect that gives the browser its ticket. `None` if the lane has just closed.
 async fn change_to(edge: &Edge, lane: &Rc<Event>) -> Result<Option<Answer>, Code> {
     let request = edge.request();
-    if request.is_write() || !Requester::is_person(request) || FormFate::of(request).is_some() {
-        return Ok(None);
-    }
     let placed = join::find_or_take_place(edge, lane, Join::at_the_gate(request, lane, edge.now()));
     let placement =
         placed.await.map_err(|failure| record_refusal(edge, failure, Some(lane)).code)?;
@@ -164,18 +189,6 @@ async fn change_to(edge: &Edge, lane: &Rc<Event>) -> Result<Option<Answer>, Code
     );
     let onwards = Answer::redirect(enter_location(lane, request.path_and_query()));
     Ok(is_placed.then(|| onwards.cookies(placement.cookies)))
-}
-
-/// Returns lanes of one priority, if there are several and nothing says which of them is the visitor's.
-fn for_visitor_to_choose(request: &Request, tied: Vec<&Rc<Event>>) -> Option<Vec<Rc<Event>>> {
-    let is_open = tied.len() > 1 && own_among(request, &tied, priority(tied[0])).is_none();
-    is_open.then(|| tied.into_iter().cloned().collect())
-}
-
-/// Finds a lane of this priority that is the visitor's own: one that not everyone qualifies for, or that they have been in.
-fn own_among<'a>(request: &Request, lanes: &[&'a Rc<Event>], of: i32) -> Option<&'a Rc<Event>> {
-    let mut tied = lanes.iter().copied().filter(|lane| priority(lane) == of);
-    tied.find(|lane| is_restricted(lane) || has_ticket(request, lane))
 }
 
 fn to_follow<'a>(places: &[Place<'a>]) -> Option<&'a Rc<Event>> {
@@ -193,12 +206,8 @@ fn to_wait_for<'a>(
     let possible = lanes.filter(|lane| qualifies(edge, lane) || has_been_in(lane));
     possible.min_by_key(|&lane| {
         let start = lane.settings.joins_start_at().filter(|start| start.0 > edge.now());
-        (
-            is_closed(edge, lane),
-            !qualifies(edge, lane) && !is_closed(edge, lane),
-            start,
-            !has_been_in(lane),
-        )
+        let is_out_of_reach = is_closed(edge, lane) || !qualifies(edge, lane);
+        (is_out_of_reach, start, !has_been_in(lane))
     })
 }
 
@@ -213,10 +222,6 @@ fn lacks_invite(edge: &Edge, lane: &Event) -> bool {
     lane.settings.needs_invite() && identity::signed_in(edge.request(), lane, edge.now()).is_none()
 }
 
-fn is_restricted(lane: &Event) -> bool {
-    lane.settings.needs_code() || lane.settings.needs_invite()
-}
-
-fn priority(lane: &Event) -> i32 {
-    lane.settings.priority
+fn rank(lane: &Event) -> (i32, bool) {
+    lane.settings.lane_rank()
 }

@@ -121,16 +121,14 @@ enum Passage<'a> {
 
 /// Decides what to do with a request.
 pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
-    let mut guards = guards_of(edge).await?;
-    if !guards.mates.is_empty() && guards.lanes.is_empty() {
-        pooled::narrow(edge, &mut guards);
-    }
-    let guards = &guards;
+    let guards = &guards_of(edge).await?;
     let passage = passage_of(edge, guards).await?;
     let admits = if let Passage::Admitted(event, _) = passage { Some(event) } else { None };
     let may_pass = !matches!(passage, Passage::Barred(_));
     if may_repeat_order(edge, guards, may_pass)
-        && let Some(answer) = Box::pin(orders::stop_repeat(edge, guards, may_pass, admits)).await?
+        && let Some(answer) =
+            Box::pin(orders::stop_repeat(edge, &pooled::for_orders(edge, guards), may_pass, admits))
+                .await?
     {
         return Ok(answer.into());
     }
@@ -147,6 +145,14 @@ pub async fn serve(edge: &Edge) -> Result<Response, Failure> {
     let owner = guards.current.as_ref().or(guards.open.as_ref().map(|(event, _)| event));
     let on_success = owner.and_then(|event| markers::after_page(edge.request(), event));
     let mut extras = Extras { cookies, on_success, confirmation: wanted, ..Extras::default() };
+    // A shopper may have a session in another event of the pool, and the confirmation must not use that up.
+    let buyer = extras.confirmation.as_ref().map(|wanted| wanted.event.clone()).filter(|own| {
+        admits.is_some_and(|it| it.id != own.id && it.settings.shares_pool_with(&own.settings))
+            && !pooled::is_for_another(edge, own)
+    });
+    if let Some(event) = buyer {
+        return Box::pin(let_buyer_through(edge, &event, extras)).await;
+    }
     match passage {
         Passage::Unguarded => let_unguarded_through(edge, None, false, extras).await,
         Passage::Open(event, via) => Box::pin(let_open_through(edge, event, via, extras)).await,
@@ -257,6 +263,12 @@ async fn guards_of(edge: &Edge) -> Result<Guards, Problem> {
 
 /// Tries the events that have finished, whose sessions go on, and then the one that guards the request now.
 async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, Problem> {
+    if let Some(guard) = guards.current.as_ref().filter(|guard| guard.settings.pool.is_some()) {
+        edge.secrets()?;
+        return Ok(Box::pin(passage_through_pool(edge, guards))
+            .await
+            .unwrap_or(Passage::Barred(guard)));
+    }
     for event in &guards.finished {
         if let Some(passage) = Box::pin(passage_through(edge, event)).await {
             return Ok(passage);
@@ -268,22 +280,12 @@ async fn passage_of<'a>(edge: &Edge, guards: &'a Guards) -> Result<Passage<'a>, 
     };
     // A guarded page stays shut while a secret is missing, and says which.
     edge.secrets()?;
-    if guards.mates.is_empty()
-        && let Some(passage) = passage_through(edge, event).await
-    {
-        return Ok(passage);
-    }
-    let through_pool = match event.settings.pool {
-        Some(_) => Box::pin(passage_through_pool(edge, guards)).await,
-        None => None,
-    };
-    Ok(through_pool.unwrap_or(Passage::Barred(event)))
+    Ok(passage_through(edge, event).await.unwrap_or(Passage::Barred(event)))
 }
 
 /// Returns the grounds that any event of a pool gives a request.
 async fn passage_through_pool<'a>(edge: &Edge, guards: &'a Guards) -> Option<Passage<'a>> {
-    for event in pooled::with_tokens(edge, guards).into_iter().filter(|_| !guards.mates.is_empty())
-    {
+    for event in pooled::with_tokens(edge, guards) {
         if let Some(passage) = passage_through(edge, event).await {
             return Some(passage);
         }

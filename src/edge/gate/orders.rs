@@ -68,7 +68,7 @@ pub enum FormCheck {
 
 /// A confirmation that a request has come for, and the event that issued it.
 pub struct Wanted {
-    event: Rc<Event>,
+    pub event: Rc<Event>,
     confirmation: Confirmation,
     /// Whether the request is for the page itself, and not for something that the page loads.
     pub is_page: bool,

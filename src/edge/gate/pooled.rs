@@ -1,6 +1,7 @@
 //! A route that several events of a pool guard, such as a tour's checkout: whose token counts there, and where someone who
 //! has none is sent.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -10,7 +11,7 @@ use super::{signposts, unqueued};
 use crate::edge::exchange::Edge;
 use crate::edge::http::cookies::{self, Credential};
 use crate::edge::http::locations::return_location;
-use crate::edge::http::markers::Marker;
+use crate::edge::http::markers::{self, Marker};
 use crate::edge::http::{Answer, Request, Requester};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::refusals::show_notice;
@@ -21,18 +22,8 @@ use crate::engine::settings::{Event, State};
 /// A browser keeps fewer tokens than this. More would only let a request waste signature checks.
 const MAX_TOKENS: usize = 8;
 
-/// Leaves out the pool's other events, if the visitor has a token of the one that they came from. Someone who has bought for
-/// one date can then buy for another, and that is not taken for the same order again.
-pub fn narrow(edge: &Edge, guards: &mut Guards) {
-    let with_token = with_tokens(edge, guards);
-    let is_live = |event: &&Rc<Event>| with_token.iter().any(|it| it.id == event.id);
-    let own = came_from(edge, guards).into_iter().find(is_live).cloned();
-    if let Some(own) = own {
-        (guards.current, guards.mates) = (Some(own), Vec::new());
-    }
-}
-
-/// Returns the events for which the request has a token, with the one that is most likely to be in use first.
+/// Returns the events whose sessions open the request and for which it has a token. The one that the visitor has come from
+/// is first, and then the one that is most likely to be in use.
 pub fn with_tokens<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
     let request = edge.request();
     let in_header = request.header(Credential::Token.header());
@@ -40,19 +31,45 @@ pub fn with_tokens<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
         .filter(|(name, _)| Credential::Token.event_in(name).is_some());
     let texts = in_header.as_deref().into_iter().chain(in_cookies.map(|(_, text)| text));
     let mut tokens = Vec::from_iter(texts.take(MAX_TOKENS).filter_map(Claims::unchecked));
-    tokens.sort_by_key(|claims| Reverse((edge.now() < claims.expires_at(), claims.iat)));
-    tokens.iter().filter_map(|claims| member(guards, &claims.aud)).collect()
+    if tokens.len() > 1 {
+        let own = came_from(edge);
+        tokens.sort_by_key(|it| {
+            Reverse((own.contains(&it.aud), edge.now() < it.expires_at(), it.iat))
+        });
+    }
+    let event_of =
+        |claims: &Claims| guards.all().chain(&guards.excused).find(|it| it.id == claims.aud);
+    tokens.iter().filter_map(event_of).collect()
 }
 
-/// Returns an event that has been turned off, if the visitor has come through it to one of its pool's routes.
+/// Returns an event that has been turned off, if the visitor has come through its page to one of its pool's routes. A lane
+/// that is off has no such page while another lane guards that.
 pub fn off_event<'a>(edge: &Edge, guards: &'a Guards) -> Option<&'a Rc<Event>> {
-    let pool = &guards.current.as_ref().filter(|_| guards.lanes.is_empty())?.settings;
-    let is_off = |event: &&Rc<Event>| {
-        event.settings.state == State::Off && !event.settings.is_finished(edge.now())
-    };
-    let mut off =
-        guards.passed_over.iter().filter(is_off).filter(|it| it.settings.shares_pool_with(pool));
-    off.find(|event| unqueued::kept_sid(edge, event).is_some() || has_ticket(edge.request(), event))
+    guards.excused.iter().filter(|_| guards.lanes.is_empty()).find(|event| {
+        event.settings.state == State::Off
+            && event.settings.is_within_its_times(edge.now())
+            && unqueued::kept_sid(edge, event).is_some()
+            && !guards.in_pool().any(|mate| mate.shares_a_page_with(event))
+    })
+}
+
+/// Whether the request comes from the own page of another event in this one's pool. It is then about that event, so it
+/// neither repeats an order that was placed in this one, nor is for its confirmation.
+pub fn is_for_another(edge: &Edge, event: &Event) -> bool {
+    event.settings.pool.is_some() && is_elsewhere(&referrers_lanes(edge), event)
+}
+
+/// Returns the guards without the events for which [`is_for_another`] holds.
+pub fn for_orders<'a>(edge: &Edge, guards: &'a Guards) -> Cow<'a, Guards> {
+    if guards.mates.is_empty() || !guards.lanes.is_empty() {
+        return Cow::Borrowed(guards);
+    }
+    let (from, mut own) = (referrers_lanes(edge), guards.clone());
+    own.current.take_if(|event| is_elsewhere(&from, event));
+    for events in [&mut own.mates, &mut own.finished, &mut own.passed_over] {
+        events.retain(|event| !is_elsewhere(&from, event));
+    }
+    Cow::Owned(own)
 }
 
 /// Returns the cookie that remembers which of a pool's events a visitor is shopping in, if a page load has changed that.
@@ -60,7 +77,7 @@ pub fn remember(edge: &Edge, guards: &Guards, event: &Event) -> Option<String> {
     let request = edge.request();
     event.settings.pool.as_ref().filter(|_| Requester::loads_page(request))?;
     let is_its_page = guards.lanes.iter().chain(&referrers_lanes(edge)).any(|it| it.id == event.id);
-    let is_news = Marker::Shopping.value(request, &event.id) != Some(event.id.as_str());
+    let is_news = markers::shopping_in(request).as_ref() != Some(&event.id);
     (is_its_page && is_news).then(|| Marker::Shopping.set(request, event, event.id.as_str()))
 }
 
@@ -72,20 +89,34 @@ pub async fn queue_for(edge: &Edge, guards: &Guards, guard: &Rc<Event>) -> Choic
     if let Some(choice) = Box::pin(lanes::choose(edge, &guards.lanes)).await {
         return choice;
     }
-    let mut own = came_from(edge, guards);
-    own.retain(|event| has_ticket(edge.request(), event));
-    if own.is_empty() {
-        own = with_tokens(edge, guards);
-        own.extend(guards.in_pool().filter(|event| has_ticket(edge.request(), event)));
-        own.sort_by_key(|event| &event.id);
-        own.dedup_by_key(|event| &event.id);
+    let own = queues_of_visitor(edge, guards);
+    let mut still_open = own.iter().filter(|event| !is_closed(edge, event));
+    let lanes = still_open.next().map(|first| guards.lanes_of(first)).unwrap_or_default();
+    if still_open.all(|event| lanes.iter().any(|lane| lane.id == event.id))
+        && let Some(choice) = Box::pin(lanes::choose(edge, &lanes)).await
+    {
+        return choice;
     }
-    let still_open = Vec::from_iter(own.iter().copied().filter(|event| !is_closed(edge, event)));
-    match (&still_open[..], open_ones(edge, guards.in_pool())) {
-        (&[only], _) => Choice::Queue(only.into()),
-        (_, open) if open.is_empty() => Choice::Queue(own.first().copied().unwrap_or(guard).into()),
-        (_, open) => Choice::Open(open),
+    match open_ones(edge, guards.in_pool()) {
+        open if open.is_empty() => Choice::Queue(own.first().copied().unwrap_or(guard).into()),
+        open => Choice::Open(open),
     }
+}
+
+/// Returns the events that the visitor has been in. Those that they have come from count alone, and those in which they
+/// have ordered count only if there is no other.
+fn queues_of_visitor<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
+    let (request, from, with_token) = (edge.request(), came_from(edge), with_tokens(edge, guards));
+    let has_been_in = |event: &&Rc<Event>| {
+        has_ticket(request, event) || with_token.iter().any(|it| it.id == event.id)
+    };
+    let likelihood = |event: &Event| {
+        (Marker::SessionOver.value(request, &event.id).is_none(), from.contains(&event.id))
+    };
+    let mut own = Vec::from_iter(guards.in_pool().filter(has_been_in));
+    let best = own.iter().map(|event| likelihood(event)).max();
+    own.retain(|event| Some(likelihood(event)) == best);
+    own
 }
 
 /// Asks the visitor which queue they want, on a page that looks `like` that of one of them.
@@ -121,20 +152,23 @@ fn show_choice(
     Ok(show_notice(edge, &NoticePage::Choice { title, events, wanted }, Some(like))?)
 }
 
-/// Returns the events that take joins, or if none does, those that are going to.
+/// Returns, by id, the events that take joins, or if none does, those that are going to.
 fn open_ones<'a>(edge: &Edge, events: impl Iterator<Item = &'a Rc<Event>>) -> Vec<Rc<Event>> {
-    let (now, later): (Vec<_>, _) =
-        events.filter(|it| !is_closed(edge, it)).cloned().partition(|it| takes_joins(edge, it));
+    let mut events = Vec::from_iter(events);
+    events.sort_by_key(|event| &event.id);
+    let (now, later): (Vec<_>, _) = events
+        .into_iter()
+        .filter(|it| !is_closed(edge, it))
+        .cloned()
+        .partition(|it| takes_joins(edge, it));
     if now.is_empty() { later } else { now }
 }
 
 /// Returns the events whose page the visitor has come from, or else the one whose page they were last let in to.
-fn came_from<'a>(edge: &Edge, guards: &'a Guards) -> Vec<&'a Rc<Event>> {
-    let by_referrer =
-        Vec::from_iter(referrers_lanes(edge).iter().filter_map(|it| member(guards, &it.id)));
-    let is_last =
-        |it: &&Rc<Event>| Marker::Shopping.value(edge.request(), &it.id) == Some(it.id.as_str());
-    if by_referrer.is_empty() { guards.in_pool().filter(is_last).collect() } else { by_referrer }
+fn came_from(edge: &Edge) -> Vec<EventId> {
+    let by_referrer = Vec::from_iter(referrers_lanes(edge).iter().map(|lane| lane.id.clone()));
+    let last = || markers::shopping_in(edge.request()).into_iter().collect();
+    if by_referrer.is_empty() { last() } else { by_referrer }
 }
 
 fn referrers_lanes(edge: &Edge) -> Vec<Rc<Event>> {
@@ -146,6 +180,7 @@ fn referrers_lanes(edge: &Edge) -> Vec<Rc<Event>> {
     guards.map(|guards| guards.lanes).unwrap_or_default()
 }
 
-fn member<'a>(guards: &'a Guards, id: &EventId) -> Option<&'a Rc<Event>> {
-    guards.in_pool().find(|event| event.id == *id)
+fn is_elsewhere(lanes: &[Rc<Event>], event: &Event) -> bool {
+    lanes.iter().any(|lane| lane.settings.shares_pool_with(&event.settings))
+        && !lanes.iter().any(|lane| lane.id == event.id || lane.shares_a_page_with(event))
 }

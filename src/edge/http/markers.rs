@@ -21,6 +21,8 @@ const MAX_BOUNCES: u32 = 4;
 /// How the name of each [knock](for_entering) begins.
 const KNOCK: &str = "anteroom_knock_";
 
+const SHOPPING: &str = "anteroom_shopping";
+
 /// Browsers list the oldest cookie first, and that is the one which matters.
 const MAX_KNOCKS: usize = 8;
 
@@ -57,7 +59,7 @@ impl Marker {
             Self::Referrer => format!("{PREFIX}referrer"),
             Self::Bounces => format!("{PREFIX}rounds"),
             Self::TurnedAway => format!("{PREFIX}refused"),
-            Self::Shopping => format!("{PREFIX}shopping"),
+            Self::Shopping => SHOPPING.into(),
             Self::Claimant => format!("{PREFIX}claimant"),
         }
     }
@@ -133,6 +135,11 @@ pub fn kept_referrer(request: &Request, event: &Event) -> Option<String> {
     let has_its_own = request.header("referer").is_some_and(|page| !request.is_own_url(&page));
     (!has_its_own && !request.is_write() && Requester::of(request) == Requester::Person)
         .then(|| url.into())
+}
+
+/// The event that [`Marker::Shopping`] names.
+pub fn shopping_in(request: &Request) -> Option<EventId> {
+    cookies::pairs(request.cookies()).find(|(name, _)| *name == SHOPPING)?.1.parse().ok()
 }
 
 /// The access code that was typed into the waiting page.

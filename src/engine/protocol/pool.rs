@@ -112,16 +112,30 @@ impl Roll {
 }
 
 impl Outlook {
-    /// Returns how long it will take to admit this many visitors. Between and beyond the known waits, it follows straight
-    /// lines.
     pub fn time_to_admit(&self, visitors: f64) -> Option<Millis> {
-        let last = self.waits.len().checked_sub(1)?;
-        let next = self.waits.partition_point(|(known, _)| *known < visitors).min(last);
-        let (fewer, sooner) = next.checked_sub(1).map_or((0.0, 0), |before| self.waits[before]);
-        let (more, later) = self.waits[next];
-        let each = later.saturating_sub(sooner) as f64 / (more - fewer);
-        Some((sooner as f64 + each * (visitors - fewer)) as Millis)
+        along(self.waits.iter().map(|&(count, wait)| (count, wait as f64)), visitors)
+            .map(|it| it as Millis)
     }
+
+    /// Returns how many can be expected to go in within this time. It is more than the pace gives while seats are free.
+    pub fn admitted_within(&self, duration: f64) -> f64 {
+        let by_waits =
+            along(self.waits.iter().map(|&(count, wait)| (wait as f64, count)), duration);
+        by_waits.unwrap_or(0.0).max(self.pace * duration)
+    }
+}
+
+/// Follows straight lines from the origin through rising points, and on beyond the last. `None` if there is no point.
+fn along(points: impl Iterator<Item = (f64, f64)>, x: f64) -> Option<f64> {
+    let (mut from, mut to) = ((0.0, 0.0), None);
+    for point in points {
+        from = to.unwrap_or(from);
+        to = Some(point);
+        if point.0 >= x {
+            break;
+        }
+    }
+    to.map(|to| from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0).max(f64::EPSILON))
 }
 
 impl Add for Permits {

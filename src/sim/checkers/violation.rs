@@ -30,8 +30,8 @@ pub fn require(holds: bool, promise: Promise, detail: impl FnOnce() -> String) -
 pub struct Violation {
     pub promise: Promise,
     pub seed: u64,
-    pub(in crate::sim) after: Millis,
-    pub(in crate::sim) detail: String,
+    pub after: Millis,
+    pub detail: String,
 }
 
 impl fmt::Display for Violation {

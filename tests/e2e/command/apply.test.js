@@ -62,8 +62,8 @@ describe("apply", { concurrency: 2 }, () => {
     assert.equal((await anteroom.admin("GET", "/pools/tour")).status, 404);
 
     // A fault that shows only once the pool is there still keeps every event from being made.
-    const paced = { rome: { pool: "tour", pacing: {} } };
-    assertEnds(await run("apply", paced), 2, /rome\.json: .*pacing: a pool has one/);
+    const paced = { oslo: { pool: "tour", pacing: {} } };
+    assertEnds(await run("apply", paced), 2, /oslo\.json: .*pacing: a pool has one/);
     assert.equal((await live("paris")).code, "unknown_event");
 
     assertEnds(await run("apply"), 0);
@@ -74,6 +74,20 @@ describe("apply", { concurrency: 2 }, () => {
     assertEnds(await run("apply", faster), 0, /ratePerMinute: 600 → 900/);
     const { json } = await anteroom.admin("GET", "/pools/tour");
     assert.partialDeepStrictEqual(json, { state: "paused", ratePerMinute: 900 });
+  });
+
+  test("moves a live event into a new pool, with its checkout and a new lane", async (t) => {
+    const rome = { ratePerMinute: 60, routes: ["/rome/*", "/pay/*"] };
+    assertEnds(await inCheckout(t, ["apply"], { rome }), 0);
+    const files = {
+      "../pools/italy": { ratePerMinute: 60, routes: ["/pay/*"] },
+      "a-lane": { pool: "italy", routes: ["/rome/*"], codes: { required: true } },
+      rome: { pool: "italy", routes: ["/rome/*"] },
+    };
+    assertEnds(await inCheckout(t, ["diff"], files), 1, /rome: changed/);
+    assertEnds(await inCheckout(t, ["apply"], files), 0);
+    assertEnds(await inCheckout(t, ["diff"], files), 0);
+    assert.partialDeepStrictEqual(await live("a-lane"), { pool: "italy", routes: ["/rome/*"] });
   });
 
   test("stops where both have changed one setting, before it touches any event", async (t) => {

@@ -1,10 +1,10 @@
 //! The routes that a pool's events share.
 
-use anteroom::engine::base::{MINUTE, SECOND};
+use anteroom::engine::base::{MINUTE, SECOND, Timestamp};
 use anteroom::host::Received;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::host::{API, Reply, SITE, Sent, Site, Visitor};
+use crate::host::{API, Reply, SITE, START, Sent, Site, Visitor};
 use crate::steps::tour::{
     CHECKOUT, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats,
 };
@@ -144,8 +144,12 @@ fn a_second_tap_does_not_spend_the_session_of_another_date() {
         assert_from_origin(&shopper.navigate(&location(&shopper.send(pay()))));
         assert_eq!(seen_by_origin(&site, PAY).len(), 1);
 
+        assert_eq!(claims_at_origin(&site, "/checkout/thanks")["aud"], "paris");
+
+        // The other date's tab loads by itself when its turn comes. That makes no new order of the old form.
         assert_from_origin(&shopper.navigate("/london/seats"));
-        assert_eq!(shopper.send(pay()).status, 303);
+        assert_eq!(shopper.send(pay()).status, 409);
+        assert_eq!(shopper.send(from_page(pay(), "/london/seats")).status, 303);
         assert_eq!(claims_at_origin(&site, PAY)["aud"], "london");
         assert_has(&tour_stats(&site), json!({ "active": 0, "admitted": 2 }));
     }
@@ -170,4 +174,60 @@ fn a_date_that_is_off_lets_its_own_shoppers_through_the_checkout() {
     assert_from_origin(&shopper_in(&site, &["paris"]).navigate(CHECKOUT));
     assert_has(&claims_at_origin(&site, CHECKOUT), json!({ "aud": "paris", "via": "off" }));
     assert_offers(&site.visitor("paris").navigate(CHECKOUT), &["london"]);
+}
+
+#[test]
+fn a_reload_of_a_payments_return_ends_no_other_session() {
+    let site = tour(json!({}), &["london", "paris"]);
+    let shopper = shopper_in(&site, &["london", "paris"]);
+    let paid = Reply::new(200, "").with("anteroom-release", "1");
+    site.world().serve(&format!("{SITE}/checkout/return"), move |_| paid.clone());
+    for _ in 0..2 {
+        assert_eq!(shopper.navigate("/checkout/return").status, 200);
+        assert_eq!(claims_at_origin(&site, "/checkout/return")["aud"], "paris");
+    }
+    assert_eq!(site.stats("london")["active"], 1);
+}
+
+#[test]
+fn after_an_order_for_one_date_a_form_for_another_waits_in_that_ones_queue() {
+    let site = tour(json!({}), &["london", "paris"]);
+    let shopper = shopper_in(&site, &["london"]);
+    shopper.send(pay());
+    site.patch("paris", json!({ "state": "paused" }));
+    shopper.navigate("/paris/seats");
+    assert_waits_in(&shopper.send(from_page(pay(), "/paris/seats")), "paris");
+    assert_waits_in(&shopper.navigate(CHECKOUT), "paris");
+}
+
+#[test]
+fn any_live_session_opens_the_checkout_whatever_has_become_of_the_others() {
+    let finish = json!({ "guardUntil": Timestamp(START + SECOND) });
+    let bypass = json!({ "bypass": { "cidrs": ["198.51.100.0/24"] } });
+    for (date, change, expected) in [
+        ("london", finish, "paris"),
+        ("paris", bypass, "paris"),
+        ("paris", json!({ "state": "off" }), "paris"),
+        ("paris", json!(null), "london"),
+    ] {
+        let site = tour(json!({}), &["london", "paris"]);
+        let shopper = shopper_in(&site, &["london", "paris"]);
+        match change {
+            Value::Null => drop(site.admin("POST", "/events/paris/reset", Value::Null)),
+            change => drop(site.patch(date, change)),
+        }
+        assert_from_origin(&shopper.send(from_page(Sent::page(CHECKOUT), "/paris/seats")));
+        assert_has(&claims_at_origin(&site, CHECKOUT), json!({ "aud": expected, "via": "queue" }));
+    }
+}
+
+#[test]
+fn the_shops_script_keeps_the_session_that_the_checkout_goes_by() {
+    let site = tour(json!({}), &["london", "paris"]);
+    let shopper = shopper_in(&site, &["london", "paris", "london"]);
+    for _ in 0..10 {
+        site.pass(MINUTE);
+        shopper.send(Sent::post(&format!("{API}/keepalive?page={SITE}{CHECKOUT}"))).ok();
+    }
+    assert_eq!(["london", "paris"].map(|date| site.stats(date)["active"].clone()), [1, 0]);
 }

@@ -3,11 +3,11 @@
 use anteroom::engine::base::{HOUR, SECOND};
 use serde_json::{Value, json};
 
-use crate::host::{API, Fault, INVITE_SECRET, Reply, Sent, Site, Visitor};
+use crate::host::{API, Fault, INVITE_SECRET, Reply, SITE, Sent, Site, Visitor};
 use crate::steps::tour::{
-    add_to_tour, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats,
+    CHECKOUT, add_to_tour, assert_waits_in, claims_at_origin, patch_tour, tour, tour_stats,
 };
-use crate::steps::{assert_from_origin, in_seconds, location};
+use crate::steps::{assert_from_origin, in_seconds, location, seen_by_origin};
 
 const PAGE: &str = "/tickets/a";
 
@@ -199,4 +199,84 @@ fn lanes_of_one_priority_that_are_open_to_all_are_the_visitors_choice() {
     );
     assert_waits_in(&guest.navigate(PAGE), "standing");
     assert_eq!(tour_stats(&site)["joined"], 1);
+}
+
+#[test]
+fn a_lane_that_is_not_for_everyone_is_better_than_an_open_one_of_its_priority() {
+    let site = three_lanes();
+    site.patch("cards", json!({ "priority": 0 }));
+    let guest = site.visitor("public");
+    assert_waits_in(&guest.navigate(PAGE), "public");
+    assert_waits_in(&type_code(&guest, "gold"), "cards");
+}
+
+#[test]
+fn a_newcomer_whom_their_lane_refuses_goes_to_the_next() {
+    let site = three_lanes();
+    site.admin("POST", "/events/fans/subjects/ada/block", Value::Null).ok();
+    let member = site.visitor("fans");
+    sign_in(&site, &member, "ada");
+    assert_waits_in(&member.navigate(PAGE), "public");
+}
+
+#[test]
+fn the_bot_check_of_a_better_lane_keeps_the_old_place_alive() {
+    let site = three_lanes();
+    site.patch("fans", json!({ "turnstile": { "siteKey": "key", "secret": "secret" } }));
+    let visitor = site.visitor("public");
+    visitor.navigate(PAGE);
+    sign_in(&site, &visitor, "ada");
+    let page = visitor.navigate(PAGE).body;
+    assert!(page.contains("data-state=\"challenge\"") && page.contains("data-kept=\"public\""));
+}
+
+#[test]
+fn at_the_checkout_someone_with_places_in_two_lanes_keeps_both_and_their_form() {
+    let site = three_lanes();
+    let visitor = site.visitor("public");
+    visitor.navigate(PAGE);
+    type_code(&visitor, "gold");
+    let form = Sent { method: "POST".into(), ..Sent::page(CHECKOUT) }
+        .with("sec-fetch-site", "same-origin");
+    let held = visitor.send(form.body("application/x-www-form-urlencoded", "a=1"));
+    assert!(held.body.contains("data-form=\"held\""));
+    let reloaded =
+        visitor.navigate(&format!("{API}/events/cards/wait?return=/&form=held&action={CHECKOUT}"));
+    for page in [held, reloaded, visitor.navigate(CHECKOUT)] {
+        assert_waits_in(&page, "cards");
+        assert!(page.body.contains("data-kept=\"public\""));
+    }
+}
+
+#[test]
+fn a_lane_that_is_off_is_no_way_into_the_checkout() {
+    let site = three_lanes();
+    let member = site.visitor("fans");
+    sign_in(&site, &member, "ada");
+    member.navigate(PAGE);
+    // While the whole pool is off, the highest lane's page lets everyone through.
+    patch_tour(&site, json!({ "state": "off" }));
+    assert_from_origin(&member.navigate(PAGE));
+    patch_tour(&site, json!({ "state": "open", "ratePerMinute": 0 }));
+    for lane in ["fans", "cards"] {
+        site.patch(lane, json!({ "state": "off" }));
+    }
+    assert!(!member.navigate(CHECKOUT).is_from_origin());
+}
+
+#[test]
+fn sessions_in_two_lanes_do_not_place_one_order_twice() {
+    let site = three_lanes();
+    let order = Reply::new(303, "").with("location", "/thanks").with("anteroom-release", "1");
+    site.world().serve(&format!("{SITE}{CHECKOUT}"), move |_| order.clone());
+    patch_tour(&site, json!({ "state": "open" }));
+    let visitor = site.visitor("public").enter().turn_to("fans");
+    sign_in(&site, &visitor, "ada");
+    let visitor = visitor.enter();
+    let form = Sent { method: "POST".into(), ..Sent::page(CHECKOUT) }
+        .with("referer", &format!("{SITE}{PAGE}"));
+    for _ in 0..2 {
+        assert_eq!(location(&visitor.send(form.clone())).rsplit('/').next(), Some("thanks"));
+    }
+    assert_eq!(seen_by_origin(&site, CHECKOUT).len(), 1);
 }

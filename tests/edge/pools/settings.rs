@@ -104,7 +104,8 @@ fn a_pause_works_while_the_pool_is_down() {
 #[test]
 fn a_limited_token_can_neither_see_a_pool_nor_take_more_of_it() {
     let site = tour(json!({}), &["london", "paris"]);
-    let grant = json!({ "name": "promoter", "role": "operator", "events": ["london"] });
+    let grant =
+        json!({ "name": "promoter", "role": "operator", "events": ["london"], "routes": ["/*"] });
     let token = site.admin("POST", "/tokens", grant).ok()["token"].as_str().unwrap().to_owned();
     let send = |method, path, body| site.send(Sent::admin(method, path).bearer(&token).json(body));
     send("PATCH", "/events/london", json!({ "state": "paused", "maxActive": 5 })).ok();
@@ -112,7 +113,7 @@ fn a_limited_token_can_neither_see_a_pool_nor_take_more_of_it() {
         json!({ "share": 100 }),
         json!({ "state": "off" }),
         json!({ "pool": null, "ratePerMinute": 9_000 }),
-        json!({ "routes": ["/london/*", "/checkout/*"] }),
+        json!({ "routes": ["/london/*", "/paris/*"], "priority": -1 }),
     ] {
         assert_problem(&send("PATCH", "/events/london", change), 403, "forbidden");
     }

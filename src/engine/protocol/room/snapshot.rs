@@ -16,7 +16,7 @@ use crate::engine::protocol::pool::Outlook;
 use crate::engine::settings::Phase;
 
 /// An event's part of its pool grows when another event sells out, so people are kept ready for this many times its pace.
-const READY_FOR: f64 = 2.0;
+const READY_FOR: f64 = 3.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -187,7 +187,8 @@ impl Pace {
 
     pub fn admitted_within(&self, duration: Millis) -> f64 {
         let duration = duration as f64;
-        let by_pool = self.pool.as_ref().map_or(f64::MAX, |pool| READY_FOR * pool.pace);
-        (self.allowed.min(by_pool) * duration).min(f64::from(self.free) + self.turnover * duration)
+        let by_pool =
+            self.pool.as_ref().map_or(f64::MAX, |pool| pool.admitted_within(READY_FOR * duration));
+        (self.allowed * duration).min(by_pool).min(f64::from(self.free) + self.turnover * duration)
     }
 }

@@ -258,6 +258,6 @@ impl Grant {
     }
 
     fn most_held(&self) -> u32 {
-        ((self.outlook.pace * HELD_FOR as f64) as u32).max(LEAST_HELD)
+        (self.outlook.admitted_within(HELD_FOR as f64) as u32).max(LEAST_HELD)
     }
 }

@@ -56,7 +56,7 @@ impl Remit<'_> {
         added.find(|route| !given.iter().any(|allowed| allowed.contains(route)))
     }
 
-    /// Finds a route on which `next` would newly outrank someone else's event. `atPeak` events do not count, since they
+    /// Finds a route on which `next` would newly outrank someone else's event, or be a lane beside it. `atPeak` events do not count, since they
     /// protect a whole site and are meant to be outranked.
     fn route_taken<'a>(
         self,
@@ -70,10 +70,12 @@ impl Remit<'_> {
         sales.find_map(|other| {
             let outranks =
                 |own: &Settings, route| own.priority > other.priority && own.routes.contains(route);
-            let mut taken = next
-                .routes
-                .iter()
-                .filter(|route| !outranks(current, route) && outranks(next, route));
+            // A token of any lane opens its URL, whatever that lane's priority.
+            let becomes_lane =
+                |route| next.shares_pool_with(other) && !current.routes.contains(route);
+            let mut taken = next.routes.iter().filter(|route| {
+                (!outranks(current, route) && outranks(next, route)) || becomes_lane(route)
+            });
             taken.find(|route| other.routes.iter().any(|theirs| route.overlaps(theirs)))
         })
     }

@@ -57,6 +57,11 @@ impl Event {
         Some((self.settings.pool.as_ref()?, self.membership.as_ref()?.limits))
     }
 
+    /// Whether some URL is a page of both events' own. In one pool, that makes them lanes.
+    pub fn shares_a_page_with(&self, other: &Self) -> bool {
+        self.own_routes().iter().any(|own| other.own_routes().iter().any(|it| own.overlaps(it)))
+    }
+
     /// Returns its routes, without those of its pool.
     pub fn own_routes(&self) -> &[Pattern] {
         let routes = &self.settings.routes;

@@ -49,7 +49,12 @@ impl Settings {
 
     /// Whether the event guards its routes.
     pub fn is_in_force(&self, now: Instant) -> bool {
-        !self.has_stood_down(now) && self.guard_from.is_none_or(|from| now >= from.0)
+        self.state != State::Off && self.is_within_its_times(now)
+    }
+
+    /// Whether the time is between `guardFrom` and `guardUntil`.
+    pub fn is_within_its_times(&self, now: Instant) -> bool {
+        !self.is_finished(now) && self.guard_from.is_none_or(|from| now >= from.0)
     }
 
     /// Whether `guardUntil` has passed. Nobody else gets in then, because a new session would open

@@ -287,6 +287,16 @@ impl Settings {
         self.invites.as_ref().is_some_and(|invites| invites.required)
     }
 
+    /// Whether a new place needs something that not everyone has.
+    pub fn is_restricted(&self) -> bool {
+        self.needs_code() || self.needs_invite()
+    }
+
+    /// Orders the lanes of a pool. Of two with one priority, the one that is not for everyone is the better.
+    pub fn lane_rank(&self) -> (i32, bool) {
+        (self.priority, self.is_restricted())
+    }
+
     pub fn allows_origin(&self, origin: &str) -> bool {
         self.allowed_origins.iter().any(|allowed| allowed.allows(origin))
     }
