@@ -117,7 +117,7 @@ test("the package", async (t) => {
         ["wrangler", "deploy", "--dry-run", "--env", name],
         project,
       );
-      assert.equal(output.match(/env\.[A-Z_]+ \(\w+\) +Durable Object/g)?.length, 7, output);
+      assert.equal(output.match(/env\.[A-Z_]+ \(\w+\) +Durable Object/g)?.length, 8, output);
       assert.doesNotMatch(output, /WARNING/);
     }
     assert.match(await readFile(join(cwd, ".gitignore"), "utf8"), /^secrets/m);

@@ -78,6 +78,7 @@ mod network {
 }
 mod pools {
     mod checkout;
+    mod features;
     mod lanes;
     mod limits;
     mod settings;

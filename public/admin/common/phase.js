@@ -50,7 +50,7 @@ function phaseOf({
  * @returns {Settings}
  */
 export function withPool(event, pool) {
-  if (!pool || pool.id !== event.pool) return event;
+  if (!pool?.id || pool.id !== event.pool) return event;
   const isOwn = pool.state === "open" || (pool.state === "paused" && event.state === "closed");
   const stock = pool.stock === 0 ? 0 : event.stock;
   return { ...event, stock, state: isOwn ? event.state : pool.state };

@@ -60,6 +60,7 @@ test("a second click undoes and doubles nothing, and an order that has to wait i
     await button.click({ force: true });
   };
   await clickTwice("Pause", "The queue is paused");
+  await untilText(page.locator(".title .badge"), "Paused");
   await clickTwice("Admit", "Ordered 10 more, but they wait: it is paused");
   await page
     .getByText("10 ordered in, and not in yet: it is paused. Sessions: 0 of at most 3.")

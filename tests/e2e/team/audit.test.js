@@ -49,7 +49,7 @@ test("each action has its entry at once, and they outlive a reset and a deletion
   assert.deepEqual(ending, ["origin admit", "desk reset", "origin admit", "desk delete"]);
 
   const { text } = await anteroom.admin("GET", "/audit?event=gig&format=csv");
-  assert.match(text, /^time,actor,action,event,board,target,changes\r\n/);
+  assert.match(text, /^time,actor,action,event,board,target,changes,pool\r\n/);
   assert.ok(text.includes(",'=cmd;x,blocked: false -> true"));
   assert.ok(!text.includes(secret) && !text.includes(webhook.secret));
 });

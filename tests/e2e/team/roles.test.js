@@ -41,7 +41,7 @@ const SECRETS = [
 await anteroom.createEvent("stranger", { title: "Stranger" });
 await createBoard(anteroom, "stranger");
 
-const [E, B] = ["/events/{event}", "/boards/{board}"];
+const [E, P, B] = ["/events/{event}", "/pools/{pool}", "/boards/{board}"];
 const has = (fields) => (answer) => assert.partialDeepStrictEqual(answer.json, fields);
 const says = (pattern) => (answer) => assert.match(answer.text, pattern);
 const isEmpty = (answer) => assert.equal(answer.status, 204);
@@ -88,6 +88,13 @@ const ROUTES = {
   [`PUT ${E}`]: ["operator", has({ ratePerMinute: 1 }), { json: { ratePerMinute: 1 } }],
   [`POST ${E}/reset`]: ["operator", has({ joined: 0 })],
   [`DELETE ${E}`]: ["operator", isEmpty],
+  "GET /pools": ["reader", says(/"id":"tour"/)],
+  [`GET ${P}`]: ["reader", has({ ratePerMinute: 60 })],
+  [`GET ${P}/stats`]: ["reader", has({ admitted: 0 })],
+  [`GET ${P}/report`]: ["reader", has({ joined: 0 })],
+  [`PATCH ${P}`]: ["operator", has({ maxActive: 5 }), { json: { maxActive: 5 } }],
+  [`PUT ${P}`]: ["operator", has({ ratePerMinute: 1 }), { json: { ratePerMinute: 1 } }],
+  [`DELETE ${P}`]: ["operator", isEmpty],
   "GET /boards": ["reader", says(/"id":"sale"/)],
   [`GET ${B}`]: ["reader", has({ top: 10 })],
   [`GET ${B}/stats`]: ["reader", has({ members: 1 })],
@@ -108,11 +115,13 @@ const ROUTES = {
 };
 const ROLES = ["reader", "support", "operator", "admin"];
 
-/** Makes the event and the board `sale` afresh, and returns the names that routes take. */
+/** Makes the event and the board `sale` and the pool `tour` afresh, and returns the names that routes take. */
 async function setUp() {
   for (const kind of ["events", "boards"]) await anteroom.admin("DELETE", `/${kind}/sale`);
   await anteroom.createEvent("sale", SETTINGS);
   await anteroom.patch("sale", { webhook });
+  const pool = { ratePerMinute: 60, originAccess: SETTINGS.originAccess };
+  await anteroom.admin("PUT", "/pools/tour", { json: pool });
   await (await createBoard(anteroom, "sale")).write({ member: "member", set: 7 });
   const { token, standing } = await anteroom
     .visitor("sale")
@@ -140,6 +149,7 @@ async function tryAll(send, may, event = "sale") {
     const [method, template] = route.split(" ");
     const path = template
       .replace("{event}", event)
+      .replace("{pool}", "tour")
       .replace("{board}", "sale")
       .replace("{name}", names[name]);
     const answer = await send(method, path + query, json);
@@ -176,11 +186,12 @@ for (const [rank, role] of ROLES.entries()) {
   if (role === "admin") continue;
   test(`the role ${role} can be limited to one event, and hears nothing of others`, async () => {
     const send = await addColleague(anteroom, { name: `${role} of one`, role, events: ["sale"] });
-    const may = (least, route) => isEnough(least) && !/boards|guard/.test(route);
+    const may = (least, route) => isEnough(least) && !/pools|boards|guard/.test(route);
     assert.doesNotMatch(await tryAll(send, may), /stranger/i);
     await tryAll(send, (least, route) => may(least, route) && !route.includes(E), "stranger");
     for (const path of [
       "/audit?event=stranger",
+      "/audit?pool=tour",
       "/audit?board=sale",
       "/metrics?event=stranger",
       "/metrics?board=sale",

@@ -8,18 +8,10 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::host::{Fault, Site, Visitor};
-use crate::steps::tour::{add_to_tour, patch_tour, tour, tour_stats};
+use crate::steps::tour::{add_to_tour, gets_in, patch_tour, tour, tour_stats};
 use crate::steps::{assert_from_origin, assert_has, claims_of};
 
 const DATES: [&str; 3] = ["london", "paris", "rome"];
-
-/// Polls for a while, and returns whether the visitor has been let in.
-fn gets_in(site: &Site, visitor: &Visitor) -> bool {
-    (0..20).any(|_| {
-        site.pass(SECOND / 2);
-        visitor.poll()["status"] == "ADMITTED"
-    })
-}
 
 fn waiting(site: &Site, event: &str) -> Visitor {
     site.queue(event, 1).remove(0)

@@ -1,9 +1,10 @@
 //! A pool called `tour`, whose events share `/checkout/*`.
 
+use anteroom::engine::base::SECOND;
 use serde_json::{Value, json};
 
 use super::{over, seen_by_origin};
-use crate::host::{Reply, Sent, Site};
+use crate::host::{Reply, Sent, Site, Visitor};
 
 pub const CHECKOUT: &str = "/checkout/basket";
 
@@ -32,6 +33,14 @@ pub fn patch_tour(site: &Site, changes: Value) -> Value {
 
 pub fn tour_stats(site: &Site) -> Value {
     site.admin("GET", "/pools/tour/stats", Value::Null).ok()
+}
+
+/// Polls for a while, and returns whether the visitor has been let in.
+pub fn gets_in(site: &Site, visitor: &Visitor) -> bool {
+    (0..20).any(|_| {
+        site.pass(SECOND / 2);
+        visitor.poll()["status"] == "ADMITTED"
+    })
 }
 
 /// The claims of the token that the origin got with the last request for this path.

@@ -9,6 +9,7 @@ mod boards;
 mod credentials;
 mod defences;
 mod notifier;
+mod pools;
 mod stored;
 mod team;
 

@@ -12,7 +12,7 @@ use anteroom::engine::protocol::{
     Report, RoomView, Stats, Subscription,
 };
 use anteroom::engine::room::{Room, RoomStep};
-use anteroom::engine::settings::{Catalog, Change};
+use anteroom::engine::settings::{Catalog, Change, Event};
 use serde_json::Value;
 
 use super::league::League;
@@ -31,10 +31,12 @@ pub struct Sale {
 
 impl Sale {
     pub fn new(settings: Value) -> Self {
-        let catalog = catalog_with(settings);
-        let room = Room::new(catalog.event("sale").unwrap().clone(), START);
-        let mut sale = Self::around(room, MemoryTable::default(), START);
-        sale.tell_room();
+        Self::of(catalog_with(settings).event("sale").unwrap().clone())
+    }
+
+    pub fn of(event: Rc<Event>) -> Self {
+        let mut sale = Self::around(Room::new(event.clone(), START), MemoryTable::default(), START);
+        sale.run(|room, _, now| room.configure(event, now));
         sale
     }
 
