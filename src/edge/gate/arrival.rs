@@ -23,13 +23,16 @@ pub struct Arrival<'a> {
 
 impl<'a> Arrival<'a> {
     pub fn new(request: &'a Request, event: &'a Event) -> Self {
-        Self {
-            request,
-            event,
-            requester: Requester::of(request),
-            is_handed_over: false,
-            other_lanes: &[],
-        }
+        Self::in_lane(request, event, Requester::of(request), &[])
+    }
+
+    pub fn in_lane(
+        request: &'a Request,
+        event: &'a Event,
+        requester: Requester,
+        other_lanes: &'a [OtherLane],
+    ) -> Self {
+        Self { request, event, requester, is_handed_over: false, other_lanes }
     }
 
     /// Takes account of the events that guarded the request until they `finished`.

@@ -37,12 +37,13 @@ pub async fn at_the_gate(
     guard: &Rc<Event>,
 ) -> Result<(Rc<Event>, Welcome), Failure> {
     let request = edge.request();
-    let (event, answer) = match to_queue(edge, guards, guard).await? {
-        (event, Welcome::NotYet(answer)) if Requester::of(request).navigates() => (event, answer),
+    let requester = Requester::of(request);
+    let (event, answer) = match to_queue(edge, guards, guard, requester).await? {
+        (event, Welcome::NotYet(answer)) if requester.navigates() => (event, answer),
         other => return Ok(other),
     };
     edge.discard_body().await;
-    let is_page_load = Requester::is_person(request) && !request.is_write();
+    let is_page_load = requester == Requester::Person && !request.is_write();
     let referrer = markers::keep_referrer(request, &event).filter(|_| is_page_load);
     Ok((event, Welcome::NotYet(answer.cookies(referrer))))
 }
@@ -52,6 +53,7 @@ async fn to_queue(
     edge: &Edge,
     guards: &Guards,
     guard: &Rc<Event>,
+    requester: Requester,
 ) -> Result<(Rc<Event>, Welcome), Failure> {
     let not_yet = |answer| (guard.clone(), Welcome::NotYet(answer));
     let Queue { event, others, cookies } = match pooled::queue_for(edge, guards, guard).await {
@@ -59,9 +61,9 @@ async fn to_queue(
         Choice::Changed(onwards) => return Ok(not_yet(onwards)),
         Choice::Open(events) => return pooled::offer_choice(edge, guard, events).map(not_yet),
     };
-    let arrival = Arrival { other_lanes: &others, ..Arrival::new(edge.request(), &event) };
+    let arrival = Arrival::in_lane(edge.request(), &event, requester, &others);
     // The wait page is for people, whatever asks for it.
-    let welcome = if arrival.requester.navigates() || edge.request().path().starts_with(ROOT) {
+    let welcome = if requester.navigates() || edge.request().path().starts_with(ROOT) {
         welcome(edge, &event, &arrival.after(&guards.finished)).await?
     } else {
         door::knock(edge, &event, &guards.finished).await
@@ -179,7 +181,7 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
         return Ok(answer);
     }
 
-    let event = guards.current.as_ref().unwrap_or(named);
+    let (event, requester) = (guards.current.as_ref().unwrap_or(named), Requester::of(request));
     let mut by_token = None;
     for event in guards.all() {
         if let Some(admitted) = Admitted::by_token(edge, event).await {
@@ -198,10 +200,10 @@ pub async fn wait(edge: &Edge, named: &Rc<Event>) -> Result<Answer, Failure> {
     } else if event.settings.has_stood_down(edge.now()) {
         // Another event has its routes, and the gate will have the visitor queue for that.
         new_visit(None)
-    } else if Requester::of(request) == Requester::Prefetch {
+    } else if requester == Requester::Prefetch {
         return Err(Problem::admission_required().into());
     } else {
-        match to_queue(edge, &guards, event).await?.1 {
+        match to_queue(edge, &guards, event, requester).await?.1 {
             Welcome::In(admitted) => admitted.cookies,
             Welcome::NotYet(answer) => return Ok(answer),
         }
