@@ -172,8 +172,9 @@ impl<'a> Shopper<'a> {
                 let is_slip = journey.now() < RUSH_ENDS && self.rng.u8(..5) == 0;
                 let code = if is_slip { one_truth::WRONG_CODE } else { &self.code };
                 browser.tell(format_args!("types the code {code}"));
+                let typed_at = journey.now();
                 self.tabs[0].type_code(page.code_url.as_ref().unwrap(), code).await;
-                one_truth::check_answer_to_code(&self.tabs[0], code);
+                one_truth::check_answer_to_code(&self.tabs[0], code, typed_at);
             }
             // The page says that the check needs JavaScript.
             ("challenge", _) if !browser.runs_scripts => {

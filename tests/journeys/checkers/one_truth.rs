@@ -1,7 +1,7 @@
 //! One truth: the page, the element, the API and the support desk give a visitor the same state and the same reason,
 //! and that reason is the real one.
 
-use anteroom::engine::base::MINUTE;
+use anteroom::engine::base::{Instant, MINUTE};
 use serde_json::Value;
 
 use super::Promise;
@@ -64,7 +64,7 @@ pub fn check_reason(browser: &Browser, page: &Page) {
 }
 
 /// Checks that a code is called invalid only if it is, and that no code is refused without a reason.
-pub fn check_answer_to_code(tab: &Tab, code: &str) {
+pub fn check_answer_to_code(tab: &Tab, code: &str, typed_at: Instant) {
     let Some(page) = tab.page.waiting().filter(|page| page.state == "code") else { return };
     let shopper = tab.browser.shopper;
     let is_revoked = code == name_of(shopper)
@@ -72,7 +72,11 @@ pub fn check_answer_to_code(tab: &Tab, code: &str) {
     let is_real = match page.reason.as_str() {
         "invalid_code" => code == WRONG_CODE,
         "code_revoked" => is_revoked,
-        reason => reason != "code_required",
+        // A reset can void the place that the code has bought, before the page has loaded.
+        "code_required" => {
+            tab.browser.journey.causes.has_held_since(typed_at, |cause| cause == Cause::Reset)
+        }
+        _ => true,
     };
     if !is_real && !tab.browser.has_met_outage(tab.browser.journey.now()) {
         tab.browser
