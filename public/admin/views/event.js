@@ -9,13 +9,13 @@ import { codesPanel } from "../panels/codes.js";
 import { controlsPanel } from "../panels/controls.js";
 import { dangerPanel } from "../panels/danger.js";
 import { deliveriesPanel } from "../panels/deliveries.js";
+import { liveHeading } from "../panels/heading.js";
 import { historyPanel } from "../panels/history.js";
 import { networksPanel } from "../panels/networks.js";
 import { originPanel } from "../panels/origin.js";
 import { previewPanel } from "../panels/preview.js";
 import { statsPanel } from "../panels/stats.js";
 import { supportPanel } from "../panels/support.js";
-import { phaseBadge } from "../common/phase.js";
 import { outline } from "./events.js";
 
 /**
@@ -42,17 +42,16 @@ const PANELS = [
  */
 export async function eventView(id, signal) {
   const event = new LiveEvent(await call("GET", `/events/${id}`), signal);
-  const title = h("h1", { dir: "auto" });
-  const phase = h("span");
-  const facts = h("p", { class: "hint" });
   const stale = errorLine();
 
   const toPool = h("a", { class: "button" }, "Pool");
+  const links = ["Report", ...(login.is("operator") ? ["Copy"] : []), "Settings"].map((name) =>
+    h("a", { class: "button", href: `#/events/${id}/${name.toLowerCase()}` }, name),
+  );
+  const heading = liveHeading(outline, [toPool, ...links]);
   const describe = () => {
     const settings = event.inForce;
-    setText(title, settings.title || id);
-    setText(facts, outline(settings));
-    phase.replaceChildren(phaseBadge(settings));
+    heading.show(settings);
     toPool.href = `#/pools/${settings.pool}`;
     toPool.hidden = !settings.pool || login.isLimited;
   };
@@ -61,23 +60,10 @@ export async function eventView(id, signal) {
     setText(stale, failure && `These figures are out of date: ${failure}`);
   });
 
-  const links = ["Report", ...(login.is("operator") ? ["Copy"] : []), "Settings"].map((name) =>
-    h("a", { class: "button", href: `#/events/${id}/${name.toLowerCase()}` }, name),
-  );
   const panels = PANELS.filter(([, least]) => login.is(least)).map(([panel]) => panel(event));
   return [
     h("a", { class: "back", href: "#/" }, "Events"),
-    h(
-      "div",
-      {},
-      h(
-        "div",
-        { class: "bar" },
-        h("div", { class: "title" }, title, phase),
-        h("div", { class: "tools" }, toPool, ...links),
-      ),
-      facts,
-    ),
+    heading.element,
     stale,
     h("div", { class: "panels" }, ...panels),
   ];

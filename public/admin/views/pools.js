@@ -10,6 +10,7 @@ import { LiveItem } from "../common/live-event.js";
 import { phaseBadge, whyShut, withPool } from "../common/phase.js";
 import { latestActs } from "../panels/activity.js";
 import { poolControlsPanel } from "../panels/controls.js";
+import { liveHeading } from "../panels/heading.js";
 import { statsPanel } from "../panels/stats.js";
 
 /** @typedef {import("../common/api.js").Settings} Settings */
@@ -54,12 +55,6 @@ export async function poolsView() {
  */
 export async function poolView(id, signal) {
   const pool = new LiveItem("pool", await call("GET", `/pools/${id}`), signal);
-  const [title, phase, facts] = [h("h1", { dir: "auto" }), h("span"), h("p", { class: "hint" })];
-  pool.settings.watch((settings) => {
-    setText(title, settings.title || id);
-    setText(facts, outline(settings));
-    phase.replaceChildren(phaseBadge(settings));
-  });
   const trouble = errorLine();
   pool.stats.watchFailure((failure) => {
     const stale = failure && `These figures are out of date: ${failure}`;
@@ -70,20 +65,12 @@ export async function poolView(id, signal) {
     downloadButton(`${id}-report.csv`, () => `${pool.path}/report`, "Report"),
     h("a", { class: "button", href: `#${pool.path}/settings` }, "Settings"),
   ];
+  const heading = liveHeading(outline, tools);
+  pool.settings.watch(heading.show);
   const forOperators = login.is("operator");
   return [
     h("a", { class: "back", href: "#/pools" }, "Pools"),
-    h(
-      "div",
-      {},
-      h(
-        "div",
-        { class: "bar" },
-        h("div", { class: "title" }, title, phase),
-        h("div", { class: "tools" }, ...tools),
-      ),
-      facts,
-    ),
+    heading.element,
     trouble,
     h(
       "div",
