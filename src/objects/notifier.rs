@@ -9,7 +9,7 @@ use super::object::Object;
 use super::store::{Store, no_values};
 use crate::edge::http::Answer;
 use crate::edge::upstream::{NotifierRequest, Stub, ToNotifier, ToRoom};
-use crate::engine::base::{Failure, Instant, Number};
+use crate::engine::base::{EventId, Failure, Instant, Number, StorageError};
 use crate::engine::notifier::{
     Attempt, Notifier, RETRY, SEND_TIMEOUT, Wave, WebhookRequest, next_wave_at,
 };
@@ -21,6 +21,9 @@ pub struct NotifierObject<T> {
     store: Store<Notifier, T>,
     send_ended: Wakeup,
     wake_ups: Cell<u64>,
+    looks_begun: Cell<u64>,
+    /// The number of the latest look that the Room has answered.
+    latest_answered: Cell<u64>,
 }
 
 impl<T: ObjectState> Object for NotifierObject<T> {
@@ -78,19 +81,31 @@ impl<T: ObjectState> Object for NotifierObject<T> {
 
 impl<T: ObjectState> NotifierObject<T> {
     pub fn start(host: Rc<dyn Host>, state: T) -> Rc<Self> {
-        let (send_ended, wake_ups) = Default::default();
-        Rc::new(Self { store: Store::new(host, state), send_ended, wake_ups })
+        let (send_ended, wake_ups, looks_begun, latest_answered) = Default::default();
+        let store = Store::new(host, state);
+        Rc::new(Self { store, send_ended, wake_ups, looks_begun, latest_answered })
     }
 
     /// Looks at the Room, and returns when to look next. With no webhook left, the object deletes itself.
+    ///
+    /// Looks can overlap, and their answers come in any order. So an answer is dropped if a later look has had its own,
+    /// and one that finds a webhook starts the Notifier again if an earlier one has just deleted it.
     async fn look(&self) -> Result<Option<Instant>, Failure> {
-        match self.inspect(Vec::new()).await? {
-            Some(view) => self
-                .store
-                .run(|notifier, table, now| notifier.look(&view, table, now))
-                .await
-                .map(Some),
-            None => self.store.delete_if(|notifier| notifier.is_some()).await.map(|()| None),
+        let Some(event) = self.event()? else { return Ok(None) };
+        self.looks_begun.update(|count| count + 1);
+        let number = self.looks_begun.get();
+        let view = self.inspect(&event, Vec::new()).await?;
+        self.latest_answered.update(|latest| latest.max(number));
+        let is_latest = || self.latest_answered.get() == number;
+        match view.filter(|_| is_latest()) {
+            Some(view) => {
+                let store = self.store.or_start(|| Notifier::new(event))?;
+                store.run(|notifier, table, now| notifier.look(&view, table, now)).await.map(Some)
+            }
+            None => {
+                self.store.delete_if(|notifier| notifier.is_some() && is_latest()).await?;
+                Ok(None)
+            }
         }
     }
 
@@ -112,7 +127,8 @@ impl<T: ObjectState> NotifierObject<T> {
 
     /// Starts a wave's requests, which outlive the alarm.
     async fn send(self: &Rc<Self>, wave: Wave) -> Result<(), Failure> {
-        let Some(view) = self.inspect(wave.visitors()).await? else { return Ok(()) };
+        let Some(event) = self.event()? else { return Ok(()) };
+        let Some(view) = self.inspect(&event, wave.visitors()).await? else { return Ok(()) };
         for (delivery, request) in
             self.store.run(|notifier, table, now| notifier.prepare(wave, &view, table, now)).await?
         {
@@ -130,12 +146,18 @@ impl<T: ObjectState> NotifierObject<T> {
         Ok(())
     }
 
+    /// Returns the event's id, or `None` if the Notifier has been deleted.
+    fn event(&self) -> Result<Option<EventId>, StorageError> {
+        self.store.peek(|notifier| notifier.event().clone())
+    }
+
     /// Asks the Room about these visitors. Returns `None` if the event or its webhook is gone.
-    async fn inspect(&self, visitors: Vec<Number>) -> Result<Option<RoomView>, Failure> {
-        let Some(event) = self.store.peek(|notifier| notifier.event().clone())? else {
-            return Ok(None);
-        };
-        let view = Stub::room(&event)
+    async fn inspect(
+        &self,
+        event: &EventId,
+        visitors: Vec<Number>,
+    ) -> Result<Option<RoomView>, Failure> {
+        let view = Stub::room(event)
             .call(self.host(), |reply| ToRoom::Inspect(visitors, reply), OBJECT_TIMEOUT)
             .await?;
         Ok(view.filter(|view| view.settings.webhook.is_some()))

@@ -100,6 +100,7 @@ mod visitor {
 mod webhooks {
     mod delivery;
     mod events;
+    mod overlapping_looks;
     mod reminders;
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use anteroom::engine::base::{Failure, SECOND};
+use anteroom::engine::base::{Failure, Millis, SECOND};
 use anteroom::host::{Call, Pending};
 use futures_channel::oneshot;
 use futures_util::FutureExt;
@@ -19,6 +19,8 @@ pub enum Fault {
     Hangs,
     /// A call is carried out, and then fails.
     LosesReplies,
+    /// A call is carried out, and its reply takes this much longer, even if the fault is lifted meanwhile.
+    DelaysReplies(Millis),
 }
 
 /// A call that has reached an object.
@@ -82,10 +84,11 @@ impl World {
         }
         self.calls.borrow_mut().push(seen);
         let is_lost = fault() == Some(Fault::LosesReplies);
+        let delay = if let Some(Fault::DelaysReplies(delay)) = fault() { delay } else { 0 };
         let serving = self.instance(&class, &name).serve(call);
         let answer = self.run_in(&self.home(&class, &name), serving.map(Reply::of)).await;
         reply_length.set(answer.as_ref().map_or(0, |answer| answer.body.len()));
-        self.clock.sleep(distance).await;
+        self.clock.sleep(distance + delay).await;
         answer.filter(|_| !is_lost)
     }
 
