@@ -6,7 +6,7 @@ use anteroom::engine::base::{DAY, HOUR, Instant, MINUTE, MemoryTable, SECOND};
 use anteroom::engine::protocol::CatalogReply;
 use anteroom::engine::relay::{CatalogLink, Need, Tier};
 use anteroom::engine::settings::routes::Target;
-use anteroom::engine::settings::{Catalog, Change};
+use anteroom::engine::settings::{Catalog, CatalogChanges, Change};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -82,6 +82,18 @@ fn a_directory_whose_storage_was_restored_sends_the_whole() {
     let directory = put(&restored, 2, 0);
     assert!(read(&mut edge, &directory));
     assert!(edge.last().unwrap().event("show-1").is_err());
+}
+
+#[test]
+fn reading_changes_that_an_isolate_has_already_makes_no_second_copy() {
+    let before = season(1);
+    let catalog = put(&before, 1, 0);
+    let text = json!(catalog.changes_since(before.version).unwrap()).to_string();
+    let holders = || Rc::strong_count(catalog.event("show-1").unwrap());
+    let holders_before = holders();
+
+    let _changes: CatalogChanges = serde_json::from_str(&text).unwrap();
+    assert_eq!(holders(), holders_before + 1);
 }
 
 #[test]

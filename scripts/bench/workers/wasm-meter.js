@@ -5,10 +5,11 @@
 /** The edge's, the objects' and a template's, and any that have since been replaced. @type {Memory[]} */
 const memories = [];
 
-/** Answers `/_wasm` with the size of them all together. */
+/** Answers `/_wasm` with the size of them all together, and of the largest. */
 export function reportMemory() {
-  const bytes = memories.reduce((total, { buffer }) => total + buffer.byteLength, 0);
-  return Response.json({ bytes, instances: memories.length });
+  const sizes = memories.map(({ buffer }) => buffer.byteLength);
+  const bytes = sizes.reduce((total, size) => total + size, 0);
+  return Response.json({ bytes, largest: Math.max(0, ...sizes), instances: sizes.length });
 }
 
 const wasm = Reflect.get(globalThis, "WebAssembly");

@@ -28,7 +28,7 @@ const SHAPES = {
 };
 
 for (const [name, settingsOf] of Object.entries(SHAPES)) {
-  test(`a catalog that is full of ${name} takes under 32 MB in a new isolate, and twice that with nine objects`, async (t) => {
+  test(`a catalog that is full of ${name} takes under 32 MB at the edge, and no more for nine objects`, async (t) => {
     const origin = await startOrigin();
     const anteroom = await startAnteroom({ origin, worker: meteredWorker() });
     t.after(() => Promise.all([anteroom.stop(), origin.stop()]));
@@ -42,13 +42,13 @@ for (const [name, settingsOf] of Object.entries(SHAPES)) {
 
     await anteroom.restart();
     assert.equal((await anteroom.request("/about")).status, 200);
-    const fresh = await mebibytes(anteroom);
     // A change has every relay catch up, and a full catalog still takes this one.
     await anteroom.patch("e0", { state: "paused" });
-    const used = await mebibytes(anteroom);
-    t.diagnostic(`${fresh} MiB, and then ${used}`);
-    assert.ok(fresh < 32e6 / 2 ** 20, `${fresh} MiB`);
-    assert.ok(used < 64e6 / 2 ** 20, `${used} MiB`);
+    // The edge and the objects each have an instance, whose memory never shrinks.
+    const { largest, instances } = (await anteroom.request("/_wasm")).json;
+    t.diagnostic(`${largest / 2 ** 20} MiB`);
+    assert.ok(instances >= 2, `${instances} instances`);
+    assert.ok(largest < 32e6, `${largest} bytes`);
   });
 }
 

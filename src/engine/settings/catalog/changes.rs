@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::item::CatalogItem;
+use super::one_copy::{Part, Shared};
 use crate::engine::base::{EventId, Version};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
@@ -19,9 +20,11 @@ const MAX_LOGGED: usize = 64;
 pub struct CatalogChanges {
     pub since: Version,
     pub version: Version,
+    #[serde(deserialize_with = "read_changed")]
     pub(super) events: Changed<Event>,
+    #[serde(deserialize_with = "read_changed")]
     pub(super) boards: Changed<BoardListing>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "read_changed", skip_serializing_if = "Vec::is_empty")]
     pub(super) pools: Changed<PoolListing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) team: Option<Rc<Team>>,
@@ -29,6 +32,15 @@ pub struct CatalogChanges {
 
 /// Each id, the version at which it last changed, and what it is now. `None` is a deletion.
 pub(super) type Changed<T> = Vec<(EventId, Version, Option<Rc<T>>)>;
+
+/// Reads changes without copying what the isolate has already. A note is read every second, and after a burst of
+/// edits its changes can be the whole catalog.
+fn read_changed<'de, T: Part + Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Changed<T>, D::Error> {
+    let changed: Vec<(_, _, Option<Shared<T>>)> = Vec::deserialize(from)?;
+    Ok(changed.into_iter().map(|(id, at, part)| (id, at, part.map(|Shared(part)| part))).collect())
+}
 
 impl CatalogChanges {
     pub fn none(version: Version) -> Self {
