@@ -59,7 +59,15 @@ async function runPackage(secrets, { origin, port, state }) {
 async function runProject(project, local, { origin, port, state }) {
   const { variables } = project;
   const missing = Object.entries(local).filter(([name]) => !(name in variables));
-  const secrets = { ...Object.fromEntries(missing), ...(origin && { ORIGIN: origin }) };
+  // The local runtime has no jurisdictions, and it serves staff and shoppers on one host.
+  const unset = {
+    JURISDICTION: "",
+    ADMIN_HOST: "",
+    SHOP_URL: "",
+    ACCESS_ISSUER: "",
+    ACCESS_AUD: "",
+  };
+  const secrets = { ...Object.fromEntries(missing), ...unset, ...(origin && { ORIGIN: origin }) };
   // It may be the real shop's.
   if (!origin && variables.ORIGIN) console.log(`Your project's ORIGIN is ${variables.ORIGIN}`);
   // The sample is not put in ORIGIN, which would change the URLs that a project's `forward` sees.

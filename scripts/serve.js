@@ -4,8 +4,15 @@ import { runInForeground } from "./lib/foreground.js";
 import { localSecrets } from "./lib/secrets.js";
 import { startWorkerd } from "./lib/workerd.js";
 
-const { PORT, STATE, ORIGIN, ADMIN_TOKEN, READ_TOKEN, SIGNING_KEYS, TURNSTILE_VERIFY_URL } =
-  process.env;
+const { PORT, STATE, ORIGIN, ADMIN_TOKEN, SIGNING_KEYS } = process.env;
+const PASSED_ON = [
+  "READ_TOKEN",
+  "TURNSTILE_VERIFY_URL",
+  "ACCESS_ISSUER",
+  "ACCESS_AUD",
+  "ADMIN_HOST",
+  "SHOP_URL",
+];
 const state = STATE || ".state/serve";
 
 if (!ADMIN_TOKEN) console.warn("ADMIN_TOKEN is not set, so the Worker will admit nobody.");
@@ -17,9 +24,8 @@ const runtime = await startWorkerd({
   env: {
     ORIGIN,
     ADMIN_TOKEN,
-    READ_TOKEN,
     SIGNING_KEYS: SIGNING_KEYS || localSecrets(state).SIGNING_KEYS,
-    TURNSTILE_VERIFY_URL,
+    ...Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]])),
   },
 });
 runInForeground(runtime);

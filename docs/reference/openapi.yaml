@@ -750,6 +750,114 @@ paths:
       security:
         - admin: []
       x-least-role: admin
+  /v1/admin/staff:
+    get:
+      operationId: listStaff
+      tags:
+        - Operators
+      summary: The roles of those who sign in through Cloudflare Access
+      responses:
+        "200":
+          description: By address.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Staff"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: admin
+  "/v1/admin/staff/{email}":
+    parameters:
+      - name: email
+        in: path
+        required: true
+        schema:
+          type: string
+        example: ana@example.com
+    put:
+      operationId: putStaff
+      tags:
+        - Operators
+      summary: "Give someone a role, or replace theirs"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/StaffRole"
+      responses:
+        "200":
+          description: Their role.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StaffRole"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: admin
+    delete:
+      operationId: removeStaff
+      tags:
+        - Operators
+      summary: "Take someone's role away"
+      responses:
+        "204":
+          description: It is gone.
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: admin
+  "/v1/admin/subjects/{sub}":
+    parameters:
+      - $ref: "#/components/parameters/sub"
+    delete:
+      operationId: eraseMember
+      tags:
+        - Operators
+      summary: "Erase a member from every event, board, contact list and audit entry"
+      responses:
+        "204":
+          description: No object has their id or contact. Safe to repeat.
+        "202":
+          description: "It goes on by itself. The audit log gets an `erase` entry when it has ended."
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: admin
   /v1/admin/audit:
     get:
       operationId: getAudit
@@ -1190,6 +1298,9 @@ paths:
       tags:
         - Operators
       summary: "Generate access codes, or import them"
+      description: Only a file has a dry run.
+      parameters:
+        - $ref: "#/components/parameters/dryRun"
       requestBody:
         required: true
         content:
@@ -1324,6 +1435,47 @@ paths:
       security:
         - admin: []
       x-least-role: support
+  "/v1/admin/events/{event}/codes/restore":
+    parameters:
+      - $ref: "#/components/parameters/event"
+    post:
+      operationId: restoreCode
+      tags:
+        - Operators
+      summary: "Give an access code a number of uses, which undoes a revocation"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NamedCode"
+              properties:
+                uses:
+                  type: integer
+                  minimum: 1
+                  maximum: 10000000
+                  default: 1
+      responses:
+        "200":
+          description: The code.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AccessCode"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: operator
   "/v1/admin/events/{event}/codes/refund":
     parameters:
       - $ref: "#/components/parameters/event"
@@ -1492,6 +1644,7 @@ paths:
               - cookies
               - unavailable
         - $ref: "#/components/parameters/lang"
+        - $ref: "#/components/parameters/new"
       requestBody:
         content:
           application/json:
@@ -1511,6 +1664,78 @@ paths:
         "403":
           $ref: "#/components/responses/Problem"
         "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "413":
+          $ref: "#/components/responses/Problem"
+        "422":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: operator
+  "/v1/admin/events/{event}/readiness":
+    parameters:
+      - $ref: "#/components/parameters/event"
+    get:
+      operationId: getReadiness
+      tags:
+        - Operators
+      summary: "Whether people are getting in and why, and what looks wrong"
+      responses:
+        "200":
+          description: How the sale stands.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Readiness"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+      x-least-role: reader
+    post:
+      operationId: checkDraft
+      tags:
+        - Operators
+      summary: What would look wrong after changes that are not saved
+      parameters:
+        - $ref: "#/components/parameters/new"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SettingsPatch"
+      responses:
+        "200":
+          description: "The `findings` that the settings alone show, as in `Readiness`."
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - findings
+                properties:
+                  findings:
+                    type: array
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
           $ref: "#/components/responses/Problem"
         "413":
           $ref: "#/components/responses/Problem"
@@ -2331,8 +2556,10 @@ paths:
       tags:
         - Boards
       summary: "Change one score, or import many"
+      description: Only a file has a dry run.
       parameters:
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/dryRun"
       requestBody:
         required: true
         content:
@@ -2373,6 +2600,51 @@ paths:
         - admin: []
         - origin: []
       x-least-role: operator
+  "/v1/admin/boards/{board}/members":
+    parameters:
+      - $ref: "#/components/parameters/board"
+    get:
+      operationId: listMembers
+      tags:
+        - Boards
+      summary: "Some members in the order of their ranks, with their ids"
+      parameters:
+        - name: from
+          in: query
+          description: The first rank.
+          schema:
+            type: integer
+            minimum: 1
+            maximum: 1000000
+            default: 1
+        - name: limit
+          in: query
+          schema:
+            type: integer
+            minimum: 1
+            maximum: 500
+            default: 50
+      responses:
+        "200":
+          description: The members.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Members"
+        "400":
+          $ref: "#/components/responses/Problem"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+        - reader: []
+      x-least-role: reader
   "/v1/admin/boards/{board}/members/{member}":
     parameters:
       - $ref: "#/components/parameters/board"
@@ -2712,6 +2984,12 @@ components:
       description: "Answers as the change would, and changes nothing."
       schema:
         type: boolean
+    new:
+      name: new
+      in: query
+      description: "The event is yet to be made, and the body has all of its settings."
+      schema:
+        type: boolean
     idempotencyKey:
       name: Idempotency-Key
       in: header
@@ -2897,6 +3175,11 @@ components:
         detail:
           type: string
           description: Names the field or the cause.
+        errors:
+          type: array
+          items:
+            type: string
+          description: "Each fault, if settings have more than one."
         status:
           type: integer
     Application:
@@ -3072,7 +3355,7 @@ components:
             strings: {}
     SettingsPatch:
       type: object
-      description: "A JSON merge patch of Settings, in which null restores a default."
+      description: "A JSON merge patch of Settings, in which null restores a default. Its `expected` maps JSON Pointers to the values that it is meant to replace."
       examples:
         - state: paused
           message: Back in ten minutes.
@@ -3284,6 +3567,53 @@ components:
                 - string
                 - "null"
               description: "For an operator or an admin: the variable `ORIGIN`, or null if it is unset."
+            version:
+              type: string
+              description: The release that is deployed.
+            jurisdiction:
+              type: string
+              description: "The variable `JURISDICTION`, if it is set."
+            access:
+              type: object
+              description: It is there if the Worker takes sign-ins through Cloudflare Access.
+              properties:
+                signedIn:
+                  type: boolean
+                  description: Whether this request came with one.
+    StaffRole:
+      type: object
+      description: "Its fields mean what a named token's do."
+      required:
+        - role
+      properties:
+        email:
+          type: string
+          readOnly: true
+        role:
+          enum:
+            - reader
+            - support
+            - operator
+            - admin
+        events:
+          type: array
+          items:
+            $ref: "#/components/schemas/Id"
+        routes:
+          type: array
+          items:
+            type: string
+        expiresAt:
+          $ref: "#/components/schemas/Instant"
+    Staff:
+      type: object
+      required:
+        - staff
+      properties:
+        staff:
+          type: array
+          items:
+            $ref: "#/components/schemas/StaffRole"
     NewToken:
       allOf:
         - $ref: "#/components/schemas/Grant"
@@ -3333,6 +3663,8 @@ components:
         joined:
           $ref: "#/components/schemas/Count"
         admitted:
+          $ref: "#/components/schemas/Count"
+        visits:
           $ref: "#/components/schemas/Count"
         forks:
           $ref: "#/components/schemas/Count"
@@ -3400,15 +3732,44 @@ components:
           minimum: 1
           maximum: 10000000
           default: 1
-    AddedCodes:
+    ReadFile:
       type: object
+      description: What has been made of a file.
+      properties:
+        imported:
+          $ref: "#/components/schemas/Count"
+          description: The rows that were read.
+        total:
+          $ref: "#/components/schemas/Count"
+          description: How many codes or members there are after it.
+        rows:
+          type: object
+          description: "How many rows were `added`, `changed`, `unchanged`, `revoked`, `restored` or `stillRevoked`."
+          additionalProperties:
+            $ref: "#/components/schemas/Count"
+        headerRow:
+          type:
+            - integer
+            - "null"
+        columns:
+          type: object
+          description: The heading of each column that was read.
+          additionalProperties:
+            type: string
+        ignoredColumns:
+          type: array
+          items:
+            type: string
+        sample:
+          type: array
+          items:
+            type: object
+          description: "In a dry run, the first rows as they were understood."
+    AddedCodes:
+      $ref: "#/components/schemas/ReadFile"
       required:
         - total
       properties:
-        total:
-          $ref: "#/components/schemas/Count"
-        imported:
-          $ref: "#/components/schemas/Count"
         codes:
           type: array
           items:
@@ -3588,6 +3949,24 @@ components:
               $ref: "#/components/schemas/Count"
             revision:
               $ref: "#/components/schemas/Count"
+        - $ref: "#/components/schemas/ReadFile"
+          description: For a dry run.
+          required:
+            - sample
+    Members:
+      type: object
+      required:
+        - members
+      properties:
+        members:
+          type: array
+          items:
+            $ref: "#/components/schemas/Row"
+            required:
+              - member
+            properties:
+              member:
+                type: string
     Row:
       type: object
       required:
@@ -3793,7 +4172,7 @@ components:
         - rowsWritten
       type: object
     Grant:
-      description: What a token allows.
+      description: "What a token, or a person's sign-in, allows."
       properties:
         events:
           description: "The events to which the token is limited. Without it, the token covers all events and boards."
@@ -4130,6 +4509,10 @@ components:
                 description: "Since when pacing has slowed the event, or its pool."
                 format: date-time
                 type: string
+              visits:
+                description: "How many have come into an `atPeak` event without a queue, in all."
+                minimum: 0
+                type: integer
               waiting:
                 description: "Joined, and neither admitted nor passed over. It counts no-shows not yet reached."
                 minimum: 0
@@ -4170,6 +4553,64 @@ components:
         - admitted
         - effectiveRatePerMinute
         - events
+      type: object
+    Readiness:
+      properties:
+        findings:
+          description: "What is allowed, and is probably a mistake."
+          items:
+            properties:
+              code:
+                description: "Programs match on these names, so they never change."
+                enum:
+                  - no_routes
+                  - outranked
+                  - no_codes
+                  - codes_not_required
+                  - test_keys
+                  - stale_ranks
+                  - empty_draw
+                  - guarded_logo
+                type: string
+              message:
+                description: "What is wrong and what follows from it, in whole sentences. Times are in UTC."
+                type: string
+              setting:
+                description: The setting to look at.
+                type: string
+            required:
+              - code
+              - setting
+              - message
+            type: object
+          type: array
+        flow:
+          properties:
+            code:
+              description: "Programs match on these names, so they never change."
+              enum:
+                - not_guarding
+                - closed
+                - sold_out
+                - paused
+                - not_open_yet
+                - no_codes
+                - full
+                - no_rate
+                - nobody_waiting
+                - slowed
+                - moving
+              type: string
+            message:
+              description: One sentence. Times are in UTC.
+              type: string
+          required:
+            - code
+            - message
+          type: object
+      required:
+        - flow
+        - findings
       type: object
     Score:
       description: "Whole, so that sums are exact and ties are real."
@@ -4834,6 +5275,10 @@ components:
           description: "Since when pacing has slowed the event, or its pool."
           format: date-time
           type: string
+        visits:
+          description: "How many have come into an `atPeak` event without a queue, in all."
+          minimum: 0
+          type: integer
         waiting:
           description: "Joined, and neither admitted nor passed over. It counts no-shows not yet reached."
           minimum: 0

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::admin::access::Caller;
+use super::admin::access::{Caller, refuse_dry_run};
 use super::admin::settings::{self, answer_settings};
 use super::exchange::Edge;
 use super::http::body::table_charset;
@@ -14,9 +14,11 @@ use super::http::{Answer, Subprotocols};
 use super::pages::files;
 use super::upstream::{ReplyTo, Stub, ToBoard};
 use crate::engine::base::{Act, Code, Failure, Problem, Subject};
+use crate::engine::board::MAX_MEMBERS;
 use crate::engine::credentials::invited_member;
 use crate::engine::protocol::{
-    OPERATOR_TIMEOUT, RELAY_TIMEOUT, ScoreWrite, Scoring, TRANSFER_TIMEOUT, ViewerRequest,
+    OPERATOR_TIMEOUT, RELAY_TIMEOUT, RankedEntry, ScoreWrite, Scoring, TRANSFER_TIMEOUT,
+    ViewerRequest,
 };
 use crate::engine::settings::{BoardListing, CatalogItem, Change};
 use crate::host::CallKind;
@@ -112,15 +114,33 @@ pub async fn member(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     Ok(Answer::json(&call(edge, caller, |reply| ToBoard::Member(member, reply)).await?.view()))
 }
 
+/// Lists some members in the order of their ranks, with their ids.
+pub async fn members(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    const MOST: u32 = 500;
+    let request = edge.request();
+    let first = request.query_count("from", MAX_MEMBERS as u32)?.unwrap_or(1) as usize - 1;
+    let range = first..first + request.query_count("limit", MOST)?.unwrap_or(50) as usize;
+    let view = |ranked: RankedEntry| {
+        let mut view = ranked.view();
+        view["member"] = json!(ranked.entry.member);
+        view
+    };
+    let members = call(edge, caller, |reply| ToBoard::Members(range, reply)).await?;
+    Ok(Answer::json(&json!({ "members": Vec::from_iter(members.into_iter().map(view)) })))
+}
+
 /// Takes one score as JSON, or many as CSV.
 pub async fn score(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let idempotency_key = edge.request().idempotency_key()?;
     if let Some(charset) = table_charset(edge.request()) {
-        let import = ToBoard::Import { charset, idempotency_key, act: caller.act("import") };
+        let is_dry_run = edge.request().is_dry_run()?;
+        let import =
+            ToBoard::Import { charset, is_dry_run, idempotency_key, act: caller.act("import") };
         let file = CallKind::Upload(edge.incoming().body());
         let board = board_of(edge, caller).await?;
         return board.relay(edge.host(), &import, file, TRANSFER_TIMEOUT).await;
     }
+    refuse_dry_run(edge)?;
     let write = ScoreWrite::parse(edge.json().await?)?;
     let act = Act { target: Some(write.member.as_str().into()), ..caller.act("score") };
     // An origin's single scores are the board's data, and stay out of the audit log.

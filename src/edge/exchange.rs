@@ -11,10 +11,12 @@ use serde_json::Value;
 use super::gate::origin::Origin;
 use super::http::Request;
 use super::http::body::{BodyBudget, BodyShare, MAX_BODY_BYTES};
+use super::http::hosts::Hosts;
 use super::pages::renderer::PageRenderer;
 use super::pages::theme::Theme;
-use super::secrets::{Remembered, Secrets, region, variable};
+use super::secrets::{FetchedKeys, Remembered, Secrets, variable};
 use super::upstream::clients::{CatalogClient, EventClients};
+use super::upstream::placement::Placement;
 use crate::engine::base::{Code, EventId, Instant, Problem, json};
 use crate::engine::codes::Guesses;
 use crate::engine::credentials::Keys;
@@ -37,7 +39,9 @@ struct Exchange {
 pub struct Isolate {
     secrets: Result<Secrets, Problem>,
     origin: Result<Origin, Problem>,
-    pub region: Result<Option<&'static str>, Problem>,
+    pub placement: Result<Placement, Problem>,
+    pub hosts: Result<Hosts, Problem>,
+    pub access_keys: FetchedKeys,
     pages: OnceCell<PageRenderer>,
     bodies: BodyBudget,
     /// The tokens that it has signed for requests without a session, each with the time at which it is replaced.
@@ -53,7 +57,9 @@ impl Isolate {
         Self {
             secrets: Secrets::read(host),
             origin: Origin::new(variable(host, "ORIGIN").as_deref()),
-            region: region(host),
+            placement: Placement::read(host),
+            hosts: Hosts::new(variable(host, "ADMIN_HOST"), variable(host, "SHOP_URL")),
+            access_keys: FetchedKeys::default(),
             pages: OnceCell::new(),
             bodies: BodyBudget::default(),
             unqueued_tokens: Remembered::default(),
@@ -103,6 +109,15 @@ impl Edge {
 
     pub fn origin(&self) -> Result<&Origin, Problem> {
         self.0.isolate.origin.as_ref().map_err(Problem::clone)
+    }
+
+    pub fn hosts(&self) -> Result<&Hosts, Problem> {
+        self.0.isolate.hosts.as_ref().map_err(Problem::clone)
+    }
+
+    /// Whether the request has come to `ADMIN_HOST`.
+    pub fn is_on_admin_host(&self) -> bool {
+        self.0.isolate.hosts.as_ref().is_ok_and(|hosts| hosts.is_for_staff(self.request()))
     }
 
     pub fn pages(&self) -> &PageRenderer {

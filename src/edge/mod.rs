@@ -25,7 +25,7 @@ pub mod visitor;
 
 use self::exchange::Edge;
 use self::gate::{Response, Trip};
-use self::http::ROOT;
+use self::http::{Answer, ROOT};
 use self::refusals::refuse;
 use self::visitor::held;
 use crate::host::Received;
@@ -33,10 +33,14 @@ use crate::host::Received;
 /// Answers a request.
 pub async fn serve(edge: &Edge) -> Response {
     let response = async {
-        // A mistyped `LOCATION_HINT` must fail before any object is made in the wrong place.
-        edge.isolate().region.clone()?;
+        // A mistyped variable must fail before any object is made in the wrong place, or any page is served there.
+        edge.isolate().placement.clone()?;
+        edge.hosts()?;
         if edge.request().path().starts_with(ROOT) {
             routes::serve(edge).await.map(Response::Own)
+        } else if edge.is_on_admin_host() {
+            // A page of the shop on this host could act with the staff's sign-in.
+            Ok(Answer::redirect(format!("{ROOT}admin/")).into())
         } else {
             // Large futures are boxed, here and in the handlers, so that a poll's stays small.
             Box::pin(gate::serve(edge)).await

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use super::admin::access::{Caller, Parameters, Permit};
-use super::admin::{monitoring, operations, pools, settings, team};
+use super::admin::{codes, monitoring, operations, pools, readiness, settings, team};
 use super::boards;
 use super::exchange::Edge;
 use super::gate::{keepalive, pooled, welcome};
@@ -14,7 +14,8 @@ use super::http::other_sites::{CrossSite, allowed_origin, require_allowed_origin
 use super::http::{Answer, ROOT};
 use super::pages::files;
 use super::refusals::{explain, refuse};
-use super::visitor::{codes, held, join, links, reminders, session, summary};
+use super::visitor::codes::take_form;
+use super::visitor::{held, join, links, reminders, session, summary};
 use crate::engine::base::{Code, Failure, Problem};
 use crate::engine::settings::Role::{Admin, Operator, Reader, Support};
 use crate::engine::settings::{BoardListing, Event, Role};
@@ -41,7 +42,7 @@ pub static ROUTES: &[Route] = &[
     visitor("POST",   "v1/events/{event}/move",    Allowed, &links::offer_move),
     visitor("GET",    "v1/events/{event}/link",    Any,     &links::open),
     visitor("POST",   "v1/events/{event}/link",    Allowed, &links::open),
-    visitor("POST",   "v1/events/{event}/code",    Allowed, &codes::take_form),
+    visitor("POST",   "v1/events/{event}/code",    Allowed, &take_form),
     visitor("GET",    "v1/events/{event}/wait",    Any,     &welcome::wait),
     visitor("GET",    "v1/events/{event}/choose",  Any,     &pooled::choose),
     visitor("GET",    "v1/events/{event}/enter",   Any,     &welcome::enter),
@@ -54,15 +55,19 @@ pub static ROUTES: &[Route] = &[
     viewer("GET", "v1/boards/{board}/socket", &boards::socket),
     viewer("GET", "v1/boards/{board}/page",   &boards::page),
 
-    staff("GET",    "v1/admin/me",            Reader,   &team::me),
-    staff("GET",    "v1/admin/tokens",        Admin,    &team::tokens),
-    staff("POST",   "v1/admin/tokens",        Admin,    &team::create_token),
-    staff("DELETE", "v1/admin/tokens/{name}", Admin,    &team::revoke_token),
-    staff("GET",    "v1/admin/audit",         Reader,   &team::audit),
-    staff("GET",    "v1/admin/stats",         Reader,   &monitoring::all_stats),
-    staff("GET",    "v1/admin/metrics",       Reader,   &monitoring::metrics),
-    staff("GET",    "v1/admin/guard",         Reader,   &settings::guard).for_all_events(),
-    staff("POST",   "v1/admin/routes/check",  Operator, &settings::check_routes),
+    staff("GET",    "v1/admin/me",              Reader,   &team::me),
+    staff("GET",    "v1/admin/tokens",          Admin,    &team::tokens),
+    staff("POST",   "v1/admin/tokens",          Admin,    &team::create_token),
+    staff("DELETE", "v1/admin/tokens/{name}",   Admin,    &team::revoke_token),
+    staff("GET",    "v1/admin/staff",           Admin,    &team::staff),
+    staff("PUT",    "v1/admin/staff/{name}",    Admin,    &team::put_staff),
+    staff("DELETE", "v1/admin/staff/{name}",    Admin,    &team::remove_staff),
+    staff("DELETE", "v1/admin/subjects/{name}", Admin,    &team::erase),
+    staff("GET",    "v1/admin/audit",           Reader,   &team::audit),
+    staff("GET",    "v1/admin/stats",           Reader,   &monitoring::all_stats),
+    staff("GET",    "v1/admin/metrics",         Reader,   &monitoring::metrics),
+    staff("GET",    "v1/admin/guard",           Reader,   &settings::guard).for_all_events(),
+    staff("POST",   "v1/admin/routes/check",    Operator, &settings::check_routes),
 
     staff("GET",    "v1/admin/events",                                 Reader,   &settings::list),
     staff("GET",    "v1/admin/events/{event}",                         Reader,   &settings::get),
@@ -71,6 +76,8 @@ pub static ROUTES: &[Route] = &[
     staff("DELETE", "v1/admin/events/{event}",                         Operator, &settings::delete).with_dry_run(),
     staff("POST",   "v1/admin/events/{event}/reset",                   Operator, &settings::reset).with_dry_run(),
     staff("POST",   "v1/admin/events/{event}/preview",                 Operator, &settings::preview),
+    staff("GET",    "v1/admin/events/{event}/readiness",               Reader,   &readiness::of_event),
+    staff("POST",   "v1/admin/events/{event}/readiness",               Operator, &readiness::of_draft),
     staff("GET",    "v1/admin/events/{event}/stats",                   Reader,   &operations::stats).or_origin(),
     staff("GET",    "v1/admin/events/{event}/history",                 Reader,   &monitoring::history),
     staff("GET",    "v1/admin/events/{event}/report",                  Reader,   &monitoring::report),
@@ -86,10 +93,11 @@ pub static ROUTES: &[Route] = &[
     staff("POST",   "v1/admin/events/{event}/sweeps",                  Operator, &operations::sweep).with_dry_run(),
     staff("DELETE", "v1/admin/events/{event}/sweeps/{name}",           Operator, &operations::lift_sweep),
     staff("GET",    "v1/admin/events/{event}/codes",                   Operator, &codes::export),
-    staff("POST",   "v1/admin/events/{event}/codes",                   Operator, &codes::add),
+    staff("POST",   "v1/admin/events/{event}/codes",                   Operator, &codes::add).with_dry_run(),
     staff("GET",    "v1/admin/events/{event}/codes/stats",             Reader,   &codes::count),
     staff("POST",   "v1/admin/events/{event}/codes/lookup",            Support,  &codes::look_up),
     staff("POST",   "v1/admin/events/{event}/codes/revoke",            Support,  &codes::revoke),
+    staff("POST",   "v1/admin/events/{event}/codes/restore",           Operator, &codes::restore),
     staff("POST",   "v1/admin/events/{event}/codes/refund",            Support,  &codes::refund),
     staff("GET",    "v1/admin/events/{event}/deliveries",              Reader,   &operations::deliveries),
     staff("POST",   "v1/admin/events/{event}/deliveries/test",         Operator, &operations::test_delivery),
@@ -110,7 +118,8 @@ pub static ROUTES: &[Route] = &[
     staff("DELETE", "v1/admin/boards/{board}",                Operator, &boards::delete).for_all_events().with_dry_run(),
     staff("GET",    "v1/admin/boards/{board}/stats",          Reader,   &boards::stats).for_all_events().or_origin(),
     staff("GET",    "v1/admin/boards/{board}/scores",         Reader,   &boards::export).for_all_events(),
-    staff("POST",   "v1/admin/boards/{board}/scores",         Operator, &boards::score).for_all_events().or_origin(),
+    staff("POST",   "v1/admin/boards/{board}/scores",         Operator, &boards::score).for_all_events().with_dry_run().or_origin(),
+    staff("GET",    "v1/admin/boards/{board}/members",        Reader,   &boards::members).for_all_events(),
     staff("GET",    "v1/admin/boards/{board}/members/{name}", Reader,   &boards::member).for_all_events().or_origin(),
     staff("DELETE", "v1/admin/boards/{board}/members/{name}", Operator, &boards::remove).for_all_events(),
 ];
@@ -134,7 +143,7 @@ pub enum Kind {
     Visitor(CrossSite, Handles<Rc<Event>>),
     /// It is about a board. Boards are public, so any site may ask.
     Viewer(Handles<Rc<BoardListing>>),
-    /// It takes a bearer token and heeds no cookie, so it needs no rule for other sites.
+    /// It takes a bearer token, or a sign-in through Access, which has its own rule for other sites.
     Staff(Permit, Handles<Caller>),
 }
 
@@ -158,6 +167,10 @@ pub async fn serve(edge: &Edge) -> Result<Answer, Failure> {
         return Box::pin(answer_other_method(edge, routes, path)).await;
     };
     match route.kind {
+        // Visitors' pages can hold an operator's own HTML, and their cookies and links are of no use on this host.
+        Kind::Shopper(..) | Kind::Visitor(..) if edge.is_on_admin_host() => {
+            Code::NotFound.refuse("this host is for staff, and has no routes for visitors")
+        }
         Kind::Anyone(handler) => handler.run(edge, path.name).await,
         Kind::Shopper(rule, handler) => handler.run(edge, &rule).await,
         Kind::Visitor(rule, handler) => serve_visitor(edge, path.event, rule, handler).await,

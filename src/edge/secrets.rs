@@ -7,28 +7,15 @@ use std::rc::Rc;
 use crate::engine::base::{
     Code, EventId, Failure, Instant, Network, Problem, SecretDigest, budget,
 };
-use crate::engine::credentials::{Claims, Keys, UnverifiedToken};
+use crate::engine::credentials::{AccessKeys, Claims, Keys, UnverifiedToken};
 use crate::host::Host;
 
 /// What remembering a token takes besides its text: its claims, and its entry in a table.
 const BESIDES_TEXT: usize = 400;
 
-/// Cloudflare's names for the parts of the world.
-const REGIONS: [&str; 11] =
-    ["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"];
-
 /// Reads a variable or a secret. A blank value counts as unset.
 pub fn variable(host: &dyn Host, name: &str) -> Option<String> {
     Some(host.variable(name)?.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// Reads `LOCATION_HINT`. An object stays where it was made, so a mistyped hint is refused and not ignored.
-pub fn region(host: &dyn Host) -> Result<Option<&'static str>, Problem> {
-    let Some(hint) = variable(host, "LOCATION_HINT") else { return Ok(None) };
-    let found = REGIONS.into_iter().find(|region| region.eq_ignore_ascii_case(&hint));
-    found.map(Some).ok_or_else(|| {
-        Code::Misconfigured.because(format!("LOCATION_HINT must be one of {}", REGIONS.join(", ")))
-    })
 }
 
 pub struct Secrets {
@@ -68,6 +55,15 @@ impl<T: Clone> Remembered<T> {
         self.bytes.update(|bytes| bytes + key.len() + text + BESIDES_TEXT);
         recent.insert(key, value);
     }
+}
+
+/// What an isolate knows of the keys of Cloudflare Access.
+#[derive(Default)]
+pub struct FetchedKeys {
+    pub keys: RefCell<AccessKeys>,
+    /// When the fetch that brought them began.
+    pub as_of: Cell<Option<Instant>>,
+    pub next_fetch_at: Cell<Instant>,
 }
 
 /// A token whose signature holds, and what this isolate has learned of it since.

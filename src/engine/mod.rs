@@ -13,6 +13,7 @@ pub mod codes;
 pub mod credentials;
 pub mod pacer;
 
+pub mod readiness;
 pub mod standing;
 
 pub mod board;

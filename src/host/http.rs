@@ -91,6 +91,8 @@ pub struct ObjectAddress {
     pub name: String,
     /// The part of the world in which the object is made, if it does not exist yet.
     pub region: Option<&'static str>,
+    /// The jurisdiction that it may not leave. This too is part of how its storage is found.
+    pub jurisdiction: Option<&'static str>,
 }
 
 /// A message on its way to an object.

@@ -1,10 +1,11 @@
 //! The trait that a host implements: a clock, randomness, calls, the cache, signing and files.
 
 use fastrand::Rng;
+use serde_json::Value;
 
 use super::http::{Call, InFlight, ObjectAddress, Pending};
 use crate::engine::base::{Failure, Instant, Millis, Seed};
-use crate::engine::credentials::{SigningKey, UnverifiedToken};
+use crate::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 
 /// Compiles an operator's template, and renders it if there is a context, which is JSON. A template can overflow the
 /// stack or fill memory, so this runs apart from everything else.
@@ -38,6 +39,9 @@ pub trait Host {
     /// Sends a call to an object. Dropping it before its reply has been read cancels a plain call.
     fn call(&self, to: &ObjectAddress, call: Call) -> Result<Box<dyn InFlight>, Failure>;
 
+    /// Gets a URL from another server, as [`Self::post`] posts to one.
+    fn get(&self, url: &str) -> Result<Box<dyn InFlight>, Failure>;
+
     /// Posts to another server, and follows no redirect. Dropping it before its reply has been read cancels it.
     fn post(
         &self,
@@ -69,6 +73,13 @@ pub trait Host {
 
     /// Returns whether a token's ES256 signature holds.
     fn verify<'a>(&'a self, token: &'a UnverifiedToken) -> Pending<'a, Result<bool, Failure>>;
+
+    /// Returns whether an assertion's RS256 signature holds, for a public key that is given as a JWK.
+    fn verify_assertion<'a>(
+        &'a self,
+        key: &'a Value,
+        assertion: &'a UnverifiedAssertion,
+    ) -> Pending<'a, Result<bool, Failure>>;
 
     /// Returns a decoder for a charset, if it is one that browsers know.
     fn decoder(&self, charset: &str) -> Option<Box<dyn Decoder>>;

@@ -64,6 +64,19 @@ impl<T: ObjectState> Object for BoardObject<T> {
                 self.wait_for_import(OPERATOR_PATIENCE).await?;
                 reply.with(store.read(|board, table, _| board.member(&member, table))?)
             }
+            ToBoard::Members(range, reply) => {
+                self.wait_for_import(OPERATOR_PATIENCE).await?;
+                reply.with(store.read(|board, table, _| Ok(board.ranked(range, table)?))?)
+            }
+            ToBoard::Erase(member, reply) => {
+                if !store.is_empty()? {
+                    let is_busy =
+                        |board: &Board, now| !self.importer.is_idle() || board.is_busy(now);
+                    self.wait_while(OBJECT_PATIENCE, is_busy).await?;
+                    store.run(|board, table, now| board.erase(&member, table, now)).await?;
+                }
+                reply.with(store.send_all_entries().await?)
+            }
             ToBoard::Stats(reply) => reply.with(store.read(|board, _, now| Ok(board.report(now)))?),
             ToBoard::Look(query, reply) => {
                 self.wait_for_import(OBJECT_PATIENCE).await?;
@@ -79,12 +92,15 @@ impl<T: ObjectState> Object for BoardObject<T> {
                 self.wait_for_import(OBJECT_PATIENCE).await?;
                 reply.with(store.run(|board, table, _| board.page(&booking, index, table)).await?)
             }
-            ToBoard::Import { charset, idempotency_key: key, act } => {
+            ToBoard::Import { charset, is_dry_run, idempotency_key: key, act } => {
                 let began = self.host().now();
                 let upload = Upload::open(self.host(), kind, &charset)?;
-                let draft = store.read(|board, _, _| Ok(Draft::new(board, act, key)))?;
+                let draft =
+                    store.read(|board, _, _| Ok(Draft::new(board, act, key).dry_if(is_dry_run)))?;
                 let answer = self.importer.import(store, upload, draft).await?;
-                self.count_write(began).await?;
+                if !is_dry_run {
+                    self.count_write(began).await?;
+                }
                 Answer::json(&answer)
             }
             ToBoard::Export => {

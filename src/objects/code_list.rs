@@ -14,7 +14,7 @@ use crate::edge::upstream::{CodeRequest, Stub, ToCodeList, ToRoom};
 use crate::engine::base::import::Draft;
 use crate::engine::base::{Act, Code, EventId, Failure, Millis, SECOND, Step, Version, Writes};
 use crate::engine::codes::{CodeList, HEADER};
-use crate::engine::protocol::OBJECT_TIMEOUT;
+use crate::engine::protocol::{FoundCode, OBJECT_TIMEOUT};
 use crate::host::log::OrLog;
 use crate::host::{CallKind, Host, ObjectState, WaitingList};
 
@@ -51,26 +51,28 @@ impl<T: ObjectState> Object for CodeListObject<T> {
             CodeRequest::LookUp(code, reply) => {
                 reply.with(list().await?.read(|list, table, _| list.look_up(&code, table))?)
             }
-            CodeRequest::Revoke(code, act, reply) => {
-                let uses = |list: &CodeList, table: &T, _| {
-                    Ok(json!({ "uses": list.look_up(&code, table)?.uses }))
+            CodeRequest::SetUses(code, uses, act, reply) => {
+                let watch = |list: &CodeList, table: &T, _| {
+                    let FoundCode(_, listed) = list.look_up(&code, table)?;
+                    Ok(json!({ "uses": listed.uses }))
                 };
-                let revoke = |list: &mut CodeList, table: &T, _| list.revoke(&code, table);
-                reply.with(list().await?.run_for(Some(act), uses, revoke).await?)
+                let set = |list: &mut CodeList, table: &T, _| list.set_uses(&code, uses, table);
+                reply.with(list().await?.run_for(Some(act), watch, set).await?)
             }
             CodeRequest::Generate { count, uses, act, reply } => {
                 let store = list().await?;
                 let (codes, file) = CodeList::generate(count, uses, self.host().random_seed()?);
-                let added = self.import(store, Upload::of_text(self.host(), file)?, act).await?;
+                let added =
+                    self.import(store, Upload::of_text(self.host(), file)?, act, false).await?;
                 reply.with(json!({ "codes": codes, "total": added["total"] }))
             }
             CodeRequest::Count(reply) => {
                 reply.with(list().await?.read(|list, _, _| Ok(list.count))?)
             }
             CodeRequest::Delete(reply) => reply.with(list().await.map(drop)?),
-            CodeRequest::Import { charset, act } => {
+            CodeRequest::Import { charset, is_dry_run, act } => {
                 let upload = Upload::open(self.host(), kind, &charset)?;
-                Answer::json(&self.import(list().await?, upload, act).await?)
+                Answer::json(&self.import(list().await?, upload, act, is_dry_run).await?)
             }
             CodeRequest::Export(act) => {
                 // An export changes nothing, but it is logged, since whoever has the file can use every code.
@@ -112,10 +114,11 @@ impl<T: ObjectState> CodeListObject<T> {
         store: &Store<CodeList, T>,
         upload: Upload,
         act: Act,
+        is_dry_run: bool,
     ) -> Result<Value, Failure> {
         let begin =
             |list: &mut CodeList, _: &T, _| Ok(list.keep().map(|()| Draft::new(list, act, None)));
-        let draft = store.run(begin).await?;
+        let draft = store.run(begin).await?.dry_if(is_dry_run);
         self.importer.import(store, upload, draft).await
     }
 

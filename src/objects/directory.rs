@@ -1,4 +1,4 @@
-//! The Directory object: one [`Directory`], and the calls by which it checks a change and spreads it.
+//! The Directory object: one [`Directory`], and the calls by which it checks a change, spreads it, and erases a member.
 
 use std::rc::Rc;
 
@@ -7,14 +7,20 @@ use futures_util::future::{join, join_all};
 use super::object::Object;
 use super::store::Store;
 use crate::edge::http::Answer;
+use crate::edge::upstream::placement::Placement;
 use crate::edge::upstream::{Stub, ToBoard, ToDirectory, ToPool, ToRelay, ToRoom};
-use crate::engine::base::Failure;
-use crate::engine::directory::{Directory, PendingChange, Question};
-use crate::engine::protocol::{CatalogReply, Edit, Edited, OBJECT_TIMEOUT, Roll};
+use crate::engine::base::{Failure, MINUTE, Millis, SECOND, Subject};
+use crate::engine::directory::{
+    CALLS_AT_ONCE, Directory, ErasureId, ErasureRound, PendingChange, Question,
+};
+use crate::engine::protocol::{CatalogReply, Edit, Edited, Jurisdiction, OBJECT_TIMEOUT, Roll};
 use crate::engine::relay::DIRECTORY_RELAYS;
 use crate::engine::settings::{Catalog, CatalogItem};
 use crate::host::log::OrLog;
 use crate::host::{CallKind, Host, ObjectState};
+
+/// An erasure's request begins no round after this long, so that it is answered before its caller gives up.
+const ERASURE_PATIENCE: Millis = 3 * SECOND;
 
 pub struct DirectoryObject<T> {
     store: Store<Directory, T>,
@@ -29,7 +35,18 @@ impl<T: ObjectState> Object for DirectoryObject<T> {
 
     async fn answer(self: &Rc<Self>, message: ToDirectory, _: CallKind) -> Result<Answer, Failure> {
         let store = &self.store;
+        match &message {
+            ToDirectory::Locate { .. } => {}
+            ToDirectory::Read { .. } | ToDirectory::Event(..) | ToDirectory::Audit(..) => {
+                self.check_jurisdiction(false).await?
+            }
+            ToDirectory::Edit(edit, ..) => self.check_jurisdiction(!edit.is_dry_run).await?,
+            _ => self.check_jurisdiction(true).await?,
+        }
         Ok(match message {
+            ToDirectory::Locate { claim, reply } => {
+                reply.with(store.run(|directory, _, _| Ok(directory.locate(claim))).await?)
+            }
             ToDirectory::Read { known, reply } => {
                 reply.with(CatalogReply::of(&self.catalog()?, known, 0))
             }
@@ -55,6 +72,20 @@ impl<T: ObjectState> Object for DirectoryObject<T> {
                 self.update_relays().await;
                 reply.with(())
             }
+            ToDirectory::SetStaff { email, grant, actor, reply } => {
+                store
+                    .run(|directory, _, now| Ok(directory.set_staff(&email, grant, actor, now)?))
+                    .await?;
+                self.update_relays().await;
+                reply.with(())
+            }
+            ToDirectory::Erase { member, actor, reply } => {
+                let id = self.host().rng().u32(1..);
+                store
+                    .run(|directory, _, now| Ok(directory.begin_erasure(id, member, actor, now)?))
+                    .await?;
+                reply.with(self.erase(id, CALLS_AT_ONCE).await?)
+            }
             ToDirectory::Record(entries, reply) => reply.with(
                 store
                     .run(|directory, table, now| Ok(directory.record(&entries, table, now)?))
@@ -68,9 +99,18 @@ impl<T: ObjectState> Object for DirectoryObject<T> {
 
     async fn wake(self: &Rc<Self>) -> Result<(), Failure> {
         self.store.alarm.note_gone();
+        if self.check_jurisdiction(false).await.is_err() {
+            // Its calls would reach the empty objects of another jurisdiction, so its work waits for the mistake to be undone.
+            return self.store.ring_by(self.host().now() + MINUTE).await;
+        }
         let unconfirmed = self.store.run(|directory, _, now| Ok(directory.wake(now))).await;
         let updates = join_all(unconfirmed.iter().flatten().map(|item| self.update(item)));
-        join(updates, self.update_relays()).await;
+        let calls_made = join(updates, self.update_relays()).await.0.len();
+        if let Some(id) =
+            self.store.read(|directory, _, _| Ok(directory.erasures().longest_waiting()))?
+        {
+            self.erase(id, (CALLS_AT_ONCE - calls_made).max(1)).await?;
+        }
         let trimmed =
             self.store.run(|directory, table, now| Ok(directory.trim_audit(table, now)?)).await;
         unconfirmed.and(trimmed)
@@ -84,6 +124,64 @@ impl<T: ObjectState> DirectoryObject<T> {
 
     fn catalog(&self) -> Result<Rc<Catalog>, Failure> {
         self.store.read(|directory, _, _| Ok(directory.catalog().clone()))
+    }
+
+    /// Refuses to work if the deployment's data is in another jurisdiction than `JURISDICTION` names.
+    ///
+    /// A Directory that has stored nothing asks the one outside any jurisdiction, and tells it before it first stores anything.
+    async fn check_jurisdiction(&self, will_store: bool) -> Result<(), Failure> {
+        let wanted = Placement::read(self.host())?.jurisdiction;
+        let mut found = self.store.read(|directory, _, _| Ok(directory.whereabouts()))?;
+        if found.is_none() && wanted != Jurisdiction::Anywhere {
+            let message =
+                |reply| ToDirectory::Locate { claim: will_store.then_some(wanted), reply };
+            found = Stub::outer_directory().call(self.host(), message, OBJECT_TIMEOUT).await?;
+            if found == Some(wanted) {
+                self.store.run(|directory, _, _| Ok(directory.locate(found))).await?;
+            }
+        }
+        Ok(found.map_or(Ok(()), |found| wanted.check_holds(found))?)
+    }
+
+    /// Takes an erasure on with up to this many calls, and returns whether it has ended. The alarm does the rest.
+    async fn erase(&self, id: ErasureId, mut calls: usize) -> Result<bool, Failure> {
+        let deadline = self.host().now() + ERASURE_PATIENCE;
+        while calls > 0 && self.host().now() < deadline {
+            let round =
+                self.store.read(|directory, _, _| Ok(directory.erasures().round(id, calls)))?;
+            let Some(round) = round else { break };
+            let ErasureRound { member, items, .. } = &round;
+            calls -= items.len().max(1);
+            let failed = join_all(items.iter().map(|item| self.erase_from(item, member))).await;
+            let failed = Vec::from_iter(failed.into_iter().flatten());
+            let must_wait = !failed.is_empty();
+            let ending = self.store.run(|directory, table, now| {
+                Ok(directory.end_erasure_round(round, failed, table, now)?)
+            });
+            let has_ended = ending.await?;
+            if has_ended || must_wait {
+                return Ok(has_ended);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Has one object erase a member. Returns its item if it has to be asked again.
+    async fn erase_from(&self, item: &CatalogItem, member: &Subject) -> Option<CatalogItem> {
+        let (host, member) = (self.host(), member.clone());
+        let erased = match item {
+            CatalogItem::Event(id) => {
+                let message = |reply| ToRoom::Erase(id.clone(), member, reply);
+                Stub::room(id).call(host, message, OBJECT_TIMEOUT).await
+            }
+            CatalogItem::Board(id) => {
+                Stub::board(id)
+                    .call(host, |reply| ToBoard::Erase(member, reply), OBJECT_TIMEOUT)
+                    .await
+            }
+            CatalogItem::Pool(_) => Ok(()),
+        };
+        erased.or_log(host, "erasing a member").is_none().then(|| item.clone())
     }
 
     /// Asks the objects that a change concerns, stores the change, and then tells them and the relays.

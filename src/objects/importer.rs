@@ -58,6 +58,11 @@ impl<S: Importable> Importer<S> {
         Self { stage, parked, waiting, news }
     }
 
+    /// Whether no file is arriving, being checked or being applied.
+    pub fn is_idle(&self) -> bool {
+        self.stage.get().is_none()
+    }
+
     /// Whether a file is being checked against the stored ids. Until it has a plan, no id may be added or removed.
     pub fn is_checking(&self) -> bool {
         self.stage.get() == Some(Stage::Checking)
@@ -70,7 +75,7 @@ impl<S: Importable> Importer<S> {
         upload: Upload,
         draft: Draft<S>,
     ) -> Outcome {
-        let is_free = || Ok(self.stage.get().is_none() && !import::is_planned(&store.table)?);
+        let is_free = || Ok(self.is_idle() && !import::is_planned(&store.table)?);
         if !self.wait_until(store, PATIENCE, is_free).await? {
             return Code::Overloaded.refuse("another large import is under way");
         }
@@ -193,7 +198,7 @@ impl<S: Importable> Importer<S> {
                 match store.run(|state, table, now| draft.check(state, table, now)).await? {
                     Checked::Partly => {}
                     Checked::Planned => self.stage.set(Some(Stage::Applying)),
-                    Checked::Repeat(answer) => return Ok(Some(answer)),
+                    Checked::Answered(answer) => return Ok(Some(answer)),
                 }
             }
             Some(Stage::Applying) | None => {

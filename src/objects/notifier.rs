@@ -8,7 +8,7 @@ use serde_json::json;
 use super::object::Object;
 use super::store::{Store, no_values};
 use crate::edge::http::Answer;
-use crate::edge::upstream::{NotifierRequest, Stub, ToNotifier, ToRoom};
+use crate::edge::upstream::{NotifierRequest, Stub, ToDirectory, ToNotifier, ToRoom};
 use crate::engine::base::{EventId, Failure, Instant, Number, StorageError};
 use crate::engine::notifier::{
     Attempt, Notifier, RETRY, SEND_TIMEOUT, Wave, WebhookRequest, next_wave_at,
@@ -38,28 +38,38 @@ impl<T: ObjectState> Object for NotifierObject<T> {
         ToNotifier(event, request): ToNotifier,
         _: CallKind,
     ) -> Result<Answer, Failure> {
-        let store = self.store.or_start(|| Notifier::new(event))?;
+        let started = || self.store.or_start(|| Notifier::new(event.clone()));
         Ok(match request {
+            NotifierRequest::Erase(_, reply) if self.store.is_empty()? => reply.with(()),
+            NotifierRequest::Erase(member, reply) => reply
+                .with(self.store.run(|notifier, table, _| notifier.erase(&member, table)).await?),
             // It looks at once, so that it sees both of two changes in quick succession.
             NotifierRequest::Look(reply) => {
+                let store = started()?;
                 self.look().await?;
-                reply.with(store.ring_by(self.host().now()).await?)
+                if !store.is_empty()? {
+                    store.ring_by(self.host().now()).await?;
+                }
+                reply.with(())
             }
             NotifierRequest::Contacts(requests, reply) => reply.with(
-                store.run(|notifier, table, now| notifier.handle(&requests, table, now)).await?,
+                started()?
+                    .run(|notifier, table, now| notifier.handle(&requests, table, now))
+                    .await?,
             ),
             NotifierRequest::Test(act, reply) => {
                 let test = |notifier: &mut Notifier, _: &T, now| Ok(notifier.send_test(now));
-                reply.with(store.run_for(Some(act), no_values, test).await?)
+                reply.with(started()?.run_for(Some(act), no_values, test).await?)
             }
             NotifierRequest::Retry(id, act, reply) => reply.with(
-                store
+                started()?
                     .run_for(Some(act), no_values, |notifier, table, now| {
                         notifier.retry(&id, table, now)
                     })
                     .await?,
             ),
             NotifierRequest::List(reply) => {
+                let store = started()?;
                 let rows_read = store.table.rows_read();
                 let mut list = store.read(|notifier, table, now| Ok(notifier.list(table, now)?))?;
                 list["wakeUps"] = json!(self.wake_ups.get());
@@ -136,10 +146,13 @@ impl<T: ObjectState> NotifierObject<T> {
             self.host().spawn(Box::pin(async move {
                 let host = object.host();
                 let attempt = post(host, &request).await;
-                let recorded = object.store.run(|notifier, _, now| {
-                    Ok(notifier.record(delivery, attempt, now, &mut host.rng()))
-                });
-                recorded.await.or_log(host, "recording a webhook's answer");
+                // The event may have been deleted meanwhile.
+                if object.store.is_empty() != Ok(true) {
+                    let recorded = object.store.run(|notifier, _, now| {
+                        Ok(notifier.record(delivery, attempt, now, &mut host.rng()))
+                    });
+                    recorded.await.or_log(host, "recording a webhook's answer");
+                }
                 object.send_ended.ring();
             }));
         }
@@ -160,6 +173,11 @@ impl<T: ObjectState> NotifierObject<T> {
         let view = Stub::room(event)
             .call(self.host(), |reply| ToRoom::Inspect(visitors, reply), OBJECT_TIMEOUT)
             .await?;
+        if view.is_none() {
+            // The Room of another jurisdiction is empty too. If `JURISDICTION` has changed, the Directory refuses this.
+            let message = |reply| ToDirectory::Event(event.clone(), reply);
+            Stub::directory().call(self.host(), message, OBJECT_TIMEOUT).await?;
+        }
         Ok(view.filter(|view| view.settings.webhook.is_some()))
     }
 }

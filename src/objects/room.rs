@@ -11,7 +11,7 @@ use crate::edge::upstream::{
     CodeRequest, NotifierRequest, Stub, ToBoard, ToCodeList, ToNotifier, ToRoom,
 };
 use crate::engine::base::{
-    Act, EventId, Failure, Instant, Millis, Problem, SECOND, StorageError, Version,
+    Act, Code, EventId, Failure, Instant, Millis, Problem, SECOND, StorageError, Subject, Version,
 };
 use crate::engine::codes::CodeList;
 use crate::engine::protocol::{Audited, Batch, Collection, OBJECT_TIMEOUT, Reply};
@@ -40,6 +40,8 @@ pub struct RoomObject<T> {
     nudged_at: Cell<Instant>,
     /// Until when the request that is reading a page of ranks is left to do so.
     reading_until: Cell<Instant>,
+    /// Whether the Notifier has yet to hear of a change, which may have removed its webhook.
+    owes_notifier: Cell<bool>,
 }
 
 impl<T: ObjectState> Object for RoomObject<T> {
@@ -59,15 +61,17 @@ impl<T: ObjectState> Object for RoomObject<T> {
             ToRoom::Batch(batch, reply) => reply.with(self.handle(&batch).await?),
             ToRoom::Configure(event, reply) => {
                 store.or_start(|| Room::new(event.clone(), self.host().now()))?;
+                let id = event.id.clone();
                 let configuring = store.run(|room, _, now| Ok(room.configure(event, now)));
-                self.change(configuring).await?;
+                self.change(id, configuring).await?;
                 reply.with(self.pool.make_known().await?)
             }
             ToRoom::Delete(event, version, reply) => {
-                self.delete_codes(event, version).await?;
+                self.delete_codes(event.clone(), version).await?;
+                self.owes_notifier.set(true);
                 let delete =
                     store.delete_if(|room| room.is_some_and(|room| room.event().version < version));
-                reply.with(self.change(delete).await?)
+                reply.with(self.change(event, delete).await?)
             }
             ToRoom::Operate(operation, act, reply) => {
                 let about = Audited::Operation(&operation);
@@ -81,6 +85,7 @@ impl<T: ObjectState> Object for RoomObject<T> {
                     |room: &mut Room, table: &T, now| room.manage(&member, action, table, now);
                 reply.with(self.run_for(act, about, manage).await?)
             }
+            ToRoom::Erase(event, member, reply) => reply.with(self.erase(event, &member).await?),
             ToRoom::Sweep(action, act, reply) => reply.with(
                 self.run_for(act, Audited::Sweeps, |room, table, now| {
                     room.sweep(action, table, now)
@@ -136,9 +141,15 @@ impl<T: ObjectState> Object for RoomObject<T> {
 
 impl<T: ObjectState> RoomObject<T> {
     pub fn start(host: Rc<dyn Host>, state: T) -> Rc<Self> {
-        let (nudged_at, reading_until) = Default::default();
+        let (nudged_at, reading_until, owes_notifier) = Default::default();
         let store = Rc::new(Store::new(host, state));
-        Rc::new(Self { pool: PoolClient::new(store.clone()), store, nudged_at, reading_until })
+        Rc::new(Self {
+            pool: PoolClient::new(store.clone()),
+            store,
+            nudged_at,
+            reading_until,
+            owes_notifier,
+        })
     }
 
     async fn handle(&self, batch: &Batch) -> Result<Reply, Failure> {
@@ -176,16 +187,38 @@ impl<T: ObjectState> RoomObject<T> {
     /// sends the change again.
     async fn change(
         &self,
+        event: EventId,
         change: impl Future<Output = Result<(), Failure>>,
     ) -> Result<(), Failure> {
-        let was_notified = self.notified_event()?;
+        let had_webhook = self.notified_event()?.is_some();
+        self.owes_notifier.update(|owes| owes || had_webhook);
         let ranks_before = self.frozen_ranks()?;
         change.await?;
         self.book_ranks(ranks_before).await?;
-        match self.notified_event()?.or(was_notified) {
-            Some(event) => tell_notifier(self.host(), event).await,
-            None => Ok(()),
+        if self.owes_notifier.get() || self.notified_event()?.is_some() {
+            tell_notifier(self.host(), event).await?;
+            self.owes_notifier.set(false);
         }
+        Ok(())
+    }
+
+    /// Erases a member from the Notifier and then from the Room. If any step fails, the Directory asks again.
+    async fn erase(&self, event: EventId, member: &Subject) -> Result<(), Failure> {
+        let store = &self.store;
+        if store.is_empty()? {
+            // The event has been deleted, and its Notifier may not have heard.
+            tell_notifier(self.host(), event).await?;
+            return store.send_all_entries().await;
+        }
+        let tickets = store.read(|room, table, _| room.tickets_of(member, table))?;
+        let message = |reply| ToNotifier(event.clone(), NotifierRequest::Erase(tickets, reply));
+        Stub::notifier(&event).call(self.host(), message, OBJECT_TIMEOUT).await?;
+        if self.host().now() < self.reading_until.get() {
+            return Code::Unavailable
+                .refuse("a page of ranks, which may name the member, is on its way");
+        }
+        store.run(|room, table, now| room.erase(member, table, now)).await?;
+        store.send_all_entries().await
     }
 
     async fn delete_codes(&self, event: EventId, version: Version) -> Result<(), Failure> {

@@ -153,8 +153,8 @@ impl<S: Stored, T: ObjectState> Store<S, T> {
         Ok(reply)
     }
 
-    /// Succeeds only once no entry is left.
-    async fn send_all_entries(&self) -> Result<(), Failure> {
+    /// Sends the Directory its audit entries, and succeeds only once none is left.
+    pub async fn send_all_entries(&self) -> Result<(), Failure> {
         self.opened_table()?;
         self.has_entries.set(None);
         for _ in 0..MAX_CALLS {

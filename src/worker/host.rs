@@ -10,6 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use fastrand::Rng;
 use futures_util::FutureExt;
 use js_sys::{Function, Promise, Reflect, Uint8Array};
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::{
@@ -21,7 +22,7 @@ use worker::worker_sys::DurableObjectNamespace;
 use super::http::{RuntimeBody, Sent, own};
 use super::js::{self, Context, constant, field, message_of, settled};
 use crate::engine::base::{Code, Failure, Instant, Millis, Seed};
-use crate::engine::credentials::{SigningKey, UnverifiedToken};
+use crate::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use crate::host::log::OrLog;
 use crate::host::{
     Call, CallKind, Decoder, Files, Host, InFlight, ObjectAddress, Pending, Sandbox, Task, Timer,
@@ -140,7 +141,16 @@ impl Host for Runtime {
         if let Some(region) = to.region {
             Reflect::set(&options, &constant("locationHint"), &constant(region))?;
         }
-        let namespace: DurableObjectNamespace = namespace.unchecked_into();
+        let namespace: DurableObjectNamespace = match to.jurisdiction {
+            None => namespace.unchecked_into(),
+            Some(name) => namespace
+                .unchecked_into::<js::Namespace>()
+                .jurisdiction(name)
+                .map_err(|error| {
+                    Code::Misconfigured.because(format!("JURISDICTION: {}", message_of(&error)))
+                })?
+                .unchecked_into(),
+        };
         let stub = namespace.get_by_name_with_options(&to.name, &options)?;
         let send = |request: &Request| stub.fetch_with_request(request);
 
@@ -148,7 +158,9 @@ impl Host for Runtime {
         let init = RequestInit::new();
         let mut headers = Vec::new();
         match kind {
-            CallKind::Plain => return Sent::cancellable(&url, &init, &headers, &message, send),
+            CallKind::Plain => {
+                return Sent::cancellable(&url, &init, &headers, Some(&message), send);
+            }
             CallKind::Relayed => {}
             CallKind::Socket => headers.push(("upgrade", "websocket".into())),
             CallKind::Upload(body) => {
@@ -160,15 +172,17 @@ impl Host for Runtime {
         Ok(Sent::of(send(&Sent::request(&url, &init, &headers)?)?))
     }
 
+    fn get(&self, url: &str) -> Result<Box<dyn InFlight>, Failure> {
+        Sent::cancellable(url, &without_redirects(), &[], None, js::fetch)
+    }
+
     fn post(
         &self,
         url: &str,
         headers: &[(&str, String)],
         body: &str,
     ) -> Result<Box<dyn InFlight>, Failure> {
-        let init = RequestInit::new();
-        init.set_redirect(RequestRedirect::Manual);
-        Sent::cancellable(url, &init, headers, body, js::fetch)
+        Sent::cancellable(url, &without_redirects(), headers, Some(body), js::fetch)
     }
 
     fn read_cache(
@@ -206,14 +220,20 @@ impl Host for Runtime {
     fn verify<'a>(&'a self, token: &'a UnverifiedToken) -> Pending<'a, Result<bool, Failure>> {
         Box::pin(async {
             let key = import(token.key, "verify").await?;
-            let input = token.signing_input.as_bytes();
-            let checking = subtle()?.verify_with_object_and_u8_array_and_u8_array(
-                &es256()?,
-                &key,
-                &token.signature,
-                input,
-            )?;
-            Ok(settled::<JsValue>(checking).await.is_ok_and(|holds| holds.is_truthy()))
+            is_signed(&es256()?, &key, token.signing_input, &token.signature).await
+        })
+    }
+
+    fn verify_assertion<'a>(
+        &'a self,
+        key: &'a Value,
+        assertion: &'a UnverifiedAssertion,
+    ) -> Pending<'a, Result<bool, Failure>> {
+        Box::pin(async {
+            let rs256 = js_sys::JSON::parse(r#"{"name":"RSASSA-PKCS1-v1_5","hash":"SHA-256"}"#)?
+                .unchecked_into();
+            let key = settled(import_jwk(key, &rs256, "verify")?).await?;
+            is_signed(&rs256, &key, assertion.signing_input, &assertion.signature).await
         })
     }
 
@@ -240,6 +260,12 @@ impl Host for Runtime {
             })
         }
     }
+}
+
+fn without_redirects() -> RequestInit {
+    let init = RequestInit::new();
+    init.set_redirect(RequestRedirect::Manual);
+    init
 }
 
 struct PendingTimer {
@@ -298,14 +324,38 @@ async fn import(key: &SigningKey, usage: &'static str) -> Result<CryptoKey, Fail
         return Ok(imported);
     }
     let jwk = if usage == "sign" { key.private_jwk() } else { key.public_jwk() };
-    let jwk = js_sys::JSON::parse(&jwk.to_string())?.unchecked_into();
-    let usages = js_sys::Array::of1(&usage.into());
-    let importing = subtle()?.import_key_with_object("jwk", &jwk, &es256()?, false, &usages)?;
+    let importing = import_jwk(&jwk, &es256()?, usage)?;
     let unusable =
         |_| Code::Misconfigured.because(format!("SIGNING_KEYS: the key {} is not valid", key.id()));
     let imported: CryptoKey = settled(importing).await.map_err(unusable)?;
     IMPORTED.with_borrow_mut(|all| all.insert(slot, imported.clone()));
     Ok(imported)
+}
+
+fn import_jwk(jwk: &Value, algorithm: &js_sys::Object, usage: &str) -> Result<Promise, JsValue> {
+    let jwk = js_sys::JSON::parse(&jwk.to_string())?.unchecked_into();
+    subtle()?.import_key_with_object(
+        "jwk",
+        &jwk,
+        algorithm,
+        false,
+        &js_sys::Array::of1(&usage.into()),
+    )
+}
+
+async fn is_signed(
+    algorithm: &js_sys::Object,
+    key: &CryptoKey,
+    input: &str,
+    signature: &[u8],
+) -> Result<bool, Failure> {
+    let checking = subtle()?.verify_with_object_and_u8_array_and_u8_array(
+        algorithm,
+        key,
+        signature,
+        input.as_bytes(),
+    )?;
+    Ok(settled::<JsValue>(checking).await.is_ok_and(|holds| holds.is_truthy()))
 }
 
 fn subtle() -> Result<SubtleCrypto, JsValue> {

@@ -95,17 +95,19 @@ impl Sent {
         Box::new(Self { promise, cancel: CancelOnDrop(None) })
     }
 
-    /// Posts `body` with `send`. The request is cancelled if it is dropped before its reply has been read.
+    /// Posts `body` with `send`, or with `None` gets the URL. The request is cancelled if it is dropped before its reply has been read.
     pub fn cancellable(
         url: &str,
         init: &RequestInit,
         headers: &[(&str, String)],
-        body: &str,
+        body: Option<&str>,
         send: impl FnOnce(&Request) -> Result<Promise, JsValue>,
     ) -> Result<Box<dyn InFlight>, Failure> {
         let controller = AbortController::new()?;
-        init.set_method("POST");
-        init.set_body(&body.into());
+        if let Some(body) = body {
+            init.set_method("POST");
+            init.set_body(&body.into());
+        }
         init.set_signal(Some(&controller.signal()));
         let promise = send(&Self::request(url, init, headers)?)?;
         Ok(Box::new(Self { promise, cancel: CancelOnDrop(Some(controller)) }))

@@ -130,6 +130,14 @@ pub fn constant(text: &str) -> JsValue {
     })
 }
 
+#[wasm_bindgen]
+extern "C" {
+    /// The binding of a class of Durable Objects.
+    pub type Namespace;
+    #[wasm_bindgen(method, catch)]
+    pub fn jurisdiction(this: &Namespace, name: &str) -> Result<Namespace, JsValue>;
+}
+
 pub fn field(object: &JsValue, name: &str) -> Option<JsValue> {
     Reflect::get(object, &constant(name)).ok()
 }

@@ -149,6 +149,20 @@ impl Table for SqlTable {
         Ok(records)
     }
 
+    fn search(
+        &self,
+        keys: Range<&str>,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<Record>, StorageError> {
+        if !self.has_tables.get() {
+            return Ok(Vec::new());
+        }
+        let query = "SELECT key, value FROM records WHERE key >= ? AND key < ? AND instr(value, ?) > 0 \
+            ORDER BY key LIMIT ?";
+        Ok(self.exec(query, &[keys.start, keys.end, text, &limit.to_string()])?.records()?)
+    }
+
     fn atomically<T, E: From<StorageError>>(
         &self,
         work: impl FnOnce() -> Result<T, E>,

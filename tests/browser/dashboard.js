@@ -1,7 +1,7 @@
 // An operator at the dashboard. A test that uses it also fails on any breach of the page's CSP.
 
 import assert from "node:assert/strict";
-import { eventually } from "../support/index.js";
+import { eventually, sleep } from "../support/index.js";
 import { EVENT, startSale } from "./sale.js";
 
 export const DASHBOARD = "/_anteroom/admin/";
@@ -18,6 +18,51 @@ export const stored = async ({ anteroom }) =>
 export async function startDashboard(t, fragment, { token, profile, ...settings } = {}) {
   const sale = await startSale(t, settings);
   return { sale, page: await openDashboard(t, sale, fragment, { token, ...profile }) };
+}
+
+/**
+ * Like `startDashboard`, while the shop lowers the stock and a colleague edits a timing, several times a second.
+ */
+export async function startBusyDashboard(t, fragment, settings) {
+  let [isOver, working] = [false];
+  // This hook comes before the one that stops the Worker.
+  t.after(() => {
+    isOver = true;
+    return working;
+  });
+  const { sale, page } = await startDashboard(t, fragment, { stock: 50_000, ...settings });
+  working = (async () => {
+    for (let round = 1; !isOver; round++) {
+      const { stock } = await stored(sale);
+      // A count that the test has set is left as it is.
+      const sold = stock > 10_000 && { stock: stock - 1, expected: { "/stock": stock } };
+      await sale.anteroom.admin("PATCH", `/events/${EVENT}`, {
+        json: { lateSeconds: 600 + round, ...sold },
+      });
+      await sleep(150);
+    }
+  })();
+  return { sale, page };
+}
+
+/** Has the page poll a few times, which it also does when its tab is shown again. */
+export async function refreshOften(page) {
+  for (let round = 0; round < 3; round++) {
+    const answered = page.waitForResponse((response) =>
+      response.url().endsWith(`/events/${EVENT}`),
+    );
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    await answered;
+    await sleep(200);
+  }
+}
+
+/** Chooses a file with this content, and asks to import it. */
+export async function chooseFile(page, content) {
+  await page
+    .locator("#file")
+    .setInputFiles({ name: "file.csv", mimeType: "text/csv", buffer: Buffer.from(content) });
+  await press(page.locator("form"), "Import");
 }
 
 /** Opens the view at `fragment` in a new profile of the `sale`, and signs in. */

@@ -17,10 +17,11 @@ const MAY_IMPORT = {
   shop: ["shared", "embed"],
   board: ["shared"],
   "admin/common": [],
-  "admin/settings": ["admin/common"],
-  "admin/panels": ["admin/common", "admin/settings"],
-  "admin/views": ["admin/common", "admin/settings", "admin/panels"],
-  admin: ["admin/common", "admin/views"],
+  "admin/settings": ["locales", "admin/common"],
+  "admin/actions": ["admin/common", "admin/settings"],
+  "admin/panels": ["admin/common", "admin/settings", "admin/actions"],
+  "admin/views": ["admin/common", "admin/settings", "admin/actions", "admin/panels"],
+  admin: ["admin/common", "admin/actions", "admin/views"],
 };
 
 /** The relative path in `from "…"`, `import "…"`, `import("…")` or CSS's `@import "…"`. */

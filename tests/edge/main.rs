@@ -89,6 +89,14 @@ mod season {
     mod pacing;
     mod peak;
 }
+mod staff {
+    mod code_files;
+    mod edits;
+    mod erasure;
+    mod jurisdiction;
+    mod readiness;
+    mod single_sign_on;
+}
 mod visitor {
     mod codes;
     mod joining;

@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["settings"],
     &["protocol"],
     &["credentials", "pacer"],
-    &["standing"],
+    &["readiness", "standing"],
     &["board", "codes", "directory", "notifier", "pool", "room"],
     &["relay"],
 ];

@@ -1,7 +1,7 @@
 //! A host in memory, on a virtual clock. It runs the real edge, relays and objects together, so a test can wait an hour
 //! in a millisecond, and break any object when it likes. The fuzzer uses it too.
 //!
-//! It stands in for two things that only the runtime has: signatures are MACs in place of ES256, and an operator's
+//! It stands in for two things that only the runtime has: signatures are MACs or hashes in place of ES256 and RS256, and an operator's
 //! template runs with no limit on its steps. Everything that it does is repeatable.
 
 #![allow(dead_code, unused_imports, reason = "each test program uses a part of this")]
@@ -33,6 +33,7 @@ use sha2::Sha256;
 pub use self::calls::{Fault, SeenCall};
 pub use self::clock::Clock;
 pub use self::http::{Reply, Sent};
+pub use self::runtime::assertion_signature;
 pub use self::visitor::Visitor;
 pub use self::world::{CacheKind, HOP, Place};
 use self::world::{Network, World};

@@ -187,6 +187,15 @@ impl Table for State {
         self.home.table.find(keys)
     }
 
+    fn search(
+        &self,
+        keys: Range<&str>,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<Record>, StorageError> {
+        self.home.table.search(keys, text, limit)
+    }
+
     fn write(&self, writes: &Writes) -> Result<u64, StorageError> {
         self.home
             .table

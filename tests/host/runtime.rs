@@ -7,7 +7,7 @@ use anteroom::edge::exchange::{Edge, Isolate};
 use anteroom::edge::gate::Response;
 use anteroom::edge::http::{Answer, Content};
 use anteroom::engine::base::{Failure, Instant, Millis, Seed};
-use anteroom::engine::credentials::{SigningKey, UnverifiedToken};
+use anteroom::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use anteroom::host::{
     BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, ObjectAddress, Pending, RawRequest,
     RequestChanges, Sandbox, Task, Timer,
@@ -138,6 +138,11 @@ fn signature(key: &SigningKey, input: &str) -> Vec<u8> {
     mac.chain_update(input).finalize().into_bytes().to_vec()
 }
 
+/// Stands in for an RS256 signature by the key with this modulus.
+pub fn assertion_signature(modulus: &str, input: &str) -> Vec<u8> {
+    Sha256::digest([modulus, input].concat()).to_vec()
+}
+
 impl Host for Runtime {
     fn now(&self) -> Instant {
         self.world.clock.now()
@@ -177,12 +182,14 @@ impl Host for Runtime {
         // Each binding is its class's name in capitals, as in `BOARD_RELAY`.
         let words =
             to.binding.split('_').map(|word| [&word[..1], &word[1..].to_lowercase()].concat());
-        Ok(Box::new(Awaited(self.world.call(
-            self.place,
-            &String::from_iter(words),
-            &to.name,
-            call,
-        ))))
+        // One name gives another object in each jurisdiction.
+        let name =
+            to.jurisdiction.map_or(to.name.clone(), |within| format!("{within}:{}", to.name));
+        Ok(Box::new(Awaited(self.world.call(self.place, &String::from_iter(words), &name, call))))
+    }
+
+    fn get(&self, url: &str) -> Result<Box<dyn InFlight>, Failure> {
+        Ok(Box::new(Awaited(self.world.fetch(Sent::new("GET", url)))))
     }
 
     fn post(
@@ -236,6 +243,15 @@ impl Host for Runtime {
     fn verify<'a>(&'a self, token: &'a UnverifiedToken) -> Pending<'a, Result<bool, Failure>> {
         self.world.signatures_checked.update(|count| count + 1);
         Box::pin(async { Ok(signature(token.key, token.signing_input) == token.signature) })
+    }
+
+    fn verify_assertion<'a>(
+        &'a self,
+        key: &'a serde_json::Value,
+        assertion: &'a UnverifiedAssertion,
+    ) -> Pending<'a, Result<bool, Failure>> {
+        let expected = assertion_signature(key["n"].as_str().unwrap(), assertion.signing_input);
+        Box::pin(async move { Ok(expected == assertion.signature) })
     }
 
     fn decoder(&self, charset: &str) -> Option<Box<dyn Decoder>> {

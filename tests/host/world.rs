@@ -163,6 +163,15 @@ impl World {
         self.objects.borrow_mut().entry((class.into(), name.into())).or_default().clone()
     }
 
+    /// Returns the rows of every object that has any, by its class and name.
+    pub fn all_rows(&self) -> BTreeMap<String, BTreeMap<String, String>> {
+        let objects = self.objects.borrow();
+        let rows = objects.iter().map(|((class, name), home)| {
+            (format!("{class} {name}"), home.table.rows.borrow().clone())
+        });
+        rows.filter(|(_, rows)| !rows.is_empty()).collect()
+    }
+
     pub(super) fn fetch(
         self: &Rc<Self>,
         request: Sent,

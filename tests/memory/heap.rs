@@ -80,6 +80,15 @@ impl Table for Disk {
         self.0.find(keys)
     }
 
+    fn search(
+        &self,
+        keys: Range<&str>,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<Record>, StorageError> {
+        self.0.search(keys, text, limit)
+    }
+
     fn write(&self, writes: &Writes) -> Result<u64, StorageError> {
         uncounted(|| self.0.write(writes))
     }

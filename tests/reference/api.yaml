@@ -334,6 +334,44 @@ paths:
         "204": { description: Revoked. }
       problems: [400, 401, 403, 404, 503]
 
+  /v1/admin/staff:
+    get:
+      operationId: listStaff
+      tags: [Operators]
+      summary: The roles of those who sign in through Cloudflare Access
+      responses:
+        "200": { description: By address., json: schemas/Staff }
+      problems: [401, 403, 503]
+
+  /v1/admin/staff/{email}:
+    parameters: [{ name: email, in: path, required: true, schema: { type: string }, example: ana@example.com }]
+    put:
+      operationId: putStaff
+      tags: [Operators]
+      summary: Give someone a role, or replace theirs
+      requestBody: { required: true, json: schemas/StaffRole }
+      responses:
+        "200": { description: Their role., json: schemas/StaffRole }
+      problems: [400, 401, 403, 409, 413, 503]
+    delete:
+      operationId: removeStaff
+      tags: [Operators]
+      summary: Take someone's role away
+      responses:
+        "204": { description: It is gone. }
+      problems: [400, 401, 403, 404, 503]
+
+  /v1/admin/subjects/{sub}:
+    parameters: [parameters/sub]
+    delete:
+      operationId: eraseMember
+      tags: [Operators]
+      summary: Erase a member from every event, board, contact list and audit entry
+      responses:
+        "204": { description: No object has their id or contact. Safe to repeat. }
+        "202": { description: It goes on by itself. The audit log gets an `erase` entry when it has ended. }
+      problems: [400, 401, 403, 503]
+
   /v1/admin/audit:
     get:
       operationId: getAudit
@@ -497,6 +535,8 @@ paths:
       operationId: addCodes
       tags: [Operators]
       summary: Generate access codes, or import them
+      description: Only a file has a dry run.
+      parameters: [parameters/dryRun]
       requestBody:
         required: true
         content:
@@ -537,6 +577,21 @@ paths:
       tags: [Operators]
       summary: Refuse an access code from now on
       requestBody: { json: schemas/NamedCode }
+      responses:
+        "200": { description: The code., json: schemas/AccessCode }
+      problems: [400, 401, 403, 404, 413, 503]
+
+  /v1/admin/events/{event}/codes/restore:
+    parameters: [parameters/event]
+    post:
+      operationId: restoreCode
+      tags: [Operators]
+      summary: Give an access code a number of uses, which undoes a revocation
+      requestBody:
+        json:
+          $ref: "#/components/schemas/NamedCode"
+          properties:
+            uses: { type: integer, minimum: 1, maximum: 10000000, default: 1 }
       responses:
         "200": { description: The code., json: schemas/AccessCode }
       problems: [400, 401, 403, 404, 413, 503]
@@ -599,10 +654,32 @@ paths:
             enum: [scheduled, prequeue, draw, drawn, ranked, queued, paused, restock, admitted, soldOut, closed,
               expired, moved, code, challenge, invite, refused, limited, cookies, unavailable]
         - parameters/lang
+        - parameters/new
       requestBody: { json: schemas/SettingsPatch }
       responses:
         "200": { description: The page., json: schemas/Preview }
-      problems: [400, 401, 403, 404, 413, 422, 503]
+      problems: [400, 401, 403, 404, 409, 413, 422, 503]
+
+  /v1/admin/events/{event}/readiness:
+    parameters: [parameters/event]
+    get:
+      operationId: getReadiness
+      tags: [Operators]
+      summary: Whether people are getting in and why, and what looks wrong
+      responses:
+        "200": { description: How the sale stands., json: schemas/Readiness }
+      problems: [401, 403, 404, 503]
+    post:
+      operationId: checkDraft
+      tags: [Operators]
+      summary: What would look wrong after changes that are not saved
+      parameters: [parameters/new]
+      requestBody: { json: schemas/SettingsPatch }
+      responses:
+        "200":
+          description: The `findings` that the settings alone show, as in `Readiness`.
+          json: { type: object, required: [findings], properties: { findings: { type: array } } }
+      problems: [400, 401, 403, 404, 409, 413, 422, 503]
 
   /v1/admin/events/{event}/admit:
     parameters: [parameters/event]
@@ -899,7 +976,8 @@ paths:
       operationId: writeScores
       tags: [Boards]
       summary: Change one score, or import many
-      parameters: [parameters/idempotencyKey]
+      description: Only a file has a dry run.
+      parameters: [parameters/idempotencyKey, parameters/dryRun]
       requestBody:
         required: true
         content:
@@ -912,6 +990,19 @@ paths:
         "200": { description: The write is durable., json: schemas/Written }
         "429": responses/TooManyWrites
       problems: [400, 401, 403, 404, 409, 413, 422, 503]
+
+  /v1/admin/boards/{board}/members:
+    parameters: [parameters/board]
+    get:
+      operationId: listMembers
+      tags: [Boards]
+      summary: Some members in the order of their ranks, with their ids
+      parameters:
+        - { name: from, in: query, description: The first rank., schema: { type: integer, minimum: 1, maximum: 1000000, default: 1 } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 500, default: 50 } }
+      responses:
+        "200": { description: The members., json: schemas/Members }
+      problems: [400, 401, 403, 404, 503]
 
   /v1/admin/boards/{board}/members/{member}:
     parameters: [parameters/board, parameters/member]
@@ -1090,6 +1181,11 @@ components:
       in: query
       description: Answers as the change would, and changes nothing.
       schema: { type: boolean }
+    new:
+      name: new
+      in: query
+      description: The event is yet to be made, and the body has all of its settings.
+      schema: { type: boolean }
     idempotencyKey:
       name: Idempotency-Key
       in: header
@@ -1189,6 +1285,7 @@ components:
         code: { type: string, description: Stable; api.md lists them., examples: [invalid_ticket] }
         reason: { enum: [code_revoked, code_spent, token_replaced], description: A narrower case of the code. }
         detail: { type: string, description: Names the field or the cause. }
+        errors: { type: array, items: { type: string }, description: "Each fault, if settings have more than one." }
         status: { type: integer }
 
     Application:
@@ -1280,7 +1377,7 @@ components:
 
     SettingsPatch:
       type: object
-      description: A JSON merge patch of Settings, in which null restores a default.
+      description: A JSON merge patch of Settings, in which null restores a default. Its `expected` maps JSON Pointers to the values that it is meant to replace.
       examples: [{ state: paused, message: Back in ten minutes., maxActive: null }]
 
     Event:
@@ -1403,6 +1500,29 @@ components:
         - schemas/Grant
         - properties:
             origin: { type: [string, "null"], description: "For an operator or an admin: the variable `ORIGIN`, or null if it is unset." }
+            version: { type: string, description: The release that is deployed. }
+            jurisdiction: { type: string, description: "The variable `JURISDICTION`, if it is set." }
+            access:
+              type: object
+              description: It is there if the Worker takes sign-ins through Cloudflare Access.
+              properties: { signedIn: { type: boolean, description: Whether this request came with one. } }
+
+    StaffRole:
+      type: object
+      description: Its fields mean what a named token's do.
+      required: [role]
+      properties:
+        email: { type: string, readOnly: true }
+        role: { enum: [reader, support, operator, admin] }
+        events: { type: array, items: schemas/Id }
+        routes: { type: array, items: { type: string } }
+        expiresAt: schemas/Instant
+
+    Staff:
+      type: object
+      required: [staff]
+      properties:
+        staff: { type: array, items: schemas/StaffRole }
 
     NewToken:
       allOf:
@@ -1432,6 +1552,7 @@ components:
         to: schemas/Instant
         joined: schemas/Count
         admitted: schemas/Count
+        visits: schemas/Count
         forks: schemas/Count
         gaveUp: schemas/Count
         waiting: schemas/Count
@@ -1457,12 +1578,25 @@ components:
         count: { type: integer, minimum: 1, maximum: 100000 }
         uses: { type: integer, minimum: 1, maximum: 10000000, default: 1 }
 
-    AddedCodes:
+    ReadFile:
       type: object
+      description: What has been made of a file.
+      properties:
+        imported: { $ref: "#/components/schemas/Count", description: The rows that were read. }
+        total: { $ref: "#/components/schemas/Count", description: How many codes or members there are after it. }
+        rows:
+          type: object
+          description: How many rows were `added`, `changed`, `unchanged`, `revoked`, `restored` or `stillRevoked`.
+          additionalProperties: schemas/Count
+        headerRow: { type: [integer, "null"] }
+        columns: { type: object, description: The heading of each column that was read., additionalProperties: { type: string } }
+        ignoredColumns: { type: array, items: { type: string } }
+        sample: { type: array, items: { type: object }, description: "In a dry run, the first rows as they were understood." }
+
+    AddedCodes:
+      $ref: "#/components/schemas/ReadFile"
       required: [total]
       properties:
-        total: schemas/Count
-        imported: schemas/Count
         codes: { type: array, items: { type: string }, description: Those that were generated. }
 
     NamedCode:
@@ -1572,6 +1706,17 @@ components:
             imported: schemas/Count
             members: schemas/Count
             revision: schemas/Count
+        - $ref: "#/components/schemas/ReadFile"
+          description: For a dry run.
+          required: [sample]
+
+    Members:
+      type: object
+      required: [members]
+      properties:
+        members:
+          type: array
+          items: { $ref: "#/components/schemas/Row", required: [member], properties: { member: { type: string } } }
 
     Row:
       type: object

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use anteroom::engine::{base, protocol, settings, standing};
+use anteroom::engine::{base, protocol, readiness, settings, standing};
 use schemars::generate::SchemaSettings;
 use schemars::transform::transform_subschemas;
 use schemars::{JsonSchema, Schema};
@@ -27,6 +27,7 @@ pub fn components() -> BTreeMap<&'static str, Value> {
         ("PlannedRoutes", request::<settings::PlannedRoutes>()),
         ("Standing", answer::<standing::Standing>()),
         ("Stats", answer::<protocol::Stats>()),
+        ("Readiness", answer::<readiness::Readiness>()),
         ("PoolStats", answer::<protocol::PoolStats>()),
         ("Member", answer::<protocol::MemberStatus>()),
         ("Visitor", answer::<protocol::VisitorStory>()),

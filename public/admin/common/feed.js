@@ -1,6 +1,6 @@
 /** Polls one value from the API, for as long as its view is open and the tab is visible. */
 
-import { explain } from "./api.js";
+import { explain, isGone } from "./api.js";
 
 /** @template T */
 export class Feed {
@@ -14,7 +14,8 @@ export class Feed {
   #newest = 0;
 
   /**
-   * @param {{load: () => Promise<T>, everyMs: () => number, signal: AbortSignal}} source
+   * @param {{load: () => Promise<T>, everyMs: () => number, signal: AbortSignal, isOfPage?: boolean}} source
+   *   With `isOfPage`, the page is shown afresh once the API no longer knows what it is about.
    * @param {T} [first] Without it, the feed loads at once.
    */
   constructor(source, first) {
@@ -54,7 +55,10 @@ export class Feed {
       const value = await this.#source.load();
       if (request === this.#newest) this.set(value);
     } catch (error) {
-      if (request === this.#newest) this.#settle(explain(error));
+      if (request !== this.#newest) return;
+      this.#settle(explain(error));
+      const { isOfPage, signal } = this.#source;
+      if (isOfPage && isGone(error) && !signal.aborted) dispatchEvent(new Event("pagegone"));
     }
   }
 

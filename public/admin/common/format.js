@@ -38,3 +38,12 @@ export function toWallClock(instant) {
   const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return shifted.toISOString().slice(0, "0000-00-00T00:00:00".length);
 }
+
+/**
+ * A count and its noun, as in "1 viewer" and "2 viewers".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -44,7 +44,7 @@ function phaseOf({
 }
 
 /**
- * An event's settings with its pool's switch and stock, if that is known.
+ * An event's settings with its pool's switch, stock and cap, if that is known.
  * @param {Settings} event
  * @param {Settings} [pool]
  * @returns {Settings}
@@ -53,7 +53,7 @@ export function withPool(event, pool) {
   if (!pool?.id || pool.id !== event.pool) return event;
   const isOwn = pool.state === "open" || (pool.state === "paused" && event.state === "closed");
   const stock = pool.stock === 0 ? 0 : event.stock;
-  return { ...event, stock, state: isOwn ? event.state : pool.state };
+  return { ...event, stock, poolCap: pool.maxActive, state: isOwn ? event.state : pool.state };
 }
 
 /** @param {Settings} event */

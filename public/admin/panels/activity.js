@@ -1,9 +1,9 @@
 /** What people have done to the event lately, and what was refused over the span of the history. */
 
+import { errorLine } from "../actions/feedback.js";
 import { call } from "../common/api.js";
 import { h, panel, setText, table } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { errorLine } from "../common/feedback.js";
 import { formatCount } from "../common/format.js";
 import { auditRow } from "./audit-list.js";
 
@@ -32,7 +32,7 @@ const REFUSALS = {
   origin_unreachable: "The origin did not answer",
 };
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
+/** @param {import("../actions/live-event.js").LiveEvent} event */
 export function activityPanel(event) {
   const refused = h("div");
   event.history.watch((history) => {
@@ -44,7 +44,7 @@ export function activityPanel(event) {
   return panel({ title: "Activity", tools: [all] }, ...latestActs(event), refused);
 }
 
-/** @param {import("../common/live-event.js").LiveItem} item */
+/** @param {import("../actions/live-event.js").LiveItem} item */
 export function latestActs(item) {
   const [entries, failure] = [h("ul", { class: "rows" }), errorLine()];
   /** @type {Feed<{entries: import("./audit-list.js").AuditEntry[]}>} */

@@ -2,7 +2,7 @@
 
 import { h } from "../common/dom.js";
 import { formatInstant } from "../common/format.js";
-import { describeValue, labelOf } from "../settings/words.js";
+import { describeChange, labelOf } from "../settings/words.js";
 
 /**
  * @typedef {object} AuditEntry
@@ -33,6 +33,9 @@ const ACTIONS = {
   retryDelivery: "retried the message",
   createToken: "made the token",
   revokeToken: "revoked the token",
+  setStaff: "set the role of",
+  removeStaff: "took away the role of",
+  erase: "erased a member",
   score: "changed the score of",
   import: "imported scores",
   removeMember: "removed",
@@ -40,6 +43,7 @@ const ACTIONS = {
   exportCodes: "exported the access codes",
   generateCodes: "generated access codes",
   revokeCode: "revoked the code",
+  restoreCode: "restored the code",
   refundCode: "gave a use back to the code",
   sweep: "swept",
   liftSweep: "lifted the sweep of",
@@ -55,6 +59,8 @@ const VALUES = {
   endsAt: "Ends",
   role: "Role",
   events: "Events",
+  routes: "Routes",
+  uses: "Uses",
   expiresAt: "Expires",
   score: "Score",
   members: "Members",
@@ -67,8 +73,7 @@ const VALUES = {
  */
 export function auditRow({ time, actor, action, event, board, pool, target, changes }, namesItem) {
   const isNew =
-    action === "put" &&
-    Object.values(changes).some((it) => it.before === null && it.after === "open");
+    action === "put" && [changes.state, changes.top].some((change) => change?.before === null);
   const deed = [
     isNew ? "created it" : (ACTIONS[action] ?? action),
     action === "pass" && target && "for",
@@ -99,11 +104,9 @@ export function auditRow({ time, actor, action, event, board, pool, target, chan
  */
 function describeChanges(changes, action) {
   const isSettings = action === "put" || action === "patch";
-  return Object.entries(changes).flatMap(([path, { before, after }]) => {
+  return Object.entries(changes).flatMap(([path, change]) => {
     const label = isSettings ? (labelOf(path) ?? path) : VALUES[path];
-    const [from, to] = [before, after].map((it) => describeValue(path, it));
-    return label && path !== "applied"
-      ? [`${label}: ${from === to ? "changed" : `${from} → ${to}`}`]
-      : [];
+    const text = label && path !== "applied" && describeChange(path, change);
+    return text ? [`${label}: ${text}`] : [];
   });
 }

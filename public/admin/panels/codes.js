@@ -1,23 +1,31 @@
 /** Access codes: adding them, saving them, and finding one for a caller, to revoke it or give a use back. */
 
+import { actionForm, confirmed, toast } from "../actions/feedback.js";
+import { downloadButton } from "../actions/files.js";
 import { call, login } from "../common/api.js";
-import { h, panel, setText } from "../common/dom.js";
+import { byId, h, panel, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { actionForm, confirmed, toast } from "../common/feedback.js";
-import { downloadButton, uploadForm } from "../common/files.js";
-import { formatCount } from "../common/format.js";
+import { counted, formatCount } from "../common/format.js";
+import { importForm } from "./import.js";
 
 /**
- * @typedef {import("../common/live-event.js").LiveEvent} LiveEvent
+ * @typedef {import("../actions/live-event.js").LiveEvent} LiveEvent
  * @typedef {{code: string, uses: number, used: number, revoked: boolean, references: string[]}} Code
  */
 
 const POLL_MS = 60_000;
 
+/** Unfolds the panel's forms for adding codes, and moves there. */
+export function openAddingCodes() {
+  byId("adding").setAttribute("open", "");
+  byId("adding").scrollIntoView({ block: "center" });
+  byId("file").focus({ preventScroll: true });
+}
+
 /** @param {LiveEvent} event */
 export function codesPanel(event) {
   const path = `${event.path}/codes`;
-  const summary = h("p");
+  const [summary, outcome] = [h("p"), h("p", { class: "hint" })];
   const stats = new Feed({
     load: () => call("GET", `${path}/stats`),
     everyMs: () => POLL_MS,
@@ -34,20 +42,19 @@ export function codesPanel(event) {
 
   const added = (/** @type {string} */ news) => {
     toast(news);
+    setText(outcome, news);
     stats.refresh();
     event.noteAction();
   };
-  const upload = uploadForm(
-    "A CSV file with the column code, and perhaps uses",
-    path,
-    ({ imported }) => added(`Imported ${formatCount(imported)} codes`),
-  );
+  const label = "A file with one code a line, or a CSV with the columns code and uses";
+  const upload = importForm({ label, path, noun: "code" }, added);
   const adding = h(
     "details",
-    { class: "adding" },
+    { id: "adding", class: "adding" },
     h("summary", {}, "Add codes"),
     upload,
     generateForm(path, added),
+    outcome,
   );
   const mayAdd = login.is("operator");
   return panel(
@@ -69,12 +76,19 @@ export function codesPanel(event) {
 function generateForm(path, onDone) {
   const count = h("input", {
     id: "code-count",
+    "data-field": "count",
     type: "number",
     min: 1,
     max: 100_000,
     required: true,
   });
-  const uses = h("input", { id: "code-uses", type: "number", min: 1, placeholder: "1" });
+  const uses = h("input", {
+    id: "code-uses",
+    "data-field": "uses",
+    type: "number",
+    min: 1,
+    placeholder: "1",
+  });
   const generate = async () => {
     const { codes } = await call("POST", path, {
       count: Number(count.value),
@@ -82,16 +96,16 @@ function generateForm(path, onDone) {
     });
     // An empty field is not sent, so a second click makes no more.
     count.value = "";
-    onDone(`Generated ${formatCount(codes.length)} codes. Export them to send them out.`);
+    onDone(`Generated ${counted(codes.length, "code")}. Export them to send them out.`);
   };
-  return actionForm(
+  const form = actionForm(
     generate,
-    h("label", { for: count.id }, "How many to generate"),
-    count,
-    h("label", { for: uses.id }, "Uses of each"),
-    uses,
+    h("label", { class: "grow" }, "How many to generate", count),
+    h("label", { class: "grow" }, "Uses of each", uses),
     h("button", {}, "Generate"),
   );
+  form.classList.add("question");
+  return form;
 }
 
 /**
@@ -99,13 +113,18 @@ function generateForm(path, onDone) {
  * @param {() => void} onChanged
  */
 function lookUpParts(path, onChanged) {
-  const input = h("input", { id: "access-code", required: true, autocomplete: "off" });
+  const input = h("input", {
+    id: "access-code",
+    "data-field": "code",
+    required: true,
+    autocomplete: "off",
+  });
   const result = h("div", { class: "callers", role: "status" });
 
   const show = (/** @type {Code} */ { code, uses, used, revoked, references }) => {
     const revoke = async () => {
       const consequence =
-        "Nobody else can join with it, and that cannot be undone. Places that it has given stay.";
+        "Nobody else can join with it, unless an operator restores it. Places that it has given stay.";
       if (!(await confirmed({ question: `Revoke ${code}?`, consequence, verb: "Revoke" }))) return;
       show(await call("POST", `${path}/revoke`, { code }));
       onChanged();
@@ -115,12 +134,32 @@ function lookUpParts(path, onChanged) {
       toast(`${code} can be used once more`);
       onChanged();
     };
+    const count = h("input", {
+      id: "restored-uses",
+      "data-field": "uses",
+      type: "number",
+      min: 1,
+      value: used + 1,
+      required: true,
+    });
+    const restore = async () => {
+      show(await call("POST", `${path}/restore`, { code, uses: count.valueAsNumber }));
+      onChanged();
+    };
+    const restoring = actionForm(
+      restore,
+      h("label", { for: count.id }, "Uses in all"),
+      count,
+      h("button", {}, "Restore code"),
+    );
     const state = revoked
       ? `Revoked. Times used: ${formatCount(used)}.`
-      : `Used ${formatCount(used)} of ${formatCount(uses)} times.`;
+      : `Used ${formatCount(used)} of ${counted(uses, "time")}.`;
     const users = references.length > 0 ? ` References: ${references.join(", ")}.` : "";
     const tools = revoked
-      ? ""
+      ? login.is("operator")
+        ? restoring
+        : ""
       : h(
           "div",
           { class: "tools" },

@@ -1,14 +1,15 @@
 /** What an operator does during a sale, each in a click or two. */
 
-import { explain, login } from "../common/api.js";
-import { h, panel, setText } from "../common/dom.js";
-import { actionForm, confirmed, toast } from "../common/feedback.js";
+import { actionForm, confirmed, toast } from "../actions/feedback.js";
+import { login } from "../common/api.js";
+import { h, panel, setAttributes, setText } from "../common/dom.js";
 import { formatCount } from "../common/format.js";
+import { LiveField } from "../common/live-field.js";
 import { whyShut } from "../common/phase.js";
-import { saveChanges } from "../settings/saving.js";
-import { inFormWords } from "../settings/words.js";
+import { Clash } from "../settings/saving.js";
+import { describeValue, shortened } from "../settings/words.js";
 
-/** @import { LiveEvent, LiveItem } from "../common/live-event.js" */
+/** @import { LiveEvent, LiveItem } from "../actions/live-event.js" */
 
 const COUNT = { type: "number", min: 0 };
 
@@ -20,6 +21,7 @@ export function controlsPanel(event) {
   const message = h("textarea", { rows: 1, dir: "auto", placeholder: "None" });
   const controls = panelOf(event, [
     quickSetting(event, "ratePerMinute", "Visitors per minute", rate, "Set rate"),
+    capSetting(event),
     stockSetting(event),
     pool && !login.isLimited
       ? quickSetting(event, "share", "Share of the pool", share, "Set share")
@@ -35,10 +37,9 @@ export function controlsPanel(event) {
 /** @param {LiveItem} pool */
 export function poolControlsPanel(pool) {
   const rate = h("input", { ...COUNT, required: true });
-  const cap = h("input", { ...COUNT, min: 1, placeholder: "No cap" });
   return panelOf(pool, [
     quickSetting(pool, "ratePerMinute", "Visitors per minute", rate, "Set rate"),
-    quickSetting(pool, "maxActive", "Most inside at once", cap, "Set cap"),
+    capSetting(pool),
     stockSetting(pool),
   ]);
 }
@@ -53,6 +54,12 @@ function panelOf(item, controls) {
     { title: "Controls", tools, wide: true },
     h("div", { class: "controls" }, ...controls),
   );
+}
+
+/** @param {LiveItem} item */
+function capSetting(item) {
+  const cap = h("input", { ...COUNT, min: 1, placeholder: "No cap" });
+  return quickSetting(item, "maxActive", "Most inside at once", cap, "Set cap");
 }
 
 /** @param {LiveItem} item */
@@ -75,19 +82,29 @@ function stateButtons(event) {
     pause.disabled = state !== "open";
     resume.disabled = state === "open";
   });
-  const open = async () => {
-    const settings = await saveChanges(event.path, { ...event.settings.value }, { state: "open" });
-    event.showSaved(settings);
-    const shut = whyShut(event.inForce) || (settings.ratePerMinute === 0 && "its rate is 0");
-    toast(shut ? `Resumed, but nobody goes in yet: ${shut}` : "The queue is open");
+  const switchTo = (/** @type {string} */ state) =>
+    event.change({ state }).catch((error) => {
+      if (!(error instanceof Clash)) throw error;
+      const theirs = describeValue("state", error.theirs[0][1]);
+      throw new Error(`Someone else has just set it to “${theirs}”, so nothing was changed.`);
+    });
+  const stop = async () => {
+    const { news } = await switchTo("paused");
+    const isOverruled = event.inForce.state === "off";
+    toast(
+      news(
+        isOverruled
+          ? "Paused, but its pool is off, so everyone still goes in"
+          : "The queue is paused",
+      ),
+    );
   };
-  return [
-    actionForm(
-      () => event.change({ state: "paused" }).then(() => toast("The queue is paused")),
-      pause,
-    ),
-    actionForm(open, resume),
-  ];
+  const open = async () => {
+    const { settings, news } = await switchTo("open");
+    const shut = whyShut(event.inForce) || (settings.ratePerMinute === 0 && "its rate is 0");
+    toast(news(shut ? `Resumed, but nobody goes in yet: ${shut}` : "The queue is open"));
+  };
+  return [actionForm(stop, pause), actionForm(open, resume)];
 }
 
 /** @param {LiveItem} event Or a pool. */
@@ -104,8 +121,7 @@ function soldOutButton(event) {
   return actionForm(async () => {
     const words = { question: "Set the stock to 0?", consequence, verb: "Mark sold out" };
     if (!(await confirmed(words))) return;
-    await event.change({ stock: 0 });
-    toast("Marked sold out");
+    toast((await event.change({ stock: 0 })).news("Marked sold out"));
   }, button);
 }
 
@@ -114,7 +130,7 @@ function soldOutButton(event) {
  * @param {LiveEvent} event
  */
 function admitForm(event) {
-  const input = h("input", { ...COUNT, id: "count", min: 1, value: 10 });
+  const input = h("input", { ...COUNT, id: "count", "data-field": "count", min: 1, value: 10 });
   // It stays the same until an answer comes, so that repeating an order whose answer was lost is safe.
   let attempt = Math.random();
   const admit = async () => {
@@ -122,7 +138,8 @@ function admitForm(event) {
     if (!count) return input.focus();
     const headers = { "Idempotency-Key": `${attempt} ${count}` };
     const { active } = await event.operate("admit", { count }, headers);
-    [input.value, attempt] = ["", Math.random()];
+    attempt = Math.random();
+    if (input.valueAsNumber === count) input.value = "";
     const shut = whyShut(event.inForce, active);
     const ordered = `${formatCount(count)} more`;
     toast(shut ? `Ordered ${ordered}, but they wait: ${shut}` : `Letting in ${ordered}`);
@@ -156,7 +173,7 @@ function outstandingOrders(event) {
 }
 
 /**
- * One setting. It follows the event, except while the operator is in the middle of changing it.
+ * One setting. It follows the event, except while the operator is in its field or has typed there.
  * @param {LiveItem} event Or a pool.
  * @param {string} name
  * @param {string} label
@@ -164,29 +181,26 @@ function outstandingOrders(event) {
  * @param {string} verb
  */
 function quickSetting(event, name, label, input, verb) {
-  /** @type {import("../common/api.js").Settings} The value that the field last took from the event. */
-  const known = {};
-  const textOf = (/** @type {unknown} */ value) => String(value ?? "");
-  const follow = (/** @type {unknown} */ value) => (input.value = textOf((known[name] = value)));
-
+  const field = new LiveField(input, (value) => shortened(describeValue(name, value), 20));
   const save = async () => {
     const text = input.value;
     const value = input.type === "number" ? Number(text) : text;
-    // A stock count is typed to replace the running one, whatever that has come to meanwhile.
     const patch = { [name]: text.trim() ? value : null };
-    const saving = name === "stock" ? event.change(patch) : saveChanges(event.path, known, patch);
-    const saved = await saving.catch((error) => {
-      throw new Error(inFormWords(explain(error)));
+    const { settings, news } = await event.change(patch, { [name]: field.seen }).catch((error) => {
+      if (error instanceof Clash) field.seen = error.theirs[0][1];
+      throw error;
     });
-    known[name] = saved[name];
-    event.showSaved(saved);
-    toast(`${label}: saved`);
+    field.noteSaved(text, settings[name]);
+    field.follow(event.settings.value?.[name]);
+    toast(news(`${label}: ${describeValue(name, settings[name])}`));
   };
-  const form = actionForm(save, h("label", { for: name }, label), input, h("button", {}, verb));
-  input.id = name;
-  event.settings.watch((settings) => {
-    const isBeingChanged = form.matches(":focus-within") && input.value !== textOf(known[name]);
-    if (settings[name] !== known[name] && !isBeingChanged) follow(settings[name]);
-  });
-  return form;
+  setAttributes(input, { id: name, "data-field": name });
+  event.settings.watch((settings) => field.follow(settings[name]));
+  return actionForm(
+    save,
+    h("label", { for: name }, label),
+    input,
+    h("button", {}, verb),
+    field.note,
+  );
 }

@@ -1,15 +1,15 @@
 /** Resets or deletes the event, once the operator has confirmed it. */
 
+import { guardedButton, toast } from "../actions/feedback.js";
 import { send } from "../common/api.js";
 import { panel } from "../common/dom.js";
-import { guardedButton, toast } from "../common/feedback.js";
 
 const RESET =
   "Everyone loses their place, every session ends, and the history and the report are cleared. The settings and the audit log stay.";
 const NEW_DRAW =
   " The draw gets a new seed, so the hash that was published no longer holds. If its time has passed, there is no new draw until you set a later one.";
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
+/** @param {import("../actions/live-event.js").LiveEvent} event */
 export function dangerPanel(event) {
   const resetting = { verb: "Reset queue", question: `Reset ${event.id}?`, consequence: RESET };
   event.settings.watch(

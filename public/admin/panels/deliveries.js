@@ -1,10 +1,10 @@
 /** What the event's webhook has been sent, with ways to retry a message and to send a test. */
 
+import { actionForm, errorLine, toast } from "../actions/feedback.js";
 import { call, login } from "../common/api.js";
 import { h, panel, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { actionForm, errorLine, toast } from "../common/feedback.js";
-import { formatCount, formatTime } from "../common/format.js";
+import { counted, formatCount, formatTime } from "../common/format.js";
 
 /**
  * @typedef {object} Delivery
@@ -20,7 +20,7 @@ import { formatCount, formatTime } from "../common/format.js";
 const POLL_MS = 2000;
 const TONES = { pending: "held", delivered: "moving", failed: "failed", stale: "" };
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
+/** @param {import("../actions/live-event.js").LiveEvent} event */
 export function deliveriesPanel(event) {
   const path = `${event.path}/deliveries`;
   const summary = h("p", { class: "hint" });
@@ -70,7 +70,7 @@ export function deliveriesPanel(event) {
 function row({ type, state, attempts, createdAt, lastStatus, lastError }, retry) {
   const facts = [
     formatTime(createdAt),
-    attempts === 1 ? "1 attempt" : `${attempts} attempts`,
+    counted(attempts, "attempt"),
     lastStatus && `HTTP ${lastStatus}`,
     lastError,
   ];

@@ -1,8 +1,8 @@
 /** Answers which event guards a URL at some time, and why. */
 
+import { actionForm } from "../actions/feedback.js";
 import { call } from "../common/api.js";
 import { h, panel, select } from "../common/dom.js";
-import { actionForm } from "../common/feedback.js";
 import { ZONE, formatTime } from "../common/format.js";
 
 const VERDICTS = {
@@ -25,7 +25,12 @@ const VERDICTS = {
  */
 
 export function guardPanel() {
-  const url = h("input", { required: true, placeholder: "/tickets/42", autocapitalize: "none" });
+  const url = h("input", {
+    "data-field": "url",
+    required: true,
+    placeholder: "/tickets/42",
+    autocapitalize: "none",
+  });
   const time = h("input", { type: "datetime-local" });
   const method = select({ GET: "GET", POST: "POST" });
   const answer = h("div", { role: "status" });

@@ -1,14 +1,14 @@
 /** The event's history by the minute, as charts and as a CSV file. */
 
+import { errorLine } from "../actions/feedback.js";
+import { downloadButton } from "../actions/files.js";
 import { chart } from "../common/chart.js";
 import { h, panel, select, setText } from "../common/dom.js";
-import { errorLine } from "../common/feedback.js";
-import { downloadButton } from "../common/files.js";
 import { formatCount, formatWait } from "../common/format.js";
 
 /**
- * @typedef {import("../common/live-event.js").LiveEvent} LiveEvent
- * @typedef {Omit<import("../common/live-event.js").Minute, "time" | "refusals" | "changes">} MinuteFigures
+ * @typedef {import("../actions/live-event.js").LiveEvent} LiveEvent
+ * @typedef {Omit<import("../actions/live-event.js").Minute, "time" | "refusals" | "changes">} MinuteFigures
  */
 
 const MINUTE_MS = 60_000;
@@ -76,7 +76,7 @@ export function historyPanel(event) {
 
 /**
  * Puts back the minutes that the API leaves out, in which nobody came or went.
- * @param {import("../common/live-event.js").Minute[]} history
+ * @param {import("../actions/live-event.js").Minute[]} history
  * @param {number} span
  */
 function everyMinute(history, span) {

@@ -1,10 +1,10 @@
 /** Where tickets come from, and sweeps of the networks that scripts are using. */
 
+import { actionForm, confirmed, errorLine, toast } from "../actions/feedback.js";
 import { call, login, send } from "../common/api.js";
 import { h, panel, setChildren, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { actionForm, confirmed, errorLine, toast } from "../common/feedback.js";
-import { formatCount, formatInstant } from "../common/format.js";
+import { counted, formatCount, formatInstant } from "../common/format.js";
 
 /**
  * @typedef {{network: string, joined: number, swept: boolean}} Network
@@ -14,7 +14,7 @@ import { formatCount, formatInstant } from "../common/format.js";
 const POLL_MS = 5000;
 const SHOWN = 10;
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
+/** @param {import("../actions/live-event.js").LiveEvent} event */
 export function networksPanel(event) {
   /** @type {Feed<{networks: Network[], sweeps: Sweep[]}>} */
   const feed = new Feed({
@@ -32,7 +32,7 @@ export function networksPanel(event) {
     const { network, tickets } = await call("POST", `${event.path}/sweeps?dryRun=true`, {
       network: typed,
     });
-    const consequence = `That ends up to ${formatCount(tickets)} ${tickets === 1 ? "ticket" : "tickets"} and refuses new ones. Real people may share the network. Those who are in stay in.`;
+    const consequence = `That ends up to ${counted(tickets, "ticket")} and refuses new ones. Real people may share the network. Those who are in stay in.`;
     if (!(await confirmed({ question: `Sweep ${network}?`, consequence, verb: "Sweep" }))) return;
     await call("POST", `${event.path}/sweeps`, { network });
     await changed(`${network} is swept`);
@@ -68,8 +68,9 @@ export function networksPanel(event) {
 
   const input = h("input", {
     id: "network",
+    "data-field": "network",
     required: true,
-    placeholder: "203.0.113.0/24 or AS64496",
+    placeholder: "An address, 203.0.113.0/24 or AS64496",
   });
   const other = h(
     "details",

@@ -1,9 +1,9 @@
 /** How the origin is doing, and what that and the traffic have done to the door. */
 
 import { h, panel, setText } from "../common/dom.js";
-import { formatCount, formatTime } from "../common/format.js";
+import { counted, formatCount, formatTime } from "../common/format.js";
 
-/** @typedef {import("../common/live-event.js").LiveEvent} LiveEvent */
+/** @typedef {import("../actions/live-event.js").LiveEvent} LiveEvent */
 
 /** The running minute alone may have only just begun. */
 const RECENT_MS = 2 * 60_000;
@@ -22,7 +22,7 @@ export function originPanel(event) {
         ? `Pacing has lowered the rate since ${formatTime(slowedSince)}. It is now ${perMinute}.`
         : `The rate is ${perMinute}, ${event.inForce.pool ? "by its share of the pool" : "as set"}.`,
     );
-    const walkedIn = `${formatCount(browsing)} came in without a queue and are browsing.`;
+    const walkedIn = `${formatCount(browsing)} came in without a queue and ${browsing === 1 ? "is" : "are"} browsing.`;
     peak.hidden = atPeak === undefined;
     setText(
       peak,
@@ -33,7 +33,7 @@ export function originPanel(event) {
   return panel({ title: "Origin", wide: true }, rate, peak, health);
 }
 
-/** @param {import("../common/live-event.js").Minute[]} history */
+/** @param {import("../actions/live-event.js").Minute[]} history */
 function describeHealth(history) {
   let [responses, errors, totalMs] = [0, 0, 0];
   for (const minute of history.filter(({ time }) => Date.now() - Date.parse(time) < RECENT_MS)) {
@@ -43,5 +43,5 @@ function describeHealth(history) {
   }
   if (responses === 0) return "The gate has sent the origin nothing in the last minute or two.";
   const [failed, meanMs] = [percent.format(errors / responses), Math.round(totalMs / responses)];
-  return `Of its last ${formatCount(responses)} responses ${failed} failed, and the mean took ${formatCount(meanMs)} ms.`;
+  return `Of its last ${counted(responses, "response")} ${failed} failed, and the mean took ${formatCount(meanMs)} ms.`;
 }

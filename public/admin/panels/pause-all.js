@@ -1,9 +1,10 @@
 /** Pauses, or resumes, every event that is listed. */
 
+import { actionForm, confirmed, toast } from "../actions/feedback.js";
 import { explain } from "../common/api.js";
 import { h } from "../common/dom.js";
-import { actionForm, confirmed, toast } from "../common/feedback.js";
-import { saveChanges } from "../settings/saving.js";
+import { counted } from "../common/format.js";
+import { Clash, saveChanges } from "../settings/saving.js";
 
 /** @typedef {import("../common/api.js").Settings} Settings */
 
@@ -26,18 +27,19 @@ export function pauseAllButtons(listed, onDone) {
     const act = async () => {
       const events = (await listed()).filter(({ state }) => state === from);
       if (events.length === 0) return toast(`No event in the list is ${from}`);
-      const count = events.length === 1 ? "1 event" : `${events.length} events`;
+      const count = counted(events.length, "event");
       const consequence = `${effect}: ${events.map(({ id, title }) => title || id).join(", ")}.`;
       if (!(await confirmed({ question: `${verb} ${count}?`, consequence, verb }))) return;
 
       const change = (/** @type {Settings} */ event) =>
         saveChanges(`/events/${event.id}`, event, { state: to }).then(
-          () => "",
-          (error) => `${event.id}: ${explain(error)}`,
+          ({ news }) => news("") && `${event.id}: ${news("")}`,
+          (error) =>
+            `${event.id}: ${error instanceof Clash ? "Someone else has just changed its state." : explain(error)}`,
         );
       const failures = (await Promise.all(events.map(change))).filter(Boolean);
       onDone();
-      if (failures.length > 0) throw new Error(`These were not changed. ${failures.join(" ")}`);
+      if (failures.length > 0) throw new Error(`These are not ${to}. ${failures.join(" ")}`);
       toast(`${count} ${to}`);
     };
     return actionForm(act, h("button", {}, `${verb} all`));

@@ -28,7 +28,7 @@ const STATES = {
   unavailable: "Very busy",
 };
 
-/** @param {import("../common/live-event.js").LiveEvent} event */
+/** @param {import("../actions/live-event.js").LiveEvent} event */
 export function previewPanel(event) {
   const { element, refresh } = pagePreview(event.id);
   let shown = "";
@@ -42,9 +42,9 @@ export function previewPanel(event) {
 
 /**
  * @param {string} id
- * @param {() => object} [unsaved] Gives a merge patch to try.
+ * @param {() => object} [unsaved] Gives a merge patch to try, or the settings of an event that `isNew`.
  */
-export function pagePreview(id, unsaved = () => ({})) {
+export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
   const state = select(STATES, { "aria-label": "Preview state", onchange: refresh });
   const lang = select(LANGUAGES, { "aria-label": "Preview language", onchange: refresh });
   const note = h("p", { class: "hint", role: "status" });
@@ -58,7 +58,11 @@ export function pagePreview(id, unsaved = () => ({})) {
   async function refresh() {
     const request = ++newest;
     try {
-      const query = new URLSearchParams({ state: state.value, lang: lang.value });
+      const query = new URLSearchParams({
+        state: state.value,
+        lang: lang.value,
+        new: String(isNew),
+      });
       const { html } = await call("POST", `/events/${id}/preview?${query}`, unsaved());
       if (request !== newest) return;
       frame.contentWindow?.postMessage(html, location.origin);

@@ -14,14 +14,28 @@ const TILES = {
 };
 
 /**
- * @param {import("../common/live-event.js").LiveItem} item
+ * @param {import("../actions/live-event.js").LiveItem} item
  * @param {string[]} [shown]
  */
 export function statsPanel(item, shown = Object.keys(TILES)) {
   const tiles = shown.map((stat) => {
     const figure = h("dd", { "data-stat": stat }, "–");
     item.stats.watch((stats) => setText(figure, formatCount(stats[stat])));
-    return h("div", { class: "card" }, h("dt", {}, TILES[stat]), figure);
+    const limit = stat === "active" ? capOf(item) : "";
+    return h("div", { class: "card" }, h("dt", {}, TILES[stat]), figure, limit);
   });
   return h("dl", { class: "tiles wide" }, ...tiles);
+}
+
+/** @param {import("../actions/live-event.js").LiveItem} item */
+function capOf(item) {
+  const cap = h("dd", { class: "cap" });
+  // The pool's cap has a feed of its own, and the counts come often enough to show it.
+  for (const feed of [item.settings, item.stats])
+    feed.watch(() => {
+      const { maxActive, poolCap } = item.inForce;
+      const ofPool = poolCap ? `of ${formatCount(poolCap)} in its pool` : "no cap";
+      setText(cap, maxActive ? `of ${formatCount(maxActive)}` : ofPool);
+    });
+  return cap;
 }

@@ -1,8 +1,8 @@
 /** The support desk: finds a caller by their reference, ends their session, or gives them a pass. */
 
+import { actionForm, guardedButton, toast } from "../actions/feedback.js";
 import { call } from "../common/api.js";
 import { h, panel, secretField } from "../common/dom.js";
-import { actionForm, guardedButton, toast } from "../common/feedback.js";
 import { formatCount, formatInstant, formatTime, formatWait } from "../common/format.js";
 
 /**
@@ -70,6 +70,7 @@ const ENDING = {
 export function supportPanel(events, onAction = () => {}) {
   const input = h("input", {
     id: "reference",
+    "data-field": "reference",
     required: true,
     placeholder: "004-821-739",
     autocomplete: "off",
@@ -171,7 +172,11 @@ function describe({ status, reason, swept, position, etaMs }, { paused, off, fin
  * @param {() => void} onDone
  */
 function passForm(event, reference, onDone) {
-  const page = h("input", { id: `page-${event.id}-${reference}`, placeholder: "The front page" });
+  const page = h("input", {
+    id: `page-${event.id}-${reference}`,
+    "data-field": "return",
+    placeholder: "The front page",
+  });
   const issue = async () => {
     const body = { reference, return: page.value.trim() || undefined };
     const { url, expiresAt } = await call("POST", `/events/${event.id}/passes`, body);

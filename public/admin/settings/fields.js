@@ -3,23 +3,37 @@
 import { ZONE } from "../common/format.js";
 
 /**
+ * @typedef {"text" | "prose" | "code" | "count" | "number" | "secret" | "time" | "choice" | "flag"
+ *   | "lines" | "routes" | "words" | "wording" | "dates"} KindName
+ *
+ * @typedef {object} Control What a field shows, and how its value is read.
+ * @property {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement | HTMLButtonElement} element
+ * @property {Node[]} [parts] All that it shows, if that is more than its element.
+ * @property {() => unknown} read Gives `undefined` for a blank, and throws at what makes no sense.
+ *
  * @typedef {object} Field
  * @property {string} path Where it is in the settings, as the API's errors name it.
- * @property {keyof typeof import("./kinds.js").KINDS} kind
+ * @property {KindName} kind
  * @property {string} label
  * @property {string} [hint]
  * @property {string} [blank] What it means to leave it empty.
  * @property {Record<string, string>} [choices] Labels by value, the default first.
  * @property {import("../common/dom.js").Attributes} [rules] For the browser to check.
+ * @property {Applies} [when] While this does not hold, the field is hidden and its setting is cleared.
+ * @property {(() => string) | null} [generate] For a secret: makes one, or is null if it comes from elsewhere.
  *
  * @typedef {object} Section
  * @property {string} title
  * @property {Field[]} fields
  * @property {string} [hint]
  * @property {boolean} [open] Whether it starts unfolded.
+ * @property {Applies} [when]
  * @property {{path: string, label: string}} [toggle] Adds or removes the object with its fields.
+ *
+ * @typedef {(typed: import("../common/api.js").Settings) => unknown} Applies
  */
 
+/** @type {Record<string, string>} */
 export const LANGUAGES = {
   en: "English",
   ko: "Korean",
@@ -38,19 +52,23 @@ export const LANGUAGES = {
  */
 export const field = (path, kind, label, more) => ({ path, kind, label, ...more });
 
-export const STRONG = "At least 32 random bytes.";
+export const STRONG = "At least 32 random bytes. Copy it before you save: it is never shown again.";
 
-/** @type {(kind: string) => Section} */
-export const nameSection = (kind) => ({
-  title: "Name",
-  open: true,
-  fields: [
-    field("id", "text", `${kind} id`, {
-      hint: "Up to 63 lower-case letters, digits and hyphens. It cannot change later.",
-      rules: { required: true, pattern: "[a-z0-9][a-z0-9\\-]{0,62}", autocapitalize: "none" },
-    }),
-  ],
-});
+/** @type {Applies} */
+const isRanked = ({ order }) => order === "ranked";
+
+/** @type {Applies} An event can wait for a peak only if nothing acts on joins. */
+const mayWaitForPeak = ({ queueing, pool, order = "fifo", codes, invites }) =>
+  queueing === "atPeak" || !(pool || order !== "fifo" || codes?.required || invites?.required);
+
+const randomBase64 = () => btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))));
+
+/** @type {(kind: string) => Field} */
+export const idField = (kind) =>
+  field("id", "text", `${kind} id`, {
+    hint: "Up to 63 lower-case letters, digits and hyphens. It cannot change later.",
+    rules: { required: true, pattern: "[a-z0-9][a-z0-9\\-]{0,62}", autocapitalize: "none" },
+  });
 
 /** @type {Section[]} */
 export const SECTIONS = [
@@ -59,11 +77,15 @@ export const SECTIONS = [
     open: true,
     fields: [
       field("title", "text", "Title", { hint: "Shown on the waiting page." }),
-      field("ratePerMinute", "count", "Visitors per minute", {
-        hint: "At 0, only Admit lets anyone in. In a pool it may be left blank.",
-      }),
       field("routes", "routes", "Guarded routes", {
-        hint: "One a line, such as /tickets/*, /tour/*/checkout or /event.php?id=7",
+        hint: "The pages that need a turn, one a line, such as /tickets/* or /event.php?id=7",
+      }),
+      field("ratePerMinute", "count", "Visitors per minute", {
+        hint: "How fast people go in. At 0, only Admit lets anyone in. In a pool it may be left blank.",
+      }),
+      field("maxActive", "count", "Most sessions at once", {
+        blank: "No limit",
+        hint: "The cap: how many may be in the shop together.",
       }),
       field("addScript", "flag", "Add shop.js to guarded pages", {
         hint: "It keeps an active shopper in, and shows the queue over the page if their session ends.",
@@ -76,22 +98,28 @@ export const SECTIONS = [
     hint: `Times are in your zone, ${ZONE}. All are optional.`,
     open: true,
     fields: [
-      field("opensAt", "time", "Opens"),
-      field("closesAt", "time", "Closes"),
-      field("preQueueAt", "time", "Joins start", { hint: "Blank for at once." }),
-      field("drawAt", "time", "Places are fixed", { hint: "Blank for at the opening." }),
       field("order", "choice", "Order", {
         choices: { fifo: "First come, first served", draw: "Random draw", ranked: "By rank" },
-        hint: "It cannot change once anyone has joined.",
+        hint: "A draw shuffles everyone who has joined by its time. It cannot change once anyone has joined.",
       }),
       field("board", "text", "Ranking board", {
-        hint: "A board’s id, only for an order by rank. That also needs invites and an opening.",
+        hint: "A board’s id. An order by rank also needs invites and an opening.",
         rules: { autocapitalize: "none" },
+        when: isRanked,
       }),
       field("ties", "choice", "Equal scores", {
         choices: { board: "As on the board", draw: "Random draw" },
-        hint: "Only for an order by rank.",
+        when: isRanked,
       }),
+      field("preQueueAt", "time", "Joins start", {
+        hint: "When the waiting room takes people. Blank for at once.",
+      }),
+      field("drawAt", "time", "Places are fixed", {
+        hint: "When the draw is made, or the ranks are put in order. Blank for at the opening.",
+        when: ({ order = "fifo", drawAt }) => order !== "fifo" || drawAt,
+      }),
+      field("opensAt", "time", "Opens", { hint: "When the first people go in to the shop." }),
+      field("closesAt", "time", "Closes", { hint: "Blank for never." }),
       field("state", "choice", "State", {
         choices: { open: "Open", paused: "Paused", closed: "Closed", off: "Off: let everyone by" },
       }),
@@ -109,6 +137,7 @@ export const SECTIONS = [
       field("share", "count", "Share", {
         blank: "1",
         hint: "Its weight while others have people waiting too.",
+        when: ({ pool }) => pool,
       }),
     ],
   },
@@ -129,8 +158,8 @@ export const SECTIONS = [
       field("page.logoUrl", "text", "Logo", { hint: "A path, or an https URL." }),
       field("page.color", "text", "Colour", { hint: "#rgb or #rrggbb" }),
       field("page.lang", "choice", "Language", { choices: { "": "The visitor’s", ...LANGUAGES } }),
-      field("page.strings", "json", "Wording", {
-        hint: 'JSON, such as {"queued.heading": "Nearly there"}',
+      field("page.strings", "wording", "Wording", {
+        hint: "Choose a line of the page, and put it in your own words.",
       }),
       field("page.template", "code", "Template", {
         hint: "MiniJinja. It replaces the whole page.",
@@ -142,8 +171,8 @@ export const SECTIONS = [
     fields: [
       field("queueing", "choice", "Queue", {
         choices: { always: "Always: everyone needs a token", atPeak: "Only past the limits" },
+        when: mayWaitForPeak,
       }),
-      field("maxActive", "count", "Most sessions at once", { blank: "No limit" }),
       field("burst", "count", "Burst", { blank: "3 seconds of the rate, at least 5" }),
       field("expectedCrowd", "count", "Expected crowd", {
         blank: "100000",
@@ -154,6 +183,7 @@ export const SECTIONS = [
   },
   {
     title: "Pacing",
+    when: ({ pacing, pool }) => pacing || !pool,
     toggle: { path: "pacing", label: "Lower the rate while the origin is slow or failing" },
     fields: [
       field("pacing.slowMs", "count", "A slow response (ms)", { blank: "2000" }),
@@ -176,7 +206,10 @@ export const SECTIONS = [
       field("lateSeconds", "count", "Grace after a missed turn (seconds)", { blank: "600" }),
       field("poll.minMs", "count", "Shortest poll interval (ms)", { blank: "1000" }),
       field("poll.maxMs", "count", "Longest poll interval (ms)", { blank: "60000" }),
-      field("tokenSeconds", "count", "Token life (seconds)", { blank: "As the idle session" }),
+      field("tokenSeconds", "count", "Token life (seconds)", {
+        blank: "As the idle session",
+        when: ({ tokenSeconds, oneBrowser }) => tokenSeconds || !oneBrowser,
+      }),
     ],
   },
   {
@@ -224,7 +257,7 @@ export const SECTIONS = [
     toggle: { path: "turnstile", label: "Check new visitors with Turnstile" },
     fields: [
       field("turnstile.siteKey", "text", "Site key"),
-      field("turnstile.secret", "secret", "Secret key"),
+      field("turnstile.secret", "secret", "Secret key", { generate: null }),
       field("turnstile.hostnames", "lines", "Other hosts of the widget", { hint: "One a line." }),
     ],
   },
@@ -234,7 +267,8 @@ export const SECTIONS = [
     fields: [
       field("webhook.url", "text", "Receiver’s URL", { hint: "https, or http on loopback." }),
       field("webhook.secret", "secret", "Signing secret", {
-        hint: "whsec_, then 24 to 64 random bytes in base64.",
+        hint: "whsec_, then 24 to 64 random bytes in base64. Copy it before you save.",
+        generate: () => `whsec_${randomBase64()}`,
       }),
       field("webhook.openingSoonSeconds", "count", "Notice of the opening (seconds)", {
         blank: "600",
@@ -272,3 +306,15 @@ export const SECTIONS = [
     fields: [field("originAccess.secret", "secret", "Origin’s token", { hint: STRONG })],
   },
 ];
+
+/**
+ * Returns an event's field for use in another form.
+ * @param {string} path
+ * @param {Partial<Field>} [changes]
+ * @returns {Field}
+ */
+export function eventField(path, changes) {
+  const found = SECTIONS.flatMap(({ fields }) => fields).find((other) => other.path === path);
+  if (!found) throw new Error(`An event has no field ${path}`);
+  return { ...found, ...changes };
+}

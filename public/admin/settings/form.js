@@ -1,145 +1,244 @@
 /** Turns the table of fields into controls, and what the operator typed into a merge patch. */
 
-import { explain } from "../common/api.js";
-import { h, setAttributes } from "../common/dom.js";
+import { Refusal, explain } from "../common/api.js";
+import { h, setAttributes, setText } from "../common/dom.js";
+import { counted } from "../common/format.js";
 import { KINDS } from "./kinds.js";
 import { isSame, patchBetween, setAt, valueAt } from "./patch.js";
-import { inFormWords } from "./words.js";
+import { Clash } from "./saving.js";
+import { describeValue, inFormWords, labelOf, shortened } from "./words.js";
 
 /**
- * @typedef {import("../common/api.js").Settings} Settings
- * @typedef {import("./kinds.js").Control & {path: string, error: HTMLElement}} FieldRow
+ * @import { Settings } from "../common/api.js"
+ * @import { Control, Field, Section } from "./fields.js"
+ * @typedef {Control & {field: Field, box: HTMLElement, error: HTMLElement}} FieldRow
+ * @typedef {{section: Section, card: HTMLElement, summary: HTMLElement, toggle?: HTMLInputElement}} SectionCard
  */
 
 export class SettingsForm {
   /** @type {FieldRow[]} */
   #rows = [];
-  #event;
+  /** @type {SectionCard[]} */
+  #cards = [];
   #atFirst;
   #isNew;
 
   /**
-   * @param {import("./fields.js").Section[]} sections
-   * @param {Settings} event
-   * @param {{isNew?: boolean}} [options] Whether `event` is only a start for one that is not stored.
+   * @param {Section[]} sections
+   * @param {Settings} settings
+   * @param {{isNew?: boolean}} [options] Whether `settings` are only a start for something that is not stored.
    */
-  constructor(sections, event, { isNew = false } = {}) {
+  constructor(sections, settings, { isNew = false } = {}) {
     this.#isNew = isNew;
-    this.#event = event;
+    /** The settings as the operator last saw them. */
+    this.seen = structuredClone(settings);
     this.elements = sections.map((section) => this.#section(section));
-    this.#atFirst = this.#read();
+    this.#showWhatApplies();
+    this.#atFirst = this.#read().settings;
   }
 
   /**
    * Returns all of what is new. Otherwise it returns only what the operator changed, so that saving does not undo
-   * a pause or a stock update made while the form was open. Throws at a field that cannot be read.
+   * a pause or a stock update made while the form was open. A field that cannot be read counts as unchanged, and has a fault.
    */
-  changes() {
-    for (const { path, element } of this.#rows) {
-      if (!element.checkValidity()) throw new Error(`${path}: ${element.validationMessage}`);
-    }
-    return this.#isNew ? this.#read() : patchBetween(this.#atFirst, this.#read());
+  get typed() {
+    const { settings, faults } = this.#read();
+    const edits = patchBetween(this.#atFirst, settings);
+    return { changes: this.#isNew ? settings : edits, edits, faults };
   }
 
   get isEdited() {
-    try {
-      return !isSame(this.#atFirst, this.#read());
-    } catch {
-      return true;
-    }
+    const { edits, faults } = this.typed;
+    return !isSame(edits, {}) || (faults.length > 0 && !this.#isNew);
+  }
+
+  /**
+   * Resolves to the changes, and to what `dryRun` makes of them. It throws the form's own faults together with the API's.
+   * @template T
+   * @param {(changes: Settings) => Promise<T>} dryRun
+   */
+  async check(dryRun) {
+    const { changes, faults } = this.typed;
+    const unread = faults.map((fault) => this.#rowOf(fault));
+    const result = await dryRun(changes).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      faults.push(...error.faults.filter((fault) => !unread.includes(this.#rowOf(fault))));
+    });
+    this.#clearFaults();
+    if (faults.length > 0) throw new Refusal({ errors: faults });
+    return { changes, result: /** @type {T} */ (result) };
+  }
+
+  /**
+   * Shows each fault at its field, and moves to the first. Returns one line that sums them all up.
+   * @param {unknown} error
+   */
+  showFaults(error) {
+    // Their values are now the ones that have been seen, so saving again replaces them, even with the first value.
+    for (const [names, value] of error instanceof Clash ? error.theirs : [])
+      for (const known of [this.seen, this.#atFirst]) setAt(known, names, value);
+
+    this.#clearFaults();
+    const faults = error instanceof Refusal ? error.faults : [explain(error)];
+    const marked = this.#rows.filter((row) => {
+      const own = faults.filter((fault) => this.#rowOf(fault) === row);
+      mark(row, own.map((fault) => withoutPath(fault, row.field)).join(" "));
+      return own.length > 0;
+    });
+    for (const { box } of marked)
+      for (
+        let fold = box.closest("details");
+        fold;
+        fold = fold.parentElement?.closest("details") ?? null
+      )
+        fold.open = true;
+    marked[0]?.element.focus({ preventScroll: true });
+    marked[0]?.element.scrollIntoView({ block: "center" });
+
+    const labels = marked.map(({ field }) => `“${field.label}”`).join(", ");
+    const others = faults.filter((fault) => !this.#rowOf(fault));
+    return [...others, labels && `Not saved. Look at ${labels}.`].filter(Boolean).join(" ");
   }
 
   /** For someone who may only read. */
   lock() {
-    for (const control of this.elements.flatMap((it) => [
-      ...it.querySelectorAll("input, select, textarea"),
-    ]))
-      control.toggleAttribute("disabled", true);
+    for (const card of this.elements)
+      for (const control of card.querySelectorAll("input, select, textarea, button"))
+        control.toggleAttribute("disabled", true);
   }
 
-  /**
-   * Shows an error that starts with a field's path at that field, and throws any other.
-   * @param {unknown} error
-   */
-  showOrThrow(error) {
-    const [, path, fault] = explain(error).match(/^([^\s:]+): (.+)/s) ?? [];
-    // An error may be about a part of a field, as in `routes[2]` or `page.strings.hint`.
-    const row = this.#rows.find((row) => `${path}.`.replace("[", ".").startsWith(`${row.path}.`));
-    for (const each of this.#rows) mark(each, "");
-    if (!row) throw new Error(inFormWords(explain(error)), { cause: error });
-
-    mark(row, partName(path.slice(row.path.length)) + inFormWords(fault));
-    row.element.closest("details")?.setAttribute("open", "");
-    row.element.focus({ preventScroll: true });
-    row.element.scrollIntoView({ block: "center" });
+  #clearFaults() {
+    for (const row of this.#rows) mark(row, "");
   }
 
-  #read() {
+  /** @param {string} fault It may be about a part of a field, as in `routes[2]` or `page.strings.hint`. */
+  #rowOf(fault) {
+    const path = `${fault.match(/^([^\s:]+): /)?.[1]}.`.replace("[", ".");
+    return this.#rows.find(
+      ({ field, box }) => path.startsWith(`${field.path}.`) && !box.closest("[hidden]"),
+    );
+  }
+
+  #read({ withHidden = false } = {}) {
     /** @type {Settings} */
     const settings = {};
-    for (const { path, element, read } of this.#rows) {
-      if (element.matches(":disabled")) continue;
+    /** @type {string[]} */
+    const faults = [];
+    for (const { field, element, box, read } of this.#rows) {
+      if (element.closest("fieldset:disabled") || (box.closest("[hidden]") && !withHidden))
+        continue;
       try {
-        setAt(settings, path, read());
+        if (!element.checkValidity()) throw new Error(element.validationMessage);
+        setAt(settings, field.path, read());
       } catch (cause) {
-        throw new Error(`${path}: ${explain(cause)}`, { cause });
+        setAt(
+          settings,
+          field.path,
+          this.#isNew ? undefined : valueAt(this.#atFirst ?? {}, field.path),
+        );
+        faults.push(`${field.path}: ${explain(cause)}`);
       }
     }
-    return settings;
+    return { settings, faults };
   }
 
-  /** @param {import("./fields.js").Section} section */
-  #section({ title, hint, open, toggle, fields }) {
-    const isOn = toggle && valueAt(this.#event, toggle.path) !== undefined;
+  /** Hides whatever does not apply to what is typed, and has each section say what is set in it. */
+  #showWhatApplies() {
+    const { settings } = this.#read({ withHidden: true });
+    for (const { field, box } of this.#rows) box.hidden = !applies(field, settings);
+    for (const { section, card, summary, toggle } of this.#cards) {
+      card.hidden = !applies(section, settings);
+      const shown = section.fields.filter((field) => applies(field, settings));
+      const set = shown.map((field) => describeIfSet(field, valueAt(settings, field.path)));
+      setText(
+        summary,
+        shortened([toggle?.checked && "On", ...set].filter(Boolean).join(" · "), 200),
+      );
+    }
+  }
+
+  /** @param {Section} section */
+  #section(section) {
+    const { title, hint, open, toggle, fields } = section;
+    const isOn = toggle && valueAt(this.seen, toggle.path) !== undefined;
     const group = h("fieldset", { "aria-label": title, disabled: toggle && !isOn });
     group.append(...fields.map((field) => this.#field(field, isOn && !this.#isNew)));
 
-    const section = h("details", { class: "card", open: open || isOn });
-    section.append(h("summary", {}, h("h2", {}, title)));
-    if (hint) section.append(h("p", { class: "hint" }, hint));
-    if (toggle) {
-      const box = h("input", { type: "checkbox", checked: isOn });
+    const summary = h("span", { class: "hint set", "data-unset": toggle ? "Off" : "As usual" });
+    const card = h("details", { class: "card", open: open || isOn });
+    card.append(h("summary", {}, h("h2", {}, title), summary));
+    if (hint) card.append(h("p", { class: "hint" }, hint));
+    const box = toggle && h("input", { type: "checkbox", checked: isOn });
+    if (box) {
       box.addEventListener("input", () => (group.disabled = !box.checked));
-      section.append(h("label", { class: "toggle" }, box, toggle.label));
+      card.append(h("label", { class: "toggle" }, box, toggle.label));
     }
-    section.append(group);
-    return section;
+    card.append(group);
+    card.addEventListener("input", () => this.#showWhatApplies());
+    this.#cards.push({ section, card, summary, toggle: box });
+    return card;
   }
 
   /**
-   * @param {import("./fields.js").Field} field
+   * @param {Field} field
    * @param {boolean} [hasSecret] Whether the field's section is stored, and so has its secret.
    */
   #field(field, hasSecret) {
     const { path, kind, label, hint = "", rules = {} } = field;
-    /** @type {import("./kinds.js").Kind} */
-    const make = KINDS[kind];
-    const control = make(valueAt(this.#event, path), field);
-    const row = { ...control, path, error: h("p", { id: `${path}-error`, class: "error" }) };
-    this.#rows.push(row);
-
-    setAttributes(row.element, {
+    const control = KINDS[kind](valueAt(this.seen, path), field);
+    setAttributes(control.element, {
       id: path,
       placeholder: kind === "secret" && hasSecret ? "Set. Leave blank to keep it" : field.blank,
       "aria-describedby": `${path}-error ${path}-hint`,
-      oninput: () => mark(row, ""),
       ...rules,
     });
-    return h(
+    const error = h("p", { id: `${path}-error`, class: "error" });
+    /** @type {HTMLElement} */
+    const box = h(
       "div",
-      { class: `field ${kind}` },
+      { class: `field ${kind}`, oninput: () => mark(row, "") },
       h("label", { for: path }, label),
-      row.element,
-      row.error,
+      ...(control.parts ?? [control.element]),
+      error,
       h("p", { id: `${path}-hint`, class: "hint" }, hint),
     );
+    const row = { ...control, field, box, error };
+    this.#rows.push(row);
+    return box;
   }
 }
 
-/** @param {string} part The rest of an error's path after its field's: "", `[2]` or `.hint`. */
-function partName(part) {
-  if (part.startsWith("[")) return `Entry ${parseInt(part.slice(1)) + 1}: `;
-  return part && `Key ${part.slice(1)}: `;
+/** @type {(part: Field | Section, typed: Settings) => boolean} */
+const applies = ({ when }, typed) => !when || Boolean(when(typed));
+
+/**
+ * Returns a field's part of its section's summary, unless it has its default.
+ * @param {Field} field
+ * @param {any} value
+ */
+function describeIfSet({ path, kind, label, blank, choices = {} }, value) {
+  const isUsual =
+    [undefined, false, Object.keys(choices)[0]].includes(value) || String(value) === blank;
+  if (isUsual || kind === "secret") return "";
+  if (kind === "flag" || kind === "code") return label;
+  if (kind === "wording") return `${label}: ${counted(Object.keys(value).length, "line")}`;
+  return `${label}: ${kind === "dates" ? value.length : describeValue(path, value)}`;
+}
+
+/**
+ * Returns a fault as it is shown under its field. It names the entry or the line, if it is about one.
+ * @param {string} fault
+ * @param {Field} field
+ */
+function withoutPath(fault, field) {
+  const [, path, text] = fault.match(/^([^\s:]+): (.+)/s) ?? [];
+  const index = path.match(/\[(\d+)\]/)?.[1];
+  const part = index
+    ? `Entry ${Number(index) + 1}: `
+    : path === field.path
+      ? ""
+      : `${labelOf(path) ?? path}: `;
+  return part + inFormWords(text);
 }
 
 /**
@@ -148,5 +247,5 @@ function partName(part) {
  */
 function mark({ element, error }, fault) {
   element.ariaInvalid = fault ? "true" : null;
-  error.textContent = fault;
+  setText(error, fault);
 }

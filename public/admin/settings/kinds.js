@@ -2,12 +2,9 @@
 
 import { h, select } from "../common/dom.js";
 import { ZONE, toWallClock } from "../common/format.js";
+import { datesControl, wordingControl } from "./row-controls.js";
 
-/**
- * @typedef {object} Control
- * @property {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} element
- * @property {() => unknown} read Gives `undefined` for a blank, and throws at what makes no sense.
- */
+/** @import { Control, Field, KindName } from "./fields.js" */
 
 /**
  * @param {Control["element"]} element
@@ -40,9 +37,12 @@ function instantAt(text) {
   throw new Error(`that time does not exist in ${ZONE}, because the clocks go forward`);
 }
 
-/** @typedef {(value: any, field: {choices?: Record<string, string>}) => Control} Kind */
+function randomHex() {
+  const bytes = [...crypto.getRandomValues(new Uint8Array(32))];
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
 
-/** @satisfies {Record<string, Kind>} */
+/** @type {Record<KindName, (value: any, field: Field) => Control>} */
 export const KINDS = {
   text: (value) => control(h("input"), value, trim),
 
@@ -50,14 +50,42 @@ export const KINDS = {
 
   code: (value) => control(codeArea(6), value),
 
-  json: (value) => control(codeArea(4), JSON.stringify(value, null, 2), JSON.parse),
+  wording: wordingControl,
+
+  dates: datesControl,
 
   count: (value) => control(h("input", { type: "number", min: 0 }), value, Number),
 
   number: (value) => control(h("input", { type: "number" }), value, Number),
 
   /** The API never returns a secret, so it starts blank, and a blank changes nothing. */
-  secret: () => control(h("input", { type: "password", autocomplete: "new-password" }), ""),
+  secret(value, { generate = randomHex }) {
+    const input = h("input", {
+      type: "password",
+      autocomplete: "new-password",
+      spellcheck: "false",
+    });
+    const reveal = (/** @type {boolean} */ isShown) => {
+      input.type = isShown ? "text" : "password";
+      show.textContent = isShown ? "Hide" : "Show";
+    };
+    const show = h(
+      "button",
+      { type: "button", onclick: () => reveal(input.type === "password") },
+      "Show",
+    );
+    const fill = () => {
+      input.value = generate?.() ?? "";
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+      reveal(true);
+      input.select();
+    };
+    const make = generate ? h("button", { type: "button", onclick: fill }, "Generate") : "";
+    return {
+      ...control(input, value, trim),
+      parts: [h("div", { class: "row" }, input, make, show)],
+    };
+  },
 
   /** No entry holds a comma or a space, so either may stand for a new line. */
   lines: (value) => listControl(value, /[\s,;]+/),

@@ -1,13 +1,6 @@
 /** Every setting of a pool. Most are an event's too, and have the same field. */
 
-import { SECTIONS, STRONG, field } from "./fields.js";
-
-/** @type {(path: string, hint: string) => import("./fields.js").Field[]} */
-const asInEvent = (path, hint) =>
-  SECTIONS.flatMap(({ fields }) => fields.filter((it) => it.path === path)).map((it) => ({
-    ...it,
-    hint,
-  }));
+import { SECTIONS, STRONG, eventField, field } from "./fields.js";
 
 /** @type {import("./fields.js").Section[]} */
 export const POOL_SECTIONS = [
@@ -15,16 +8,15 @@ export const POOL_SECTIONS = [
     title: "Basics",
     open: true,
     fields: [
-      ...asInEvent("title", "Shown where a visitor chooses a queue."),
-      ...asInEvent("ratePerMinute", "For all of its events together."),
-      ...asInEvent("maxActive", "For all of its events together."),
-      ...asInEvent("burst", "How many may start at once after a quiet time."),
-      ...asInEvent(
-        "routes",
-        "One a line, such as /checkout/*. A token of any of its events opens them.",
-      ),
-      ...asInEvent("state", "Unless it is open, it holds for every event."),
-      ...asInEvent("stock", "For events that sell the same items."),
+      eventField("title", { hint: "Shown where a visitor chooses a queue." }),
+      eventField("routes", {
+        hint: "One a line, such as /checkout/*. A token of any of its events opens them.",
+      }),
+      eventField("ratePerMinute", { hint: "For all of its events together." }),
+      eventField("maxActive", { hint: "For all of its events together." }),
+      eventField("burst", { hint: "How many may start at once after a quiet time." }),
+      eventField("state", { hint: "Unless it is open, it holds for every event." }),
+      eventField("stock", { hint: "For events that sell the same items." }),
     ],
   },
   ...SECTIONS.filter(({ toggle }) => toggle?.path === "pacing"),

@@ -1,9 +1,9 @@
 /** One event, live: a heading over a grid of panels. */
 
+import { errorLine } from "../actions/feedback.js";
+import { LiveEvent } from "../actions/live-event.js";
 import { call, login } from "../common/api.js";
 import { h, setText } from "../common/dom.js";
-import { errorLine } from "../common/feedback.js";
-import { LiveEvent } from "../common/live-event.js";
 import { activityPanel } from "../panels/activity.js";
 import { codesPanel } from "../panels/codes.js";
 import { controlsPanel } from "../panels/controls.js";
@@ -14,6 +14,7 @@ import { historyPanel } from "../panels/history.js";
 import { networksPanel } from "../panels/networks.js";
 import { originPanel } from "../panels/origin.js";
 import { previewPanel } from "../panels/preview.js";
+import { readinessPanel } from "../panels/readiness.js";
 import { statsPanel } from "../panels/stats.js";
 import { supportPanel } from "../panels/support.js";
 import { outline } from "./events.js";
@@ -23,9 +24,10 @@ import { outline } from "./events.js";
  * @type {[(event: LiveEvent) => HTMLElement, import("../common/api.js").Role][]}
  */
 const PANELS = [
+  [readinessPanel, "reader"],
   [statsPanel, "reader"],
-  [originPanel, "reader"],
   [controlsPanel, "operator"],
+  [originPanel, "reader"],
   [(event) => supportPanel([event.settings.value ?? {}], () => event.noteAction()), "support"],
   [historyPanel, "reader"],
   [networksPanel, "reader"],

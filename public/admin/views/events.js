@@ -1,9 +1,9 @@
 /** Lists the events, with their counts, and a search. */
 
+import { errorLine } from "../actions/feedback.js";
 import { call, list, login } from "../common/api.js";
 import { h, setChildren, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { errorLine } from "../common/feedback.js";
 import { formatCount, formatTime } from "../common/format.js";
 import { phaseBadge, withPool } from "../common/phase.js";
 import { guardPanel } from "../panels/guard.js";
@@ -25,7 +25,9 @@ export async function eventsView(signal) {
     : "";
   const heading = h("h1", {}, "Events");
   if (first.length === 0) {
-    const welcome = "No events yet. An event guards some routes and lets visitors in at your rate.";
+    const welcome = login.isLimited
+      ? `You may see only ${login.grant?.events?.join(", ")}, and there is no such event. If that is a typing mistake, ask an admin.`
+      : "No events yet. An event guards some routes and lets visitors in at your rate.";
     return [h("div", { class: "bar" }, heading, create), h("p", { class: "card empty" }, welcome)];
   }
 
@@ -156,7 +158,7 @@ export function outline(event) {
   } = event;
   const facts = [
     id,
-    routes.length > 2 ? `${routes.length} routes` : routes.join(", "),
+    routes.length > 2 ? `${routes.length} routes` : routes.join(", ") || "no routes",
     priority && `priority ${priority}`,
     pool && `share ${formatCount(share)} of the pool ${pool}`,
     ratePerMinute !== undefined && `${formatCount(ratePerMinute)} a minute`,

@@ -1,9 +1,9 @@
 /** The audit log, of everything or of one event. */
 
+import { actionForm } from "../actions/feedback.js";
+import { downloadButton } from "../actions/files.js";
 import { call } from "../common/api.js";
 import { h } from "../common/dom.js";
-import { actionForm } from "../common/feedback.js";
-import { downloadButton } from "../common/files.js";
 import { auditRow } from "../panels/audit-list.js";
 
 /** @param {string} [event] */

@@ -1,12 +1,12 @@
 /** Lists the pools, and shows one live: its totals, its controls, and each of its events. */
 
+import { errorLine, guardedButton, toast } from "../actions/feedback.js";
+import { downloadButton } from "../actions/files.js";
+import { LiveItem } from "../actions/live-event.js";
 import { call, list, login, send } from "../common/api.js";
 import { h, panel, setChildren, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { errorLine, guardedButton, toast } from "../common/feedback.js";
-import { downloadButton } from "../common/files.js";
 import { formatCount, formatTime } from "../common/format.js";
-import { LiveItem } from "../common/live-event.js";
 import { phaseBadge, whyShut, withPool } from "../common/phase.js";
 import { latestActs } from "../panels/activity.js";
 import { poolControlsPanel } from "../panels/controls.js";

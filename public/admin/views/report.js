@@ -1,8 +1,8 @@
 /** The report of a sale, as a page that prints. */
 
+import { downloadButton } from "../actions/files.js";
 import { call } from "../common/api.js";
 import { h, panel, table } from "../common/dom.js";
-import { downloadButton } from "../common/files.js";
 import { ZONE, formatCount, formatTime, formatWait } from "../common/format.js";
 import { refusalsTable } from "../panels/activity.js";
 import { auditRow } from "../panels/audit-list.js";
@@ -61,8 +61,9 @@ export async function reportView(id) {
 }
 
 /** @param {Record<string, number>} counts */
-function visitors({ joined, admitted, gaveUp, waiting, forks }) {
+function visitors({ joined, admitted, gaveUp, waiting, forks, visits }) {
   const rows = {
+    ...(visits !== undefined && { "Came in without a queue *": visits }),
     Joined: joined,
     "Went in": admitted,
     "Gave up *": gaveUp,

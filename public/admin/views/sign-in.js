@@ -1,10 +1,10 @@
-/** Asks for a token. */
+/** Asks for a token, or for a new sign-in through Access. */
 
+import { actionForm } from "../actions/feedback.js";
 import { login } from "../common/api.js";
 import { h } from "../common/dom.js";
-import { actionForm } from "../common/feedback.js";
 
-export function signInView() {
+export function signInView({ hasEdits = false } = {}) {
   // It has no `name`, so no submission could put it in a URL.
   const token = h("input", {
     id: "token",
@@ -28,8 +28,28 @@ export function signInView() {
       { class: "card sign-in" },
       h("h1", {}, "Sign in"),
       h("p", { class: "error" }, login.endedBecause),
-      h("p", { class: "hint" }, hint),
-      form,
+      hasEdits ? h("p", {}, "Your edits are kept, and come back once you have signed in.") : "",
+      ...(login.usesAccess ? throughAccess() : [h("p", { class: "hint" }, hint), form]),
     ),
+  ];
+}
+
+/** Access signs people in by loading a page. That is done in another tab, so that this one keeps what it has. */
+function throughAccess() {
+  const carryOn = () =>
+    login.start().catch((error) => {
+      throw error.code === "forbidden" ? error : new Error("You are not signed in yet.");
+    });
+  return [
+    h(
+      "div",
+      {},
+      h(
+        "a",
+        { class: "button primary", href: location.pathname, target: "_blank" },
+        "Sign in, in a new tab",
+      ),
+    ),
+    actionForm(carryOn, h("button", {}, "I have signed in")),
   ];
 }

@@ -1,4 +1,4 @@
-//! Whose token a request to the admin API carries, and what that token may do and see.
+//! Whose token or sign-in a request to the admin API carries, and what they may do and see.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -6,6 +6,7 @@ use std::rc::Rc;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::single_sign_on::signed_in_person;
 use crate::edge::exchange::Edge;
 use crate::engine::base::{
     Act, Code, EventId, Failure, ORIGIN, Problem, Secret, SecretDigest, Subject, Version,
@@ -14,7 +15,7 @@ use crate::engine::credentials::bearer_token;
 use crate::engine::protocol::MAX_SNAPSHOT_AGE;
 use crate::engine::settings::{
     ADMIN_TOKEN, BoardListing, Catalog, Event, Grant, PoolListing, READ_TOKEN, Role, SecretSection,
-    Team, without_path,
+    Team, staff_address, without_path,
 };
 
 /// Who may use a staff route.
@@ -53,6 +54,8 @@ enum Access {
     AdminToken,
     ReadToken,
     Named(Grant),
+    /// Someone who has signed in through Cloudflare Access.
+    Person(Grant),
     /// The `originAccess` secret of the event, the board or the pool in the path.
     Origin,
 }
@@ -74,8 +77,8 @@ impl Caller {
         } else if !event.is_empty() {
             caller.require_event(event)?;
         }
-        if !permit.has_dry_run && edge.request().is_write() && edge.request().is_dry_run()? {
-            return Code::InvalidRequest.refuse("dryRun: this route has none, so nothing was done");
+        if !permit.has_dry_run && edge.request().is_write() {
+            refuse_dry_run(edge)?;
         }
         Ok(caller)
     }
@@ -109,7 +112,7 @@ impl Caller {
         match &self.access {
             Access::AdminToken => ADMIN_TOKEN.into(),
             Access::ReadToken => READ_TOKEN.into(),
-            Access::Named(grant) => grant.name.clone(),
+            Access::Named(grant) | Access::Person(grant) => grant.name.clone(),
             Access::Origin => ORIGIN.into(),
         }
     }
@@ -126,9 +129,22 @@ impl Caller {
         }
     }
 
-    /// The caller's named token, if they have used one.
+    /// What the caller's named token or sign-in allows, if they have one.
     pub fn grant(&self) -> Option<&Grant> {
-        if let Access::Named(grant) = &self.access { Some(grant) } else { None }
+        if let Access::Named(grant) | Access::Person(grant) = &self.access {
+            Some(grant)
+        } else {
+            None
+        }
+    }
+
+    pub fn has_signed_in_through_access(&self) -> bool {
+        matches!(self.access, Access::Person(_))
+    }
+
+    /// What a refusal calls whatever has let the caller in.
+    fn credential(&self) -> &'static str {
+        if self.has_signed_in_through_access() { "your role" } else { "this token" }
     }
 
     /// An origin has no role.
@@ -136,7 +152,7 @@ impl Caller {
         match &self.access {
             Access::AdminToken => Some(Role::Admin),
             Access::ReadToken => Some(Role::Reader),
-            Access::Named(grant) => Some(grant.role),
+            Access::Named(grant) | Access::Person(grant) => Some(grant.role),
             Access::Origin => None,
         }
     }
@@ -157,20 +173,20 @@ impl Caller {
     pub fn require_all_events(&self) -> Result<(), Problem> {
         let Some(own) = self.own_events() else { return Ok(()) };
         let own = Vec::from_iter(own.iter().map(EventId::as_str)).join(", ");
-        Code::Forbidden.refuse(format!("this token is only for these events: {own}"))
+        Code::Forbidden.refuse(format!("{} is only for these events: {own}", self.credential()))
     }
 
     pub fn require_role(&self, least: Role, or_origin: bool) -> Result<(), Problem> {
         let allowed = match self.role() {
             None => return if or_origin { Ok(()) } else { Err(origin_only()) },
             Some(role) if role >= least => return Ok(()),
-            Some(Role::Reader) => "this token may only read",
+            Some(Role::Reader) => "may only read",
             Some(Role::Support) => {
-                "this token may only read, look visitors and codes up, end sessions, issue passes and revoke codes"
+                "may only read, look visitors and codes up, end sessions, issue passes and revoke codes"
             }
-            Some(_) => "only an admin may manage tokens",
+            Some(_) => "may not manage tokens or staff, or erase a member; only an admin may",
         };
-        Code::Forbidden.refuse(allowed)
+        Code::Forbidden.refuse(format!("{} {allowed}", self.credential()))
     }
 
     /// A webhook's URL may hold a key, so only those who could change it see it.
@@ -197,6 +213,12 @@ impl Access {
     async fn of(edge: &Edge, path: Parameters<'_>) -> Result<Self, Failure> {
         let secrets = edge.secrets()?;
         let header = edge.request().header("authorization");
+        // A script behind Access sends both, and then its token says who it is.
+        if header.is_none()
+            && let Some(email) = signed_in_person(edge).await?
+        {
+            return Ok(Self::Person(role_of(edge, &email).await?));
+        }
         let token = bearer_token(header.as_deref())?;
         if secrets.admin.matches(token) {
             return Ok(Self::AdminToken);
@@ -237,6 +259,23 @@ impl Access {
     }
 }
 
+/// Returns the role of someone whom Access has signed in. They may have been given it a moment ago, or have just lost it.
+async fn role_of(edge: &Edge, email: &str) -> Result<Grant, Failure> {
+    let address = staff_address(email).unwrap_or_default();
+    let began = edge.now();
+    let mut catalog = edge.catalog().usable().await?;
+    if !edge.catalog().is_confirmed(began) || !catalog.team().staff().contains_key(&address) {
+        catalog = edge.catalog().latest().await?;
+    }
+    let Some(grant) = catalog.team().staff().get(&address) else {
+        return Code::Forbidden.refuse(format!("{email} has no role here; ask an admin for one"));
+    };
+    match grant.expires_at.filter(|time| time.0 <= edge.now()) {
+        Some(time) => Code::Forbidden.refuse(format!("the role of {email} expired at {time}")),
+        None => Ok(grant.clone()),
+    }
+}
+
 /// Returns a catalog that is new enough to list a named token, and to show whether it has been revoked.
 async fn catalog_for_named_token(
     edge: &Edge,
@@ -252,6 +291,14 @@ async fn catalog_for_named_token(
     let may_be_revoked =
         !edge.catalog().is_confirmed(began) && catalog.team().grant_for(token).is_some();
     if may_be_revoked { edge.catalog().latest().await } else { Ok(catalog) }
+}
+
+/// Refuses a dry run of a change that has none, since it must not be carried out.
+pub fn refuse_dry_run(edge: &Edge) -> Result<(), Problem> {
+    if edge.request().is_dry_run()? {
+        return Code::InvalidRequest.refuse("dryRun: this request has none, so nothing was done");
+    }
+    Ok(())
 }
 
 fn origin_only() -> Problem {

@@ -43,9 +43,12 @@ pub async fn delete(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
 
 pub async fn stats(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let catalog = edge.catalog().latest().await?;
-    let pool = catalog.pool(&caller.pool_id)?;
-    let reports = reports::gather(edge.host(), &with_its_events(&catalog, pool)).await;
-    Ok(Answer::json(&PoolStats::of(&pool.id, &catalog, &reports)))
+    Ok(Answer::json(&gather_stats(edge, &catalog, catalog.pool(&caller.pool_id)?).await))
+}
+
+pub async fn gather_stats(edge: &Edge, catalog: &Catalog, pool: &PoolListing) -> PoolStats {
+    let reports = reports::gather(edge.host(), &with_its_events(catalog, pool)).await;
+    PoolStats::of(&pool.id, catalog, &reports)
 }
 
 /// A report is a record, so it fails if any Room cannot be reached.

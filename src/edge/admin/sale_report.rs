@@ -13,8 +13,8 @@ use crate::engine::protocol::{
 use crate::engine::settings::{CatalogItem, Event, PoolListing};
 
 /// Waits come from sampled times of joining, and someone who seems to have given up may come back. The edge
-/// counts the other two, and a count that is lost on its way is not sent again.
-const ESTIMATES: [&str; 4] = ["gaveUp", "waitMs", "origin", "refusals"];
+/// counts the others, and a count that is lost on its way is not sent again.
+const ESTIMATES: [&str; 5] = ["gaveUp", "waitMs", "origin", "refusals", "visits"];
 
 pub struct SaleReport {
     figures: Value,
@@ -75,7 +75,9 @@ impl SaleReport {
 
     pub fn view(&self) -> Value {
         let mut view = self.figures.clone();
-        view["estimates"] = json!(ESTIMATES);
+        let has_visits = view.get("visits").is_some();
+        view["estimates"] =
+            json!(Vec::from_iter(ESTIMATES.iter().filter(|name| **name != "visits" || has_visits)));
         view["timeline"] = json!(self.timeline);
         view["timelineCut"] = json!(self.is_timeline_cut);
         view
@@ -110,6 +112,9 @@ fn add_visitors(figures: &mut Value, sales: &[&SaleFigures]) {
     };
     figures["joined"] = total(|stats| stats.joined).into();
     figures["admitted"] = total(|stats| stats.admitted).into();
+    if sales.iter().any(|sale| sale.stats.visits.is_some()) {
+        figures["visits"] = total(|stats| stats.visits.unwrap_or(0)).into();
+    }
     figures["waiting"] = total(|stats| stats.waiting).into();
     figures["gaveUp"] = total(|stats| stats.gave_up).into();
     figures["released"] = total(|stats| stats.released).into();

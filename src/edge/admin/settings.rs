@@ -1,5 +1,7 @@
 //! Reading, trying out and changing an event's settings.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,7 +16,8 @@ use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Failure, Problem, Version};
 use crate::engine::protocol::{Edit, Edited};
 use crate::engine::settings::{
-    CatalogItem, Change, PlannedRoutes, Precondition, Role, check_planned, etag, is_stock_only,
+    CatalogItem, Change, Event, Expected, PlannedRoutes, Precondition, Role, Settings,
+    check_planned, etag, is_stock_only,
 };
 use crate::host::log::OrLog;
 
@@ -54,16 +57,32 @@ pub async fn reset(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
 /// Renders a waiting page with the body's changes to the settings, and stores nothing.
 pub async fn preview(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let request = edge.request();
-    let saved = caller.event(edge).await?;
-    let settings = saved.own_settings().patched(&edge.json().await?)?;
-    let catalog = edge.catalog().at_hand()?;
-    let pool = catalog.pool_for(&saved.id, &settings)?;
-    let event = saved.with_settings(settings, pool);
+    let event = draft(edge, caller).await?;
     let page =
         preview::page(request.query("state").as_deref().unwrap_or("queued"), &event, edge.now())?;
     let language = event.settings.page.language(&request.query("lang").unwrap_or_default());
     let html = edge.pages().preview(&page, &event, &Reader::of_preview(request, language)).await?;
     Ok(Answer::json(&json!({ "html": html })))
+}
+
+/// Returns the event as it would be after the body's changes. With `new=true` the body has all the settings of an event
+/// that is yet to be made.
+pub async fn draft(edge: &Edge, caller: &Caller) -> Result<Event, Failure> {
+    let (saved, settings) = if edge.request().query_flag("new")? == Some(true) {
+        let settings = Settings::parse(&edge.json().await?)?;
+        (Rc::new(Event::blank(caller.event_id.parse()?, edge.now())), settings)
+    } else {
+        let saved = caller.event(edge).await?;
+        let settings = saved.own_settings().patched(&edge.json().await?)?;
+        (saved, settings)
+    };
+    // An operator who is limited to some events may learn nothing of other pools.
+    if settings.pool != saved.settings.pool && settings.pool.is_some() {
+        caller.require_all_events()?;
+    }
+    let catalog = edge.catalog().latest().await?;
+    let pool = catalog.pool_for(&saved.id, &settings)?;
+    Ok(saved.with_settings(settings, pool))
 }
 
 /// Says which event guards a URL, and why.
@@ -86,11 +105,12 @@ pub async fn change(
     edge: &Edge,
     caller: &Caller,
     item: CatalogItem,
-    change: Change,
+    mut change: Change,
 ) -> Result<Answer, Failure> {
     let request = edge.request();
     let edit = Edit {
         item,
+        expected: Expected::take_from(&mut change)?,
         change,
         actor: caller.actor(),
         own_events: caller.own_events().cloned(),

@@ -1,8 +1,9 @@
-//! The routes of the staff's tokens, and of the audit log.
+//! The routes of the staff's tokens and roles, of the audit log, and of erasure.
 
 use serde_json::json;
 
 use super::access::Caller;
+use super::single_sign_on;
 use crate::edge::exchange::Edge;
 use crate::edge::gate::origin::Origin;
 use crate::edge::http::locations::with_parameter;
@@ -10,13 +11,20 @@ use crate::edge::http::{Answer, Request};
 use crate::edge::upstream::{Stub, ToDirectory};
 use crate::engine::base::{Code, Failure, Problem};
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE, OPERATOR_TIMEOUT};
-use crate::engine::settings::{CatalogItem, Grant, Role};
+use crate::engine::settings::{CatalogItem, Grant, Role, staff_address};
 
 pub async fn me(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let mut view = match caller.grant() {
         Some(grant) => json!(grant),
         None => json!({ "name": caller.actor(), "role": caller.role() }),
     };
+    view["version"] = env!("CARGO_PKG_VERSION").into();
+    if single_sign_on::application(edge).is_ok_and(|application| application.is_some()) {
+        view["access"] = json!({ "signedIn": caller.has_signed_in_through_access() });
+    }
+    if let Some(jurisdiction) = edge.isolate().placement.clone()?.jurisdiction.name() {
+        view["jurisdiction"] = jurisdiction.into();
+    }
     // Whoever knows the origin's address may be able to go round the gate, as an operator can anyway.
     if caller.role() >= Some(Role::Operator) {
         view["origin"] = json!(edge.origin().ok().and_then(Origin::site));
@@ -40,6 +48,38 @@ pub async fn revoke_token(edge: &Edge, caller: &Caller) -> Result<Answer, Failur
     let (name, actor) = (caller.decoded_name(), caller.actor());
     let message = |reply| ToDirectory::RevokeToken { name, actor, reply };
     edge.catalog().change_team(message).await.map(|()| Answer::empty(204))
+}
+
+pub async fn staff(edge: &Edge, _: &Caller) -> Result<Answer, Failure> {
+    let catalog = edge.catalog().latest().await?;
+    let staff = Vec::from_iter(catalog.team().staff().values().map(Grant::staff_view));
+    Ok(Answer::json(&json!({ "staff": staff })))
+}
+
+pub async fn put_staff(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    let grant = Grant::parse_for_staff(&caller.decoded_name(), edge.json().await?, edge.now())?;
+    let view = grant.staff_view();
+    set_staff(edge, caller, Some(grant)).await.map(|()| Answer::json(&view))
+}
+
+pub async fn remove_staff(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    set_staff(edge, caller, None).await.map(|()| Answer::empty(204))
+}
+
+async fn set_staff(edge: &Edge, caller: &Caller, grant: Option<Grant>) -> Result<(), Failure> {
+    let email = staff_address(&caller.decoded_name())?;
+    let message = |reply| ToDirectory::SetStaff { email, grant, actor: caller.actor(), reply };
+    edge.catalog().change_team(message).await
+}
+
+/// Erases a member everywhere. It answers 202 if the erasure is stored, and some object has yet to carry it out.
+pub async fn erase(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    let unfit =
+        || Code::InvalidRequest.because("sub: must be 1 to 256 bytes, with no control characters");
+    let member = caller.member().ok_or_else(unfit)?;
+    let message = |reply| ToDirectory::Erase { member, actor: caller.actor(), reply };
+    let is_done = Stub::directory().call(edge.host(), message, OPERATOR_TIMEOUT).await?;
+    Ok(Answer::empty(if is_done { 204 } else { 202 }))
 }
 
 pub async fn audit(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {

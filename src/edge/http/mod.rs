@@ -6,6 +6,7 @@ pub mod cookie_budget;
 pub mod cookies;
 pub mod form;
 mod frameworks;
+pub mod hosts;
 pub mod locations;
 pub mod markers;
 pub mod other_sites;

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::placement::Placement;
 use crate::edge::http::Answer;
-use crate::edge::secrets::region;
 use crate::engine::base::json::to_json;
 use crate::engine::base::{CallError, Failure, Millis, Problem};
 use crate::host::{Call, CallKind, Host, InFlight, ObjectAddress};
@@ -49,12 +49,18 @@ impl<T: Serialize> ReplyTo<T> {
 /// An object that takes the messages `M`.
 pub struct Stub<M> {
     name: String,
+    /// Whether it is the object of that name in no jurisdiction, whatever `JURISDICTION` says.
+    is_outside: bool,
     messages: PhantomData<M>,
 }
 
 impl<M: Message> Stub<M> {
     pub(super) fn named(name: String) -> Self {
-        Self { name, messages: PhantomData }
+        Self { name, is_outside: false, messages: PhantomData }
+    }
+
+    pub(super) fn outside_any_jurisdiction(self) -> Self {
+        Self { is_outside: true, ..self }
     }
 
     /// Sends a message, and reads the reply. It never retries, because an overloaded object needs fewer calls, and a
@@ -97,8 +103,10 @@ impl<M: Message> Stub<M> {
         message: &M,
         kind: CallKind,
     ) -> Result<Box<dyn InFlight>, Failure> {
-        let region = region(host).unwrap_or_default();
-        let to = ObjectAddress { binding: M::BINDING, name: self.name.clone(), region };
+        let Placement { region, jurisdiction } = Placement::read(host)?;
+        let jurisdiction = jurisdiction.name().filter(|_| !self.is_outside);
+        let to =
+            ObjectAddress { binding: M::BINDING, name: self.name.clone(), region, jurisdiction };
         host.call(&to, Call { build: host.build().into(), message: to_json(message), kind })
     }
 

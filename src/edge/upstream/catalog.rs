@@ -104,7 +104,7 @@ impl CatalogHandle {
         Ok(edited)
     }
 
-    /// Does the same for a change of the staff's tokens.
+    /// Does the same for a change of the staff's tokens or roles.
     pub async fn change_team<T: DeserializeOwned>(
         &self,
         message: impl FnOnce(ReplyTo<T>) -> ToDirectory,

@@ -34,7 +34,10 @@ impl CatalogClient {
         let known = self.link.borrow().version();
         let sent_at = host.now();
         let land = |reply| self.link.borrow_mut().land(known, reply, sent_at, host.now());
-        call(known).await.map(|reply| land(Some(reply))).inspect_err(|_| land(None))
+        call(known).await.map(|reply| land(Some(reply))).inspect_err(|failure| {
+            self.link.borrow_mut().note_failure(failure);
+            land(None);
+        })
     }
 
     /// Reads from the Directory itself.

@@ -3,6 +3,7 @@
 //! A message that has no [`ReplyTo`] is answered with a response for a client, which the edge passes on unread. One with
 //! an [`Act`] is an operator's, and leaves an entry in the audit log.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -16,9 +17,10 @@ use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
     AccessCode, AuditPage, AuditQuery, Batch, BoardQuery, BoardReport, BoardView, Booking,
     CatalogReply, CodeCheck, CodeId, CodeUse, CodeVerdict, Contact, ContactRequest, Edit, Edited,
-    ListedCode, MemberAction, MemberReport, Operation, PoolGrant, PoolPacing, PoolRequest,
-    RankPage, RankedEntry, RelaySetup, Reply, Report, Reports, Roll, RoomView, SaleFigures,
-    ScoreWrite, Snapshot, Subscription, SweepAction, Transport, ViewerRequest, VisitorStory,
+    ErasedMember, FoundCode, Jurisdiction, MemberAction, MemberReport, Operation, PoolGrant,
+    PoolPacing, PoolRequest, RankPage, RankedEntry, RelaySetup, Reply, Report, Reports, Roll,
+    RoomView, SaleFigures, ScoreWrite, Snapshot, Subscription, SweepAction, Transport,
+    ViewerRequest, VisitorStory,
 };
 use crate::engine::settings::{BoardListing, CatalogItem, Event, Grant, PoolLimits};
 
@@ -32,6 +34,8 @@ pub enum ToRoom {
     Delete(EventId, Version, ReplyTo<()>),
     Operate(Operation, Option<Act>, ReplyTo<Report>),
     Manage(Subject, MemberAction, Option<Act>, ReplyTo<MemberReport>),
+    /// Erases a member from the Room and from its Notifier. The Room may not know its event, so this names it.
+    Erase(EventId, Subject, ReplyTo<()>),
     Sweep(SweepAction, Option<Act>, ReplyTo<(Value, Rc<Snapshot>)>),
     /// Issues a pass, for the visitor with this reference if there is one.
     IssuePass(Option<String>, Act, ReplyTo<(Generation, PassId)>),
@@ -115,6 +119,24 @@ pub enum ToDirectory {
         actor: String,
         reply: ReplyTo<()>,
     },
+    /// Gives the person with this address a role, or with `None` takes it away.
+    SetStaff {
+        email: String,
+        grant: Option<Grant>,
+        actor: String,
+        reply: ReplyTo<()>,
+    },
+    /// Erases a member everywhere. The reply is false if some of that is left to the alarm.
+    Erase {
+        member: Subject,
+        actor: String,
+        reply: ReplyTo<bool>,
+    },
+    /// Asks [`Stub::outer_directory`] where the deployment's data is. If it has none yet, `claim` becomes the answer.
+    Locate {
+        claim: Option<Jurisdiction>,
+        reply: ReplyTo<Option<Jurisdiction>>,
+    },
     /// Takes another object's audit entries.
     Record(Vec<AuditEntry>, ReplyTo<()>),
     Audit(AuditQuery, ReplyTo<AuditPage>),
@@ -133,8 +155,9 @@ pub struct ToCodeList {
 pub enum CodeRequest {
     /// Checks visitors' codes.
     Check(Vec<CodeCheck>, ReplyTo<Vec<CodeVerdict>>),
-    LookUp(AccessCode, ReplyTo<ListedCode>),
-    Revoke(AccessCode, Act, ReplyTo<ListedCode>),
+    LookUp(AccessCode, ReplyTo<FoundCode>),
+    /// Gives a code this many uses. 0 revokes it.
+    SetUses(AccessCode, u32, Act, ReplyTo<FoundCode>),
     Generate {
         count: u32,
         uses: u32,
@@ -146,6 +169,7 @@ pub enum CodeRequest {
     Delete(ReplyTo<()>),
     Import {
         charset: String,
+        is_dry_run: bool,
         act: Act,
     },
     Export(Act),
@@ -162,6 +186,7 @@ pub enum NotifierRequest {
     Look(ReplyTo<()>),
     /// Sets, reads and moves visitors' contacts.
     Contacts(Vec<ContactRequest>, ReplyTo<Vec<Contact>>),
+    Erase(ErasedMember, ReplyTo<()>),
     List(ReplyTo<Value>),
     /// Sends a test, and replies with the id of its delivery.
     Test(Act, ReplyTo<String>),
@@ -182,6 +207,9 @@ pub enum ToBoard {
         reply: ReplyTo<Value>,
     },
     Member(Subject, ReplyTo<RankedEntry>),
+    /// Lists the members in a range of the order, in which the first is at 0.
+    Members(Range<usize>, ReplyTo<Vec<RankedEntry>>),
+    Erase(Subject, ReplyTo<()>),
     Stats(ReplyTo<BoardReport>),
     Look(BoardQuery, ReplyTo<BoardView>),
     /// These three book a frozen copy for a ranked event, read one of its pages, and delete it.
@@ -190,6 +218,7 @@ pub enum ToBoard {
     Cancel(Booking, ReplyTo<()>),
     Import {
         charset: String,
+        is_dry_run: bool,
         idempotency_key: Option<String>,
         act: Act,
     },
@@ -284,6 +313,11 @@ impl Stub<ToRelay> {
 impl Stub<ToDirectory> {
     pub fn directory() -> Self {
         Self::named("directory".into())
+    }
+
+    /// The Directory of a deployment with no `JURISDICTION`. In any other, it stores only the name of the jurisdiction.
+    pub fn outer_directory() -> Self {
+        Self::directory().outside_any_jurisdiction()
     }
 }
 

@@ -8,6 +8,7 @@ mod calls;
 pub mod catalog;
 pub mod clients;
 mod messages;
+pub mod placement;
 pub mod reports;
 pub mod room;
 mod sharing;

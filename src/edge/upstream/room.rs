@@ -15,7 +15,7 @@ use super::sharing;
 use crate::edge::exchange::Edge;
 use crate::engine::base::{Code, Failure, Instant, Millis, Problem, SECOND};
 use crate::engine::protocol::{
-    Batch, CodeCheck, Contact, ContactRequest, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, Reply,
+    Batch, CodeCheck, CodeId, Contact, ContactRequest, OPERATOR_TIMEOUT, Op, RELAY_TIMEOUT, Reply,
     RoomAnswer, Snapshot, code_relays_for, relays_for,
 };
 use crate::engine::relay::{Cached, Need, Reporter, RoomLink, Tier};
@@ -89,7 +89,7 @@ impl RoomHandle {
     }
 
     /// Returns how many uses a visitor's code allows in all. The check travels in a batch, through relays of its own.
-    pub async fn check_code(&self, check: CodeCheck) -> Result<u32, Failure> {
+    pub async fn check_code(&self, check: CodeCheck) -> Result<(CodeId, u32), Failure> {
         let (host, Event { id, made, settings, .. }) = (self.edge.host(), &*self.event);
         let relays = code_relays_for(settings);
         let call = async |checks| {

@@ -136,6 +136,10 @@ pub async fn write_cache(edge: &Edge, name: &str, value: &impl Serialize) {
 /// Returns an entry's URL and its secret. With no signing key, nothing is cached.
 fn cache_entry<'a>(edge: &'a Edge, name: &str) -> Option<(String, &'a [u8])> {
     let key = edge.keys().ok()?.signer();
-    let url = format!("{}{ROOT}cache/{FORMAT}/{}/{name}", edge.request().own_site(), key.id());
+    let mut url = format!("{}{ROOT}cache/{FORMAT}/{}/{name}", edge.request().own_site(), key.id());
+    // Another jurisdiction has other objects, so it must not take these copies for theirs.
+    if let Some(jurisdiction) = edge.isolate().placement.as_ref().ok()?.jurisdiction.name() {
+        url.extend(["?in=", jurisdiction]);
+    }
     Some((url, key.cache_secret()))
 }

@@ -16,11 +16,11 @@ use crate::edge::http::cookies::Credential;
 use crate::edge::http::locations::{
     home_location, link_location, return_location, wait_location, with_parameter,
 };
-use crate::edge::http::{Answer, Request, markers};
+use crate::edge::http::{Answer, markers};
 use crate::edge::pages::notice::NoticePage;
 use crate::edge::refusals::show_notice;
 use crate::edge::upstream::ToRoom;
-use crate::engine::base::urls::host_name;
+use crate::engine::base::urls::{host_name, web_url};
 use crate::engine::base::{
     Act, Claimant, Code, Failure, HOUR, Instant, MINUTE, Millis, Networks, Problem, TicketId,
     Timestamp, seconds,
@@ -53,7 +53,8 @@ pub async fn issue_pass(edge: &Edge, caller: &Caller) -> Result<Answer, Failure>
     if reference.as_ref().is_some_and(|reference| reference.len() > 64) {
         return Code::InvalidRequest.refuse("reference: is too long to be one");
     }
-    let target = LinkTarget::new(shoppers_site(edge.request(), event), event, r#return)?;
+    let target =
+        LinkTarget::new(shoppers_site(edge, event, r#return.as_deref())?, event, r#return)?;
     let act = Act { target: reference.clone(), ..caller.act("pass") };
     let message = |reply| ToRoom::IssuePass(reference, act, reply);
     let (generation, pass) = edge.room(event).call(message).await?;
@@ -188,16 +189,28 @@ fn dead_link(reason: &str) -> Result<TicketId, Problem> {
     Code::LinkExpired.refuse(format!("the link leads nowhere, because {reason}"))
 }
 
-/// Returns the site for a link that support has asked for. Their dashboard may be on a host that the event does not guard.
-fn shoppers_site(request: &Request, event: &Event) -> String {
-    let routes = &event.settings.routes;
-    let own = host_name(request.host());
-    match routes.iter().find_map(|route| route.only_host()) {
-        Some(host) if !routes.iter().any(|route| route.covers_host(&own)) => {
-            format!("https://{host}")
-        }
-        _ => request.site().into(),
+/// Returns the site for a link that support has asked for, which leads to the page `wanted`. Their dashboard may be on a
+/// host where the link would be used up for nothing.
+fn shoppers_site(edge: &Edge, event: &Event, wanted: Option<&str>) -> Result<String, Problem> {
+    let (request, routes) = (edge.request(), &event.settings.routes);
+    let is_guarded = |host: &str| routes.iter().any(|route| route.covers_host(&host_name(host)));
+    let is_for_shoppers = !edge.is_on_admin_host();
+    let shop = edge.hosts()?.shop.clone();
+    let named =
+        routes.iter().find_map(|route| route.only_host()).map(|host| format!("https://{host}"));
+    if is_for_shoppers && shop.is_none() && (named.is_none() || is_guarded(request.host())) {
+        return Ok(request.site().into());
     }
+    let serves = |site: &String| web_url(site).is_some_and(|url| is_guarded(url.authority()));
+    let of_wanted = wanted.and_then(web_url).map(|url| url.origin().ascii_serialization());
+    let of_wanted = of_wanted.filter(|site| !request.is_own_url(site));
+    let guarded = shop.iter().chain(&of_wanted).find(|site| serves(site)).cloned();
+    guarded.or(named).or(shop).ok_or_else(|| {
+        Code::InvalidRequest.because(
+            "return: must be the whole URL of a page in the shop, since neither the event's routes nor the \
+             variable SHOP_URL say which host that is on",
+        )
+    })
 }
 
 /// Where a link is opened, and where its holder goes once they are in.

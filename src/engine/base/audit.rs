@@ -59,7 +59,14 @@ pub struct Difference {
 
 impl Difference {
     pub fn new(before: &Value, after: &Value) -> Self {
-        Self { before: cut(before), after: cut(after) }
+        let whole = Self { before: cut(before), after: cut(after) };
+        match (before.as_array(), after.as_array()) {
+            // A list that is cut short would not show what has changed in it.
+            (Some(before), Some(after)) if !(whole.before.is_array() && whole.after.is_array()) => {
+                Self { before: cut(&only_in(before, after)), after: cut(&only_in(after, before)) }
+            }
+            _ => whole,
+        }
     }
 }
 
@@ -99,6 +106,11 @@ pub fn differences(before: &Value, after: &Value) -> Differences {
         }
     }
     found
+}
+
+/// Lists the items that the other list lacks, and then `…` for the rest.
+fn only_in(list: &[Value], other: &[Value]) -> Value {
+    list.iter().filter(|item| !other.contains(item)).cloned().chain([json!("…")]).collect()
 }
 
 fn cut(value: &Value) -> Value {

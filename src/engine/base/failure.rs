@@ -40,7 +40,10 @@ impl Failure {
 
     /// What to tell whoever asked. It leaves out [`Self::cause`].
     pub fn to_problem(&self) -> Problem {
-        self.code().because(self.to_string())
+        match self {
+            Self::Refused(problem) => problem.clone(),
+            _ => self.code().because(self.to_string()),
+        }
     }
 
     /// What the runtime or the parser said of a failed call.

@@ -17,7 +17,7 @@ mod storage;
 mod time;
 
 pub use self::input::sheet::*;
-pub use self::input::{json, spreadsheet, urls};
+pub use self::input::{accidents, json, spreadsheet, urls};
 pub use self::storage::durable::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::storage::memory_table::*;

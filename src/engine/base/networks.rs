@@ -73,11 +73,12 @@ impl FromStr for Network {
             (_, Ok(IpNet::V6(range))) if range.prefix_len() == 48 => {
                 Some(Self::around(range.addr().into()))
             }
-            _ => None,
+            _ => text.parse().ok().map(Self::around),
         };
         network.ok_or_else(|| {
-            Code::InvalidRequest
-                .because("network: must be like 192.0.2.0/24, 2001:db8:1::/48 or AS64500")
+            Code::InvalidRequest.because(
+                "network: must be an address, or like 192.0.2.0/24, 2001:db8:1::/48 or AS64500",
+            )
         })
     }
 }

@@ -8,6 +8,21 @@ pub struct Problem {
     pub code: Code,
     /// Names the field or the cause. Never holds a secret, a ticket or a token.
     pub detail: String,
+    /// The details of any more faults in the same input.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<String>,
+}
+
+/// A refusal lists no more faults than this.
+const MAX_FAULTS: usize = 30;
+
+/// Refuses with every fault that these checks have found, so that someone can put them all right at once.
+pub fn all_of(checks: impl IntoIterator<Item = Result<(), Problem>>) -> Result<(), Problem> {
+    let mut problems = checks.into_iter().filter_map(Result::err);
+    let Some(mut first) = problems.next() else { return Ok(()) };
+    let more = problems.flat_map(Problem::into_details);
+    first.others.extend(more.take((MAX_FAULTS - 1).saturating_sub(first.others.len())));
+    Err(first)
 }
 
 /// Programs match on these names, so they never change.
@@ -46,6 +61,7 @@ pub enum Code {
     UnknownDelivery,
     UnknownVisitor,
     UnknownToken,
+    UnknownStaff,
     UnknownCode,
     UnknownSweep,
     MethodNotAllowed,
@@ -81,7 +97,7 @@ pub enum Code {
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Problem {
-        Problem { code: self, detail: detail.into() }
+        Problem { code: self, detail: detail.into(), others: Vec::new() }
     }
 
     /// Like [`Self::because`], but returns the problem as an `Err`, of any error type that can hold one.
@@ -125,7 +141,7 @@ impl Code {
             | InvalidCode | CodeUsedUp | CodeRevoked | CodeSpent => 403,
             NotFound | UnknownEvent | UnknownBoard | UnknownPool | UnknownMember
             | UnknownSession | UnknownSubject | UnknownDelivery | UnknownVisitor | UnknownToken
-            | UnknownCode | UnknownSweep => 404,
+            | UnknownStaff | UnknownCode | UnknownSweep => 404,
             MethodNotAllowed => 405,
             NoWebhook | RoutesOverlap | WouldReorder | BoardEnded | BoardInUse | PoolInUse
             | LimitReached | NameTaken | TooEarly => 409,
@@ -143,6 +159,10 @@ impl Code {
 }
 
 impl Problem {
+    pub fn into_details(self) -> impl Iterator<Item = String> {
+        std::iter::once(self.detail).chain(self.others)
+    }
+
     pub fn unknown_event() -> Self {
         Code::UnknownEvent.because("there is no event with that id")
     }

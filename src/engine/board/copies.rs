@@ -5,8 +5,9 @@
 
 use super::member_rows::{MEMBERS, read_entry};
 use super::state::{Board, BookedCopy};
+use crate::engine::base::json::to_json;
 use crate::engine::base::{
-    EventId, Failure, Instant, Step, StorageError, Table, Writes, after, under,
+    EventId, Failure, Instant, Step, StorageError, Subject, Table, Writes, after, under,
 };
 use crate::engine::protocol::{Booking, Rank, RankPage, RankedEntry};
 
@@ -100,12 +101,13 @@ impl Board {
         let all = under(MEMBERS);
         let rows = table.range(copy.next.as_deref().unwrap_or(&all.start)..&all.end, PAGE)?;
         copy.next = rows.get(PAGE - 1).map(|last| after(&last.key));
-        let mut page = RankPage { members: Vec::new(), is_last: copy.next.is_none() };
+        let revision = Some(self.head.revision);
+        let mut page = RankPage { members: Vec::new(), is_last: copy.next.is_none(), revision };
         let order = self.order(table)?;
         for row in &rows {
             let RankedEntry { rank, entry } = order.ranked(read_entry(row)?);
             let (higher, equal) = order.around(entry.score);
-            page.members.push((entry.member, Rank { rank, higher, equal }));
+            page.members.push((Some(entry.member), Rank { rank, higher, equal }));
         }
         let mut writes = Writes::default();
         writes.set(page_row(event, copy.pages), Some(&page));
@@ -113,6 +115,29 @@ impl Board {
         self.bookings.insert(event.clone(), copy);
         writes.set("bookings", Some(&self.bookings));
         self.store_part(&writes, table)
+    }
+
+    /// Takes a member out of every copy that has been made.
+    pub(super) fn erase_from_copies(
+        &mut self,
+        member: &Subject,
+        table: &impl Table,
+    ) -> Result<(), StorageError> {
+        let all = under("~copy/");
+        // The bracket keeps it from matching the end of a longer id, or the name of a field.
+        let as_listed = format!("[{},", to_json(member));
+        let mut start = all.start;
+        while let Some(row) = table.search(&start..&all.end, &as_listed, 1)?.pop() {
+            let mut page: RankPage = row.read()?;
+            for (listed, _) in &mut page.members {
+                listed.take_if(|listed| listed == member);
+            }
+            let mut writes = Writes::default();
+            writes.set(&row.key, Some(&page));
+            self.store_part(&writes, table)?;
+            start = after(&row.key);
+        }
+        Ok(())
     }
 
     fn replace_copy(&mut self, event: &EventId, copy: Option<BookedCopy>) -> Writes {

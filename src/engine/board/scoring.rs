@@ -6,8 +6,8 @@ use super::member_rows::{load_entry, member_key, row_value};
 use super::rank_index::{RankIndex, RankKey};
 use super::receipts::IdempotencyKey;
 use super::state::Board;
-use crate::engine::base::import::Importable;
-use crate::engine::base::{Code, Failure, Instant, Step, Table, Writes};
+use crate::engine::base::import::{self, Importable};
+use crate::engine::base::{Code, Failure, Instant, Step, Subject, Table, Writes};
 use crate::engine::protocol::{ScoreChange, ScoreEntry, ScoreWrite, Scoring};
 
 impl Board {
@@ -46,6 +46,29 @@ impl Board {
             key.keep(&answer, self.head.revision, &mut writes, table, now)?;
         }
         Ok(Step::new(answer, writes))
+    }
+
+    /// Removes every trace of a member, even from a board that has ended or is past its limit on writes.
+    pub fn erase(
+        &mut self,
+        member: &Subject,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<Step<()>, Failure> {
+        self.check_not_importing()?;
+        // What is left of a refused file may name them too.
+        if import::sweep(table)? || !self.make_due_copies(table, now)? {
+            return Err(Self::busy().into());
+        }
+        self.erase_from_copies(member, table)?;
+        let mut writes = Writes::default();
+        if let Some(before) = load_entry(member, table)? {
+            let removal =
+                ScoreWrite { member: member.clone(), name: None, scoring: Scoring::Remove };
+            self.apply(removal, self.head.reached, Some(&before), &mut writes, table)?;
+            self.publish(None, &mut writes);
+        }
+        Ok(Step::new((), writes))
     }
 
     /// Checks that the board takes a write now. If the write has been made before, returns the answer that it had.

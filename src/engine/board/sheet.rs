@@ -1,13 +1,15 @@
 //! A board as a spreadsheet: reading what people save, and writing what is safe to open.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::state::MAX_MEMBERS;
+use crate::engine::base::accidents::{check_id, meant_text};
 use crate::engine::base::import::{Line, Sheet};
 use crate::engine::base::spreadsheet::CsvCell::{Number, Text};
 use crate::engine::base::spreadsheet::CsvRow;
 use crate::engine::base::{
-    Columns, Piece, Problem, RunningSum, Subject, check_digits_kept, fault_in, spreadsheet,
+    Column, Columns, Layout, Piece, Problem, RunningSum, Subject, fault_in, spreadsheet,
 };
 use crate::engine::protocol::{RankedEntry, Score, check_member_id, check_member_name};
 
@@ -16,6 +18,11 @@ pub const HEADER: &str = "\u{feff}rank,member,name,score\r\n";
 
 /// The rank of a row whose cell holds none that a board could have.
 const UNRANKED: u32 = MAX_MEMBERS as u32 + 1;
+
+const MEMBER: Column =
+    Column { name: "member", other_names: "member id, sub, user id, customer id" };
+const SCORE: Column = Column { name: "score", other_names: "points" };
+const NAME: Column = Column { name: "name", other_names: "display name" };
 
 pub struct BoardSheet {
     columns: Columns<2>,
@@ -42,16 +49,31 @@ impl Sheet for BoardSheet {
     /// A member's score and name, and where they stand among equals.
     type Values = (Score, Option<String>, TieBreak);
 
-    const ID: &str = "member";
+    const ID: &str = MEMBER.name;
 
     fn open(first: Piece) -> Result<Self, Problem> {
-        let columns = Columns::find(first, [Self::ID, "score"], "name")?;
+        let columns = Columns::find(first, [MEMBER, SCORE], NAME)?;
+        let columns = columns.ok_or_else(|| Columns::missing([MEMBER, SCORE], NAME))?;
         Ok(Self {
             rank_column: columns.other("rank"),
             columns,
             sum: RunningSum::default(),
             lines: 0,
         })
+    }
+
+    fn layout(&self) -> Layout {
+        let Columns { required: [member, score], optional: name, .. } = self.columns;
+        self.columns.layout(&[
+            (MEMBER.name, Some(member)),
+            (SCORE.name, Some(score)),
+            (NAME.name, name),
+            ("rank", self.rank_column),
+        ])
+    }
+
+    fn show(Line { id, row, values: (score, name, _) }: &Line<Self::Values>) -> Value {
+        json!({ "row": row, "member": id, "name": name, "score": score })
     }
 
     fn read(
@@ -81,10 +103,11 @@ fn read_row(
         !cells[*member].is_empty() && Score::parse(cells[*score], true).is_ok()
     })?;
     let cell = |at| spreadsheet::from_text_cell(row.cell(at));
-    let member = columns
-        .read_cell("member", &cell(*member), |text| check_member_id(check_digits_kept(text)?))?;
-    let name = name.map(cell).filter(|name| !name.is_empty());
-    let name = name.map(|name| columns.read_cell("name", &name, check_member_name)).transpose()?;
+    let read_member = |text: &str| check_member_id(&meant_text(text, check_id)?);
+    let member = columns.read_cell("member", row.cell(*member), read_member)?;
+    let read_name = |text: &str| check_member_name(&meant_text(text, |_| Ok(()))?);
+    let name = name.map(|at| row.cell(at)).filter(|name| !name.is_empty());
+    let name = name.map(|name| columns.read_cell("name", name, read_name)).transpose()?;
     let score =
         columns.read_cell("score", &cell(*score), |text| Score::parse(text, *delimiter == b','))?;
     Ok((member, name, score))

@@ -166,7 +166,7 @@ impl Board {
     }
 
     /// Reads the members in a range of the order, in which the first member is at 0.
-    pub(super) fn ranked(
+    pub fn ranked(
         &self,
         range: Range<usize>,
         table: &impl Table,

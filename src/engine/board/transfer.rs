@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::member_rows::{MEMBERS, read_entry};
 use super::receipts::IdempotencyKey;
-use super::sheet::{self, BoardSheet, TieBreak};
+use super::sheet::{self, BoardSheet};
 use super::state::{Board, BoardHead, MAX_MEMBERS};
-use crate::engine::base::import::{Admission, Importable, Line, Plan};
+use crate::engine::base::import::{Admission, Effect, Importable, Line, LineOf, Plan};
 use crate::engine::base::{
     Code, Failure, Generation, Instant, Problem, Record, Step, StorageError, Subject, Table,
     Writes, after, under,
 };
-use crate::engine::protocol::{Score, ScoreWrite, Scoring};
+use crate::engine::protocol::{ScoreWrite, Scoring};
 
 const EXPORTED_AT_ONCE: usize = 5_000;
 
@@ -87,9 +87,22 @@ impl Importable for Board {
         Ok(self.is_importing)
     }
 
+    fn effect(
+        Line { values: (score, name, _), .. }: &LineOf<Self>,
+        row: Option<&Record>,
+    ) -> Result<Effect, StorageError> {
+        Ok(match row.map(read_entry).transpose()? {
+            None => Effect::Added,
+            Some(entry) if entry.score == *score && (name.is_none() || *name == entry.name) => {
+                Effect::Unchanged
+            }
+            Some(_) => Effect::Changed,
+        })
+    }
+
     fn apply_batch(
         &mut self,
-        lines: impl Iterator<Item = (Line<(Score, Option<String>, TieBreak)>, Option<Record>)>,
+        lines: impl Iterator<Item = (LineOf<Self>, Option<Record>)>,
         plan: &mut Plan<Self>,
         table: &impl Table,
     ) -> Result<Writes, Failure> {

@@ -1,5 +1,6 @@
 //! Adding codes, checking one, revoking one, and giving them all back.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -8,12 +9,12 @@ use serde_json::{Value, json};
 use super::guesses::{Guesser, Guesses};
 use super::random::spell;
 use super::sheet::{self, CodeSheet, HEADER};
-use crate::engine::base::import::{Importable, Line, Plan};
+use crate::engine::base::import::{Effect, Importable, Line, LineOf, Plan};
 use crate::engine::base::{
     Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table, Version,
     Writes, after, under,
 };
-use crate::engine::protocol::{AccessCode, CodeCheck, CodeVerdict, ListedCode};
+use crate::engine::protocol::{AccessCode, CodeCheck, CodeId, CodeVerdict, FoundCode, ListedCode};
 
 /// About 130 MB of storage, if they are generated ones.
 const MAX_CODES: usize = 2_000_000;
@@ -44,7 +45,7 @@ pub struct CodeList {
 struct CodeRow {
     code: String,
     uses: u32,
-    /// The revision from which the row holds.
+    /// The revision from which the row holds. It is 0 unless an import wrote the row.
     #[serde(default)]
     since: u64,
     /// What holds before that, if the code was listed.
@@ -53,6 +54,19 @@ struct CodeRow {
 }
 
 impl CodeRow {
+    /// Says what a line with this spelling and these uses does to the code.
+    fn effect_of(&self, (code, uses): &(String, u32)) -> Effect {
+        match (self.uses, *uses) {
+            (0, 0) => Effect::Unchanged,
+            // A file must not bring back a code that staff have revoked because it had leaked.
+            (0, _) if self.since == 0 => Effect::StillRevoked,
+            (0, _) => Effect::Restored,
+            (_, 0) => Effect::Revoked,
+            _ if (&self.code, self.uses) == (code, *uses) => Effect::Unchanged,
+            _ => Effect::Changed,
+        }
+    }
+
     fn at_revision(self, revision: u64) -> Option<ListedCode> {
         let Self { code, uses, since, was } = self;
         if since <= revision { Some(ListedCode { code, uses }) } else { was }
@@ -77,49 +91,47 @@ impl CodeList {
         table: &impl Table,
         now: Instant,
     ) -> Result<Vec<CodeVerdict>, Failure> {
-        let rows = table.each(checks.iter().map(|CodeCheck(code, _)| key(code)).collect())?;
-        let mut verdicts = Vec::new();
-        for (check, row) in checks.iter().zip(rows) {
-            let row: Option<CodeRow> = row.as_ref().map(Record::read).transpose()?;
-            let listed = row.and_then(|row| row.at_revision(self.revision));
-            verdicts.push(self.judge(check, listed, now));
-        }
-        Ok(verdicts)
+        let found =
+            self.find(&Vec::from_iter(checks.iter().map(|CodeCheck(code, _)| code)), table)?;
+        Ok(checks.iter().zip(found).map(|(check, found)| self.judge(check, found, now)).collect())
     }
 
     /// A wrong code counts against its address.
     fn judge(
         &mut self,
         CodeCheck(code, from): &CodeCheck,
-        listed: Option<ListedCode>,
+        found: Option<(String, ListedCode)>,
         now: Instant,
     ) -> CodeVerdict {
         let guesser = Guesser::of(*from, code);
         self.guesses.check(guesser, now)?;
-        let refusal = match listed {
-            Some(ListedCode { uses: 0, .. }) => Code::CodeRevoked.because("code: has been revoked"),
-            Some(listed) => return Ok(listed.uses),
+        let refusal = match found {
+            Some((_, ListedCode { uses: 0, .. })) => {
+                Code::CodeRevoked.because("code: has been revoked")
+            }
+            Some((id, listed)) => return Ok((CodeId::of(&id), listed.uses)),
             None => Problem::invalid_code(),
         };
         self.guesses.note_wrong(guesser, now);
         Err(refusal)
     }
 
-    pub fn look_up(&self, code: &AccessCode, table: &impl Table) -> Result<ListedCode, Failure> {
-        Ok(self
-            .listed(code, table)?
-            .ok_or(Code::UnknownCode.because("this event has no such code"))?)
+    pub fn look_up(&self, code: &AccessCode, table: &impl Table) -> Result<FoundCode, Failure> {
+        self.find_one(code, table).map(|(id, listed)| FoundCode(CodeId::of(&id), listed))
     }
 
-    pub fn revoke(
+    /// Gives a listed code this many uses in all. With 0 it is revoked, and no import undoes that.
+    pub fn set_uses(
         &mut self,
         code: &AccessCode,
+        uses: u32,
         table: &impl Table,
-    ) -> Result<Step<ListedCode>, Failure> {
-        let (revoked, mut writes) =
-            (ListedCode { uses: 0, ..self.look_up(code, table)? }, Writes::default());
-        writes.set(key(code), Some(&revoked));
-        Ok(Step::new(revoked, writes))
+    ) -> Result<Step<FoundCode>, Failure> {
+        let (id, listed) = self.find_one(code, table)?;
+        let listed = ListedCode { uses, ..listed };
+        let mut writes = Writes::default();
+        writes.set(key(&id), Some(&listed));
+        Ok(Step::new(FoundCode(CodeId::of(&id), listed), writes))
     }
 
     /// Stores the list even if it has no codes, so that it outlasts an import that takes many steps.
@@ -173,12 +185,29 @@ impl CodeList {
         Ok(table.last_keys(&start..&end, 1)?.pop())
     }
 
-    fn listed(
+    /// Finds each code with one read, and returns the id under which it is listed. Its literal spelling comes first.
+    fn find(
+        &self,
+        codes: &[&AccessCode],
+        table: &impl Table,
+    ) -> Result<Vec<Option<(String, ListedCode)>>, StorageError> {
+        let keys = Vec::from_iter(codes.iter().flat_map(|code| ids_of(code)).map(key));
+        let mut listed = BTreeMap::new();
+        for row in table.find(&keys)? {
+            let found = row.read::<CodeRow>()?.at_revision(self.revision);
+            listed.extend(found.map(|found| (row.name().to_owned(), found)));
+        }
+        let find = |code| ids_of(code).find_map(|id| Some((id.into(), listed.get(id)?.clone())));
+        Ok(codes.iter().copied().map(find).collect())
+    }
+
+    fn find_one(
         &self,
         code: &AccessCode,
         table: &impl Table,
-    ) -> Result<Option<ListedCode>, StorageError> {
-        Ok(table.get::<CodeRow>(&key(code))?.and_then(|row| row.at_revision(self.revision)))
+    ) -> Result<(String, ListedCode), Failure> {
+        let found = self.find(&[code], table)?.pop().flatten();
+        Ok(found.ok_or_else(|| Code::UnknownCode.because("this event has no such code"))?)
     }
 }
 
@@ -211,20 +240,39 @@ impl Importable for CodeList {
         json!({ "codes": self.count, "revision": self.revision })
     }
 
-    /// A code that is already listed gets its new number of uses, unless it has been revoked.
+    fn other_id(Line { values: (code, _), .. }: &LineOf<Self>) -> Option<String> {
+        AccessCode::new(Some(code).filter(|code| !code.is_ascii())?)
+            .ok()?
+            .literal()
+            .map(String::from)
+    }
+
+    fn effect(
+        Line { values, .. }: &LineOf<Self>,
+        row: Option<&Record>,
+    ) -> Result<Effect, StorageError> {
+        Ok(match row {
+            Some(row) => row.read::<CodeRow>()?.effect_of(values),
+            None if values.1 == 0 => Effect::Revoked,
+            None => Effect::Added,
+        })
+    }
+
     fn apply_batch(
         &mut self,
-        lines: impl Iterator<Item = (Line<(String, u32)>, Option<Record>)>,
-        _: &mut Plan<Self>,
+        lines: impl Iterator<Item = (LineOf<Self>, Option<Record>)>,
+        plan: &mut Plan<Self>,
         _: &impl Table,
     ) -> Result<Writes, Failure> {
         let mut writes = Writes::default();
-        for (Line { id, values: (code, uses), .. }, row) in lines {
-            let was: Option<ListedCode> = row.map(|row| row.read()).transpose()?;
-            if was.as_ref().is_none_or(|was| was.uses > 0 && (&was.code, was.uses) != (&code, uses))
-            {
-                let row = CodeRow { code, uses, since: self.revision + 1, was };
-                writes.set([CODES, &id].concat(), Some(&row));
+        for (line, row) in lines {
+            let effect = Self::effect(&line, row.as_ref())?;
+            plan.summary.count(effect);
+            if !matches!(effect, Effect::Unchanged | Effect::StillRevoked) {
+                let Line { id, values: (code, uses), .. } = line;
+                let was = row.as_ref().map(Record::read).transpose()?;
+                let next = CodeRow { code, uses, since: self.revision + 1, was };
+                writes.set(row.map_or_else(|| key(&id), |row| row.key), Some(&next));
             }
         }
         Ok(writes)
@@ -238,7 +286,7 @@ impl Importable for CodeList {
     ) -> Result<Step<Value>, Failure> {
         self.count += plan.newcomers;
         self.revision += u64::from(plan.has_changed);
-        Ok(self.keep().map(|()| json!({ "imported": plan.lines, "total": self.count })))
+        Ok(self.keep().map(|()| plan.summary.answer(plan.lines, self.count)))
     }
 }
 
@@ -258,6 +306,10 @@ impl Stored for CodeList {
     }
 }
 
-fn key(code: &AccessCode) -> String {
-    [CODES, code.as_str()].concat()
+fn key(id: &str) -> String {
+    [CODES, id].concat()
+}
+
+fn ids_of(code: &AccessCode) -> impl Iterator<Item = &str> {
+    code.literal().into_iter().chain([code.as_str()])
 }

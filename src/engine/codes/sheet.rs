@@ -1,15 +1,46 @@
-//! Access codes as a spreadsheet.
+//! Access codes as a spreadsheet, or as a plain list.
 
+use serde_json::{Value, json};
+
+use crate::engine::base::accidents::{check_code, meant_text};
 use crate::engine::base::import::{Line, Sheet};
 use crate::engine::base::spreadsheet::CsvRow;
 use crate::engine::base::{
-    Columns, Piece, Problem, RunningSum, check_digits_kept, fault_in, spreadsheet,
+    Column, Columns, Layout, Piece, Problem, RunningSum, fault_in, first_rows, spreadsheet,
 };
 use crate::engine::protocol::{AccessCode, ListedCode, Score};
 use crate::engine::settings::MAX_COUNT;
 
 /// It starts with a byte order mark, which tells Excel that the file is UTF-8.
 pub const HEADER: &str = "\u{feff}code,uses\r\n";
+
+const CODE: Column = Column {
+    name: "code",
+    other_names: "codes, access code, access codes, presale code, presale codes, promo code, promo codes, \
+        promotion code, promotional code, discount code, discount codes, coupon, coupons, coupon code, coupon codes, \
+        voucher, vouchers, voucher code, voucher codes, invite code, offer code, unlock code, passcode, \
+        gutscheincode, zugangscode, código, codigo, code promo, コード, 코드",
+};
+
+const USES: Column = Column {
+    name: "uses",
+    other_names: "max uses, maximum uses, max usages, maximum usages, max usage, usage limit, use limit, uses allowed, \
+        number of uses, max redemptions, redemption limit, limit, quantity, qty, maximale nutzungen, usos",
+};
+
+/// A heading with one of these words may limit a code's uses, unless it also has one of the words after them.
+const LIMIT_WORDS: &str = "use uses usage usages limit limits max maximum quantity qty count times allowed allowance \
+    remaining left redemptions tickets seats anzahl menge nutzungen cantidad usos límite limite quantité utilisations \
+    回数 数量 上限 횟수 수량";
+const OTHER_WORDS: &str = "used redeemed min minimum";
+
+/// A list whose first line is one of these has a heading, which does not say that its lines are codes.
+const OTHER_HEADING: Column = Column {
+    name: "id",
+    other_names: "email, email address, name, member, number, password, pin, token, key",
+};
+
+const NOT_A_COUNT: &str = "must be a whole number from 0 to 10000000, in plain digits";
 
 pub struct CodeSheet {
     columns: Columns<1>,
@@ -20,10 +51,25 @@ impl Sheet for CodeSheet {
     /// A code's spelling, and its uses.
     type Values = (String, u32);
 
-    const ID: &str = "code";
+    const ID: &str = CODE.name;
 
     fn open(first: Piece) -> Result<Self, Problem> {
-        Ok(Self { columns: Columns::find(first, [Self::ID], "uses")?, sum: RunningSum::default() })
+        let columns = match Columns::find(first, [CODE], USES)? {
+            Some(columns) => check_header(&columns, first).map(|()| columns)?,
+            None => plain_list(first)?,
+        };
+        Ok(Self { columns, sum: RunningSum::default() })
+    }
+
+    fn layout(&self) -> Layout {
+        self.columns.layout(&[
+            (CODE.name, Some(self.columns.required[0])),
+            (USES.name, self.columns.optional),
+        ])
+    }
+
+    fn show(Line { row, values: (code, uses), .. }: &Line<Self::Values>) -> Value {
+        json!({ "row": row, "code": code, "uses": uses })
     }
 
     fn read(
@@ -40,19 +86,98 @@ impl Sheet for CodeSheet {
     }
 }
 
+/// Refuses a header that would have a limit go unread, or codes above it be taken for a title.
+fn check_header(columns: &Columns<1>, first: Piece) -> Result<(), Problem> {
+    let &Columns { required: [code], optional: uses, delimiter, .. } = columns;
+    let header = columns.header();
+    let mut unread = header.cells().enumerate().filter(|&(at, _)| at != code && Some(at) != uses);
+    if let Some((_, heading)) = unread.find(|(_, heading)| looks_like_a_limit(heading)) {
+        let advice = match uses {
+            Some(at) => format!("so does \"{:.40}\"; delete the one that is not", header.cell(at)),
+            None => "if it is, name it uses, and otherwise delete it".into(),
+        };
+        let fault = format!(
+            "the column \"{heading:.40}\" looks like a limit on each code's uses, and {advice}"
+        );
+        return Err(fault_in(header.number, fault));
+    }
+    let is_like_a_code =
+        |cell: &str| cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(' ');
+    let above = first_rows(first, delimiter).take_while(|row| row.number < header.number);
+    if above.filter(|row| is_like_a_code(row.cell(code))).count() > 1 {
+        return Err(fault_in(
+            header.number,
+            "looks like a header, but there are codes above it; move it to the top",
+        ));
+    }
+    Ok(())
+}
+
+fn looks_like_a_limit(heading: &str) -> bool {
+    let lower = heading.to_lowercase();
+    let has_any = |list: &str| {
+        // Chinese characters and Hangul are not parted by spaces.
+        let has = |word: &str| match word.starts_with(|c: char| c.is_ascii()) {
+            true => lower.split(|c: char| !c.is_alphabetic()).any(|own| own == word),
+            false => lower.contains(word),
+        };
+        list.split(' ').any(has)
+    };
+    USES.is_called(heading) || (has_any(LIMIT_WORDS) && !has_any(OTHER_WORDS))
+}
+
+/// Opens a file with one code a line. If its first line is unlike the others, that may be a heading, so it is refused.
+fn plain_list(first: Piece) -> Result<Columns<1>, Problem> {
+    let missing = || Columns::missing([CODE], USES);
+    let columns = Columns::of_plain_list(first, CODE.name).ok_or_else(missing)?;
+    let rows = Vec::from_iter(first_rows(first, columns.delimiter).filter(|row| !row.is_blank()));
+    let (top, others) = rows.split_first().ok_or_else(missing)?;
+    let stands_out = |is_so: fn(&str) -> bool| {
+        is_so(top.cell(0)) && !others.is_empty() && !others.iter().any(|row| is_so(row.cell(0)))
+    };
+    let is_a_word = |cell: &str| {
+        !cell.contains(char::is_numeric)
+            && cell.contains(|c: char| c.is_alphabetic() && !c.is_uppercase())
+    };
+    if OTHER_HEADING.is_called(top.cell(0))
+        || stands_out(is_a_word)
+        || stands_out(|cell| cell.contains(' '))
+    {
+        let fault = format!(
+            "\"{:.40}\" looks like a heading; if it is, change it to code, and otherwise add a row above it that says code",
+            top.cell(0)
+        );
+        return Err(fault_in(top.number, fault));
+    }
+    Ok(columns)
+}
+
 fn read_row(columns: &Columns<1>, row: &CsvRow) -> Result<(AccessCode, ListedCode), String> {
     let Columns { required: [code], optional: uses, delimiter, .. } = columns;
     columns.check_row(row, |cells| !cells[*code].is_empty())?;
-    let text = spreadsheet::from_text_cell(row.cell(*code));
-    let code =
-        columns.read_cell("code", &text, |cell| AccessCode::new(check_digits_kept(cell)?))?;
-    let count = |cell: &str| {
-        let count = u32::try_from(Score::parse(cell, *delimiter == b',')?.points()).ok();
-        count.filter(|count| *count <= MAX_COUNT).ok_or("must be from 0 to 10000000")
-    };
     let uses = uses.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
+    let read_code = |cell: &str| {
+        // No heading has a digit, and most codes do. An export gives every code a number of uses.
+        let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+        if !has_digit(cell) && !uses.is_some_and(has_digit) && CODE.is_called(cell) {
+            return Err("looks like a second header; delete the row");
+        }
+        // An apostrophe tells a spreadsheet to keep a number's zeros, and some save it.
+        let digits =
+            cell.strip_prefix('\'').filter(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
+        let text = meant_text(digits.unwrap_or(cell), check_code)?;
+        Ok((AccessCode::new(&text)?, text.into_owned()))
+    };
+    let (id, code) = columns.read_cell("code", row.cell(*code), read_code)?;
+    let count = |cell: &str| {
+        let count = u32::try_from(
+            Score::parse(cell, *delimiter == b',').map_err(|_| NOT_A_COUNT)?.points(),
+        )
+        .ok();
+        count.filter(|count| *count <= MAX_COUNT).ok_or(NOT_A_COUNT)
+    };
     let uses = uses.map_or(Ok(1), |cell| columns.read_cell("uses", cell, count))?;
-    Ok((code, ListedCode { code: text.into(), uses }))
+    Ok((id, ListedCode { code, uses }))
 }
 
 /// The rows that go under [`HEADER`].

@@ -1,5 +1,6 @@
 //! Keys, and the things made and checked with them.
 
+mod assertion;
 mod bearer;
 mod confirmation;
 mod invite;
@@ -11,5 +12,6 @@ mod token;
 mod visit;
 
 pub use self::{
-    bearer::*, confirmation::*, invite::*, keys::*, link::*, sid::*, ticket::*, token::*, visit::*,
+    assertion::*, bearer::*, confirmation::*, invite::*, keys::*, link::*, sid::*, ticket::*,
+    token::*, visit::*,
 };

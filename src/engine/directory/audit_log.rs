@@ -1,10 +1,11 @@
-//! The audit log. Entries are added, and never changed. They go only when they are too old or too many.
+//! The audit log. Entries go only when they are too old or too many, and only an erasure changes one.
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::base::json::to_json;
 use crate::engine::base::{
-    Act, AuditEntry, DAY, Instant, Millis, Step, StorageError, Table, Timestamp, Writes, budget,
-    under,
+    Act, AuditEntry, DAY, Instant, Millis, Step, StorageError, Subject, Table, Timestamp, Writes,
+    after, budget, under,
 };
 use crate::engine::protocol::{AuditPage, AuditQuery, MAX_PAGE};
 use crate::engine::settings::CatalogItem;
@@ -19,6 +20,12 @@ const MAX_READ: usize = budget::JOB / 12;
 
 /// Release 0.1.0 stored entries of a megabyte, so only a few rows are fetched together.
 const FETCHED_AT_ONCE: usize = 4;
+
+/// The actions whose target is a member.
+const ABOUT_A_MEMBER: [&str; 4] = ["block", "unblock", "score", "removeMember"];
+
+/// What such an entry has as its target once the member has been erased.
+const ERASED: &str = "(erased)";
 
 pub const COUNTS_KEY: &str = "~audit-counts";
 
@@ -67,6 +74,10 @@ impl EntryKind {
 }
 
 impl AuditLog {
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&count| count == 0)
+    }
+
     pub fn add(&mut self, entry: &AuditEntry, writes: &mut Writes) {
         writes.set(key(entry), Some(entry));
         if let Some(key) = index_key(entry) {
@@ -89,6 +100,29 @@ impl AuditLog {
             self.add(entry, &mut writes);
         }
         Ok(writes)
+    }
+
+    /// Takes a member's id and name out of some of the entries after the key `from`. Returns the key to go on from,
+    /// unless it has reached the end.
+    pub fn forget(
+        member: &Subject,
+        from: Option<String>,
+        table: &impl Table,
+        writes: &mut Writes,
+    ) -> Result<Option<String>, StorageError> {
+        let all = under("~audit/");
+        let start = from.map_or(all.start, |key| after(&key));
+        let as_target = format!("\"target\":{}", to_json(member));
+        let rows = table.search(&start..&all.end, &as_target, REMOVED_AT_ONCE)?;
+        for row in &rows {
+            let mut entry: AuditEntry = row.read()?;
+            if ABOUT_A_MEMBER.contains(&entry.act.action.as_str()) {
+                entry.act.target = Some(ERASED.into());
+                entry.changes.remove("name");
+                writes.set(&row.key, Some(&entry));
+            }
+        }
+        Ok(rows.get(REMOVED_AT_ONCE - 1).map(|last| last.key.clone()))
     }
 
     /// Removes some of the entries that are past their time or their kind's limit.

@@ -95,6 +95,7 @@ impl Directory {
         let Edit { item, precondition, is_dry_run, .. } = pending.edit.clone();
         precondition.iter().try_for_each(|terms| terms.check(self.catalog().version_of(&item)))?;
         let before = self.catalog().settings_of(&item);
+        pending.edit.expected.check(&before)?;
         let mut step = match &item {
             CatalogItem::Event(id) => self.advance_event(id, pending, fresh_seed, now),
             CatalogItem::Board(id) => self.advance_board(id, pending, now),

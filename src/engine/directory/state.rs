@@ -6,11 +6,12 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::audit_log::{AuditLog, COUNTS_KEY};
+use super::erasures::Erasures;
 use crate::engine::base::{
     BoardId, Code, EventId, Instant, Millis, PoolId, Problem, SECOND, Step, StorageError, Stored,
     Table, Version, Writes,
 };
-use crate::engine::protocol::OBJECT_TIMEOUT;
+use crate::engine::protocol::{Jurisdiction, OBJECT_TIMEOUT};
 use crate::engine::settings::{
     BoardListing, Catalog, CatalogItem, Event, PoolListing, VERSION_KEY,
 };
@@ -18,9 +19,10 @@ use crate::engine::settings::{
 pub(super) const RETRY: Millis = 2 * SECOND;
 
 const UNSHARED_KEY: &str = "unshared";
+const JURISDICTION_KEY: &str = "jurisdiction";
 
-/// The most updates that one alarm sends. With a call to each relay, it is within the free plan's 50 subrequests.
-const RETRIES_AT_ONCE: usize = 40;
+/// The most calls that one alarm makes to Rooms and Boards. With a call to each relay, it is within the free plan's 50 subrequests.
+pub const CALLS_AT_ONCE: usize = 40;
 
 /// A change that is not stored this long after its Room was asked has been refused, or lost.
 const PROMISE_DUE_AFTER: Millis = OBJECT_TIMEOUT + SECOND;
@@ -30,17 +32,36 @@ pub struct Directory {
     pub(super) catalog: Rc<Catalog>,
     pub(super) audit: AuditLog,
     /// The items whose objects have not confirmed their latest change.
-    unconfirmed: BTreeSet<CatalogItem>,
+    pub(super) unconfirmed: BTreeSet<CatalogItem>,
     /// For each Room that was asked about a change, the lowest version that it has been promised. Versions follow the
     /// clock, so this also says when it was asked.
     promised: BTreeMap<EventId, Version>,
     /// The latest change that some relay may not have in its spare copy.
     unshared: Option<Version>,
+    /// Where the deployment's data is, if it has been given a jurisdiction.
+    jurisdiction: Option<Jurisdiction>,
+    pub(super) erasures: Erasures,
 }
 
 impl Directory {
     pub fn catalog(&self) -> &Rc<Catalog> {
         &self.catalog
+    }
+
+    /// Says where the deployment's data is. It is `None` if this Directory knows of none.
+    pub fn whereabouts(&self) -> Option<Jurisdiction> {
+        let has_data = self.catalog.version != Version::default() || !self.audit.is_empty();
+        self.jurisdiction.or(has_data.then_some(Jurisdiction::Anywhere))
+    }
+
+    /// Notes that the data is in the jurisdiction `claim`, unless it is known to be elsewhere. Replies with where it is.
+    pub fn locate(&mut self, claim: Option<Jurisdiction>) -> Step<Option<Jurisdiction>> {
+        let mut writes = Writes::default();
+        if self.whereabouts().is_none() && claim.is_some() {
+            self.jurisdiction = claim;
+            writes.set(JURISDICTION_KEY, claim.as_ref());
+        }
+        Step::new(self.whereabouts(), writes)
     }
 
     /// Notes that an item's object has this version. If the item has changed again since, it stays unconfirmed.
@@ -89,7 +110,7 @@ impl Directory {
         }
         let has_work =
             !self.unconfirmed.is_empty() || !self.promised.is_empty() || self.unshared.is_some();
-        let reply = self.unconfirmed.iter().take(RETRIES_AT_ONCE).cloned().collect();
+        let reply = self.unconfirmed.iter().take(CALLS_AT_ONCE).cloned().collect();
         Step { reply, changes, wake_at: has_work.then(|| now + RETRY) }
     }
 
@@ -179,6 +200,8 @@ impl Stored for Directory {
             unconfirmed: table.all("untold/")?,
             promised: table.all("asked/")?,
             unshared: table.get(UNSHARED_KEY)?,
+            jurisdiction: table.get(JURISDICTION_KEY)?,
+            erasures: Erasures::restore(table)?,
         }))
     }
 

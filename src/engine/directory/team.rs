@@ -1,17 +1,18 @@
-//! The Directory's commands for named tokens and for the audit log.
+//! The Directory's commands for named tokens, for staff, for the audit log and for erasures.
 
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
 use super::audit_log::AuditLog;
+use super::erasures::{ErasureId, ErasureRound, Erasures};
 use super::state::{Directory, RETRY};
 use crate::engine::base::{
-    Act, AuditEntry, Instant, Problem, Seed, Step, StorageError, Table, Timestamp, Writes,
+    Act, AuditEntry, Instant, Problem, Seed, Step, StorageError, Subject, Table, Timestamp, Writes,
     differences,
 };
 use crate::engine::protocol::{AuditPage, AuditQuery};
-use crate::engine::settings::{Grant, TEAM_KEY, Team, VERSION_KEY};
+use crate::engine::settings::{CatalogItem, Grant, TEAM_KEY, Team, VERSION_KEY};
 
 impl Directory {
     /// Adds a named token, and replies with its text, which is not stored.
@@ -41,6 +42,22 @@ impl Directory {
         Ok(self.commit_team(team, act, [json!(grant), Value::Null], now))
     }
 
+    /// Gives the person with this address a role, or with `None` takes theirs away.
+    pub fn set_staff(
+        &mut self,
+        email: &str,
+        grant: Option<Grant>,
+        actor: String,
+        now: Instant,
+    ) -> Result<Step<()>, Problem> {
+        let mut team = self.catalog.team().clone();
+        let before = team.set_staff(email, grant.clone(), self.next_version(now))?;
+        self.catalog.check_team(&team)?;
+        let action = if grant.is_some() { "setStaff" } else { "removeStaff" };
+        let act = Act { actor, action: action.into(), ..Act::default() };
+        Ok(self.commit_team(team, act, [json!(before), json!(grant)], now))
+    }
+
     /// Adds the entries of actions that another object has carried out.
     pub fn record(
         &mut self,
@@ -68,6 +85,35 @@ impl Directory {
         now: Instant,
     ) -> Result<AuditPage, StorageError> {
         AuditLog::page(query, table, now)
+    }
+
+    pub fn erasures(&self) -> &Erasures {
+        &self.erasures
+    }
+
+    pub fn begin_erasure(
+        &mut self,
+        id: ErasureId,
+        member: Subject,
+        actor: String,
+        now: Instant,
+    ) -> Result<Step<()>, Problem> {
+        let boards = self.catalog.boards().map(|board| CatalogItem::Board(board.id.clone()));
+        let events = self.catalog.events().map(|event| CatalogItem::Event(event.id.clone()));
+        // An object that has yet to hear of its deletion still has its members.
+        let items = boards.chain(events).chain(self.unconfirmed.iter().cloned());
+        self.erasures.begin(id, (member, actor), items.collect(), now)
+    }
+
+    /// Replies with whether the erasure has ended.
+    pub fn end_erasure_round(
+        &mut self,
+        round: ErasureRound,
+        failed: Vec<CatalogItem>,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<Step<bool>, StorageError> {
+        self.erasures.end_round(round, failed, &mut self.audit, table, now)
     }
 
     fn commit_team(

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::state::{Notifier, PAGE, key};
+use crate::engine::base::json::to_json;
 use crate::engine::base::{
-    Failure, Instant, Millis, Number, Places, Record, SECOND, Step, StorageError, Table,
+    Failure, Instant, Millis, Number, Places, Record, SECOND, Step, StorageError, Table, after,
+    under,
 };
-use crate::engine::protocol::{Contact, ContactAction, ContactRequest};
+use crate::engine::protocol::{Contact, ContactAction, ContactRequest, ErasedMember};
 
 /// How long a new reminder waits for others, so that one look serves them all.
 const GATHER: Millis = SECOND / 2;
@@ -108,6 +110,39 @@ impl Notifier {
             (self.contacts + u32::from(!contact.is_empty())).saturating_sub(had_one.into());
         self.writes.set(contact_key(number), Some(&contact));
         known.contact = Some(contact);
+    }
+
+    /// Deletes the contacts of a member's tickets. So that none is left under a guest's ticket, it also deletes any
+    /// other that is the same as one of those, or that is the member's id.
+    pub fn erase(
+        &mut self,
+        ErasedMember { member, generation, numbers }: &ErasedMember,
+        table: &impl Table,
+    ) -> Result<Step<()>, Failure> {
+        // If it has yet to hear of a reset, it still has contacts whose members the Room no longer knows.
+        if self.follow_generation(*generation) {
+            return Ok(self.step((), None));
+        }
+        let rows = table.find(&Vec::from_iter(numbers.iter().copied().map(contact_key)))?;
+        let mut own: Vec<Contact> = rows.iter().map(Record::read).collect::<Result<_, _>>()?;
+        own.retain(|contact| !contact.is_empty());
+        let as_uri = format!(":{}", &to_json(member)[1..]);
+        let all = under("~contact/");
+        for text in own.iter().map(to_json).chain([to_json(member), as_uri]) {
+            let mut start = all.start.clone();
+            while let Some(row) = table.search(&start..&all.end, &text, 1)?.pop() {
+                let contact: Contact = row.read()?;
+                let number = row
+                    .name()
+                    .parse()
+                    .map_err(|error| StorageError::unreadable(&row.key, error))?;
+                if own.contains(&contact) || contact.names(member) {
+                    self.forget(Number(number), table)?;
+                }
+                start = after(&row.key);
+            }
+        }
+        Ok(self.step((), None))
     }
 
     pub(super) fn forget(

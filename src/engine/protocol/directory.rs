@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use crate::engine::base::{Act, EventId, Millis, Version};
 use crate::engine::settings::routes::Pattern;
-use crate::engine::settings::{Catalog, CatalogChanges, CatalogItem, Change, Precondition, Remit};
+use crate::engine::settings::{
+    Catalog, CatalogChanges, CatalogItem, Change, Expected, Precondition, Remit,
+};
 
 /// A change to an item of the catalog, who asks for it, and any limits or precondition that apply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +24,7 @@ pub struct Edit {
     /// The routes that such an actor was given besides those of their events.
     pub own_routes: Vec<Pattern>,
     pub precondition: Option<Precondition>,
+    pub expected: Expected,
     pub is_dry_run: bool,
 }
 

@@ -8,6 +8,7 @@ mod boards;
 mod codes;
 mod directory;
 mod figures;
+mod jurisdiction;
 mod notifier;
 mod outage;
 mod pool;
@@ -23,5 +24,6 @@ pub use self::room::{
     snapshot::*, sweeps::*, timetable::*, turnover::*, vacancies::*, visitor_story::*, walk_ins::*,
 };
 pub use self::{
-    audit::*, codes::*, directory::*, notifier::*, outage::*, pool::*, relay::*, timing::*,
+    audit::*, codes::*, directory::*, jurisdiction::*, notifier::*, outage::*, pool::*, relay::*,
+    timing::*,
 };

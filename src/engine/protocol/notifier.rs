@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{Code, Generation, Number, Problem};
+use crate::engine::base::{Code, Generation, Number, Problem, Subject};
 
 /// Long enough for any email address, and not much longer.
 const MAX_CONTACT_CHARACTERS: usize = 256;
@@ -38,6 +38,21 @@ impl Contact {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+
+    /// Whether it is this member's id, by itself or as a URI such as `member:42`.
+    pub fn names(&self, member: &Subject) -> bool {
+        self.0
+            .strip_suffix(member.as_str())
+            .is_some_and(|start| start.is_empty() || start.ends_with(':'))
+    }
+}
+
+/// A member whose contacts are to be deleted, and the tickets that they have had.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ErasedMember {
+    pub member: Subject,
+    pub generation: Generation,
+    pub numbers: Vec<Number>,
 }
 
 /// What a visitor asks of the Notifier. It answers with the contact that their ticket then has.

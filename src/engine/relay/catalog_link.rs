@@ -41,6 +41,8 @@ pub struct CatalogLink {
     booked_until: Instant,
     /// For an isolate, the version of the whole catalog that it last wrote to the cache, and when.
     last_cached: Option<(Version, Instant)>,
+    /// The mistake in the deployment that last made a read fail. It says more than that there is no copy.
+    mistake: Option<Problem>,
 }
 
 /// The catalog as a data centre's note has it: only the changes. The whole catalog is cached separately, and seldom.
@@ -57,11 +59,29 @@ impl CatalogLink {
             Tier::Edge => EDGE_CACHE,
             Tier::Relay => CachePolicy { fresh: SECOND / 2, usable: SECOND },
         };
-        Self { catalog: Cached::new(policy), booked_until: Instant(0), last_cached: None }
+        Self {
+            catalog: Cached::new(policy),
+            booked_until: Instant(0),
+            last_cached: None,
+            mistake: None,
+        }
     }
 
     pub fn last(&self) -> Result<&Rc<Catalog>, Problem> {
-        self.catalog.last().ok_or_else(unreachable)
+        // An empty copy may be of the wrong jurisdiction, and would leave every sale unguarded.
+        let is_sound = |catalog: &&Rc<Catalog>| {
+            self.mistake.is_none() || catalog.version != Version::default()
+        };
+        self.catalog.last().filter(is_sound).ok_or_else(|| self.why_none())
+    }
+
+    fn why_none(&self) -> Problem {
+        self.mistake.clone().unwrap_or_else(unreachable)
+    }
+
+    /// Notes why a read has failed, if it is for the operator to put right.
+    pub fn note_failure(&mut self, failure: &Failure) {
+        self.mistake = (failure.code() == Code::Misconfigured).then(|| failure.to_problem());
     }
 
     /// Returns the copy, if the gate may rely on it: a relay answered within `MAX_IDLE`, not counting the present
@@ -71,7 +91,7 @@ impl CatalogLink {
         let (answered_at, outage) = (self.catalog.answered_at, self.catalog.outage);
         let silence = self.catalog.age(now).min(now - answered_at);
         let idle = silence.saturating_sub(outage.duration(now).unwrap_or(0));
-        if idle <= MAX_IDLE { self.last() } else { Err(unreachable()) }
+        if idle <= MAX_IDLE { self.last() } else { Err(self.why_none()) }
     }
 
     /// Whether the Directory itself has just confirmed the copy. A named token is accepted only from such a copy.
@@ -124,6 +144,7 @@ impl CatalogLink {
         let Some(CatalogReply { catalog, changes, age, rest }) = reply else {
             return self.catalog.call_failed(sent_at, now);
         };
+        self.mistake = None;
         let as_of = sent_at.earlier_by(age);
         let unchanged = || known.map(CatalogChanges::none);
         if let Some(whole) = catalog {

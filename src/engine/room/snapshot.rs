@@ -129,6 +129,8 @@ impl Room {
             slowed_since: self.slowed_since(),
             at_peak: queues_at_peak.then(|| !self.peak.is_quiet(at)),
             browsing: queues_at_peak.then_some(at.browsing),
+            visits: (queues_at_peak || self.peak.visits_in_all > 0)
+                .then_some(self.peak.visits_in_all),
             forks: tally.forks,
             room_calls: tally.work.room_calls,
             rows_written: tally.work.rows_written,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::document;
 use super::event::site::SecretSection;
 use super::limits::{COUNT, MAX_TITLE_CHARACTERS, short, strong, within};
-use crate::engine::base::{Code, Instant, Problem, Timestamp, json};
+use crate::engine::base::{Instant, Problem, Timestamp, all_of};
 
 /// The bounds on `top`. Every viewer is sent that many rows at first, and again when a newcomer takes the lead.
 const TOP: RangeInclusive<u32> = 1..=100;
@@ -75,18 +75,19 @@ impl BoardSettings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        let board: Self =
-            json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
-        short("title", board.title.as_ref(), MAX_TITLE_CHARACTERS)?;
-        within("top", board.top, TOP)?;
-        within("writesPerMinute", board.writes_per_minute, COUNT)?;
-        within("expectedViewers", board.expected_viewers, VIEWERS)?;
-        for (field, section) in
-            [("invites.secret", &board.invites), ("originAccess.secret", &board.origin_access)]
-        {
-            section.iter().try_for_each(|section| strong(field, &section.secret))?;
-        }
-        Ok(board)
+        document::merged(base, patch, |board: &Self| {
+            all_of([
+                short("title", board.title.as_ref(), MAX_TITLE_CHARACTERS),
+                within("top", board.top, TOP),
+                within("writesPerMinute", board.writes_per_minute, COUNT),
+                within("expectedViewers", board.expected_viewers, VIEWERS),
+                board.invites.iter().try_for_each(|own| strong("invites.secret", &own.secret)),
+                board
+                    .origin_access
+                    .iter()
+                    .try_for_each(|own| strong("originAccess.secret", &own.secret)),
+            ])
+        })
     }
 
     pub fn has_ended(&self, now: Instant) -> bool {

@@ -23,6 +23,10 @@ pub(super) fn invalid(field: &str, fault: impl Display) -> Problem {
     Code::InvalidSettings.because(format!("{field}: {fault}"))
 }
 
+pub(super) fn require(holds: bool, field: &str, fault: &str) -> Result<(), Problem> {
+    if holds { Ok(()) } else { Err(invalid(field, fault)) }
+}
+
 /// Refuses a number outside its range. A setting that is not set is accepted.
 pub(super) fn within<T: PartialOrd + Display>(
     field: &str,
@@ -52,7 +56,7 @@ pub(super) fn short(field: &str, text: Option<&String>, limit: usize) -> Result<
 pub(super) fn header_name(field: &str, name: &str) -> Result<(), Problem> {
     let is_name = (1..=64).contains(&name.len())
         && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
-    if is_name { Ok(()) } else { Err(invalid(field, "must be the name of a header")) }
+    require(is_name, field, "must be the name of a header")
 }
 
 pub(super) fn strong(field: &str, secret: &Secret) -> Result<(), Problem> {

@@ -14,9 +14,9 @@ use super::event::settings::{
 };
 use super::event::site::SecretSection;
 use super::event::state::State;
-use super::limits::{COUNT, MAX_TITLE_CHARACTERS, at_most, invalid, short, strong, within};
+use super::limits::{COUNT, MAX_TITLE_CHARACTERS, at_most, require, short, strong, within};
 use super::routes::Pattern;
-use crate::engine::base::{Code, PoolId, Problem, Version, json};
+use crate::engine::base::{Code, PoolId, Problem, Version, all_of};
 
 /// Each of them is a route of every event in the pool.
 const MAX_SHARED_ROUTES: usize = 20;
@@ -97,19 +97,22 @@ pub struct Membership {
 
 impl PoolSettings {
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        check_new_routes(patch)?;
-        let pool: Self =
-            json::fields(document::patch::<Self>(base, patch)?, Code::InvalidSettings)?;
-        let rate = pool.rate_per_minute.ok_or_else(|| invalid("ratePerMinute", "is required"))?;
-        within("ratePerMinute", rate, RATE)?;
-        within("burst", pool.burst, COUNT)?;
-        within("maxActive", pool.max_active, COUNT)?;
-        short("title", pool.title.as_ref(), MAX_TITLE_CHARACTERS)?;
-        short("applied", pool.applied.as_ref(), MAX_APPLIED_CHARACTERS)?;
-        at_most("routes", pool.routes.len(), MAX_SHARED_ROUTES, "routes")?;
-        pool.pacing.iter().try_for_each(Pacing::check)?;
-        pool.origin_access.iter().try_for_each(|own| strong("originAccess.secret", &own.secret))?;
-        Ok(pool)
+        document::merged(base, patch, |pool: &Self| {
+            all_of([
+                check_new_routes(patch),
+                require(pool.rate_per_minute.is_some(), "ratePerMinute", "is required"),
+                within("ratePerMinute", pool.rate_per_minute, RATE),
+                within("burst", pool.burst, COUNT),
+                within("maxActive", pool.max_active, COUNT),
+                short("title", pool.title.as_ref(), MAX_TITLE_CHARACTERS),
+                short("applied", pool.applied.as_ref(), MAX_APPLIED_CHARACTERS),
+                at_most("routes", pool.routes.len(), MAX_SHARED_ROUTES, "routes"),
+                pool.pacing.iter().try_for_each(Pacing::check),
+                pool.origin_access
+                    .iter()
+                    .try_for_each(|own| strong("originAccess.secret", &own.secret)),
+            ])
+        })
     }
 
     fn limits(&self, version: Version) -> PoolLimits {

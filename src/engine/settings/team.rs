@@ -1,4 +1,4 @@
-//! Named tokens: who may use the admin API, for what, and until when.
+//! Named tokens, and staff who sign in through Cloudflare Access: who may use the admin API, for what, and until when.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,9 +12,11 @@ use crate::engine::base::{
 
 /// Every edge isolate holds them all, as part of the catalog.
 const MAX_TOKENS: usize = 200;
+const MAX_STAFF: usize = 500;
 const MAX_EVENTS_EACH: usize = 100;
 const MAX_ROUTES_EACH: usize = 20;
 const MAX_NAME_CHARACTERS: usize = 64;
+const MAX_EMAIL_BYTES: usize = 254;
 
 /// Lets a secret scanner recognise a token.
 const PREFIX: &str = "anteroom_";
@@ -34,7 +36,7 @@ pub enum Role {
     Admin,
 }
 
-/// What a token allows.
+/// What a token, or a person's sign-in, allows.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -66,9 +68,12 @@ struct NamedToken {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Team {
-    /// The catalog's version when a token was last added or revoked.
+    /// The catalog's version when a token or someone's role last changed.
     pub version: Version,
     tokens: BTreeMap<String, NamedToken>,
+    /// By e-mail address, which is also each grant's name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    staff: BTreeMap<String, Grant>,
 }
 
 impl Grant {
@@ -76,11 +81,33 @@ impl Grant {
     pub fn parse(body: Value, now: Instant) -> Result<Self, Problem> {
         let mut grant: Self = json::fields(body, Code::InvalidRequest)?;
         grant.name = grant.name.trim().into();
-        grant.fault(now).map_or(Ok(grant), |fault| Code::InvalidRequest.refuse(fault))
+        let fault = grant.fault_in_name().or_else(|| grant.fault_in_limits(now));
+        fault.map_or(Ok(grant), |fault| Code::InvalidRequest.refuse(fault))
     }
 
-    fn fault(&self, now: Instant) -> Option<String> {
-        let Self { name, role, events, routes, expires_at } = self;
+    /// Reads the role that someone with this address is to have. It takes what [`Self::staff_view`] gives, too.
+    pub fn parse_for_staff(email: &str, mut body: Value, now: Instant) -> Result<Self, Problem> {
+        let email = staff_address(email)?;
+        let given = body.as_object_mut().and_then(|fields| fields.remove("email"));
+        if given.is_some_and(|given| {
+            staff_address(given.as_str().unwrap_or_default()).as_ref() != Ok(&email)
+        }) {
+            return Code::InvalidRequest.refuse("email: differs from the address in the URL");
+        }
+        body["name"] = email.into();
+        let grant: Self = json::fields(body, Code::InvalidRequest)?;
+        grant.fault_in_limits(now).map_or(Ok(grant), |fault| Code::InvalidRequest.refuse(fault))
+    }
+
+    /// Someone's role as the admin API shows it.
+    pub fn staff_view(&self) -> Value {
+        let mut view = json!(self);
+        json_patch::merge(&mut view, &json!({ "name": null, "email": self.name }));
+        view
+    }
+
+    fn fault_in_name(&self) -> Option<String> {
+        let name = &self.name;
         let is_plain = (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count())
             && name.starts_with(char::is_alphanumeric)
             && !name.contains(char::is_control);
@@ -93,7 +120,14 @@ impl Grant {
             .any(|actor| actor.eq_ignore_ascii_case(name))
         {
             format!("name: {name} already means something in the audit log")
-        } else if events.is_some() && *role == Role::Admin {
+        } else {
+            return None;
+        })
+    }
+
+    fn fault_in_limits(&self, now: Instant) -> Option<String> {
+        let Self { name: _, role, events, routes, expires_at } = self;
+        Some(if events.is_some() && *role == Role::Admin {
             "events: an admin can make any token, so cannot be limited; use the role operator"
                 .into()
         } else if events.as_ref().is_some_and(|ids| !(1..=MAX_EVENTS_EACH).contains(&ids.len())) {
@@ -108,6 +142,22 @@ impl Grant {
             return None;
         })
     }
+}
+
+/// Returns an e-mail address as the list of staff has it. Identity providers differ in how they spell its capitals.
+pub fn staff_address(text: &str) -> Result<String, Problem> {
+    let email = text.trim().to_ascii_lowercase();
+    let is_odd = |c: char| c.is_whitespace() || c.is_control() || "<>,;*".contains(c);
+    let has_both_parts = |(name, domain): (&str, &str)| {
+        !name.is_empty() && !domain.is_empty() && !domain.contains('@')
+    };
+    if email.len() > MAX_EMAIL_BYTES
+        || email.contains(is_odd)
+        || !email.split_once('@').is_some_and(has_both_parts)
+    {
+        return Code::InvalidRequest.refuse("email: must be one address, like ana@example.com");
+    }
+    Ok(email)
 }
 
 impl Team {
@@ -138,13 +188,39 @@ impl Team {
         Ok(revoked.grant)
     }
 
+    /// Gives the person with this address a role, or with `None` takes theirs away. Returns the one that they had.
+    pub fn set_staff(
+        &mut self,
+        email: &str,
+        grant: Option<Grant>,
+        version: Version,
+    ) -> Result<Option<Grant>, Problem> {
+        let before = self.staff.remove(email);
+        match grant {
+            None if before.is_none() => {
+                return Code::UnknownStaff.refuse("nobody with that address has a role");
+            }
+            Some(_) if self.staff.len() >= MAX_STAFF => {
+                return Code::LimitReached
+                    .refuse(format!("{MAX_STAFF} people have a role already; remove some"));
+            }
+            _ => self.staff.extend(grant.map(|grant| (email.into(), grant))),
+        }
+        self.version = version;
+        Ok(before)
+    }
+
+    pub fn staff(&self) -> &BTreeMap<String, Grant> {
+        &self.staff
+    }
+
     /// If the text has the form of a named token, the version of the catalog that first had it.
     pub fn version_in(text: &str) -> Option<Version> {
         text.strip_prefix(PREFIX)?.split_once('_')?.0.parse().ok().map(Version)
     }
 
     pub fn grants(&self) -> impl Iterator<Item = &Grant> {
-        self.tokens.values().map(|token| &token.grant)
+        self.tokens.values().map(|token| &token.grant).chain(self.staff.values())
     }
 
     pub fn grant_for(&self, text: &str) -> Option<&Grant> {

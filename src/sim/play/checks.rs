@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::calls::lost;
 use crate::engine::base::{Claimant, Millis, Problem, SECOND};
-use crate::engine::protocol::{AccessCode, CodeCheck, CodeVerdict, GoodCode};
+use crate::engine::protocol::{AccessCode, CodeCheck, CodeId, CodeVerdict, GoodCode};
 use crate::engine::relay::{Link, Tier};
 use crate::engine::settings::Event;
 use crate::sim::network::{CheckPacket, EdgeCall, Packet, Verdicts};
@@ -48,7 +48,7 @@ impl World<'_> {
     pub(super) fn good_code(&self, errand: Errand) -> Option<GoodCode> {
         let claimant = Some(Claimant(errand.visitor.into()));
         errand.code_uses.map(|uses| GoodCode {
-            id: self.code_of(errand.visitor).id(),
+            id: CodeId::of(self.code_of(errand.visitor).as_str()),
             uses,
             claimant,
         })
@@ -83,7 +83,9 @@ impl World<'_> {
             CheckPacket::FromRelay((edge, call), verdicts) => {
                 for (errand, own) in self.network.edges[edge].codes.land(call, verdicts, self.now) {
                     match own.ok().and_then(|mut own| own.pop()) {
-                        Some(Ok(uses)) => self.serve(Errand { code_uses: Some(uses), ..errand }),
+                        Some(Ok((_, uses))) => {
+                            self.serve(Errand { code_uses: Some(uses), ..errand })
+                        }
                         Some(Err(_)) => self.give_up_on_code(errand.visitor),
                         None => self.hear(errand, None),
                     }
@@ -169,5 +171,5 @@ impl World<'_> {
 
 fn look_up(code: &AccessCode) -> CodeVerdict {
     let uses = code.as_str().rsplit_once('X').and_then(|(_, uses)| uses.parse().ok());
-    uses.ok_or_else(Problem::invalid_code)
+    uses.map(|uses| (CodeId::of(code.as_str()), uses)).ok_or_else(Problem::invalid_code)
 }

@@ -268,9 +268,9 @@ impl World<'_> {
     fn deliver_ranks(&mut self) {
         let Some(asked) = self.ranks_due() else { return };
         let ranks = self.scenario.members();
-        let line =
-            |rank| Some((club::member(Number(rank))?, Rank { rank, higher: rank - 1, equal: 1 }));
-        let page = RankPage { members: (1..=ranks).filter_map(line).collect(), is_last: true };
+        let line = |rank| (club::member(Number(rank)), Rank { rank, higher: rank - 1, equal: 1 });
+        let page =
+            RankPage { members: (1..=ranks).map(line).collect(), is_last: true, revision: None };
         self.checkers.saw_ranks(ranks);
         self.run(|room, table, now| {
             room.take_ranks(&asked, page, table, now).expect("readable rows")

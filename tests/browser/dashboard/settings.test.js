@@ -40,9 +40,10 @@ test("an error appears at its field, even in a folded section", async (t) => {
   await fill(page, { "Guarded routes": "/gig/*\n/a*/b" });
   await refused("Guarded routes", /^Entry 2: /);
 
+  await unfold(page, "All other settings");
   await unfold(page, "Timings");
   await fill(page, { "Guarded routes": "/gig/*", "Shortest poll interval (ms)": 5 });
-  await unfold(page, "Timings");
+  await unfold(page, "All other settings");
   await refused("Shortest poll interval (ms)", /must be from 200/);
   await assertAccessible(page);
   assert.equal((await sale.anteroom.admin("GET", "/events")).json.events.length, 1);
@@ -68,9 +69,9 @@ test("saving keeps a blank secret and what changed meanwhile, and drops what was
   const { sale, page } = await startDashboard(t, EDITOR, settings);
   await sale.anteroom.patch(EVENT, { stock: 3 });
 
-  await unfold(page, "Capacity");
   await unfold(page, "Waiting page");
-  await fill(page, { "Most sessions at once": "", Wording: '{"hint": "Stay here"}' });
+  await fill(page, { "Most sessions at once": "" });
+  await press(page, "Remove your wording of “You’re in the queue”");
   await field(page, "Nobody joins without an invite").check();
   await save(page);
   const event = await stored(sale);
@@ -103,9 +104,7 @@ test("an event can be ordered by a board, if that board exists", async (t) => {
 
   await follow(page, "Settings");
   await field(page, "Order").selectOption("First come, first served");
-  await fill(page, { "Ranking board": "" });
-  await assertRefused(page, "Save changes", "Equal scores", /only with the order ranked/);
-  await field(page, "Equal scores").selectOption("As on the board");
+  assert.equal(await field(page, "Ranking board").isVisible(), false);
   await save(page);
   assert.equal((await stored(sale)).order, "fifo");
 });

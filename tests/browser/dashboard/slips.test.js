@@ -77,14 +77,9 @@ test("a second click undoes and doubles nothing, and an order that has to wait i
   assert.deepEqual(actions, ["put", "patch", "admit", "admit", "patch", "patch"]);
 });
 
-test("a field that was touched and left follows the event, and one in use is not saved over a change", async (t) => {
+test("a rate is not saved over a colleague's change until the operator has been told", async (t) => {
   const { sale, page } = await startDashboard(t, EVENT_VIEW);
   const rate = field(page, "Visitors per minute");
-  await rate.fill("5");
-  await rate.blur();
-  await sale.anteroom.patch(EVENT, { ratePerMinute: 7 });
-  await eventually(async () => (await rate.inputValue()) === "7");
-
   await rate.fill("8");
   await sale.anteroom.patch(EVENT, { ratePerMinute: 9 });
   await press(page, "Set rate");

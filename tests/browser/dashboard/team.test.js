@@ -9,6 +9,7 @@ import { addColleague } from "../../support/team.js";
 import { assertAccessible } from "../axe.js";
 import {
   EVENT_VIEW,
+  chooseFile,
   field,
   fill,
   follow,
@@ -154,7 +155,8 @@ test("forty events are in natural order with live counts, and can be searched, p
   await follow(page, "night-4");
   await follow(page, "Copy");
   await fill(page, { "Event id": "night-41" });
-  await save(page, "Create event");
+  await press(page, "Create event");
+  await save(page, "Save anyway");
   const [original, copy] = await Promise.all(
     [4, 41].map((n) => sale.anteroom.admin("GET", `/events/night-${n}`)),
   );
@@ -166,15 +168,10 @@ test("a board is made, filled, searched and exported", async (t) => {
   await follow(page, "New board");
   await fill(page, { "Board id": "club" });
   await press(page, "Create board");
-  const upload = async (csv) => {
-    await page
-      .getByLabel("A CSV file")
-      .setInputFiles({ name: "club.csv", mimeType: "text/csv", buffer: Buffer.from(csv) });
-    await press(page, "Import");
-  };
-  await upload("member,score\nm1,lots\n");
+  await chooseFile(page, "member,score\nm1,lots\n");
   await untilText(page.getByRole("alert"), /^row 2: score/);
-  await upload("member,name,score\nm1,<b>Otters</b>,5\nm2,,9\n");
+  await chooseFile(page, "member,name,score\nm1,<b>Otters</b>,5\nm2,,9\n");
+  await press(page.getByRole("dialog"), "Import");
   await page.getByText("club · 2 members").waitFor();
   await fill(page, { "Member’s id": "m1" });
   await press(page, "Look up");
@@ -182,6 +179,11 @@ test("a board is made, filled, searched and exported", async (t) => {
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
   assert.match(await readFile(await download.path(), "utf8"), /^\ufeffrank,.*1,m2,,9/s);
   await assertFitsPhone(page);
+
+  await press(page.getByRole("region", { name: "Rows" }), "Remove m2");
+  await press(page.getByRole("dialog"), "Remove");
+  await page.getByText("club · 1 member · 0 viewers").waitFor();
+  await untilText(page.locator("tbody"), "1<b>Otters</b>m15Remove");
 });
 
 test("the report says which figures are estimates, and prints without the controls", async (t) => {
@@ -190,7 +192,7 @@ test("the report says which figures are estimates, and prints without the contro
   await sale.anteroom.patch(EVENT, { maxActive: 5 });
   await follow(page, "Report");
   await untilText(page.getByRole("table", { name: "Visitors" }), /Joined2Went in1Gave up \*0/);
-  await page.getByText("Most sessions at once: blank → 5").waitFor();
+  await page.getByText("Most sessions at once: No limit → 5").waitFor();
   await assertFitsPhone(page);
   await page.emulateMedia({ media: "print" });
   assert.deepEqual(await buttons(page), []);

@@ -87,6 +87,7 @@ test("the dashboard imports, generates, finds, refunds and revokes codes", async
   };
   await page.locator("#file").setInputFiles(file);
   await press(page, "Import");
+  await press(page.getByRole("dialog"), "Import");
   await page.getByText("Codes: 1. Nobody joins").waitFor();
   await fill(page, { "How many to generate": "20" });
   await page.getByRole("button", { name: "Generate" }).dblclick();

@@ -147,7 +147,7 @@ describe("access codes", { concurrency: true }, () => {
           .map((code) => `${code},2\r\n`)
           .join(""),
     );
-    assert.deepEqual((await copy.upload(file)).json, { imported: 6000, total: 6000 });
+    assert.partialDeepStrictEqual((await copy.upload(file)).json, { imported: 6000, total: 6000 });
     assert.equal((await copy.join(codes[0])).status, 200);
   });
 

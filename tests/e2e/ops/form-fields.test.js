@@ -30,7 +30,7 @@ function kindsFor(schema) {
     number: ["number"],
     boolean: ["flag"],
     array: ["lines", "routes", "words"],
-    object: ["json"],
+    object: ["wording"],
   }[schema.type];
 }
 

@@ -57,6 +57,8 @@ const ROUTES = {
   "GET /guard": ["reader", has({ event: null }), { query: "?url=/" }],
   [`GET ${E}`]: ["reader", has({ ratePerMinute: 6000 })],
   [`GET ${E}/stats`]: ["reader", has({ admitted: 1 })],
+  [`GET ${E}/readiness`]: ["reader", has({ findings: [{ code: "no_routes" }] })],
+  [`POST ${E}/readiness`]: ["operator", has({ findings: [{ code: "no_routes" }] })],
   [`GET ${E}/history`]: ["reader", says(/"webhook"/)],
   [`GET ${E}/report`]: ["reader", has({ joined: 1, timeline: [{ action: "patch" }] })],
   [`GET ${E}/deliveries`]: ["reader", has({ reminders: 0 })],
@@ -74,6 +76,7 @@ const ROUTES = {
   [`GET ${E}/codes/stats`]: ["reader", says(/^{"total":\d}$/)],
   [`POST ${E}/codes/lookup`]: ["support", has({ used: 0 }), { json: { code: "fans" } }],
   [`POST ${E}/codes/revoke`]: ["support", has({ revoked: true }), { json: { code: "fans" } }],
+  [`POST ${E}/codes/restore`]: ["operator", has({ revoked: false }), { json: { code: "fans" } }],
   [`POST ${E}/codes/refund`]: ["support", has({ used: 0 }), { json: { code: "fans" } }],
   [`GET ${E}/networks`]: ["reader", has({ sweeps: [] })],
   [`POST ${E}/sweeps`]: ["operator", has({ id: 1 }), { json: { network: "AS64496" } }],
@@ -99,6 +102,7 @@ const ROUTES = {
   [`GET ${B}`]: ["reader", has({ top: 10 })],
   [`GET ${B}/stats`]: ["reader", has({ members: 1 })],
   [`GET ${B}/scores`]: ["reader", says(/1,member,,7/)],
+  [`GET ${B}/members`]: ["reader", has({ members: [{ member: "member" }] })],
   [`GET ${B}/members/{name}`]: ["reader", has({ score: 7 })],
   [`POST ${B}/scores`]: ["operator", has({ score: 8 }), { json: { member: "member", add: 1 } }],
   [`DELETE ${B}/members/{name}`]: ["operator", isEmpty],
@@ -112,6 +116,14 @@ const ROUTES = {
   ],
   "GET /tokens": ["admin", has({ tokens: [{ name: "member", role: "reader" }] })],
   "DELETE /tokens/{name}": ["admin", isEmpty],
+  "PUT /staff/{name}": [
+    "admin",
+    has({ role: "reader" }),
+    { name: "email", json: { role: "reader" } },
+  ],
+  "GET /staff": ["admin", has({ staff: [{ email: "ana@example.com" }] })],
+  "DELETE /staff/{name}": ["admin", isEmpty, { name: "email" }],
+  "DELETE /subjects/{name}": ["admin", isEmpty],
 };
 const ROLES = ["reader", "support", "operator", "admin"];
 
@@ -133,6 +145,7 @@ async function setUp() {
   });
   return {
     member: "member",
+    email: "ana@example.com",
     sweep: 1,
     sid: decodeJwt(token).sid,
     reference: standing.reference,

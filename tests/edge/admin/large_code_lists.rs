@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::host::http::BodyEnd;
 use crate::host::{Reply, Sent, Site};
+use crate::steps::assert_has;
 
 /// A file of this many codes has three pieces and three batches.
 const SOME: usize = 12_000;
@@ -71,7 +72,10 @@ fn an_import_of_any_size_writes_about_a_row_for_each_code_in_steps_that_stay_sho
     for count in [SOME, 10 * SOME] {
         let site = presale();
         let answer = site.send(import(&file_of(0..count))).ok();
-        assert_eq!(answer, json!({ "imported": count, "total": count + 1 }));
+        assert_has(
+            &answer,
+            json!({ "imported": count, "total": count + 1, "rows": { "added": count } }),
+        );
         assert!(!has_leftovers(&site));
         let home = site.world().home("CodeList", "sale");
         assert!(home.most_rows_at_once.get() < 5_100 && home.most_rows_in_a_step.get() < 51_000);

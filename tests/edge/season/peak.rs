@@ -185,3 +185,16 @@ fn a_flood_of_page_loads_from_one_address_still_starts_a_queue() {
     site.together((0..300).map(|_| site.fetch(Sent::page("/").by_address("203.0.113.1"))));
     eventually(&site, || site.stats("site")["atPeak"] == true);
 }
+
+#[test]
+fn the_report_counts_those_who_came_in_without_a_queue_and_a_restart_keeps_the_count() {
+    let site = site_with(json!({}));
+    for _ in 0..5 {
+        walk_in(&site);
+        site.pass(20 * SECOND);
+    }
+    site.pass(2 * MINUTE);
+    site.world().crash();
+    let report = site.admin("GET", "/events/site/report", Value::Null).ok();
+    assert_has(&report, json!({ "visits": 5, "joined": 0 }));
+}

@@ -159,10 +159,9 @@ fn take_ranks(sale: &mut Sale, is_last: bool) {
         return;
     };
     let ranks = (1..=4).map(|nth| 4 * asked.pages + nth);
-    let member = |rank: u32| {
-        (Subject::new(&rank.to_string()).unwrap(), Rank { rank, higher: rank - 1, equal: 1 })
-    };
-    let page = RankPage { members: ranks.map(member).collect(), is_last };
+    let member =
+        |rank: u32| (Subject::new(&rank.to_string()), Rank { rank, higher: rank - 1, equal: 1 });
+    let page = RankPage { members: ranks.map(member).collect(), is_last, revision: None };
     sale.run(|room, table, now| room.take_ranks(&asked, page, table, now).unwrap());
 }
 

@@ -47,7 +47,7 @@ pub fn with_boards(mut catalog: Catalog) -> Catalog {
 
 /// A change by an operator with no limits, on no terms.
 pub fn plain_edit(item: CatalogItem, change: Change) -> Edit {
-    let (own_events, own_routes, precondition, is_dry_run) = Default::default();
+    let (own_events, own_routes, precondition, expected, is_dry_run) = Default::default();
     Edit {
         item,
         change,
@@ -55,6 +55,7 @@ pub fn plain_edit(item: CatalogItem, change: Change) -> Edit {
         own_events,
         own_routes,
         precondition,
+        expected,
         is_dry_run,
     }
 }

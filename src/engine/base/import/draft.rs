@@ -4,7 +4,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::line::{Sheet, chunks, split};
-use super::plan::{Admission, Importable, MAX_CHUNKS, Plan, batch_prefix};
+use super::plan::{Admission, Importable, MAX_CHUNKS, Plan, Summary, batch_prefix, with_rows};
 use super::sorter::Sorter;
 use crate::engine::base::audit::Act;
 use crate::engine::base::failure::Failure;
@@ -19,6 +19,9 @@ const BATCH_LINES: usize = 5_000;
 
 /// A batch of long lines ends here instead, since applying it takes several times this much memory.
 const BATCH_BYTES: usize = 1 << 20;
+
+/// A dry run shows this many of the first lines.
+const SHOWN: usize = 5;
 
 pub struct Draft<S: Importable> {
     act: Act,
@@ -37,6 +40,9 @@ pub struct Draft<S: Importable> {
     batches: u32,
     /// How many ids are known to have a row already.
     known: usize,
+    summary: Summary,
+    /// In a dry run, the first lines as they have been understood.
+    sample: Option<Vec<Value>>,
 }
 
 /// How a draft stands after a unit of checking.
@@ -44,8 +50,8 @@ pub enum Checked {
     Partly,
     /// The plan has been stored, and the draft is of no more use.
     Planned,
-    /// The same import has been made before, and had this answer.
-    Repeat(Value),
+    /// Nothing is to be stored, because it is a dry run or the same import has been made before.
+    Answered(Value),
 }
 
 impl<S: Importable> Draft<S> {
@@ -62,7 +68,14 @@ impl<S: Importable> Draft<S> {
             previous: String::new(),
             batches: 0,
             known: 0,
+            summary: Summary::default(),
+            sample: None,
         }
+    }
+
+    /// Makes it a dry run, which says what the file would do and changes nothing.
+    pub fn dry_if(self, is_dry_run: bool) -> Self {
+        if is_dry_run { Self { key: None, sample: Some(Vec::new()), ..self } } else { self }
     }
 
     /// Reads the file's next piece. A fault in it is reported by [`Self::check`].
@@ -92,14 +105,23 @@ impl<S: Importable> Draft<S> {
             let key = key.as_ref().map(|(key, hash)| (key.as_str(), hash.as_slice()));
             match state.admit_import(key, table, now)? {
                 Admission::New(notes) => self.notes = Some(notes),
-                Admission::Repeat(answer) => return Ok(Step::new(Checked::Repeat(answer), writes)),
+                Admission::Repeat(answer) => {
+                    return Ok(Step::new(Checked::Answered(answer), writes));
+                }
             }
             self.fault.take().map_or(Ok(()), Err)?;
             self.sorter.begin_merge(table)?;
         }
 
         let batch = self.merge_batch(table)?;
-        if !batch.is_empty() {
+        if !batch.is_empty() && self.sample.is_some() {
+            let (lines, rows) = with_rows::<S>(batch.lines(), table)?;
+            for (line, row) in lines.iter().zip(&rows) {
+                self.summary.count(S::effect(line, row.as_ref())?);
+                self.known += usize::from(row.is_some());
+            }
+            return Ok(Step::new(Checked::Partly, writes));
+        } else if !batch.is_empty() {
             // Looking ids up takes time, and matters only if there might be no space for them all.
             if state.count() + self.lines - self.known > S::LIMIT {
                 let keys = batch.lines().filter_map(split).map(|(id, ..)| [S::PREFIX, id].concat());
@@ -117,6 +139,12 @@ impl<S: Importable> Draft<S> {
         }
 
         state.check_space(self.lines - self.known)?;
+        if let Some(sample) = self.sample.take() {
+            let mut answer =
+                self.summary.answer(self.lines, state.count() + self.lines - self.known);
+            answer["sample"] = sample.into();
+            return Ok(Step::new(Checked::Answered(answer), writes));
+        }
         if !state.begin_import(table, now)? {
             return Ok(Step::new(Checked::Partly, writes));
         }
@@ -127,6 +155,7 @@ impl<S: Importable> Draft<S> {
             newcomers: 0,
             has_changed: false,
             notes: self.notes.take().unwrap_or_default(),
+            summary: std::mem::take(&mut self.summary),
         };
         plan.store(&mut writes);
         Ok(Step::new(Checked::Planned, writes))
@@ -139,7 +168,11 @@ impl<S: Importable> Draft<S> {
     fn read_lines(&mut self, piece: Piece) -> Result<(), Problem> {
         let sheet = match &mut self.sheet {
             Some(sheet) => sheet,
-            unopened => unopened.insert(S::Sheet::open(piece)?),
+            unopened => {
+                let sheet = unopened.insert(S::Sheet::open(piece)?);
+                self.summary.layout = sheet.layout();
+                sheet
+            }
         };
         sheet.read(piece, |line| {
             if self.lines == S::LIMIT {
@@ -147,6 +180,9 @@ impl<S: Importable> Draft<S> {
                 return Code::LimitReached.refuse(detail);
             }
             self.lines += 1;
+            if let Some(sample) = self.sample.as_mut().filter(|sample| sample.len() < SHOWN) {
+                sample.push(S::Sheet::show(&line));
+            }
             self.sorter.add(&line.to_text());
             Ok(())
         })

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::engine::base::input::json::to_json;
-use crate::engine::base::input::sheet::Piece;
+use crate::engine::base::input::sheet::{Layout, Piece};
 use crate::engine::base::problem::Problem;
 
 /// Text is stored in rows of this size. SQLite reads all of any row whose key it compares, so a few large rows would slow
@@ -21,6 +22,11 @@ pub trait Sheet: Sized {
 
     /// Finds the header in a file's first piece.
     fn open(first: Piece) -> Result<Self, Problem>;
+
+    fn layout(&self) -> Layout;
+
+    /// Shows a line as it has been understood, for a dry run.
+    fn show(line: &Line<Self::Values>) -> Value;
 
     /// Hands `take` each line that ends in this piece. It has to be given every piece, the first included.
     fn read(

@@ -17,4 +17,4 @@ mod sorter;
 
 pub use self::draft::{Checked, Draft};
 pub use self::line::{Line, Sheet};
-pub use self::plan::{Admission, Importable, Plan, is_planned, sweep};
+pub use self::plan::{Admission, Effect, Importable, LineOf, Plan, is_planned, sweep};

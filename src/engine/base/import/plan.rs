@@ -1,14 +1,16 @@
 //! An import that has been checked, and is applied a batch at a time. All that it knows is in storage.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::line::{Line, Sheet};
 use crate::engine::base::audit::Act;
 use crate::engine::base::failure::Failure;
+use crate::engine::base::input::sheet::Layout;
 use crate::engine::base::problem::Problem;
 use crate::engine::base::storage::durable::{Step, Stored};
 use crate::engine::base::storage::table::{Record, StorageError, Table, Writes, under};
@@ -18,6 +20,47 @@ const PLAN: &str = "import";
 
 /// No batch has this many chunks, and deleting them takes about as long as applying one.
 pub(super) const MAX_CHUNKS: usize = 500;
+
+/// A line of a file that `S` imports.
+pub type LineOf<S> = Line<<<S as Importable>::Sheet as Sheet>::Values>;
+
+/// What an import does with one line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effect {
+    Added,
+    Changed,
+    Unchanged,
+    /// The line gives a code no uses.
+    Revoked,
+    /// It gives uses to a code that an earlier file gave none.
+    Restored,
+    /// It is ignored, because staff have revoked its code.
+    StillRevoked,
+}
+
+/// What has been made of a file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub(super) layout: Layout,
+    /// How many lines have had each effect.
+    rows: BTreeMap<Effect, usize>,
+}
+
+impl Summary {
+    pub fn count(&mut self, effect: Effect) {
+        *self.rows.entry(effect).or_default() += 1;
+    }
+
+    /// Returns the answer to an import of this many lines, after which there are `total` ids.
+    pub fn answer(&self, lines: usize, total: usize) -> Value {
+        let mut answer = json!(self);
+        answer["imported"] = lines.into();
+        answer["total"] = total.into();
+        answer
+    }
+}
 
 /// State that takes imports. It must show nothing of one until [`Self::finish_import`].
 pub trait Importable: Stored<Changes = Writes> {
@@ -61,10 +104,18 @@ pub trait Importable: Stored<Changes = Writes> {
         Ok(true)
     }
 
+    /// Returns another id under which a line's row may be stored. A row with that id is preferred.
+    fn other_id(_line: &LineOf<Self>) -> Option<String> {
+        None
+    }
+
+    /// Says what a line would do, given the row that its id has now.
+    fn effect(line: &LineOf<Self>, row: Option<&Record>) -> Result<Effect, StorageError>;
+
     /// Returns the rows to write for a batch. Each line comes with the row that its id has now.
     fn apply_batch(
         &mut self,
-        lines: impl Iterator<Item = (Line<<Self::Sheet as Sheet>::Values>, Option<Record>)>,
+        lines: impl Iterator<Item = (LineOf<Self>, Option<Record>)>,
         plan: &mut Plan<Self>,
         table: &impl Table,
     ) -> Result<Writes, Failure>;
@@ -95,6 +146,8 @@ pub struct Plan<S: Importable> {
     pub newcomers: usize,
     pub has_changed: bool,
     pub notes: S::Notes,
+    #[serde(default)]
+    pub summary: Summary,
 }
 
 impl<S: Importable> Plan<S> {
@@ -114,11 +167,8 @@ impl<S: Importable> Plan<S> {
     pub fn apply_next(mut self, state: &mut S, table: &impl Table) -> Result<Step<()>, Failure> {
         let keys = under(&batch_prefix(self.batches.start));
         let chunks = table.range(&keys.start..&keys.end, MAX_CHUNKS)?;
-        let lines = chunks.iter().flat_map(|chunk| chunk.value.lines()).map(Line::from_text);
-        let lines = lines.collect::<Option<Vec<_>>>().filter(|lines| !lines.is_empty());
-        let lines =
-            lines.ok_or_else(|| StorageError::unreadable(&keys.start, "it is missing or cut"))?;
-        let rows = table.each(lines.iter().map(|line| [S::PREFIX, &line.id].concat()).collect())?;
+        let (lines, rows) =
+            with_rows::<S>(chunks.iter().flat_map(|chunk| chunk.value.lines()), table)?;
         self.newcomers += rows.iter().filter(|row| row.is_none()).count();
 
         let mut writes = state.apply_batch(lines.into_iter().zip(rows), &mut self, table)?;
@@ -140,6 +190,28 @@ impl<S: Importable> Plan<S> {
         step.changes.delete.push(PLAN.into());
         Ok(step)
     }
+}
+
+/// Some lines, and the row that each one's id has now.
+type Batch<S> = (Vec<LineOf<S>>, Vec<Option<Record>>);
+
+/// Reads a batch from its text, and looks its ids up.
+pub(super) fn with_rows<'a, S: Importable>(
+    text: impl Iterator<Item = &'a str>,
+    table: &impl Table,
+) -> Result<Batch<S>, StorageError> {
+    let lines =
+        text.map(Line::from_text).collect::<Option<Vec<_>>>().filter(|lines| !lines.is_empty());
+    let lines =
+        lines.ok_or_else(|| StorageError::unreadable("~import/batch", "it is missing or cut"))?;
+    let key = |id: &str| [S::PREFIX, id].concat();
+    let mut rows = table.each(lines.iter().map(|line| key(&line.id)).collect())?;
+    for (line, row) in lines.iter().zip(&mut rows) {
+        if let Some(id) = S::other_id(line) {
+            *row = table.row(&key(&id))?.or(row.take());
+        }
+    }
+    Ok((lines, rows))
 }
 
 /// Whether an import has begun to be applied, and has not finished.

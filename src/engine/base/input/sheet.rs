@@ -1,6 +1,9 @@
 //! A table that someone has saved from a spreadsheet: finding its header, and the faults that any row can have.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
 
 use super::spreadsheet::{self, CsvRow};
 use crate::engine::base::problem::{Code, Problem};
@@ -21,6 +24,11 @@ const MAX_PREAMBLE: usize = 50;
 const TOTALS: &str =
     "total totals sum suma somme summe gesamt gesamtergebnis ergebnis 合計 総計 합계 총합계";
 
+const DELIMITERS: [u8; 3] = *b",;\t";
+
+/// An answer names this many of the columns that were not read.
+const MAX_IGNORED: usize = 50;
+
 const OPEN_QUOTE: &str = "a quote is opened and never closed, or has a space before it";
 
 /// A part of a file, as text. It may begin and end in the middle of a row.
@@ -30,6 +38,54 @@ pub struct Piece<'a> {
     /// Whether any bytes so far were invalid in the charset, and became U+FFFD. If not, U+FFFD is an ordinary character.
     pub has_bad_bytes: bool,
     pub is_last: bool,
+}
+
+/// A column that a kind of file has.
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub name: &'static str,
+    /// What other programs call it, with commas between. Case, spaces and punctuation do not count.
+    pub other_names: &'static str,
+}
+
+impl Column {
+    pub fn is_called(self, heading: &str) -> bool {
+        fn letters(text: &str) -> impl Iterator<Item = char> {
+            text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+        }
+        let mut names = self.other_names.split_terminator(',').chain([self.name]);
+        names.any(|name| letters(name).eq(letters(heading)))
+    }
+
+    /// Finds it in a header. Its own name is preferred to any other, and no other counts unless it is `lenient`.
+    fn find(self, header: &CsvRow, lenient: bool) -> Result<Option<usize>, Problem> {
+        let has_own_name = |cell: &str| cell.eq_ignore_ascii_case(self.name);
+        let is_exact = !lenient || header.cells().any(has_own_name);
+        let is_it = |cell: &str| if is_exact { has_own_name(cell) } else { self.is_called(cell) };
+        let mut found = header.cells().enumerate().filter(|(_, cell)| is_it(cell));
+        let name = self.name;
+        let fault = match (found.next(), found.next()) {
+            (Some(_), Some(_)) if is_exact => format!("has two columns named {name}"),
+            (Some((_, one)), Some((_, other))) => {
+                format!(
+                    "either \"{one:.40}\" or \"{other:.40}\" could be the column {name}; delete the other"
+                )
+            }
+            (first, _) => return Ok(first.map(|(at, _)| at)),
+        };
+        Err(fault_in(header.number, fault))
+    }
+}
+
+/// How a file's header has been understood.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Layout {
+    /// Any rows above it are not read. It is `None` if the file has no header.
+    header_row: Option<usize>,
+    /// The heading of each column that is read, by the name that Anteroom has for it.
+    columns: BTreeMap<String, String>,
+    ignored_columns: Vec<String>,
 }
 
 /// A file whose header has been found, with the indexes of its `N` required columns and of one optional column.
@@ -45,39 +101,82 @@ pub struct Columns<const N: usize> {
 }
 
 impl<const N: usize> Columns<N> {
-    /// Finds the header in a file's first piece.
-    pub fn find(first: Piece, required: [&str; N], optional: &str) -> Result<Self, Problem> {
-        let Piece { text, has_bad_bytes, is_last } = first;
-        let is_whole = |row: &CsvRow| is_last || row.span.end < text.len();
-        for delimiter in *b",;\t" {
-            for header in spreadsheet::rows(text, delimiter).take(MAX_PREAMBLE).filter(is_whole) {
-                let found = required.iter().filter_map(|name| column(&header, name).transpose());
-                if let Ok(required) = found.collect::<Result<Vec<_>, _>>()?.try_into() {
-                    return Ok(Self {
-                        delimiter,
-                        required,
-                        optional: column(&header, optional)?,
-                        header,
-                        has_bad_bytes,
-                        unfinished: String::new(),
-                        rows_before: 0,
-                    });
+    /// Finds the header in a file's first piece. It is the first row with the columns' own names. Failing that, it is
+    /// the widest with any of their names, since a title may be one of those too.
+    pub fn find(
+        first: Piece,
+        required: [Column; N],
+        optional: Column,
+    ) -> Result<Option<Self>, Problem> {
+        let Piece { text, has_bad_bytes, .. } = first;
+        let mut best: Option<Self> = None;
+        for (lenient, delimiter) in
+            [false, true].into_iter().flat_map(|lenient| DELIMITERS.map(|one| (lenient, one)))
+        {
+            for header in first_rows(first, delimiter) {
+                let found =
+                    required.iter().filter_map(|column| column.find(&header, lenient).transpose());
+                let Ok(required) = found.collect::<Result<Vec<_>, _>>()?.try_into() else {
+                    continue;
+                };
+                let optional = optional.find(&header, true)?;
+                let columns = Self::new(delimiter, header, required, optional);
+                if !lenient {
+                    return Ok(Some(columns));
+                }
+                if best.as_ref().is_none_or(|best| best.header.width() < columns.header.width()) {
+                    best = Some(columns);
                 }
             }
         }
-        if text.contains('\0') || (has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER)) {
+        let is_garbled =
+            text.contains('\0') || (has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER));
+        if best.is_none() && is_garbled {
             return Err(fault_in(1, "this is not CSV in the charset given; save it as CSV UTF-8"));
         }
-        let (plural, names) = (if N > 1 { "s" } else { "" }, required.join(" and "));
-        Err(fault_in(
+        Ok(best)
+    }
+
+    /// The refusal of a file in which no header was found.
+    pub fn missing(required: [Column; N], optional: Column) -> Problem {
+        let (plural, names) =
+            (if N > 1 { "s" } else { "" }, required.map(|column| column.name).join(" and "));
+        let optional = optional.name;
+        fault_in(
             1,
             format!("expected a header with the column{plural} {names}, and optionally {optional}"),
-        ))
+        )
+    }
+
+    fn new(delimiter: u8, header: CsvRow, required: [usize; N], optional: Option<usize>) -> Self {
+        let (has_bad_bytes, unfinished, rows_before) = Default::default();
+        Self { delimiter, header, required, optional, has_bad_bytes, unfinished, rows_before }
     }
 
     /// Finds one more column, if the header has exactly one of that name.
-    pub fn other(&self, name: &str) -> Option<usize> {
-        column(&self.header, name).ok().flatten()
+    pub fn other(&self, name: &'static str) -> Option<usize> {
+        Column { name, other_names: "" }.find(&self.header, false).ok().flatten()
+    }
+
+    pub fn header(&self) -> &CsvRow {
+        &self.header
+    }
+
+    /// Describes the header, given the name and the index of each column that is read.
+    pub fn layout(&self, read: &[(&str, Option<usize>)]) -> Layout {
+        let heading = |at| format!("{:.40}", self.header.cell(at));
+        let is_ignored = |at: &usize| {
+            !self.header.cell(*at).is_empty() && read.iter().all(|(_, own)| *own != Some(*at))
+        };
+        let ignored = (0..self.header.cells().count()).filter(is_ignored).take(MAX_IGNORED);
+        Layout {
+            header_row: Some(self.header.number).filter(|&number| number > 0),
+            columns: read
+                .iter()
+                .filter_map(|&(name, at)| Some((name.into(), heading(at?))))
+                .collect(),
+            ignored_columns: ignored.map(heading).collect(),
+        }
     }
 
     /// Hands `take` each row that ends in this piece, unless it is blank or not under the header.
@@ -149,11 +248,38 @@ impl<const N: usize> Columns<N> {
         if self.has_bad_bytes && cell.contains(char::REPLACEMENT_CHARACTER) {
             return Err(format!(
                 "{column}: \"{cell:.40}\" is not in the charset given; save the file as CSV UTF-8, \
-                 or name its charset in Content-Type"
+                 or say which charset it has"
             ));
         }
         parse(cell).map_err(|fault| format!("{column}: \"{cell:.40}\" {fault}"))
     }
+}
+
+impl Columns<1> {
+    /// Takes a file to be a list with no header, if its first rows have one cell each.
+    pub fn of_plain_list(first: Piece, name: &str) -> Option<Self> {
+        let is_single = |row: CsvRow| row.width() <= 1;
+        if !DELIMITERS.into_iter().all(|delimiter| first_rows(first, delimiter).all(is_single)) {
+            return None;
+        }
+        // A spreadsheet may have saved empty cells after each.
+        let ends_a_row =
+            |&delimiter: &u8| first_rows(first, delimiter).any(|row| row.cells().count() > 1);
+        let delimiter = DELIMITERS.into_iter().find(ends_a_row).unwrap_or(DELIMITERS[0]);
+        let mut header = spreadsheet::rows(name, delimiter).next()?;
+        header.number = 0;
+        Some(Self::new(delimiter, header, [0], None))
+    }
+}
+
+/// The rows at the start of a file, among which its header has to be.
+pub fn first_rows(
+    Piece { text, is_last, .. }: Piece<'_>,
+    delimiter: u8,
+) -> impl Iterator<Item = CsvRow> {
+    spreadsheet::rows(text, delimiter)
+        .take(MAX_PREAMBLE)
+        .filter(move |row| is_last || row.span.end < text.len())
 }
 
 /// Catches a spreadsheet's row of sums, which would otherwise be taken for one more row.
@@ -173,23 +299,6 @@ impl RunningSum {
     }
 }
 
-/// Refuses an id that a spreadsheet has taken for a number, and saved rounded.
-pub fn check_digits_kept(cell: &str) -> Result<&str, &'static str> {
-    let is_number = |(mantissa, _): (&str, _)| mantissa.replace(',', ".").parse::<f64>().is_ok();
-    if cell.split_once("E+").is_some_and(is_number) {
-        return Err("is a number that has lost digits; format the column as text");
-    }
-    Ok(cell)
-}
-
 pub fn fault_in(row: usize, fault: impl Display) -> Problem {
     Code::InvalidCsv.because(format!("row {row}: {fault}"))
-}
-
-fn column(header: &CsvRow, name: &str) -> Result<Option<usize>, Problem> {
-    let mut found = header.cells().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(name));
-    match (found.next(), found.next()) {
-        (_, Some(_)) => Err(fault_in(header.number, format!("has two columns named {name}"))),
-        (first, None) => Ok(first.map(|(at, _)| at)),
-    }
 }

@@ -34,6 +34,11 @@ impl CsvRow {
         self.record.get(at).map_or("", tidy)
     }
 
+    /// How many cells it has, up to the last that is not empty.
+    pub fn width(&self) -> usize {
+        (0..self.record.len()).rfind(|&at| !self.cell(at).is_empty()).map_or(0, |last| last + 1)
+    }
+
     pub fn is_wider_than(&self, other: &Self) -> bool {
         (other.record.len()..self.record.len()).any(|at| !self.cell(at).is_empty())
     }

@@ -62,6 +62,16 @@ impl Table for MemoryTable {
         Ok(keys.iter().filter_map(record).collect())
     }
 
+    fn search(
+        &self,
+        keys: Range<&str>,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<Record>, StorageError> {
+        let rows = self.range(keys, usize::MAX)?.into_iter();
+        Ok(rows.filter(|row| row.value.contains(text)).take(limit).collect())
+    }
+
     fn write(&self, writes: &Writes) -> Result<u64, StorageError> {
         if let Some(left) = self.writes_left.get().filter(|_| !writes.is_empty()) {
             let broken = || StorageError::Runtime("the table takes no more writes".into());

@@ -133,6 +133,14 @@ pub trait Table {
     /// The rows with these keys that exist, in any order.
     fn find(&self, keys: &[String]) -> Result<Vec<Record>, StorageError>;
 
+    /// The first `limit` rows in the range whose values contain `text`, in order. Storage reads the whole range for it.
+    fn search(
+        &self,
+        keys: Range<&str>,
+        text: &str,
+        limit: usize,
+    ) -> Result<Vec<Record>, StorageError>;
+
     /// Stores all of the changes or none, and returns how many rows were written.
     fn write(&self, writes: &Writes) -> Result<u64, StorageError>;
 

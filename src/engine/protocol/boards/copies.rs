@@ -41,8 +41,12 @@ pub struct Booking {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RankPage {
-    pub members: Vec<(Subject, Rank)>,
+    /// An erased member leaves their rank empty, so that no other rank moves.
+    pub members: Vec<(Option<Subject>, Rank)>,
     pub is_last: bool,
+    /// The board's revision when it was copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -65,7 +65,7 @@ impl PoolStats {
 }
 
 impl From<Report> for RoomReport {
-    fn from(Report { stats, telemetry, work_since_start, snapshot: _ }: Report) -> Self {
+    fn from(Report { stats, telemetry, work_since_start, .. }: Report) -> Self {
         Self { stats, telemetry, work_since_start }
     }
 }

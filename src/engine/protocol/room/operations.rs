@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::account::StatusReason;
 use super::snapshot::Snapshot;
 use crate::engine::base::{
-    Generation, Millis, Number, Place, SessionId, Subject, Timestamp, Version,
+    Generation, Millis, Number, Place, Revision, SessionId, Subject, Timestamp, Version,
 };
 use crate::engine::protocol::codes::CodeId;
 use crate::engine::protocol::figures::telemetry::Telemetry;
@@ -71,6 +71,8 @@ pub struct Report {
     /// For metrics. The totals in the stats are stored only with other changes, so a restart can
     /// set them back a little, which would look like a counter that has started again.
     pub work_since_start: RoomWork,
+    /// The revision of the board that a ranked event has copied.
+    pub ranks_revision: Option<Revision>,
     pub snapshot: Rc<Snapshot>,
 }
 
@@ -114,6 +116,8 @@ pub struct Stats {
     pub at_peak: Option<bool>,
     /// How many came into an `atPeak` event without a queue, and are still there.
     pub browsing: Option<u32>,
+    /// How many have come into an `atPeak` event without a queue, in all.
+    pub visits: Option<u32>,
     /// Sessions whose cookies turned up in a second browser.
     pub forks: u32,
     pub room_calls: u64,

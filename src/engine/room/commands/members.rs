@@ -1,12 +1,12 @@
-//! Invited members: the one live place that each may have, their ranks, and an operator's blocks.
+//! Invited members: the one live place that each may have, their ranks, an operator's blocks, and erasure.
 
 use super::{Caller, Moment, Room, RoomStep};
 use crate::engine::base::{
     Code, Failure, Instant, LostRank, Number, Place, Problem, SessionId, Subject, Table, TicketId,
 };
 use crate::engine::protocol::{
-    Account, Expiry, Joiner, MemberAction, MemberReport, MemberStatus, Outcome, RankPage, Refusal,
-    Snapshot, TicketFacts, TicketView,
+    Account, ErasedMember, Expiry, Joiner, MemberAction, MemberReport, MemberStatus, Outcome,
+    RankPage, Refusal, Snapshot, TicketFacts, TicketView,
 };
 use crate::engine::room::door::admissions::PlaceState;
 use crate::engine::room::entry::members::{FrozenRanks, Member, Members};
@@ -31,7 +31,7 @@ impl Room {
         at: &Moment,
     ) -> Outcome {
         let member = self.entry.members.get(subject).unwrap_or_default();
-        let sessions = self.sessions_of(member);
+        let sessions = self.sessions_of(&member);
         let max_sessions = at.settings().invites.as_ref().and_then(|invites| invites.max_sessions);
         let own = member.number.filter(|&number| self.is_live(self.ticket_of(number)));
         let guest_ticket = joiner.guest_ticket.filter(|&ticket| self.is_live(ticket));
@@ -42,28 +42,28 @@ impl Room {
                 self.void(own, Expiry::Moved, at);
                 self.returned(as_guest)
             }
-            (Some(own), _) => return self.explain_lost_rank(self.returned(own), member),
+            (Some(own), _) => return self.explain_lost_rank(self.returned(own), &member),
             _ if max_sessions.is_some_and(|max| sessions >= max) => {
                 Outcome::Refused(Refusal::SessionLimit)
             }
             (None, Some(as_guest)) => {
                 let is_waiting = self.progress(as_guest) == Progress::Waiting;
-                let rank = self.rank_of(member).filter(|_| is_waiting);
+                let rank = self.rank_of(&member).filter(|_| is_waiting);
                 let claimed = rank.and_then(|rank| self.claim_rank(rank, true, at));
                 self.returned(claimed.unwrap_or(as_guest))
             }
             // A sign-in has passed none of the edge's checks for a new place, and its guest's ticket has just ended.
             (None, None) if joiner.guest_ticket.is_some() => Outcome::Expired(Expiry::SessionEnded),
-            (None, None) => self.join(joiner, self.rank_of(member), at),
+            (None, None) => self.join(joiner, self.rank_of(&member), at),
         };
         if let Some(number) = outcome.number() {
             self.entry.members.set(subject, member.with_ticket(number, sessions));
         }
-        self.explain_lost_rank(outcome, member)
+        self.explain_lost_rank(outcome, &member)
     }
 
     /// Has the ticket of a member who waits without their rank say why. The edge knows nothing else of ranks.
-    fn explain_lost_rank(&self, outcome: Outcome, member: Member) -> Outcome {
+    fn explain_lost_rank(&self, outcome: Outcome, member: &Member) -> Outcome {
         let lost_rank = self.rank_of(member).and_then(|rank| {
             if self.line.ranks.is_unclaimed(rank) {
                 return self.line.queue.is_expired(rank).then_some(LostRank::Late);
@@ -105,7 +105,7 @@ impl Room {
     }
 
     /// Counts the sessions that the member's tickets have bought, the latest included.
-    pub(super) fn sessions_of(&self, member: Member) -> u32 {
+    pub(super) fn sessions_of(&self, member: &Member) -> u32 {
         let has_had_session = member.number.is_some_and(|number| {
             let place = self.placing().place_of(number);
             self.door.session(place).is_some()
@@ -114,7 +114,7 @@ impl Room {
         member.earlier_sessions + u32::from(has_had_session)
     }
 
-    fn rank_of(&self, member: Member) -> Option<Place> {
+    fn rank_of(&self, member: &Member) -> Option<Place> {
         self.frozen_ranks()?.place_of(member.rank?, &self.event)
     }
 
@@ -126,7 +126,8 @@ impl Room {
         table: &impl Table,
         now: Instant,
     ) -> Result<RoomStep<()>, Failure> {
-        self.entry.members = Members::read(page.members.iter().map(|(subject, _)| subject), table)?;
+        self.entry.members =
+            Members::read(page.members.iter().flat_map(|(subject, _)| subject), table)?;
         let step = self.run(Caller::Board, now, |room, _| {
             room.entry.take_ranks(asked, page);
             room.reserve_ranks();
@@ -162,12 +163,12 @@ impl Room {
     ) -> Option<Member> {
         let known = self.entry.members.get(subject);
         let member = match action {
-            MemberAction::LookUp => known?,
-            MemberAction::Block => Member { blocked: true, ..known.unwrap_or_default() },
-            MemberAction::Unblock => Member { blocked: false, ..known? },
+            MemberAction::LookUp => known.clone()?,
+            MemberAction::Block => Member { blocked: true, ..known.clone().unwrap_or_default() },
+            MemberAction::Unblock => Member { blocked: false, ..known.clone()? },
         };
-        if known != Some(member) {
-            self.entry.members.set(subject, member);
+        if known.as_ref() != Some(&member) {
+            self.entry.members.set(subject, member.clone());
             if let Some(number) = member.number.filter(|_| member.blocked) {
                 self.void(number, Expiry::Blocked, at);
             }
@@ -183,6 +184,35 @@ impl Room {
         Some(member)
     }
 
+    /// Returns what the Notifier needs in order to erase a member. It has to hear before the Room forgets them.
+    pub fn tickets_of(
+        &self,
+        subject: &Subject,
+        table: &impl Table,
+    ) -> Result<ErasedMember, Failure> {
+        let member: Member = table.get(&Members::key(subject))?.unwrap_or_default();
+        let numbers = member.numbers().collect();
+        Ok(ErasedMember { member: subject.clone(), generation: self.event.generation, numbers })
+    }
+
+    /// Forgets a member, with their rank, any block and their count of sessions. A live ticket of theirs is withdrawn,
+    /// since they could otherwise take a second place beside it.
+    pub fn erase(
+        &mut self,
+        subject: &Subject,
+        table: &impl Table,
+        now: Instant,
+    ) -> Result<RoomStep<()>, Failure> {
+        self.entry.members = Members::read([subject].into_iter(), table)?;
+        let step = self.run(Caller::operator(false), now, |room, at| {
+            let number = room.entry.members.remove(subject).and_then(|member| member.number);
+            if let Some(live) = number.filter(|&number| room.is_live(room.ticket_of(number))) {
+                room.void(live, Expiry::Blocked, at);
+            }
+        });
+        Ok(step.map(drop))
+    }
+
     fn describe(&self, subject: &Subject, member: Member, snapshot: &Snapshot) -> MemberStatus {
         let visitor = member.number.map(|number| self.view_of(number, snapshot));
         let status = visitor.as_ref().map(|visitor| visitor.status.clone());
@@ -190,8 +220,8 @@ impl Room {
         MemberStatus {
             sub: subject.as_str().into(),
             blocked: member.blocked,
-            sessions: self.sessions_of(member),
-            rank: self.rank_of(member),
+            sessions: self.sessions_of(&member),
+            rank: self.rank_of(&member),
             number: member.number,
             status,
             place,

@@ -26,6 +26,7 @@ impl Room {
                 stats: self.stats(),
                 telemetry: self.figures.telemetry().clone(),
                 work_since_start: self.figures.work_since_start(self.door.tally.work),
+                ranks_revision: self.frozen_ranks().and_then(|ranks| ranks.revision),
                 snapshot,
             })
         })

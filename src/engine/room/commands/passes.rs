@@ -32,7 +32,7 @@ impl Room {
         let member = subject.map(|subject| self.entry.members.get(subject).unwrap_or_default());
         let is_repeat = |used: PassUse| {
             used.by == visitor.claimant
-                && member.is_none_or(|member| member.number == Some(used.ticket.number))
+                && member.as_ref().is_none_or(|member| member.number == Some(used.ticket.number))
                 && self.is_live(used.ticket)
         };
         match pass.used {
@@ -43,12 +43,12 @@ impl Room {
         if let Some(refusal) = self.refuse_any_pass() {
             return refusal;
         }
-        if member.unwrap_or_default().blocked {
+        if member.as_ref().is_some_and(|member| member.blocked) {
             return Outcome::Refused(Refusal::Blocked);
         }
 
         let as_member =
-            member.and_then(|member| member.number).map(|number| self.ticket_of(number));
+            member.as_ref().and_then(|member| member.number).map(|number| self.ticket_of(number));
         let own = as_member.into_iter().chain(visitor.ticket).find(|&ticket| self.is_live(ticket));
         let Some(number) = own.map(|ticket| ticket.number).or_else(|| self.issue(true, at)) else {
             return Outcome::Refused(Refusal::OutOfTickets);
@@ -56,7 +56,7 @@ impl Room {
         if let Some((subject, member)) = subject.zip(member)
             && member.number != Some(number)
         {
-            self.entry.members.set(subject, member.with_ticket(number, self.sessions_of(member)));
+            self.entry.members.set(subject, member.with_ticket(number, self.sessions_of(&member)));
         }
         let networks =
             visitor.ticket.filter(|ticket| ticket.number == number).unwrap_or_default().networks;

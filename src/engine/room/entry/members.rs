@@ -7,17 +7,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{
-    BoardId, Draw, Instant, Millis, Number, Place, SECOND, StorageError, Subject, Table, Version,
+    BoardId, Draw, Instant, Millis, Number, Place, Revision, SECOND, StorageError, Subject, Table,
+    Version,
 };
 use crate::engine::protocol::{Booking, Rank, RankPage};
 use crate::engine::room::changes::RoomChanges;
 use crate::engine::settings::{Event, Ties};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A ticket's contact is deleted soon after its turn, so only a member's last few tickets can still have one.
+const EARLIER_NUMBERS_KEPT: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Member {
     /// Their latest ticket.
     pub number: Option<Number>,
+    /// Their earlier tickets, newest first, by which an erasure finds the contacts that they have left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_numbers: Vec<Number>,
     /// Sessions that their earlier tickets bought.
     pub earlier_sessions: u32,
     pub blocked: bool,
@@ -27,8 +34,15 @@ pub struct Member {
 
 impl Member {
     /// Gives the member a new latest ticket, after their earlier ones have bought `earlier_sessions`.
-    pub fn with_ticket(self, number: Number, earlier_sessions: u32) -> Self {
-        Self { number: Some(number), earlier_sessions, ..self }
+    pub fn with_ticket(&self, number: Number, earlier_sessions: u32) -> Self {
+        let earlier = self.numbers().filter(|&earlier| earlier != number);
+        let earlier_numbers = earlier.take(EARLIER_NUMBERS_KEPT).collect();
+        Self { number: Some(number), earlier_numbers, earlier_sessions, ..*self }
+    }
+
+    /// Lists their tickets, newest first.
+    pub fn numbers(&self) -> impl Iterator<Item = Number> {
+        self.number.into_iter().chain(self.earlier_numbers.iter().copied())
     }
 }
 
@@ -57,7 +71,13 @@ impl Members {
     }
 
     pub fn get(&self, subject: &Subject) -> Option<Member> {
-        self.by_key.get(&Self::key(subject)).copied()
+        self.by_key.get(&Self::key(subject)).cloned()
+    }
+
+    pub fn remove(&mut self, subject: &Subject) -> Option<Member> {
+        let member = self.by_key.remove(&Self::key(subject))?;
+        self.changed.insert(Self::key(subject));
+        Some(member)
     }
 
     pub fn set(&mut self, subject: &Subject, member: Member) {
@@ -67,7 +87,7 @@ impl Members {
 
     pub fn store(self, changes: &mut RoomChanges) {
         for key in self.changed {
-            changes.set(&key, self.by_key.get(&key).copied());
+            changes.set(&key, self.by_key.get(&key).cloned());
         }
     }
 }
@@ -88,6 +108,9 @@ pub struct FrozenRanks {
     pub pages: u32,
     members: u32,
     is_complete: bool,
+    /// The board's revision when it was copied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
 }
 
 /// A member's rank in one copy. Those from an earlier copy are left in storage, and ignored.
@@ -100,7 +123,7 @@ impl FrozenRanks {
         let at = event.settings.pre_queue_at.map_or(now, |time| time.0.max(now));
         let booking = Booking { event: event.id.clone(), version: event.version, at };
         let board = event.settings.board.clone()?;
-        Some(Self { board, booking, pages: 0, members: 0, is_complete: false })
+        Some(Self { board, booking, pages: 0, members: 0, is_complete: false, revision: None })
     }
 
     /// What Boards have to be told after a change of settings: the copy to cancel, and the one to book.
@@ -133,9 +156,11 @@ impl FrozenRanks {
         }
         self.pages += 1;
         self.is_complete = page.is_last;
+        self.revision = page.revision;
         self.members += page.members.len() as u32;
         let version = self.booking.version;
-        page.members.into_iter().map(|(member, rank)| (member, FrozenRank(version, rank))).collect()
+        let ranks = page.members.into_iter();
+        ranks.filter_map(|(member, rank)| Some((member?, FrozenRank(version, rank)))).collect()
     }
 
     /// The place that a rank stands for, after the draw among equal scores if there is one.

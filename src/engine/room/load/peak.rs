@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::visits::Visits;
+use crate::engine::base::json::is_default;
 use crate::engine::base::{Instant, Millis, RateMeter, SECOND};
 use crate::engine::protocol::WalkIns;
 use crate::engine::room::changes::RoomChanges;
@@ -20,6 +21,8 @@ pub struct Peak {
     headroom: Option<RateMeter>,
     #[serde(flatten)]
     pub visits: Visits,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub visits_in_all: u32,
     /// When a limit was last reached.
     reached_at: Option<Instant>,
 }
@@ -42,6 +45,7 @@ impl Peak {
         let arrivals =
             changes.iter().map(|&(id, change)| u32::from(self.visits.hear(id, change, at))).sum();
         self.visits.forget_ended(at);
+        self.visits_in_all = self.visits_in_all.saturating_add(arrivals);
         self.count_arrivals(arrivals, at);
         arrivals
     }
@@ -57,7 +61,7 @@ impl Peak {
     }
 
     pub fn store(&self, changes: &mut RoomChanges, at: &Moment) {
-        let Self { headroom: _, visits: _, reached_at: _ } = self;
+        let Self { headroom: _, visits: _, visits_in_all: _, reached_at: _ } = self;
         changes.watch("quiet", &self.is_quiet(at));
     }
 }

@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{Problem, Secret};
-use crate::engine::settings::limits::{at_most, header_name, invalid, strong};
+use crate::engine::base::{Problem, Secret, all_of};
+use crate::engine::settings::limits::{at_most, header_name, invalid, require, strong};
 use crate::engine::settings::routes::Pattern;
 
 pub(super) const MAX_ROUTES: usize = 200;
@@ -78,32 +78,36 @@ impl Bypass {
     }
 
     pub(super) fn check(&self) -> Result<(), Problem> {
-        at_most("bypass.extensions", self.extensions.len(), MAX_EXTENSIONS, "extensions")?;
         let is_plain = |text: &str| {
             (1..=16).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric())
         };
-        if let Some(index) = self.extensions.iter().position(|listed| !is_plain(bare(listed))) {
-            return Err(invalid(
-                &format!("bypass.extensions[{index}]"),
-                "must be letters and digits, like css",
-            ));
-        }
-        self.header.iter().try_for_each(BypassHeader::check)?;
-        at_most("bypass.routes", self.routes.len(), MAX_ROUTES, "routes")?;
-        at_most("bypass.cidrs", self.cidrs.len(), MAX_CIDRS, "ranges")
+        let odd = self.extensions.iter().position(|listed| !is_plain(bare(listed)));
+        let refuse = |index| {
+            invalid(&format!("bypass.extensions[{index}]"), "must be letters and digits, like css")
+        };
+        all_of([
+            at_most("bypass.extensions", self.extensions.len(), MAX_EXTENSIONS, "extensions"),
+            odd.map(refuse).map_or(Ok(()), Err),
+            self.header.iter().try_for_each(BypassHeader::check),
+            at_most("bypass.routes", self.routes.len(), MAX_ROUTES, "routes"),
+            at_most("bypass.cidrs", self.cidrs.len(), MAX_CIDRS, "ranges"),
+        ])
     }
 }
 
 impl BypassHeader {
     fn check(&self) -> Result<(), Problem> {
-        header_name("bypass.header.name", &self.name)?;
-        if NEEDED_HEADERS.iter().any(|start| self.name.to_ascii_lowercase().starts_with(start)) {
-            return Err(invalid(
+        let is_needed =
+            NEEDED_HEADERS.iter().any(|start| self.name.to_ascii_lowercase().starts_with(start));
+        all_of([
+            header_name("bypass.header.name", &self.name),
+            require(
+                !is_needed,
                 "bypass.header.name",
                 "is a header that the site needs; use one like X-Monitor-Key",
-            ));
-        }
-        strong("bypass.header.secret", &self.secret)
+            ),
+            strong("bypass.header.secret", &self.secret),
+        ])
     }
 }
 

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::engine::base::{Problem, Secret};
-use crate::engine::settings::limits::{COUNT, MAX_URL_BYTES, at_most, invalid, strong, within};
+use crate::engine::base::{Problem, Secret, all_of};
+use crate::engine::settings::limits::{
+    COUNT, MAX_URL_BYTES, at_most, invalid, require, strong, within,
+};
 use crate::engine::settings::routes::Target;
 
 const MAX_KEY_BYTES: usize = 256;
@@ -59,23 +61,32 @@ impl Invites {
     /// Checks the section. `is_guarded` says whether a request for a path on this site would meet
     /// the gate.
     pub(super) fn check(&self, is_guarded: impl Fn(&Target) -> bool) -> Result<(), Problem> {
-        strong("invites.secret", &self.secret)?;
-        within("invites.maxSessions", self.max_sessions, COUNT)?;
-        self.login_url.iter().try_for_each(|url| check_login_url(url, &is_guarded))
+        all_of([
+            strong("invites.secret", &self.secret),
+            within("invites.maxSessions", self.max_sessions, COUNT),
+            self.login_url.iter().try_for_each(|url| check_login_url(url, &is_guarded)),
+        ])
     }
 }
 
 impl Turnstile {
     pub(super) fn check(&self) -> Result<(), Problem> {
-        for (field, value) in
-            [("turnstile.siteKey", &self.site_key), ("turnstile.secret", &self.secret.0)]
-        {
-            if value.is_empty() {
-                return Err(invalid(field, "is required"));
-            }
-            at_most(field, value.len(), MAX_KEY_BYTES, "bytes")?;
-        }
-        at_most("turnstile.hostnames", self.hostnames.len(), MAX_HOSTNAMES, "hosts")
+        let check_key = |field, key: &str| {
+            require(!key.is_empty(), field, "is required")?;
+            at_most(field, key.len(), MAX_KEY_BYTES, "bytes")
+        };
+        all_of([
+            check_key("turnstile.siteKey", &self.site_key),
+            check_key("turnstile.secret", &self.secret.0),
+            at_most("turnstile.hostnames", self.hostnames.len(), MAX_HOSTNAMES, "hosts"),
+        ])
+    }
+
+    /// Whether either key is one of Cloudflare's for testing, which pass or fail everyone.
+    pub fn has_test_keys(&self) -> bool {
+        let is_dummy =
+            |key: &String| key.get(1..).is_some_and(|rest| rest.starts_with("x0000000000"));
+        [&self.site_key, &self.secret.0].into_iter().any(is_dummy)
     }
 }
 

@@ -33,6 +33,21 @@ pub struct Event {
 }
 
 impl Event {
+    /// Makes an event that is not stored, on which settings can be tried out.
+    pub fn blank(id: EventId, now: Instant) -> Self {
+        let (version, made, seed, given_routes, membership, settings) = Default::default();
+        Self {
+            id,
+            generation: Generation(now.0),
+            version,
+            made,
+            seed,
+            given_routes,
+            membership,
+            settings,
+        }
+    }
+
     /// Returns the settings as an operator has given them.
     pub fn own_settings(&self) -> Cow<'_, Settings> {
         match &self.membership {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{Millis, Problem};
+use crate::engine::base::{Millis, Problem, all_of};
 use crate::engine::settings::limits::{COUNT, within};
 
 const SLOW_MS: RangeInclusive<Millis> = 1..=20_000;
@@ -54,8 +54,10 @@ impl Pacing {
     }
 
     pub(in crate::engine::settings) fn check(&self) -> Result<(), Problem> {
-        within("pacing.slowMs", self.slow_ms, SLOW_MS)?;
-        within("pacing.errorShare", self.error_share, SHARE)?;
-        within("pacing.minRatePerMinute", self.min_rate_per_minute, COUNT)
+        all_of([
+            within("pacing.slowMs", self.slow_ms, SLOW_MS),
+            within("pacing.errorShare", self.error_share, SHARE),
+            within("pacing.minRatePerMinute", self.min_rate_per_minute, COUNT),
+        ])
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::Problem;
 use crate::engine::base::urls::{is_host, web_url};
-use crate::engine::settings::limits::{MAX_URL_BYTES, at_most, invalid, short};
+use crate::engine::base::{Problem, all_of};
+use crate::engine::settings::limits::{MAX_URL_BYTES, at_most, invalid, require, short};
 
 pub const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
@@ -129,19 +129,30 @@ impl PageSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), Problem> {
-        if self.color.is_some() && self.rgb().is_none() {
-            return Err(invalid("page.color", "must be like #0d8a78 or #087"));
-        }
-        if let Some(url) = &self.logo_url {
+        let check_logo = |url: &String| {
             at_most("page.logoUrl", url.len(), MAX_URL_BYTES, "bytes")?;
-            if self.logo_host().is_none() && (!url.starts_with('/') || url.starts_with("//")) {
-                return Err(invalid("page.logoUrl", "must be a path or an https URL"));
-            }
-        }
-        if let Some(template) = &self.template {
-            at_most("page.template", template.len(), MAX_TEMPLATE_BYTES, "bytes")?;
-        }
-        self.check_strings()
+            let is_path = url.starts_with('/') && !url.starts_with("//");
+            require(
+                is_path || self.logo_host().is_some(),
+                "page.logoUrl",
+                "must be a path or an https URL",
+            )
+        };
+        all_of([
+            require(
+                self.color.is_none() || self.rgb().is_some(),
+                "page.color",
+                "must be like #0d8a78 or #087",
+            ),
+            self.logo_url.iter().try_for_each(check_logo),
+            at_most(
+                "page.template",
+                self.template.as_ref().map_or(0, String::len),
+                MAX_TEMPLATE_BYTES,
+                "bytes",
+            ),
+            self.check_strings(),
+        ])
     }
 
     fn check_strings(&self) -> Result<(), Problem> {

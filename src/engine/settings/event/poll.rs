@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::base::{MINUTE, Millis, Problem, SECOND};
+use crate::engine::base::{MINUTE, Millis, Problem, SECOND, all_of};
 use crate::engine::settings::limits::{invalid, within};
 
 /// Jitter is a share of the sleep, because a fixed amount would not break up a crowd.
@@ -48,8 +48,10 @@ impl PollBounds {
     }
 
     pub(super) fn check(self) -> Result<(), Problem> {
-        within("poll.minMs", self.min_ms, POLL_MS)?;
-        within("poll.maxMs", self.max_ms, POLL_MS)?;
+        all_of([
+            within("poll.minMs", self.min_ms, POLL_MS),
+            within("poll.maxMs", self.max_ms, POLL_MS),
+        ])?;
         if self.max_ms < self.min_ms {
             let fault = format!("is below poll.minMs, which is {}", self.min_ms);
             return Err(invalid("poll.maxMs", fault));

@@ -14,11 +14,11 @@ use super::poll::PollBounds;
 use super::site::{AllowedOrigin, CookieSettings, SecretSection, TrustedProxy};
 use super::state::{OnSoldOut, State};
 use super::webhook::Webhook;
-use crate::engine::base::{BoardId, Code, Millis, PoolId, Problem, Timestamp, json, seconds};
+use crate::engine::base::{BoardId, Millis, PoolId, Problem, Timestamp, all_of, json, seconds};
 use crate::engine::settings::document;
 use crate::engine::settings::limits::{
     CHAINED_TOKEN_LIFE, COUNT, DURATION_SECONDS, MAX_COUNT, MAX_TITLE_CHARACTERS, at_most, invalid,
-    short, strong, within,
+    require, short, strong, within,
 };
 use crate::engine::settings::routes::{Pattern, Target};
 
@@ -312,39 +312,41 @@ impl Settings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        check_new_routes(patch)?;
-        let document = document::patch::<Self>(base, patch)?;
-        let settings: Self = json::fields(document, Code::InvalidSettings)?;
-        if settings.rate_per_minute.is_none() && settings.pool.is_none() {
-            return Err(invalid("ratePerMinute", "is required; 0 admits only through `admit`"));
-        }
-        settings.check_limits()?;
-        settings.check_schedule()?;
-        settings.check_order()?;
-        settings.check_queueing()?;
-        settings.check_pool()?;
-        settings.check_sections()?;
-        Ok(settings)
+        document::merged(base, patch, |settings: &Self| {
+            let has_rate = settings.rate_per_minute.is_some() || settings.pool.is_some();
+            all_of([
+                check_new_routes(patch),
+                require(has_rate, "ratePerMinute", "is required; 0 admits only through `admit`"),
+                settings.check_limits(),
+                settings.check_schedule(),
+                settings.check_order(),
+                settings.check_queueing(),
+                settings.check_pool(),
+                settings.check_sections(),
+            ])
+        })
     }
 
     fn check_limits(&self) -> Result<(), Problem> {
-        short("title", self.title.as_ref(), MAX_TITLE_CHARACTERS)?;
-        short("message", self.message.as_ref(), MAX_MESSAGE_CHARACTERS)?;
-        short("applied", self.applied.as_ref(), MAX_APPLIED_CHARACTERS)?;
-        at_most("routes", self.routes.len(), MAX_ROUTES, "routes")?;
-        within("priority", self.priority, PRIORITY)?;
-        within("ratePerMinute", self.rate_per_minute, RATE)?;
-        within("burst", self.burst, COUNT)?;
-        within("maxActive", self.max_active, COUNT)?;
-        within("share", self.share, SHARE)?;
-        within("expectedCrowd", self.expected_crowd, COUNT)?;
-        within("sessionSeconds", self.session_seconds, DURATION_SECONDS)?;
-        within("maxSessionSeconds", self.max_session_seconds, DURATION_SECONDS)?;
-        within("tokenSeconds", self.token_seconds, DURATION_SECONDS)?;
-        within("turnSeconds", self.turn_seconds, DURATION_SECONDS)?;
-        within("lateSeconds", self.late_seconds, DURATION_SECONDS)?;
-        within("joinsPerMinutePerIp", self.joins_per_minute_per_ip, COUNT)?;
-        at_most("allowedOrigins", self.allowed_origins.len(), MAX_ORIGINS, "origins")
+        all_of([
+            short("title", self.title.as_ref(), MAX_TITLE_CHARACTERS),
+            short("message", self.message.as_ref(), MAX_MESSAGE_CHARACTERS),
+            short("applied", self.applied.as_ref(), MAX_APPLIED_CHARACTERS),
+            at_most("routes", self.routes.len(), MAX_ROUTES, "routes"),
+            within("priority", self.priority, PRIORITY),
+            within("ratePerMinute", self.rate_per_minute, RATE),
+            within("burst", self.burst, COUNT),
+            within("maxActive", self.max_active, COUNT),
+            within("share", self.share, SHARE),
+            within("expectedCrowd", self.expected_crowd, COUNT),
+            within("sessionSeconds", self.session_seconds, DURATION_SECONDS),
+            within("maxSessionSeconds", self.max_session_seconds, DURATION_SECONDS),
+            within("tokenSeconds", self.token_seconds, DURATION_SECONDS),
+            within("turnSeconds", self.turn_seconds, DURATION_SECONDS),
+            within("lateSeconds", self.late_seconds, DURATION_SECONDS),
+            within("joinsPerMinutePerIp", self.joins_per_minute_per_ip, COUNT),
+            at_most("allowedOrigins", self.allowed_origins.len(), MAX_ORIGINS, "origins"),
+        ])
     }
 
     fn check_sections(&self) -> Result<(), Problem> {
@@ -352,35 +354,42 @@ impl Settings {
             target.is_always_within(&self.routes)
                 && !target.is_bypassed(&self.routes, &self.bypass.routes)
         };
-        self.bypass.check()?;
-        self.poll.check()?;
-        self.pacing.iter().try_for_each(Pacing::check)?;
-        self.invites.iter().try_for_each(|invites| invites.check(is_guarded))?;
-        self.turnstile.iter().try_for_each(Turnstile::check)?;
-        for (index, origin) in self.allowed_origins.iter().enumerate() {
-            origin.check(index)?;
-        }
-        self.cookie.check()?;
-        self.trusted_proxy.iter().try_for_each(TrustedProxy::check)?;
-        if let Some(access) = &self.origin_access {
-            strong("originAccess.secret", &access.secret)?;
-        }
-        self.page.check()?;
-        self.webhook.iter().try_for_each(Webhook::check)
+        all_of([
+            self.bypass.check(),
+            self.poll.check(),
+            self.pacing.iter().try_for_each(Pacing::check),
+            self.invites.iter().try_for_each(|invites| invites.check(is_guarded)),
+            self.turnstile.iter().try_for_each(Turnstile::check),
+            all_of(
+                self.allowed_origins.iter().enumerate().map(|(index, origin)| origin.check(index)),
+            ),
+            self.cookie.check(),
+            self.trusted_proxy.iter().try_for_each(TrustedProxy::check),
+            self.origin_access
+                .iter()
+                .try_for_each(|access| strong("originAccess.secret", &access.secret)),
+            self.page.check(),
+            self.webhook.iter().try_for_each(Webhook::check),
+        ])
     }
 
     fn check_order(&self) -> Result<(), Problem> {
-        match (self.order == Order::Ranked, &self.board) {
-            (true, None) => Err(invalid("board", "is required with the order ranked")),
-            (true, _) if self.invites.is_none() => {
-                Err(invalid("invites", "is required with the order ranked, to tell who is who"))
-            }
-            (false, Some(_)) => Err(invalid("board", "goes only with the order ranked")),
-            (false, _) if self.ties == Some(Ties::Draw) => {
-                Err(invalid("ties", "goes only with the order ranked"))
-            }
-            _ => Ok(()),
-        }
+        const ONLY_RANKED: &str = "goes only with the order ranked";
+        all_of(if self.order == Order::Ranked {
+            [
+                require(self.board.is_some(), "board", "is required with the order ranked"),
+                require(
+                    self.invites.is_some(),
+                    "invites",
+                    "is required with the order ranked, to tell who is who",
+                ),
+            ]
+        } else {
+            [
+                require(self.board.is_none(), "board", ONLY_RANKED),
+                require(self.ties != Some(Ties::Draw), "ties", ONLY_RANKED),
+            ]
+        })
     }
 
     /// Refuses `atPeak` with a setting that acts on joins, since nobody joins while the event is quiet.

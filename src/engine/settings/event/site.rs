@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::engine::base::urls::{app_url, bare_origin, is_host, web_url};
-use crate::engine::base::{Problem, Secret};
+use crate::engine::base::{Problem, Secret, all_of};
 use crate::engine::settings::limits::{header_name, invalid, strong};
 
 /// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`. With a native
@@ -132,8 +132,12 @@ impl CookieSettings {
 
 impl TrustedProxy {
     pub(super) fn check(&self) -> Result<(), Problem> {
-        strong("trustedProxy.secret", &self.secret)?;
-        self.ip_header.iter().try_for_each(|name| header_name("trustedProxy.ipHeader", name))?;
-        self.host_header.iter().try_for_each(|name| header_name("trustedProxy.hostHeader", name))
+        all_of([
+            strong("trustedProxy.secret", &self.secret),
+            self.ip_header.iter().try_for_each(|name| header_name("trustedProxy.ipHeader", name)),
+            self.host_header
+                .iter()
+                .try_for_each(|name| header_name("trustedProxy.hostHeader", name)),
+        ])
     }
 }

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::engine::base::urls::{is_loopback, web_url};
-use crate::engine::base::{DAY, Instant, Millis, Problem, Secret, seconds};
-use crate::engine::settings::limits::{DURATION_SECONDS, MAX_URL_BYTES, at_most, invalid, within};
+use crate::engine::base::{DAY, Instant, Millis, Problem, Secret, all_of, seconds};
+use crate::engine::settings::limits::{DURATION_SECONDS, MAX_URL_BYTES, at_most, require, within};
 
 const SECONDS: RangeInclusive<u32> = 1..=*DURATION_SECONDS.end();
 
@@ -77,26 +77,28 @@ impl Webhook {
     }
 
     pub(super) fn check(&self) -> Result<(), Problem> {
-        at_most("webhook.url", self.url.len(), MAX_URL_BYTES, "bytes")?;
-        if !self.has_safe_url() {
-            return Err(invalid(
+        all_of([
+            at_most("webhook.url", self.url.len(), MAX_URL_BYTES, "bytes"),
+            require(
+                self.has_safe_url(),
                 "webhook.url",
                 "must be an https URL, or http on loopback, with no user name or spaces",
-            ));
-        }
-        if self.key().is_none() {
-            return Err(invalid(
+            ),
+            require(
+                self.key().is_some(),
                 "webhook.secret",
                 "is missing or too weak; it must be whsec_ and then 24 to 64 random bytes in base64",
-            ));
-        }
-        if self.summary_offset().is_none() {
-            return Err(invalid("webhook.summaryTime", "must be a time of day in UTC, like 06:00"));
-        }
-        within("webhook.openingSoonSeconds", self.opening_soon_seconds, SECONDS)?;
-        within("webhook.turnSoonSeconds", self.turn_soon_seconds, SECONDS)?;
-        within("webhook.missedSeconds", self.missed_seconds, SECONDS)?;
-        within("webhook.stalledSeconds", self.stalled_seconds, SECONDS)
+            ),
+            require(
+                self.summary_offset().is_some(),
+                "webhook.summaryTime",
+                "must be a time of day in UTC, like 06:00",
+            ),
+            within("webhook.openingSoonSeconds", self.opening_soon_seconds, SECONDS),
+            within("webhook.turnSoonSeconds", self.turn_soon_seconds, SECONDS),
+            within("webhook.missedSeconds", self.missed_seconds, SECONDS),
+            within("webhook.stalledSeconds", self.stalled_seconds, SECONDS),
+        ])
     }
 
     fn has_safe_url(&self) -> bool {

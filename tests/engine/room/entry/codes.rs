@@ -1,7 +1,7 @@
 //! What the Room makes of access codes, which is a count of their uses.
 
 use anteroom::engine::base::{Claimant, Number, SECOND};
-use anteroom::engine::protocol::{AccessCode, GoodCode, Joiner, Op, Outcome, Refusal};
+use anteroom::engine::protocol::{AccessCode, CodeId, GoodCode, Joiner, Op, Outcome, Refusal};
 use serde_json::json;
 
 use crate::support::ops;
@@ -10,7 +10,8 @@ use crate::support::sale::Sale;
 const USED_UP: Outcome = Outcome::Refused(Refusal::CodeUsedUp);
 
 pub fn join_with(code: &str, uses: u32, browser: &str) -> Op {
-    let (id, claimant) = (AccessCode::new(code).unwrap().id(), Some(Claimant::of(browser)));
+    let (id, claimant) =
+        (CodeId::of(AccessCode::new(code).unwrap().as_str()), Some(Claimant::of(browser)));
     Joiner { code: Some(GoodCode { id, uses, claimant }), ..Joiner::default() }.into()
 }
 

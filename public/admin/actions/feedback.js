@@ -1,7 +1,8 @@
 /** Asks before an action that cannot be undone, and tells how an action went. */
 
-import { explain } from "./api.js";
-import { byId, h } from "./dom.js";
+import { explain } from "../common/api.js";
+import { byId, h } from "../common/dom.js";
+import { inFormWords } from "../settings/words.js";
 
 const TOAST_MS = 4000;
 let toastTimer = 0;
@@ -19,41 +20,63 @@ export function errorLine() {
 }
 
 /**
- * A form that runs one `action` at a time, so a double click counts once, and shows its failure.
+ * A form that runs one `action` at a time, counts a double click once, and shows its failure. A control's `data-field`
+ * is its name in the API, which its label replaces in that.
  * @param {() => Promise<unknown>} action
  * @param {Node[]} children
  */
 export function actionForm(action, ...children) {
   const error = errorLine();
   const form = h("form", { class: "action" }, ...children, error);
+  let isSecondClick = false;
+  form.addEventListener("click", ({ detail, target }) => {
+    isSecondClick = detail > 1 && target instanceof HTMLButtonElement;
+    setTimeout(() => (isSecondClick = false));
+  });
   form.addEventListener("submit", async (submission) => {
     submission.preventDefault();
-    if (form.ariaBusy) return;
+    if (form.ariaBusy || isSecondClick) return;
     form.ariaBusy = "true";
     error.textContent = "";
-    await action().catch((failure) => (error.textContent = explain(failure)));
+    await action().catch((failure) => (error.textContent = inWordsOf(form, explain(failure))));
     form.ariaBusy = null;
   });
   return form;
 }
 
 /**
+ * @param {HTMLFormElement} form
+ * @param {string} message One of the API's.
+ */
+function inWordsOf(form, message) {
+  const [, name, fault] = message.match(/^(\w+)(?:\[\d+\])?: (.+)/s) ?? [];
+  /** @type {HTMLInputElement | null} */
+  const control = name ? form.querySelector(`[data-field="${name}"]`) : null;
+  const label = control?.labels?.[0]?.firstChild?.textContent;
+  return label ? `“${label}”: ${inFormWords(fault)}` : inFormWords(message);
+}
+
+/**
  * Resolves to whether the operator agreed. The focus starts on Cancel.
- * @param {{question: string, consequence: string, verb: string}} words
+ * @param {{question: string, consequence: string | Node, verb: string, isSafe?: boolean}} words
  * @returns {Promise<boolean>}
  */
-export function confirmed({ question, consequence, verb }) {
+export function confirmed({ question, consequence, verb, isSafe }) {
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { class: "card", "aria-labelledby": "question", "aria-describedby": "consequence" },
     h("h2", { id: "question" }, question),
-    h("p", { id: "consequence" }, consequence),
+    h("div", { id: "consequence", tabindex: 0 }, consequence),
     h(
       "div",
       { class: "bar end" },
-      h("button", { onclick: () => dialog.close() }, "Cancel"),
-      h("button", { class: "primary danger", onclick: () => dialog.close("yes") }, verb),
+      h("button", { autofocus: true, onclick: () => dialog.close() }, "Cancel"),
+      h(
+        "button",
+        { class: isSafe ? "primary" : "primary danger", onclick: () => dialog.close("yes") },
+        verb,
+      ),
     ),
   );
   byId("view").append(dialog);

@@ -1,11 +1,12 @@
 /** One event or pool as its panels see it: feeds of its settings and figures, and ways to act. */
 
-import { call, login } from "./api.js";
-import { Feed } from "./feed.js";
-import { withPool } from "./phase.js";
+import { call, login } from "../common/api.js";
+import { Feed } from "../common/feed.js";
+import { withPool } from "../common/phase.js";
+import { saveChanges } from "../settings/saving.js";
 
 /**
- * @typedef {import("./api.js").Settings} Settings
+ * @typedef {import("../common/api.js").Settings} Settings
  * @typedef {object} Minute One row of the history.
  * @property {string} time
  * @property {number} joined
@@ -40,7 +41,10 @@ export class LiveItem extends EventTarget {
 
     const everyMs = () => POLL_MS;
     /** @type {Feed<Settings>} */
-    this.settings = new Feed({ load: () => call("GET", this.path), everyMs, signal }, settings);
+    this.settings = new Feed(
+      { load: () => call("GET", this.path), everyMs, signal, isOfPage: true },
+      settings,
+    );
     /** @type {Feed<Record<string, number>>} */
     this.stats = new Feed({ load: () => call("GET", `${this.path}/stats`), everyMs, signal });
   }
@@ -51,19 +55,18 @@ export class LiveItem extends EventTarget {
   }
 
   /**
-   * For a change that is meant whatever came before it, such as a pause.
+   * Saves a patch, unless someone else has changed one of its settings since the operator saw it.
    * @param {Settings} patch
+   * @param {Settings} [seen]
    */
-  async change(patch) {
-    const saved = await call("PATCH", this.path, patch);
-    this.showSaved(saved);
-    return saved;
-  }
-
-  /** @param {Settings} saved */
-  showSaved(saved) {
-    this.settings.set(saved);
+  async change(patch, seen = this.settings.value ?? {}) {
+    const saved = await saveChanges(this.path, seen, patch).catch((error) => {
+      this.settings.refresh();
+      throw error;
+    });
+    this.settings.set(saved.settings);
     this.noteAction();
+    return saved;
   }
 
   noteAction() {

@@ -1,7 +1,7 @@
-/** Sends and fetches CSV files. A plain link or form would need the token in its URL. */
+/** Fetches CSV files. A plain link or form would need the token in its URL. */
 
-import { call, send } from "./api.js";
-import { h } from "./dom.js";
+import { send } from "../common/api.js";
+import { h } from "../common/dom.js";
 import { actionForm } from "./feedback.js";
 
 /** Long enough for the browser to have started saving. */
@@ -23,21 +23,6 @@ export function save(name, parts) {
   const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
-}
-
-/**
- * A form that posts one file.
- * @param {string} label
- * @param {string} path
- * @param {(answer: any) => void} onDone
- */
-export function uploadForm(label, path, onDone) {
-  const input = h("input", { id: "file", type: "file", accept: ".csv,.tsv,.txt", required: true });
-  const upload = async () => {
-    onDone(await call("POST", path, input.files?.[0], { headers: { "Content-Type": "text/csv" } }));
-    input.value = "";
-  };
-  return actionForm(upload, h("label", { for: input.id }, label), input, h("button", {}, "Import"));
 }
 
 /**

@@ -2,7 +2,8 @@
 
 import { confirmed } from "./feedback.js";
 
-let hasEdits = () => false;
+/** Whether the view has edits that are not saved. */
+export let hasEdits = () => false;
 
 /**
  * @param {() => boolean} check

@@ -1,0 +1,165 @@
+/** The controls whose value is a list of rows: a page's wording, and a tour's dates. */
+
+import { h, select } from "../common/dom.js";
+import { LANGUAGES } from "./fields.js";
+import { isObject } from "./patch.js";
+import { LINES, shortened } from "./words.js";
+
+/** @typedef {import("./fields.js").Control} Control */
+/** @typedef {string | Record<string, string>} Wording One text, or a text for each language. */
+
+const OWN_KEY = "+";
+
+/**
+ * Returns a button that takes a row out of its list, and tells the form.
+ * @param {() => Element} row
+ * @param {string} label
+ * @param {HTMLElement} next What gets the focus.
+ */
+function removeButton(row, label, next) {
+  const remove = () => {
+    row().remove();
+    next.focus();
+    for (const type of ["input", "change"]) next.dispatchEvent(new Event(type, { bubbles: true }));
+  };
+  return h("button", { type: "button", "aria-label": label, onclick: remove }, "Remove");
+}
+
+/**
+ * @param {Record<string, Wording>} [strings]
+ * @returns {Control}
+ */
+export function wordingControl(strings = {}) {
+  const choices = Object.entries(LINES).map(([key, text]) => [key, shortened(text, 70)]);
+  const line = select({
+    ...Object.fromEntries(choices),
+    [OWN_KEY]: "A key of your own template’s…",
+  });
+  const ownKey = h("input", {
+    "aria-label": "Key in your template",
+    autocapitalize: "none",
+    hidden: true,
+  });
+  line.addEventListener("change", () => (ownKey.hidden = line.value !== OWN_KEY));
+  const list = h("div", { class: "lines" });
+  /** @type {Map<string, ReturnType<typeof wordingRow>>} */
+  const rows = new Map();
+  const isListed = (/** @type {string} */ key) => rows.get(key)?.element.parentNode === list;
+  const add = (/** @type {string} */ key, /** @type {Wording} */ wording) => {
+    const row = wordingRow(key, wording, line);
+    rows.set(key, row);
+    list.append(row.element);
+  };
+  for (const [key, wording] of Object.entries(strings)) add(key, wording);
+
+  const change = () => {
+    const key = line.value === OWN_KEY ? ownKey.value.trim() : line.value;
+    if (key && !isListed(key)) add(key, "");
+    (rows.get(key)?.element.querySelector("textarea") ?? ownKey).focus();
+  };
+  const button = h("button", { type: "button", onclick: change }, "Change this line");
+  return {
+    element: line,
+    parts: [list, h("div", { class: "row" }, line, ownKey, button)],
+    read() {
+      const all = [...rows].filter(([key]) => isListed(key)).map(([key, row]) => [key, row.read()]);
+      const given = all.filter(([, wording]) => wording !== undefined);
+      return given.length > 0 ? Object.fromEntries(given) : undefined;
+    },
+  };
+}
+
+/**
+ * @param {string} key
+ * @param {Wording} wording
+ * @param {HTMLElement} next
+ */
+function wordingRow(key, wording, next) {
+  const usual = LINES[key] ?? key;
+  /** @type {(label: string, text: unknown) => HTMLTextAreaElement} */
+  const area = (label, text) =>
+    h(
+      "textarea",
+      { rows: 1, dir: "auto", "aria-label": label, placeholder: "As it is" },
+      typeof text === "string" ? text : "",
+    );
+  const always = area(`In place of “${usual}”`, wording);
+  const byLanguage = Object.entries(LANGUAGES).map(([tag, name]) => {
+    const input = area(`${name} for “${usual}”`, Object(wording)[tag]);
+    return { tag, input, label: h("label", { class: "stacked" }, name, input) };
+  });
+  const varies = h("input", { type: "checkbox", checked: isObject(wording) });
+  const texts = h("div", { class: "texts" });
+  const show = () =>
+    texts.replaceChildren(...(varies.checked ? byLanguage.map(({ label }) => label) : [always]));
+  varies.addEventListener("input", show);
+  show();
+
+  /** @type {HTMLElement} */
+  const element = h(
+    "div",
+    { class: "line" },
+    h("p", {}, `“${usual}”`),
+    texts,
+    h(
+      "div",
+      { class: "bar" },
+      h("label", { class: "toggle" }, varies, "Differs by language"),
+      removeButton(() => element, `Remove your wording of “${usual}”`, next),
+    ),
+  );
+  function read() {
+    if (!varies.checked) return always.value || undefined;
+    const given = byLanguage
+      .filter(({ input }) => input.value)
+      .map(({ tag, input }) => [tag, input.value]);
+    return given.length > 0 ? Object.fromEntries(given) : undefined;
+  }
+  return { element, read };
+}
+
+/**
+ * @param {{title: string, route: string}[]} [dates]
+ * @returns {Control}
+ */
+export function datesControl(dates = []) {
+  const list = h("div", { class: "lines" });
+  /** @param {{title?: string, route?: string}} date */
+  function add({ title, route }) {
+    const name = h("input", { value: title, placeholder: "Berlin, 12 May" });
+    const page = h("input", {
+      value: route,
+      placeholder: "/tour/berlin/*",
+      autocapitalize: "none",
+    });
+    /** @type {HTMLElement} */
+    const row = h(
+      "div",
+      { class: "line row" },
+      h("label", { class: "stacked" }, "Name of the date", name),
+      h("label", { class: "stacked" }, "Its pages", page),
+      removeButton(() => row, "Remove this date", more),
+    );
+    list.append(row);
+    return name;
+  }
+  const more = h(
+    "button",
+    { type: "button", "aria-label": "Add a date", onclick: () => add({}).focus() },
+    "Add a date",
+  );
+  for (const date of dates.length > 0 ? dates : [{}, {}]) add(date);
+  return {
+    element: more,
+    parts: [list, h("div", {}, more)],
+    read() {
+      const texts = [...list.children].map((row) =>
+        [...row.querySelectorAll("input")].map(({ value }) => value.trim()),
+      );
+      const given = texts.filter((row) => row.some(Boolean));
+      if (given.length === 0) throw new Error("add at least one");
+      if (!given.flat().every(Boolean)) throw new Error("each needs a name and its pages");
+      return given.map(([title, route]) => ({ title, route }));
+    },
+  };
+}
