@@ -4,8 +4,8 @@
 const ACTIVE = 'script, link[rel="modulepreload"], meta[http-equiv="refresh" i]';
 
 addEventListener("message", ({ source, origin, data }) => {
-  if (source !== parent || origin !== location.origin || typeof data !== "string") return;
-  const page = new DOMParser().parseFromString(data, "text/html");
+  if (source !== parent || origin !== location.origin || typeof data?.html !== "string") return;
+  const page = new DOMParser().parseFromString(data.html, "text/html");
   for (const element of page.querySelectorAll(ACTIVE)) element.remove();
 
   // A new frame each time, as loading into the old one would add to the Back button's history.

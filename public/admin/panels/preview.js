@@ -65,7 +65,7 @@ export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
       });
       const { html } = await call("POST", `/events/${id}/preview?${query}`, unsaved());
       if (request !== newest) return;
-      frame.contentWindow?.postMessage(html, location.origin);
+      frame.contentWindow?.postMessage({ html }, location.origin);
       frame.hidden = false;
       note.textContent = "";
     } catch (error) {

@@ -83,7 +83,7 @@ export const SECTIONS = [
       field("ratePerMinute", "count", "Visitors per minute", {
         hint: "How fast people go in. At 0, only Admit lets anyone in. In a pool it may be left blank.",
       }),
-      field("maxActive", "count", "Most sessions at once", {
+      field("maxActive", "count", "Most inside at once", {
         blank: "No limit",
         hint: "The cap: how many may be in the shop together.",
       }),

@@ -31,7 +31,7 @@ const howFast = (whose = "") =>
     "How many can your shop take?",
     [
       eventField("ratePerMinute", { hint: `How fast people go in${whose}.`, rules: REQUIRED }),
-      eventField("maxActive", { hint: `How many may be in the shop together${whose}.` }),
+      eventField("maxActive", { hint: `How many may be in the shop${whose}.` }),
     ],
     "Both limits hold at once, and you can change either during the sale.",
   );

@@ -266,8 +266,9 @@ function tourSaver(settings) {
 
   return async () => {
     const { pool, events } = (await settings.check(tryOut)).result;
-    const { id, ...first } = { ...events[0], id: events[0].id, ratePerMinute: 0 };
-    if (!(await isMeant(await EVENT.warnings(first, { ...first, id }, true)))) return;
+    // The dates share one schedule, so the first speaks for all.
+    const first = { ...events[0], ratePerMinute: 0 };
+    if (!(await isMeant(await EVENT.warnings(first, first, true)))) return;
     /** @type {[Kind, Settings][]} */
     const parts = [
       [POOL, pool],

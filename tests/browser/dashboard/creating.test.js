@@ -25,10 +25,10 @@ test("a presale keeps what was typed under another plan, has a preview, and then
   await fill(page, {
     Title: "Café Tour: fans",
     "Visitors per minute": 300,
-    "Most sessions at once": 900,
+    "Most inside at once": 900,
   });
   const [rate, cap] = await Promise.all(
-    ["Visitors per minute", "Most sessions at once"].map((label) =>
+    ["Visitors per minute", "Most inside at once"].map((label) =>
       field(page, label).boundingBox(),
     ),
   );
@@ -121,7 +121,7 @@ test("a secret is generated and shown, wording is changed line by line, and fold
   const { sale, page } = await startDashboard(t, EDITOR, { turnSeconds: 120 });
   await untilText(
     page.locator("summary", { hasText: "Timings" }),
-    "TimingsTime to take a turn (seconds): 120",
+    /^TimingsTime to take a turn \(seconds\): 120 · /,
   );
   for (const [section, toggle] of [
     ["Invites", "Accept invites"],

@@ -238,6 +238,7 @@ test("each likely slip gets a warning before it is saved", async (t) => {
   const leaveFor = async (link) => {
     await follow(page, link);
     await press(dialog(page), "Leave");
+    await page.getByRole("heading", { name: link, exact: true }).waitFor();
   };
   await unfold(page, "Waiting page");
   await fill(page, { Logo: "/tickets/logo.png" });

@@ -70,7 +70,7 @@ test("saving keeps a blank secret and what changed meanwhile, and drops what was
   await sale.anteroom.patch(EVENT, { stock: 3 });
 
   await unfold(page, "Waiting page");
-  await fill(page, { "Most sessions at once": "" });
+  await fill(page, { "Most inside at once": "" });
   await press(page, "Remove your wording of “You’re in the queue”");
   await field(page, "Nobody joins without an invite").check();
   await save(page);

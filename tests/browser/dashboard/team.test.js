@@ -192,7 +192,7 @@ test("the report says which figures are estimates, and prints without the contro
   await sale.anteroom.patch(EVENT, { maxActive: 5 });
   await follow(page, "Report");
   await untilText(page.getByRole("table", { name: "Visitors" }), /Joined2Went in1Gave up \*0/);
-  await page.getByText("Most sessions at once: No limit → 5").waitFor();
+  await page.getByText("Most inside at once: No limit → 5").waitFor();
   await assertFitsPhone(page);
   await page.emulateMedia({ media: "print" });
   assert.deepEqual(await buttons(page), []);
