@@ -267,8 +267,8 @@ function tourSaver(settings) {
   return async () => {
     const { pool, events } = (await settings.check(tryOut)).result;
     // The dates share one schedule, so the first speaks for all.
-    const first = { ...events[0], ratePerMinute: 0 };
-    if (!(await isMeant(await EVENT.warnings(first, first, true)))) return;
+    const first = { ...events[0], id: undefined, ratePerMinute: 0 };
+    if (!(await isMeant(await EVENT.warnings(first, events[0], true)))) return;
     /** @type {[Kind, Settings][]} */
     const parts = [
       [POOL, pool],
