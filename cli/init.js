@@ -53,8 +53,15 @@ function wranglerToml() {
 [env.${name}.vars]
 # Choose this before the first deploy, since objects stay where they are made: the region of most visitors.
 # LOCATION_HINT = "weur"
+# This too, if stored data has to stay in one: "eu", "us", "fedramp" or "fedramp-high".
+# JURISDICTION = "eu"
 # Requests are forwarded to the zone's own origin. To forward them elsewhere:
 # ORIGIN = "https://origin.example.com"
+# For staff to sign in through Cloudflare Access, on a host of their own:
+# ADMIN_HOST = "staff.example.com"
+# ACCESS_ISSUER = "https://your-team.cloudflareaccess.com"
+# ACCESS_AUD = "the application's audience tag"
+# SHOP_URL = "https://${host}"
 `,
   );
   // Wrangler hands no bindings down to an environment.

@@ -126,28 +126,31 @@ fn looks_like_a_limit(heading: &str) -> bool {
     USES.is_called(heading) || (has_any(LIMIT_WORDS) && !has_any(OTHER_WORDS))
 }
 
-/// Opens a file with one code a line. If its first line is unlike the others, that may be a heading, so it is refused.
+/// Opens a file with one code a line. If its first lines are unlike the others, they may be a title and a heading, so
+/// it is refused.
 fn plain_list(first: Piece) -> Result<Columns<1>, Problem> {
     let missing = || Columns::missing([CODE], USES);
     let columns = Columns::of_plain_list(first, CODE.name).ok_or_else(missing)?;
     let rows = Vec::from_iter(first_rows(first, columns.delimiter).filter(|row| !row.is_blank()));
-    let (top, others) = rows.split_first().ok_or_else(missing)?;
-    let stands_out = |is_so: fn(&str) -> bool| {
-        is_so(top.cell(0)) && !others.is_empty() && !others.iter().any(|row| is_so(row.cell(0)))
+    let top = rows.first().ok_or_else(missing)?;
+    let last_unlike_the_rest = |is_so: fn(&str) -> bool| {
+        let (above, rest) = rows.split_at(rows.iter().take_while(|row| is_so(row.cell(0))).count());
+        above.last().filter(|_| above.len() <= rest.len() && !rest.iter().any(|row| is_so(row.cell(0))))
     };
     let is_a_word = |cell: &str| {
         !cell.contains(char::is_numeric)
             && cell.contains(|c: char| c.is_alphabetic() && !c.is_uppercase())
     };
-    if OTHER_HEADING.is_called(top.cell(0))
-        || stands_out(is_a_word)
-        || stands_out(|cell| cell.contains(' '))
-    {
+    let heading = Some(top)
+        .filter(|top| OTHER_HEADING.is_called(top.cell(0)))
+        .or_else(|| last_unlike_the_rest(is_a_word))
+        .or_else(|| last_unlike_the_rest(|cell| cell.contains(' ')));
+    if let Some(heading) = heading {
         let fault = format!(
-            "\"{:.40}\" looks like a heading; if it is, change it to code, and otherwise add a row above it that says code",
-            top.cell(0)
+            "\"{:.40}\" looks like a heading; if it is, change it to code, and otherwise add a first row that says code",
+            heading.cell(0)
         );
-        return Err(fault_in(top.number, fault));
+        return Err(fault_in(heading.number, fault));
     }
     Ok(columns)
 }

@@ -65,6 +65,7 @@ fn a_file_that_could_be_misread_is_refused_by_its_row_or_its_column() {
         ("A1,500\nB2,500\n", "row 1: expected a header"),
         ("email,Zip code\nann@example.com,10115\n", "row 1: expected a header"),
         ("Passwort\nA1\nB2\n", "row 1: \"Passwort\" looks like a heading"),
+        ("# Exported: 2027-01-05\n# By: Ana\nA1\nB2\n", "row 2: \"# By: Ana\" looks like a heading"),
         ("Spring 2027\nA1\nB2\n", "row 1: \"Spring 2027\" looks like a heading"),
         ("A1\nB2\nVOUCHER\nC3\n", "row 3: looks like a header, but there are codes above it"),
         ("code\nA1\nCode\nB2\n", "row 3: code: \"Code\" looks like a second header"),
