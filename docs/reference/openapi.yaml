@@ -3936,15 +3936,13 @@ components:
               $ref: "#/components/schemas/Rank"
             revision:
               $ref: "#/components/schemas/Count"
-        - type: object
+        - $ref: "#/components/schemas/ReadFile"
           description: For an import.
           required:
             - imported
             - members
             - revision
           properties:
-            imported:
-              $ref: "#/components/schemas/Count"
             members:
               $ref: "#/components/schemas/Count"
             revision:
@@ -5136,6 +5134,9 @@ components:
       properties:
         afterDraw:
           description: The visitor joined after the draw.
+          type: boolean
+        codeRequired:
+          description: "It is too early to join, and a join will need an access code."
           type: boolean
         drawAt:
           description: "When the draw is made, until it has been."

@@ -42,7 +42,8 @@ export class SaleDetails {
       view.setText(name, time ? this.#localTime.format(new Date(time)) : "");
       view.reveal(`${name}-row`, Boolean(time));
     }
-    view.setText("draw", describeOrder(view, standing));
+    const code = standing.codeRequired ? view.say("code.ahead") : "";
+    view.setText("draw", `${code} ${describeOrder(view, standing)}`.trim());
     view.reveal("sign-in", Boolean(standing.guest));
     view.setText("stock", stock ? view.say("stock", { stock: view.numbers.format(stock) }) : "");
   }

@@ -25,6 +25,7 @@
  * @property {boolean} [ranked] Members' places follow their rank on a board.
  * @property {number} [rank] In a ranked event, the rank with which this member queues.
  * @property {string} [lostRank] Why a member on the board queues without their rank: `late` or `used`.
+ * @property {boolean} [codeRequired] It is too early to join, and a join will need an access code.
  * @property {boolean} [guest] In a ranked event, the visitor has not signed in.
  * @property {boolean} [held] False if a long poll could not be held open.
  * @property {boolean} [notify] The event sends reminders, so `notify` may be offered.

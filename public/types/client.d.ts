@@ -201,6 +201,10 @@ export type Standing = {
      */
     lostRank?: string;
     /**
+     * It is too early to join, and a join will need an access code.
+     */
+    codeRequired?: boolean;
+    /**
      * In a ranked event, the visitor has not signed in.
      */
     guest?: boolean;

@@ -82,9 +82,15 @@ impl<T: ObjectState> Object for DirectoryObject<T> {
             ToDirectory::Erase { member, actor, reply } => {
                 let id = self.host().rng().u32(1..);
                 store
-                    .run(|directory, _, now| Ok(directory.begin_erasure(id, member, actor, now)?))
+                    .run(|directory, _, now| {
+                        Ok(directory.begin_erasure(id, member.clone(), actor, now)?)
+                    })
                     .await?;
-                reply.with(self.erase(id, CALLS_AT_ONCE).await?)
+                self.erase(id, CALLS_AT_ONCE).await?;
+                // The alarm may have ended it meanwhile, or a second request have replaced it.
+                reply.with(
+                    store.read(|directory, _, _| Ok(directory.erasures().of(&member).is_none()))?,
+                )
             }
             ToDirectory::Record(entries, reply) => reply.with(
                 store
@@ -143,8 +149,8 @@ impl<T: ObjectState> DirectoryObject<T> {
         Ok(found.map_or(Ok(()), |found| wanted.check_holds(found))?)
     }
 
-    /// Takes an erasure on with up to this many calls, and returns whether it has ended. The alarm does the rest.
-    async fn erase(&self, id: ErasureId, mut calls: usize) -> Result<bool, Failure> {
+    /// Takes an erasure on with up to this many calls. The alarm does the rest.
+    async fn erase(&self, id: ErasureId, mut calls: usize) -> Result<(), Failure> {
         let deadline = self.host().now() + ERASURE_PATIENCE;
         while calls > 0 && self.host().now() < deadline {
             let round =
@@ -158,12 +164,12 @@ impl<T: ObjectState> DirectoryObject<T> {
             let ending = self.store.run(|directory, table, now| {
                 Ok(directory.end_erasure_round(round, failed, table, now)?)
             });
-            let has_ended = ending.await?;
-            if has_ended || must_wait {
-                return Ok(has_ended);
+            ending.await?;
+            if must_wait {
+                break;
             }
         }
-        Ok(false)
+        Ok(())
     }
 
     /// Has one object erase a member. Returns its item if it has to be asked again.

@@ -1699,11 +1699,10 @@ components:
             score: schemas/Score
             rank: schemas/Rank
             revision: schemas/Count
-        - type: object
+        - $ref: "#/components/schemas/ReadFile"
           description: For an import.
           required: [imported, members, revision]
           properties:
-            imported: schemas/Count
             members: schemas/Count
             revision: schemas/Count
         - $ref: "#/components/schemas/ReadFile"

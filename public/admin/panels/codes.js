@@ -1,4 +1,4 @@
-/** Access codes: adding them, saving them, and finding one for a caller, to revoke it or give a use back. */
+/** Access codes: adding them, saving them, and finding one for a caller, to revoke it or change its uses. */
 
 import { actionForm, confirmed, toast } from "../actions/feedback.js";
 import { downloadButton } from "../actions/files.js";
@@ -46,7 +46,8 @@ export function codesPanel(event) {
     stats.refresh();
     event.noteAction();
   };
-  const label = "A file with one code a line, or a CSV with the columns code and uses";
+  const label =
+    "A list of codes, or a spreadsheet’s CSV. You see how it is read before it is stored";
   const upload = importForm({ label, path, noun: "code" }, added);
   const adding = h(
     "details",
@@ -135,39 +136,37 @@ function lookUpParts(path, onChanged) {
       onChanged();
     };
     const count = h("input", {
-      id: "restored-uses",
+      id: "uses-in-all",
       "data-field": "uses",
       type: "number",
       min: 1,
-      value: used + 1,
+      value: revoked ? used + 1 : uses,
       required: true,
     });
-    const restore = async () => {
+    const setUses = async () => {
       show(await call("POST", `${path}/restore`, { code, uses: count.valueAsNumber }));
+      toast(`${code} has ${counted(count.valueAsNumber, "use")} in all`);
       onChanged();
     };
-    const restoring = actionForm(
-      restore,
+    const settingUses = actionForm(
+      setUses,
       h("label", { for: count.id }, "Uses in all"),
       count,
-      h("button", {}, "Restore code"),
+      h("button", {}, revoked ? "Restore code" : "Set uses"),
     );
     const state = revoked
       ? `Revoked. Times used: ${formatCount(used)}.`
       : `Used ${formatCount(used)} of ${counted(uses, "time")}.`;
     const users = references.length > 0 ? ` References: ${references.join(", ")}.` : "";
-    const tools = revoked
-      ? login.is("operator")
-        ? restoring
-        : ""
-      : h(
-          "div",
-          { class: "tools" },
-          used > 0 ? actionForm(refund, h("button", {}, "Give a use back")) : "",
-          actionForm(revoke, h("button", { class: "danger" }, "Revoke code")),
-        );
+    const tools = h(
+      "div",
+      { class: "tools" },
+      used > 0 ? actionForm(refund, h("button", {}, "Give a use back")) : "",
+      actionForm(revoke, h("button", { class: "danger" }, "Revoke code")),
+    );
+    const parts = [login.is("operator") ? settingUses : "", revoked ? "" : tools];
     result.replaceChildren(
-      h("div", { class: "caller" }, h("h3", {}, code), h("p", {}, state + users), tools),
+      h("div", { class: "caller" }, h("h3", {}, code), h("p", {}, state + users), ...parts),
     );
   };
   const lookUp = async () => {

@@ -6,7 +6,7 @@ import { h, panel, select } from "../common/dom.js";
 import { ZONE, formatTime } from "../common/format.js";
 
 const VERDICTS = {
-  guards: "Guards it: the highest that is in force.",
+  guards: "Guards it. No event with a higher priority is in force there.",
   outranked: "In force, but an event with a higher priority is too.",
   off: "Switched off.",
   notYet: "Not in force yet.",

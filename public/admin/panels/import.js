@@ -34,13 +34,13 @@ const EFFECTS = {
   added: "new",
   changed: "changed",
   unchanged: "as before",
-  revoked: "revoked by 0 uses",
+  revoked: "revoked, as the file gives 0 uses",
   restored: "working again",
-  stillRevoked: "still revoked, as staff left them",
+  stillRevoked: "still revoked",
 };
 
 const NO_USES =
-  "0 uses does not mean unlimited: nobody can join with such a code. A later file can give it uses.";
+  "0 uses does not mean unlimited: nobody can join with such a code. To give it uses, import a corrected file, or use Find code afterwards.";
 
 /** @type {Record<string, string>} */
 const HEADINGS = {
@@ -89,7 +89,7 @@ export function importForm({ label, path, noun }, onDone) {
     if (!(await confirmed({ question, consequence, verb: "Import", isSafe: true }))) return;
     const { imported, rows } = await post(file, "");
     input.value = "";
-    onDone(`Imported ${counted(imported, noun)}${rows ? `: ${describeEffects(rows)}` : ""}`);
+    onDone(`Imported ${counted(imported, noun)}: ${describeEffects(rows)}`);
   }
   return actionForm(
     upload,
@@ -139,7 +139,7 @@ function describeReading({ rows, headerRow, columns, ignoredColumns, sample }, n
       { class: "listing" },
       h("caption", {}, "Its first rows"),
       h("tr", {}, ...names.map((name) => h("th", { scope: "col" }, HEADINGS[name]))),
-      ...sample.map((row) => h("tr", {}, ...cells(row))),
+      ...sample.map((row) => h("tr", { class: row.uses === 0 ? "caution" : "" }, ...cells(row))),
     ),
   );
 }

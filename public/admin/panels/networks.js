@@ -75,7 +75,7 @@ export function networksPanel(event) {
   const other = h(
     "details",
     {},
-    h("summary", {}, "Sweep another network"),
+    h("summary", {}, "Turn away an address or a network"),
     actionForm(
       () => sweep(input.value),
       h("label", { for: input.id }, "Network"),

@@ -41,7 +41,8 @@ function describeHealth(history) {
     errors += minute.originErrors;
     totalMs += (minute.originMeanMs ?? 0) * minute.originResponses;
   }
-  if (responses === 0) return "The gate has sent the origin nothing in the last minute or two.";
+  if (responses === 0)
+    return "No request for a guarded page has reached your shop in the last minute or two.";
   const [failed, meanMs] = [percent.format(errors / responses), Math.round(totalMs / responses)];
   return `Of its last ${counted(responses, "response")} ${failed} failed, and the mean took ${formatCount(meanMs)} ms.`;
 }

@@ -5,10 +5,12 @@ import { h, panel, select } from "../common/dom.js";
 import { LANGUAGES } from "../settings/fields.js";
 import { inFormWords } from "../settings/words.js";
 
+const TYPING_PAUSE_MS = 400;
+
 const STATES = {
   queued: "In the queue",
-  scheduled: "Too early",
-  prequeue: "Pre-queue",
+  scheduled: "Before joins start",
+  prequeue: "Joined, before the opening",
   draw: "Before a draw",
   drawn: "After a draw",
   ranked: "By rank",
@@ -75,5 +77,15 @@ export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
     }
   }
 
-  return { element: panel({ title: "Preview", tools: [state, lang] }, note, frame), refresh };
+  /** @param {HTMLElement} form The preview is refreshed whenever the typing in it pauses. */
+  function follow(form) {
+    let timer = 0;
+    form.addEventListener("input", () => {
+      clearTimeout(timer);
+      timer = setTimeout(refresh, TYPING_PAUSE_MS);
+    });
+  }
+
+  const element = panel({ title: "Preview", tools: [state, lang] }, note, frame);
+  return { element, refresh, follow };
 }

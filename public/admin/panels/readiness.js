@@ -4,7 +4,7 @@ import { actionForm, confirmed, toast } from "../actions/feedback.js";
 import { call, login } from "../common/api.js";
 import { h, setChildren, setText } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { counted, withLocalTimes } from "../common/format.js";
+import { ZONE, counted, withLocalTimes } from "../common/format.js";
 import { openAddingCodes } from "./codes.js";
 
 /**
@@ -23,10 +23,16 @@ export function readinessPanel(event) {
     h("p", { id: "flow", role: "status" }, "…"),
     h("ul", { class: "rows findings" }),
   ];
+  const allClear = h(
+    "p",
+    { class: "hint", hidden: true },
+    `It is ready: nothing looks wrong with its routes, order, codes or keys. Times are in your zone, ${ZONE}.`,
+  );
   const card = h(
     "section",
     { class: "card wide flow", "aria-label": "How it stands" },
     sentence,
+    allClear,
     list,
   );
   /** @type {Feed<Readiness>} */
@@ -51,6 +57,7 @@ export function readinessPanel(event) {
       "held",
       Boolean(failure) || findings.length > 0 || !CALM.includes(flow?.code ?? ""),
     );
+    allClear.hidden = Boolean(failure) || findings.length > 0 || flow?.code !== "not_open_yet";
     const shown = findings.map((finding) => {
       const row =
         rows.get(finding.message) ?? findingRow(finding, event.id, () => event.noteAction());

@@ -100,7 +100,7 @@ export const SECTIONS = [
     fields: [
       field("order", "choice", "Order", {
         choices: { fifo: "First come, first served", draw: "Random draw", ranked: "By rank" },
-        hint: "A draw shuffles everyone who has joined by its time. It cannot change once anyone has joined.",
+        hint: "A draw shuffles everyone who has joined by its time. The order cannot change once anyone has joined.",
       }),
       field("board", "text", "Ranking board", {
         hint: "A board’s id. An order by rank also needs invites and an opening.",
@@ -114,14 +114,15 @@ export const SECTIONS = [
       field("preQueueAt", "time", "Joins start", {
         hint: "When the waiting room takes people. Blank for at once.",
       }),
-      field("drawAt", "time", "Places are fixed", {
-        hint: "When the draw is made, or the ranks are put in order. Blank for at the opening.",
+      field("drawAt", "time", "Draw or ranking at", {
+        hint: "When those who have joined get their places. Blank for at the opening.",
         when: ({ order = "fifo", drawAt }) => order !== "fifo" || drawAt,
       }),
       field("opensAt", "time", "Opens", { hint: "When the first people go in to the shop." }),
       field("closesAt", "time", "Closes", { hint: "Blank for never." }),
       field("state", "choice", "State", {
         choices: { open: "Open", paused: "Paused", closed: "Closed", off: "Off: let everyone by" },
+        hint: "Open still keeps to the times above.",
       }),
       field("stock", "count", "Stock", { blank: "Not counted" }),
       field("onSoldOut", "choice", "When sold out", {
@@ -246,7 +247,7 @@ export const SECTIONS = [
     ],
   },
   {
-    title: "Codes and copies",
+    title: "Access codes and shared sessions",
     fields: [
       field("codes.required", "flag", "Nobody joins without an access code"),
       field("oneBrowser", "flag", "A session works in one browser only"),

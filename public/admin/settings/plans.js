@@ -21,7 +21,7 @@ const WHAT = step("What is it called?", [eventField("title"), idField("Event")])
 
 const WHERE = step("Which pages need a turn?", [
   eventField("routes", {
-    hint: "Paths on your site, one a line. /tickets/* is every page under /tickets. Add the basket and the checkout too.",
+    hint: "Paths on your site, one a line. /tickets/* is every page under /tickets. If the basket and the checkout are elsewhere, add them, or a direct link skips the queue.",
   }),
 ]);
 

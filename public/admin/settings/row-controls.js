@@ -1,6 +1,6 @@
 /** The controls whose value is a list of rows: a page's wording, and a tour's dates. */
 
-import { h, select } from "../common/dom.js";
+import { h } from "../common/dom.js";
 import { LANGUAGES } from "./fields.js";
 import { isObject } from "./patch.js";
 import { LINES, shortened } from "./words.js";
@@ -9,6 +9,19 @@ import { LINES, shortened } from "./words.js";
 /** @typedef {string | Record<string, string>} Wording One text, or a text for each language. */
 
 const OWN_KEY = "+";
+
+/** The waiting page's screens, in a visitor's order, with the first words of their lines' keys. */
+const SCREENS = {
+  "Before joins start": ["scheduled"],
+  "Asking for a code": ["code"],
+  "Bot check": ["challenge"],
+  "Joined, before the draw or the opening": ["prequeue"],
+  "A draw or ranks": ["draw", "ranked"],
+  "In the queue": ["queued", "paused", "reconnecting", "lane", "reminder", "move"],
+  "Their turn": ["admitted", "form"],
+  "Expired or closed": ["expired", "rejoined", "closed", "handover"],
+  "Refusals and faults": ["refused", "cookies", "unavailable", "notice"],
+};
 
 /**
  * Returns a button that takes a row out of its list, and tells the form.
@@ -20,9 +33,22 @@ function removeButton(row, label, next) {
   const remove = () => {
     row().remove();
     next.focus();
-    for (const type of ["input", "change"]) next.dispatchEvent(new Event(type, { bubbles: true }));
+    next.dispatchEvent(new Event("input", { bubbles: true }));
   };
   return h("button", { type: "button", "aria-label": label, onclick: remove }, "Remove");
+}
+
+/** Offers every line of the waiting page, under the screen that has it. */
+function lineChooser() {
+  const screenOf = (/** @type {string} */ key) =>
+    Object.entries(SCREENS).find(([, starts]) => starts.includes(key.split(".")[0]))?.[0];
+  const groups = [...Object.keys(SCREENS), undefined].map((screen) => {
+    const own = Object.entries(LINES).filter(([key]) => screenOf(key) === screen);
+    const options = own.map(([value, text]) => h("option", { value }, shortened(text, 70)));
+    return h("optgroup", { label: screen ?? "Buttons, labels and notes" }, ...options);
+  });
+  const own = h("option", { value: OWN_KEY }, "A key of your own template’s…");
+  return h("select", {}, ...groups, own);
 }
 
 /**
@@ -30,11 +56,7 @@ function removeButton(row, label, next) {
  * @returns {Control}
  */
 export function wordingControl(strings = {}) {
-  const choices = Object.entries(LINES).map(([key, text]) => [key, shortened(text, 70)]);
-  const line = select({
-    ...Object.fromEntries(choices),
-    [OWN_KEY]: "A key of your own template’s…",
-  });
+  const line = lineChooser();
   const ownKey = h("input", {
     "aria-label": "Key in your template",
     autocapitalize: "none",

@@ -63,7 +63,7 @@ export async function newEventView(signal) {
     );
     settings = form;
   }
-  holder.addEventListener("change", preview.refresh);
+  preview.follow(holder);
   start(PLANS.queue);
 
   const plans = Object.values(PLANS).filter((plan) => plan !== PLANS.tour || !login.isLimited);

@@ -81,7 +81,7 @@ export async function editorView(kind, id, signal) {
   columns.append(form);
   if (kind === EVENT) {
     const preview = pagePreview(id, () => settings.typed.changes);
-    form.addEventListener("change", preview.refresh);
+    preview.follow(form);
     columns.append(preview.element);
   }
   return view;

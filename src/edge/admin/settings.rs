@@ -16,7 +16,7 @@ use crate::engine::base::json::list_to_json;
 use crate::engine::base::{Failure, Problem, Version};
 use crate::engine::protocol::{Edit, Edited};
 use crate::engine::settings::{
-    CatalogItem, Change, Event, Expected, PlannedRoutes, Precondition, Role, Settings,
+    CatalogItem, Change, Event, Expected, PlannedRoutes, Precondition, Remit, Role, Settings,
     check_planned, etag, is_stock_only,
 };
 use crate::host::log::OrLog;
@@ -82,7 +82,12 @@ pub async fn draft(edge: &Edge, caller: &Caller) -> Result<Event, Failure> {
     }
     let catalog = edge.catalog().latest().await?;
     let pool = catalog.pool_for(&saved.id, &settings)?;
-    Ok(saved.with_settings(settings, pool))
+    let draft = saved.with_settings(settings, pool);
+    // Nor may they try routes that are not theirs, which would show where other events are.
+    if let Some((events, grant)) = caller.own_events().zip(caller.grant()) {
+        Remit { events, routes: &grant.routes }.check(&catalog, &draft)?;
+    }
+    Ok(draft)
 }
 
 /// Says which event guards a URL, and why.

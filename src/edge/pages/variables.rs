@@ -310,8 +310,14 @@ fn wait_text(wait: Millis, words: &Words) -> String {
     }
 }
 
-/// Says how the visitor's place is decided, if not by arrival.
+/// Says what the visitor will need for a place, and how that is decided.
 fn place_text(standing: &Standing, words: &Words) -> Option<String> {
+    let code = standing.code_required.then(|| String::from(words.get("code.ahead")));
+    code.into_iter().chain(order_text(standing, words)).reduce(|code, order| code + " " + &order)
+}
+
+/// Says how the visitor's place is decided, if not by arrival.
+fn order_text(standing: &Standing, words: &Words) -> Option<String> {
     Some(match *standing {
         Standing { rank: Some(rank), .. } => words.fill("ranked.member", [("{rank}", rank)]),
         Standing { lost_rank: Some(LostRank::Late), .. } => words.get("ranked.late").into(),

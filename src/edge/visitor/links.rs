@@ -196,16 +196,18 @@ fn shoppers_site(edge: &Edge, event: &Event, wanted: Option<&str>) -> Result<Str
     let is_guarded = |host: &str| routes.iter().any(|route| route.covers_host(&host_name(host)));
     let is_for_shoppers = !edge.is_on_admin_host();
     let shop = edge.hosts()?.shop.clone();
-    let named =
-        routes.iter().find_map(|route| route.only_host()).map(|host| format!("https://{host}"));
-    if is_for_shoppers && shop.is_none() && (named.is_none() || is_guarded(request.host())) {
+    let hosts = routes.iter().filter_map(|route| route.only_host());
+    let named = Vec::from_iter(hosts.map(|host| format!("https://{host}")));
+    if is_for_shoppers && shop.is_none() && (named.is_empty() || is_guarded(request.host())) {
         return Ok(request.site().into());
     }
     let serves = |site: &String| web_url(site).is_some_and(|url| is_guarded(url.authority()));
     let of_wanted = wanted.and_then(web_url).map(|url| url.origin().ascii_serialization());
     let of_wanted = of_wanted.filter(|site| !request.is_own_url(site));
-    let guarded = shop.iter().chain(&of_wanted).find(|site| serves(site)).cloned();
-    guarded.or(named).or(shop).ok_or_else(|| {
+    // A route with no host covers any, so it does not show that the Worker serves the wanted page.
+    let wanted_if_named = of_wanted.iter().filter(|site| named.contains(site));
+    let guarded = wanted_if_named.chain(&shop).chain(&of_wanted).find(|site| serves(site));
+    guarded.or(named.first()).or(shop.as_ref()).cloned().ok_or_else(|| {
         Code::InvalidRequest.because(
             "return: must be the whole URL of a page in the shop, since neither the event's routes nor the \
              variable SHOP_URL say which host that is on",

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::state::MAX_MEMBERS;
-use crate::engine::base::accidents::{check_id, meant_text};
+use crate::engine::base::accidents::{check_id, check_text, marked_as_meant, meant_text};
 use crate::engine::base::import::{Line, Sheet};
 use crate::engine::base::spreadsheet::CsvCell::{Number, Text};
 use crate::engine::base::spreadsheet::CsvRow;
@@ -105,7 +105,7 @@ fn read_row(
     let cell = |at| spreadsheet::from_text_cell(row.cell(at));
     let read_member = |text: &str| check_member_id(&meant_text(text, check_id)?);
     let member = columns.read_cell("member", row.cell(*member), read_member)?;
-    let read_name = |text: &str| check_member_name(&meant_text(text, |_| Ok(()))?);
+    let read_name = |text: &str| check_member_name(&meant_text(text, check_text)?);
     let name = name.map(|at| row.cell(at)).filter(|name| !name.is_empty());
     let name = name.map(|name| columns.read_cell("name", name, read_name)).transpose()?;
     let score =
@@ -116,8 +116,8 @@ fn read_row(
 /// The rows that go under [`HEADER`].
 pub(super) fn write(lines: Vec<RankedEntry>) -> String {
     spreadsheet::to_csv(lines.into_iter().map(|RankedEntry { rank, entry }| {
-        let member = entry.member.as_str().into();
-        let name = entry.name.unwrap_or_default();
+        let member = marked_as_meant(entry.member.as_str().into(), check_id);
+        let name = marked_as_meant(entry.name.unwrap_or_default(), check_text);
         [Number(rank.into()), Text(member), Text(name), Number(entry.score.points())]
     }))
 }

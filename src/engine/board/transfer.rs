@@ -14,7 +14,7 @@ use crate::engine::base::{
     Code, Failure, Generation, Instant, Problem, Record, Step, StorageError, Subject, Table,
     Writes, after, under,
 };
-use crate::engine::protocol::{ScoreWrite, Scoring};
+use crate::engine::protocol::{ScoreEntry, ScoreWrite, Scoring};
 
 const EXPORTED_AT_ONCE: usize = 5_000;
 
@@ -87,17 +87,8 @@ impl Importable for Board {
         Ok(self.is_importing)
     }
 
-    fn effect(
-        Line { values: (score, name, _), .. }: &LineOf<Self>,
-        row: Option<&Record>,
-    ) -> Result<Effect, StorageError> {
-        Ok(match row.map(read_entry).transpose()? {
-            None => Effect::Added,
-            Some(entry) if entry.score == *score && (name.is_none() || *name == entry.name) => {
-                Effect::Unchanged
-            }
-            Some(_) => Effect::Changed,
-        })
+    fn effect(line: &LineOf<Self>, row: Option<&Record>) -> Result<Effect, StorageError> {
+        Ok(effect_on(row.map(read_entry).transpose()?.as_ref(), line))
     }
 
     fn apply_batch(
@@ -108,12 +99,14 @@ impl Importable for Board {
     ) -> Result<Writes, Failure> {
         let head = self.head;
         let mut writes = Writes::default();
-        for (Line { id, values: (score, name, tie_break), .. }, row) in lines {
+        for (line, row) in lines {
+            let before = row.as_ref().map(read_entry).transpose()?;
+            plan.summary.count(effect_on(before.as_ref(), &line));
+            let Line { id, values: (score, name, tie_break), .. } = line;
             let member = Subject::new(&id)
                 .ok_or_else(|| StorageError::unreadable("~import/batch", "it names no member"))?;
             let write = ScoreWrite { member, name, scoring: Scoring::Set(score) };
             let reached = head.reached + tie_break.among(plan.lines);
-            let before = row.as_ref().map(read_entry).transpose()?;
             self.apply(write, reached, before.as_ref(), &mut writes, table)?;
         }
         // The head stays as it was until the import finishes.
@@ -139,7 +132,8 @@ impl Importable for Board {
             self.publish(None, &mut writes);
         }
         let BoardHead { members, revision, .. } = self.head;
-        let answer = json!({ "imported": plan.lines, "members": members, "revision": revision });
+        let mut answer = plan.summary.answer(plan.lines, members);
+        (answer["members"], answer["revision"]) = (json!(members), json!(revision));
         if let Some(key) = plan.notes.key {
             key.keep(&answer, revision, &mut writes, table, now)?;
         }
@@ -184,5 +178,18 @@ impl Board {
         };
         let has_more = lines.len() == EXPORTED_AT_ONCE;
         Ok((sheet::write(lines), has_more.then_some(Export { generation, rest })))
+    }
+}
+
+fn effect_on(
+    before: Option<&ScoreEntry>,
+    Line { values: (score, name, _), .. }: &LineOf<Board>,
+) -> Effect {
+    match before {
+        None => Effect::Added,
+        Some(entry) if entry.score == *score && (name.is_none() || *name == entry.name) => {
+            Effect::Unchanged
+        }
+        Some(_) => Effect::Changed,
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::guesses::{Guesser, Guesses};
 use super::random::spell;
-use super::sheet::{self, CodeSheet, HEADER};
+use super::sheet::{self, CodeSheet, DEFAULT_USES, HEADER};
 use crate::engine::base::import::{Effect, Importable, Line, LineOf, Plan};
 use crate::engine::base::{
     Code, Failure, Instant, Problem, Record, Seed, Step, StorageError, Stored, Table, Version,
@@ -45,7 +45,8 @@ pub struct CodeList {
 struct CodeRow {
     code: String,
     uses: u32,
-    /// The revision from which the row holds. It is 0 unless an import wrote the row.
+    /// The revision from which the row holds. It is 0 if staff have set its uses, which they do by storing a bare
+    /// [`ListedCode`], and in the rows of release 0.1.0, where every revocation was for good.
     #[serde(default)]
     since: u64,
     /// What holds before that, if the code was listed.
@@ -55,14 +56,15 @@ struct CodeRow {
 
 impl CodeRow {
     /// Says what a line with this spelling and these uses does to the code.
-    fn effect_of(&self, (code, uses): &(String, u32)) -> Effect {
-        match (self.uses, *uses) {
+    fn effect_of(&self, (code, given): &(String, Option<u32>)) -> Effect {
+        let uses = given.unwrap_or(DEFAULT_USES);
+        match (self.uses, uses) {
             (0, 0) => Effect::Unchanged,
-            // A file must not bring back a code that staff have revoked because it had leaked.
-            (0, _) if self.since == 0 => Effect::StillRevoked,
+            // The code may have leaked. So a file undoes only another file's revocation, and only with a number.
+            (0, _) if self.since == 0 || given.is_none() => Effect::StillRevoked,
             (0, _) => Effect::Restored,
             (_, 0) => Effect::Revoked,
-            _ if (&self.code, self.uses) == (code, *uses) => Effect::Unchanged,
+            _ if (&self.code, self.uses) == (code, uses) => Effect::Unchanged,
             _ => Effect::Changed,
         }
     }
@@ -253,7 +255,7 @@ impl Importable for CodeList {
     ) -> Result<Effect, StorageError> {
         Ok(match row {
             Some(row) => row.read::<CodeRow>()?.effect_of(values),
-            None if values.1 == 0 => Effect::Revoked,
+            None if values.1 == Some(0) => Effect::Revoked,
             None => Effect::Added,
         })
     }
@@ -271,6 +273,7 @@ impl Importable for CodeList {
             if !matches!(effect, Effect::Unchanged | Effect::StillRevoked) {
                 let Line { id, values: (code, uses), .. } = line;
                 let was = row.as_ref().map(Record::read).transpose()?;
+                let uses = uses.unwrap_or(DEFAULT_USES);
                 let next = CodeRow { code, uses, since: self.revision + 1, was };
                 writes.set(row.map_or_else(|| key(&id), |row| row.key), Some(&next));
             }

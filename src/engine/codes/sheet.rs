@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::base::accidents::{check_code, meant_text};
+use crate::engine::base::accidents::{check_code, marked_as_meant, meant_text};
 use crate::engine::base::import::{Line, Sheet};
 use crate::engine::base::spreadsheet::CsvRow;
 use crate::engine::base::{
@@ -28,11 +28,17 @@ const USES: Column = Column {
         number of uses, max redemptions, redemption limit, limit, quantity, qty, maximale nutzungen, usos",
 };
 
-/// A heading with one of these words may limit a code's uses, unless it also has one of the words after them.
-const LIMIT_WORDS: &str = "use uses usage usages limit limits max maximum quantity qty count times allowed allowance \
-    remaining left redemptions tickets seats anzahl menge nutzungen cantidad usos límite limite quantité utilisations \
-    回数 数量 上限 횟수 수량";
+/// A heading with one of these words sets a bound.
+const BOUND_WORDS: &str =
+    "limit limits max maximum allowed allowance can remaining left límite limite 上限";
+
+/// One with these may set one too, unless it also has one of the words after them.
+const COUNT_WORDS: &str = "use uses usage usages quantity qty count times redemptions tickets seats anzahl menge \
+    nutzungen cantidad usos quantité utilisations 回数 数量 횟수 수량";
 const OTHER_WORDS: &str = "used redeemed min minimum";
+
+/// What a code has if its row does not say.
+pub const DEFAULT_USES: u32 = 1;
 
 /// A list whose first line is one of these has a heading, which does not say that its lines are codes.
 const OTHER_HEADING: Column = Column {
@@ -48,8 +54,8 @@ pub struct CodeSheet {
 }
 
 impl Sheet for CodeSheet {
-    /// A code's spelling, and its uses.
-    type Values = (String, u32);
+    /// A code's spelling, and its uses if the row gives any.
+    type Values = (String, Option<u32>);
 
     const ID: &str = CODE.name;
 
@@ -69,7 +75,7 @@ impl Sheet for CodeSheet {
     }
 
     fn show(Line { row, values: (code, uses), .. }: &Line<Self::Values>) -> Value {
-        json!({ "row": row, "code": code, "uses": uses })
+        json!({ "row": row, "code": code, "uses": uses.unwrap_or(DEFAULT_USES) })
     }
 
     fn read(
@@ -78,9 +84,11 @@ impl Sheet for CodeSheet {
         mut take: impl FnMut(Line<Self::Values>) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         self.columns.read_rows(piece, |columns, row| {
-            let (id, ListedCode { code, uses }) =
+            let (id, code, uses) =
                 read_row(columns, row).map_err(|fault| fault_in(row.number, fault))?;
-            self.sum.add(&code, uses.into()).map_err(|fault| fault_in(row.number, fault))?;
+            self.sum
+                .add(&code, uses.unwrap_or(DEFAULT_USES).into())
+                .map_err(|fault| fault_in(row.number, fault))?;
             take(Line { id: id.as_str().into(), row: row.number, values: (code, uses) })
         })
     }
@@ -101,20 +109,32 @@ fn check_header(columns: &Columns<1>, first: Piece) -> Result<(), Problem> {
         );
         return Err(fault_in(header.number, fault));
     }
-    let is_like_a_code =
-        |cell: &str| cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(' ');
+    // A title has spaces, or fewer cells than a row of codes.
+    let is_one_word = |row: &CsvRow| {
+        let cell = row.cell(code);
+        !cell.is_empty() && !cell.contains([' ', ':', '='])
+    };
+    let has_digit = |row: &&CsvRow| row.cell(code).contains(|c: char| c.is_ascii_digit());
     let above = first_rows(first, delimiter).take_while(|row| row.number < header.number);
-    if above.filter(|row| is_like_a_code(row.cell(code))).count() > 1 {
+    let words = Vec::from_iter(above.filter(is_one_word));
+    if words.iter().any(|row| row.width() == header.width())
+        || words.iter().filter(has_digit).count() > 1
+    {
         return Err(fault_in(
             header.number,
-            "looks like a header, but there are codes above it; move it to the top",
+            "looks like a header, but there are codes above it; have one header, in the first row",
         ));
     }
     Ok(())
 }
 
 fn looks_like_a_limit(heading: &str) -> bool {
-    let lower = heading.to_lowercase();
+    let mut lower = String::new();
+    for (before, letter) in [' '].into_iter().chain(heading.chars()).zip(heading.chars()) {
+        // `maxUses` is two words.
+        lower.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        lower.extend(letter.to_lowercase());
+    }
     let has_any = |list: &str| {
         // Chinese characters and Hangul are not parted by spaces.
         let has = |word: &str| match word.starts_with(|c: char| c.is_ascii()) {
@@ -123,7 +143,9 @@ fn looks_like_a_limit(heading: &str) -> bool {
         };
         list.split(' ').any(has)
     };
-    USES.is_called(heading) || (has_any(LIMIT_WORDS) && !has_any(OTHER_WORDS))
+    USES.is_called(heading)
+        || has_any(BOUND_WORDS)
+        || (has_any(COUNT_WORDS) && !has_any(OTHER_WORDS))
 }
 
 /// Opens a file with one code a line. If its first lines are unlike the others, they may be a title and a heading, so
@@ -135,7 +157,9 @@ fn plain_list(first: Piece) -> Result<Columns<1>, Problem> {
     let top = rows.first().ok_or_else(missing)?;
     let last_unlike_the_rest = |is_so: fn(&str) -> bool| {
         let (above, rest) = rows.split_at(rows.iter().take_while(|row| is_so(row.cell(0))).count());
-        above.last().filter(|_| above.len() <= rest.len() && !rest.iter().any(|row| is_so(row.cell(0))))
+        above
+            .last()
+            .filter(|_| above.len() <= rest.len() && !rest.iter().any(|row| is_so(row.cell(0))))
     };
     let is_a_word = |cell: &str| {
         !cell.contains(char::is_numeric)
@@ -155,7 +179,10 @@ fn plain_list(first: Piece) -> Result<Columns<1>, Problem> {
     Ok(columns)
 }
 
-fn read_row(columns: &Columns<1>, row: &CsvRow) -> Result<(AccessCode, ListedCode), String> {
+fn read_row(
+    columns: &Columns<1>,
+    row: &CsvRow,
+) -> Result<(AccessCode, String, Option<u32>), String> {
     let Columns { required: [code], optional: uses, delimiter, .. } = columns;
     columns.check_row(row, |cells| !cells[*code].is_empty())?;
     let uses = uses.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
@@ -163,7 +190,7 @@ fn read_row(columns: &Columns<1>, row: &CsvRow) -> Result<(AccessCode, ListedCod
         // No heading has a digit, and most codes do. An export gives every code a number of uses.
         let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
         if !has_digit(cell) && !uses.is_some_and(has_digit) && CODE.is_called(cell) {
-            return Err("looks like a second header; delete the row");
+            return Err("looks like a second header; delete the row, or give it a number of uses");
         }
         // An apostrophe tells a spreadsheet to keep a number's zeros, and some save it.
         let digits =
@@ -179,11 +206,12 @@ fn read_row(columns: &Columns<1>, row: &CsvRow) -> Result<(AccessCode, ListedCod
         .ok();
         count.filter(|count| *count <= MAX_COUNT).ok_or(NOT_A_COUNT)
     };
-    let uses = uses.map_or(Ok(1), |cell| columns.read_cell("uses", cell, count))?;
-    Ok((id, ListedCode { code, uses }))
+    let uses = uses.map(|cell| columns.read_cell("uses", cell, count)).transpose()?;
+    Ok((id, code, uses))
 }
 
 /// The rows that go under [`HEADER`].
 pub fn write(codes: impl Iterator<Item = ListedCode>) -> String {
-    spreadsheet::to_csv(codes.map(|listed| [listed.code, listed.uses.to_string()]))
+    let cells = |ListedCode { code, uses }| [marked_as_meant(code, check_code), uses.to_string()];
+    spreadsheet::to_csv(codes.map(cells))
 }

@@ -62,7 +62,7 @@ impl Erasures {
         now: Instant,
     ) -> Result<Step<()>, Problem> {
         let mut changes = Writes::default();
-        if let Some((&earlier, _)) = self.0.iter().find(|(_, erasure)| erasure.member == member) {
+        if let Some(earlier) = self.of(&member) {
             self.0.remove(&earlier);
             self.store(earlier, &mut changes);
         } else if self.0.len() >= MAX_UNDER_WAY {
@@ -73,6 +73,11 @@ impl Erasures {
         self.0.insert(id, Erasure { member, actor, left, searched_to: None, tried_at: now });
         self.store(id, &mut changes);
         Ok(Step { reply: (), changes, wake_at: Some(now + RETRY) })
+    }
+
+    /// Returns this member's erasure, if one is under way.
+    pub fn of(&self, member: &Subject) -> Option<ErasureId> {
+        self.0.iter().find(|(_, erasure)| erasure.member == *member).map(|(&id, _)| id)
     }
 
     /// Returns the erasure that has waited longest for a round.
@@ -90,7 +95,7 @@ impl Erasures {
     }
 
     /// Notes that all of a round's objects have confirmed, except those that `failed`. Once none is left, each call
-    /// erases the member from a part of the audit log. Replies with whether the erasure has ended.
+    /// erases the member from a part of the audit log.
     pub(super) fn end_round(
         &mut self,
         ErasureRound { id, items, .. }: ErasureRound,
@@ -98,9 +103,9 @@ impl Erasures {
         log: &mut AuditLog,
         table: &impl Table,
         now: Instant,
-    ) -> Result<Step<bool>, StorageError> {
+    ) -> Result<Step<()>, StorageError> {
         let mut changes = Writes::default();
-        let Some(erasure) = self.0.get_mut(&id) else { return Ok(Step::new(false, changes)) };
+        let Some(erasure) = self.0.get_mut(&id) else { return Ok(Step::new((), changes)) };
         let wake_at = Some(if failed.is_empty() { now } else { now + RETRY });
         erasure.left.retain(|item| !items.contains(item));
         erasure.left.extend(failed);
@@ -119,7 +124,7 @@ impl Erasures {
             self.0.remove(&id);
         }
         self.store(id, &mut changes);
-        Ok(Step { reply: has_ended, changes, wake_at })
+        Ok(Step { reply: (), changes, wake_at })
     }
 
     /// Stores an erasure as it stands, or deletes its row if it has ended.

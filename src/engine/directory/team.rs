@@ -105,14 +105,13 @@ impl Directory {
         self.erasures.begin(id, (member, actor), items.collect(), now)
     }
 
-    /// Replies with whether the erasure has ended.
     pub fn end_erasure_round(
         &mut self,
         round: ErasureRound,
         failed: Vec<CatalogItem>,
         table: &impl Table,
         now: Instant,
-    ) -> Result<Step<bool>, StorageError> {
+    ) -> Result<Step<()>, StorageError> {
         self.erasures.end_round(round, failed, &mut self.audit, table, now)
     }
 

@@ -126,7 +126,7 @@ impl Sale<'_> {
         (self.has_stale_ranks && is_ahead).then(|| {
             let message = format!(
                 "The board {board} has changed since this event copied its ranks, and the queue goes by the copy. \
-                 A reset takes a new one."
+                 Only a reset takes a new one, and that ends every place."
             );
             Concern::StaleRanks.at("board", message)
         })

@@ -57,6 +57,9 @@ pub struct Standing {
     /// In a ranked event, the visitor has not signed in.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub guest: bool,
+    /// It is too early to join, and a join will need an access code.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub code_required: bool,
     /// The event has a webhook, so the visitor can ask for reminders.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub notify: bool,
@@ -82,6 +85,7 @@ impl Standing {
     pub fn bare(status: Status, event: &Event, now: Instant) -> Self {
         let settings = &event.settings;
         Self {
+            code_required: matches!(status, Status::Scheduled { .. }) && settings.needs_code(),
             status,
             ticket: None,
             reference: None,

@@ -28,20 +28,18 @@ test("a presale keeps what was typed under another plan, has a preview, and then
     "Most inside at once": 900,
   });
   const [rate, cap] = await Promise.all(
-    ["Visitors per minute", "Most inside at once"].map((label) =>
-      field(page, label).boundingBox(),
-    ),
+    ["Visitors per minute", "Most inside at once"].map((label) => field(page, label).boundingBox()),
   );
   assert.equal(rate.y, cap.y);
   await choose(page, "Protection for a whole site");
   await choose(page, "A presale with codes");
   await untilText(preview(page).locator("#title"), "Café Tour: fans");
 
-  assert.equal(await field(page, "Places are fixed").isVisible(), false);
+  assert.equal(await field(page, "Draw or ranking at").isVisible(), false);
   await field(page, "Order").selectOption("Random draw");
   await fill(page, {
     "Guarded routes": "/fans/*",
-    "Places are fixed": "2040-03-01T09:55",
+    "Draw or ranking at": "2040-03-01T09:55",
     Opens: "2040-03-01T10:00",
   });
   await save(page, "Create event");
@@ -61,6 +59,12 @@ test("a presale keeps what was typed under another plan, has a preview, and then
     "Nobody gets in yet: the draw is at 1 Mar 2040, 09:55, and it opens at 1 Mar 2040, 10:00.",
   );
   await page.getByText("has none yet, so nobody can join").waitFor();
+  const ready = page.getByText("It is ready");
+  assert.equal(await ready.isVisible(), false);
+  await press(page, "Go to the codes");
+  await fill(page, { "How many to generate": 5 });
+  await press(page, "Generate");
+  await ready.waitFor();
 });
 
 test("protection for a whole site stands beside a sale", async (t) => {
@@ -142,9 +146,9 @@ test("a secret is generated and shown, wording is changed line by line, and fold
   await field(page, "Wording").selectOption("You’re in the queue");
   await press(page, "Change this line");
   await page.keyboard.type("Nearly there");
+  await untilText(preview(page).locator("h1"), "Nearly there");
   await field(page, "Wording").selectOption("The queue is paused");
   await press(page, "Change this line");
-  await untilText(preview(page).locator("h1"), "Nearly there");
   await field(page, "Differs by language").last().check();
   await fill(page, { "German for “The queue is paused”": "Pause" });
   await save(page);

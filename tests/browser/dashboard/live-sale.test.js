@@ -147,7 +147,7 @@ test("a double click sends one test, however quick the answer", async (t) => {
 test("the log and errors use the words of the form", async (t) => {
   const routes = Array.from({ length: 20 }, (_, index) => `/tickets/night-${index}/*`);
   const { sale, page } = await startBusyDashboard(t, EVENT_VIEW, { routes });
-  await unfold(page, "Sweep another network");
+  await unfold(page, "Turn away an address or a network");
   await fill(page, { Network: "nonsense" });
   await press(page, "Sweep it");
   await untilText(page.getByRole("alert"), /^“Network”: must be an address/);
@@ -194,13 +194,16 @@ test("an import shows what it has understood first, and its advice can be follow
   );
   assert.equal(await total(), 0);
   await press(dialog(page), "Import");
-  await untilText(toast(page), "Imported 2 codes: 1 new, 1 revoked by 0 uses");
+  await untilText(toast(page), "Imported 2 codes: 1 new, 1 revoked, as the file gives 0 uses");
   await page.getByText("has none yet").waitFor({ state: "hidden" });
 
   await fill(page, { "Caller’s code": "vip" });
   await press(page, "Find code");
   await press(page, "Restore code");
   await page.getByText("Used 0 of 1 time.").waitFor();
+  await fill(page, { "Uses in all": 40 });
+  await press(page, "Set uses");
+  await page.getByText("Used 0 of 40 times.").waitFor();
 });
 
 test("a board that is imported after an event has copied it says so, and offers a new copy", async (t) => {

@@ -102,11 +102,11 @@ test("likely slips get a warning first", async (t) => {
   };
   await follow(page, "Settings");
   await field(page, "Order").selectOption("Random draw");
-  await fill(page, { "Places are fixed": "2020-01-01T10:00" });
+  await fill(page, { "Draw or ranking at": "2020-01-01T10:00" });
   await press(page, "Save changes");
   await untilText(
     page.locator("#opensAt-error"),
-    /^is required with “Joins start”, “Places are fixed”/,
+    /^is required with “Joins start”, “Draw or ranking at”/,
   );
   await fill(page, { Opens: "2040-03-25T02:30" });
   await press(page, "Save changes");

@@ -15,7 +15,7 @@ test("an import is one write, in which ties follow the rows and others keep thei
   await board.write({ member: "kept", name: "Herons", set: 5 });
   const { revision } = await board.write({ member: "absent", set: 5 });
   const answer = await board.import(lines("member,name,score", "z,,5", "y,Otters,5", "kept,,5"));
-  assert.deepEqual(answer, { imported: 3, members: 4, revision: revision + 1 });
+  assert.partialDeepStrictEqual(answer, { imported: 3, members: 4, revision: revision + 1 });
   assert.equal(
     await board.export(),
     lines(HEADER, "1,kept,Herons,5", "2,absent,,5", "3,z,,5", "4,y,Otters,5"),

@@ -48,9 +48,9 @@ fn calls_in_the_middle_of_an_import_wait_and_see_all_of_it() {
     let [read, write] = [member("old"), score("late", -2)].map(|request| site.start(request));
     assert_eq!(read.wait().ok()["rank"], MANY + 1);
     assert_eq!(write.wait().ok(), json!({ "score": -2, "rank": MANY + 2, "revision": 3 }));
-    assert_eq!(
-        importing.wait().ok(),
-        json!({ "imported": MANY, "members": MANY + 1, "revision": 2 })
+    crate::steps::assert_has(
+        &importing.wait().ok(),
+        json!({ "imported": MANY, "members": MANY + 1, "revision": 2 }),
     );
     assert!(site.world().home("Board", "club").most_rows_at_once.get() < 10_100);
 }

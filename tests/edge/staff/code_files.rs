@@ -35,6 +35,7 @@ fn a_file_is_read_as_it_was_meant() {
         ("summer\nwinter", "summer,1 winter,1"),
         ("Promo Code\nA1\n", "A1,1"),
         ("Vouchers\n\nvoucher_code;Max. uses\nA1;500\n", "A1,500"),
+        ("sep=;\nExported:;2027-01-05\ncode;uses\nA1;2\n", "A1,2"),
         (PRETIX, "A1,500"),
         ("Code,Max uses\nA1,500\n", "A1,500"),
         ("Code,Quantity,Times used\nA1,500,3\n", "A1,500"),
@@ -60,14 +61,22 @@ fn a_file_that_could_be_misread_is_refused_by_its_row_or_its_column() {
         ),
         ("code,uses,Quantity\nA1,1,4\n", "row 1: the column \"Quantity\" looks like a limit"),
         ("Code,Max uses,Quantity\nA1,1,4\n", "row 1: either \"Max uses\" or \"Quantity\""),
+        ("code,usageLimitPerCode\nA1,4\n", "row 1: the column \"usageLimitPerCode\""),
+        ("code,Max times used\nA1,4\n", "row 1: the column \"Max times used\""),
         ("code,使用回数\nA1,4\n", "row 1: the column \"使用回数\""),
         ("code,uses\nA1,unlimited\n", "row 2: uses: \"unlimited\" must be a whole number"),
         ("A1,500\nB2,500\n", "row 1: expected a header"),
         ("email,Zip code\nann@example.com,10115\n", "row 1: expected a header"),
         ("Passwort\nA1\nB2\n", "row 1: \"Passwort\" looks like a heading"),
-        ("# Exported: 2027-01-05\n# By: Ana\nA1\nB2\n", "row 2: \"# By: Ana\" looks like a heading"),
+        (
+            "# Exported: 2027-01-05\n# By: Ana\nA1\nB2\n",
+            "row 2: \"# By: Ana\" looks like a heading",
+        ),
         ("Spring 2027\nA1\nB2\n", "row 1: \"Spring 2027\" looks like a heading"),
         ("A1\nB2\nVOUCHER\nC3\n", "row 3: looks like a header, but there are codes above it"),
+        ("VIP\nVOUCHER\nSTAFF\n", "row 2: looks like a header, but there are codes above it"),
+        ("VIP,5\nCOUPON,3\n", "row 2: looks like a header, but there are codes above it"),
+        ("Promo Code\nABC\ncode\nDEF\n", "row 3: looks like a header, but there are codes"),
         ("code\nA1\nCode\nB2\n", "row 3: code: \"Code\" looks like a second header"),
         ("code,uses\nA1,1\ncode,uses\n", "row 3: code: \"code\" looks like a second header"),
         ("code\n1.23457e+11\n", "row 2: code: \"1.23457e+11\" is a number that has lost digits"),
@@ -119,6 +128,32 @@ fn a_dry_run_says_what_the_import_then_says_and_stores_nothing() {
 
     site.admin("POST", "/events/sale/codes/restore", json!({ "code": "leaked", "uses": 1 })).ok();
     assert_eq!([join(&site, "LEAKED"), join(&site, "BACK"), join(&site, "GONE")], [200, 200, 403]);
+}
+
+#[test]
+fn a_list_that_gives_no_uses_brings_no_revoked_code_back() {
+    let site = presale();
+    import(&site, "code,uses\nLEAKED,0\n").ok();
+    let answer = import(&site, "LEAKED\nNEW\n").ok();
+    assert_has(&answer, json!({ "rows": { "added": 1, "stillRevoked": 1 } }));
+    assert_eq!(listed(&site), "LEAKED,0 NEW,1");
+}
+
+#[test]
+fn an_export_can_be_imported_again_even_if_what_is_stored_looks_like_an_accident() {
+    let site = presale();
+    site.admin("PUT", "/boards/club", json!({})).ok();
+    let texts = ["#N/A", "'#REF!", "#GOAT!", "###1", "May-25", "1.5E3", "-2.5E3"];
+    for text in texts {
+        import(&site, &format!("code\n=\"{text}\"\n")).ok();
+        let score = json!({ "member": text, "name": text, "set": 1 });
+        site.admin("POST", "/boards/club/scores", score).ok();
+    }
+    for path in ["/events/sale/codes", "/boards/club/scores"] {
+        let file = site.admin("GET", path, Value::Null).body;
+        let answer = site.send(Sent::admin("POST", path).body("text/csv", file)).ok();
+        assert_eq!(answer["rows"], json!({ "unchanged": texts.len() }), "{path}");
+    }
 }
 
 #[test]

@@ -150,3 +150,20 @@ fn a_limited_token_is_not_told_whose_event_outranks_its_own() {
     assert_eq!(codes_in(&answer.ok()), ["outranked"]);
     assert!(!answer.body.contains("secret-gig"));
 }
+
+#[test]
+fn a_limited_token_cannot_find_other_events_by_trying_their_routes() {
+    let site = Site::with_sale(json!({}));
+    site.create_event("secret-gig", json!({ "routes": ["/gig/*"], "priority": 1 }));
+    let grant = json!({ "name": "promoter", "role": "operator", "events": ["sale"] });
+    let made = site.admin("POST", "/tokens", grant).ok();
+    let try_route = |route: &str| {
+        let request = Sent::admin("POST", "/events/sale/readiness");
+        let body = json!({ "routes": [route] }).to_string();
+        site.send(request.bearer(made["token"].as_str().unwrap()).body("application/json", body))
+    };
+    assert_eq!(
+        ["/gig/*", "/empty/*", "/tickets/a"].map(|route| try_route(route).status),
+        [403, 403, 200]
+    );
+}

@@ -212,4 +212,6 @@ fn a_pass_leads_to_the_shop_or_is_not_issued() {
     assert_leads_to(json!({}), SITE);
     site.patch("sale", json!({ "routes": ["tickets.test/*"] }));
     assert_leads_to(json!({}), "https://tickets.test");
+    site.patch("sale", json!({ "routes": ["shop.test/*", "tickets.test/*"] }));
+    assert_leads_to(json!({ "return": "https://tickets.test/a" }), "https://tickets.test");
 }

@@ -103,3 +103,17 @@ fn a_page_says_that_its_sale_was_handed_over_only_to_those_who_were_waiting_for_
     let is_told = |visitor: &Visitor| visitor.navigate(PAGE).body.contains("id=\"handover\"");
     assert_eq!((is_told(&fan), is_told(&site.visitor("general"))), (true, false));
 }
+
+#[test]
+fn someone_who_is_too_early_is_told_that_they_will_need_a_code() {
+    let site = Site::new();
+    let (joins, opening) = (in_seconds(&site, 60), in_seconds(&site, 120));
+    presale(&site, json!({ "order": "draw", "preQueueAt": joins, "opensAt": opening }));
+    let fan = site.visitor("sale");
+    assert!(fan.navigate(PAGE).body.contains("starts taking people. Places will be drawn"));
+    let join = || fan.try_join(json!({ "code": "MINE" })).ok();
+    assert_eq!(join()["codeRequired"], true);
+
+    pass_a_second_beyond(&site, joins);
+    assert_eq!((&join()["status"], &join()["codeRequired"]), (&json!("PREQUEUE"), &Value::Null));
+}

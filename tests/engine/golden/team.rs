@@ -1,9 +1,9 @@
-//! What named tokens, the audit log, passes and moves store, send and hand out.
+//! What named tokens, roles, the audit log, erasures, passes and moves store, send and hand out.
 
-use anteroom::engine::base::{Generation, MINUTE, Number, PassId, Seed, TicketId};
+use anteroom::engine::base::{Generation, MINUTE, Number, PassId, Seed, Subject, TicketId};
 use anteroom::engine::credentials::{Link, Ticket};
 use anteroom::engine::directory::Directory;
-use anteroom::engine::protocol::{Expiry, Outcome};
+use anteroom::engine::protocol::{Expiry, Jurisdiction, Outcome};
 use anteroom::engine::room::Room;
 use anteroom::engine::settings::Grant;
 use serde_json::json;
@@ -71,4 +71,28 @@ fn a_stored_team_and_its_log_keep_their_format_and_carry_on() {
         directory.read(|it, _, _| it.catalog().team().grant_for(&token).cloned()),
         Some(grant)
     );
+}
+
+#[test]
+fn a_stored_role_erasure_and_jurisdiction_keep_their_format_and_carry_on() {
+    let (email, member) = ("ana@example.com", Subject::new("maria").unwrap());
+    let grant = Grant::parse_for_staff(email, json!({ "role": "operator" }), START).unwrap();
+    let mut built = directory_with(json!({ "ratePerMinute": 60 }));
+    built
+        .run(|it, _, now| Ok(it.set_staff(email, Some(grant.clone()), "first".into(), now)?))
+        .unwrap();
+    built.run(|it, _, now| Ok(it.begin_erasure(7, member.clone(), email.into(), now)?)).unwrap();
+    let mut outer = Object::<Directory>::from_rows(Default::default(), START);
+    outer.run(|it, _, _| Ok(it.locate(Some(Jurisdiction::Eu)))).unwrap();
+    let mut rows = built.rows();
+    rows.extend(outer.rows());
+
+    let mut directory =
+        Object::<Directory>::from_rows(stored_rows::<Directory>("directory-rows-3", rows), START);
+    directory.read(|it, _, _| {
+        assert_eq!(it.catalog().team().staff()[email], grant);
+        assert_eq!(it.whereabouts(), Some(Jurisdiction::Eu));
+        let round = it.erasures().round(7, 10).unwrap();
+        assert_eq!((&round.member, round.items.len()), (&member, 1));
+    });
 }

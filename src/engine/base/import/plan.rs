@@ -35,7 +35,7 @@ pub enum Effect {
     Revoked,
     /// It gives uses to a code that an earlier file gave none.
     Restored,
-    /// It is ignored, because staff have revoked its code.
+    /// It is ignored, because its code is revoked and the line may not undo that.
     StillRevoked,
 }
 

@@ -4,42 +4,57 @@ use std::borrow::Cow;
 
 use super::spreadsheet::from_text_cell;
 
-/// The error values that do not end in `!` or `?`, in the languages of the waiting page.
-const ERRORS: [&str; 5] = ["#N/A", "#NV", "#N/D", "#GETTING_DATA", "#ERROR"];
+/// The error values, in the languages of the waiting page.
+const ERRORS: &str = "#N/A #NULL! #DIV/0! #VALUE! #REF! #NAME? #NUM! #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! \
+    #UNKNOWN! #GETTING_DATA #ERROR #ERROR! #NV #WERT! #BEZUG! #ZAHL! #ÜBERLAUF! #NUL! #VALEUR! #NOM? #NOMBRE! #N/D \
+    #¡NULO! #¡DIV/0! #¡VALOR! #¡REF! #¿NOMBRE? #¡NUM!";
 
 /// What databases and data frames write for a missing value.
 const NOTHINGS: [&str; 6] = ["NULL", "NaN", "nan", "N/A", "n/a", "\\N"];
 
 const MONTHS: &str = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec";
 
-/// Returns the text that a cell stands for, unless it is an error value or `check` refuses it.
+/// Refuses the accidents that matter in one kind of cell.
+pub type Check = fn(&str) -> Result<(), &'static str>;
+
+/// Returns the text that a cell stands for, unless `check` refuses it.
 ///
-/// `="00123"` is how exports keep a spreadsheet from changing a text, so that is taken as it is.
-pub fn meant_text(
-    cell: &str,
-    check: fn(&str) -> Result<(), &'static str>,
-) -> Result<Cow<'_, str>, &'static str> {
+/// `="00123"` is how other programs keep a spreadsheet from changing a text, so that is taken as it is. So is a text
+/// that [`marked_as_meant`] has put an apostrophe before.
+pub fn meant_text(cell: &str, check: Check) -> Result<Cow<'_, str>, &'static str> {
     if let Some(quoted) = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'))
         && !quoted.contains('"')
     {
         return Ok(quoted.into());
     }
-    let is_shouted = |rest: &str| {
-        rest.ends_with(['!', '?']) && !rest.contains(|c: char| c.is_lowercase() || c == ' ')
-    };
-    let is_too_narrow = cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
-    let is_numbered = cell.strip_prefix("Err:").is_some_and(is_digits);
-    if ERRORS.contains(&cell)
-        || cell.strip_prefix('#').is_some_and(is_shouted)
-        || is_too_narrow
-        || is_numbered
-    {
-        return Err("is a spreadsheet's error; put the cell right, or delete the row");
+    let text = from_text_cell(cell);
+    match text.strip_prefix('\'').filter(|rest| needs_mark(rest, check)) {
+        Some(meant) => Ok(meant.to_owned().into()),
+        None => check(&text).map(|()| text),
     }
-    check(cell).map(|()| from_text_cell(cell))
 }
 
-/// Refuses an id that a spreadsheet has taken for a number and saved rounded.
+/// Prepares a stored text for an export, so that it can be imported again even if it looks like an accident.
+pub fn marked_as_meant(text: String, check: Check) -> String {
+    if needs_mark(&text, check) { format!("'{text}") } else { text }
+}
+
+fn needs_mark(text: &str, check: Check) -> bool {
+    check(text.trim_start_matches('\'')).is_err()
+}
+
+/// Refuses an error value, which no kind of cell may be.
+pub fn check_text(cell: &str) -> Result<(), &'static str> {
+    let is_listed = cell.starts_with('#') && ERRORS.split(' ').any(|error| error == cell);
+    let is_too_narrow = cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
+    if is_listed || is_too_narrow || cell.strip_prefix("Err:").is_some_and(is_digits) {
+        Err("is a spreadsheet's error; put the cell right, or delete the row")
+    } else {
+        Ok(())
+    }
+}
+
+/// Also refuses an id that a spreadsheet has taken for a number and saved rounded.
 pub fn check_id(cell: &str) -> Result<(), &'static str> {
     let is_rounded = |(mantissa, exponent): (&str, &str)| {
         let is_number = mantissa.replace(',', ".").parse::<f64>().is_ok();
@@ -52,11 +67,11 @@ pub fn check_id(cell: &str) -> Result<(), &'static str> {
     if cell.split_once(['E', 'e']).is_some_and(is_rounded) {
         Err("is a number that has lost digits; format the column as text")
     } else {
-        Ok(())
+        check_text(cell)
     }
 }
 
-/// Refuses the same in a code, and also what could be someone's id but is no code that anyone was sent.
+/// Also refuses what could be someone's id but is no code that anyone was sent.
 pub fn check_code(cell: &str) -> Result<(), &'static str> {
     let is_month = |part: &str| MONTHS.split(' ').any(|month| month == part);
     let is_day_and_month = cell.split_once('-').is_some_and(|(one, other)| {

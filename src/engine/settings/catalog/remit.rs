@@ -20,7 +20,7 @@ pub struct Remit<'a> {
 
 impl Remit<'_> {
     /// Refuses a change that would reach beyond this remit.
-    pub(super) fn check(self, catalog: &Catalog, next: &Event) -> Result<(), Problem> {
+    pub fn check(self, catalog: &Catalog, next: &Event) -> Result<(), Problem> {
         let blank = Settings::default();
         let stored = catalog.event(next.id.as_str()).ok();
         let own = stored.map(|event| event.own_settings()).unwrap_or_default();
