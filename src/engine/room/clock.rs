@@ -16,8 +16,8 @@ pub const HEARTBEAT: Millis = 5 * SECOND;
 /// A Room that has not run for this long, though it asked to, was down.
 const MISSED_HEARTBEAT: Millis = HEARTBEAT + 2 * SECOND;
 
-/// A report of a new outage is believed only this long after the last. Waiting for visitors to come back
-/// stalls the queue, so one flaky connection must not cause that often.
+/// While other visitors are getting through, a report of a new outage is believed only this long after the last.
+/// Waiting for visitors to come back stalls the queue, so one flaky connection must not cause that often.
 const BETWEEN_REPORTS: Millis = MINUTE;
 
 /// Milliseconds for which the event has been open and reachable.
@@ -89,7 +89,9 @@ impl Clock {
 
     fn believes(&self, outage: Millis, now: Instant) -> bool {
         let same_as_last = now.earlier_by(outage) <= self.excused_at;
-        outage > 0 && (same_as_last || now >= self.excused_until + BETWEEN_REPORTS)
+        let has_heard_nobody = now - self.visitors_seen_at > MISSED_HEARTBEAT;
+        let is_due = now >= self.excused_until + BETWEEN_REPORTS;
+        outage > 0 && (same_as_last || has_heard_nobody || is_due)
     }
 
     pub fn note_visitors(&mut self) {

@@ -53,8 +53,8 @@ impl World<'_> {
         (visitor.progress, visitor.ticket, visitor.place) = (Progress::Waiting, ticket, place);
         (visitor.last_seen, visitor.browser) = ((Revision(0), u32::MAX), Browser::default());
         self.measures.saw_the_page += u32::from(must_wait && habit != Habit::Script);
-        // A guest who is given their ticket again lost the first answer, and so has missed their first poll.
-        let is_late = matches!(outcome, Outcome::Returned(_)) && self.visitor(id).rank.0 == 0;
+        // Someone who is given their ticket again lost the first answer, and so has missed their first poll.
+        let is_late = matches!(outcome, Outcome::Returned(_));
         let is_covered =
             matches!(habit, Habit::Prompt | Habit::Eager) && !is_late && !self.is_to_be_swept(id);
         if let Some(place) = self.current_place(id) {

@@ -80,6 +80,20 @@ fn the_late_window_stands_still_through_a_pause_or_an_outage() {
 }
 
 #[test]
+fn an_outage_counts_even_if_a_flaky_connection_has_just_reported_one() {
+    let mut sale = Sale::new(json!({ "ratePerMinute": 60, "lateSeconds": 10 }));
+    sale.handle(&Batch { outage: 3 * SECOND, ..Batch::default() });
+    sale.pass(40 * SECOND);
+    sale.handle(&Batch { outage: 20 * SECOND, ..Batch::default() });
+    sale.join(2);
+
+    // Visitor 1's data centre has yet to learn that the outage is over, and tells them to wait.
+    sale.play([2], 20 * SECOND);
+    sale.send([]);
+    assert_eq!((sale.poll_all([1]), sale.stats().missed), (vec![1], 0));
+}
+
+#[test]
 fn those_who_keep_asking_while_an_event_is_closed_keep_their_order_when_it_reopens() {
     let mut sale = Sale::new(json!({ "turnSeconds": 10 }));
     sale.join(3);
