@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The command `anteroom`. It exits with 0 if all is well, 1 if it has found something, and 2 if it could not do its job.
 
-import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { Api } from "./api.js";
 import { dev } from "./dev.js";
@@ -9,21 +9,15 @@ import { doctor } from "./doctor/doctor.js";
 import { Fault } from "./fault.js";
 import { init } from "./init.js";
 import { STEP_NAMES, keys } from "./keys.js";
+import { addLoad } from "./load/command.js";
+import { report, wholeNumber } from "./options.js";
+import { addRehearse } from "./rehearse/command.js";
 import { apply, diff } from "./settings/commands.js";
 import { readEventFiles } from "./settings/files.js";
 import { stats } from "./stats.js";
 
 const FILES =
   "JSON files of settings, each named after its event or pool (default: pools/ and events/)";
-
-/** @type {(least: number, most: number) => (text: string) => number} */
-const wholeNumber = (least, most) => (text) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-};
-
-/** @param {boolean} isWell */
-const report = (isWell) => void (process.exitCode = isWell ? 0 : 1);
 
 const program = new Command("anteroom")
   .description("A virtual waiting room on Cloudflare Workers.")
@@ -85,6 +79,9 @@ program
   .command("doctor")
   .description("check a deployment, and say how to fix what is wrong; exits with 1 if anything is")
   .action(async () => report(await doctor(Api.fromEnvironment())));
+
+addRehearse(program);
+addLoad(program);
 
 await program.parseAsync().catch((error) => {
   // A system error, such as a missing file, names its cause well enough.
