@@ -6,7 +6,7 @@ import manifest from "../package.json" with { type: "json" };
 import { Api } from "./api.js";
 import { dev } from "./dev.js";
 import { doctor } from "./doctor/doctor.js";
-import { Fault } from "./fault.js";
+import { printError } from "./fault.js";
 import { init } from "./init.js";
 import { STEP_NAMES, keys } from "./keys.js";
 import { addLoad } from "./load/command.js";
@@ -84,7 +84,6 @@ addRehearse(program);
 addLoad(program);
 
 await program.parseAsync().catch((error) => {
-  // A system error, such as a missing file, names its cause well enough.
-  console.error(error instanceof Fault || error.syscall ? `anteroom: ${error.message}` : error);
+  printError(error);
   process.exit(2);
 });

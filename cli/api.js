@@ -62,8 +62,10 @@ export class Api {
     });
     const answer = response.status === 204 ? {} : await jsonOf(response);
     if (response.ok && answer) return { json: answer, headers: response.headers };
-    if (answer?.code && answer.detail)
-      throw new Fault(`${answer.detail} (${answer.code})`, answer.code);
+    if (answer?.code && answer.detail) {
+      const fault = new Fault(`${answer.detail} (${answer.code})`, answer.code);
+      throw Object.assign(fault, { isRefusal: response.status < 500 });
+    }
     const elsewhere = URL.parse(response.headers.get("Location") ?? "", this.site)?.origin;
     if (elsewhere && elsewhere !== this.site)
       throw new Fault(`${this.site} redirects to ${elsewhere}`);

@@ -80,7 +80,7 @@ async function runProject(project, local, { origin, port, state }) {
  * @param {Api} api
  */
 async function followFiles(api) {
-  const files = readEventFiles([]);
+  const files = readEventFiles([], { mayBeEmpty: true });
   const ids = new Set(files.filter(({ kind }) => kind === "event").map(({ id }) => id));
   for (const { id, applied } of (await api.admin("GET", "/events")).json.events) {
     if (!applied || ids.has(id)) continue;

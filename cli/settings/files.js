@@ -15,6 +15,12 @@ import { isObject, nameOf } from "./leaves.js";
  * @property {Set<string>} fromEnvironment The paths of values that are never printed.
  */
 
+/**
+ * @typedef {object} Options
+ * @property {string} [standIn] The text for any variable that is not set.
+ * @property {boolean} [mayBeEmpty] Whether the usual folders may hold no file.
+ */
+
 export const FOLDER = "events";
 
 /** A file in a folder of this name is a pool's. */
@@ -23,15 +29,24 @@ const POOLS = "pools";
 /**
  * Returns the pools' files first, since an event needs its pool to be there.
  * @param {string[]} paths Of files or folders.
+ * @param {Options} [options]
  */
-export function readEventFiles(paths) {
-  const usual = existsSync(POOLS) ? [POOLS, FOLDER] : [FOLDER];
-  const files = (paths.length > 0 ? paths : usual).flatMap(filesAt).map(read);
+export function readEventFiles(paths, options = {}) {
+  const places = paths.length > 0 ? paths : usualFolders();
+  const names = places.flatMap(filesAt);
+  const empty = paths.find((path) => filesAt(path).length === 0);
+  if (empty || (names.length === 0 && !options.mayBeEmpty))
+    throw new Fault(
+      `there is no event file in ${empty ?? `${FOLDER}/`}; its name would end in .json`,
+    );
+  const files = names.map((name) => read(name, options));
   for (const [name, [first, second]] of Map.groupBy(files, (it) => `${it.kind} ${it.id}`)) {
     if (second) throw new Fault(`${first.file} and ${second.file} are both for the ${name}`);
   }
   return files.toSorted((a, b) => Number(b.kind === "pool") - Number(a.kind === "pool"));
 }
+
+const usualFolders = () => [POOLS, FOLDER].filter((folder) => existsSync(folder));
 
 /** @param {string} path */
 function filesAt(path) {
@@ -43,12 +58,15 @@ function filesAt(path) {
 
 /**
  * @param {string} file
+ * @param {Options} options
  * @returns {EventFile}
  */
-function read(file) {
+function read(file, { standIn }) {
   const fromEnvironment = new Set();
   /** @type {(value: unknown, path: string[]) => any} */
   const fillIn = (value, path) => {
+    // A list is one setting, so its items share its path.
+    if (Array.isArray(value)) return value.map((item) => fillIn(item, path));
     if (!isObject(value)) return value;
     if (path.length === 0 || typeof value.env !== "string") {
       return Object.fromEntries(
@@ -56,7 +74,8 @@ function read(file) {
       );
     }
     fromEnvironment.add(path.join("/"));
-    const text = process.env[value.env];
+    // A secret that was pasted into CI, or read from a file, often ends in a line break.
+    const text = process.env[value.env]?.replace(/[\r\n]+$/, "") || standIn;
     if (!text)
       throw new Fault(`${file}: ${nameOf(path.join("/"))}: the variable ${value.env} is not set`);
     return text;

@@ -60,7 +60,9 @@ export async function plan(api, source, isEarly = false) {
   const wasDeleted = !found && (await hasPast(api, source));
   const changes = compare({ written, wanted, live }, found?.json.applied).map((change) => ({
     ...change,
-    isHidden: HIDDEN.test(change.path) || source.fromEnvironment.has(change.path),
+    isHidden:
+      HIDDEN.test(change.path) ||
+      [...source.fromEnvironment].some((it) => isWithin(it, change.path)),
     isConflict: found ? change.isConflict : wasDeleted,
   }));
   const update =
