@@ -4,6 +4,11 @@
 WITH := exec scripts/with.sh
 FUZZ := --manifest-path tests/fuzz/Cargo.toml
 
+# The variables of `make rehearse`. One that is set becomes a flag, as CHECK_OUT becomes --check-out.
+REHEARSAL := POOL DEMAND VISITORS ARRIVAL WITHIN LEAVE PATIENCE STAY CHECK_OUT CAPACITY PAGE_EVERY \
+	ASSETS PAGE_LOADS MONTHLY_PAGES STORED_GB DATA_CENTRES UNTIL SEED PLOT
+flag = $${$1:+--$(shell echo $1 | tr A-Z_ a-z-)="$$$1"}
+
 .PHONY: help dev serve build keys bench check test test-shops fuzz lint fmt rehearse
 
 help: ## List the targets
@@ -25,14 +30,16 @@ bench: build ## Run the benchmarks [ONLY=cold,cpu,limits PAIRS=15 COMPARE=../oth
 	@$(WITH) node wrk k6 -- node scripts/bench/index.js
 
 rehearse: ## Play a simulated crowd against an event or a pool [SETTINGS=examples/event.json VISITORS=100000]
-	@$(WITH) rust -- cargo run --quiet --profile rehearse --features rehearse --bin rehearse
+	@scripts/build-rehearse.sh
+	@$(WITH) node -- node cli/anteroom.js rehearse $(foreach name,$(REHEARSAL),$(call flag,$(name))) \
+		-- "$${SETTINGS:-examples/event.json}"
 
 check: lint ## Run the lints and the native tests, which need no Wasm build
 	@$(WITH) rust -- cargo test --all-features
 
 test: check build ## Run those, and the tests on workerd and in browsers
 	@$(WITH) node -- wrangler deploy --dry-run
-	@$(WITH) node chromium firefox webkit python php java haproxy nginx promtool -- \
+	@$(WITH) node chromium firefox webkit python php java haproxy nginx promtool k6 -- \
 		node --test --test-concurrency=2 --test-timeout=240000 \
 		'tests/e2e/**/*.test.js' 'tests/browser/**/*.test.js'
 
@@ -49,7 +56,7 @@ lint: ## Check formatting, lints, types and the links in doc comments
 	@$(WITH) rust -- cargo fmt --all --check
 	@$(WITH) rust -- cargo fmt $(FUZZ) --check
 	@$(WITH) rust -- cargo clippy --all-targets --all-features -- -D warnings
-	@$(WITH) rust -- cargo clippy --workspace --lib --target wasm32-unknown-unknown -- -D warnings
+	@$(WITH) rust -- cargo clippy --workspace --lib --features rehearse --target wasm32-unknown-unknown -- -D warnings
 	@$(WITH) rust -- cargo clippy $(FUZZ) --no-default-features -- -D warnings
 	@$(WITH) rust -- env RUSTDOCFLAGS=--deny=warnings cargo doc --quiet --lib --no-deps --document-private-items --all-features
 	@$(WITH) node -- prettier --log-level warn --check '**/*.{js,jsx}'

@@ -1,13 +1,11 @@
 #!/usr/bin/env bash
-# Builds build/index.js and its Wasm, skipping each step that has already been run on the same content.
+# Builds build/index.js, its Wasm and the rehearsal's, skipping each step that has already been run on the same content.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
-# The host-only programs and the simulator do not count.
-checksum() {
-  find "$@" -type f -not -path 'src/bin/*' -not -path 'src/sim/*' -exec cksum {} + | LC_ALL=C sort | cksum
-}
+# The Worker has neither the simulator nor the rehearsal.
+worker_sources=(src -not -path 'src/sim/*' -not -path 'src/rehearsal/*')
 
 # Function names are a tenth of the upload, and only a profile needs them.
 names=--strip-debug
@@ -28,7 +26,7 @@ finish_module() {
   rm -r "$stage"
 }
 
-wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh src public/locales/en.json public/waiting/*.html)"
+wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh public/locales/en.json public/waiting/*.html "${worker_sources[@]}")"
 if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   need_worker_build
   # worker-build would compile the modules in just this way, but one after the other.
@@ -45,6 +43,8 @@ if [[ ! -f build/sandbox.wasm || $(cat build/.sandbox-inputs 2>/dev/null) != "$s
   scripts/build-sandbox.sh
   echo "$sandbox_inputs" >build/.sandbox-inputs
 fi
+
+scripts/build-rehearse.sh
 
 inputs=$(checksum build/wasm/.inputs public scripts/bundle.js package-lock.json)
 if [[ ! -f build/index.js || $(cat build/.inputs 2>/dev/null) != "$inputs" ]]; then

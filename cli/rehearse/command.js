@@ -1,6 +1,78 @@
-// The options of `anteroom rehearse`.
+// `anteroom rehearse`: reads the files, has the simulator play their sale, and prints its report.
+
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Option } from "commander";
+import { Fault } from "../fault.js";
+import { readEventFiles } from "../settings/files.js";
+import SIMULATOR_OPTIONS from "./options.json" with { type: "json" };
+import { ProgressBar } from "./progress-bar.js";
+import { rehearse } from "./simulator.js";
+
+/** A rehearsal needs no secrets. This marks where one is missing, and the simulator makes one up. */
+const UNSET = "(a variable that is not set)";
 
 /** @param {import("commander").Command} program */
 export function addRehearse(program) {
-  program.command("rehearse");
+  const command = program
+    .command("rehearse")
+    .description("play a simulated crowd against an event, and show its waits, load and cost")
+    .argument("<file>", "the event's settings; with --pool, the folder of the pool's events")
+    .option("--pool <file>", "a pool's settings, to play all of its events side by side");
+  // No option reads a variable. Names such as SEED are too common for a shell's to be meant for this.
+  for (const [name, option] of Object.entries(SIMULATOR_OPTIONS)) {
+    const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    const usual = "default" in option ? option.default : undefined;
+    command.addOption(new Option(`--${flag} <${option.takes}>`, option.help).default(usual, usual));
+  }
+  command
+    .option("--plot <file>", "where to write the plot, as SVG", ".state/rehearsal.svg")
+    .option("--json", "print the figures as JSON in place of the report")
+    .action(run);
+}
+
+/**
+ * @param {string} file
+ * @param {{pool?: string, plot: string, json?: boolean} & import("./simulator.js").Options} flags
+ */
+async function run(file, { pool, plot, json, ...options }) {
+  const request = { settings: read(file), pool: pool === undefined ? pool : read(pool), options };
+  checkWritable(plot);
+  const bar = new ProgressBar(process.stderr);
+  const outcome = await rehearse(request, (progress) => bar.show(progress)).finally(() =>
+    bar.clear(),
+  );
+  console.log(
+    json ? JSON.stringify({ ...outcome.figures, plot }) : `${outcome.report}\n\nPlot: ${plot}`,
+  );
+  writeFileSync(plot, outcome.plot);
+}
+
+/**
+ * @param {string} path
+ * @returns {import("./simulator.js").Source}
+ */
+function read(path) {
+  const files = readEventFiles([path], { standIn: UNSET }).map(({ file, kind, id, settings }) => ({
+    path: file,
+    id,
+    isPool: kind === "pool",
+    text: JSON.stringify(settings),
+  }));
+  return { path, files, unset: UNSET };
+}
+
+/**
+ * Tries the plot's path before a long sale is played. An earlier plot stays until this one is ready.
+ * @param {string} path
+ */
+function checkWritable(path) {
+  try {
+    const isNew = !existsSync(path);
+    mkdirSync(dirname(path), { recursive: true });
+    appendFileSync(path, "");
+    if (isNew) rmSync(path);
+  } catch (error) {
+    throw new Fault(`cannot write the plot to ${path}: ${/** @type {Error} */ (error).message}`);
+  }
 }

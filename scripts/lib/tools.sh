@@ -18,6 +18,7 @@ say() { echo "anteroom: $*" >&2; }
 fail() { say "$@" && exit 1; }
 have() { command -v "$1" >/dev/null; }
 at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+checksum() { find "$@" -type f -exec cksum {} + | LC_ALL=C sort | cksum; }
 locked_version() { sed -n "/^name = \"$1\"\$/{n;s/version = \"\(.*\)\"/\1/p;}" Cargo.lock; }
 
 conda_install() {

@@ -37,6 +37,8 @@ pub struct Second {
     pub polls: u32,
     pub session_requests: u32,
     pub connections: u32,
+    /// Visitors who got the built-in page for the first time, and so loaded its files.
+    pub first_pages: u32,
     /// Requests that were refused or timed out.
     pub failures: u32,
     pub relay_requests: u32,
@@ -71,11 +73,12 @@ pub struct Second {
 impl Second {
     /// Adds another event's visitors and requests. For the load on an object, it keeps that of the busier one.
     fn add(&mut self, other: &Self) {
-        let totals: [fn(&mut Self) -> &mut u32; 12] = [
+        let totals: [fn(&mut Self) -> &mut u32; 13] = [
             |it| &mut it.joins,
             |it| &mut it.polls,
             |it| &mut it.session_requests,
             |it| &mut it.connections,
+            |it| &mut it.first_pages,
             |it| &mut it.failures,
             |it| &mut it.pool_calls,
             |it| &mut it.rows_written,

@@ -2,6 +2,7 @@
 //! visitors, clocks, the network and storage. One seed always plays one sale.
 
 mod agenda;
+mod chance;
 mod checkers;
 mod club;
 mod data_centres;

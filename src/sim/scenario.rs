@@ -275,6 +275,11 @@ impl Scenario {
         }
     }
 
+    /// How many visitors come.
+    pub fn size(&self) -> u32 {
+        self.crowds.iter().map(|crowd| crowd.size).sum()
+    }
+
     /// Picks a one-way latency from some machine to the one that it calls.
     pub(super) fn distance(&self, rng: &mut Rng) -> Millis {
         rng.u64(2..=self.longest_hop)

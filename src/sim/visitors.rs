@@ -37,6 +37,8 @@ pub struct SimulatedVisitor {
     pub roamed_to: u8,
     /// Whether the gate has seen a cookie come back.
     pub is_proven: bool,
+    /// Whether their browser has loaded the waiting page's files.
+    pub has_page: bool,
     /// Whether they have solved a challenge, and have yet to send the response.
     pub has_response: bool,
     /// The relay that has their held connection.
@@ -78,7 +80,8 @@ pub struct Errand {
 
 impl Visitors {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Self {
-        let mut all = Vec::new();
+        // Growing by doubling would waste much of Wasm's 4 GB on the largest crowd.
+        let mut all = Vec::with_capacity(scenario.size() as usize);
         let ranks = Draw {
             seed: Seed::default().for_part(scenario.seed as u32),
             entrants: scenario.members(),
@@ -102,6 +105,7 @@ impl Visitors {
                     browser: Browser::default(),
                     roamed_to: 0,
                     is_proven: !crowd.uses_page,
+                    has_page: false,
                     has_response: false,
                     held_at: None,
                     place: Place(0),

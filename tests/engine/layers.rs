@@ -36,7 +36,7 @@ fn modules() -> BTreeMap<Module, String> {
             lines.filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join("\n");
         (parts.filter(|it| it != "mod").collect(), code)
     };
-    ["engine", "host", "edge", "objects", "worker", "sim"]
+    ["engine", "host", "edge", "objects", "worker", "sim", "rehearsal"]
         .into_iter()
         .flat_map(|it| files(root.join(it)))
         .map(read)
@@ -114,7 +114,7 @@ fn no_modules_import_each_other_however_indirectly() {
 
 #[test]
 fn the_edge_and_the_objects_know_no_runtime() {
-    const ORDER: [&str; 5] = ["engine", "host", "edge", "objects", "worker"];
+    const ORDER: [&str; 6] = ["engine", "host", "edge", "objects", "worker", "sim"];
     let rank =
         |module: &Module| ORDER.iter().position(|name| *name == module[0]).unwrap_or(ORDER.len());
     for (from, imported) in imports() {

@@ -11,8 +11,6 @@ mod many_seeds;
 mod million;
 mod pacing;
 mod ranked;
-#[cfg(feature = "rehearse")]
-mod rehearse;
 mod report;
 mod seeds;
 mod sweeps;

@@ -19,7 +19,7 @@ mod time;
 pub use self::input::sheet::*;
 pub use self::input::{accidents, json, spreadsheet, urls};
 pub use self::storage::durable::*;
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(any(not(target_arch = "wasm32"), feature = "rehearse"))]
 pub use self::storage::memory_table::*;
 pub use self::storage::table::*;
 pub use self::{

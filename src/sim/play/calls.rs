@@ -3,6 +3,7 @@
 use crate::engine::base::{CallError, Failure, Instant, Millis, SECOND};
 use crate::engine::protocol::{Batch, OBJECT_TIMEOUT, Op, RELAY_TIMEOUT, RelaySetup, Reply};
 use crate::engine::relay::{CallInFlight, Link, Tier};
+use crate::sim::chance::index_below;
 use crate::sim::data_centres::{DataCentre, Kept};
 use crate::sim::network::{Asker, Packet, RelayCall, RelayNode};
 use crate::sim::visitors::Errand;
@@ -36,7 +37,7 @@ impl World<'_> {
     }
 
     pub(super) fn some_edge(&mut self, centre: usize) -> usize {
-        centre * self.scenario.isolates + self.rng.usize(..self.scenario.isolates)
+        centre * self.scenario.isolates + index_below(self.scenario.isolates, &mut self.rng)
     }
 
     /// Sends a visitor's op, or a refresh's read, from an edge to a relay.
@@ -62,7 +63,7 @@ impl World<'_> {
         }
         let ((batch, call), setup) = (node.link.send(now), node.link.setup);
         let distance = self.centre_of(edge).distance;
-        let relay = self.rng.usize(..self.network.relays.len());
+        let relay = index_below(self.network.relays.len(), &mut self.rng);
         let fate = self.fate(Tier::Edge, distance);
         if fate.is_unlucky {
             self.excuse(edge, &call);
@@ -219,7 +220,7 @@ impl World<'_> {
         };
         if self.chance(faults.lost) {
             // Either the request or its reply.
-            fate.arrivals.truncate(self.rng.usize(..=1));
+            fate.arrivals.truncate(index_below(2, &mut self.rng));
             (fate.answered, fate.is_unlucky) = (false, true);
         }
         if self.chance(faults.duplicated) {

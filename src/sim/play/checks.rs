@@ -9,6 +9,7 @@ use crate::engine::base::{Claimant, Millis, Problem, SECOND};
 use crate::engine::protocol::{AccessCode, CodeCheck, CodeId, CodeVerdict, GoodCode};
 use crate::engine::relay::{Link, Tier};
 use crate::engine::settings::Event;
+use crate::sim::chance::index_below;
 use crate::sim::network::{CheckPacket, EdgeCall, Packet, Verdicts};
 use crate::sim::scenario::CodeHabit;
 use crate::sim::visitors::Errand;
@@ -22,6 +23,9 @@ impl World<'_> {
     /// Whether a join has passed the checks that its event has. If not, it goes on when the next one is over.
     pub(super) fn has_passed_checks(&mut self, errand: Errand, event: &Event) -> bool {
         let Errand { visitor: id, edge, .. } = errand;
+        if event.settings.needs_code() || event.settings.turnstile.is_some() {
+            self.show_page(id);
+        }
         if event.settings.needs_code() && errand.code_uses.is_none() {
             let check = CodeCheck(self.code_of(id), None);
             match self.network.edges[edge].codes.push(errand, vec![check]) {
@@ -134,7 +138,7 @@ impl World<'_> {
                 CheckPacket::FromRelay((edge, call), Err(lost())),
             );
         } else {
-            let (delay, relay) = (self.edge_latency(edge), self.rng.usize(..relays));
+            let (delay, relay) = (self.edge_latency(edge), index_below(relays, &mut self.rng));
             self.post_check(delay, CheckPacket::ToRelay(relay, (edge, call), checks));
         }
         self.call_code_relay_if_due(edge);

@@ -73,6 +73,9 @@ impl World<'_> {
             return self.back_off(id);
         };
         self.visitor_mut(id).failing_since = None;
+        if !matches!(status, Status::Admitted(_)) {
+            self.show_page(id);
+        }
         match status {
             _ if self.visitor(id).progress == Progress::Lingering => self.finish(id),
             Status::Queued { position, eta_ms, next_poll_ms } => {
@@ -88,6 +91,14 @@ impl World<'_> {
             Status::Admitted(_) => self.go_in(id),
             Status::Expired { reason, .. } => self.expire(id, reason),
             Status::Closed { .. } => self.finish(id),
+        }
+    }
+
+    /// Counts a visitor's first sight of the built-in page. Their browser keeps its files from then on.
+    pub(super) fn show_page(&mut self, id: u32) {
+        if self.crowd(id).uses_page && !std::mem::replace(&mut self.visitor_mut(id).has_page, true)
+        {
+            self.measures.current.first_pages += 1;
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::engine::protocol::{CATALOG_TIMEOUT, CatalogReply};
 use crate::engine::relay::Need;
+use crate::sim::chance::index_below;
 use crate::sim::data_centres::Kept;
 use crate::sim::network::{CatalogCall, Packet};
 use crate::sim::world::World;
@@ -20,7 +21,8 @@ impl World<'_> {
 
     pub(super) fn reach_directory_relay(&mut self, call: CatalogCall) {
         self.measures.current.catalog_reads += 1;
-        let (index, now) = (self.rng.usize(..self.network.directory_relays.len()), self.now);
+        let now = self.now;
+        let index = index_below(self.network.directory_relays.len(), &mut self.rng);
         let relay = &mut self.network.directory_relays[index];
         relay.requests += 1;
         let must_refresh = relay.link.catalog.begin_refresh(Need::Usable, now);

@@ -3,6 +3,7 @@
 use crate::engine::base::{Millis, SECOND};
 use crate::engine::protocol::Batch;
 use crate::engine::relay::RequestKind;
+use crate::sim::chance::shuffle;
 use crate::sim::network::Packet;
 use crate::sim::scenario::SimulatedOrigin;
 use crate::sim::visitors::Progress;
@@ -16,7 +17,7 @@ impl World<'_> {
         // The events of a tour share one origin, which the tour plays.
         let Some(origin) = self.origin.filter(|_| self.pool.is_none()) else { return };
         let mut askers = self.origins_askers(origin);
-        self.rng.shuffle(&mut askers);
+        shuffle(&mut askers, &mut self.rng);
         (0..).zip(askers).for_each(|(nth, id)| self.ask_origin(id, nth >= origin.capacity));
     }
 

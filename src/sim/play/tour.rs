@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::engine::base::{Instant, Millis, SECOND};
 use crate::engine::protocol::LEASE;
+use crate::sim::chance::shuffle;
 use crate::sim::checkers::{PoolPromises, Violation};
 use crate::sim::measures::Measures;
 use crate::sim::pool_machine::{PoolMachine, TICK};
@@ -101,7 +102,7 @@ impl Stage<'_> {
             world.origins_askers(origin).into_iter().map(move |id| (nth, id))
         };
         let mut askers = Vec::from_iter(self.worlds.iter_mut().enumerate().flat_map(of_world));
-        self.rng.shuffle(&mut askers);
+        shuffle(&mut askers, &mut self.rng);
         for (served, (world, id)) in (0..).zip(askers) {
             self.worlds[world].ask_origin(id, served >= origin.capacity);
         }

@@ -1,11 +1,12 @@
 //! Where a sale would pass a limit of production, and what to change.
 
-use anteroom::engine::protocol::relays_for;
-use anteroom::engine::settings::MAX_COUNT;
-use anteroom::sim::{Scenario, Second};
+use crate::engine::protocol::relays_for;
+use crate::engine::settings::MAX_COUNT;
+use crate::sim::{Scenario, Second};
 
-use crate::Rehearsal;
-use crate::words::{count, time};
+use super::page_loads::PageLoads;
+use super::played::Played;
+use super::words::{count, time};
 
 /// Cloudflare's soft limit on requests a second to one object.
 pub const RELAY_REQUESTS: u32 = 1_000;
@@ -21,17 +22,17 @@ pub const ROOM_OPS: u32 = 5_000;
 const FREE_PLAN: u64 = 100_000;
 const SECONDS_A_DAY: usize = 86_400;
 
-pub fn all(rehearsal: &Rehearsal) -> Vec<String> {
+pub fn all(played: &Played) -> Vec<String> {
     let checks =
         [relays, crowd, room_calls, room_ops, refusals, origin, promises, time_limit, free_plan];
-    checks.iter().filter_map(|check| check(rehearsal)).collect()
+    checks.iter().filter_map(|check| check(played)).collect()
 }
 
-fn relays(rehearsal: &Rehearsal) -> Option<String> {
-    let peak = rehearsal.measures.peak(|second| second.busiest_relay);
+fn relays(played: &Played) -> Option<String> {
+    let peak = played.measures.peak(|second| second.busiest_relay);
     (peak > RELAY_REQUESTS).then(|| {
         // Half as many again as would just do, because requests do not fall evenly.
-        let needed = (rehearsal.relays() * 3 / 2 + 1).saturating_mul(peak) / RELAY_REQUESTS;
+        let needed = (played.relays() * 3 / 2 + 1).saturating_mul(peak) / RELAY_REQUESTS;
         let mut crowds = (0..=MAX_COUNT).step_by(25_000);
         let remedy = match crowds.find(|&crowd| relays_for(crowd) >= needed) {
             Some(crowd) => format!("Raise expectedCrowd to {}.", count(crowd)),
@@ -44,11 +45,9 @@ fn relays(rehearsal: &Rehearsal) -> Option<String> {
     })
 }
 
-fn crowd(rehearsal: &Rehearsal) -> Option<String> {
-    let crowd = |event: &Scenario| {
-        (event.crowds.iter().map(|crowd| crowd.size).sum::<u32>(), event.settings.expected_crowd)
-    };
-    let crowds = rehearsal.sale.events().iter().map(crowd);
+fn crowd(played: &Played) -> Option<String> {
+    let crowd = |event: &Scenario| (event.size(), event.settings.expected_crowd);
+    let crowds = played.sale.events().iter().map(crowd);
     let too_large =
         crowds.filter(|&(visitors, expected)| relays_for(visitors) > relays_for(expected));
     too_large.max().map(|(visitors, expected)| {
@@ -60,15 +59,15 @@ fn crowd(rehearsal: &Rehearsal) -> Option<String> {
     })
 }
 
-fn room_calls(rehearsal: &Rehearsal) -> Option<String> {
-    let peak = rehearsal.measures.peak(|second| second.room_calls);
+fn room_calls(played: &Played) -> Option<String> {
+    let peak = played.measures.peak(|second| second.room_calls);
     (peak > ROOM_CALLS).then(|| {
         format!("The Room gets {} Lower ratePerMinute.", excess(peak, "calls", ROOM_CALLS))
     })
 }
 
-fn room_ops(rehearsal: &Rehearsal) -> Option<String> {
-    let peak = rehearsal.measures.peak(Second::room_ops);
+fn room_ops(played: &Played) -> Option<String> {
+    let peak = played.measures.peak(Second::room_ops);
     (peak > ROOM_OPS).then(|| {
         format!(
             "The Room gets {} Lower ratePerMinute, or raise poll.minMs for fewer check-ins and \
@@ -78,17 +77,17 @@ fn room_ops(rehearsal: &Rehearsal) -> Option<String> {
     })
 }
 
-fn refusals(rehearsal: &Rehearsal) -> Option<String> {
-    let refused = rehearsal.measures.total(|second| second.failures);
-    let has_most = rehearsal.relays() == relays_for(MAX_COUNT);
+fn refusals(played: &Played) -> Option<String> {
+    let refused = played.measures.total(|second| second.failures);
+    let has_most = played.relays() == relays_for(MAX_COUNT);
     let remedy = if has_most { "Spread the arrivals out" } else { "Raise expectedCrowd" };
     (refused > 0)
         .then(|| format!("Full relays refuse {} requests with a 503. {remedy}.", count(refused)))
 }
 
-fn origin(rehearsal: &Rehearsal) -> Option<String> {
-    let (failed, _) = rehearsal.measures.origin_from(0);
-    let remedy = if rehearsal.sale.is_paced() { "" } else { ", or set pacing" };
+fn origin(played: &Played) -> Option<String> {
+    let (failed, _) = played.measures.origin_from(0);
+    let remedy = if played.sale.is_paced() { "" } else { ", or set pacing" };
     (failed > 0.02).then(|| {
         format!(
             "The origin fails {:.0}% of its requests. Lower ratePerMinute{remedy}.",
@@ -97,26 +96,31 @@ fn origin(rehearsal: &Rehearsal) -> Option<String> {
     })
 }
 
-fn promises(rehearsal: &Rehearsal) -> Option<String> {
-    let violation = rehearsal.violation.as_ref()?;
+fn promises(played: &Played) -> Option<String> {
+    let violation = played.violation.as_ref()?;
     Some(format!("A promise is not kept: {violation}. Deal with any overload first."))
 }
 
-fn time_limit(rehearsal: &Rehearsal) -> Option<String> {
-    rehearsal.was_cut_short().then(|| {
+fn time_limit(played: &Played) -> Option<String> {
+    played.was_cut_short().then(|| {
         format!(
             "The rehearsal stops after {} with {} waiting, so waits and the bill are too low. \
-             Raise ratePerMinute or maxActive, or play longer with UNTIL.",
-            time(rehearsal.options.until),
-            count(rehearsal.measures.stats.waiting)
+             Raise ratePerMinute or maxActive, or play longer with --until.",
+            time(played.options.until),
+            count(played.measures.stats.waiting)
         )
     })
 }
 
-fn free_plan(rehearsal: &Rehearsal) -> Option<String> {
-    let requests =
-        |day: &[Second]| day.iter().map(|second| u64::from(second.edge_requests())).sum::<u64>();
-    let busiest = rehearsal.measures.seconds.chunks(SECONDS_A_DAY).map(requests).max()?;
+fn free_plan(played: &Played) -> Option<String> {
+    let mut days = vec![0; played.measures.seconds.len().div_ceil(SECONDS_A_DAY)];
+    for (event, measures) in played.each_event() {
+        for (total, day) in days.iter_mut().zip(measures.seconds.chunks(SECONDS_A_DAY)) {
+            *total += day.iter().map(|second| u64::from(second.edge_requests())).sum::<u64>();
+            *total += PageLoads::during(day, &event.settings, &played.options).requests;
+        }
+    }
+    let busiest = days.into_iter().max()?;
     (busiest > FREE_PLAN).then(|| {
         format!(
             "{} Worker requests in a day are past the free plan's {}, after which a route set to \

@@ -1,6 +1,6 @@
 //! Numbers and times, as people read them.
 
-use anteroom::engine::base::{HOUR, MINUTE, Millis, SECOND};
+use crate::engine::base::{HOUR, MINUTE, Millis, SECOND};
 
 pub fn count(number: impl Into<u64>) -> String {
     match number.into() {
@@ -15,6 +15,10 @@ pub fn time(duration: Millis) -> String {
         MINUTE..HOUR => format!("{} min {} s", duration / MINUTE, duration % MINUTE / SECOND),
         _ => format!("{} h {} min", duration / HOUR, duration % HOUR / MINUTE),
     }
+}
+
+pub fn dollars(amount: f64) -> String {
+    format!("${amount:.2}")
 }
 
 #[cfg(test)]
