@@ -29,6 +29,9 @@ finish_module() {
 wasm_inputs="$names $(checksum Cargo.toml Cargo.lock scripts/build.sh public/locales/en.json public/waiting/*.html "${worker_sources[@]}")"
 if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   need_worker_build
+  # Each of the two builds uses one core for most of its time, so they run side by side.
+  scripts/build-rehearse.sh &
+  rehearsal=$!
   # worker-build would compile the modules in just this way, but one after the other.
   WASM_BINDGEN_USE_JS_SYS=1 cargo build --release --target "$wasm_target" --lib \
     --package anteroom-edge --package anteroom-objects
@@ -36,6 +39,9 @@ if [[ $(cat build/wasm/.inputs 2>/dev/null) != "$wasm_inputs" ]]; then
   finish_module objects
   wait $!
   echo "$wasm_inputs" >build/wasm/.inputs
+  wait "$rehearsal"
+else
+  scripts/build-rehearse.sh
 fi
 
 sandbox_inputs=$(checksum Cargo.toml Cargo.lock scripts/build-sandbox.sh src/sandbox)
@@ -43,8 +49,6 @@ if [[ ! -f build/sandbox.wasm || $(cat build/.sandbox-inputs 2>/dev/null) != "$s
   scripts/build-sandbox.sh
   echo "$sandbox_inputs" >build/.sandbox-inputs
 fi
-
-scripts/build-rehearse.sh
 
 inputs=$(checksum build/wasm/.inputs public scripts/bundle.js package-lock.json)
 if [[ ! -f build/index.js || $(cat build/.inputs 2>/dev/null) != "$inputs" ]]; then

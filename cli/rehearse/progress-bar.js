@@ -11,7 +11,7 @@ export class ProgressBar {
   /** @param {import("node:tty").WriteStream} stream */
   constructor(stream) {
     this.#stream = stream;
-    this.#isTerminal = stream.isTTY && process.env.TERM !== "dumb";
+    this.#isTerminal = stream.isTTY;
   }
 
   /** @param {import("./simulator.js").Progress} progress */

@@ -50,7 +50,8 @@ impl Played {
 
     /// Whether the time limit came before the last visitor had been dealt with.
     pub fn was_cut_short(&self) -> bool {
-        let stats = self.measures.stats;
-        stats.waiting > 0 || stats.joined < self.options.visitors
+        self.each_event().any(|(event, Measures { stats, shut_out, .. })| {
+            shut_out.is_none() && (stats.waiting > 0 || stats.joined < event.size())
+        })
     }
 }

@@ -84,7 +84,9 @@ impl Source {
         let settings = Settings::parse(&document).map_err(|problem| {
             let problem = problem.to_string();
             match unset.iter().find(|field| problem.contains(field.as_str())) {
-                Some(field) => file.fault(format!("{field}: its variable is not set")),
+                Some(field) => {
+                    file.fault(format!("{problem} ({field} has a variable that is not set)"))
+                }
                 None => file.fault(problem),
             }
         })?;

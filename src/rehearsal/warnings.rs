@@ -23,8 +23,10 @@ const FREE_PLAN: u64 = 100_000;
 const SECONDS_A_DAY: usize = 86_400;
 
 pub fn all(played: &Played) -> Vec<String> {
-    let checks =
-        [relays, crowd, room_calls, room_ops, refusals, origin, promises, time_limit, free_plan];
+    let checks = [
+        relays, crowd, room_calls, room_ops, refusals, origin, promises, closing, time_limit,
+        free_plan,
+    ];
     checks.iter().filter_map(|check| check(played)).collect()
 }
 
@@ -99,6 +101,17 @@ fn origin(played: &Played) -> Option<String> {
 fn promises(played: &Played) -> Option<String> {
     let violation = played.violation.as_ref()?;
     Some(format!("A promise is not kept: {violation}. Deal with any overload first."))
+}
+
+fn closing(played: &Played) -> Option<String> {
+    let shut_out: u32 = played.each_event().filter_map(|(_, measures)| measures.shut_out).sum();
+    (shut_out > 0).then(|| {
+        format!(
+            "The event ends before {} visitors have had their turn. Raise ratePerMinute or \
+             maxActive, or make closesAt or guardUntil later.",
+            count(shut_out)
+        )
+    })
 }
 
 fn time_limit(played: &Played) -> Option<String> {

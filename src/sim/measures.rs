@@ -23,6 +23,8 @@ pub struct Measures {
     pub longest_idle: Millis,
     /// Visitors who could not go straight in.
     pub saw_the_page: u32,
+    /// If the event has ended: the visitors who were still in the queue then, or had yet to join.
+    pub shut_out: Option<u32>,
     /// Visitors who came back too late.
     pub expired: u32,
     /// Visitors whose access code was wrong or used up.

@@ -5,12 +5,19 @@ mod big_sale;
 mod checkers;
 mod crowds;
 mod estimates;
+#[cfg(feature = "rehearse")]
+#[path = "../host/mod.rs"]
+mod host;
 mod leavers;
 #[path = "../support/seeds.rs"]
 mod many_seeds;
 mod million;
 mod pacing;
+#[cfg(feature = "rehearse")]
+mod quiet_month;
 mod ranked;
+#[cfg(feature = "rehearse")]
+mod rehearse;
 mod report;
 mod seeds;
 mod sweeps;

@@ -46,11 +46,12 @@ impl World<'_> {
         }
     }
 
-    /// Plays again those whom the call line is nearing.
+    /// Plays again those whom the call line is nearing. At the event's end that is everyone, so that they hear of it.
     fn bring_forward(&mut self) {
         let Some(timetable) = self.machine.timetable else { return };
+        let has_ended = self.has_ended();
         while let Some(front) = self.far_back.visitors.first_entry()
-            && !is_far_back(*front.key(), &timetable)
+            && (has_ended || !is_far_back(*front.key(), &timetable))
         {
             let (id, first) = front.remove();
             let at = self.far_back.next_poll(first, self.now, &mut self.rng);

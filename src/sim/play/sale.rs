@@ -7,8 +7,9 @@ use fastrand::Rng;
 
 use super::room::with_settings;
 use crate::engine::base::{Generation, SECOND, Seed, Version};
+use crate::engine::protocol::Stats;
 use crate::engine::room::Room;
-use crate::engine::settings::{Catalog, Event};
+use crate::engine::settings::{Catalog, Closure, Event, Phase};
 use crate::sim::agenda::Agenda;
 use crate::sim::checkers::{Checkers, Violation};
 use crate::sim::far_back::FarBack;
@@ -121,6 +122,10 @@ impl<'a> World<'a> {
     pub(super) fn conclude(mut self) -> (Measures, Option<Violation>) {
         self.checkers.check_rate_used(self.measures.rate_used(), self.scenario.least_flow);
         self.measures.totals = self.machine.room.as_ref().map(Room::totals).unwrap_or_default();
+        self.measures.shut_out = self.has_ended().then(|| {
+            let stats = self.machine.stats();
+            stats.waiting + self.scenario.size().saturating_sub(stats.joined)
+        });
         self.measures.longest_idle = self.checkers.longest_idle();
         (self.measures, self.checkers.violation)
     }
@@ -128,7 +133,7 @@ impl<'a> World<'a> {
     fn close_second(&mut self) {
         self.stir_the_back();
         self.load_origin();
-        let stats = self.machine.stats();
+        let stats = self.stats();
         if self.room_is_open() && stats.waiting > 0 {
             self.measures.current.allowed = f64::from(self.event.settings.rate()) / 60.0;
         }
@@ -139,7 +144,19 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        let stats = self.machine.stats();
+        let stats = self.stats();
         self.visitors.are_done() && stats.waiting == 0 && stats.active == 0
+    }
+
+    /// Whether the event is past its end, with no operator who could open it again.
+    pub(super) fn has_ended(&self) -> bool {
+        self.scenario.actions.is_empty()
+            && self.event.settings.phase(self.now) == Phase::Closed(Closure::Ended)
+    }
+
+    /// Returns the Room's figures. It keeps its places after the end, but nobody is waiting in them.
+    fn stats(&self) -> Stats {
+        let stats = self.machine.stats();
+        if self.has_ended() { Stats { waiting: 0, ..stats } } else { stats }
     }
 }
