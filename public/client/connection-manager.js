@@ -1,5 +1,6 @@
 /** Decides whether to hold a connection and by which transport, and notices when one fails. */
 
+import { isNear } from "./standing.js";
 import { longPoll, socket, stream } from "./transports.js";
 
 /** @import { Standing } from "./standing.js" */
@@ -18,10 +19,6 @@ export const TRANSPORTS_TO_TRY = {
  * Why a connection ended: a plain poll is due, the connection broke, or the caller hung up.
  * @typedef {"poll" | "dropped" | "hungUp"} EndReason
  */
-
-/** `auto` holds a connection once the position or the ETA is at most this. */
-const NEAR_POSITION = 100;
-const NEAR_ETA_MS = 30_000;
 
 /** A connection that is silent for this long is dead. It is over two heartbeats, or a long poll. */
 const SILENCE_MS = 25_000;
@@ -110,11 +107,6 @@ export class ConnectionManager {
       );
     });
   }
-}
-
-/** @param {Standing} standing */
-function isNear({ position, etaMs }) {
-  return (position ?? Infinity) <= NEAR_POSITION || (etaMs ?? Infinity) <= NEAR_ETA_MS;
 }
 
 /**

@@ -1,9 +1,9 @@
 // The polls of one crowd under three policies, as a table and a chart.
 
 import { writeFileSync } from "node:fs";
+import { plot } from "../../../cli/load/plot.js";
 import { API } from "../clients/client.js";
 import { k6 } from "../k6.js";
-import { plot } from "../plot.js";
 import { figure, percent, progress, sum, table } from "../report.js";
 import { startAnteroom } from "../servers.js";
 import { settings } from "../settings.js";

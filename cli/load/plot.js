@@ -1,6 +1,6 @@
-// Draws polls a second over time as an SVG line chart.
+// Draws figures over time as an SVG line chart. Titles and names are not escaped.
 
-import { figure } from "./report.js";
+import { figure } from "./words.js";
 
 const [WIDTH, HEIGHT] = [760, 400];
 const [LEFT, RIGHT, TOP, BOTTOM] = [60, 735, 70, 350];
@@ -9,7 +9,7 @@ const COLOURS = ["#d55e00", "#009e73", "#0072b2"];
 
 /**
  * @param {string} title
- * @param {{name: string, perSecond: number[]}[]} curves
+ * @param {{name: string, perSecond: number[], isLimit?: boolean}[]} curves
  */
 export function plot(title, curves) {
   const times = ticks(Math.max(...curves.map(({ perSecond }) => perSecond.length)));
@@ -17,9 +17,10 @@ export function plot(title, curves) {
   const x = scale(times, LEFT, RIGHT);
   const y = scale(rates, BOTTOM, TOP);
 
-  const lines = curves.flatMap(({ name, perSecond }, index) => {
+  const lines = curves.flatMap(({ name, perSecond, isLimit }, index) => {
     const points = perSecond.map((rate, second) => `${x(second)},${y(rate)}`).join(" ");
-    const stroke = `fill="none" stroke="${COLOURS[index]}" stroke-width="2"`;
+    const style = isLimit ? `stroke="#444" stroke-dasharray="6 4"` : `stroke="${COLOURS[index]}"`;
+    const stroke = `fill="none" ${style} stroke-width="2"`;
     const legend = LEFT + (index * (RIGHT - LEFT)) / curves.length;
     return [
       `<polyline points="${points}" ${stroke} stroke-linejoin="round"/>`,
