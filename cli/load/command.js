@@ -4,8 +4,10 @@ import { randomBytes } from "node:crypto";
 import { Api } from "../api.js";
 import { Fault } from "../fault.js";
 import { report, wholeNumber } from "../options.js";
+import { simulate } from "../rehearse/simulator.js";
 import { writeK6Script } from "./k6-script.js";
 import { load } from "./load.js";
+import { ONE_IN, meanStayMs, settingsOf } from "./plan.js";
 import { counted, figure } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
@@ -56,10 +58,31 @@ function planOf({ visitors, rate, cap, seconds, within, k6 }) {
 }
 
 /**
+ * Says what the run will do, and what a rehearsal of it costs.
  * @param {Api} api
  * @param {Plan} plan
  */
 async function describe(api, plan) {
   const { visitors, within, seconds, event } = plan;
-  return `${counted(visitors, "visitor")} will come to ${api.site} within ${within} s, for ${seconds} s at most, on the event ${event}.`;
+  // A larger crowd would take minutes to rehearse, and costs no more for each visitor.
+  const played = Math.min(visitors, MOST_FROM_ONE_MACHINE);
+  const { bill } = await simulate(settingsOf(plan), {
+    visitors: played,
+    within: `${Math.max(1, within)}s`,
+    until: `${seconds}s`,
+    leave: `${100 / ONE_IN}%`,
+    patience: `${seconds}s`,
+    stay: `${Math.ceil(meanStayMs(plan, 0) / 2000)}s`,
+    checkOut: "100%",
+    dataCentres: 1,
+    pageLoads: false,
+  });
+  const scale = visitors / played;
+  const dollars = Math.max(0.01, scale * bill.dollars).toFixed(2);
+  const workerRequests = bill.items.find(({ name }) => name === "Worker requests");
+  const requests = figure(scale * Number(workerRequests?.quantity));
+  return [
+    `${counted(visitors, "visitor")} will come to ${api.site} within ${within} s, on the throwaway event ${event}, for ${seconds} s at most.`,
+    `On Cloudflare it will cost about $${dollars}, by a simulation. It makes about ${requests} Worker requests, and the Free plan allows 100,000 a day.`,
+  ].join("\n");
 }

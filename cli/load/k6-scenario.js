@@ -29,6 +29,11 @@ const RUN_MS = plan.seconds * 1000;
 const joined = new Counter("visitors_joined");
 const admitted = new Counter("visitors_admitted");
 const broken = new Counter("broken_promises");
+/** A runner that is too busy is cut off before it has judged anything, and that must not pass. */
+const unfinished = new Counter("unfinished_virtual_users");
+
+const PROMISES = ["cap", "rate", "order", "place", "flow"];
+const NONE = ["count==0"];
 
 export const options = {
   scenarios: {
@@ -39,12 +44,10 @@ export const options = {
       maxDuration: `${plan.seconds + 30}s`,
     },
   },
-  thresholds: Object.fromEntries(
-    ["cap", "rate", "order", "place", "flow"].map((name) => [
-      `broken_promises{promise:${name}}`,
-      ["count==0"],
-    ]),
-  ),
+  thresholds: {
+    ...Object.fromEntries(PROMISES.map((name) => [`broken_promises{promise:${name}}`, NONE])),
+    unfinished_virtual_users: NONE,
+  },
   summaryTrendStats: ["med", "p(90)", "p(99)", "max"],
   // These also size the pool of idle connections, which would otherwise be reopened all the time.
   batch: 100,
@@ -71,6 +74,7 @@ export default function ({ startsAt }) {
 
 /** @param {World} world */
 async function playPart(world) {
+  unfinished.add(1);
   const first = scenario.iterationInTest;
   const watching = first === 0 && watchTotals(world);
   const playing = [];
@@ -84,6 +88,7 @@ async function playPart(world) {
     expect(isKept, promise, evidence);
   }
   await watching;
+  unfinished.add(-1);
   await world.sleepUntil(RUN_MS + MARGIN_MS);
 }
 

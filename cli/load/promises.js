@@ -19,8 +19,8 @@ import { counted, duration, figure } from "./words.js";
 /** A limit has been tested if the crowd was seen to use this much of it. */
 const PRESSED = 0.6;
 
-/** The rate is checked over every stretch of the run that begins and ends at one of this many steps. */
-const STEPS = 1000;
+/** The rate is checked over stretches that begin with a session. With more sessions than this, some are skipped. */
+const MOST_BEGINNINGS = 500;
 
 /** An old snapshot, or a wait for the rate, keeps someone who has a slot outside for less than this. */
 const LONGEST_EXCUSE_MS = 10_000;
@@ -70,18 +70,16 @@ function judgeCap({ cap }, visits) {
  * @param {Visit[]} visits
  */
 function judgeRate(plan, visits) {
-  const starts = visits.flatMap(({ admitted }) => admitted ?? []).sort((a, b) => a.after - b.after);
-  const stepMs = starts.reduce((last, { before }) => Math.max(last, before), 1) / STEPS;
-  /** Of the starts that are after the stretch's beginning, how many were over at each step. */
-  const overAt = Array(STEPS + 2).fill(0);
+  const starts = visits.flatMap(({ admitted }) => admitted ?? []);
+  starts.sort((a, b) => a.before - b.before);
+  const stride = Math.ceil(starts.length / MOST_BEGINNINGS);
   let worst = { count: 0, ms: 0, allowed: allowedIn(plan, 0) };
-  for (let first = STEPS; first >= 0; first--) {
-    while (starts.length > 0 && starts[starts.length - 1].after >= first * stepMs) {
-      overAt[Math.ceil(/** @type {Bounds} */ (starts.pop()).before / stepMs)] += 1;
-    }
-    for (let last = first, count = 0; last < overAt.length; last++) {
-      count += overAt[last];
-      const ms = (last - first) * stepMs;
+  for (const { after: from } of starts.filter((_, nth) => nth % stride === 0)) {
+    let count = 0;
+    for (const { after, before } of starts) {
+      if (after < from) continue;
+      count += 1;
+      const ms = before - from;
       const allowed = allowedIn(plan, ms);
       if (count / allowed > worst.count / worst.allowed) worst = { count, ms, allowed };
     }

@@ -95,7 +95,7 @@ export class Visitor {
   #ticket = "";
   /** @type {Standing | undefined} */
   #latest;
-  /** The Room has to hear from this visitor by then. */
+  /** The Room has to hear from this visitor by then. There is no such time while a socket is open. */
   #dueBy = Infinity;
   /** When they last had no session. */
   #outsideAt = 0;
@@ -143,7 +143,7 @@ export class Visitor {
 
       if (isGood(route, reply)) {
         failingSince = undefined;
-        this.#noteAnswer(reply.json, sentAt);
+        this.#noteAnswer(reply.json, route, sentAt);
         if (reply.json.status !== "QUEUED") return reply.json;
         await this.#passTime(reply.json, until);
       } else if (reply.status === 401 || reply.status === 404) {
@@ -182,16 +182,18 @@ export class Visitor {
 
   /**
    * @param {Standing} standing
+   * @param {Route} route
    * @param {number} sentAt
    */
-  #noteAnswer(standing, sentAt) {
+  #noteAnswer(standing, route, sentAt) {
     const { seen } = this;
     const now = this.#world.now();
     const isLongOverdue = now > this.#dueBy + TURN_MS / 2;
     this.#clockOffset = sentAt - Date.parse(standing.serverTime);
     this.#ticket = standing.ticket ?? this.#ticket;
     seen.joined ??= { after: sentAt, before: now };
-    this.#note(standing, sentAt);
+    // Only a poll asks the Room for a slot.
+    this.#note(standing, sentAt, route === "status" ? standing.revision : undefined);
     this.#dueBy = sentAt + (standing.nextPollMs ?? 0) + GRACE_MS;
 
     const { status, reason, revision } = standing;
@@ -208,7 +210,9 @@ export class Visitor {
   #notePush(standing) {
     // A message may have been long on its way, so its age is told by the server's clock.
     const madeAt = Date.parse(standing.serverTime) + this.#clockOffset;
-    this.#note(standing, Math.min(madeAt, this.#world.now()));
+    // A relay asks for a slot once a snapshot shows it. So its word is only as new as the revision of the message before.
+    const askedAt = this.#dueBy === Infinity ? this.#latest?.revision : undefined;
+    this.#note(standing, Math.min(madeAt, this.#world.now()), askedAt);
     this.#dueBy = Infinity;
     return standing.status === "QUEUED";
   }
@@ -216,14 +220,15 @@ export class Visitor {
   /**
    * @param {Standing} standing
    * @param {number} madeAfter
+   * @param {number | undefined} askedAt A revision at which the Room would have given this visitor their slot.
    */
-  #note(standing, madeAfter) {
+  #note(standing, madeAfter, askedAt) {
     const { seen } = this;
     if (this.#world.now() > this.#dueBy) seen.cameLateAt = this.#world.now();
     // The page ignores a standing that has been overtaken by a newer one.
     if (this.#latest && standing.revision < this.#latest.revision) return;
 
-    const { status, position, etaMs, reference, revision } = standing;
+    const { status, position, etaMs, reference } = standing;
     const before = this.#latest ?? standing;
     this.#latest = standing;
     // A reference is the place, and three check digits.
@@ -236,8 +241,9 @@ export class Visitor {
     this.#outsideAt = madeAfter;
     if (seen.cameLateAt !== undefined) return;
     seen.waitedAt = madeAfter;
-    // Someone who has a slot, and waits only for the rate to let them start, is told the shortest ETA.
-    if ((etaMs ?? Infinity) > SHORTEST_POLL_MS) seen.noSlotAtRevision = revision;
+    // Someone who has a slot, and waits only for the rate to let them start, is told the shortest ETA. If the Room
+    // could not be asked, there is none.
+    if (askedAt && Number(etaMs) > SHORTEST_POLL_MS) seen.noSlotAtRevision = askedAt;
   }
 
   /**

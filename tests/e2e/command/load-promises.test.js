@@ -63,10 +63,11 @@ test("two visitors cannot have one place", () => {
 });
 
 /** Plays one visitor, whose requests get these answers. Each may name the `ms` that it takes, or a `failure`. */
-async function play(answers) {
+async function play(answers, listen) {
   let now = 0;
   const sent = [];
   const world = {
+    listen,
     now: () => now,
     sleepUntil: async (time) => (now = Math.max(now, time)),
     async ask(route) {
@@ -96,6 +97,19 @@ test("a visitor whose poll may have come late has no more claim on the order", a
   assert.equal(punctual.waitedAt, 5100);
   const late = await play([{}, { ms: 2500 }, {}]);
   assert.equal(late.waitedAt, 0);
+});
+
+test("only a poll that the Room has answered shows that a visitor had no slot", async () => {
+  const noSlotAt = async (...answers) => (await play(answers)).noSlotAtRevision;
+  assert.equal(await noSlotAt({ etaMs: 9000 }), undefined);
+  assert.equal(await noSlotAt({}, { etaMs: 9000, revision: 700 }), 700);
+  assert.equal(await noSlotAt({}, { etaMs: 1000 }, { etaMs: null }), undefined);
+});
+
+test("a socket's message shows that only for the revision of the one before", async () => {
+  const pushes = [800, 900].map((revision) => ({ status: "QUEUED", etaMs: 9000, revision }));
+  const listen = async (ticket, times, onStanding) => (pushes.forEach(onStanding), "done");
+  assert.equal((await play([{ position: 1 }], listen)).noSlotAtRevision, 800);
 });
 
 test("a place is lost if it ends, moves or goes back, but not by an answer that was overtaken", async () => {
