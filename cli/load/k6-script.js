@@ -14,7 +14,7 @@ const HOW_TO_RUN = "Give each runner an operator's token in the variable ANTEROO
  * @param {Plan} plan
  */
 export async function writeK6Script(file, { base }, plan) {
-  /** The bundler that wrangler brings along. @type {import("esbuild")} */
+  /** The bundler that wrangler brings along. @type {typeof import("esbuild")} */
   const esbuild = createRequire(import.meta.resolve("wrangler"))("esbuild");
   const { outputFiles } = await esbuild.build({
     absWorkingDir: import.meta.dirname,

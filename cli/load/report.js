@@ -24,7 +24,7 @@ const KINDS = {
 };
 
 const SCOPE =
-  "All figures are measured. The crowd came from one machine, so it probably met one of Cloudflare's data centres. It loaded no pages, and sent nothing to the shop.";
+  "All figures are measured. The crowd came from one machine, while a real one comes from many places. It loaded no pages, and sent nothing to the shop.";
 
 const STYLE = `body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; max-width: 48rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100% } th, td { text-align: left; vertical-align: top; padding: .4rem .6rem; border-bottom: 1px solid #ddd }
@@ -73,6 +73,7 @@ ${paragraphs([`On ${when}, ${counted(visitors, "visitor")} came to ${site} withi
 ${paragraphs(warnings)}
 <h2>Promises</h2><table>${promises.join("\n")}</table>
 <h2>The crowd</h2>${paragraphs(storyOf(results))}
+<p>Those who got in stayed long at first, to fill the cap, and later only briefly, to test the rate.</p>
 ${crowdPlots(run).join("")}
 <h2>Speed</h2><table class="figures">${row("th", headings)}${latencies.map((cells) => row("td", cells)).join("\n")}</table>
 <p><small>p90 is the time within which 90% of the answers came, and likewise for the others. Failures are left out.</small></p>

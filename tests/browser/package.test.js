@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { appendFile, mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { build, preview } from "vite";
 import { ROOT } from "../../scripts/lib/project.js";
 import { temporaryFolder } from "../support/programs/make.js";
 import { run, start } from "../support/programs/program.js";
+import { assertAccessible } from "./axe.js";
 import { browser, untilPosition, untilState } from "./sale.js";
 
 const TSC_FLAGS = "--strict --noEmit --module preserve --target es2023".split(" ");
@@ -127,6 +129,27 @@ test("the package", async (t) => {
     const url = await startDev(t, project);
     await (await newPage(t, `${url}/tickets/`)).getByText("This is your site").waitFor();
     await untilPosition(await newPage(t, `${url}/tickets/`), 1);
+  });
+
+  await t.test("rehearses, plays a crowd against dev, and writes one for k6", async (t) => {
+    const anteroom = (line, env) =>
+      succeed("npx", ["anteroom", ...line.split(" ")], { cwd, env: { ...project.env, ...env } });
+    const figuresIn = (output) => JSON.parse(output.match(/^\{.*/m)[0]);
+    const rehearsal = await anteroom("rehearse events/summer.json --visitors 500 --json");
+    assert.equal(figuresIn(rehearsal).joined, 500);
+
+    const ANTEROOM_URL = await startDev(t, project);
+    const secrets = JSON.parse(await readFile(join(cwd, ".state/dev/secrets.json"), "utf8"));
+    const env = { ANTEROOM_URL, ANTEROOM_TOKEN: secrets.ADMIN_TOKEN };
+    const load = await anteroom("load --visitors 100 --cap 10 --seconds 10 --json", env);
+    assert.deepEqual(Object.values(figuresIn(load).promises), [true, true, true, true]);
+    await anteroom("load --k6 crowd.js", env);
+    assert.match(await readFile(join(cwd, "crowd.js"), "utf8"), /from "k6\/http"/);
+
+    const report = await newPage(t, pathToFileURL(join(cwd, ".state/load-report.html")).href);
+    await report.getByText("No promise was broken").waitFor();
+    assert.equal(await report.locator("svg").count(), 5);
+    await assertAccessible(report);
   });
 
   await t.test("works in a project of Vite and TypeScript", async (t) => {
