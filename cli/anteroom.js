@@ -11,9 +11,10 @@ import { init } from "./init.js";
 import { STEP_NAMES, keys } from "./keys.js";
 import { addLoad } from "./load/command.js";
 import { report, wholeNumber } from "./options.js";
+import { PAUSE, RESUME, switchState } from "./pause.js";
 import { addRehearse } from "./rehearse/command.js";
 import { apply, diff } from "./settings/commands.js";
-import { readEventFiles } from "./settings/files.js";
+import { inspectEventFiles } from "./settings/files.js";
 import { stats } from "./stats.js";
 
 const FILES =
@@ -22,7 +23,10 @@ const FILES =
 const program = new Command("anteroom")
   .description("A virtual waiting room on Cloudflare Workers.")
   .version(manifest.version)
-  .addHelpText("after", "\ndiff, apply, stats and doctor read ANTEROOM_URL and ANTEROOM_TOKEN.")
+  .addHelpText(
+    "after",
+    "\ndiff, apply, stats, pause, resume, doctor and load read ANTEROOM_URL and ANTEROOM_TOKEN.",
+  )
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
 program
@@ -40,6 +44,7 @@ program
   .option("--env <name>", "the environment of wrangler.toml to run")
   .option("--port <number>", "0 takes any free one", wholeNumber(0, 65_535), 8787)
   .option("--state <folder>", "where queues and local secrets are kept", ".state/dev")
+  .option("--keep-running", "go on after the shell or program that started it has ended")
   .action(dev);
 
 program
@@ -53,32 +58,57 @@ program
 
 program
   .command("diff")
-  .description("show what apply would change; exits with 1 if anything")
+  .description(
+    "show what apply would change, and any drift; exits with 1 if it would change anything",
+  )
   .argument("[files...]", FILES)
-  .action(async (paths) => report(await diff(Api.fromEnvironment(), readEventFiles(paths))));
+  .option("--undo-drift", "show what apply would change with this option, so that drift counts too")
+  .action(async (paths, options) =>
+    report(await diff(Api.fromEnvironment(), inspectEventFiles(paths), options)),
+  );
 
 program
   .command("apply")
   .description("change what the files have changed since they were last applied")
   .argument("[files...]", FILES)
   .option("--overwrite", "where someone else has changed the same setting, let the file win")
+  .option("--undo-drift", "also undo what only someone else has changed, apart from the stock")
   .action(async (paths, options) =>
-    report(await apply(Api.fromEnvironment(), readEventFiles(paths), options)),
+    report(await apply(Api.fromEnvironment(), inspectEventFiles(paths), options)),
   );
 
 program
   .command("stats")
-  .description("show events' figures")
+  .description("show events' figures and states")
   .argument("[events...]", "their ids (default: all)")
   .option("--json", "print a line of JSON in place of a table")
   .option("--watch", "go on until stopped")
   .option("--every <seconds>", "how often to look when watching", wholeNumber(1, 3600), 5)
   .action((events, options) => stats(Api.fromEnvironment(), events, options));
 
+for (const { name, move, description } of [
+  {
+    name: "pause",
+    move: PAUSE,
+    description: "stop letting people in; joins go on, and places are kept",
+  },
+  { name: "resume", move: RESUME, description: "let people in again after a pause" },
+]) {
+  program
+    .command(name)
+    .description(description)
+    .argument("<event>", "its id")
+    .option("--pool", "the id is a pool's, so this holds for all of its events")
+    .action(async (id, { pool }) =>
+      report(await switchState(Api.fromEnvironment(), move, { kind: pool ? "pool" : "event", id })),
+    );
+}
+
 program
   .command("doctor")
   .description("check a deployment, and say how to fix what is wrong; exits with 1 if anything is")
-  .action(async () => report(await doctor(Api.fromEnvironment())));
+  .argument("[event]", "say whether this sale is ready (default: check every event)")
+  .action(async (event) => report(await doctor(Api.fromEnvironment(), event)));
 
 addRehearse(program);
 addLoad(program);

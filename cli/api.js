@@ -63,7 +63,9 @@ export class Api {
     const answer = response.status === 204 ? {} : await jsonOf(response);
     if (response.ok && answer) return { json: answer, headers: response.headers };
     if (answer?.code && answer.detail) {
-      const fault = new Fault(`${answer.detail} (${answer.code})`, answer.code);
+      const causes = new Set([...String(answer.detail).split("\n"), ...(answer.errors ?? [])]);
+      const lines = [...causes].map((cause) => `${cause} (${answer.code})`);
+      const fault = new Fault(lines.join("\n"), answer.code);
       throw Object.assign(fault, { isRefusal: response.status < 500 });
     }
     const elsewhere = URL.parse(response.headers.get("Location") ?? "", this.site)?.origin;

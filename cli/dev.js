@@ -10,14 +10,16 @@ import { Api, isWebUrl } from "./api.js";
 import { Fault } from "./fault.js";
 import { readProject, startProject } from "./project-worker.js";
 import { apply } from "./settings/commands.js";
-import { FOLDER, readEventFiles } from "./settings/files.js";
+import { FOLDER, inspectEventFiles } from "./settings/files.js";
 
 /** @import { Secrets } from "../scripts/lib/secrets.js" */
 
 const SAMPLE_PAGE = `<!doctype html><html lang="en"><title>Sample site</title><h1>This is your site</h1>
 <p><a href="/tickets/">Ask for tickets</a>, here and in a private window. To guard a real site, give <code>--origin</code>.`;
 
-/** @typedef {{origin?: string, env?: string, port: number, state: string}} Options */
+/** @typedef {{origin?: string, env?: string, port: number, state: string, keepRunning?: boolean}} Options */
+
+const HOW_TO_STAY = "To keep it running: npx anteroom dev --keep-running > dev.log 2>&1 & disown";
 
 /** @param {Options} options */
 export async function dev(options) {
@@ -33,7 +35,7 @@ export async function dev(options) {
   const runtime = await (project
     ? runProject(project, local, options)
     : runPackage(local, options));
-  runInForeground(runtime);
+  runInForeground(runtime, { outlivesParent: options.keepRunning, advice: HOW_TO_STAY });
   if (existsSync(FOLDER)) await followFiles(new Api(runtime.url, ADMIN_TOKEN));
   const tokenFile = own.ADMIN_TOKEN ? "your project's variables" : file;
   console.log(`Anteroom is listening on ${runtime.url}`);
@@ -80,7 +82,7 @@ async function runProject(project, local, { origin, port, state }) {
  * @param {Api} api
  */
 async function followFiles(api) {
-  const files = readEventFiles([], { mayBeEmpty: true });
+  const files = inspectEventFiles([], { mayBeEmpty: true });
   const ids = new Set(files.filter(({ kind }) => kind === "event").map(({ id }) => id));
   for (const { id, applied } of (await api.admin("GET", "/events")).json.events) {
     if (!applied || ids.has(id)) continue;

@@ -4,11 +4,11 @@
 // No request here can place an order. None has a cookie or a body, and the only POST is for a path that no shop has.
 
 import { send } from "../api.js";
-import { Fault } from "../fault.js";
-import { MARK } from "./throwaway.js";
+import { CHECKS } from "./checkup.js";
+import { marked } from "./mark.js";
 
 /** @import { Api } from "../api.js" */
-/** @import { Check } from "./doctor.js" */
+/** @import { Checkup } from "./checkup.js" */
 
 /** @typedef {(origin?: string) => Promise<string | undefined>} Probe Resolves to the shop's refusal, if it refuses. */
 
@@ -19,33 +19,31 @@ const STRANGERS = ["https://one.invalid", "https://two.invalid"];
 
 /**
  * @param {Api} api
- * @param {{id: string, token: string}} throwaway Its token takes the requests through the gate.
- * @param {Check} check
+ * @param {Checkup} checkup
+ * @param {{id: string, token: string, address: string}} options The throwaway event, a token that takes the requests
+ *   through its gate, and the variable ORIGIN.
  */
-export async function checkOriginHeader(api, { id, token }, check) {
-  /** @type {string | null} The variable ORIGIN. */
-  const address = (await api.admin("GET", "/me")).json.origin;
-  if (address === null || address === api.site) return;
+export async function checkOriginHeader(api, checkup, { id, token, address }) {
+  if (address === api.site) return;
 
   const probes = [
     // React Router and SvelteKit check a POST before they look for its route.
-    probeOf("POST", `${api.site}/${id}/no-such-page?${MARK}=${id}`, token),
+    probeOf("POST", marked(`${api.site}/${id}/no-such-page`, id), token),
     // Django checks only on a page that exists, but also for this method, which only reads.
-    probeOf("PROPFIND", `${api.site}/?${MARK}=${id}`, token),
+    probeOf("PROPFIND", marked(`${api.site}/`, id), token),
   ];
   const verdicts = await Promise.all(
     probes.map((probe) => verdictOf(probe, api.site, address).catch(() => "unknown")),
   );
-  if (verdicts.some((verdict) => verdict !== "unknown")) {
-    await check(NAME, settingsFor(api.site), async () => {
-      if (verdicts.includes("refused"))
-        throw new Fault(`your shop refuses forms from ${api.site}, as if that were another site`);
-    });
+  const advice = settingsFor(api.site);
+  if (verdicts.includes("refused")) {
+    const cause = `your shop refuses forms from ${api.site}, as if that were another site`;
+    checkup.fail(NAME, cause, { advice });
+  } else if (verdicts.includes("accepted")) {
+    checkup.pass(NAME);
   } else {
-    console.log(
-      `note  ${NAME}: requests go on to ${address}, so your shop may refuse forms from ${api.site} with a 400 or 403. Send one to see.`,
-    );
-    console.log(`      ${settingsFor(api.site)}`);
+    const doubt = `requests go on to ${address}, so your shop may refuse forms from ${api.site} with a 400 or 403. Send one to see.`;
+    checkup.say("note", NAME, `${doubt}\n${[CHECKS[NAME], ...advice].join("\n  ")}`);
   }
 }
 
@@ -94,10 +92,9 @@ function probeOf(method, url, token) {
 function settingsFor(site) {
   const { host } = new URL(site);
   return [
-    "Have your framework trust the public site:",
     `Django: CSRF_TRUSTED_ORIGINS = ["${site}"], and USE_X_FORWARDED_HOST = True for its links`,
     `React Router: allowedActionOrigins: ["${host}"]`,
     `Next.js, if a proxy replaces X-Forwarded-Host: experimental.serverActions.allowedOrigins: ["${host}"]`,
     `SvelteKit: paths.origin: "${site}", or the variable ORIGIN of its Node server`,
-  ].join("\n        ");
+  ];
 }

@@ -1,88 +1,125 @@
-// Asks for each guarded route as a script would. That takes no place in any queue.
-//
-// With the throwaway event's mark a URL is that event's to guard, so a route can be checked before its own sale starts.
+// Tries each guarded route: that it meets the gate, that the origin answers behind it, and that no cache answers before it.
 
-import { jsonOf, send } from "../api.js";
 import { Fault } from "../fault.js";
-import { MARK, isThrowaway, until } from "./throwaway.js";
+import { until } from "../throwaway.js";
+import { marked } from "./mark.js";
+import { getPage, isFromGate } from "./page.js";
+import { checkSpellings } from "./spellings.js";
 
 /** @import { Api, Json } from "../api.js" */
-/** @import { Check } from "./doctor.js" */
+/** @import { Checkup } from "./checkup.js" */
+/** @import { Page } from "./page.js" */
 
-/** @typedef {{id: string, token?: string}} Throwaway The token is missing if the visit failed. */
+/**
+ * @typedef {object} Site
+ * @property {Api} api
+ * @property {Checkup} checkup
+ * @property {Json[]} events All of the deployment's.
+ * @property {string} id The throwaway event's.
+ * @property {string} [token] Its visitor's, unless the visit failed.
+ */
+
+/** @typedef {{pattern: string, name: string, eventIds: string[]}} Route */
 
 /** Longer than a change of settings takes to reach a busy isolate. */
 const SPREAD_MS = 4000;
 
-const AT_THE_GATE =
-  "Widen the Worker's route in wrangler.toml to cover it, end that route with *, and have Cloudflare proxy the host.";
-const NOT_CACHED =
-  "Exclude guarded routes from every cache in front of the Worker, and purge them there.";
-
 /**
- * Returns each pool's routes, as those of one of its events. A token that is limited to some events sees no pool.
+ * Returns the routes of these events, and once each those of their pools.
  * @param {Api} api
  * @param {Json[]} events
- * @returns {Promise<Json[]>}
+ * @returns {Promise<Route[]>}
  */
-export async function sharedRoutes(api, events) {
-  const firsts = [...Map.groupBy(events, ({ pool }) => pool)].filter(([pool]) => pool);
-  if (firsts.length === 0 || (await api.admin("GET", "/me")).json.events) return [];
-  const withRoutes = firsts.map(async ([pool, [event]]) => {
-    return { ...event, routes: (await api.admin("GET", `/pools/${pool}`)).json.routes };
-  });
-  return Promise.all(withRoutes);
+export async function routesOf(api, events) {
+  const owners = events.map(({ id, routes }) => ({ name: id, routes, eventIds: [id] }));
+  for (const [pool, members] of Map.groupBy(events, ({ pool }) => pool)) {
+    if (!pool) continue;
+    const { routes } = (await api.admin("GET", `/pools/${pool}`)).json;
+    owners.push({ name: `pool ${pool}`, routes, eventIds: members.map(({ id }) => id) });
+  }
+  return owners.flatMap(({ name, routes, eventIds }) =>
+    routes.map((/** @type {string} */ pattern) => ({
+      pattern,
+      name: `${pattern} of ${name}`,
+      eventIds,
+    })),
+  );
 }
 
 /**
- * @param {Api} api
- * @param {Json[]} events
- * @param {Throwaway} throwaway
- * @param {Check} check
+ * Resolves to the hosts whose origin is down, by their URL's origin. Each is asked only once, as that can take long.
+ * @param {Site} site
+ * @param {Route[]} routes
  */
-export async function checkRoutes(api, events, throwaway, check) {
+export async function checkRoutes(site, routes) {
+  const { api, checkup, id, token } = site;
   const deadline = Date.now() + SPREAD_MS;
-  for (const event of events.filter((it) => !isThrowaway(it))) {
-    for (const route of event.routes) {
-      const [name, url] = [`${route} of ${event.id}`, sampleUrl(route, api.site)];
-      if (!url) {
-        console.log(`skip  ${name}: run doctor with one of those hosts in ANTEROOM_URL`);
-        continue;
-      }
-      const marked = new URL(url);
-      marked.searchParams.append(MARK, throwaway.id);
-      const isAtGate = await check(`Gate, ${name}`, AT_THE_GATE, () =>
-        until(deadline, () => expectGate(marked.href, throwaway.id)),
-      );
-      if (!isAtGate) continue;
-      await check(`Cache, ${name}`, NOT_CACHED, async () => {
-        await expectNothingKept(marked.href, throwaway);
-        if (await queuesNow(api, event, url)) await expectNoCopy(url);
-      });
+  /** @type {Set<string>} */
+  const down = new Set();
+  for (const route of routes) {
+    const of = route.name;
+    const url = sampleUrl(route.pattern, api.site);
+    if (!url) {
+      checkup.say("skip", of, "run doctor with one of those hosts in ANTEROOM_URL");
+      continue;
     }
+    const meetsGate = () => until(deadline, () => expectGate(url, id));
+    if (!(await checkup.check("Gate", meetsGate, { of }))) continue;
+    const { origin } = new URL(url);
+    if (!token || down.has(origin)) continue;
+
+    const { page, isDown } = await checkOrigin(checkup, marked(url, id), { of, token });
+    if (isDown) down.add(origin);
+    if (!page) continue;
+    const isNotKept = async () => {
+      // What the admitted visitor has just fetched must not be given to the next one.
+      await expectGate(url, id);
+      if (await queuesNow(site, url)) await expectNoCopy(url);
+    };
+    if (await checkup.check("Cache", isNotKept, { of }))
+      await checkSpellings(site, route, url, page);
   }
+  return down;
+}
+
+/**
+ * Asks for a page that the gate will pass on. Any answer below 500 shows that the origin is up, even a refusal.
+ * @param {Checkup} checkup
+ * @param {string} url
+ * @param {{of: string, token?: string}} options
+ * @returns {Promise<{page?: Page, isDown?: boolean}>} `isDown` is false if only this page may be broken.
+ */
+export async function checkOrigin(checkup, url, { of, token }) {
+  const page = await getPage(url, token).catch((/** @type {Fault} */ fault) => fault);
+  if (page instanceof Error) {
+    checkup.fail("Origin", page.message, { of });
+    return { isDown: true };
+  }
+  if (isFromGate(page)) {
+    checkup.say(
+      "warn",
+      `Origin, ${of}`,
+      "it was not tried, as the gate did not let the request in",
+    );
+    return {};
+  }
+  if (page.status >= 500) {
+    const detail = page.problem?.detail ? `: ${page.problem.detail}` : "";
+    checkup.fail("Origin", `${url} answered ${page.status}${detail}`, { of });
+    return { isDown: page.status > 501 };
+  }
+  checkup.pass("Origin", { of, remark: page.status >= 400 ? `it answered ${page.status}` : "" });
+  return { page };
 }
 
 /**
  * @param {string} url
- * @param {string} id The event that must refuse it.
+ * @param {string} id The throwaway event, which must refuse it.
  */
 async function expectGate(url, id) {
-  const response = await ask(url);
-  const problem = await jsonOf(response);
-  if (problem?.code !== "admission_required" || problem.event !== id)
-    throw new Fault(`${url} answered ${response.status} without the gate`);
-}
-
-/**
- * What an admitted visitor has fetched must not be given to the next one.
- * @param {string} url
- * @param {Throwaway} throwaway
- */
-async function expectNothingKept(url, { id, token }) {
-  if (!token) return;
-  await (await ask(url, { "Anteroom-Token": token })).arrayBuffer();
-  await expectGate(url, id);
+  const page = await getPage(marked(url, id));
+  if (page.problem?.code !== "admission_required" || page.problem.event !== id)
+    throw new Fault(`${page.url} answered ${page.status} without the gate`);
 }
 
 /**
@@ -90,26 +127,21 @@ async function expectNothingKept(url, { id, token }) {
  * @param {string} url
  */
 async function expectNoCopy(url) {
-  const { headers, body } = await ask(url);
-  await body?.cancel();
-  const verdicts = ["CF-Cache-Status", "X-Cache", "Cache-Status"].map((it) => headers.get(it));
+  const { headers } = await getPage(url);
+  const verdicts = ["CF-Cache-Status", "X-Cache", "Cache-Status"].map((name) => headers.get(name));
   if (Number(headers.get("Age")) > 0 || /\bhit\b/i.test(verdicts.join()))
     throw new Fault(`${url} came from a cache`);
 }
 
 /**
  * Otherwise the page is rightly served, perhaps from a cache behind the gate.
- * @param {Api} api
- * @param {Json} event
+ * @param {Site} site
  * @param {string} url
  */
-async function queuesNow(api, { id, queueing }, url) {
+async function queuesNow({ api, events }, url) {
   const { json } = await api.admin("GET", `/guard?${new URLSearchParams({ url })}`);
-  return json.event === id && queueing !== "atPeak";
+  return events.some(({ id, queueing }) => id === json.event && queueing !== "atPeak");
 }
-
-/** @type {(url: string, headers?: Record<string, string>) => Promise<Response>} */
-const ask = (url, headers) => send(url, { headers: { Accept: "application/json", ...headers } });
 
 /**
  * A URL that a pattern covers.

@@ -2,12 +2,15 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../fault.js";
-import { nameOf } from "./leaves.js";
+import { Mistakes } from "./mistakes.js";
 import { pathOf, plan } from "./plan.js";
+import { printDriftAdvice, printPlan } from "./print.js";
 
 /** @import { Api } from "../api.js" */
 /** @import { EventFile } from "./files.js" */
-/** @import { Change, Plan } from "./plan.js" */
+/** @import { Plan } from "./plan.js" */
+
+/** @typedef {{overwrite?: boolean, undoDrift?: boolean}} Options */
 
 const MAX_TRIES = 5;
 const HOW_TO_SETTLE = "Make the file agree, or let it win with --overwrite.";
@@ -16,40 +19,52 @@ const HOW_TO_SETTLE = "Make the file agree, or let it win with --overwrite.";
  * Resolves to whether nothing would change.
  * @param {Api} api
  * @param {EventFile[]} files
+ * @param {Options} options
  */
-export async function diff(api, files) {
-  const plans = await planAll(api, files);
-  plans.forEach(print);
-  return plans.every(({ changes }) => changes.length === 0);
+export async function diff(api, files, options) {
+  const plans = await planAll(api, files, options);
+  for (const next of plans) printPlan(next);
+  printDriftAdvice(plans);
+  return plans.every((next) => allChanges(next).length === 0);
 }
 
 /**
  * Resolves to false if it has stopped at a conflict.
  * @param {Api} api
  * @param {EventFile[]} files
- * @param {{overwrite?: boolean}} options
- * @returns {Promise<boolean>}
+ * @param {Options} options
  */
-export async function apply(api, files, { overwrite }) {
-  const isBlocked = (/** @type {Plan} */ { changes }) =>
-    !overwrite && changes.some((it) => it.isConflict);
-  const plans = await planAll(api, files);
-  if (plans.some(isBlocked)) {
-    plans.filter(isBlocked).forEach(print);
-    console.error(`Nothing was applied. ${HOW_TO_SETTLE}`);
-    return false;
+export async function apply(api, files, options) {
+  const done = [];
+  for (let rest = files; rest.length > 0;) {
+    const plans = await planAll(api, rest, options);
+    const blocked = plans.filter((next) => isBlocked(next, options));
+    if (blocked.length > 0) {
+      for (const next of blocked) printPlan(next);
+      console.error(`Nothing ${done.length > 0 ? "more " : ""}was applied. ${HOW_TO_SETTLE}`);
+      return false;
+    }
+    const ready = firstStep(plans);
+    for (const first of ready) {
+      const last = await Mistakes.throwAbout(first.source, carryOut(api, first, options));
+      printPlan(last, { isDone: !isBlocked(last, options) });
+      done.push(last);
+      if (!isBlocked(last, options)) continue;
+      console.error(`Stopped at ${last.source.id}, which has just been changed. ${HOW_TO_SETTLE}`);
+      return false;
+    }
+    rest = plans.filter((next) => !ready.includes(next)).map(({ source }) => source);
   }
-  const ready = firstStep(plans);
-  for (const first of ready) {
-    const last = await about(first.source.file, carryOut(api, first, isBlocked));
-    print(last);
-    if (!isBlocked(last)) continue;
-    console.error(`Stopped at ${last.source.id}, which has just been changed. ${HOW_TO_SETTLE}`);
-    return false;
-  }
-  const rest = plans.filter((it) => !ready.includes(it)).map(({ source }) => source);
-  return rest.length === 0 || apply(api, rest, { overwrite });
+  printDriftAdvice(done);
+  return true;
 }
+
+/** @param {Plan} plan */
+const allChanges = ({ changes, undone }) => [...changes, ...undone];
+
+/** @type {(plan: Plan, options: Options) => boolean} */
+const isBlocked = (plan, { overwrite }) =>
+  !overwrite && allChanges(plan).some(({ isConflict }) => isConflict);
 
 /**
  * Returns the plans to carry out before the rest are made again. A pool is set up in steps: first the pool itself, and
@@ -67,11 +82,11 @@ function firstStep(plans) {
  * Plans again whenever someone else has come first. Returns the plan that was carried out, or one that is blocked.
  * @param {Api} api
  * @param {Plan} next
- * @param {(plan: Plan) => boolean} isBlocked
+ * @param {Options} options
  */
-async function carryOut(api, next, isBlocked) {
-  for (let tries = 1; next.body && !isBlocked(next); tries++) {
-    const { source, live, tag } = next;
+async function carryOut(api, next, options) {
+  for (let tries = 1; next.body && !isBlocked(next, options); tries++) {
+    const { source, live, tag, undone } = next;
     /** @type {Record<string, string>} */
     const headers = tag ? { "If-Match": tag } : { "If-None-Match": "*" };
     try {
@@ -81,7 +96,10 @@ async function carryOut(api, next, isBlocked) {
       if (!(error instanceof Fault && error.code === "precondition_failed") || tries === MAX_TRIES)
         throw error;
     }
-    next = await plan(api, source);
+    next = await plan(api, source, options);
+    // What has been changed this very moment, such as a pause, is not the drift that was meant.
+    for (const change of next.undone)
+      change.isConflict = !undone.some((seen) => isDeepStrictEqual(seen, change));
     // Another apply has come between, and its file may be the newer one.
     if (next.live?.applied !== live?.applied)
       next.changes = next.changes.map((change) => ({ ...change, isConflict: true }));
@@ -93,26 +111,37 @@ async function carryOut(api, next, isBlocked) {
 }
 
 /**
+ * Throws every mistake that the files have, together.
  * @param {Api} api
  * @param {EventFile[]} files
+ * @param {Options} options
  */
-async function planAll(api, files) {
+async function planAll(api, files, { undoDrift }) {
+  const mistakes = new Mistakes(files);
   const pooled = files.filter(({ settings }) => settings.pool);
   /** @type {import("../api.js").Json[]} */
-  const live = pooled.length > 0 ? (await api.admin("GET", "/events")).json.events : [];
+  const live =
+    (pooled.length > 0 && (await mistakes.note(() => api.admin("GET", "/events")))?.json.events) ||
+    [];
   const joining = pooled.filter(({ id, settings }) =>
     live.some((event) => event.id === id && event.pool !== settings.pool),
   );
   /** @type {Plan[]} */
   const plans = [];
+  /** The pools that are new, or whose files have mistakes. Their events are not to blame for that. */
+  const missingPools = new Set();
   for (const source of files) {
     const { pool } = source.settings;
     const isEarly =
-      plans.some((it) => isNewPool(it) && it.source.id === pool) ||
+      missingPools.has(pool) ||
       (!live.some(({ id }) => id === source.id) && joining.some((it) => it.settings.pool === pool));
-    plans.push(await about(source.file, plan(api, source, isEarly)));
+    const planning = () => plan(api, source, { isEarly, undoDrift });
+    const next = source.isReadable ? await mistakes.note(planning, source) : undefined;
+    if (source.kind === "pool" && !next?.live) missingPools.add(source.id);
+    if (next && source.mistakes.length === 0) plans.push(next);
   }
-  await tryOut(api, plans);
+  await tryOut(api, plans, mistakes);
+  mistakes.throwIfAny();
   return plans;
 }
 
@@ -120,18 +149,20 @@ async function planAll(api, files) {
 const isNewPool = ({ source, live }) => source.kind === "pool" && !live;
 
 /**
- * Throws if a change would be refused, beside what others have set or beside another file's.
+ * Notes each change that would be refused, beside what others have set or beside another file's.
  * @param {Api} api
  * @param {Plan[]} plans The pools' come first.
+ * @param {Mistakes} mistakes
  */
-async function tryOut(api, plans) {
+async function tryOut(api, plans, mistakes) {
   const events = [];
   /** @type {Map<string, string[]>} */
   const poolRoutes = new Map();
   for (const next of plans.filter(({ body }) => body)) {
     const { source, live, spelled } = next;
     const dryRun = async () => (await send(api, next, { query: "?dryRun=true" })).json;
-    const result = next.isEarly ? spelled : await about(source.file, dryRun());
+    const result = next.isEarly ? spelled : await mistakes.note(dryRun, source);
+    if (!result) continue;
     const { id, priority, pool, routes } = result;
     if (source.kind === "pool") poolRoutes.set(id, routes);
     else if (
@@ -139,7 +170,8 @@ async function tryOut(api, plans) {
     )
       events.push({ id, priority, pool, routes: [...routes, ...(poolRoutes.get(pool) ?? [])] });
   }
-  await api.admin("POST", "/routes/check", { json: { events } });
+  const json = { events };
+  await mistakes.note(() => api.admin("POST", "/routes/check", { json }));
 }
 
 /**
@@ -149,28 +181,4 @@ async function tryOut(api, plans) {
  */
 function send(api, { source, live, body }, { query = "", headers }) {
   return api.admin(live ? "PATCH" : "PUT", pathOf(source) + query, { json: body, headers });
-}
-
-/** @type {<T>(file: string, work: Promise<T>) => Promise<T>} */
-const about = (file, work) =>
-  work.catch((error) => {
-    throw error instanceof Fault ? new Fault(`${file}: ${error.message}`) : error;
-  });
-
-/** @param {Plan} plan */
-function print({ source, live, wasDeleted, changes }) {
-  const name = source.kind === "pool" ? `pool ${source.id}` : source.id;
-  if (wasDeleted)
-    return console.log(`${name}: new  CONFLICT: someone has deleted this ${source.kind}`);
-  console.log(`${name}: ${!live ? "new" : changes.length > 0 ? "changed" : "no change"}`);
-  for (const change of changes) console.log(`  ${describe(change)}`);
-}
-
-/** @param {Change} change */
-function describe({ path, from, to, isHidden, isConflict }) {
-  const [before, after] = [from, to].map((it) =>
-    it === undefined ? "(none)" : JSON.stringify(it),
-  );
-  const values = isHidden ? "(hidden)" : `${before} → ${after}`;
-  return `${nameOf(path)}: ${values}${isConflict ? "  CONFLICT: someone else has set this too" : ""}`;
 }

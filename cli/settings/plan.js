@@ -3,14 +3,14 @@
 // The second is kept in the event's own setting `applied`, as a fingerprint of each value, so any checkout has it.
 
 import { hash } from "node:crypto";
-import { Fault } from "../fault.js";
-import { documentOf, isObject, isWithin, leavesOf, nameOf, sectionsOf } from "./leaves.js";
+import { isDeepStrictEqual } from "node:util";
+import { documentOf, isObject, isWithin, leavesOf, sectionsOf } from "./leaves.js";
 
 /** @import { Api, Json } from "../api.js" */
 /** @import { EventFile } from "./files.js" */
 /** @import { Leaves } from "./leaves.js" */
 
-/** @typedef {{path: string, from: unknown, to: unknown, isHidden: boolean, isConflict: boolean}} Change */
+/** @typedef {{path: string, from: unknown, to: unknown, isConflict: boolean}} Change From the live value to the file's. */
 
 /**
  * @typedef {object} Plan
@@ -20,12 +20,17 @@ import { documentOf, isObject, isWithin, leavesOf, nameOf, sectionsOf } from "./
  * @property {boolean} isEarly
  * @property {boolean} wasDeleted
  * @property {string | null} tag Of the live settings.
- * @property {Change[]} changes
+ * @property {Change[]} changes What the file has changed.
+ * @property {Change[]} undone The drift that is to be undone: what someone else has changed, and the file has not.
+ * @property {Change[]} left The drift that stands.
  * @property {Json | undefined} body What to send, unless nothing would change.
  */
 
-/** A webhook's URL may hold a key. */
-const HIDDEN = /\/secret$|^webhook\/url$/;
+/** The shop lowers it with each order, so the file's value would sell the same items again. */
+export const STOCK = "stock";
+
+/** @param {string} path */
+export const isSecret = (path) => path.endsWith("/secret");
 
 /** @param {unknown} value */
 const fingerprint = (value) =>
@@ -34,10 +39,12 @@ const fingerprint = (value) =>
 /**
  * @param {Api} api
  * @param {EventFile} source
- * @param {boolean} [isEarly] Whether its pool has to be set up before it can be tried in full.
+ * @param {object} options
+ * @param {boolean} [options.isEarly] Whether its pool has to be set up before it can be tried in full.
+ * @param {boolean} [options.undoDrift]
  * @returns {Promise<Plan>}
  */
-export async function plan(api, source, isEarly = false) {
+export async function plan(api, source, { isEarly = false, undoDrift = false }) {
   const path = pathOf(source);
   const found = await api.admin("GET", path).catch((error) => {
     if (error.code !== `unknown_${source.kind}`) throw error;
@@ -45,13 +52,7 @@ export async function plan(api, source, isEarly = false) {
   // The Worker fills in the defaults and spells each value as it would when live.
   const spelled = await spell(api, source, isEarly);
   const [written, shown] = [leavesOf(source.settings), settingsIn(spelled)];
-  const secrets = [...written].filter(([path]) => path.endsWith("/secret"));
-  const literal = secrets.find(([path]) => !source.fromEnvironment.has(path));
-  if (literal)
-    throw new Fault(
-      `${nameOf(literal[0])}: a secret comes from the environment; write {"env": "NAME"}`,
-    );
-
+  const secrets = [...written].filter(([path]) => isSecret(path));
   const wanted = new Map([...shown, ...secrets]);
   const applied = JSON.stringify(
     Object.fromEntries([...wanted].map(([path, it]) => [path, fingerprint(it)])),
@@ -60,21 +61,32 @@ export async function plan(api, source, isEarly = false) {
   const wasDeleted = !found && (await hasPast(api, source));
   const changes = compare({ written, wanted, live }, found?.json.applied).map((change) => ({
     ...change,
-    isHidden:
-      HIDDEN.test(change.path) ||
-      [...source.fromEnvironment].some((it) => isWithin(it, change.path)),
     isConflict: found ? change.isConflict : wasDeleted,
   }));
+  const drift = found ? driftOf({ wanted, spelled, view: found.json }, changes) : [];
+  const undone = drift.filter(({ path }) => undoDrift && path !== STOCK);
+  const left = drift.filter((change) => !undone.includes(change));
   const update =
-    changes.length > 0 || applied !== found?.json.applied
-      ? { ...patchOf(changes, spelled, live), applied }
+    changes.length + undone.length > 0 || applied !== found?.json.applied
+      ? { ...patchOf([...changes, ...undone], spelled, live), applied }
       : undefined;
   const body = found ? update : { ...source.settings, applied };
   const tag = found?.headers.get("ETag") ?? null;
-  return { source, live: found?.json, spelled, isEarly, wasDeleted, tag, changes, body };
+  return {
+    source,
+    live: found?.json,
+    spelled,
+    isEarly,
+    wasDeleted,
+    tag,
+    changes,
+    undone,
+    left,
+    body,
+  };
 }
 
-/** @param {EventFile} source */
+/** @param {Pick<EventFile, "kind" | "id">} source */
 export const pathOf = ({ kind, id }) => `/${kind}s/${encodeURIComponent(id)}`;
 
 /**
@@ -123,12 +135,37 @@ function compare({ written, wanted, live }, applied) {
   return [...new Set(paths)].flatMap((path) => {
     const [from, to] = [live.get(path), wanted.get(path)];
     // A live secret cannot be read, so it is taken to be as it was applied.
-    const current = path.endsWith("/secret") ? before.get(path) : fingerprint(from);
+    const current = isSecret(path) ? before.get(path) : fingerprint(from);
     const isNews =
       fingerprint(to) !== current && (!applied || fingerprint(to) !== before.get(path));
     return isNews ? [{ path, from, to, isConflict: current !== before.get(path) }] : [];
   });
 }
+
+/**
+ * Lists where the live settings differ from the file, other than by the file's own changes.
+ * @param {{wanted: Leaves, spelled: Json, view: Json}} versions
+ * @param {Change[]} changes
+ * @returns {Change[]}
+ */
+function driftOf({ wanted, spelled, view }, changes) {
+  const live = settingsIn(view);
+  // A secret cannot be read back. Only its section shows that it is there, and that section may hold nothing else.
+  for (const [path, secret] of wanted) {
+    if (isSecret(path) && valueAt(view, String(sectionsOf(path).at(-1)))) live.set(path, secret);
+  }
+  for (const [path, value] of leavesOf(view)) {
+    if (isObject(value) && !valueAt(spelled, path)) live.set(path, value);
+  }
+  return [...new Set([...wanted.keys(), ...live.keys()])]
+    .filter((path) => !changes.some((change) => isWithin(change.path, path)))
+    .map((path) => ({ path, from: live.get(path), to: wanted.get(path), isConflict: false }))
+    .filter(({ from, to }) => !isDeepStrictEqual(from, to));
+}
+
+/** @type {(document: Json, path: string) => unknown} */
+const valueAt = (document, path) =>
+  path.split("/").reduce((inner, name) => inner?.[name], document);
 
 /**
  * @param {Change[]} changes
@@ -143,8 +180,7 @@ function patchOf(changes, wanted, live) {
     [...sent.keys()].some((it) => isWithin(it, path) || isWithin(path, it));
   /** A section goes whole, secret and all, unless the file or someone else still has a use for it. */
   const isSpare = (/** @type {string} */ section) =>
-    !section.split("/").reduce((it, name) => it?.[name], wanted) &&
-    !kept.some((path) => isWithin(path, section));
+    !valueAt(wanted, section) && !kept.some((path) => isWithin(path, section));
   const removed = changes
     .filter(({ path }) => !isReplaced(path))
     .map(({ path }) => sectionsOf(path).find(isSpare) ?? path);

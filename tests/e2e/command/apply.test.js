@@ -1,32 +1,21 @@
 // Settings in git: `diff` and `apply`, each run from a checkout that remembers nothing.
 
 import assert from "node:assert/strict";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import Ajv from "ajv";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { assertEnds, runCommand } from "../../support/programs/command.js";
+import { assertEnds } from "../../support/programs/command.js";
 import { INVITE_SECRET, makeInvite, startSite } from "../../support/index.js";
-import { temporaryFolder } from "../../support/programs/make.js";
+import { checkoutsFor } from "./checkout.js";
 import { startProxy } from "./proxy.js";
 
 const { anteroom } = await startSite();
 
 const live = async (id) => (await anteroom.admin("GET", `/events/${id}`)).json;
 
-/** Runs the command in a new folder with these `files`, by their events' ids, or as in `../pools/tour`. */
-async function inCheckout(t, args, files, env) {
-  const cwd = await temporaryFolder(t);
-  for (const folder of ["events", "pools"]) await mkdir(join(cwd, folder));
-  for (const [id, content] of Object.entries(files)) {
-    await writeFile(
-      join(cwd, `events/${id}.json`),
-      typeof content === "string" ? content : JSON.stringify(content),
-    );
-  }
-  return runCommand(anteroom, args, { cwd, env });
-}
+const inCheckout = checkoutsFor(anteroom);
 
 describe("apply", { concurrency: 2 }, () => {
   test("of a new title leaves a pause, a lowered rate and the stock alone", async (t) => {
@@ -41,13 +30,13 @@ describe("apply", { concurrency: 2 }, () => {
     assertEnds(await inCheckout(t, ["apply"], { title: file }), 0);
     const duringSale = { state: "paused", ratePerMinute: 60, stock: 0, message: "Sold out" };
     await anteroom.patch("title", duringSale);
-    assertEnds(await inCheckout(t, ["diff"], { title: file }), 0, /no change/);
+    assertEnds(await inCheckout(t, ["diff"], { title: file }), 0, /^title: drift/);
 
     const fixed = { title: { ...file, title: "Summer" } };
-    assertEnds(await inCheckout(t, ["diff"], fixed), 1, /title: "Sumer" → "Summer"\n$/);
+    assertEnds(await inCheckout(t, ["diff"], fixed), 1, /title: "Sumer" → "Summer"\ntitle: drift/);
     assertEnds(await inCheckout(t, ["apply"], fixed), 0);
     assert.partialDeepStrictEqual(await live("title"), { ...duringSale, title: "Summer" });
-    assertEnds(await inCheckout(t, ["apply"], fixed), 0, /no change/);
+    assertEnds(await inCheckout(t, ["apply"], fixed), 0, /^title: drift/);
   });
 
   test("makes the tour of the guide, with its pool first", async (t) => {

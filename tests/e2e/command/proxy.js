@@ -5,18 +5,24 @@ import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { buffer } from "node:stream/consumers";
 
-/** Passes everything on to `anteroom`, but for what `fault` changes. It caches the URLs that `keeps` matches. */
+/**
+ * Passes everything on to `anteroom`, but for what `fault` changes. It caches the URLs that `keeps` matches. It answers 403
+ * to a request that `blocks` picks, and passes on one that `losesReply` picks but drops the connection afterwards.
+ */
 export async function startProxy(t, anteroom, fault) {
   const { target = () => anteroom.url, before, headers, rewrite, keeps, blocksSockets } = fault;
+  const { blocks, losesReply } = fault;
   const kept = new Set();
   const server = createServer(async (incoming, outgoing) => {
     const { url, method } = incoming;
     if (kept.has(url)) return outgoing.end("A page from the cache");
     await before?.(incoming);
+    if (blocks?.(incoming)) return outgoing.writeHead(403).end("Blocked");
     const onward = request(
       target(url) + url,
       { method, headers: incoming.headers },
       async (answer) => {
+        if (losesReply?.(incoming)) return outgoing.destroy();
         headers?.(answer.headers, url);
         if (answer.statusCode === 200 && keeps?.test(url)) kept.add(url);
         if (!rewrite?.path.test(url))
@@ -44,3 +50,9 @@ export async function startProxy(t, anteroom, fault) {
   t.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
+
+/** Picks the first `count` requests that have this method, other than dry runs. */
+export const firstOf =
+  (method, count = 1) =>
+  (request) =>
+    request.method === method && !request.url.includes("dryRun") && count-- > 0;

@@ -1,10 +1,11 @@
-// Every link in the docs leads somewhere, and so does every mention of a page in the source.
+// Every link in the docs leads somewhere, in a clone and in the package, and so does every mention of a page in the source.
 
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../../../scripts/lib/project.js";
+import { run } from "../../support/programs/programs.js";
 
 const read = (file) => readFileSync(join(ROOT, file), "utf8");
 
@@ -50,6 +51,28 @@ test("every relative link leads to a file, and to a heading in it", () => {
     ({ file, anchor }) => !existsSync(join(ROOT, file)) || (anchor && !anchorsOf(file).has(anchor)),
   );
   assert.deepEqual(broken, []);
+});
+
+test("the package has every page, and whatever its pages link to", async () => {
+  const packed = await run(["npm", "pack", "--dry-run", "--json", "--ignore-scripts"]);
+  const files = JSON.parse(packed)[0].files.map(({ path }) => path);
+  const isPacked = (path) => files.some((file) => `${file}/`.startsWith(join(path, "/")));
+  assert.deepEqual(
+    PAGES.filter((page) => !isPacked(page)),
+    [],
+  );
+  const links = files.filter((file) => file.endsWith(".md")).flatMap(linksOf);
+  assert.deepEqual(
+    links.filter(({ file }) => !isPacked(file)),
+    [],
+  );
+
+  // What has been installed or built in an example stays out.
+  const examples = files.filter((file) => file.startsWith("examples/"));
+  assert.deepEqual(
+    examples.filter((file) => /\/(node_modules|vendor|build|\.[^/]+)\//.test(file)),
+    [],
+  );
 });
 
 test("the README links to every page", () => {

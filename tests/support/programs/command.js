@@ -22,7 +22,7 @@ export function runCommand(anteroom, args, { cwd, env } = {}) {
 export function startCommand(t, anteroom, args, { cwd, env } = {}) {
   const options = { cwd, env: aimedAt(anteroom, env), stdio: "pipe" };
   const { child, stop, untilLine } = start(t, process.execPath, [COMMAND, ...args], options);
-  return { stop, untilLine, untilError: lineFinder(child.stderr) };
+  return { child, stop, untilLine, untilError: lineFinder(child.stderr) };
 }
 
 export function assertEnds({ status, output }, expected, pattern = /./) {

@@ -1,0 +1,56 @@
+// Reports what the Worker says of a sale. The rules are the Worker's, and this only decides what counts as a failure.
+
+import { readinessOf } from "../state.js";
+
+/** @import { Api, Json } from "../api.js" */
+/** @import { Checkup } from "./checkup.js" */
+
+/** @typedef {"ok" | "note" | "warn" | "fail"} Weight */
+
+/**
+ * By the event's state, or by its flow if it is open. The first weight is for a check of the whole deployment, where a sale
+ * may well be over or held on purpose. The second is for the question whether this sale is ready. Anything else passes.
+ * @type {Record<string, [Weight, Weight]>}
+ */
+const WEIGHTS = {
+  off: ["fail", "fail"],
+  not_guarding: ["fail", "fail"],
+  no_codes: ["fail", "fail"],
+  paused: ["warn", "fail"],
+  no_rate: ["warn", "fail"],
+  sold_out: ["note", "fail"],
+  closed: ["note", "fail"],
+  finished: ["note", "fail"],
+  full: ["note", "note"],
+  slowed: ["warn", "warn"],
+};
+
+/**
+ * Resolves to when the sale opens, if it has yet to.
+ * @param {Api} api
+ * @param {Checkup} checkup
+ * @param {Json} event
+ * @param {boolean} isAskedFor
+ * @returns {Promise<string | undefined>}
+ */
+export async function checkSale(api, checkup, event, isAskedFor) {
+  const of = event.id;
+  const readiness = await readinessOf(api, event).catch((/** @type {Error} */ fault) => fault);
+  if (readiness instanceof Error) {
+    checkup.fail("Sale", `it is not known how it stands: ${readiness.message}`, { of });
+    return undefined;
+  }
+  const { state, flow, findings } = readiness;
+  const weight = WEIGHTS[state === "open" ? flow.code : state]?.[Number(isAskedFor)] ?? "ok";
+  if (weight === "ok") checkup.pass("Sale", { of, remark: flow.message });
+  else if (weight === "fail") checkup.fail("Sale", flow.message, { of });
+  else checkup.say(weight, `Sale, ${of}`, flow.message);
+
+  if (state === "finished") return undefined;
+  if (findings.length === 0) checkup.pass("Settings", { of });
+  for (const { setting, message } of findings)
+    checkup.fail("Settings", `${setting}: ${message}`, { of });
+  if (state !== "not_open_yet") return undefined;
+  const times = [event.opensAt, event.preQueueAt ?? event.guardFrom].filter(Boolean);
+  return times.toSorted((a, b) => Date.parse(b) - Date.parse(a))[0];
+}
