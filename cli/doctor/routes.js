@@ -47,7 +47,8 @@ export async function routesOf(api, events) {
 }
 
 /**
- * Resolves to the hosts whose origin is down, by their URL's origin. Each is asked only once, as that can take long.
+ * Resolves to the sites, such as `https://shop.example.com`, whose server is down. Such a server is asked only once, since
+ * it can take long to fail.
  * @param {Site} site
  * @param {Route[]} routes
  */

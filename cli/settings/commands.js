@@ -119,10 +119,10 @@ async function carryOut(api, next, options) {
 async function planAll(api, files, { undoDrift }) {
   const mistakes = new Mistakes(files);
   const pooled = files.filter(({ settings }) => settings.pool);
+  const listEvents = () => mistakes.note(() => api.admin("GET", "/events"));
+  const listed = pooled.length > 0 ? await listEvents() : undefined;
   /** @type {import("../api.js").Json[]} */
-  const live =
-    (pooled.length > 0 && (await mistakes.note(() => api.admin("GET", "/events")))?.json.events) ||
-    [];
+  const live = listed?.json.events ?? [];
   const joining = pooled.filter(({ id, settings }) =>
     live.some((event) => event.id === id && event.pool !== settings.pool),
   );

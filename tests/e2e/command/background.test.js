@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdir } from "node:fs/promises";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { eventually, sleep } from "../../support/index.js";
@@ -45,6 +45,20 @@ describe("dev", { concurrency: 2 }, () => {
     process.kill(dev.pid);
     await dev.ended;
     await untilGone(dev.url);
+  });
+
+  test("says why it stops when npx is killed outright, and leaves no runtime behind", async (t) => {
+    const cwd = await temporaryFolder(t);
+    await mkdir(join(cwd, "node_modules/.bin"), { recursive: true });
+    await writeFile(join(cwd, "package.json"), "{}");
+    await symlink(COMMAND, join(cwd, "node_modules/.bin/anteroom"));
+    const args = ["--offline", "--no", "--", "anteroom", "dev", "--port", "0"];
+    const npx = start(t, "npx", args, { cwd, stdio: "pipe" });
+    const untilError = lineFinder(npx.child.stderr);
+    const [url] = (await npx.untilLine(/listening/)).match(/http\S+/);
+    await npx.stop("SIGKILL");
+    await untilGone(url);
+    await untilError(/stopping, because the shell or program that started it has ended/);
   });
 
   for (const isProject of [false, true]) {

@@ -54,7 +54,9 @@ test("every relative link leads to a file, and to a heading in it", () => {
 });
 
 test("the package has every page, and whatever its pages link to", async () => {
-  const packed = await run(["npm", "pack", "--dry-run", "--json", "--ignore-scripts"]);
+  // An older npm may build the package all the same, and what that prints must stay out of the JSON.
+  const flags = ["--dry-run", "--json", "--ignore-scripts", "--foreground-scripts=false"];
+  const packed = await run(["npm", "pack", ...flags]);
   const files = JSON.parse(packed)[0].files.map(({ path }) => path);
   const isPacked = (path) => files.some((file) => `${file}/`.startsWith(join(path, "/")));
   assert.deepEqual(
