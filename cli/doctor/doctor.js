@@ -3,6 +3,7 @@
 import manifest from "../../package.json" with { type: "json" };
 import { Fault } from "../fault.js";
 import { withThrowaway } from "../throwaway.js";
+import { counted } from "../words.js";
 import { Checkup } from "./checkup.js";
 import { isThrowaway, marked, newThrowaway } from "./mark.js";
 import { checkOriginHeader } from "./origin-check.js";
@@ -28,9 +29,6 @@ export async function doctor(api, eventId) {
   console.log(`\n${failures > 0 ? blame : praise + caveat}`);
   return failures === 0;
 }
-
-/** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {Json} me */
 const mayMakeEvents = ({ role, events }) => !events && ["operator", "admin"].includes(role);

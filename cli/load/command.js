@@ -5,10 +5,10 @@ import { Api } from "../api.js";
 import { Fault } from "../fault.js";
 import { report, wholeNumber } from "../options.js";
 import { simulate } from "../rehearse/simulator.js";
+import { counted, figure } from "../words.js";
 import { writeK6Script } from "./k6-script.js";
 import { load } from "./load.js";
 import { ONE_IN, meanStayMs, settingsOf } from "./plan.js";
-import { counted, figure } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
 

@@ -5,12 +5,12 @@ import { dirname } from "node:path";
 import { TIMEOUT_MS } from "../api.js";
 import { Fault } from "../fault.js";
 import { until, withThrowaway } from "../throwaway.js";
+import { figure } from "../words.js";
 import { settingsOf } from "./plan.js";
 import { hasPassed, pageOf, textOf } from "./report.js";
 import { resultsOf } from "./results.js";
 import { Sender } from "./sender.js";
 import { Visitor } from "./visitor.js";
-import { figure } from "./words.js";
 
 /** @import { Api } from "../api.js" */
 /** @import { Plan } from "./plan.js" */

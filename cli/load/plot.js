@@ -1,6 +1,6 @@
 // Draws figures over time as an SVG line chart. Titles and names are not escaped.
 
-import { figure } from "./words.js";
+import { figure } from "../words.js";
 
 const [WIDTH, HEIGHT] = [760, 400];
 const [LEFT, RIGHT, TOP, BOTTOM] = [60, 735, 70, 350];

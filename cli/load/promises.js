@@ -3,8 +3,8 @@
 // A promise counts as broken only if no delay on the network can explain what was seen. A part of a crowd can be
 // judged too, though less shows in it.
 
+import { counted, duration, figure } from "../words.js";
 import { TURN_MS, allowedIn } from "./plan.js";
-import { counted, duration, figure } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
 /** @import { Bounds, Visit } from "./visitor.js" */

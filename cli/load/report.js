@@ -1,9 +1,9 @@
 // Tells people of a run's results: as text, and as one page with plots that needs no other file.
 
+import { counted, duration, figure } from "../words.js";
 import { allowedIn } from "./plan.js";
 import { plot } from "./plot.js";
 import { latencyOf } from "./results.js";
-import { counted, duration, figure } from "./words.js";
 
 /** @import { Results, Run } from "./results.js" */
 

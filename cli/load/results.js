@@ -1,7 +1,7 @@
 // Works out a run's results from what its visitors saw and its sender measured. `--json` prints them as they are.
 
+import { counted, duration, figure } from "../words.js";
 import { judge } from "./promises.js";
-import { counted, duration, figure } from "./words.js";
 
 /** @import { Json } from "../api.js" */
 /** @import { Plan } from "./plan.js" */

@@ -1,4 +1,4 @@
-// Numbers, as the report writes them. This runs in k6 too, which has no `Intl`.
+// Numbers, as the command writes them. This runs in k6 too, which has no `Intl`.
 
 /** @type {(value: number) => string} */
 export const figure = (value) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
