@@ -1,6 +1,6 @@
 //! Settings are refused with the field named, or accepted and can be sent back as shown.
 
-use anteroom::engine::base::{Code, Problem, json};
+use anteroom::engine::base::{Code, EXAMPLE_SECRET, Problem, json};
 use anteroom::engine::settings::{Change, Settings};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -33,6 +33,100 @@ fn an_error_names_its_field() {
         (json!({ "poll": { "minMs": 900, "maxMs": 800 } }), "poll.maxMs"),
     ] {
         assert_eq!(field_at_fault(patch), field);
+    }
+}
+
+/// Names the fields at fault in a whole set of settings.
+fn fields_at_fault(mut settings: Value, with_rate: bool) -> String {
+    if with_rate {
+        settings["ratePerMinute"] = json!(60);
+    }
+    let problem = Settings::parse(&settings).unwrap_err();
+    Vec::from_iter(problem.faults().map(|fault| fault.split_once(": ").unwrap().0)).join(" ")
+}
+
+#[test]
+fn three_mistakes_are_given_a_line_each_in_the_words_that_each_has_by_itself() {
+    let mistakes = [("maxActve", json!(5)), ("state", json!("shut")), ("sessionSeconds", json!(1))];
+    let alone = mistakes
+        .clone()
+        .map(|(field, value)| patched(&json!({ field: value })).unwrap_err().detail);
+    assert_eq!(alone[0], "maxActve: there is no such field");
+    assert_eq!(patched(&Value::from_iter(mistakes)).unwrap_err().detail, alone.join("\n"));
+}
+
+#[test]
+fn mistakes_of_one_kind_are_all_named() {
+    let example = json!({ "secret": EXAMPLE_SECRET });
+    let [late, early] = ["2030-01-02T00:00:00Z", "2030-01-01T00:00:00Z"];
+    for (settings, fields) in [
+        (json!({ "routes": ["a", "/b", 7, "/c, /d"] }), "routes[0] routes[2] routes[3]"),
+        (json!({ "routes": ["/a, /b", "/c, /d"] }), "routes[0] routes[1]"),
+        (
+            json!({ "allowedOrigins": [7, "https://a.test", "b"] }),
+            "allowedOrigins[0] allowedOrigins[2]",
+        ),
+        (
+            json!({ "bypass": { "extensions": ["a b", "css", ""] } }),
+            "bypass.extensions[0] bypass.extensions[2]",
+        ),
+        (
+            json!({ "page": { "strings": { "a.b": "", "c": 7, "d": "" } } }),
+            "page.strings.c page.strings.a.b page.strings.d",
+        ),
+        (json!({ "a": null, "poll": { "b": null, "c": 1 } }), "a poll.b poll.c"),
+        (json!({ "a/b~": 1, "c.d": 1, "e\nf": 1, "burst": 0 }), "a/b~ c.d e\\nf burst"),
+        (
+            json!({ "invites": example, "originAccess": example }),
+            "invites.secret originAccess.secret",
+        ),
+        (json!({ "opensAt": late, "closesAt": early, "guardUntil": early }), "closesAt guardUntil"),
+        (
+            json!({ "pool": "tour", "pacing": { "slowMs": "x" }, "queueing": "atPeak" }),
+            "pacing.slowMs pacing queueing",
+        ),
+        (json!({ "burst": 0, "brust": 5 }), "brust burst"),
+    ] {
+        assert_eq!(fields_at_fault(settings, true), fields);
+    }
+    assert_eq!(fields_at_fault(json!({ "titel": "Tour" }), false), "titel ratePerMinute");
+}
+
+#[test]
+fn one_mistake_causes_no_complaint_about_anything_else() {
+    for name in ["ratePerMinuet", "rate", "rate_per_minute", "RatePerMinute", "pol"] {
+        assert_eq!(fields_at_fault(json!({ name: 60 }), false), name);
+    }
+    assert_eq!(fields_at_fault(json!({ "pool": 5 }), false), "pool");
+    assert_eq!(fields_at_fault(json!({ "ratePerMinute": "60" }), false), "ratePerMinute");
+
+    let secret = format!("whsec_{}", "fake".repeat(8));
+    let invites = json!({ "secret": secret, "loginUrl": "/login" });
+    for (settings, field) in [
+        (json!({ "order": "rankd", "board": "league", "ties": "draw" }), "order"),
+        (json!({ "ordr": "ranked", "board": "league" }), "ordr"),
+        (json!({ "order": "draw", "opensAt": "tomorrow" }), "opensAt"),
+        (json!({ "order": "draw", "openAt": "2030-01-01T00:00:00Z" }), "openAt"),
+        (json!({ "poll": { "minMs": "200", "maxMs": 500 } }), "poll.minMs"),
+        (json!({ "poll": [200, 500, 900] }), "poll"),
+        (json!({ "maxActive": { "a": 1, "b": 2 } }), "maxActive"),
+        (json!({ "webhook": { "uri": "https://a.test", "secret": secret } }), "webhook.uri"),
+        (json!({ "webhook": { "url": "x".repeat(3_000), "secret": secret } }), "webhook.url"),
+        (
+            json!({ "routes": ["/*"], "bypass": { "routes": ["login"] }, "invites": invites }),
+            "bypass.routes[0]",
+        ),
+        (json!({ "page": { "template": 7, "strings": { "own": "Hello" } } }), "page.template"),
+    ] {
+        assert_eq!(fields_at_fault(settings, true), field);
+    }
+}
+
+#[test]
+fn the_search_for_mistakes_stops_at_thirty() {
+    let unknown = Value::from_iter((0..50_000).map(|index| (format!("field{index}"), index)));
+    for settings in [unknown, json!({ "routes": vec![7; 50_000] })] {
+        assert_eq!(Settings::parse(&settings).unwrap_err().faults().count(), 30);
     }
 }
 

@@ -38,7 +38,10 @@ export function actionForm(action, ...children) {
     if (form.ariaBusy || isSecondClick) return;
     form.ariaBusy = "true";
     error.textContent = "";
-    await action().catch((failure) => (error.textContent = inWordsOf(form, explain(failure))));
+    await action().catch((failure) => {
+      const faults = explain(failure).split("\n");
+      error.textContent = faults.map((fault) => inWordsOf(form, fault)).join("\n");
+    });
     form.ariaBusy = null;
   });
   return form;

@@ -82,7 +82,7 @@ export class SettingsForm {
     const faults = error instanceof Refusal ? error.faults : [explain(error)];
     const marked = this.#rows.filter((row) => {
       const own = faults.filter((fault) => this.#rowOf(fault) === row);
-      mark(row, own.map((fault) => withoutPath(fault, row.field)).join(" "));
+      mark(row, own.map((fault) => withoutPath(fault, row.field)).join("\n"));
       return own.length > 0;
     });
     for (const { box } of marked)
@@ -97,7 +97,7 @@ export class SettingsForm {
 
     const labels = marked.map(({ field }) => `“${field.label}”`).join(", ");
     const others = faults.filter((fault) => !this.#rowOf(fault));
-    return [...others, labels && `Not saved. Look at ${labels}.`].filter(Boolean).join(" ");
+    return [...others, labels && `Not saved. Look at ${labels}.`].filter(Boolean).join("\n");
   }
 
   /** For someone who may only read. */

@@ -96,15 +96,12 @@ impl Answer {
     }
 
     /// An RFC 9457 problem, with the fields of `extra` beside the usual ones.
-    pub fn problem(
-        Problem { code, detail, others }: Problem,
-        mut extra: Value,
-        rng: &mut Rng,
-    ) -> Self {
-        let status = code.status();
-        if !others.is_empty() {
-            extra["errors"] = [&detail].into_iter().chain(&others).map(String::as_str).collect();
+    pub fn problem(problem: Problem, mut extra: Value, rng: &mut Rng) -> Self {
+        if problem.faults().count() > 1 {
+            extra["errors"] = problem.faults().collect();
         }
+        let Problem { code, detail } = problem;
+        let status = code.status();
         json_patch::merge(&mut extra, &json!({ "status": status, "code": code, "detail": detail }));
         let answer = Self::text("application/problem+json", extra.to_string()).status(status);
         match status {

@@ -6,23 +6,18 @@ use serde::{Deserialize, Serialize};
 #[error("{detail}")]
 pub struct Problem {
     pub code: Code,
-    /// Names the field or the cause. Never holds a secret, a ticket or a token.
+    /// Names the field or the cause. Several faults in one input have a line each. Never holds a secret, a ticket or a
+    /// token.
     pub detail: String,
-    /// The details of any more faults in the same input.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub others: Vec<String>,
 }
 
-/// A refusal lists no more faults than this.
-const MAX_FAULTS: usize = 30;
+/// A refusal lists no more faults than this, and the search for them stops there.
+pub const MAX_FAULTS: usize = 30;
 
 /// Refuses with every fault that these checks have found, so that someone can put them all right at once.
 pub fn all_of(checks: impl IntoIterator<Item = Result<(), Problem>>) -> Result<(), Problem> {
-    let mut problems = checks.into_iter().filter_map(Result::err);
-    let Some(mut first) = problems.next() else { return Ok(()) };
-    let more = problems.flat_map(Problem::into_details);
-    first.others.extend(more.take((MAX_FAULTS - 1).saturating_sub(first.others.len())));
-    Err(first)
+    let problems = checks.into_iter().filter_map(Result::err).take(MAX_FAULTS);
+    problems.reduce(Problem::followed_by).map_or(Ok(()), Err)
 }
 
 /// Programs match on these names, so they never change.
@@ -96,8 +91,9 @@ pub enum Code {
 }
 
 impl Code {
+    /// Makes a problem with one fault. That may quote a line break from the input, which is spelled out.
     pub fn because(self, detail: impl Into<String>) -> Problem {
-        Problem { code: self, detail: detail.into(), others: Vec::new() }
+        Problem { code: self, detail: on_one_line(detail.into()) }
     }
 
     /// Like [`Self::because`], but returns the problem as an `Err`, of any error type that can hold one.
@@ -158,9 +154,18 @@ impl Code {
     }
 }
 
+fn on_one_line(text: String) -> String {
+    if text.contains('\n') { text.replace('\n', "\\n") } else { text }
+}
+
 impl Problem {
-    pub fn into_details(self) -> impl Iterator<Item = String> {
-        std::iter::once(self.detail).chain(self.others)
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.detail.split('\n')
+    }
+
+    fn followed_by(self, next: Self) -> Self {
+        let faults = Vec::from_iter(self.faults().chain(next.faults()).take(MAX_FAULTS));
+        Self { code: self.code, detail: faults.join("\n") }
     }
 
     pub fn unknown_event() -> Self {

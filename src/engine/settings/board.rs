@@ -75,7 +75,7 @@ impl BoardSettings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        document::merged(base, patch, |board: &Self| {
+        document::merged(base, patch, |board: &Self, _| {
             all_of([
                 short("title", board.title.as_ref(), MAX_TITLE_CHARACTERS),
                 within("top", board.top, TOP),

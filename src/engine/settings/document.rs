@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::event::webhook::without_path;
 use super::limits::invalid;
+use super::mistakes::Unread;
 use crate::engine::base::{
     Code, Difference, Differences, EXAMPLE_SECRET, Problem, all_of, differences, json,
 };
@@ -15,9 +16,6 @@ const SECRET_SECTIONS: &[&str] =
 
 /// The most that an audit entry spends on listing changes of wording one by one, in bytes. There can be 1,200 of them.
 const MAX_LISTED_WORDING: usize = 16 << 10;
-
-/// Each unreadable field has the settings read once more, so only this many are looked past.
-const MAX_UNREADABLE: usize = 8;
 
 /// Returns the secrets of `current` that survive when `next` replaces it: those of the sections that both have.
 pub fn kept_secrets(current: &Value, next: &Value) -> Value {
@@ -77,49 +75,27 @@ fn shorten_wording(found: &mut Differences) {
 /// Applies a JSON merge patch to a document, and reads the result as a `T` that passes `check`.
 ///
 /// A refusal has every fault. A field that cannot be read is left out, so that the others can still be checked.
-pub fn merged<T: DeserializeOwned>(
+pub(super) fn merged<T: DeserializeOwned>(
     mut document: Value,
     patch: &Value,
-    check: impl FnOnce(&T) -> Result<(), Problem>,
+    check: impl FnOnce(&T, &Unread) -> Result<(), Problem>,
 ) -> Result<T, Problem> {
-    let mut checks = vec![
+    let of_patch = all_of([
         json::refuse_unknown_nulls::<T>(patch, Code::InvalidSettings),
         refuse_example_secret(patch),
-    ];
+    ]);
     json_patch::merge(&mut document, patch);
-    let mut left_out = Vec::new();
-    loop {
-        let unreadable = match json::fields::<T>(document.clone(), Code::InvalidSettings) {
-            Ok(settings) => {
-                let is_about_one_left_out =
-                    |detail: &String| left_out.iter().any(|path| detail.starts_with(path));
-                let faults = check(&settings).err().into_iter().flat_map(Problem::into_details);
-                let faults = faults.filter(|detail| !is_about_one_left_out(detail));
-                let checked = faults.map(|detail| Code::InvalidSettings.refuse(detail));
-                return all_of(checks.into_iter().chain(checked)).map(|()| settings);
-            }
-            Err(unreadable) => unreadable,
-        };
-        let path = remove_field(&mut document, &unreadable.detail)
-            .filter(|_| left_out.len() < MAX_UNREADABLE);
-        checks.push(Err(unreadable.clone()));
-        match path {
-            Some(path) => left_out.push(path + ":"),
-            None => return Err(all_of(checks).err().unwrap_or(unreadable)),
-        }
-    }
-}
-
-/// Removes the field that a fault starts by naming, or the list or the wording that it is a part of. Returns its path.
-fn remove_field(document: &mut Value, fault: &str) -> Option<String> {
-    let path = fault.split([':', '[']).next()?;
-    let ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
-    let pointer = |path: &str| format!("/{}", path.replace('.', "/"));
-    let path =
-        ends.map(|end| &path[..end]).rfind(|path| document.pointer(&pointer(path)).is_some())?;
-    let whole = pointer(path);
-    let (parent, name) = whole.rsplit_once('/')?;
-    document.pointer_mut(parent)?.as_object_mut()?.remove(name).map(|_| path.into())
+    let read = |document| json::fields::<T>(document, Code::InvalidSettings);
+    let mut unread = Unread::in_patch(patch);
+    let settings = read(document.clone()).or_else(|_| {
+        unread.sift(&mut document, &|part| read(part).map(drop));
+        read(document)
+    });
+    let checked = match &settings {
+        Ok(settings) if !unread.is_full() => check(settings, &unread),
+        _ => Ok(()),
+    };
+    unread.refuse(of_patch, checked).and(settings)
 }
 
 /// Refuses the secret that the docs once showed. Only the patch is checked, so that such a secret in
@@ -127,8 +103,8 @@ fn remove_field(document: &mut Value, fault: &str) -> Option<String> {
 fn refuse_example_secret(patch: &Value) -> Result<(), Problem> {
     let has_it =
         |path: &&&str| patch.pointer(path).is_some_and(|fields| fields["secret"] == EXAMPLE_SECRET);
-    SECRET_SECTIONS.iter().find(has_it).map_or(Ok(()), |section| {
+    all_of(SECRET_SECTIONS.iter().filter(has_it).map(|section| {
         let field = format!("{}.secret", section[1..].replace('/', "."));
         Err(invalid(&field, "is an example, which anyone may know; use `openssl rand -hex 32`"))
-    })
+    }))
 }

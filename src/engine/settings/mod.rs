@@ -7,6 +7,7 @@ mod change;
 pub mod document;
 mod event;
 mod limits;
+mod mistakes;
 mod pool;
 mod precondition;
 pub mod routes;

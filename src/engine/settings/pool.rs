@@ -97,7 +97,7 @@ pub struct Membership {
 
 impl PoolSettings {
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        document::merged(base, patch, |pool: &Self| {
+        document::merged(base, patch, |pool: &Self, _| {
             all_of([
                 check_new_routes(patch),
                 require(pool.rate_per_minute.is_some(), "ratePerMinute", "is required"),

@@ -49,6 +49,15 @@ test("an error appears at its field, even in a folded section", async (t) => {
   assert.equal((await sale.anteroom.admin("GET", "/events")).json.events.length, 1);
 });
 
+test("several mistakes are shown at once, each at its field", async (t) => {
+  const { page } = await startDashboard(t, EDITOR);
+  await unfold(page, "Timings");
+  await fill(page, { "Guarded routes": "/a*/b\n/gig/*\n/c//d", "Shortest poll interval (ms)": 5 });
+  await assertRefused(page, "Save changes", "Guarded routes", /^Entry 1: .*\sEntry 3: /);
+  const poll = page.locator(".field", { has: field(page, "Shortest poll interval (ms)") });
+  await untilText(poll.locator(".error"), /must be from 200/);
+});
+
 test("times are shown and typed in the operator's zone, summer or winter", async (t) => {
   const [opensAt, profile] = ["2040-01-10T14:00:00Z", { timezoneId: "America/New_York" }];
   const { sale, page } = await startDashboard(t, EDITOR, { opensAt, profile });

@@ -43,7 +43,28 @@ fn every_fault_in_some_settings_is_given_at_once() {
     let expected = "invites.secret maxActive opensAt page.color page.strings.queued.heading ratePerMinute routes[0] \
         sessionSeconds webhook.secret webhook.url";
     assert_eq!(fields.join(" "), expected);
-    assert_eq!(refusal.json()["detail"], errors[0]);
+    assert_eq!(Value::from_iter(refusal.json()["detail"].as_str().unwrap().lines()), errors);
+}
+
+#[test]
+fn a_pool_and_a_board_have_every_fault_named_too() {
+    let site = Site::new();
+    for (path, settings, fields) in [
+        (
+            "/pools/tour",
+            json!({ "ratePerMinute": "60", "cap": 5, "burst": 0 }),
+            ["cap", "ratePerMinute", "burst"],
+        ),
+        (
+            "/boards/league",
+            json!({ "top": 0, "name": "A", "endsAt": 5 }),
+            ["endsAt", "name", "top"],
+        ),
+    ] {
+        let refusal = site.admin("PUT", path, settings).json();
+        let faults = refusal["detail"].as_str().unwrap().lines();
+        assert_eq!(Vec::from_iter(faults.map(|fault| fault.split_once(':').unwrap().0)), fields);
+    }
 }
 
 #[test]

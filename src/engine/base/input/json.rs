@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::engine::base::problem::{Code, Problem};
+use crate::engine::base::problem::{Code, Problem, all_of};
 
 /// Far below the parser's own limit, because a body is parsed again when it is nested in a message to an object.
 const MAX_DEPTH: usize = 32;
@@ -68,10 +68,13 @@ pub fn fields<T: DeserializeOwned>(mut document: Value, code: Code) -> Result<T,
 /// Refuses a merge patch that sets an unknown field to null. Merging drops nulls, so a misspelt field would otherwise
 /// seem to have been cleared.
 pub fn refuse_unknown_nulls<T: DeserializeOwned>(patch: &Value, code: Code) -> Result<(), Problem> {
-    let refusal = each_null(patch)
-        .filter_map(|probe| fields::<T>(probe, code).err())
-        .find(|problem| problem.detail.ends_with(UNKNOWN));
-    refusal.map_or(Ok(()), Err)
+    let problems = each_null(patch).filter_map(|probe| fields::<T>(probe, code).err());
+    all_of(problems.filter(is_unknown).map(Err))
+}
+
+/// Whether [`fields`] has refused a field for its name.
+pub fn is_unknown(problem: &Problem) -> bool {
+    problem.detail.ends_with(UNKNOWN)
 }
 
 /// Returns one document for each null in `value`, which has only that null, at the same path.

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{Problem, Secret, all_of};
-use crate::engine::settings::limits::{at_most, header_name, invalid, require, strong};
+use crate::engine::settings::limits::{at_most, header_name, require, strong};
 use crate::engine::settings::routes::Pattern;
 
 pub(super) const MAX_ROUTES: usize = 200;
@@ -81,13 +81,13 @@ impl Bypass {
         let is_plain = |text: &str| {
             (1..=16).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric())
         };
-        let odd = self.extensions.iter().position(|listed| !is_plain(bare(listed)));
-        let refuse = |index| {
-            invalid(&format!("bypass.extensions[{index}]"), "must be letters and digits, like css")
+        let check_extension = |(index, listed): (usize, &String)| {
+            let field = format!("bypass.extensions[{index}]");
+            require(is_plain(bare(listed)), &field, "must be letters and digits, like css")
         };
         all_of([
             at_most("bypass.extensions", self.extensions.len(), MAX_EXTENSIONS, "extensions"),
-            odd.map(refuse).map_or(Ok(()), Err),
+            all_of(self.extensions.iter().enumerate().map(check_extension)),
             self.header.iter().try_for_each(BypassHeader::check),
             at_most("bypass.routes", self.routes.len(), MAX_ROUTES, "routes"),
             at_most("bypass.cidrs", self.cidrs.len(), MAX_CIDRS, "ranges"),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::urls::{is_host, web_url};
 use crate::engine::base::{Problem, all_of};
 use crate::engine::settings::limits::{MAX_URL_BYTES, at_most, invalid, require, short};
+use crate::engine::settings::mistakes::Unread;
 
 pub const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
@@ -128,7 +129,7 @@ impl PageSettings {
         is_host(url.authority()).then(|| url.authority().into())
     }
 
-    pub(super) fn check(&self) -> Result<(), Problem> {
+    pub(super) fn check(&self, unread: &Unread) -> Result<(), Problem> {
         let check_logo = |url: &String| {
             at_most("page.logoUrl", url.len(), MAX_URL_BYTES, "bytes")?;
             let is_path = url.starts_with('/') && !url.starts_with("//");
@@ -151,22 +152,20 @@ impl PageSettings {
                 MAX_TEMPLATE_BYTES,
                 "bytes",
             ),
-            self.check_strings(),
+            self.check_strings(self.template.is_some() || unread.has("page.template")),
         ])
     }
 
-    fn check_strings(&self) -> Result<(), Problem> {
+    fn check_strings(&self, has_template: bool) -> Result<(), Problem> {
         at_most("page.strings", self.strings.len(), 200, "keys")?;
-        for (key, wording) in &self.strings {
+        all_of(self.strings.iter().map(|(key, wording)| {
             let field = format!("page.strings.{key:.80}");
             // An operator's own template may have words of its own.
-            if self.template.is_none() && !ENGLISH.contains(&format!("\"{key}\":")) {
+            if !has_template && !ENGLISH.contains(&format!("\"{key}\":")) {
                 return Err(invalid(&field, "is not a key of /_anteroom/locales/en.json"));
             }
-            for text in Language::ALL.into_iter().filter_map(|language| wording.text(language)) {
-                short(&field, Some(text), 1_000)?;
-            }
-        }
-        Ok(())
+            let mut texts = Language::ALL.into_iter().filter_map(|language| wording.text(language));
+            texts.try_for_each(|text| short(&field, Some(text), 1_000))
+        }))
     }
 }

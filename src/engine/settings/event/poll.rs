@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::base::{MINUTE, Millis, Problem, SECOND, all_of};
 use crate::engine::settings::limits::{invalid, within};
+use crate::engine::settings::mistakes::Unread;
 
 /// Jitter is a share of the sleep, because a fixed amount would not break up a crowd.
 pub const JITTER: f64 = 0.2;
@@ -47,12 +48,12 @@ impl PollBounds {
         self.around(0.0)
     }
 
-    pub(super) fn check(self) -> Result<(), Problem> {
+    pub(super) fn check(self, unread: &Unread) -> Result<(), Problem> {
         all_of([
             within("poll.minMs", self.min_ms, POLL_MS),
             within("poll.maxMs", self.max_ms, POLL_MS),
         ])?;
-        if self.max_ms < self.min_ms {
+        if self.max_ms < self.min_ms && !unread.has("poll.minMs") {
             let fault = format!("is below poll.minMs, which is {}", self.min_ms);
             return Err(invalid("poll.maxMs", fault));
         }

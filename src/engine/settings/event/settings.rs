@@ -20,6 +20,7 @@ use crate::engine::settings::limits::{
     CHAINED_TOKEN_LIFE, COUNT, DURATION_SECONDS, MAX_COUNT, MAX_TITLE_CHARACTERS, at_most, invalid,
     require, short, strong, within,
 };
+use crate::engine::settings::mistakes::Unread;
 use crate::engine::settings::routes::{Pattern, Target};
 
 pub(crate) const RATE: RangeInclusive<u32> = 0..=MAX_COUNT;
@@ -312,17 +313,18 @@ impl Settings {
     }
 
     fn merged(base: Value, patch: &Value) -> Result<Self, Problem> {
-        document::merged(base, patch, |settings: &Self| {
-            let has_rate = settings.rate_per_minute.is_some() || settings.pool.is_some();
+        document::merged(base, patch, |settings: &Self, unread| {
+            let has_rate =
+                settings.rate_per_minute.is_some() || settings.pool.is_some() || unread.has("pool");
             all_of([
                 check_new_routes(patch),
                 require(has_rate, "ratePerMinute", "is required; 0 admits only through `admit`"),
                 settings.check_limits(),
                 settings.check_schedule(),
-                settings.check_order(),
+                if unread.has("order") { Ok(()) } else { settings.check_order() },
                 settings.check_queueing(),
                 settings.check_pool(),
-                settings.check_sections(),
+                settings.check_sections(unread),
             ])
         })
     }
@@ -349,14 +351,15 @@ impl Settings {
         ])
     }
 
-    fn check_sections(&self) -> Result<(), Problem> {
+    fn check_sections(&self, unread: &Unread) -> Result<(), Problem> {
         let is_guarded = |target: &Target| {
             target.is_always_within(&self.routes)
                 && !target.is_bypassed(&self.routes, &self.bypass.routes)
+                && !unread.has("bypass.routes")
         };
         all_of([
             self.bypass.check(),
-            self.poll.check(),
+            self.poll.check(unread),
             self.pacing.iter().try_for_each(Pacing::check),
             self.invites.iter().try_for_each(|invites| invites.check(is_guarded)),
             self.turnstile.iter().try_for_each(Turnstile::check),
@@ -368,7 +371,7 @@ impl Settings {
             self.origin_access
                 .iter()
                 .try_for_each(|access| strong("originAccess.secret", &access.secret)),
-            self.page.check(),
+            self.page.check(unread),
             self.webhook.iter().try_for_each(Webhook::check),
         ])
     }
@@ -405,45 +408,49 @@ impl Settings {
     }
 
     fn check_pool(&self) -> Result<(), Problem> {
-        match self.pool {
-            Some(_) if self.pacing.is_some() => {
-                Err(invalid("pacing", "a pool has one for all of its events; set it there"))
-            }
-            Some(_) if self.queueing == Queueing::AtPeak => {
-                Err(invalid("queueing", "atPeak would let people in past the pool's limits"))
-            }
-            _ => Ok(()),
-        }
+        let is_alone = self.pool.is_none();
+        all_of([
+            require(
+                is_alone || self.pacing.is_none(),
+                "pacing",
+                "a pool has one for all of its events; set it there",
+            ),
+            require(
+                is_alone || self.queueing != Queueing::AtPeak,
+                "queueing",
+                "atPeak would let people in past the pool's limits",
+            ),
+        ])
     }
 
     fn check_schedule(&self) -> Result<(), Problem> {
+        let too_early = |later, earlier, from| {
+            Err(invalid(later, format!("must come after {earlier}, which is {from}")))
+        };
+        let mut checks = Vec::new();
         let given: Vec<_> =
             self.times().into_iter().filter_map(|(field, time)| Some((field, time?))).collect();
         for pair in given.windows(2) {
             let [(earlier, from), (later, to)] = *pair else { continue };
             if to < from || (to == from && later == "closesAt") {
-                return Err(invalid(later, format!("must come after {earlier}, which is {from}")));
+                checks.push(too_early(later, earlier, from));
             }
         }
         for (earlier, time) in [("guardFrom", self.guard_from), ("opensAt", self.opens_at)] {
             if let Some((from, _)) =
                 time.zip(self.guard_until).filter(|(from, until)| until <= from)
             {
-                return Err(invalid(
-                    "guardUntil",
-                    format!("must come after {earlier}, which is {from}"),
-                ));
+                checks.push(too_early("guardUntil", earlier, from));
             }
         }
         let has_pre_queue =
             self.pre_queue_at.is_some() || self.draw_at.is_some() || self.order != Order::Fifo;
-        if has_pre_queue && self.opens_at.is_none() {
-            return Err(invalid(
-                "opensAt",
-                "is required with preQueueAt, drawAt, or an order other than fifo",
-            ));
-        }
-        Ok(())
+        checks.push(require(
+            !has_pre_queue || self.opens_at.is_some(),
+            "opensAt",
+            "is required with preQueueAt, drawAt, or an order other than fifo",
+        ));
+        all_of(checks)
     }
 }
 
@@ -455,18 +462,17 @@ pub(crate) fn usual_burst(rate_per_minute: u32) -> u32 {
 /// Refuses several routes typed as one, and a route with too many parameters. Only the patch is checked, so that such a
 /// route in the stored settings cannot block an urgent change, such as a pause.
 pub(crate) fn check_new_routes(patch: &Value) -> Result<(), Problem> {
-    for (field, routes) in
-        [("routes", &patch["routes"]), ("bypass.routes", &patch["bypass"]["routes"])]
-    {
-        for (index, route) in routes.as_array().into_iter().flatten().enumerate() {
-            let (field, route) = (format!("{field}[{index}]"), route.as_str().unwrap_or_default());
-            if Pattern::is_like_a_list(route) {
-                let fault = "looks like several routes; give each its own entry, or write %20 or %2C in a path";
-                return Err(invalid(&field, fault));
-            }
-            let parameters = route.split_once('?').map_or(0, |(_, query)| query.split('&').count());
-            at_most(&field, parameters, MAX_PARAMETERS, "parameters")?;
-        }
-    }
-    Ok(())
+    let lists = [("routes", &patch["routes"]), ("bypass.routes", &patch["bypass"]["routes"])];
+    all_of(lists.into_iter().flat_map(|(field, routes)| {
+        routes.as_array().into_iter().flatten().enumerate().map(move |(index, route)| {
+            check_new_route(&format!("{field}[{index}]"), route.as_str().unwrap_or_default())
+        })
+    }))
+}
+
+fn check_new_route(field: &str, route: &str) -> Result<(), Problem> {
+    let fault = "looks like several routes; give each its own entry, or write %20 or %2C in a path";
+    require(!Pattern::is_like_a_list(route), field, fault)?;
+    let parameters = route.split_once('?').map_or(0, |(_, query)| query.split('&').count());
+    at_most(field, parameters, MAX_PARAMETERS, "parameters")
 }
