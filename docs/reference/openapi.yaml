@@ -1850,7 +1850,7 @@ paths:
       operationId: listDeliveries
       tags:
         - Operators
-      summary: "Pending, failed and recent webhook deliveries"
+      summary: "Pending, held, failed and recent webhook deliveries"
       responses:
         "200":
           description: Up to 100 of each.
@@ -1883,6 +1883,30 @@ paths:
       responses:
         "202":
           $ref: "#/components/responses/Queued"
+        "401":
+          $ref: "#/components/responses/Problem"
+        "403":
+          $ref: "#/components/responses/Problem"
+        "404":
+          $ref: "#/components/responses/Problem"
+        "409":
+          $ref: "#/components/responses/Problem"
+        "503":
+          $ref: "#/components/responses/Unavailable"
+      security:
+        - admin: []
+      x-least-role: operator
+  "/v1/admin/events/{event}/deliveries/resume":
+    parameters:
+      - $ref: "#/components/parameters/event"
+    post:
+      operationId: resumeDeliveries
+      tags:
+        - Operators
+      summary: "Switch the webhook on again after a 410, and send what was held"
+      responses:
+        "204":
+          description: It is on.
         "401":
           $ref: "#/components/responses/Problem"
         "403":
@@ -3174,7 +3198,7 @@ components:
           description: A narrower case of the code.
         detail:
           type: string
-          description: Names the field or the cause.
+          description: Names the field or the cause. Several faults in settings have a line each.
         errors:
           type: array
           items:
@@ -3502,6 +3526,9 @@ components:
         reminders:
           $ref: "#/components/schemas/Count"
           description: Contacts held.
+        offSince:
+          $ref: "#/components/schemas/Instant"
+          description: "Since when the webhook has been switched off by a 410, if it is."
         wakeUps:
           $ref: "#/components/schemas/Count"
         rowsRead:
@@ -3528,6 +3555,7 @@ components:
         state:
           enum:
             - pending
+            - held
             - delivered
             - failed
             - stale
@@ -4490,6 +4518,10 @@ components:
                 description: Slots given and not yet collected.
                 minimum: 0
                 type: integer
+              oldWebhookSecretUntil:
+                description: "Until when the webhook's last secret signs beside its new one."
+                format: date-time
+                type: string
               ranked:
                 description: "Members in a ranked event's copy of its board, once it has one."
                 minimum: 0
@@ -4515,6 +4547,10 @@ components:
                 description: "Joined, and neither admitted nor passed over. It counts no-shows not yet reached."
                 minimum: 0
                 type: integer
+              webhookOffSince:
+                description: "Since when the webhook has been switched off, because its receiver answered 410."
+                format: date-time
+                type: string
             required:
               - joined
               - waiting
@@ -4569,6 +4605,7 @@ components:
                   - stale_ranks
                   - empty_draw
                   - guarded_logo
+                  - webhook_off
                 type: string
               message:
                 description: "What is wrong and what follows from it, in whole sentences. Times are in UTC."
@@ -5002,7 +5039,7 @@ components:
               minimum: 1
               type: integer
             secret:
-              description: "`whsec_`, then 24 to 64 random bytes in base64. Never returned, and kept when left out."
+              description: "`whsec_`, then 24 to 64 random bytes in base64. After a change, the old one [signs too for 24 hours](../guides/webhooks.md#change-the-secret). Never returned, and kept when left out."
               type: string
               writeOnly: true
             stalledSeconds:
@@ -5160,7 +5197,7 @@ components:
         message:
           type: string
         notify:
-          description: "The event has a webhook, so the visitor can ask for reminders."
+          description: "The event has a webhook that is switched on, so the visitor can ask for reminders."
           type: boolean
         number:
           description: "The ticket's entry in a draw."
@@ -5259,6 +5296,10 @@ components:
           description: Slots given and not yet collected.
           minimum: 0
           type: integer
+        oldWebhookSecretUntil:
+          description: "Until when the webhook's last secret signs beside its new one."
+          format: date-time
+          type: string
         ranked:
           description: "Members in a ranked event's copy of its board, once it has one."
           minimum: 0
@@ -5284,6 +5325,10 @@ components:
           description: "Joined, and neither admitted nor passed over. It counts no-shows not yet reached."
           minimum: 0
           type: integer
+        webhookOffSince:
+          description: "Since when the webhook has been switched off, because its receiver answered 410."
+          format: date-time
+          type: string
       required:
         - joined
         - waiting

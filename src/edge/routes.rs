@@ -101,6 +101,7 @@ pub static ROUTES: &[Route] = &[
     staff("POST",   "v1/admin/events/{event}/codes/refund",            Support,  &codes::refund),
     staff("GET",    "v1/admin/events/{event}/deliveries",              Reader,   &operations::deliveries),
     staff("POST",   "v1/admin/events/{event}/deliveries/test",         Operator, &operations::test_delivery),
+    staff("POST",   "v1/admin/events/{event}/deliveries/resume",       Operator, &operations::resume_deliveries),
     staff("POST",   "v1/admin/events/{event}/deliveries/{name}/retry", Operator, &operations::retry_delivery),
 
     staff("GET",    "v1/admin/pools",               Reader,   &pools::list).for_all_events(),

@@ -68,6 +68,12 @@ impl<T: ObjectState> Object for NotifierObject<T> {
                     })
                     .await?,
             ),
+            NotifierRequest::Resume(act, reply) => {
+                let watch =
+                    |notifier: &Notifier, _: &T, _| Ok(json!({ "offSince": notifier.off_since() }));
+                let resume = |notifier: &mut Notifier, _: &T, now| Ok(notifier.resume(now));
+                reply.with(started()?.run_for(Some(act), watch, resume).await?)
+            }
             NotifierRequest::List(reply) => {
                 let store = started()?;
                 let rows_read = store.table.rows_read();
@@ -170,8 +176,9 @@ impl<T: ObjectState> NotifierObject<T> {
         event: &EventId,
         visitors: Vec<Number>,
     ) -> Result<Option<RoomView>, Failure> {
+        let off_since = self.store.peek(|notifier| notifier.off_since())?.flatten();
         let view = Stub::room(event)
-            .call(self.host(), |reply| ToRoom::Inspect(visitors, reply), OBJECT_TIMEOUT)
+            .call(self.host(), |reply| ToRoom::Inspect(off_since, visitors, reply), OBJECT_TIMEOUT)
             .await?;
         if view.is_none() {
             // The Room of another jurisdiction is empty too. If `JURISDICTION` has changed, the Directory refuses this.

@@ -116,9 +116,11 @@ impl<T: ObjectState> Object for RoomObject<T> {
                     |room: &mut Room, table: &T, now| Ok(room.refund_code(id, table, now)?.map(Ok));
                 reply.with(self.run_for(Some(act), Audited::Code(id), refund).await?)
             }
-            ToRoom::Inspect(_, reply) if store.is_empty()? => reply.with(None),
-            ToRoom::Inspect(visitors, reply) => {
-                reply.with(Some(store.run(|room, _, now| Ok(room.inspect(&visitors, now))).await?))
+            ToRoom::Inspect(_, _, reply) if store.is_empty()? => reply.with(None),
+            ToRoom::Inspect(off_since, visitors, reply) => {
+                let view =
+                    store.run(|room, _, now| Ok(room.hear_notifier(off_since, &visitors, now)));
+                reply.with(Some(view.await?))
             }
             ToRoom::GiveCodes(after, reply) => {
                 reply.with(CodeList::rows_to_move(after, store.opened_table()?)?)

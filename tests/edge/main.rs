@@ -94,6 +94,7 @@ mod staff {
     mod edits;
     mod erasure;
     mod jurisdiction;
+    mod metrics;
     mod readiness;
     mod single_sign_on;
 }
@@ -110,6 +111,8 @@ mod webhooks {
     mod events;
     mod overlapping_looks;
     mod reminders;
+    mod secrets;
+    mod switching_off;
 }
 
 use std::rc::Rc;

@@ -70,14 +70,61 @@ fn a_receiver_can_put_a_retry_off() {
 }
 
 #[test]
-fn a_delivery_that_was_refused_for_good_is_sent_again_only_by_an_operator() {
-    let mut webhooks = with_a_test_queued(410);
-    assert_eq!(webhooks.pass(HOUR), ["webhook.test"]);
+fn a_delivery_that_was_given_up_is_sent_again_only_by_an_operator() {
+    let mut webhooks = with_a_test_queued(500);
+    webhooks.pass(2 * DAY);
     let id = webhooks.received[0].0.clone();
     webhooks.status = 204;
+    assert_eq!(webhooks.pass(HOUR), NOTHING);
     webhooks.run(|it, table, now| it.retry(&id, table, now));
     assert_eq!(webhooks.pass(HOUR), ["webhook.test"]);
     assert_eq!(webhooks.list()["deliveries"][0]["state"], "delivered");
+}
+
+#[test]
+fn after_a_410_nothing_is_sent_and_it_sleeps_until_an_operator_resumes() {
+    let mut webhooks = with_a_test_queued(410);
+    assert_eq!(webhooks.pass(HOUR), ["webhook.test"]);
+    webhooks.status = 204;
+    webhooks.notifier.restart();
+    webhooks.sale.patch(json!({ "state": "closed" }));
+    assert_eq!(webhooks.pass(30 * DAY), NOTHING);
+    assert_eq!(webhooks.notifier.alarm, None);
+
+    webhooks.run(|it, _, now| Ok(it.resume(now)));
+    assert_eq!(webhooks.pass(SECOND), ["webhook.test", "event.closed"]);
+    assert_eq!(webhooks.received[0].0, webhooks.received[1].0);
+}
+
+#[test]
+fn a_crowds_reminders_are_held_and_those_that_are_still_true_are_sent_once() {
+    let mut webhooks = Webhooks::new(
+        json!({ "ratePerMinute": 1, "burst": 1, "webhook": { "turnSoonSeconds": 600_000 } }),
+    );
+    webhooks.status = 410;
+    webhooks.run(|it, _, now| Ok(it.send_test(now)));
+    webhooks.pass(SECOND);
+    webhooks.sale.join(501);
+    webhooks.ask((2..=501).map(|visitor| (visitor, set("fan@example.com"))));
+    assert_eq!(webhooks.pass(5 * SECOND), NOTHING);
+
+    webhooks.remind(2, "");
+    webhooks.status = 204;
+    webhooks.run(|it, _, now| Ok(it.resume(now)));
+    let sent = webhooks.pass(10 * SECOND);
+    assert_eq!(sent.iter().filter(|kind| *kind == "visitor.turn_soon").count(), 499);
+}
+
+#[test]
+fn a_contact_is_deleted_in_time_while_the_webhook_is_off() {
+    let mut webhooks = with_a_reminder();
+    webhooks.status = 410;
+    webhooks.sale.patch(json!({ "ratePerMinute": 600, "burst": 10 }));
+    assert_eq!(webhooks.pass(HOUR), ["visitor.called"]);
+    assert!(!json!(webhooks.notifier.rows()).to_string().contains("fan@"));
+
+    webhooks.run(|it, _, now| Ok(it.resume(now)));
+    assert!(webhooks.pass(MINUTE).iter().all(|kind| !kind.starts_with("visitor.")));
 }
 
 #[test]

@@ -716,7 +716,7 @@ paths:
     get:
       operationId: listDeliveries
       tags: [Operators]
-      summary: Pending, failed and recent webhook deliveries
+      summary: Pending, held, failed and recent webhook deliveries
       responses:
         "200": { description: Up to 100 of each., json: schemas/Deliveries }
       problems: [401, 403, 404, 409, 503]
@@ -728,6 +728,16 @@ paths:
       tags: [Operators]
       summary: Send a `webhook.test`
       responses: { "202": responses/Queued }
+      problems: [401, 403, 404, 409, 503]
+
+  /v1/admin/events/{event}/deliveries/resume:
+    parameters: [parameters/event]
+    post:
+      operationId: resumeDeliveries
+      tags: [Operators]
+      summary: Switch the webhook on again after a 410, and send what was held
+      responses:
+        "204": { description: It is on. }
       problems: [401, 403, 404, 409, 503]
 
   /v1/admin/events/{event}/deliveries/{id}/retry:
@@ -1284,7 +1294,7 @@ components:
       properties:
         code: { type: string, description: Stable; api.md lists them., examples: [invalid_ticket] }
         reason: { enum: [code_revoked, code_spent, token_replaced], description: A narrower case of the code. }
-        detail: { type: string, description: Names the field or the cause. }
+        detail: { type: string, description: "Names the field or the cause. Several faults in settings have a line each." }
         errors: { type: array, items: { type: string }, description: "Each fault, if settings have more than one." }
         status: { type: integer }
 
@@ -1472,6 +1482,7 @@ components:
       properties:
         deliveries: { type: array, items: schemas/Delivery }
         reminders: { $ref: "#/components/schemas/Count", description: Contacts held. }
+        offSince: { $ref: "#/components/schemas/Instant", description: "Since when the webhook has been switched off by a 410, if it is." }
         wakeUps: schemas/Count
         rowsRead: schemas/Count
 
@@ -1481,7 +1492,7 @@ components:
       properties:
         id: { type: string, description: The `webhook-id` of every attempt. }
         type: { type: string, examples: [visitor.called] }
-        state: { enum: [pending, delivered, failed, stale] }
+        state: { enum: [pending, held, delivered, failed, stale] }
         attempts: schemas/Count
         createdAt: schemas/Instant
         nextAttemptAt: { type: [string, "null"], format: date-time }

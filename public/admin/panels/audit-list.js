@@ -31,6 +31,7 @@ const ACTIONS = {
   pass: "issued a pass",
   testDelivery: "sent a test message",
   retryDelivery: "retried the message",
+  resumeDeliveries: "switched the webhook on",
   createToken: "made the token",
   revokeToken: "revoked the token",
   setStaff: "set the role of",

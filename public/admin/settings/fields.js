@@ -268,7 +268,7 @@ export const SECTIONS = [
     fields: [
       field("webhook.url", "text", "Receiver’s URL", { hint: "https, or http on loopback." }),
       field("webhook.secret", "secret", "Signing secret", {
-        hint: "whsec_, then 24 to 64 random bytes in base64. Copy it before you save.",
+        hint: "whsec_, then 24 to 64 random bytes in base64. Copy it before you save. After a change, the old one signs too for 24 hours.",
         generate: () => `whsec_${randomBase64()}`,
       }),
       field("webhook.openingSoonSeconds", "count", "Notice of the opening (seconds)", {

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::base::{Code, EventId};
+use crate::engine::base::{Code, EventId, Millis, SECOND};
 use crate::engine::protocol::{
-    BoardReport, LATENCY_BOUNDS, Latency, PoolStats, Reports, RoomReport,
+    BoardReport, LATENCY_BOUNDS, Latency, PoolStats, Reports, RoomReport, SaleState, WAIT_BOUNDS,
 };
-use crate::engine::settings::Catalog;
+use crate::engine::settings::{Catalog, PoolSettings};
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 /// A name, its help, and its value. One that ends in `_total` is a counter.
 type Figure<T> = (&'static str, &'static str, fn(&T) -> u64);
+
+/// A gauge that has no series while it does not apply, as a cap that is not set.
+type OptionalFigure<T> = (&'static str, &'static str, fn(&T) -> Option<u64>);
 
 const ROOM_FIGURES: &[Figure<RoomReport>] = &[
     ("waiting", "Visitors who are neither admitted nor passed over.", |of| of.stats.waiting.into()),
@@ -30,6 +33,9 @@ const ROOM_FIGURES: &[Figure<RoomReport>] = &[
     ("effective_rate_per_minute", "The rate, as pacing has set it.", |of| {
         of.stats.effective_rate_per_minute.unwrap_or(0).into()
     }),
+    ("slowed", "Whether pacing has lowered the rate, or that of the event's pool.", |of| {
+        of.stats.slowed_since.is_some().into()
+    }),
     ("joined_total", "Tickets issued.", |of| of.stats.joined.into()),
     ("admitted_total", "Sessions started.", |of| of.stats.admitted.into()),
     ("missed_total", "Places passed over and slots that lapsed.", |of| of.stats.missed.into()),
@@ -41,12 +47,31 @@ const ROOM_FIGURES: &[Figure<RoomReport>] = &[
     ("rows_written_total", "Rows that the Room wrote.", |of| of.work_since_start.rows_written),
 ];
 
+const OPTIONAL_ROOM_FIGURES: &[OptionalFigure<RoomReport>] = &[
+    ("max_active", "The cap on live sessions.", |of| of.conditions.max_active.map(u64::from)),
+    ("stock", "Items left.", |of| of.conditions.stock.map(u64::from)),
+    ("expected_wait_seconds", "The wait that a newcomer would be told.", |of| {
+        of.conditions.expected_wait.map(|wait| wait / SECOND)
+    }),
+    ("webhook_up", "Whether the webhook is switched on.", |of| {
+        of.conditions.has_webhook.then(|| of.stats.webhook_off_since.is_none().into())
+    }),
+];
+
 const POOL_FIGURES: &[Figure<PoolStats>] = &[
     ("pool_waiting", "Visitors who are waiting, in all of a pool's events.", |of| of.waiting),
     ("pool_active", "Live sessions, in all of a pool's events.", |of| of.active),
     ("pool_effective_rate_per_minute", "A pool's rate, as pacing has set it.", |of| {
         of.effective_rate_per_minute.unwrap_or(0).into()
     }),
+    ("pool_slowed", "Whether pacing has lowered a pool's rate.", |of| {
+        of.slowed_since.is_some().into()
+    }),
+];
+
+const OPTIONAL_POOL_FIGURES: &[OptionalFigure<PoolSettings>] = &[
+    ("pool_max_active", "A pool's cap on live sessions.", |of| of.max_active.map(u64::from)),
+    ("pool_stock", "Items left in a pool.", |of| of.stock.map(u64::from)),
 ];
 
 const BOARD_FIGURES: &[Figure<BoardReport>] = &[
@@ -67,6 +92,15 @@ pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
 
     let rooms =
         page.objects("event", ("room_up", "Whether the Room answered."), ROOM_FIGURES, rooms);
+    page.optional(OPTIONAL_ROOM_FIGURES, &rooms);
+    page.family("state", "gauge", "1 for the state that an event is in, and 0 for the others.");
+    for (event, report) in &rooms {
+        page.states(event, SaleState::OF_EVENTS, report.conditions.state);
+    }
+    page.family("wait_seconds", "histogram", "The waits of those who have been admitted.");
+    for (event, RoomReport { waits, .. }) in &rooms {
+        page.histogram(event, &WAIT_BOUNDS, &waits.counts, waits.total);
+    }
     page.family("refusals_total", "counter", "Visitors' requests that were refused.");
     for (event, report) in &rooms {
         // Prometheus sees no rise in a counter that first appears above zero, and an alert watches this one.
@@ -77,7 +111,7 @@ pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
         }
     }
     page.family("room_latency_seconds", "histogram", "Room calls, as relays time them.");
-    rooms.iter().for_each(|(event, report)| page.histogram(event, &report.telemetry.latency));
+    rooms.iter().for_each(|(event, report)| page.latency(event, &report.telemetry.latency));
     let help = "The origin's answers to those who were let through.";
     page.family("origin_responses_total", "counter", help);
     for (event, report) in &rooms {
@@ -88,13 +122,21 @@ pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
     page.family("origin_latency_seconds", "histogram", "Those answers, until their headers.");
     rooms
         .iter()
-        .for_each(|(event, report)| page.histogram(event, &report.telemetry.origin().latency));
+        .for_each(|(event, report)| page.latency(event, &report.telemetry.origin().latency));
 
     let totals = |(id, pacing): (&EventId, &Option<_>)| {
         (id.clone(), pacing.as_ref().map(|_| PoolStats::of(id, catalog, reports)))
     };
     let totals = pools.iter().map(totals).collect();
     page.objects("pool", ("pool_up", "Whether the Pool answered."), POOL_FIGURES, &totals);
+    let settings = pools.keys().filter_map(|id| catalog.pool(id.as_str()).ok());
+    let settings =
+        Vec::from_iter(settings.map(|pool| (format!("pool=\"{}\"", pool.id), &pool.settings)));
+    page.optional(OPTIONAL_POOL_FIGURES, &settings);
+    page.family("pool_state", "gauge", "1 for the state that a pool is in, and 0 for the others.");
+    for (pool, settings) in &settings {
+        page.states(pool, SaleState::OF_POOLS, SaleState::of_pool(settings));
+    }
     page.family("pool_share", "gauge", "An event's weight in its pool.");
     for (pool, event) in pools.keys().flat_map(|id| catalog.events_in(id).map(move |it| (id, it))) {
         page.sample(
@@ -107,7 +149,7 @@ pub fn exposition(reports: &Reports, catalog: &Catalog) -> String {
     let boards =
         page.objects("board", ("board_up", "Whether the Board answered."), BOARD_FIGURES, boards);
     page.family("board_write_latency_seconds", "histogram", "Writes, until they are durable.");
-    boards.iter().for_each(|(board, report)| page.histogram(board, &report.write_latency));
+    boards.iter().for_each(|(board, report)| page.latency(board, &report.write_latency));
     page.text
 }
 
@@ -140,20 +182,44 @@ impl MetricsText {
         answered
     }
 
+    fn optional<T>(&mut self, figures: &[OptionalFigure<T>], objects: &[(String, &T)]) {
+        for (name, help, value) in figures {
+            self.family(name, "gauge", help);
+            for (label, object) in objects {
+                if let Some(value) = value(object) {
+                    self.sample("", label, &value);
+                }
+            }
+        }
+    }
+
+    fn states(&mut self, label: &str, all: &[SaleState], current: SaleState) {
+        for &state in all {
+            let labels = format!("{label},state=\"{}\"", state.name());
+            self.sample("", &labels, &u8::from(state == current));
+        }
+    }
+
     fn family(&mut self, name: &'static str, kind: &str, help: &str) {
         self.family = name;
         self.text += &format!("# HELP anteroom_{name} {help}\n# TYPE anteroom_{name} {kind}\n");
     }
 
-    fn histogram(&mut self, label: &str, latency: &Latency) {
-        let mut total = 0;
-        for (bound, count) in LATENCY_BOUNDS.into_iter().zip(latency.counts) {
-            total += count;
-            self.sample("_bucket", &format!("{label},le=\"{}\"", bound as f64 / 1e3), &total);
+    fn latency(&mut self, label: &str, latency: &Latency) {
+        let counts = [&latency.counts[..], &[latency.longer]].concat();
+        self.histogram(label, &LATENCY_BOUNDS, &counts, latency.total);
+    }
+
+    /// `counts` has one more than `bounds`, for what is past the last of them.
+    fn histogram(&mut self, label: &str, bounds: &[Millis], counts: &[u64], sum: Millis) {
+        let mut so_far = 0;
+        for (&bound, count) in bounds.iter().zip(counts) {
+            so_far += count;
+            self.sample("_bucket", &format!("{label},le=\"{}\"", bound as f64 / 1e3), &so_far);
         }
-        total += latency.longer;
+        let total: u64 = counts.iter().sum();
         self.sample("_bucket", &format!("{label},le=\"+Inf\""), &total);
-        self.sample("_sum", label, &(latency.total as f64 / 1e3));
+        self.sample("_sum", label, &(sum as f64 / 1e3));
         self.sample("_count", label, &total);
     }
 

@@ -166,6 +166,12 @@ pub async fn test_delivery(edge: &Edge, caller: &Caller) -> Result<Answer, Failu
     Ok(Answer::json(&json!({ "id": id })).status(202))
 }
 
+pub async fn resume_deliveries(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
+    let resume = |reply| NotifierRequest::Resume(caller.act("resumeDeliveries"), reply);
+    call_notifier(edge, &*caller.event(edge).await?, resume).await?;
+    Ok(Answer::empty(204))
+}
+
 pub async fn retry_delivery(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let id = caller.raw_name();
     let retry = |reply| NotifierRequest::Retry(id.into(), caller.act("retryDelivery"), reply);

@@ -11,7 +11,8 @@ use serde_json::Value;
 
 use super::calls::{Message, ReplyTo, Stub};
 use crate::engine::base::{
-    Act, AuditEntry, BoardId, EventId, Generation, Number, PassId, PoolId, Record, Subject, Version,
+    Act, AuditEntry, BoardId, EventId, Generation, Number, PassId, PoolId, Record, Subject,
+    Timestamp, Version,
 };
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
@@ -47,8 +48,9 @@ pub enum ToRoom {
     CodeUse(CodeId, ReplyTo<CodeUse>),
     /// Gives a code one of its uses back.
     RefundCode(CodeId, Act, ReplyTo<CodeUse>),
-    /// Asks how these visitors stand. The reply is `None` if the event is gone.
-    Inspect(Vec<Number>, ReplyTo<Option<RoomView>>),
+    /// Says since when the webhook has been switched off, if it is, and asks how these visitors stand. The reply is `None`
+    /// if the event is gone.
+    Inspect(Option<Timestamp>, Vec<Number>, ReplyTo<Option<RoomView>>),
     /// Asks [`Stub::former_code_list`] for its rows after this key.
     GiveCodes(Option<String>, ReplyTo<Vec<Record>>),
     /// Tells it that they have all been copied.
@@ -192,6 +194,8 @@ pub enum NotifierRequest {
     Test(Act, ReplyTo<String>),
     /// Tries the delivery with this id again.
     Retry(String, Act, ReplyTo<()>),
+    /// Switches the webhook on again, after a 410.
+    Resume(Act, ReplyTo<()>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -33,8 +33,7 @@ pub async fn summary(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> 
         Phase::Closed(_) => "closed",
     });
     summary["waiting"] = json!(snapshot.waiting);
-    let last = snapshot.issued.0.saturating_sub(snapshot.served).max(snapshot.waiting);
-    summary["etaMs"] = json!(snapshot.eta(last + 1));
+    summary["etaMs"] = json!(snapshot.newcomers_eta());
     if settings.needs_code() {
         summary["codeRequired"] = json!(true);
     }

@@ -3,12 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::delivery::{Counts, Notice};
+use super::delivery::{Counts, NEVER, Notice};
 use crate::engine::base::{Instant, MINUTE, SECOND, seconds};
 use crate::engine::protocol::{RoomView, Stats};
 use crate::engine::settings::{Phase, Webhook};
-
-pub const NEVER: Instant = Instant(u64::MAX);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

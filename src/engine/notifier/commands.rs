@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::delivery::{Delivery, Notice};
 use super::state::{Notifier, OFTEN, SHOWN, due_by};
+use super::switch::held;
 use crate::engine::base::{Code, DAY, Failure, Instant, Millis, Step, StorageError, Table};
 use crate::engine::protocol::RoomView;
 
@@ -43,29 +44,38 @@ impl Notifier {
         for notice in notices {
             self.queue(notice, now, now);
         }
-        Ok(next.min(self.move_reminders(view, webhook, table, now)?))
+        let next = next.min(self.move_reminders(view, webhook, table, now)?);
+        let has_more_held = self.release_held(webhook, table, now)?;
+        // Each look tells the Room whether the webhook is off.
+        let is_room_behind = view.stats.webhook_off_since != self.off_since();
+        Ok(if has_more_held || is_room_behind { now } else { next })
     }
 
-    /// Queues a `webhook.test`, and replies with its id.
+    /// Queues a `webhook.test`, and replies with its id. It switches the webhook on, since nothing is sent otherwise.
     pub fn send_test(&mut self, now: Instant) -> Step<String> {
+        self.off = None;
         let id = self.queue(Notice::Test, now, now);
         self.step(id, Some(now))
     }
 
-    /// Lists the pending, failed and finished deliveries, as the admin API shows them.
+    /// Lists the pending, held, failed and finished deliveries, as the admin API shows them.
     pub fn list(&self, table: &impl Table, now: Instant) -> Result<Value, StorageError> {
-        let pending = due_by(now + LISTED_AHEAD, SHOWN, table)?;
-        let all = pending
+        let unsent = unsent(table, now)?;
+        let all = unsent
             .iter()
             .filter(|delivery| delivery.is_shown())
             .chain(&self.failed)
             .chain(&self.finished);
         let deliveries: Vec<_> = all.map(|delivery| delivery.view(&self.event)).collect();
-        Ok(json!({ "deliveries": deliveries, "reminders": self.contacts }))
+        let mut list = json!({ "deliveries": deliveries, "reminders": self.contacts });
+        if let Some(since) = self.off_since() {
+            list["offSince"] = json!(since);
+        }
+        Ok(list)
     }
 
     /// Tries one of the listed deliveries again now, under the same id, if it is still true and is not
-    /// on its way already.
+    /// on its way already. It switches the webhook on, as a test does.
     pub fn retry(
         &mut self,
         id: &str,
@@ -73,15 +83,22 @@ impl Notifier {
         now: Instant,
     ) -> Result<Step<()>, Failure> {
         let is_wanted = |delivery: &Delivery| delivery.id(&self.event) == id;
-        let pending = due_by(now + LISTED_AHEAD, SHOWN, table)?.into_iter().find(is_wanted);
+        let pending = unsent(table, now)?.into_iter().find(is_wanted);
         let from_log = |log: &mut VecDeque<Delivery>| log.remove(log.iter().position(is_wanted)?);
         let found =
             [&mut self.failed, &mut self.finished].into_iter().find_map(from_log).or(pending);
         let delivery =
             found.ok_or_else(|| Code::UnknownDelivery.because("no listed delivery has that id"))?;
-        if !self.sending.contains(&delivery.serial) {
+        if !self.sending.contains_key(&delivery.serial) {
             self.reschedule(&mut delivery.reopened(), now);
         }
-        Ok(self.step((), Some(now)))
+        Ok(self.resume(now))
     }
+}
+
+/// Reads the first of the pending deliveries, and of the held ones.
+fn unsent(table: &impl Table, now: Instant) -> Result<Vec<Delivery>, StorageError> {
+    let mut unsent = due_by(now + LISTED_AHEAD, SHOWN, table)?;
+    unsent.extend(held(SHOWN, table)?);
+    Ok(unsent)
 }

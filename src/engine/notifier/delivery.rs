@@ -8,8 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use crate::engine::base::{DAY, EventId, HOUR, Instant, MINUTE, Millis, Number, SECOND, Timestamp};
-use crate::engine::settings::Webhook;
+use crate::engine::base::{
+    DAY, EventId, HOUR, Instant, MINUTE, Millis, Number, SECOND, Secret, Timestamp,
+};
+use crate::engine::settings::{Webhook, signing_key};
+
+pub const NEVER: Instant = Instant(u64::MAX);
 
 const FIRST_RETRY: Millis = 2 * SECOND;
 
@@ -18,7 +22,7 @@ const LONGEST_RETRY: Millis = 5 * MINUTE;
 const LONGEST_RETRY_AFTER: Millis = HOUR;
 const GIVE_UP_AFTER: Millis = DAY;
 
-/// With this status the receiver says that it will never take the notice.
+/// With this status the receiver says that it wants no more messages.
 const GONE: u16 = 410;
 
 /// Something to tell the receiver. It has only what is needed to check that it is still true, since the body
@@ -130,6 +134,13 @@ pub enum Attempt {
     Unreachable,
 }
 
+/// What follows from an attempt.
+pub(super) enum Next {
+    Nothing,
+    RetryAt(Instant),
+    SwitchOff,
+}
+
 impl Delivery {
     pub(super) fn new(notice: Notice, serial: u64, due: Instant, now: Instant) -> Self {
         Self {
@@ -160,39 +171,33 @@ impl Delivery {
         format!("~due/{:020}/", time.0)
     }
 
-    /// Writes and signs the request for one attempt.
+    /// Writes the request for one attempt, and signs it with the secret and with each former one.
     pub(super) fn request(
         &self,
         event: &EventId,
         mut data: Value,
         webhook: &Webhook,
+        former_secrets: &[Secret],
         now: Instant,
     ) -> WebhookRequest {
         data["event"] = json!(event);
         let body = json!({ "type": self.notice.kind(), "timestamp": Timestamp(self.happened_at), "data": data }).to_string();
         let id = self.id(event);
         let sent_at = now.unix().to_string();
-        let mac = webhook.key().and_then(|key| Hmac::<Sha256>::new_from_slice(&key).ok());
-        let signature = mac.map(|mac| {
-            BASE64_STANDARD
-                .encode(mac.chain_update(format!("{id}.{sent_at}.{body}")).finalize().into_bytes())
-        });
+        let signed = format!("{id}.{sent_at}.{body}");
+        let secrets = std::iter::once(&webhook.secret).chain(former_secrets);
+        let signatures = Vec::from_iter(secrets.filter_map(|secret| signature(secret, &signed)));
         let headers = [
             ("content-type", "application/json".into()),
             ("webhook-id", id),
             ("webhook-timestamp", sent_at),
-            ("webhook-signature", format!("v1,{}", signature.unwrap_or_default())),
+            ("webhook-signature", signatures.join(" ")),
         ];
         WebhookRequest { url: webhook.url.clone(), headers, body }
     }
 
-    /// Notes how an attempt went. Returns when to try again, if at all.
-    pub(super) fn record(
-        &mut self,
-        attempt: Attempt,
-        now: Instant,
-        rng: &mut Rng,
-    ) -> Option<Instant> {
+    /// Notes how an attempt went.
+    pub(super) fn record(&mut self, attempt: Attempt, now: Instant, rng: &mut Rng) -> Next {
         self.attempts += 1;
         let (status, error, asked) = match attempt {
             Attempt::Answered { status: status @ 200..300, .. } => (Some(status), None, None),
@@ -207,17 +212,20 @@ impl Delivery {
         };
         self.last_status = status;
         self.last_error = error.map(String::from);
-        if error.is_none() || status == Some(GONE) || now - self.happened_at >= GIVE_UP_AFTER {
+        if status == Some(GONE) {
+            return Next::SwitchOff;
+        }
+        if error.is_none() || now - self.happened_at >= GIVE_UP_AFTER {
             self.state =
                 if error.is_none() { DeliveryState::Delivered } else { DeliveryState::Failed };
-            return None;
+            return Next::Nothing;
         }
         let backoff = (FIRST_RETRY << (self.attempts - 1).min(16)).min(LONGEST_RETRY);
         let asked = asked
             .and_then(|header| retry_after(&header, now))
             .unwrap_or(0)
             .min(LONGEST_RETRY_AFTER);
-        Some(now + (backoff * 3 / 4).max(asked) + rng.u64(..backoff / 2))
+        Next::RetryAt(now + (backoff * 3 / 4).max(asked) + rng.u64(..backoff / 2))
     }
 
     pub(super) fn gone_stale(self) -> Self {
@@ -238,17 +246,24 @@ impl Delivery {
     }
 
     pub(super) fn view(&self, event: &EventId) -> Value {
+        let is_pending = self.state == DeliveryState::Pending;
+        let is_held = is_pending && self.due == NEVER;
         json!({
             "id": self.id(event),
             "type": self.notice.kind(),
-            "state": self.state,
+            "state": if is_held { json!("held") } else { json!(self.state) },
             "attempts": self.attempts,
             "createdAt": Timestamp(self.happened_at),
-            "nextAttemptAt": (self.state == DeliveryState::Pending).then_some(Timestamp(self.due)),
+            "nextAttemptAt": (is_pending && !is_held).then_some(Timestamp(self.due)),
             "lastStatus": self.last_status,
             "lastError": self.last_error,
         })
     }
+}
+
+fn signature(secret: &Secret, text: &str) -> Option<String> {
+    let mac = Hmac::<Sha256>::new_from_slice(&signing_key(secret)?).ok()?;
+    Some(format!("v1,{}", BASE64_STANDARD.encode(mac.chain_update(text).finalize().into_bytes())))
 }
 
 /// Reads a `Retry-After` header, which has seconds or a date.

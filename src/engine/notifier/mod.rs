@@ -5,13 +5,13 @@
 //!
 //! | Key | Holds |
 //! |---|---|
-//! | `notifier` | What has been announced, counters, and the latest finished deliveries |
+//! | `notifier` | What has been announced, counters, any 410, and the latest finished deliveries |
 //! | `~contact/{number}` | A visitor's contact |
 //! | `~corrections/{number}` | How often they have changed it |
 //! | `~voided` | The voided tickets whose contacts have been deleted |
 //! | `~new/{number}` | A reminder that has no place yet |
 //! | `~far/{place}`, `~near/{place}` | A reminder that waits until the visitor's turn is soon, or until it has come |
-//! | `~due/{time}/{serial}` | A delivery, by when it is next to be tried |
+//! | `~due/{time}/{serial}` | A delivery, by when it is next to be tried. One that is held has the last time that there is |
 
 mod announcements;
 mod commands;
@@ -20,6 +20,7 @@ mod delivery;
 mod relevance;
 mod reminders;
 mod state;
+mod switch;
 mod waves;
 
 pub use self::delivery::{Attempt, Delivery, Notice, WebhookRequest};

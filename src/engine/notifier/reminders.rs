@@ -1,7 +1,7 @@
 //! Visitors' reminders. They queue by place, not by time, so a change of rate moves them all for free.
 
-use super::announcements::{NEVER, Stage};
-use super::delivery::Notice;
+use super::announcements::Stage;
+use super::delivery::{NEVER, Notice};
 use super::state::{Notifier, OFTEN, PAGE, key};
 use crate::engine::base::{DAY, Instant, Number, Place, Placing, StorageError, Table, seconds};
 use crate::engine::protocol::{RoomView, Snapshot};

@@ -1,6 +1,6 @@
 //! What a Notifier knows, how it is stored, and its queue of deliveries.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,8 +8,8 @@ use super::announcements::Announcements;
 use super::delivery::{Delivery, Notice};
 use crate::engine::base::json::to_json;
 use crate::engine::base::{
-    Code, EventId, Generation, Instant, Millis, Number, Problem, Record, Revision, SECOND, Step,
-    StorageError, Stored, Table, Writes,
+    Code, EventId, Generation, Instant, Millis, Number, Problem, Record, Revision, SECOND,
+    SecretDigest, Step, StorageError, Stored, Table, Timestamp, Writes,
 };
 
 const KEY: &str = "notifier";
@@ -35,12 +35,14 @@ pub struct Notifier {
     serial: u64,
     pub(super) finished: VecDeque<Delivery>,
     pub(super) failed: VecDeque<Delivery>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) off: Option<SwitchedOff>,
     /// The revision of the latest view of the Room.
     #[serde(skip)]
     pub(super) revision: Revision,
-    /// The serials of the deliveries that are on their way.
+    /// The serials of the deliveries that are on their way, and the URL to which each has gone.
     #[serde(skip)]
-    pub(super) sending: BTreeSet<u64>,
+    pub(super) sending: BTreeMap<u64, String>,
     /// What the running command has changed, other than the Notifier's own row.
     #[serde(skip)]
     pub(super) writes: Writes,
@@ -50,6 +52,14 @@ pub struct Notifier {
     /// Its own row, as storage has it.
     #[serde(skip)]
     stored_row: String,
+}
+
+/// A 410 that is still in force.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct SwitchedOff {
+    pub since: Timestamp,
+    /// The URL that answered, which may hold a key.
+    pub url: SecretDigest,
 }
 
 impl Notifier {
@@ -63,8 +73,9 @@ impl Notifier {
             serial: 0,
             finished: VecDeque::new(),
             failed: VecDeque::new(),
+            off: None,
             revision: Revision::default(),
-            sending: BTreeSet::new(),
+            sending: BTreeMap::new(),
             writes: Writes::default(),
             forgotten: BTreeSet::new(),
             stored_row: String::new(),

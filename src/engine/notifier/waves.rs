@@ -5,8 +5,7 @@
 
 use fastrand::Rng;
 
-use super::announcements::NEVER;
-use super::delivery::{Attempt, Delivery, WebhookRequest};
+use super::delivery::{Attempt, Delivery, NEVER, Next, WebhookRequest};
 use super::relevance::Relevance;
 use super::state::{Notifier, due_by};
 use crate::engine::base::{
@@ -30,7 +29,8 @@ const WAVE_GAP: Millis = 40;
 /// An opening that is further off than this is looked at again in between.
 const LONGEST_SLEEP: Millis = 400 * DAY;
 
-pub const SEND_TIMEOUT: Millis = 10 * SECOND;
+/// Standard Webhooks advises 15 to 30 seconds.
+pub const SEND_TIMEOUT: Millis = 20 * SECOND;
 
 /// A send that has not been recorded by then was cut short by a restart.
 const SEND_AGAIN_AFTER: Millis = SEND_TIMEOUT + 2 * SECOND;
@@ -84,6 +84,7 @@ impl Notifier {
         let Some(webhook) = webhook.filter(|_| view.snapshot.generation == self.generation) else {
             return Ok(self.step(requests, None));
         };
+        self.follow_url(&webhook.url);
         for mut delivery in due {
             if !self.has_free_connection() {
                 break;
@@ -96,9 +97,11 @@ impl Notifier {
                     None => self.about_event(delivery.notice, view),
                 };
             match relevance {
+                Relevance::Current(_) if self.off.is_some() => self.hold(&mut delivery),
                 Relevance::Current(data) => {
-                    let request = delivery.request(&self.event, data, webhook, now);
-                    self.sending.insert(delivery.serial);
+                    let request =
+                        delivery.request(&self.event, data, webhook, &view.former_secrets, now);
+                    self.sending.insert(delivery.serial, webhook.url.clone());
                     // Store it with the notices that it has queued, so that a crash mid-send does not queue them twice.
                     self.reschedule(&mut delivery, now + SEND_AGAIN_AFTER);
                     requests.push((delivery, request));
@@ -119,15 +122,23 @@ impl Notifier {
         now: Instant,
         rng: &mut Rng,
     ) -> Step<()> {
-        if !self.sending.remove(&delivery.serial) {
-            return self.step((), None);
-        }
-        let retry_at = delivery.record(attempt, now, rng);
-        match retry_at {
-            Some(due) => self.reschedule(&mut delivery, due),
-            None => self.finish(delivery),
-        }
-        self.step((), retry_at)
+        let Some(url) = self.sending.remove(&delivery.serial) else { return self.step((), None) };
+        let wake_at = match delivery.record(attempt, now, rng) {
+            Next::RetryAt(due) => {
+                self.reschedule(&mut delivery, due);
+                Some(due)
+            }
+            Next::SwitchOff => {
+                self.switch_off(&url, now);
+                self.hold(&mut delivery);
+                Some(now)
+            }
+            Next::Nothing => {
+                self.finish(delivery);
+                None
+            }
+        };
+        self.step((), wake_at)
     }
 
     /// Ends an alarm, and sets the next one for the next look or delivery, if there is to be one.

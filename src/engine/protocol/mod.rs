@@ -18,7 +18,9 @@ mod timing;
 
 pub use self::boards::{copies::*, entry::*, feed::*, score::*};
 pub use self::figures::history;
-pub use self::figures::{latency::*, origin_news::*, reports::*, sale_totals::*, telemetry::*};
+pub use self::figures::{
+    conditions::*, latency::*, origin_news::*, reports::*, sale_totals::*, telemetry::*,
+};
 pub use self::room::{
     account::*, batch::*, collection::*, moved::*, operations::*, orders::*, outline::*, sender::*,
     snapshot::*, sweeps::*, timetable::*, turnover::*, vacancies::*, visitor_story::*, walk_ins::*,

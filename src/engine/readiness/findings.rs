@@ -31,6 +31,7 @@ pub enum Concern {
     StaleRanks,
     EmptyDraw,
     GuardedLogo,
+    WebhookOff,
 }
 
 impl Concern {
@@ -49,6 +50,7 @@ impl Sale<'_> {
             self.stale_ranks(),
             self.empty_draw(),
             self.guarded_logo(),
+            self.webhook_off(),
         ];
         checks.into_iter().flatten().collect()
     }
@@ -166,6 +168,15 @@ impl Sale<'_> {
             "The logo, {url}, is on a guarded route, so those who wait would see a blank gap. Move it, or let it bypass the queue."
         );
         is_guarded.then(|| Concern::GuardedLogo.at("page.logoUrl", message))
+    }
+
+    fn webhook_off(&self) -> Option<Finding> {
+        let message = format!(
+            "The webhook has been switched off since {}, when its receiver answered 410, so no reminder is offered or sent. \
+             Resume its deliveries, or change its URL.",
+            self.stats.webhook_off_since?
+        );
+        Some(Concern::WebhookOff.at("webhook.url", message))
     }
 
     fn others(&self) -> impl Iterator<Item = &Event> {

@@ -20,6 +20,7 @@ mod snapshot;
 mod state;
 mod storage;
 mod turn;
+mod webhook;
 
 pub use self::changes::RoomChanges;
 pub use self::entry::members::FrozenRanks;

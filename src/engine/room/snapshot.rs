@@ -3,7 +3,7 @@
 use super::clock::Moment;
 use super::entry::Entry;
 use super::state::Room;
-use crate::engine::base::{MINUTE, Place, Placing};
+use crate::engine::base::{MINUTE, Place, Placing, Timestamp};
 use crate::engine::protocol::{Outline, Pace, Snapshot, Stats, Vacancies};
 use crate::engine::settings::Queueing;
 
@@ -52,6 +52,7 @@ impl Room {
             swept: self.sweeps.networks().collect(),
             spared: self.sweeps.tickets.published_spared(),
             is_quiet: self.peak.is_quiet(at),
+            is_webhook_off: self.webhook.off_since.is_some(),
         }
     }
 
@@ -113,6 +114,7 @@ impl Room {
         let waiting = self.waiting();
         let queues_at_peak = at.settings().queueing == Queueing::AtPeak;
         let of_pool = self.door.outlook().map(|pool| (pool.pace * MINUTE as f64).round() as u32);
+        let old_secret = self.webhook.former_secrets(at.now).next();
         Stats {
             joined,
             waiting,
@@ -132,6 +134,8 @@ impl Room {
             visits: (queues_at_peak || self.peak.visits_in_all > 0)
                 .then_some(self.peak.visits_in_all),
             forks: tally.forks,
+            webhook_off_since: self.webhook.off_since,
+            old_webhook_secret_until: old_secret.map(|&(_, until)| Timestamp(until)),
             room_calls: tally.work.room_calls,
             rows_written: tally.work.rows_written,
         }

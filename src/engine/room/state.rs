@@ -14,6 +14,7 @@ use super::entry::sweeps::Sweeps;
 use super::figures::Figures;
 use super::line::Line;
 use super::load::peak::Peak;
+use super::webhook::WebhookState;
 use crate::engine::base::json::is_default;
 use crate::engine::base::{Instant, Placing, Revision, Timestamp};
 use crate::engine::pacer::Pacer;
@@ -42,6 +43,8 @@ pub struct Room {
     pub(super) pacer: Pacer,
     #[serde(default, skip_serializing_if = "Sweeps::is_unused")]
     pub(super) sweeps: Sweeps,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) webhook: WebhookState,
     #[serde(skip)]
     pub(super) moves: Moves,
     /// It is empty until the Room is first stored.
@@ -63,6 +66,7 @@ impl Room {
             clock: Clock::new(now),
             entry: Entry { frozen_ranks: FrozenRanks::of(&event, now), ..Entry::default() },
             sweeps: Sweeps::default(),
+            webhook: WebhookState::default(),
             line: Line::default(),
             door: Door::new(&event),
             moves: Moves::default(),

@@ -48,6 +48,7 @@ impl Room {
             pacer,
             figures,
             announcement,
+            webhook,
             event,
             revision: _,
             stored,
@@ -57,6 +58,7 @@ impl Room {
             changes.set("event", Some(event.clone()));
         }
         changes.watch("announcement", announcement);
+        changes.watch("webhook", webhook);
         clock.store(&mut changes);
         entry.store(&mut changes);
         line.store(&mut changes);

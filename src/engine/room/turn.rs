@@ -168,6 +168,8 @@ impl Room {
             }
             // A delayed, older version is ignored.
             Caller::Directory(event) if event.version > self.event.version => {
+                let [current, next] = [&self.event, event].map(|of| of.settings.webhook.as_ref());
+                self.webhook.follow(current, next, self.clock.now());
                 if event.generation == self.event.generation {
                     self.change_settings(event.clone());
                 } else {
@@ -226,6 +228,7 @@ impl Room {
         self.entry.awaited_version = old.entry.awaited_version;
         self.door.tally.work = old.door.tally.work;
         self.door.grant = old.door.grant;
+        self.webhook = old.webhook;
         self.figures.work_at_start = old.figures.work_at_start;
         self.figures.close_minute(self.clock.now());
     }

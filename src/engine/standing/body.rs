@@ -60,7 +60,7 @@ pub struct Standing {
     /// It is too early to join, and a join will need an access code.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub code_required: bool,
-    /// The event has a webhook, so the visitor can ask for reminders.
+    /// The event has a webhook that is switched on, so the visitor can ask for reminders.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub notify: bool,
     /// False if a long poll could not be held, and the client should poll for a while.
@@ -77,6 +77,7 @@ impl Standing {
             pre_queue_at: settings.joins_start_at().filter(|_| snapshot.phase == Phase::Scheduled),
             draw_at: awaits_draw.then(|| Timestamp(settings.places_fixed_at())),
             opens_at: settings.opening().filter(|_| is_early),
+            notify: settings.webhook.is_some() && !snapshot.is_webhook_off,
             ..Self::bare(status, event, now)
         }
     }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createBoard, eventually, INVITE_SECRET, inSeconds } from "../../support/index.js";
-import { startReceiver } from "../../support/shop/receiver.js";
+import { accept, newWebhookSecret, refuse, startReceiver } from "../../support/shop/receiver.js";
 import { addColleague, auditLog } from "../../support/team.js";
 import {
   EDITOR,
@@ -142,6 +142,21 @@ test("a double click sends one test, however quick the answer", async (t) => {
     (await auditLog(sale.anteroom)).filter(({ action }) => action === "testDelivery").length,
     1,
   );
+});
+
+test("a 410 shows as a webhook that is off, and one button sends what was held", async (t) => {
+  const receiver = await startReceiver(t);
+  const { sale, page } = await startBusyDashboard(t, EVENT_VIEW, { webhook: receiver.webhook });
+  const panel = page.locator(".card", { has: page.locator(".deliveries") });
+  receiver.answer = refuse(410);
+  await press(page, "Send a test");
+  await untilText(panel, /Switched off since .* answered 410.*webhook\.test.*HTTP 410.*held/s);
+
+  receiver.answer = accept;
+  await sale.anteroom.patch(EVENT, { webhook: { secret: newWebhookSecret() } });
+  await press(page, "Resume deliveries");
+  await untilText(panel, /The old secret signs too, until .*webhook\.test.*delivered/s);
+  assert.doesNotMatch(await panel.innerText(), /Switched off|Resume/);
 });
 
 test("the log and errors use the words of the form", async (t) => {

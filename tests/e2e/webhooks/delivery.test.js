@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertProblem, startAnteroom, startSite } from "../../support/index.js";
+import { assertProblem, eventually, startAnteroom, startSite } from "../../support/index.js";
 import { startNotifying } from "../../support/shop/notifying.js";
-import { accept, hang, refuse } from "../../support/shop/receiver.js";
+import { accept, hang, newWebhookSecret, refuse } from "../../support/shop/receiver.js";
 
 const { anteroom } = await startSite();
 
@@ -37,17 +37,59 @@ describe("delivery", { concurrency: true }, () => {
     assert.deepEqual(new Set(receiver.messages.map(({ path }) => path)), new Set(["/hook"]));
   });
 
-  test("a 410 fails at once, and an operator can retry it", async (t) => {
-    const { receiver, sendTest, untilListed, admin } = await startNotifying(t, anteroom);
+  test("a 410 switches the webhook off, past a restart, until an operator resumes", async (t) => {
+    const own = await startOwn(t);
+    const { receiver, subscribe, admit, untilListed, admin, list } = await startNotifying(t, own);
+    const visitor = await subscribe("fan@example.com");
     receiver.answer = refuse(410);
+    const id = (await admin("POST", "/deliveries/test")).json.id;
+    await untilListed({ id, state: "held", attempts: 1, lastStatus: 410, nextAttemptAt: null });
+    await eventually(async () => (await visitor.poll()).notify === undefined);
+
+    receiver.answer = accept;
+    await own.restart();
+    await admit(1);
+    await untilListed({ type: "visitor.called", state: "held", attempts: 0 });
+    assert.deepEqual(receiver.types(), ["webhook.test"]);
+    assert.ok(Date.parse((await list()).offSince) <= Date.now());
+
+    assert.equal((await admin("POST", "/deliveries/resume")).status, 204);
+    assert.equal((await receiver.until("visitor.called")).data.contact, "fan@example.com");
+    await untilListed({ id, state: "delivered", attempts: 2 });
+  });
+
+  test("an operator can retry a delivery under its id", async (t) => {
+    const { receiver, sendTest, untilListed, admin } = await startNotifying(t, anteroom);
+    receiver.answer = refuse(503, { "Retry-After": "3600" });
     const id = await sendTest();
-    await untilListed({ id, state: "failed", attempts: 1, lastStatus: 410, nextAttemptAt: null });
+    await untilListed({ id, state: "pending", attempts: 1 });
 
     receiver.answer = accept;
     const retried = await admin("POST", `/deliveries/${id}/retry`);
     assert.deepEqual([retried.status, retried.json], [202, { id }]);
     await untilListed({ id, state: "delivered", attempts: 2 });
     assertProblem(await admin("POST", "/deliveries/msg_0/retry"), 404, "unknown_delivery");
+  });
+
+  test("a receiver may take fifteen seconds, and is asked once", async (t) => {
+    const { receiver, sendTest, untilListed } = await startNotifying(t, anteroom);
+    receiver.answer = (response) => setTimeout(accept, 15_000, response);
+    await untilListed({ id: await sendTest(), state: "delivered", attempts: 1 });
+    assert.equal(receiver.messages.length, 1);
+  });
+
+  test("after a change of secret, a receiver with the old one or the new one verifies", async (t) => {
+    const own = await startOwn(t);
+    const { receiver, patch, sendTest } = await startNotifying(t, own);
+    const secret = newWebhookSecret();
+    await patch({ webhook: { secret } });
+    await own.restart();
+    await sendTest();
+    await receiver.until("webhook.test");
+
+    receiver.secret = secret;
+    await sendTest();
+    await receiver.until("webhook.test", 2);
   });
 
   test("kill -9 loses neither a contact, a send in flight nor a timer", async (t) => {

@@ -54,7 +54,7 @@ impl Notifying {
         eventually(&self.site, || self.list()["reminders"] == count);
     }
 
-    fn list(&self) -> Value {
+    pub fn list(&self) -> Value {
         self.site.admin("GET", "/events/sale/deliveries", Value::Null).ok()
     }
 }

@@ -23,6 +23,8 @@ pub enum Manner {
     Refuses(u16),
     /// Refuses with this status and this `Retry-After`.
     Defers(u16, String),
+    /// Accepts after this long.
+    Takes(Millis),
     Hangs,
     IsDown,
 }
@@ -37,6 +39,8 @@ pub struct Message {
     pub timestamp: Instant,
     /// When it was received.
     pub at: Instant,
+    /// The number of the secret behind each of its signatures.
+    pub signers: Vec<u8>,
 }
 
 pub struct Receiver {
@@ -58,7 +62,12 @@ impl Receiver {
     }
 
     pub fn secret() -> String {
-        format!("whsec_{}", BASE64_STANDARD.encode(KEY))
+        Self::nth_secret(0)
+    }
+
+    /// The receiver knows every one of these.
+    pub fn nth_secret(number: u8) -> String {
+        format!("whsec_{}", BASE64_STANDARD.encode(key(number)))
     }
 
     /// An event's `webhook` setting.
@@ -103,22 +112,31 @@ impl Manner {
             Self::Defers(status, until) => {
                 (HOP, Some(Reply::new(*status, "").with("retry-after", until)))
             }
+            Self::Takes(time) => (*time, Some(Reply::new(204, ""))),
             Self::Hangs => (HOUR, None),
             Self::IsDown => (HOP, None),
         }
     }
 }
 
+fn key(number: u8) -> Vec<u8> {
+    [KEY, &[number]].concat()
+}
+
 /// Reads a request, which has to be signed as Standard Webhooks says.
 fn verified(request: &Sent, now: Instant) -> Message {
     let [id, sent_at, signature] = ["id", "timestamp", "signature"]
         .map(|name| request.header(&format!("webhook-{name}")).unwrap());
-    let mac = Hmac::<Sha256>::new_from_slice(KEY).unwrap();
-    let mac = mac.chain_update(format!("{id}.{sent_at}.")).chain_update(&request.body).finalize();
-    assert_eq!(signature, format!("v1,{}", BASE64_STANDARD.encode(mac.into_bytes())));
+    let signature_by = |number| {
+        let mac = Hmac::<Sha256>::new_from_slice(&key(number)).unwrap();
+        let mac = mac.chain_update(format!("{id}.{sent_at}.")).chain_update(&request.body);
+        format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
+    };
+    let signer = |given| (0..=u8::MAX).find(|&number| signature_by(number) == given).unwrap();
+    let signers = signature.split(' ').map(signer).collect();
     assert_eq!(sent_at, now.unix().to_string());
 
     let body: Value = serde_json::from_slice(&request.body).unwrap();
     let (kind, data) = (body["type"].as_str().unwrap().into(), body["data"].clone());
-    Message { id, kind, data, timestamp: instant(&body["timestamp"]), at: now }
+    Message { id, kind, data, timestamp: instant(&body["timestamp"]), at: now, signers }
 }

@@ -48,6 +48,17 @@ fn retry_after_is_honoured_as_a_date() {
 }
 
 #[test]
+fn a_receiver_has_twenty_seconds_to_answer() {
+    for (time, error) in [(19, json!(null)), (21, json!("the receiver did not answer in time"))] {
+        let sale = Notifying::start(json!({}));
+        sale.receiver.behave(Manner::Takes(time * SECOND));
+        sale.send_test();
+        sale.until_listed(json!({ "attempts": 1, "lastError": error }));
+        assert_eq!(sale.receiver.all().len(), 1);
+    }
+}
+
+#[test]
 fn a_receiver_that_hangs_gets_six_requests_at_most_and_holds_up_no_visitor() {
     let sale = Notifying::start(json!({}));
     sale.receiver.behave(Manner::Hangs);

@@ -12,7 +12,7 @@ use crate::support::webhooks::Webhooks;
 
 /// | Visitor | Has a reminder that |
 /// |---|---|
-/// | 1 | Was refused for good by the receiver, and whose call is being retried |
+/// | 1 | Is over, and whose call is being retried |
 /// | 3 | Has been sent, and waits for the turn to come |
 /// | 900 | Waits for the turn to be soon |
 /// | 901 | Has no place yet |
@@ -20,9 +20,8 @@ fn notifier_with_every_kind_of_row() -> Webhooks {
     let mut webhooks = Webhooks::new(json!({ "ratePerMinute": 1, "burst": 1, "maxActive": 5 }));
     webhooks.sale.join(1_000);
     webhooks.sale.patch(json!({ "webhook": { "turnSoonSeconds": 600 } }));
-    for (visitor, status) in [(1, 410), (3, 204), (900, 204)] {
+    for visitor in [1, 3, 900] {
         webhooks.remind(visitor, &format!("visitor-{visitor}@example.com"));
-        webhooks.status = status;
         webhooks.work();
         webhooks.work();
     }

@@ -2,7 +2,7 @@
 
 use anteroom::engine::base::{Failure, Instant, MemoryTable, Millis, Number, Step};
 use anteroom::engine::notifier::{Attempt, Notifier, Wave, WebhookRequest};
-use anteroom::engine::protocol::{Contact, ContactAction, ContactRequest};
+use anteroom::engine::protocol::{Contact, ContactAction, ContactRequest, RoomView};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -45,10 +45,10 @@ impl Webhooks {
     /// Runs the alarm: one look at the Room, and one wave of what is due.
     pub fn work(&mut self) {
         self.notifier.alarm = None;
-        let view = self.sale.inspect(&[]);
+        let view = self.inspect(&[]);
         let next_look = self.run(|it, table, now| it.look(&view, table, now));
         if let Some(wave) = Wave::due(&self.notifier.table, self.sale.now).unwrap() {
-            let view = self.sale.inspect(&wave.visitors());
+            let view = self.inspect(&wave.visitors());
             let requests = self.run(|it, table, now| it.prepare(wave, &view, table, now));
             for (delivery, request) in requests {
                 let attempt = self.receive(request);
@@ -85,6 +85,11 @@ impl Webhooks {
     ) -> T {
         self.notifier.now = self.sale.now;
         self.notifier.run(command).unwrap()
+    }
+
+    fn inspect(&mut self, visitors: &[Number]) -> RoomView {
+        let off_since = self.notifier.read(|notifier, _, _| notifier.off_since());
+        self.sale.run(|room, _, now| room.hear_notifier(off_since, visitors, now))
     }
 
     fn receive(&mut self, request: WebhookRequest) -> Attempt {

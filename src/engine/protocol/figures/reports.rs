@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::conditions::Conditions;
+use super::latency::WaitCounts;
 use super::telemetry::Telemetry;
 use crate::engine::base::{BoardId, EventId, PoolId, Timestamp};
 use crate::engine::protocol::boards::copies::BoardReport;
@@ -24,6 +26,8 @@ pub struct Reports {
 pub struct RoomReport {
     pub stats: Stats,
     pub telemetry: Telemetry,
+    pub conditions: Conditions,
+    pub waits: WaitCounts,
     pub work_since_start: RoomWork,
 }
 
@@ -65,8 +69,8 @@ impl PoolStats {
 }
 
 impl From<Report> for RoomReport {
-    fn from(Report { stats, telemetry, work_since_start, .. }: Report) -> Self {
-        Self { stats, telemetry, work_since_start }
+    fn from(Report { stats, telemetry, conditions, waits, work_since_start, .. }: Report) -> Self {
+        Self { stats, telemetry, conditions, waits, work_since_start }
     }
 }
 

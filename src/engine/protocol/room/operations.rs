@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::account::StatusReason;
 use super::snapshot::Snapshot;
 use crate::engine::base::{
-    Generation, Millis, Number, Place, Revision, SessionId, Subject, Timestamp, Version,
+    Generation, Millis, Number, Place, Revision, Secret, SessionId, Subject, Timestamp, Version,
 };
 use crate::engine::protocol::codes::CodeId;
+use crate::engine::protocol::figures::conditions::Conditions;
+use crate::engine::protocol::figures::latency::WaitCounts;
 use crate::engine::protocol::figures::telemetry::Telemetry;
 use crate::engine::settings::{Order, Pacing, Settings, Webhook};
 
@@ -68,6 +70,9 @@ pub enum AdmitRequest {
 pub struct Report {
     pub stats: Stats,
     pub telemetry: Telemetry,
+    pub conditions: Conditions,
+    /// The waits of those who have been admitted since the Room was loaded.
+    pub waits: WaitCounts,
     /// For metrics. The totals in the stats are stored only with other changes, so a restart can
     /// set them back a little, which would look like a counter that has started again.
     pub work_since_start: RoomWork,
@@ -120,6 +125,10 @@ pub struct Stats {
     pub visits: Option<u32>,
     /// Sessions whose cookies turned up in a second browser.
     pub forks: u32,
+    /// Since when the webhook has been switched off, because its receiver answered 410.
+    pub webhook_off_since: Option<Timestamp>,
+    /// Until when the webhook's last secret signs beside its new one.
+    pub old_webhook_secret_until: Option<Timestamp>,
     pub room_calls: u64,
     pub rows_written: u64,
 }
@@ -188,6 +197,8 @@ impl NotifierSettings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RoomView {
     pub settings: NotifierSettings,
+    /// The webhook's secrets that have been replaced, and still sign.
+    pub former_secrets: Vec<Secret>,
     pub snapshot: Rc<Snapshot>,
     pub stats: Stats,
     /// One for each number that was asked about, in order.

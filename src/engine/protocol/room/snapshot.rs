@@ -73,6 +73,9 @@ pub struct Snapshot {
     /// An `atPeak` event has no queue, so the gate forwards everyone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_quiet: bool,
+    /// The webhook is switched off, so nobody is offered a reminder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_webhook_off: bool,
 }
 
 impl Snapshot {
@@ -126,6 +129,11 @@ impl Snapshot {
         let slots_left = 1.0 - self.pace.taken_by_latecomers * better.min(1.0);
         let visitors = 1.0 + ahead * self.pace.turnout / slots_left;
         Some(self.pace.time_to_admit(visitors)?.saturating_add(self.opens_in?).max(SECOND))
+    }
+
+    /// How long someone who joined now could expect to wait.
+    pub fn newcomers_eta(&self) -> Option<Millis> {
+        self.eta(self.issued.0.saturating_sub(self.served).max(self.waiting) + 1)
     }
 
     pub fn is_session_of(&self, session: &SessionId, ticket: TicketId) -> bool {

@@ -130,10 +130,26 @@ impl Room {
         }
     }
 
+    /// Hears from the Notifier since when the webhook has been switched off, if it is, and answers as [`Self::inspect`] does.
+    pub fn hear_notifier(
+        &mut self,
+        off_since: Option<Timestamp>,
+        numbers: &[Number],
+        now: Instant,
+    ) -> RoomStep<RoomView> {
+        self.webhook.off_since = off_since.filter(|_| self.event.settings.webhook.is_some());
+        self.inspect(numbers, now)
+    }
+
     /// Tells the Notifier how the event and some of its visitors stand.
     pub fn inspect(&mut self, numbers: &[Number], now: Instant) -> RoomStep<RoomView> {
         self.refresh(Caller::Reader, now).map(|snapshot| RoomView {
             settings: NotifierSettings::of(&self.event.settings),
+            former_secrets: self
+                .webhook
+                .former_secrets(now)
+                .map(|(secret, _)| secret.clone())
+                .collect(),
             snapshot,
             stats: self.stats(),
             turns: numbers.iter().map(|&number| self.turn_state(number)).collect(),

@@ -9,7 +9,7 @@ use crate::engine::base::{
 };
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
-    Audited, Expiry, Operation, Proposal, Report, SaleFigures, SaleTotals,
+    Audited, Conditions, Expiry, Operation, Proposal, Report, SaleFigures, SaleTotals,
 };
 use crate::engine::room::entry::members::{Member, Members};
 
@@ -25,6 +25,8 @@ impl Room {
             done.map(|()| Report {
                 stats: self.stats(),
                 telemetry: self.figures.telemetry().clone(),
+                conditions: Conditions::of(&self.event.settings, &snapshot),
+                waits: self.figures.waits(),
                 work_since_start: self.figures.work_since_start(self.door.tally.work),
                 ranks_revision: self.frozen_ranks().and_then(|ranks| ranks.revision),
                 snapshot,

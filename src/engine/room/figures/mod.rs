@@ -13,7 +13,7 @@ use super::clock::HEARTBEAT;
 use crate::engine::base::{Instant, Millis, Number, StorageError, Table};
 use crate::engine::protocol::history::Minute;
 use crate::engine::protocol::{
-    MinuteDetail, RELAY_NAP, RoomWork, SaleTotals, Stats, Telemetry, add_refusals,
+    MinuteDetail, RELAY_NAP, RoomWork, SaleTotals, Stats, Telemetry, WaitCounts, add_refusals,
 };
 use crate::engine::settings::Settings;
 
@@ -47,6 +47,7 @@ pub struct Figures {
 #[derive(Debug, Default)]
 struct SinceLoad {
     telemetry: Telemetry,
+    waits: WaitCounts,
     /// Each relay's count of held connections, and when that count goes stale.
     connections: BTreeMap<u32, (u32, Instant)>,
     gate_heard_at: Option<Instant>,
@@ -68,6 +69,10 @@ impl Figures {
 
     pub fn telemetry(&self) -> &Telemetry {
         &self.live.telemetry
+    }
+
+    pub fn waits(&self) -> WaitCounts {
+        self.live.waits
     }
 
     pub fn held_connections(&self, now: Instant) -> u32 {
@@ -114,11 +119,12 @@ impl Figures {
     /// Counts the wait of a visitor who has just been admitted.
     pub fn note_wait(&mut self, number: Number, now: Instant) {
         if let Some((wait, visitors)) = self.arrivals.end_wait(number, now) {
-            let Self { minute, detail, .. } = self;
+            let Self { minute, detail, live, .. } = self;
             minute.waits += visitors;
             minute.wait_total += wait * Millis::from(visitors);
             minute.wait_max = minute.wait_max.max(wait);
             detail.waits.add(wait, visitors);
+            live.waits.add(wait, visitors);
         }
     }
 

@@ -22,7 +22,8 @@ pub struct Webhook {
     /// Where messages go: https, or http on loopback.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
     pub url: String,
-    /// `whsec_`, then 24 to 64 random bytes in base64.
+    /// `whsec_`, then 24 to 64 random bytes in base64. After a change, the old one
+    /// [signs too for 24 hours](../guides/webhooks.md#change-the-secret).
     pub secret: Secret,
     /// How long before `opensAt` to send `event.opening_soon`.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
@@ -56,14 +57,6 @@ impl Default for Webhook {
 }
 
 impl Webhook {
-    /// The bytes of a Standard Webhooks secret.
-    pub fn key(&self) -> Option<Vec<u8>> {
-        BASE64_STANDARD
-            .decode(self.secret.0.strip_prefix("whsec_")?)
-            .ok()
-            .filter(|key| (24..=64).contains(&key.len()))
-    }
-
     pub fn first_summary_after(&self, time: Instant) -> Instant {
         let offset = self.summary_offset().unwrap_or(0);
         (time.earlier_by(offset) + 1).rounded_up_to(DAY) + offset
@@ -85,7 +78,7 @@ impl Webhook {
                 "must be an https URL, or http on loopback, with no user name or spaces",
             ),
             require(
-                self.key().is_some(),
+                signing_key(&self.secret).is_some(),
                 "webhook.secret",
                 "is missing or too weak; it must be whsec_ and then 24 to 64 random bytes in base64",
             ),
@@ -105,6 +98,14 @@ impl Webhook {
         let is_safe = |url: Url| url.scheme() == "https" || is_loopback(&url);
         !self.url.contains(char::is_whitespace) && web_url(&self.url).is_some_and(is_safe)
     }
+}
+
+/// The bytes of a Standard Webhooks secret.
+pub fn signing_key(secret: &Secret) -> Option<Vec<u8>> {
+    BASE64_STANDARD
+        .decode(secret.0.strip_prefix("whsec_")?)
+        .ok()
+        .filter(|key| (24..=64).contains(&key.len()))
 }
 
 /// Cuts a webhook's URL down to its scheme and host, since the rest may contain a key.
