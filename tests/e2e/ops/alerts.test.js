@@ -1,84 +1,149 @@
-// Each alert that the docs suggest, caused for real and judged by Prometheus's own rules engine.
+// The example's alerts. Each fault and each of its look-alikes is caused for real, and Prometheus's rules engine judges it.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { parse } from "yaml";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { eventually } from "../../support/index.js";
-import { temporaryFolder } from "../../support/programs/make.js";
+import { createBoard, eventually, inSeconds } from "../../support/index.js";
 import { run } from "../../support/programs/programs.js";
-import { GUARDED, startSale } from "../../support/sale.js";
+import { EVENT, GUARDED, startSale, untilAdmitted } from "../../support/sale.js";
+import { refuse, startReceiver } from "../../support/shop/receiver.js";
+import { EXAMPLES, assertQueries, halfAnHour, scrape } from "./prometheus.js";
 
-const page = readFileSync(join(ROOT, "docs/guides/monitoring.md"), "utf8");
-const table = page.split("| Worth an alert |")[1].split("\n\n")[0];
-const [ROOM_DOWN, NOBODY_GETS_IN, ORIGIN_FAILS, ...UNTESTED] = table.match(/(?<=`).+(?=` \|$)/gm);
+const EVER_FIRED = 'group by (alertname) (max_over_time(ALERTS{alertstate="firing"}[1h]))';
 
-/** Values by series. */
-async function scrape(anteroom) {
-  const { text } = await anteroom.admin("GET", "/metrics");
-  return new Map(text.matchAll(/^(anteroom_\S+) (\S+)$/gm).map(([, ...sample]) => sample));
+/** Two visitors join, and the settings change. The sale has a rate of 0, so they stay outside. */
+const waitWith = (changes) => async (sale) => {
+  sale.waiters.push(...(await sale.anteroom.queue(EVENT, 2)));
+  await sale.anteroom.patch(EVENT, changes);
+};
+
+async function joinPool({ anteroom }, settings) {
+  const json = { ratePerMinute: 60, ...settings };
+  assert.equal((await anteroom.admin("PUT", "/pools/tour", { json })).status, 200);
+  await anteroom.patch(EVENT, { pool: "tour" });
 }
 
-/** Whether the query finds anything, when ten minutes of scrapes like `before` end with `after`. */
-async function fires(t, query, before, after) {
-  const valuesOf = (series) =>
-    [...Array(40).fill(before), after].map((it) => it.get(series) ?? "stale");
-  const input_series = [...new Set([...before.keys(), ...after.keys()])].map((series) => ({
-    series,
-    values: valuesOf(series).join(" "),
-  }));
-  const expr = `count(${query}) or vector(0)`;
-  const promql_expr_test = [{ expr, eval_time: "10m", exp_samples: [{ labels: "{}", value: 0 }] }];
-  const file = join(await temporaryFolder(t), "test.json");
-  writeFileSync(
-    file,
-    JSON.stringify({ tests: [{ interval: "15s", input_series, promql_expr_test }] }),
-  );
-  return run(["promtool", "test", "rules", file]).then(
-    () => false,
-    (error) => /got: *\{\} 1/.test(error.message) || assert.fail(error),
-  );
-}
+/** The shopper is given each of these statuses, and the Room comes to hear of them all. */
+const answers = (statuses) => async (sale) => {
+  for (const status of statuses) {
+    sale.origin.on(GUARDED, (_, response) => response.writeHead(status).end());
+    assert.equal((await sale.shopper.request(GUARDED)).status, status);
+  }
+  await untilCounted(sale, statuses.length);
+};
 
-/** Claims that the alert is silent until `cause` has run, and then fires. */
-async function assertCaused(t, query, { anteroom }, cause) {
-  const before = await scrape(anteroom);
-  assert.equal(await fires(t, query, before, before), false);
-  await cause();
-  await eventually(async () => fires(t, query, before, await scrape(anteroom)), {
-    intervalMs: 500,
+function untilCounted({ anteroom }, responses) {
+  return eventually(async () => {
+    const { text } = await anteroom.admin("GET", "/metrics");
+    return text.includes(`anteroom_origin_latency_seconds_count{event="${EVENT}"} ${responses}\n`);
   });
 }
 
-describe("an alert fires", { concurrency: true }, () => {
-  test("for no cause that is not tested here", () => assert.deepEqual(UNTESTED, []));
+const times = (count, status) => Array(count).fill(status);
 
-  test("when a Room is down", async (t) => {
-    const sale = await startSale(t);
-    await assertCaused(t, ROOM_DOWN, sale, () => sale.inject({ Room: "errors" }));
-  });
+/** Each starts with one shopper inside and nobody waiting. Only the alert that it names may fire. */
+const CASES = {
+  "the token is no longer good": {
+    fires: "AnteroomScrapeFails",
+    cause: ({ anteroom }) => (anteroom.env.ADMIN_TOKEN = "not the token that the Worker has"),
+  },
+  "a Room is down": { fires: "AnteroomRoomDown", cause: (sale) => sale.inject({ Room: "errors" }) },
+  "a Pool is down": {
+    fires: "AnteroomPoolDown",
+    prepare: joinPool,
+    cause: (sale) => sale.inject({ Pool: "errors" }),
+  },
+  "a Board is down": {
+    fires: "AnteroomBoardDown",
+    prepare: (sale) => createBoard(sale.anteroom, "league"),
+    cause: (sale) => sale.inject({ Board: "errors" }),
+  },
 
-  test("when people wait and nobody gets in", async (t) => {
-    const sale = await startSale(t, { waiting: 0 });
-    await assertCaused(t, NOBODY_GETS_IN, sale, () => sale.anteroom.queue("sale", 1));
-  });
+  "people wait and nobody gets in": { fires: "AnteroomNobodyGetsIn", cause: waitWith({}) },
+  "people wait under a cap with room": {
+    fires: "AnteroomNobodyGetsIn",
+    cause: waitWith({ maxActive: 2 }),
+  },
+  "people wait at the cap": { fires: "AnteroomStuckAtCap", cause: waitWith({ maxActive: 1 }) },
+  "people wait at the pool's cap": {
+    fires: "AnteroomStuckAtCap",
+    prepare: (sale) => joinPool(sale, { maxActive: 1 }),
+    cause: waitWith({}),
+  },
+  "nobody waits": { cause: () => {} },
+  "people wait in a pause": { cause: waitWith({ state: "paused" }) },
+  "people wait in the pool's pause": {
+    prepare: (sale) => joinPool(sale, { state: "paused" }),
+    cause: waitWith({}),
+  },
+  "people wait for the opening": { cause: waitWith({ opensAt: inSeconds(3600) }) },
+  "people wait after a sell-out": { cause: waitWith({ stock: 0 }) },
+  "people wait for a restock": { cause: waitWith({ stock: 0, onSoldOut: "pause" }) },
+  "people wait after the closing": { cause: waitWith({ state: "closed" }) },
+  "people wait while the event is off": { cause: waitWith({ state: "off" }) },
+  "a long pause ends and people get in": {
+    prepare: waitWith({ state: "paused" }),
+    async cause({ anteroom, waiters }) {
+      await anteroom.patch(EVENT, { state: "open" });
+      await anteroom.admit(EVENT, { count: 1 });
+      await untilAdmitted(waiters[0]);
+    },
+  },
 
-  test("when the origin refuses connections", async (t) => {
-    const sale = await startSale(t);
-    await assertCaused(t, ORIGIN_FAILS, sale, async () => {
+  "the origin refuses connections": {
+    fires: "AnteroomOriginDown",
+    async cause(sale) {
       await sale.origin.stop();
       assert.equal((await sale.shopper.request(GUARDED)).status, 502);
-    });
-  });
+      await untilCounted(sale, 1);
+    },
+  },
+  "Cloudflare answers for the origin": { fires: "AnteroomOriginDown", cause: answers([522, 530]) },
+  "the origin itself answers 500": { fires: "AnteroomOriginErrors", cause: answers([500, 200]) },
+  "one request fails in a quiet hour": { once: true, cause: answers([522]) },
+  "one request in 25 fails": { cause: answers([500, 522, ...times(48, 200)]) },
+  "the origin answers 404 and 429": { cause: answers([404, 429]) },
 
-  for (const status of [522, 530]) {
-    test(`when Cloudflare answers ${status} for the origin`, async (t) => {
-      const sale = await startSale(t);
-      sale.origin.on(GUARDED, (_, response) => response.writeHead(status).end());
-      await assertCaused(t, ORIGIN_FAILS, sale, async () => {
-        assert.equal((await sale.shopper.request(GUARDED)).status, status);
-      });
+  "the webhook's receiver answers 410": { fires: "AnteroomWebhookOff", cause: testsWebhook(410) },
+  "the webhook's receiver answers 500": { cause: testsWebhook(500) },
+};
+
+function testsWebhook(status) {
+  return async ({ anteroom }, t) => {
+    const receiver = await startReceiver(t);
+    receiver.answer = refuse(status);
+    await anteroom.patch(EVENT, { webhook: receiver.webhook });
+    await anteroom.admin("POST", `/events/${EVENT}/deliveries/test`);
+    await eventually(async () =>
+      status === 410
+        ? "webhookOffSince" in (await anteroom.stats(EVENT))
+        : receiver.messages.length > 1,
+    );
+  };
+}
+
+test("promtool accepts the rules, and each alert is in the guide and has a case here", async () => {
+  const file = join(EXAMPLES, "alerts.yml");
+  await run(["promtool", "check", "rules", "--lint=all", "--lint-fatal", file]);
+  const { groups } = parse(readFileSync(file, "utf8"));
+  const alerts = new Set(groups.flatMap(({ rules }) => rules.flatMap(({ alert }) => alert ?? [])));
+  assert.deepEqual(new Set(Object.values(CASES).flatMap(({ fires }) => fires ?? [])), alerts);
+  const guide = readFileSync(join(ROOT, "docs/guides/monitoring.md"), "utf8");
+  assert.deepEqual(new Set(guide.match(/(?<=^\| `)Anteroom\w+/gm)), alerts);
+});
+
+describe("alerts", { concurrency: 3 }, () => {
+  for (const [name, { prepare, cause, fires, once }] of Object.entries(CASES)) {
+    test(`${fires ?? "none"} fires when ${name}`, async (t) => {
+      const sale = await startSale(t, { waiting: 0 });
+      await prepare?.(sale);
+      const before = await scrape(sale.anteroom);
+      await cause(sale, t);
+      const series = halfAnHour(before, await scrape(sale.anteroom), { once });
+      await assertQueries(t, series, [[EVER_FIRED, fires ? [`{alertname="${fires}"}`] : []]]);
     });
   }
 });

@@ -8,7 +8,7 @@ import { startSale, untilAdmitted } from "../../support/sale.js";
 
 const { anteroom } = await startSite();
 await anteroom.createEvent("sale", STILL);
-await anteroom.createEvent("quiet", STILL);
+await anteroom.createEvent("quiet", { ...STILL, maxActive: 20, stock: 300 });
 const visitors = await anteroom.queue("sale", 5);
 await anteroom.admit("sale", { count: 3 });
 for (const visitor of visitors.slice(0, 3)) await untilAdmitted(visitor);
@@ -35,7 +35,12 @@ test("the metrics count what happened in each event", async (t) => {
     'anteroom_offered{event="sale"}': 0,
     'anteroom_held_connections{event="sale"}': 1,
     'anteroom_refusals_total{event="sale",code="invalid_ticket"}': 4,
+    'anteroom_wait_seconds_count{event="sale"}': 3,
+    'anteroom_state{event="sale",state="open"}': 1,
+    'anteroom_state{event="sale",state="paused"}': 0,
     'anteroom_joined_total{event="quiet"}': 0,
+    'anteroom_max_active{event="quiet"}': 20,
+    'anteroom_stock{event="quiet"}': 300,
   };
   await eventually(async () => assert.partialDeepStrictEqual(await scrape(), expected));
 });
