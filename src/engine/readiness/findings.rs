@@ -30,6 +30,7 @@ pub enum Concern {
     TestKeys,
     StaleRanks,
     EmptyDraw,
+    OpensWithoutRate,
     GuardedLogo,
     WebhookOff,
 }
@@ -49,6 +50,7 @@ impl Sale<'_> {
             self.test_keys(),
             self.stale_ranks(),
             self.empty_draw(),
+            self.opens_without_rate(),
             self.guarded_logo(),
             self.webhook_off(),
         ];
@@ -123,8 +125,7 @@ impl Sale<'_> {
     fn stale_ranks(&self) -> Option<Finding> {
         let settings = &self.event.settings;
         let board = settings.board.as_ref()?;
-        let is_ahead = matches!(settings.phase(self.now), Phase::Scheduled | Phase::Early)
-            || self.stats.joined == 0;
+        let is_ahead = self.is_yet_to_open() || self.stats.joined == 0;
         (self.has_stale_ranks && is_ahead).then(|| {
             let message = format!(
                 "The board {board} has changed since this event copied its ranks, and the queue goes by the copy. \
@@ -168,6 +169,28 @@ impl Sale<'_> {
             "The logo, {url}, is on a guarded route, so those who wait would see a blank gap. Move it, or let it bypass the queue."
         );
         is_guarded.then(|| Concern::GuardedLogo.at("page.logoUrl", message))
+    }
+
+    /// Once it is open, its flow says this. An origin that has access may mean to set the pace with `admit`.
+    fn opens_without_rate(&self) -> Option<Finding> {
+        let settings = &self.event.settings;
+        let (setting, message) = match self.event.pool() {
+            Some((pool, limits)) if limits.rate_per_minute == 0 => (
+                "pool",
+                format!("The rate of its pool {pool} is 0, so nobody will get in when it opens."),
+            ),
+            _ if settings.rate() == 0 && settings.origin_access.is_none() => (
+                "ratePerMinute",
+                "Its rate is 0, so when it opens only those who are admitted by hand will get in."
+                    .into(),
+            ),
+            _ => return None,
+        };
+        self.is_yet_to_open().then(|| Concern::OpensWithoutRate.at(setting, message))
+    }
+
+    fn is_yet_to_open(&self) -> bool {
+        matches!(self.event.settings.phase(self.now), Phase::Scheduled | Phase::Early)
     }
 
     fn webhook_off(&self) -> Option<Finding> {

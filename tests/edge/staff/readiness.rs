@@ -70,6 +70,18 @@ fn it_tells_a_full_cap_from_a_moving_queue_and_a_pools_limits_from_the_events() 
 }
 
 #[test]
+fn a_sale_that_will_open_with_no_rate_is_not_ready_unless_its_origin_sets_the_pace() {
+    let site = Site::with_sale(json!({ "ratePerMinute": 0, "opensAt": LATER, "routes": ["/a/*"] }));
+    assert_eq!(codes_in(&readiness(&site, "sale")), ["opens_without_rate"]);
+    site.patch("sale", json!({ "originAccess": { "secret": INVITE_SECRET } }));
+    assert_eq!(readiness(&site, "sale")["findings"], json!([]));
+
+    let site = tour(json!({ "ratePerMinute": 0 }), &["berlin"]);
+    site.patch("berlin", json!({ "opensAt": LATER }));
+    assert_eq!(codes_in(&readiness(&site, "berlin")), ["opens_without_rate"]);
+}
+
+#[test]
 fn what_looks_wrong_is_listed_for_a_stored_event_and_for_one_that_is_yet_to_be_made() {
     let logo = json!({ "logoUrl": "/tickets/logo.png" });
     let test_keys = json!({ "siteKey": "1x00000000000000000000AA", "secret": "1x0000000000000000000000000000000AA" });
@@ -128,6 +140,7 @@ fn a_board_that_has_changed_since_it_was_copied_is_listed_until_a_reset_copies_i
         "sale",
         json!({ "order": "ranked", "board": "club", "opensAt": opens_at, "invites": invites }),
     );
+    site.patch("sale", json!({ "ratePerMinute": 60 }));
     assert_eq!(codes_in(&readiness(&site, "sale")), [""; 0]);
     score("bob");
     site.world().crash();
