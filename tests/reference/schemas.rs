@@ -145,6 +145,8 @@ fn allow_environment(schema: &mut Value) {
         *schema = variable;
     } else if schema["type"] == "string" && schema["enum"].is_null() {
         *schema = json!({ "anyOf": [schema, variable] });
+    } else if let Some(item) = schema.get_mut("items") {
+        allow_environment(item);
     } else if let Some(Value::Object(fields)) = schema.get_mut("properties") {
         fields.values_mut().for_each(allow_environment);
         schema["additionalProperties"] = json!(false);

@@ -267,6 +267,7 @@ describe("the schema of an event's file", async () => {
     );
     assert.deepEqual(missing, []);
     assert.equal(isValid({ ratePerMinute: 1, colour: "red" }), false);
+    assert.equal(isValid({ ratePerMinute: 1, allowedOrigins: [{ env: "SHOP" }] }), true);
   });
 
   test("has the engine's limits on numbers", async () => {
