@@ -4526,6 +4526,10 @@ components:
                 description: "Members in a ranked event's copy of its board, once it has one."
                 minimum: 0
                 type: integer
+              relayCalls:
+                description: "Calls that reached the event's relays since the Room last started. A relay tells of them when it next calls."
+                minimum: 0
+                type: integer
               released:
                 minimum: 0
                 type: integer
@@ -4563,6 +4567,7 @@ components:
               - available
               - held
               - forks
+              - relayCalls
               - roomCalls
               - rowsWritten
             type:
@@ -4604,6 +4609,7 @@ components:
                   - test_keys
                   - stale_ranks
                   - empty_draw
+                  - opens_without_rate
                   - guarded_logo
                   - webhook_off
                 type: string
@@ -5304,6 +5310,10 @@ components:
           description: "Members in a ranked event's copy of its board, once it has one."
           minimum: 0
           type: integer
+        relayCalls:
+          description: "Calls that reached the event's relays since the Room last started. A relay tells of them when it next calls."
+          minimum: 0
+          type: integer
         released:
           minimum: 0
           type: integer
@@ -5341,6 +5351,7 @@ components:
         - available
         - held
         - forks
+        - relayCalls
         - roomCalls
         - rowsWritten
       type: object

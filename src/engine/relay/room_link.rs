@@ -99,6 +99,11 @@ impl<W> RoomLink<W> {
         })
     }
 
+    /// Counts a call that has reached this relay, for the event's stats.
+    pub fn note_call(&mut self) {
+        self.telemetry.relay_calls += 1;
+    }
+
     pub fn remember(&mut self, snapshot: Rc<Snapshot>, as_of: Instant) {
         self.snapshot.store(snapshot, as_of, |stored| (stored.version, stored.revision));
         self.note_when_outdated();

@@ -136,6 +136,7 @@ impl Room {
             forks: tally.forks,
             webhook_off_since: self.webhook.off_since,
             old_webhook_secret_until: old_secret.map(|&(_, until)| Timestamp(until)),
+            relay_calls: self.figures.telemetry().relay_calls,
             room_calls: tally.work.room_calls,
             rows_written: tally.work.rows_written,
         }

@@ -72,6 +72,7 @@ impl<T: ObjectState> Connections<T> {
         subscription: Subscription,
         transport: Transport,
     ) -> Result<Answer, Failure> {
+        self.upstream.room.link.borrow_mut().note_call();
         self.held.borrow().check_space(&subscription)?;
         let (sink, response) = match transport {
             Transport::LongPoll { wait, site } => {

@@ -42,6 +42,7 @@ impl<T: ObjectState> Upstream<T> {
         setup: RelaySetup,
         batch: Batch,
     ) -> Result<Reply, Failure> {
+        self.room.link.borrow_mut().note_call();
         self.room.link.borrow_mut().set_up(setup, self.host.now());
         if let Some(reply) = self.room.link.borrow().answer_alone(&batch, self.host.now()) {
             return Ok(reply);

@@ -31,6 +31,16 @@ fn two_thousand_polls_from_behind_the_call_line_cost_the_room_only_its_snapshot_
 }
 
 #[test]
+fn the_stats_count_the_calls_that_reach_relays() {
+    let site = Site::with_sale(still(json!({ "expectedCrowd": 1 })));
+    let relay_calls = || site.stats("sale")["relayCalls"].as_u64().unwrap();
+    assert_eq!(relay_calls(), 0);
+    // One after another, each join is a batch of its own. It may read the snapshot first.
+    site.queue("sale", 20);
+    assert!((20..=40).contains(&relay_calls()), "{}", relay_calls());
+}
+
+#[test]
 fn a_crowd_that_arrives_together_is_told_to_poll_at_different_times_within_bounds() {
     let settings = json!({ "ratePerMinute": 60, "poll": { "minMs": 1_000, "maxMs": 20_000 } });
     let site = Site::with_sale(settings);

@@ -18,6 +18,9 @@ pub struct Telemetry {
     pub refusals: Refusals,
     /// Room calls, as relays time them.
     pub latency: Latency,
+    /// Calls that reached a relay: batches from the edge, and connections.
+    #[serde(skip_serializing_if = "is_default")]
+    pub relay_calls: u64,
     /// How many held connections each relay has, by the relay's random id.
     pub held: BTreeMap<u32, u32>,
     /// Boxed, because few batches carry any.
@@ -46,6 +49,7 @@ impl Telemetry {
         add_refusals(&mut self.refusals, &other.refusals);
         self.held.extend(&other.held);
         self.latency.absorb(&other.latency);
+        self.relay_calls += other.relay_calls;
         if let Some(more) = &other.gate {
             let GateNews { origin, sample, walk_ins } = self.gate_mut();
             origin.absorb(&more.origin);

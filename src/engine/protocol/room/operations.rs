@@ -129,6 +129,8 @@ pub struct Stats {
     pub webhook_off_since: Option<Timestamp>,
     /// Until when the webhook's last secret signs beside its new one.
     pub old_webhook_secret_until: Option<Timestamp>,
+    /// Calls that reached the event's relays since the Room last started. A relay tells of them when it next calls.
+    pub relay_calls: u64,
     pub room_calls: u64,
     pub rows_written: u64,
 }

@@ -146,9 +146,10 @@ impl Figures {
     }
 
     pub fn note_telemetry(&mut self, telemetry: &Telemetry, now: Instant) {
-        let Telemetry { refusals, latency, held, gate } = telemetry;
+        let Telemetry { refusals, latency, relay_calls, held, gate } = telemetry;
         add_refusals(&mut self.live.telemetry.refusals, refusals);
         self.live.telemetry.latency.absorb(latency);
+        self.live.telemetry.relay_calls += relay_calls;
         if let Some(gate) = gate {
             self.live.telemetry.gate_mut().origin.absorb(&gate.origin);
             self.minute.origin.absorb(&gate.origin);
