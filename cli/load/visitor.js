@@ -3,8 +3,8 @@
 // Nobody outside knows just when the Room did something. So each time that is noted is a bound that the network's delay
 // cannot make untrue: a thing happened after its request was sent, and before its answer came.
 
-import { isNear } from "../../public/client/standing.js";
 import { retryDelayMs } from "../../public/shared/backoff.js";
+import { isNear } from "../../public/shared/near.js";
 import { SHORTEST_POLL_MS, TURN_MS, intentionsOf, meanStayMs } from "./plan.js";
 
 /** @import { Standing } from "../../public/client/standing.js" */

@@ -1,6 +1,6 @@
 /** Decides whether to hold a connection and by which transport, and notices when one fails. */
 
-import { isNear } from "./standing.js";
+import { isNear } from "../shared/near.js";
 import { longPoll, socket, stream } from "./transports.js";
 
 /** @import { Standing } from "./standing.js" */

@@ -1,4 +1,4 @@
-/** The answer to a join or a poll. */
+/** The type of the answer to a join or a poll. */
 
 /**
  * Where a visitor stands. The server may add fields and statuses.
@@ -35,13 +35,4 @@
  * @property {string} [expiresAt] When the token expires.
  */
 
-const NEAR_POSITION = 100;
-const NEAR_ETA_MS = 30_000;
-
-/**
- * Says whether the visitor is so near the front that a connection is worth holding.
- * @param {Standing} standing
- */
-export function isNear({ position, etaMs }) {
-  return (position ?? Infinity) <= NEAR_POSITION || (etaMs ?? Infinity) <= NEAR_ETA_MS;
-}
+export {};

@@ -84,6 +84,7 @@ const ROUTES = {
   [`POST ${E}/admit`]: ["operator", has({ available: 2 }), { json: { count: 2 } }],
   [`POST ${E}/preview`]: ["operator", says(/<main/)],
   [`POST ${E}/deliveries/test`]: ["operator", says(/msg_sale/)],
+  [`POST ${E}/deliveries/resume`]: ["operator", isEmpty],
   [`POST ${E}/deliveries/{name}/retry`]: ["operator", says(/msg_sale/), { name: "delivery" }],
   [`POST ${E}/subjects/{name}/block`]: ["operator", has({ blocked: true })],
   [`DELETE ${E}/subjects/{name}/block`]: ["operator", has({ blocked: false })],
