@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { Option } from "commander";
 import { Fault } from "../fault.js";
 import { readEventFiles } from "../settings/files.js";
+import { Mistakes } from "../settings/mistakes.js";
 import SIMULATOR_OPTIONS from "./options.json" with { type: "json" };
 import { ProgressBar } from "./progress-bar.js";
 import { rehearse } from "./simulator.js";
@@ -36,12 +37,22 @@ export function addRehearse(program) {
  * @param {{pool?: string, plot: string, json?: boolean} & import("./simulator.js").Options} flags
  */
 async function run(file, { pool, plot, json, ...options }) {
-  const request = { settings: read(file), pool: pool === undefined ? pool : read(pool), options };
+  const events = readEventFiles([file], { standIn: UNSET });
+  const pools = pool === undefined ? [] : readEventFiles([pool], { standIn: UNSET });
   checkWritable(plot);
+
   const bar = new ProgressBar(process.stderr);
-  const outcome = await rehearse(request, (progress) => bar.show(progress)).finally(() =>
-    bar.clear(),
-  );
+  const request = {
+    settings: sourceOf(file, events),
+    pool: pool === undefined ? undefined : sourceOf(pool, pools),
+    options,
+  };
+  const playing = rehearse(request, (progress) => bar.show(progress)).finally(() => bar.clear());
+  // A refusal may quote a variable's value, which this hides. Without the settings, it does not
+  // also ask for secrets to come from variables, as `apply` does.
+  const mistakes = new Mistakes([...events, ...pools].map((found) => ({ ...found, settings: {} })));
+  const outcome = await mistakes.note(() => playing);
+  if (!outcome) return mistakes.throwIfAny();
   console.log(
     json ? JSON.stringify({ ...outcome.figures, plot }) : `${outcome.report}\n\nPlot: ${plot}`,
   );
@@ -50,10 +61,11 @@ async function run(file, { pool, plot, json, ...options }) {
 
 /**
  * @param {string} path
+ * @param {import("../settings/files.js").EventFile[]} found
  * @returns {import("./simulator.js").Source}
  */
-function read(path) {
-  const files = readEventFiles([path], { standIn: UNSET }).map(({ file, kind, id, settings }) => ({
+function sourceOf(path, found) {
+  const files = found.map(({ file, kind, id, settings }) => ({
     path: file,
     id,
     isPool: kind === "pool",

@@ -1,7 +1,7 @@
 //! What is rehearsed: one event, or all events of a pool.
 
 use super::options::{ISOLATES, Options};
-use super::settings_file::Source;
+use super::settings_file::{Source, faults_in};
 use crate::engine::base::{Instant, Timestamp};
 use crate::engine::settings::{Pacing, Settings};
 use crate::sim::{self, Crowd, Habit, Measures, START, Scenario, SimulatedOrigin, Tour, Violation};
@@ -45,8 +45,7 @@ impl Sale {
             let seed = options.seed.wrapping_add(nth);
             sales.push(Scenario { seed, ..scenario(settings.clone(), own, start, options) });
         }
-        let tour =
-            Tour::new(&id, pool, sales).map_err(|fault| format!("{}: {fault}", file.path))?;
+        let tour = Tour::new(&id, pool, sales).map_err(|fault| faults_in(&file.path, fault))?;
         Ok(Self::Pool(Tour { seed: options.seed, ..tour }.into(), events.into_keys().collect()))
     }
 

@@ -81,14 +81,12 @@ impl Source {
 
     fn playable(&self, file: &File) -> Result<Settings, String> {
         let (document, unset) = self.document(file)?;
+        let explain = |fault: &str| match unset.iter().find(|field| fault.starts_with(*field)) {
+            Some(field) => format!("{fault} ({field} has a variable that is not set)"),
+            None => fault.into(),
+        };
         let settings = Settings::parse(&document).map_err(|problem| {
-            let problem = problem.to_string();
-            match unset.iter().find(|field| problem.contains(field.as_str())) {
-                Some(field) => {
-                    file.fault(format!("{problem} ({field} has a variable that is not set)"))
-                }
-                None => file.fault(problem),
-            }
+            file.fault(Vec::from_iter(problem.faults().map(explain)).join("\n"))
         })?;
         file.require_open(&document).map(|()| settings)
     }
@@ -136,8 +134,13 @@ impl File {
     }
 
     fn fault(&self, cause: impl Display) -> String {
-        format!("{}: {cause}", self.path)
+        faults_in(&self.path, cause)
     }
+}
+
+/// Puts a file's path before each line, since each is a mistake of its own.
+pub fn faults_in(path: &str, faults: impl Display) -> String {
+    Vec::from_iter(faults.to_string().lines().map(|fault| format!("{path}: {fault}"))).join("\n")
 }
 
 /// Returns a text that a URL's field accepts, or else one that every secret's does. A rehearsal calls no server and signs

@@ -72,6 +72,13 @@ fn bad_settings_are_refused_with_the_file_and_the_field() {
 }
 
 #[test]
+fn each_of_several_mistakes_has_a_line_with_the_files_name() {
+    let refusal = refusal(event(r#"{"ratePerMinute": -1, "maxActiv": 1, "order": 3}"#, json!({})));
+    let lines = refusal.lines().filter(|line| line.starts_with("event.json: "));
+    assert_eq!(lines.count(), 3, "{refusal}");
+}
+
+#[test]
 fn a_setting_that_no_stand_in_suits_says_that_its_variable_is_not_set() {
     let settings = json!({ "ratePerMinute": 9, "routes": [UNSET] }).to_string();
     assert_says(&refusal(event(&settings, json!({}))), &["routes has a variable that is not set"]);

@@ -109,6 +109,14 @@ test("what cannot be played is refused by name, and leaves no plot", async (t) =
   assert.ok(!existsSync(join(cwd, PLOT)));
 });
 
+test("a refusal does not show a variable's value", async (t) => {
+  const { rehearse } = await deskWith(t, { "event.json": { ...MODEST, order: { env: "ORDER" } } });
+  const run = rehearse("event.json", { env: { ORDER: "pasted-by-mistake" } });
+
+  assertRefused(run, /order: .*\(hidden\)/);
+  assert.doesNotMatch(run.stderr, /pasted/);
+});
+
 test("running out of memory is said in words", async (t) => {
   const { rehearse } = await deskWith(t);
   // A page is 64 KiB, so this stands in for the real limit with 64 MiB.
