@@ -1,9 +1,10 @@
 // Plays a real crowd against a deployment, on an event of its own, and reports whether the promises held.
 
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { writeFileSync } from "node:fs";
 import { TIMEOUT_MS } from "../api.js";
 import { Fault } from "../fault.js";
+import { checkWritable } from "../options.js";
+import { ProgressBar } from "../progress-bar.js";
 import { until, withThrowaway } from "../throwaway.js";
 import { figure } from "../words.js";
 import { settingsOf } from "./plan.js";
@@ -24,9 +25,7 @@ import { Visitor } from "./visitor.js";
  */
 export async function load(api, plan, { json, report }) {
   const { version } = (await api.admin("GET", "/me")).json;
-  // A path that cannot be written should not waste a run. The last report stays until there is a new one.
-  mkdirSync(dirname(report), { recursive: true });
-  writeFileSync(report, "", { flag: "a" });
+  checkWritable(report, "the report");
 
   // It reports before the event is deleted, so that the results outlive a failure to do that.
   return withThrowaway(api, plan.event, settingsOf(plan), async (signal) => {
@@ -77,20 +76,18 @@ async function play(api, plan, signal) {
  * @param {Visitor[]} crowd
  */
 function showProgress({ seconds }, sender, crowd) {
-  const { isTTY } = process.stderr;
-  const clear = isTTY ? "\r\x1b[K" : "";
-  const show = () => {
-    /** @type {(is: (seen: Visitor["seen"]) => unknown) => string} */
-    const count = (is) => figure(crowd.filter(({ seen }) => is(seen)).length);
+  const bar = new ProgressBar(process.stderr);
+  /** @type {(is: (seen: Visitor["seen"]) => unknown) => string} */
+  const count = (is) => figure(crowd.filter(({ seen }) => is(seen)).length);
+  const timer = setInterval(() => {
     const waiting = count(({ joined, waitEndedAt }) => joined && waitEndedAt === undefined);
+    const admitted = count(({ admitted }) => admitted);
     const failed = figure(sender.exchanges.filter(({ failure }) => failure).length);
-    const time = `${Math.min(seconds, Math.round(sender.now() / 1000))} of ${seconds} s`;
-    const line = `${time}: ${waiting} waiting, ${count(({ admitted }) => admitted)} let in, ${failed} failed`;
-    process.stderr.write(isTTY ? clear + line : `${line}\n`);
-  };
-  const timer = setInterval(show, isTTY ? 1000 : 5000);
+    const text = `${waiting} waiting, ${admitted} let in, ${failed} requests failed`;
+    bar.show({ done: Math.min(1, sender.now() / 1000 / seconds), text });
+  }, 1000);
   return () => {
     clearInterval(timer);
-    process.stderr.write(clear);
+    bar.clear();
   };
 }

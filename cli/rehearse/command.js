@@ -1,13 +1,12 @@
 // `anteroom rehearse`: reads the files, has the simulator play their sale, and prints its report.
 
-import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { writeFileSync } from "node:fs";
 import { Option } from "commander";
-import { Fault } from "../fault.js";
+import { checkWritable } from "../options.js";
+import { ProgressBar } from "../progress-bar.js";
 import { readEventFiles } from "../settings/files.js";
 import { Mistakes } from "../settings/mistakes.js";
 import SIMULATOR_OPTIONS from "./options.json" with { type: "json" };
-import { ProgressBar } from "./progress-bar.js";
 import { rehearse } from "./simulator.js";
 
 /** A rehearsal needs no secrets. This marks where one is missing, and the simulator makes one up. */
@@ -39,7 +38,7 @@ export function addRehearse(program) {
 async function run(file, { pool, plot, json, ...options }) {
   const events = readEventFiles([file], { standIn: UNSET });
   const pools = pool === undefined ? [] : readEventFiles([pool], { standIn: UNSET });
-  checkWritable(plot);
+  checkWritable(plot, "the plot");
 
   const bar = new ProgressBar(process.stderr);
   const request = {
@@ -72,19 +71,4 @@ function sourceOf(path, found) {
     text: JSON.stringify(settings),
   }));
   return { path, files, unset: UNSET };
-}
-
-/**
- * Tries the plot's path before a long sale is played. An earlier plot stays until this one is ready.
- * @param {string} path
- */
-function checkWritable(path) {
-  try {
-    const isNew = !existsSync(path);
-    mkdirSync(dirname(path), { recursive: true });
-    appendFileSync(path, "");
-    if (isNew) rmSync(path);
-  } catch (error) {
-    throw new Fault(`cannot write the plot to ${path}: ${/** @type {Error} */ (error).message}`);
-  }
 }

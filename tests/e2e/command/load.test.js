@@ -40,27 +40,27 @@ const untilJoined = (anteroom) =>
 
 const aimedAt = ({ url, env }) => ({ ANTEROOM_URL: url, ANTEROOM_TOKEN: env.ADMIN_TOKEN });
 
+test("load passes on a network of many isolates with delay, and touches nothing else", async (t) => {
+  const { anteroom, origin } = await startNetwork(t);
+  await anteroom.createEvent("real", { routes: ["/*"] });
+  const ended = await load(t, anteroom, "--visitors 200 --cap 20 --seconds 25 --json");
+  assertEnds(ended, 0, /will cost about \$\d[^]*\d+% \d+ waiting/);
+
+  const { promises, joined, admitted, gaveUp, latencyMs, objects } = ended.json;
+  assert.deepEqual(promises, ALL_KEPT);
+  assert.equal(joined, 200);
+  assert.ok(admitted > 20 && gaveUp > 0, ended.output);
+  // Each join crosses the network to the Room and back.
+  assert.ok(latencyMs.join.p50 >= 200 && latencyMs.socket.count > 0, ended.output);
+  assert.ok(objects.relayCalls >= latencyMs.socket.count && objects.roomCalls > 0, ended.output);
+
+  assert.deepEqual(origin.requests, []);
+  assert.equal((await eventsOf(anteroom)).length, 1);
+  assert.equal((await anteroom.stats("real")).joined, 0);
+  assert.doesNotMatch(ended.output + ended.page, new RegExp(`${anteroom.env.ADMIN_TOKEN}|eyJ`));
+});
+
 describe("load", { concurrency: 3 }, () => {
-  test("passes on a network of many isolates with delay, and touches nothing else", async (t) => {
-    const { anteroom, origin } = await startNetwork(t);
-    await anteroom.createEvent("real", { routes: ["/*"] });
-    const ended = await load(t, anteroom, "--visitors 300 --cap 30 --seconds 25 --json");
-    assertEnds(ended, 0, /will cost about \$\d[^]*of 25 s: \d+ waiting/);
-
-    const { promises, joined, admitted, gaveUp, latencyMs, objects } = ended.json;
-    assert.deepEqual(promises, ALL_KEPT);
-    assert.equal(joined, 300);
-    assert.ok(admitted > 30 && gaveUp > 0, ended.output);
-    // Each join crosses the network to the Room and back.
-    assert.ok(latencyMs.join.p50 >= 200 && latencyMs.socket.count > 0, ended.output);
-    assert.ok(objects.relayCalls >= latencyMs.socket.count && objects.roomCalls > 0, ended.output);
-
-    assert.deepEqual(origin.requests, []);
-    assert.deepEqual((await eventsOf(anteroom)).length, 1);
-    assert.equal((await anteroom.stats("real")).joined, 0);
-    assert.doesNotMatch(ended.output + ended.page, new RegExp(`${anteroom.env.ADMIN_TOKEN}|eyJ`));
-  });
-
   for (const [promise, crowd] of Object.entries(CROWDS)) {
     test(`fails, and names the promise, if a deployment breaks ${promise}`, async (t) => {
       const anteroom = await deploy(t);
@@ -141,7 +141,7 @@ describe("load", { concurrency: 3 }, () => {
       ["--visitors 50001", /up to 50,000 visitors.*--k6/],
       ["--seconds 3601", /from 1 to 3600/],
       ["--seconds 10 --within 10", /--within must be less/],
-      [`--report ${COMMAND}/report.html`, /anteroom: .*anteroom\.js/],
+      [`--report ${COMMAND}/report.html`, /cannot write the report/],
     ];
     for (const [options, cause, env] of refusals) {
       assertEnds(await load(t, anteroom, options, { ANTEROOM_URL: url, ...env }), 2, cause);

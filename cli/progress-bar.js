@@ -1,4 +1,4 @@
-// Shows how far a rehearsal has got: as a bar in a terminal, and otherwise as a line now and then.
+// Shows how far a long run has got: as a bar in a terminal, and otherwise as a line now and then.
 
 const BAR_WIDTH = 20;
 const LINE_EVERY_MS = 5_000;
@@ -14,7 +14,7 @@ export class ProgressBar {
     this.#isTerminal = stream.isTTY;
   }
 
-  /** @param {import("./simulator.js").Progress} progress */
+  /** @param {{done: number, text: string}} progress `done` is from 0 to 1. */
   show({ done, text }) {
     const line = `${String(Math.floor(100 * done)).padStart(3)}% ${text}`;
     if (this.#isTerminal) {
