@@ -150,6 +150,8 @@ export class Visitor {
         if (reply.status === 401) this.seen.loss ??= "had their ticket refused";
         return undefined;
       } else {
+        // A request that has failed here may still have reached the Room.
+        this.#noteIfLate();
         failingSince ??= world.now();
         const delayMs = reply.retryAfterMs ?? retryDelayMs(world.now() - failingSince);
         await world.sleepUntil(Math.min(leavesAt, world.now() + delayMs));
@@ -173,7 +175,7 @@ export class Visitor {
       if (ending === "refused") {
         this.#mayUseSocket = false;
       } else {
-        this.#dueBy = world.now() + (ending === "done" ? GRACE_MS : 0);
+        this.#dueBy = Math.min(this.#dueBy, world.now() + (ending === "done" ? GRACE_MS : 0));
         pollAt = world.now() + (ending === "done" ? 0 : retryDelayMs(0));
       }
     }
@@ -224,7 +226,7 @@ export class Visitor {
    */
   #note(standing, madeAfter, askedAt) {
     const { seen } = this;
-    if (this.#world.now() > this.#dueBy) seen.cameLateAt = this.#world.now();
+    this.#noteIfLate();
     // The page ignores a standing that has been overtaken by a newer one.
     if (this.#latest && standing.revision < this.#latest.revision) return;
 
@@ -244,6 +246,10 @@ export class Visitor {
     // Someone who has a slot, and waits only for the rate to let them start, is told the shortest ETA. If the Room
     // could not be asked, there is none.
     if (askedAt && Number(etaMs) > SHORTEST_POLL_MS) seen.noSlotAtRevision = askedAt;
+  }
+
+  #noteIfLate() {
+    if (this.#world.now() > this.#dueBy) this.seen.cameLateAt = this.#world.now();
   }
 
   /**

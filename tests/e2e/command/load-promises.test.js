@@ -97,6 +97,8 @@ test("a visitor whose poll may have come late has no more claim on the order", a
   assert.equal(punctual.waitedAt, 5100);
   const late = await play([{}, { ms: 2500 }, {}]);
   assert.equal(late.waitedAt, 0);
+  const unanswered = await play([{}, { ms: 10_000, failure: { status: 0 } }]);
+  assert.equal(unanswered.cameLateAt, 15_100);
 });
 
 test("only a poll that the Room has answered shows that a visitor had no slot", async () => {

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import OPTIONS from "../../../cli/rehearse/options.json" with { type: "json" };
-import { ProgressBar } from "../../../cli/rehearse/progress-bar.js";
+import { ProgressBar } from "../../../cli/progress-bar.js";
 import { simulate } from "../../../cli/rehearse/simulator.js";
 import { ROOT } from "../../../scripts/lib/project.js";
 import { COMMAND } from "../../support/programs/command.js";
