@@ -3,9 +3,13 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { connect, createServer } from "node:net";
 import { join, relative, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { ROOT, builtWorker } from "../scripts/lib/project.js";
+import { TIMEOUT_MS } from "./api.js";
 import { Fault } from "./fault.js";
+import { until } from "./until.js";
 
 /** @import { Unstable_Config } from "wrangler" */
 
@@ -71,6 +75,10 @@ export async function startProject({ config, environment }, { state, port, secre
   warnOfAssets(config);
   // Otherwise each start may wait for Cloudflare to say what `request.cf` would hold here.
   process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
+  // Otherwise it stores a trace of every request, which takes longer than the request does.
+  process.env.X_LOCAL_OBSERVABILITY ??= "false";
+  let runtimePort = 0;
+  const url = await listenFor(port, () => runtimePort);
   const bindings = Object.entries(secrets).map(([name, value]) => [
     name,
     { type: "secret_text", value },
@@ -83,32 +91,56 @@ export async function startProject({ config, environment }, { state, port, secre
     build: { alias: { ...aliasIfNotInstalled(), ...config.alias } },
     sendMetrics: false,
     dev: {
-      server: { hostname: "127.0.0.1", port, secure: false },
+      server: { hostname: "127.0.0.1", port: 0, secure: false },
       persist: resolve(state),
       inspector: false,
       // Even a binding that is marked `remote` is kept away from the team's account.
       remote: false,
       // Otherwise requests would seem to be for the host of the first route.
       inferOriginFromRoutes: false,
-      outboundService: site
-        ? async (request) => sendOn(request, await worker.url, site)
-        : undefined,
+      outboundService: site ? (request) => sendOn(request, url, site) : undefined,
     },
   }).catch((error) => {
     throw faultIn(main, error);
   });
 
+  worker.raw.on("reloadComplete", ({ proxyData }) => {
+    runtimePort = Number(proxyData.userWorkerUrl.port);
+  });
   // Wrangler would wait for the first build to be put right. After that, it keeps the last good one running.
   const hasFailed = once(worker.raw, "buildFailed").then(() => {
     throw new Error("its error is above");
   });
   const loaded = Promise.all([worker.url, once(worker.raw, "reloadComplete")]);
-  const [url] = await Promise.race([loaded, hasFailed]).catch((error) => {
+  await Promise.race([loaded, hasFailed]).catch((error) => {
     throw faultIn(main, error);
   });
   worker.raw.on("error", (event) => console.error(faultIn(main, event).message));
   const exited = new Promise((resolve) => worker.raw.once("teardown", () => resolve(0)));
   return { url: url.origin, exited, stop: () => worker.dispose() };
+}
+
+/**
+ * Joins each connection straight to the runtime, and resolves to the address. Wrangler's own proxy takes more time than
+ * the Worker does, and a load test's crowd brings it down.
+ * @param {number} port
+ * @param {() => number} runtimePort It may change when the Worker is reloaded.
+ */
+async function listenFor(port, runtimePort) {
+  const reachRuntime = async () => {
+    const runtime = connect({ host: "127.0.0.1", port: runtimePort(), noDelay: true });
+    await once(runtime, "connect");
+    return runtime;
+  };
+  const server = createServer({ noDelay: true }, (client) => {
+    client.on("error", () => client.destroy());
+    until(Date.now() + TIMEOUT_MS, reachRuntime)
+      .then((runtime) => pipeline(client, runtime, client))
+      .catch(() => client.destroy());
+  });
+  await once(server.listen({ host: "127.0.0.1", port, backlog: 4096 }), "listening");
+  const bound = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return new URL(`http://127.0.0.1:${bound.port}`);
 }
 
 /**

@@ -106,18 +106,3 @@ async function remove(api, id) {
     await sleep(RETRY_MS * tries);
   }
 }
-
-/**
- * Tries until it works, or the time is up. A new event takes some seconds to be known everywhere.
- * @template T
- * @param {number} deadline
- * @param {() => Promise<T>} attempt
- * @returns {Promise<T>}
- */
-export function until(deadline, attempt) {
-  return attempt().catch(async (error) => {
-    if (Date.now() > deadline) throw error;
-    await sleep(RETRY_MS);
-    return until(deadline, attempt);
-  });
-}

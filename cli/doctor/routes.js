@@ -1,7 +1,7 @@
 // Tries each guarded route: that it meets the gate, that the origin answers behind it, and that no cache answers before it.
 
 import { Fault } from "../fault.js";
-import { until } from "../throwaway.js";
+import { until } from "../until.js";
 import { marked } from "./mark.js";
 import { getPage, isFromGate } from "./page.js";
 import { checkSpellings } from "./spellings.js";

@@ -3,7 +3,7 @@
 import { createLocalJWKSet, jwtVerify } from "jose";
 import { TIMEOUT_MS, jsonOf, send } from "../api.js";
 import { Fault } from "../fault.js";
-import { until } from "../throwaway.js";
+import { until } from "../until.js";
 
 /** @import { Api, Json } from "../api.js" */
 /** @import { Checkup } from "./checkup.js" */
