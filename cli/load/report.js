@@ -23,6 +23,15 @@ const KINDS = {
   leave: "Leaving",
 };
 
+const OBJECT_WORK = {
+  relayCalls: "calls to relays",
+  roomCalls: "calls to the Room",
+  rowsWritten: "written rows",
+};
+
+/** The share of the crowd that has to get a place. After a failure, some give up or run out of time. */
+const LEAST_TO_JOIN = 0.8;
+
 const SCOPE =
   "All figures are measured. The crowd came from one machine, while a real one comes from many places. It loaded no pages, and sent nothing to the shop.";
 
@@ -82,19 +91,27 @@ ${speedPlots(run).join("")}
 `;
 }
 
+/** @param {Results} results */
+export const hasPassed = (results) => !whyFailed(results);
+
 /**
- * Promises that are kept by letting nobody in are no pass.
+ * Promises that are kept by turning the crowd away are no pass.
  * @param {Results} results
  */
-export const hasPassed = ({ promises, admitted }) =>
-  admitted > 0 && Object.values(promises).every(Boolean);
+function whyFailed(results) {
+  const { admitted, joined, visitors, senderLimit } = results;
+  const broken = promiseRows(results).filter(({ outcome }) => outcome === "BROKEN");
+  const names = listed(broken.map(({ name }) => name));
+  if (names) return `It broke the promise of ${names}.`;
+  if (admitted === 0) return "Nobody got in.";
+  if (joined < LEAST_TO_JOIN * visitors && !senderLimit)
+    return `Only ${figure(joined)} of ${counted(visitors, "visitor")} got a place.`;
+  return undefined;
+}
 
 /** @param {Results} results */
 function verdictOf(results) {
-  const broken = promiseRows(results).filter(({ outcome }) => outcome === "BROKEN");
-  if (broken.length > 0)
-    return `Failed. It broke the promise of ${new Intl.ListFormat("en").format(broken.map(({ name }) => name))}.`;
-  if (results.admitted === 0) return "Failed. Nobody got in.";
+  if (!hasPassed(results)) return `Failed. ${whyFailed(results)}`;
   const { failed, requests } = results;
   const failures =
     failed > 0 ? `, but ${figure(failed)} of ${figure(requests)} requests failed` : "";
@@ -111,13 +128,19 @@ function promiseRows({ promises, tested, evidence }) {
 
 /** @param {Results} results */
 function storyOf({ tookMs, joined, admitted, gaveUp, requests, objects }) {
-  const { relayCalls, roomCalls, rowsWritten } = objects;
-  const toRelays = relayCalls === null ? "" : `${counted(relayCalls, "call")} to relays, `;
+  const work = Object.entries(OBJECT_WORK).flatMap(([key, name]) =>
+    objects[key] === null ? [] : `${figure(objects[key])} ${name}`,
+  );
   return [
     `In ${duration(tookMs)}, ${figure(joined)} joined, ${figure(admitted)} got in, and ${figure(gaveUp)} gave up on purpose.`,
-    `Their ${counted(requests, "request")} caused ${toRelays}${counted(roomCalls, "call")} to the Room and ${counted(rowsWritten, "written row")}.`,
+    work.length > 0
+      ? `Their ${counted(requests, "request")} caused ${listed(work)}.`
+      : `They made ${counted(requests, "request")}. The deployment did not say what work those caused.`,
   ];
 }
+
+/** @param {string[]} items */
+const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** @param {Results} results */
 function latencyRows({ latencyMs }) {

@@ -59,6 +59,7 @@ export function resultsOf({ plan, site, version, startedAt, ms, visits, sender, 
       Object.groupBy(answered, ({ kind }) => kind),
       (some = []) => latencyOf(some),
     ),
+    /** @type {Record<string, any>} Each is null if the deployment did not say. */
     objects: {
       relayCalls: stats.relayCalls ?? null,
       roomCalls: stats.roomCalls ?? null,

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { judge } from "../../../cli/load/promises.js";
+import { hasPassed } from "../../../cli/load/report.js";
 import { Visitor } from "../../../cli/load/visitor.js";
 
 /** One a second, in bursts of five. */
@@ -60,6 +61,14 @@ test("a place that is better than the time of its join deserves breaks the order
 test("two visitors cannot have one place", () => {
   assert.equal(keeps("place", [waiting(1), waiting(2)]), true);
   assert.equal(keeps("place", [waiting(1), waiting(1)]), false);
+});
+
+test("a deployment that turns much of the crowd away does not pass, unless the sender was at fault", () => {
+  const promises = { cap: true, rate: true, order: true, place: true };
+  const run = { promises, tested: promises, evidence: {}, visitors: 100, admitted: 10 };
+  assert.equal(hasPassed({ ...run, joined: 80 }), true);
+  assert.equal(hasPassed({ ...run, joined: 79 }), false);
+  assert.equal(hasPassed({ ...run, joined: 79, senderLimit: "It ran out of ports." }), true);
 });
 
 /** Plays one visitor, whose requests get these answers. Each may name the `ms` that it takes, or a `failure`. */
