@@ -67,6 +67,9 @@ export const REQUEST_TIMEOUT_MS = 10_000;
 /** The Room keeps the order for a visitor whose poll reaches it at most this late. */
 const GRACE_MS = 2500;
 
+/** @param {Standing} standing */
+const isFinal = ({ status }) => ["ADMITTED", "EXPIRED", "CLOSED"].includes(status);
+
 /**
  * Says whether a reply is what its route should give.
  * @type {(route: Route, reply: Reply) => boolean}
@@ -144,7 +147,7 @@ export class Visitor {
       if (isGood(route, reply)) {
         failingSince = undefined;
         this.#noteAnswer(reply.json, route, sentAt);
-        if (reply.json.status !== "QUEUED") return reply.json;
+        if (isFinal(reply.json)) return reply.json;
         await this.#passTime(reply.json, until);
       } else if (reply.status === 401 || reply.status === 404) {
         if (reply.status === 401) this.seen.loss ??= "had their ticket refused";
@@ -168,7 +171,7 @@ export class Visitor {
    */
   async #passTime(standing, until) {
     const world = this.#world;
-    let pollAt = world.now() + (standing.nextPollMs ?? 0);
+    let pollAt = world.now() + (standing.nextPollMs ?? SHORTEST_POLL_MS);
     if (world.listen && this.#mayUseSocket && standing.nextPollMs && isNear(standing)) {
       const times = { openBy: pollAt + GRACE_MS, until };
       const ending = await world.listen(this.#ticket, times, (pushed) => this.#notePush(pushed));
@@ -201,7 +204,7 @@ export class Visitor {
     const { status, reason, revision } = standing;
     if (status === "ADMITTED") seen.admitted = { after: this.#outsideAt, before: now, revision };
     // Someone who cannot get through for a whole turn may rightly lose a token that was pushed to them.
-    else if (status !== "QUEUED" && !isLongOverdue)
+    else if (isFinal(standing) && !isLongOverdue)
       seen.loss ??= `was told ${status}${reason ? ` (${reason})` : ""}`;
   }
 
@@ -216,7 +219,7 @@ export class Visitor {
     const askedAt = this.#dueBy === Infinity ? this.#latest?.revision : undefined;
     this.#note(standing, Math.min(madeAt, this.#world.now()), askedAt);
     this.#dueBy = Infinity;
-    return standing.status === "QUEUED";
+    return !isFinal(standing);
   }
 
   /**

@@ -129,5 +129,6 @@ test("a place is lost if it ends, moves or goes back, but not by an answer that 
   assert.equal(await lossAfter({ position: 8, revision: 0 }), undefined);
   assert.equal(await lossAfter({ reference: "000-043-120" }), "was given another place");
   assert.equal(await lossAfter({ status: "EXPIRED", reason: "late" }), "was told EXPIRED (late)");
+  assert.equal(await lossAfter({ status: "SOMETHING_NEW" }), undefined);
   assert.equal(await lossAfter({ failure: { status: 401 } }), "had their ticket refused");
 });
