@@ -58,9 +58,9 @@ test("an operator adds a webhook, sends a test, and retries it when it fails", a
   await fill(page, { "Receiver’s URL": url, "Signing secret": secret });
   await save(page);
 
-  receiver.answer = refuse(410);
+  receiver.answer = refuse(503, { "Retry-After": "3600" });
   await press(panel, "Send a test");
-  await untilText(panel.getByRole("listitem"), /webhook\.test.*HTTP 410.*failed/);
+  await untilText(panel.getByRole("listitem"), /webhook\.test.*HTTP 503.*pending/);
   await assertAccessible(page);
 
   receiver.answer = accept;
