@@ -63,8 +63,8 @@ export class Api {
     const answer = response.status === 204 ? {} : await jsonOf(response);
     if (response.ok && answer) return { json: answer, headers: response.headers };
     if (answer?.code && answer.detail) {
-      const causes = new Set([...String(answer.detail).split("\n"), ...(answer.errors ?? [])]);
-      const lines = [...causes].map((cause) => `${cause} (${answer.code})`);
+      const causes = String(answer.detail).split("\n");
+      const lines = causes.map((cause) => `${cause} (${answer.code})`);
       const fault = new Fault(lines.join("\n"), answer.code);
       throw Object.assign(fault, { isRefusal: response.status < 500 });
     }

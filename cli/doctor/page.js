@@ -2,6 +2,7 @@
 
 import { send } from "../api.js";
 import { Fault } from "../fault.js";
+import { parseAnswer } from "../parse-answer.js";
 
 /**
  * @typedef {object} Page
@@ -27,7 +28,7 @@ export async function getPage(url, token) {
   const { status, ok, headers } = response;
   const text = await beginningOf(response);
   const isProblem = headers.get("Content-Type")?.startsWith("application/problem+json");
-  return { url, status, ok, headers, text, problem: isProblem ? parse(text) : undefined };
+  return { url, status, ok, headers, text, problem: isProblem ? parseAnswer(text) : undefined };
 }
 
 /** @param {Response} response */
@@ -42,15 +43,6 @@ async function beginningOf({ body }) {
     if (!signal.aborted) throw new Fault(`its answer broke off: ${Object(error).message}`);
   }
   return text;
-}
-
-/** @param {string} text */
-function parse(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /**

@@ -7,9 +7,10 @@
 import { scenario, test } from "k6/execution";
 import { CookieJar, asyncRequest } from "k6/http";
 import { Counter } from "k6/metrics";
+import { parseAnswer } from "../parse-answer.js";
 import { allowedIn, settingsOf } from "./plan.js";
 import { judge } from "./promises.js";
-import { REQUEST_TIMEOUT_MS, ROUTES, Visitor, parseAnswer } from "./visitor.js";
+import { REQUEST_TIMEOUT_MS, ROUTES, Visitor } from "./visitor.js";
 
 /** @import { Plan } from "./plan.js" */
 /** @import { World } from "./visitor.js" */

@@ -83,8 +83,7 @@ function showProgress({ seconds }, sender, crowd) {
   const timer = setInterval(() => {
     const waiting = count(({ joined, waitEndedAt }) => joined && waitEndedAt === undefined);
     const admitted = count(({ admitted }) => admitted);
-    const failed = figure(sender.exchanges.filter(({ failure }) => failure).length);
-    const text = `${waiting} waiting, ${admitted} let in, ${failed} requests failed`;
+    const text = `${waiting} waiting, ${admitted} let in, ${figure(sender.failed)} requests failed`;
     bar.show({ done: Math.min(1, sender.now() / 1000 / seconds), text });
   }, 1000);
   return () => {

@@ -35,7 +35,7 @@ export function settingsOf(plan) {
     turnSeconds: TURN_MS / 1000,
     // The Room expects stays of this length until it has seen some, and tells the queue to sleep accordingly.
     sessionSeconds: Math.ceil((1.5 * meanStayMs(plan, 0)) / 1000) + 2,
-    expectedCrowd: Math.min(10_000_000, Math.max(100_000, arrivalsInAMinute(plan))),
+    expectedCrowd: Math.max(100_000, arrivalsInAMinute(plan)),
   };
 }
 
@@ -46,7 +46,7 @@ const arrivalsInAMinute = ({ visitors, within }) => Math.ceil(visitors / Math.ma
  * It is the same as an event's default.
  * @param {Plan} plan
  */
-export const burstOf = ({ rate }) => Math.max(5, Math.floor(rate / 20));
+const burstOf = ({ rate }) => Math.max(5, Math.floor(rate / 20));
 
 /**
  * How many sessions the rate lets start in a time.

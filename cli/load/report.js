@@ -111,7 +111,8 @@ function whyFailed(results) {
 
 /** @param {Results} results */
 function verdictOf(results) {
-  if (!hasPassed(results)) return `Failed. ${whyFailed(results)}`;
+  const why = whyFailed(results);
+  if (why) return `Failed. ${why}`;
   const { failed, requests } = results;
   const failures =
     failed > 0 ? `, but ${figure(failed)} of ${figure(requests)} requests failed` : "";

@@ -4,7 +4,8 @@ import { request as http, Agent as HttpAgent } from "node:http";
 import { request as https, Agent as HttpsAgent } from "node:https";
 import { text } from "node:stream/consumers";
 import manifest from "../../package.json" with { type: "json" };
-import { REQUEST_TIMEOUT_MS, ROUTES, isGood, parseAnswer } from "./visitor.js";
+import { parseAnswer } from "../parse-answer.js";
+import { REQUEST_TIMEOUT_MS, ROUTES, isGood } from "./visitor.js";
 
 /** @import { Listen, Reply, Route, World } from "./visitor.js" */
 
@@ -23,6 +24,8 @@ const LATE_MS = 250;
 export class Sender {
   /** @type {Exchange[]} */
   exchanges = [];
+  /** Going through the exchanges each second, for the progress bar, would make visitors late in a long run. */
+  failed = 0;
   wakeUps = { all: 0, late: 0, longestMs: 0 };
   #url;
   #stopped;
@@ -155,6 +158,7 @@ export class Sender {
    * @param {string} [failure]
    */
   #note(kind, sentAt, failure) {
+    if (failure) this.failed += 1;
     this.exchanges.push({ kind, sentAt, ms: this.now() - sentAt, failure });
   }
 }

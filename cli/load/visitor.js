@@ -77,18 +77,6 @@ const isFinal = ({ status }) => ["ADMITTED", "EXPIRED", "CLOSED"].includes(statu
 export const isGood = (route, { status, json }) =>
   route === "leave" ? status === 204 : status === 200 && typeof json?.status === "string";
 
-/**
- * Reads a body, or returns undefined. A firewall or a proxy may answer with a page.
- * @param {string} body
- */
-export function parseAnswer(body) {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
-
 export class Visitor {
   /** @type {Visit} */
   seen = { place: NaN };

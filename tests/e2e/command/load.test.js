@@ -7,9 +7,15 @@ import { describe, test } from "node:test";
 import { startAnteroom } from "../../support/anteroom.js";
 import { eventually, sleep } from "../../support/eventually.js";
 import { startNetwork } from "../../support/network/index.js";
-import { COMMAND, assertEnds, runCommand, startCommand } from "../../support/programs/command.js";
+import {
+  COMMAND,
+  aimedAt,
+  assertEnds,
+  runCommand,
+  startCommand,
+} from "../../support/programs/command.js";
 import { temporaryFolder } from "../../support/programs/make.js";
-import { run, start } from "../../support/programs/program.js";
+import { run } from "../../support/programs/program.js";
 import { addColleague } from "../../support/team.js";
 import { CROWDS, startStandIn } from "./load-stand-ins.js";
 import { startProxy } from "./proxy.js";
@@ -37,8 +43,6 @@ const untilJoined = (anteroom) =>
     const [{ id }] = await eventsOf(anteroom);
     return (await anteroom.stats(id)).joined > 0 && id;
   });
-
-const aimedAt = ({ url, env }) => ({ ANTEROOM_URL: url, ANTEROOM_TOKEN: env.ADMIN_TOKEN });
 
 test("load passes on a network of many isolates with delay, and touches nothing else", async (t) => {
   const { anteroom, origin } = await startNetwork(t);
@@ -120,9 +124,8 @@ describe("load", { concurrency: 3 }, () => {
 
   test("says so if this machine falls behind", async (t) => {
     const anteroom = await deploy(t);
-    const options = { cwd: await temporaryFolder(t), env: aimedAt(anteroom) };
-    const args = [COMMAND, ..."load --visitors 50 --seconds 12 --within 10".split(" ")];
-    const { child, untilLine } = start(t, process.execPath, args, { ...options, stdio: "pipe" });
+    const args = "load --visitors 50 --seconds 12 --within 10".split(" ");
+    const { child, untilLine } = startCommand(t, anteroom, args, { cwd: await temporaryFolder(t) });
     await untilJoined(anteroom);
     child.kill("SIGSTOP");
     await sleep(2000);

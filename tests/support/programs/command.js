@@ -7,7 +7,7 @@ import { lineFinder, run, start } from "./program.js";
 
 export const COMMAND = join(ROOT, "cli/anteroom.js");
 
-const aimedAt = (anteroom, env) => ({
+export const aimedAt = (anteroom, env) => ({
   ANTEROOM_URL: anteroom.url,
   ANTEROOM_TOKEN: anteroom.env.ADMIN_TOKEN,
   ...env,
