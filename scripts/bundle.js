@@ -46,10 +46,20 @@ function forServing(html) {
   return versioned.replace(/^ +/gm, "");
 }
 
-const files = [...texts].map(([name, plain]) => {
-  const text = name.endsWith(".html") ? forServing(plain) : plain;
-  return [name, { text, version: versionOf(text) }];
-});
+/**
+ * Writes the module that holds the files, and returns its path. Each text is inside a function, which V8 compiles only
+ * when it is called, so an isolate makes strings of only the files and languages that it serves.
+ */
+function filesModule() {
+  const entries = [...texts].map(([name, plain]) => {
+    const text = name.endsWith(".html") ? forServing(plain) : plain;
+    const file = `{ version: "${versionOf(text)}", text() { return ${JSON.stringify(text)}; } }`;
+    return `[${JSON.stringify(name)}, ${file}]`;
+  });
+  const path = "./build/wasm/files.js";
+  writeFileSync(join(ROOT, path), `export const files = new Map([${entries.join(",")}]);`);
+  return path;
+}
 
 /**
  * Adapts a module's generated bindings, and returns the path of the result.
@@ -76,13 +86,13 @@ buildSync({
   bundle: true,
   format: "esm",
   alias: {
+    "#files": filesModule(),
     "#edge": bindingsOf("edge", "./index_bg.wasm"),
     "#objects": bindingsOf("objects", "../../../src/worker/js/objects-module.js"),
   },
   external: ["cloudflare:*", "*.wasm"],
   define: {
     BUILD: JSON.stringify(versionOf(Buffer.concat([wasmOf("edge"), wasmOf("objects")]))),
-    PUBLIC_FILES: JSON.stringify(Object.fromEntries(files)),
   },
 });
 writeFileSync(join(ROOT, "build/index_bg.wasm"), wasmOf("edge"));

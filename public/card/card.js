@@ -122,8 +122,8 @@ function reasonOf({ status, reason, stock, paused }) {
 function describeEta(view, etaMs) {
   if (etaMs === null) return view.say("eta.unknown");
   const seconds = Math.max(5, Math.ceil(etaMs / 5_000) * 5);
-  if (seconds < 60) return view.say("eta.seconds", { seconds });
+  if (seconds < 60) return view.count("eta.seconds", { seconds });
   const minutes = Math.ceil(etaMs / 60_000);
-  if (minutes < 60) return view.say("eta.minutes", { minutes });
-  return view.say("eta.hours", { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
+  if (minutes < 60) return view.count("eta.minutes", { minutes });
+  return view.count("eta.hours", { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
 }

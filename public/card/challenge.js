@@ -56,7 +56,7 @@ export async function passChallenge(view, { client, siteKey, container, applicat
 
     const widget = turnstile.render(container, {
       sitekey: siteKey,
-      language: view.lang,
+      language: widgetLanguage(view.lang),
       size: container.clientWidth < MIN_WIDE_PX ? "compact" : "flexible",
       callback: (/** @type {string} */ token) =>
         join(client, { ...application, turnstile: token }).then(resolve, explain),
@@ -69,6 +69,16 @@ export async function passChallenge(view, { client, siteKey, container, applicat
       turnstile.remove(widget);
     });
   });
+}
+
+/**
+ * Turnstile takes only a two-letter language, and knows Traditional Chinese by its region.
+ * @param {string} tag
+ */
+function widgetLanguage(tag) {
+  const { language, script } = new Intl.Locale(tag).maximize();
+  if (script === "Hant") return "zh-tw";
+  return language.length === 2 ? language : "auto";
 }
 
 /**

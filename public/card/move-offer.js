@@ -11,7 +11,7 @@ const MARKUP = `
   <summary id="move-offer"></summary>
   <p id="move-how" role="status"></p>
   <img id="move-code" hidden>
-  <input id="move-link" readonly hidden>`;
+  <input id="move-link" dir="ltr" readonly hidden>`;
 
 /** A link lasts five minutes, so the one on show always has two left. */
 const RENEW_MS = 3 * 60_000;

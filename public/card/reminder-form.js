@@ -18,7 +18,7 @@ const MARKUP = `
   <summary id="reminder-offer"></summary>
   <form>
     <label id="reminder-label" for="contact"></label>
-    <input id="contact" maxlength="256" autocomplete="email" autocapitalize="none" spellcheck="false" aria-describedby="reminder-outcome">
+    <input id="contact" dir="ltr" maxlength="256" autocomplete="email" autocapitalize="none" spellcheck="false" aria-describedby="reminder-outcome">
     <button id="reminder-save" class="button" part="button"></button>
     <p id="reminder-outcome" role="status"></p>
   </form>`;

@@ -8,6 +8,7 @@ const TIMES = /** @type {const} */ (["preQueueAt", "drawAt", "opensAt"]);
 export class SaleDetails {
   #view;
   #localTime;
+  #twoDigits;
   /**
    * When the sale opens, by `performance.now()`, because the visitor's own clock may be wrong.
    * @type {number | undefined}
@@ -18,8 +19,11 @@ export class SaleDetails {
   constructor(view) {
     this.#view = view;
     // Use the visitor's region for times: en-GB and en-US share their wording, but not formats.
-    const regional = navigator.languages.find((tag) => tag.split("-")[0] === view.lang);
+    const regional = navigator.languages.find((tag) => writingOf(tag) === writingOf(view.lang));
+    const { numberingSystem } = view.numbers.resolvedOptions();
+    this.#twoDigits = new Intl.NumberFormat(view.lang, { minimumIntegerDigits: 2 });
     this.#localTime = new Intl.DateTimeFormat(regional ?? view.lang, {
+      numberingSystem,
       month: "short",
       day: "numeric",
       hour: "numeric",
@@ -45,25 +49,34 @@ export class SaleDetails {
     const code = standing.codeRequired ? view.say("code.ahead") : "";
     view.setText("draw", `${code} ${describeOrder(view, standing)}`.trim());
     view.reveal("sign-in", Boolean(standing.guest));
-    view.setText("stock", stock ? view.say("stock", { stock: view.numbers.format(stock) }) : "");
+    view.setText("stock", stock ? view.count("stock", { stock }) : "");
   }
 
   /** @param {number} now */
   paint(now) {
     if (this.#opening === undefined) return;
-    this.#view.setText("countdown", describeCountdown(this.#view, this.#opening - now));
+    const seconds = Math.max(0, Math.ceil((this.#opening - now) / 1000));
+    const days = Math.floor(seconds / 86_400);
+    const parts = [Math.floor(seconds / 3600) % 24, Math.floor(seconds / 60) % 60, seconds % 60];
+    const shown = parts.slice(seconds < 3600 ? 1 : 0);
+    const clock = shown.map((part) => this.#twoDigits.format(part)).join(":");
+    const text = days ? this.#view.count("countdown.days", { days }, { clock }) : clock;
+    this.#view.setText("countdown", text);
   }
 }
 
 /**
- * @param {View} view
- * @param {number} leftMs
+ * Returns a tag's language and script, so that zh-TW and zh-Hant come to the same.
+ * @param {string} tag
  */
-function describeCountdown(view, leftMs) {
-  const seconds = Math.max(0, Math.ceil(leftMs / 1000));
-  const days = Math.floor(seconds / 86_400);
-  const clock = new Date(seconds * 1000).toISOString().slice(seconds < 3600 ? 14 : 11, 19);
-  return days ? view.say("countdown.days", { days, clock }) : clock;
+function writingOf(tag) {
+  try {
+    const { language, script } = new Intl.Locale(tag).maximize();
+    return `${language}-${script}`;
+  } catch {
+    // Some browsers report their system's locale as it is, such as `en-US@posix`.
+    return undefined;
+  }
 }
 
 /**

@@ -2,13 +2,17 @@
 
 /**
  * @typedef {object} Wording
- * @property {string} lang
+ * @property {string} lang A BCP 47 tag.
  * @property {Record<string, string>} strings
  */
+
+/** A screen reader misses text that is put into a live region as it appears, or just after it was emptied. */
+export const LIVE_REGION_PAUSE_MS = 100;
 
 /** Finds the card's parts by id. An operator's template may leave out any of them. */
 export class View {
   #strings;
+  #plurals;
   #onState;
   #announcement = "";
 
@@ -21,8 +25,10 @@ export class View {
     this.root = root;
     this.lang = lang;
     this.numbers = new Intl.NumberFormat(lang);
+    this.#plurals = new Intl.PluralRules(lang);
     this.#strings = strings;
     this.#onState = onState;
+    if (!this.find("announcer")) root.append(announcer());
   }
 
   get state() {
@@ -50,6 +56,12 @@ export class View {
     this.setText("announcer", this.#announcement);
   }
 
+  /** Has a screen reader say the state once more, as when a second try has ended like the first. */
+  repeatState() {
+    this.setText("announcer", "");
+    setTimeout(() => this.announceState(), LIVE_REGION_PAUSE_MS);
+  }
+
   /**
    * Returns the wording for `key`, with each `{name}` in it filled in.
    * @param {string} key
@@ -58,6 +70,19 @@ export class View {
   say(key, values = {}) {
     const text = this.#strings[key] ?? key;
     return text.replace(/\{(\w+)\}/g, (mark, name) => String(values[name] ?? mark));
+  }
+
+  /**
+   * Fills a line with numbers, in the plural form that the first of them takes.
+   * @param {string} key
+   * @param {Record<string, number>} counts
+   * @param {Record<string, string>} [values] Anything else that the line has.
+   */
+  count(key, counts, values) {
+    const plural = `${key}.${this.#plurals.select(Object.values(counts)[0])}`;
+    const written = Object.entries(counts).map(([name, n]) => [name, this.numbers.format(n)]);
+    const line = plural in this.#strings ? plural : key;
+    return this.say(line, { ...Object.fromEntries(written), ...values });
   }
 
   /**
@@ -85,4 +110,13 @@ export class View {
   find(id) {
     return this.root.querySelector(`#${id}`);
   }
+}
+
+/** Makes the part that only screen readers read, for an operator's template that has neither it nor the card's styles. */
+function announcer() {
+  const part = Object.assign(document.createElement("p"), { id: "announcer" });
+  part.setAttribute("role", "status");
+  part.style.cssText =
+    "position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%)";
+  return part;
 }

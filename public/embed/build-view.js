@@ -7,6 +7,7 @@ import { View } from "../card/view.js";
  * The event's `page` settings, for one language.
  * @typedef {object} PageSettings
  * @property {string} lang
+ * @property {string} dir
  * @property {Record<string, string>} strings
  * @property {string | null} [title]
  * @property {string | null} [logoUrl]
@@ -29,7 +30,7 @@ const MARKUP = `
     <div id="widget" class="when-challenge"><slot name="challenge"></slot></div>
     <form id="code-box" class="when-code">
       <label class="label" for="code" data-say="label.code"></label>
-      <input id="code" name="code" required maxlength="100" autocomplete="off" autocapitalize="characters" spellcheck="false" aria-describedby="detail">
+      <input id="code" name="code" dir="auto" required maxlength="100" autocomplete="off" autocapitalize="characters" spellcheck="false" aria-describedby="detail">
       <button class="button" part="button" data-say="action.code"></button>
     </form>
     <div id="opening" class="figure when-early when-waiting" hidden>
@@ -59,7 +60,7 @@ const MARKUP = `
     <a id="login" class="button when-refused" part="button" data-say="action.login"></a>
     <button class="button when-expired" part="button" data-say="action.rejoin"></button>
     <button class="button quiet when-cookies when-closed when-refused when-stuck" part="button" data-say="action.retry"></button>
-    <p id="reference-row" class="hint" hidden><span data-say="label.reference"></span> <span id="reference"></span></p>
+    <p id="reference-row" class="hint" hidden><span data-say="label.reference"></span> <span id="reference" dir="ltr"></span></p>
   </div>
   <p id="announcer" role="status"></p>`;
 
@@ -73,7 +74,7 @@ export async function fetchPageSettings(eventUrl, languages) {
   const settings = await fetch(url, { signal: AbortSignal.timeout(SETTINGS_TIMEOUT_MS) })
     .then((response) => response.json())
     .catch(() => null);
-  if (!settings?.strings) return { lang: "en", strings: english };
+  if (!settings?.strings) return { lang: "en", dir: "ltr", strings: english };
   return { ...settings, logoUrl: settings.logoUrl && new URL(settings.logoUrl, eventUrl).href };
 }
 
@@ -82,7 +83,8 @@ export async function fetchPageSettings(eventUrl, languages) {
  * @param {ConstructorParameters<typeof View>[2]} onState
  */
 export function buildView(settings, onState) {
-  const root = Object.assign(document.createElement("div"), { id: "waiting", lang: settings.lang });
+  const { lang, dir } = settings;
+  const root = Object.assign(document.createElement("div"), { id: "waiting", lang, dir });
   root.innerHTML = MARKUP;
   const view = new View(root, settings, (shown) => {
     view.reveal("login", SIGNING_IN_HELPS.includes(root.dataset.reason ?? ""));

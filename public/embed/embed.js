@@ -113,6 +113,15 @@ export class AnteroomQueue extends HTMLElement {
   }
 
   /**
+   * Returns the card's language and direction, for any text that is put beside it.
+   * @returns {Promise<{ lang: string, dir: string }>}
+   */
+  async language() {
+    const { lang, dir } = (await (this.#parts ??= this.#build())).view.root;
+    return { lang, dir };
+  }
+
+  /**
    * Starts a wait, in place of any that is under way.
    * @param {ConstructorParameters<typeof Wait>[1]} [options]
    */
@@ -320,6 +329,7 @@ export class AnteroomQueue extends HTMLElement {
     const link = canMove && (await this.client.move(location.href).catch(() => null));
     if (link) return location.assign(link.url);
     await this.#start().answered;
+    view.repeatState();
   }
 
   /** @returns {Promise<Parts>} */
@@ -337,7 +347,10 @@ export class AnteroomQueue extends HTMLElement {
       view.root.classList.toggle("replaced", state === "admitted" && this.childElementCount > 0);
     });
     // The join does not wait for the stylesheet, but the card must not show without it.
-    styled.then(() => link.after(view.root));
+    styled.then(() => {
+      link.after(view.root);
+      view.repeatState();
+    });
     this.#view = view;
     return buildParts(view, {
       event: this.#event,

@@ -10,6 +10,7 @@ const STYLES = {
     background: rgb(0 0 0 / 70%); overflow: auto; pointer-events: auto`,
   footer: `all: revert; position: relative; display: flex; align-items: center; justify-content: center; gap: 1rem;
     padding: 0.75rem 1rem; border-radius: 1rem; background: #fff; color: #1a1a1a; font-size: 14px; line-height: 1.4`,
+  span: "all: revert; unicode-bidi: plaintext",
   button: `all: revert; flex: none; min-height: 2.75rem; padding: 0 1.25rem; border: 1px solid #767676;
     border-radius: 0.6rem; background: #fff; color: inherit; font: inherit; cursor: pointer`,
 };
@@ -33,7 +34,7 @@ export async function showQueue(event, { isOver, isUnsent }) {
   if (!(await import(element).catch(() => null))) return false;
 
   const dialog = /** @type {HTMLDialogElement} */ (styled("dialog"));
-  const [footer, close, note] = [styled("footer"), styled("button"), new Text()];
+  const [footer, close, note] = [styled("footer"), styled("button"), styled("span")];
   const queue = /** @type {import("../embed/embed.js").AnteroomQueue} */ (
     document.createElement("anteroom-queue")
   );
@@ -42,7 +43,9 @@ export async function showQueue(event, { isOver, isUnsent }) {
   // The request would be left behind on this device.
   queue.toggleAttribute("stay", true);
   close.textContent = "×";
-  footer.append(note, close);
+  footer.append(...(isUnsent ? [note] : []), close);
+  note.id = "anteroom-held";
+  dialog.setAttribute("aria-describedby", note.id);
   dialog.append(queue, footer);
 
   let mayGoOn = false;
@@ -65,7 +68,8 @@ export async function showQueue(event, { isOver, isUnsent }) {
   dialog.focus();
   queue.say("action.close").then((word) => (close.textContent = word));
   queue.say("label.dialog").then((words) => dialog.setAttribute("aria-label", words));
-  if (isUnsent) queue.say("label.held").then((words) => (note.data = words));
+  queue.say("label.held").then((words) => (note.textContent = words));
+  queue.language().then((language) => Object.assign(dialog, language));
 
   await new Promise((resolve) => {
     dialog.addEventListener("close", resolve);

@@ -1,5 +1,7 @@
 /** What the waiting page does while it has no place to follow: it has been refused one, or asks for a code or a challenge. */
 
+import { LIVE_REGION_PAUSE_MS } from "../card/view.js";
+
 /** @import { AnteroomClient } from "../client/client.js" */
 /** @import { View } from "../card/view.js" */
 
@@ -49,8 +51,8 @@ export async function untilRefusalChanges(view, client) {
  */
 export function announceRefusal(view) {
   if (view.root.dataset.reason === "code_required") return;
-  // A live region that is filled while its page loads is not read out.
-  setTimeout(() => view.setText("announcer", view.find("detail")?.textContent ?? ""), 100);
+  const refusal = view.find("detail")?.textContent ?? "";
+  setTimeout(() => view.setText("announcer", refusal), LIVE_REGION_PAUSE_MS);
 }
 
 /**
@@ -63,10 +65,13 @@ export function sendCodeInPlace(view, onSent) {
   if (!(box instanceof HTMLFormElement)) return;
   box.addEventListener("submit", async (submit) => {
     submit.preventDefault();
+    view.setText("announcer", "");
     const body = new URLSearchParams({ code: String(new FormData(box).get("code")) });
     const sent = fetch(box.action, { method: "POST", body, redirect: "manual" });
-    // After a failure the code is still in its box, and can be sent again.
-    if ((await sent.catch(() => null))?.type === "opaqueredirect") onSent();
+    if ((await sent.catch(() => null))?.type === "opaqueredirect") return onSent();
+    // The code is still in its box, and can be sent again.
+    view.setText("detail", view.say("lane.failed"));
+    view.setText("announcer", view.say("lane.failed"));
   });
 }
 

@@ -1,6 +1,7 @@
 // Says which file of public/ the Worker knows by which name.
 
 import { join } from "node:path";
+import languages from "../../public/shared/languages.json" with { type: "json" };
 import { ROOT } from "./project.js";
 
 export const PUBLIC = join(ROOT, "public");
@@ -41,12 +42,8 @@ export const SOURCES = {
   "admin/preview.html": "admin/preview-frame.html",
   "admin/preview.js": "admin/preview-frame.js",
 
-  "locales/de.json": "locales/de.json",
-  "locales/en.json": "locales/en.json",
-  "locales/es.json": "locales/es.json",
-  "locales/fr.json": "locales/fr.json",
-  "locales/ja.json": "locales/ja.json",
-  "locales/ko.json": "locales/ko.json",
+  "languages.json": "shared/languages.json",
+  ...Object.fromEntries(languages.map((tag) => [`locales/${tag}.json`, `locales/${tag}.json`])),
 };
 
 /** These are bundled to work as classic scripts too, and each for the oldest browsers given. */

@@ -84,6 +84,8 @@ pub trait Host {
     /// Returns a decoder for a charset, if it is one that browsers know.
     fn decoder(&self, charset: &str) -> Option<Box<dyn Decoder>>;
 
+    fn intl(&self) -> Intl;
+
     fn files(&self) -> Files;
 
     /// Returns a hash of one of those files.
@@ -94,6 +96,17 @@ pub trait Host {
 
 /// Returns the text of a file of `public/`, by the name under which the build lists it.
 pub type Files = fn(name: &str) -> Option<String>;
+
+/// Returns the rules for numbers of the language with this BCP 47 tag.
+pub type Intl = fn(tag: &str) -> Box<dyn Numbers>;
+
+/// How one language writes and counts numbers.
+pub trait Numbers {
+    fn format(&self, number: u64) -> String;
+
+    /// Returns CLDR's name for the plural form that goes with a count, such as `one` or `few`.
+    fn plural_form(&self, count: u64) -> String;
+}
 
 pub struct Timer {
     /// Ends when the timer rings. Dropping it cancels the timer.

@@ -1,13 +1,7 @@
 //! Numbers and times, as people read them.
 
+pub use crate::engine::base::grouped as count;
 use crate::engine::base::{HOUR, MINUTE, Millis, SECOND};
-
-pub fn count(number: impl Into<u64>) -> String {
-    match number.into() {
-        small @ ..1_000 => small.to_string(),
-        large => format!("{},{:03}", count(large / 1_000), large % 1_000),
-    }
-}
 
 pub fn time(duration: Millis) -> String {
     match duration {
@@ -24,11 +18,6 @@ pub fn dollars(amount: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn thousands_are_grouped() {
-        assert_eq!([0u32, 999, 1_000, 1_002_030].map(count), ["0", "999", "1,000", "1,002,030"]);
-    }
 
     #[test]
     fn a_time_is_given_in_its_two_largest_units() {

@@ -25,7 +25,7 @@ use crate::engine::base::{Code, Failure, Instant, Millis, Seed};
 use crate::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use crate::host::log::OrLog;
 use crate::host::{
-    Call, CallKind, Decoder, Files, Host, InFlight, ObjectAddress, Pending, Sandbox, Task, Timer,
+    Call, CallKind, Decoder, Files, Host, InFlight, Intl, Numbers, ObjectAddress, Pending, Sandbox, Task, Timer,
 };
 
 /// A call's URL is this, and then the caller's build.
@@ -244,6 +244,10 @@ impl Host for Runtime {
         Some(Box::new(Decoders { lenient: TextDecoder::new_with_label(charset).ok()?, strict }))
     }
 
+    fn intl(&self) -> Intl {
+        |tag| Box::new(js::numbers(tag))
+    }
+
     fn files(&self) -> Files {
         |name| js::file(name)?.text().as_string()
     }
@@ -368,4 +372,14 @@ fn es256() -> Result<js_sys::Object, JsValue> {
             js_sys::JSON::parse(r#"{"name":"ECDSA","namedCurve":"P-256","hash":"SHA-256"}"#);
     }
     ES256.with(Clone::clone).map(JsCast::unchecked_into)
+}
+
+impl Numbers for js::Numbers {
+    fn format(&self, number: u64) -> String {
+        self.written(number as f64)
+    }
+
+    fn plural_form(&self, count: u64) -> String {
+        self.form_of(count as f64)
+    }
 }

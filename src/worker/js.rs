@@ -51,11 +51,20 @@ extern "C" {
 
     pub type PublicFile;
 
-    #[wasm_bindgen(method, getter)]
+    #[wasm_bindgen(method)]
     pub fn text(this: &PublicFile) -> JsValue;
 
     #[wasm_bindgen(method, getter)]
     pub fn version(this: &PublicFile) -> String;
+
+    /// What `js/numbers.js` makes.
+    pub type Numbers;
+
+    #[wasm_bindgen(method)]
+    pub fn written(this: &Numbers, number: f64) -> String;
+
+    #[wasm_bindgen(method, js_name = formOf)]
+    pub fn form_of(this: &Numbers, count: f64) -> String;
 }
 
 // `js/entry.js` makes these global.
@@ -64,6 +73,8 @@ extern "C" {
     pub fn build() -> String;
 
     pub fn file(name: &str) -> Option<PublicFile>;
+
+    pub fn numbers(tag: &str) -> Numbers;
 
     #[wasm_bindgen(js_name = runTemplate)]
     pub fn run_template(template: &str, context: Option<&str>) -> Promise;

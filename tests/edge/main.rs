@@ -101,6 +101,7 @@ mod staff {
 mod visitor {
     mod codes;
     mod joining;
+    mod languages;
     mod members;
     mod pages;
     mod polls;

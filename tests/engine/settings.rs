@@ -213,21 +213,6 @@ fn a_misspelt_field_cannot_be_cleared() {
 }
 
 #[test]
-fn the_language_is_the_best_liked_and_a_weight_that_is_no_weight_counts_for_nothing() {
-    let page = patched(&json!({})).unwrap().page;
-    let unsortable = "a;q=nan,a;q=0,a,a;q=nan,a,a;q=0,".repeat(8);
-    for (header, tag) in [
-        ("pt-BR, de;q=0.5, FR-ca ; Q=0.8", "fr"),
-        ("ko, ja", "ko"),
-        ("de;q=0", "en"),
-        ("de;q=nan, es;q=inf, fr;q=-1, ko;q=, ja;q=0.001", "ja"),
-        (&unsortable, "en"),
-    ] {
-        assert_eq!(page.language(header).tag(), tag, "{header}");
-    }
-}
-
-#[test]
 fn a_login_url_may_hold_a_password() {
     let invites = json!({ "secret": "not a real secret ".repeat(2), "loginUrl": "https://a:b@shop.test/login" });
     assert!(Settings::parse(&json!({ "ratePerMinute": 1, "invites": invites })).is_ok());

@@ -8,6 +8,9 @@ pub fn public_file(name: &str) -> Option<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"))
         .ancestors()
         .find(|folder| folder.join("public").is_dir())?;
+    if name.starts_with("locales/") {
+        return fs::read_to_string(root.join("public").join(name)).ok();
+    }
     let list = fs::read_to_string(root.join("scripts/lib/public-files.js")).ok()?;
     let source = |line: &str| {
         let (listed, source) =

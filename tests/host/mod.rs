@@ -9,6 +9,7 @@
 mod calls;
 mod clock;
 mod files;
+mod numbers;
 pub mod http;
 mod objects;
 mod runtime;

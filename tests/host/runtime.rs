@@ -9,7 +9,7 @@ use anteroom::edge::http::{Answer, Content};
 use anteroom::engine::base::{Failure, Instant, Millis, Seed};
 use anteroom::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use anteroom::host::{
-    BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, ObjectAddress, Pending, RawRequest,
+    BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, Intl, ObjectAddress, Pending, RawRequest,
     RequestChanges, Sandbox, Task, Timer,
 };
 use fastrand::Rng;
@@ -20,6 +20,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::files::public_file;
 use super::http::{Awaited, Reply, Sent};
+use super::numbers::Cldr;
 use super::objects::Home;
 use super::world::{HOP, Place, World};
 
@@ -260,6 +261,10 @@ impl Host for Runtime {
             decoder: encoding.new_decoder_with_bom_removal(),
             has_bad_bytes: false,
         }))
+    }
+
+    fn intl(&self) -> Intl {
+        |tag| Box::new(Cldr(tag.parse().unwrap()))
     }
 
     fn files(&self) -> Files {

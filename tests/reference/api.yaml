@@ -1343,9 +1343,10 @@ components:
 
     PageText:
       type: object
-      required: [lang, strings]
+      required: [lang, dir, strings]
       properties:
-        lang: { type: string }
+        lang: { type: string, description: The BCP 47 tag of the language that was chosen. }
+        dir: { enum: [ltr, rtl], description: The direction in which that language is written. }
         strings: { type: object, additionalProperties: { type: string } }
         title: { type: [string, "null"] }
         logoUrl: { type: [string, "null"] }

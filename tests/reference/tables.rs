@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use anteroom::engine::settings::Language;
+use anteroom::engine::base::grouped;
 use serde_json::Value;
 
 const HEADER: &str = "| Setting | Default | Meaning |";
@@ -79,7 +79,7 @@ fn cell(value: &Value) -> String {
     match (value, value.as_f64()) {
         (_, Some(number)) if number.fract() == 0.0 => {
             let sign = if number < 0.0 { "-" } else { "" };
-            format!("{sign}{}", Language::En.grouped(number.abs() as u32))
+            format!("{sign}{}", grouped(number.abs() as u32))
         }
         (_, Some(number)) => number.to_string(),
         (Value::String(text), _) => format!("`{text}`"),

@@ -2,7 +2,7 @@
 
 import { call, explain } from "../common/api.js";
 import { h, panel, select } from "../common/dom.js";
-import { LANGUAGES } from "../settings/fields.js";
+import { languageChooser } from "../settings/languages.js";
 import { inFormWords } from "../settings/words.js";
 
 const TYPING_PAUSE_MS = 400;
@@ -48,7 +48,8 @@ export function previewPanel(event) {
  */
 export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
   const state = select(STATES, { "aria-label": "Preview state", onchange: refresh });
-  const lang = select(LANGUAGES, { "aria-label": "Preview language", onchange: refresh });
+  const lang = languageChooser({ value: "en", attributes: { "aria-label": "Preview language" } });
+  for (const part of lang.parts) part.addEventListener("change", refresh);
   const note = h("p", { class: "hint", role: "status" });
   const frame = h("iframe", {
     title: "Preview of the waiting page",
@@ -62,7 +63,7 @@ export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
     try {
       const query = new URLSearchParams({
         state: state.value,
-        lang: lang.value,
+        lang: lang.read() ?? "",
         new: String(isNew),
       });
       const { html } = await call("POST", `/events/${id}/preview?${query}`, unsaved());
@@ -86,6 +87,6 @@ export function pagePreview(id, unsaved = () => ({}), { isNew = false } = {}) {
     });
   }
 
-  const element = panel({ title: "Preview", tools: [state, lang] }, note, frame);
+  const element = panel({ title: "Preview", tools: [state, ...lang.parts] }, note, frame);
   return { element, refresh, follow };
 }

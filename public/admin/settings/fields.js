@@ -4,7 +4,7 @@ import { ZONE } from "../common/format.js";
 
 /**
  * @typedef {"text" | "prose" | "code" | "count" | "number" | "secret" | "time" | "choice" | "flag"
- *   | "lines" | "routes" | "words" | "wording" | "dates"} KindName
+ *   | "lines" | "routes" | "words" | "wording" | "language" | "dates"} KindName
  *
  * @typedef {object} Control What a field shows, and how its value is read.
  * @property {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement | HTMLButtonElement} element
@@ -32,16 +32,6 @@ import { ZONE } from "../common/format.js";
  *
  * @typedef {(typed: import("../common/api.js").Settings) => unknown} Applies
  */
-
-/** @type {Record<string, string>} */
-export const LANGUAGES = {
-  en: "English",
-  ko: "Korean",
-  ja: "Japanese",
-  es: "Spanish",
-  fr: "French",
-  de: "German",
-};
 
 /**
  * @param {string} path
@@ -158,7 +148,7 @@ export const SECTIONS = [
     fields: [
       field("page.logoUrl", "text", "Logo", { hint: "A path, or an https URL." }),
       field("page.color", "text", "Colour", { hint: "#rgb or #rrggbb" }),
-      field("page.lang", "choice", "Language", { choices: { "": "The visitor’s", ...LANGUAGES } }),
+      field("page.lang", "language", "Language", { blank: "The visitor’s" }),
       field("page.strings", "wording", "Wording", {
         hint: "Choose a line of the page, and put it in your own words.",
       }),

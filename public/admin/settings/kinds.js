@@ -2,6 +2,7 @@
 
 import { h, select } from "../common/dom.js";
 import { ZONE, toWallClock } from "../common/format.js";
+import { languageChooser } from "./languages.js";
 import { datesControl, wordingControl } from "./row-controls.js";
 
 /** @import { Control, Field, KindName } from "./fields.js" */
@@ -51,6 +52,8 @@ export const KINDS = {
   code: (value) => control(codeArea(6), value),
 
   wording: wordingControl,
+
+  language: (value, { blank }) => languageChooser({ value, none: blank }),
 
   dates: datesControl,
 

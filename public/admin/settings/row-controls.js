@@ -1,9 +1,9 @@
 /** The controls whose value is a list of rows: a page's wording, and a tour's dates. */
 
 import { h } from "../common/dom.js";
-import { LANGUAGES } from "./fields.js";
+import { languageChooser, languageName } from "./languages.js";
 import { isObject } from "./patch.js";
-import { LINES, shortened } from "./words.js";
+import { LINES, shortened, usualLine } from "./words.js";
 
 /** @typedef {import("./fields.js").Control} Control */
 /** @typedef {string | Record<string, string>} Wording One text, or a text for each language. */
@@ -97,7 +97,7 @@ export function wordingControl(strings = {}) {
  * @param {HTMLElement} next
  */
 function wordingRow(key, wording, next) {
-  const usual = LINES[key] ?? key;
+  const usual = usualLine(key);
   /** @type {(label: string, text: unknown) => HTMLTextAreaElement} */
   const area = (label, text) =>
     h(
@@ -106,14 +106,31 @@ function wordingRow(key, wording, next) {
       typeof text === "string" ? text : "",
     );
   const always = area(`In place of “${usual}”`, wording);
-  const byLanguage = Object.entries(LANGUAGES).map(([tag, name]) => {
-    const input = area(`${name} for “${usual}”`, Object(wording)[tag]);
-    return { tag, input, label: h("label", { class: "stacked" }, name, input) };
+  /** @type {Map<string, HTMLTextAreaElement>} */
+  const inputs = new Map();
+  const labels = h("div", { class: "texts" });
+  /** @type {(tag: string, text?: string) => HTMLTextAreaElement} */
+  const addLanguage = (tag, text) => {
+    const input = area(`${languageName(tag)} for “${usual}”`, text);
+    inputs.set(tag, input);
+    labels.append(h("label", { class: "stacked" }, languageName(tag), input));
+    return input;
+  };
+  const given = typeof wording === "string" ? { en: "" } : wording;
+  for (const [tag, text] of Object.entries(given)) addLanguage(tag, text);
+  const chooser = languageChooser({
+    value: "en",
+    attributes: { "aria-label": `Language to add for “${usual}”` },
   });
+  const addChosen = () => {
+    const tag = chooser.read();
+    if (tag) (inputs.get(tag) ?? addLanguage(tag)).focus();
+  };
+  const add = h("button", { type: "button", onclick: addChosen }, "Add language");
+  const byLanguage = [labels, h("div", { class: "row" }, ...chooser.parts, add)];
   const varies = h("input", { type: "checkbox", checked: isObject(wording) });
   const texts = h("div", { class: "texts" });
-  const show = () =>
-    texts.replaceChildren(...(varies.checked ? byLanguage.map(({ label }) => label) : [always]));
+  const show = () => texts.replaceChildren(...(varies.checked ? byLanguage : [always]));
   varies.addEventListener("input", show);
   show();
 
@@ -132,10 +149,8 @@ function wordingRow(key, wording, next) {
   );
   function read() {
     if (!varies.checked) return always.value || undefined;
-    const given = byLanguage
-      .filter(({ input }) => input.value)
-      .map(({ tag, input }) => [tag, input.value]);
-    return given.length > 0 ? Object.fromEntries(given) : undefined;
+    const typed = [...inputs].map(([tag, input]) => [tag, input.value]).filter(([, text]) => text);
+    return typed.length > 0 ? Object.fromEntries(typed) : undefined;
   }
   return { element, read };
 }

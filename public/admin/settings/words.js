@@ -3,7 +3,8 @@
 import english from "../../locales/en.json" with { type: "json" };
 import { formatCount, withLocalTimes } from "../common/format.js";
 import { BOARD_SECTIONS } from "./board-fields.js";
-import { LANGUAGES, SECTIONS } from "./fields.js";
+import { SECTIONS } from "./fields.js";
+import { languageName } from "./languages.js";
 import { isObject, isSame } from "./patch.js";
 
 /** @type {Record<string, string>} The waiting page's own wording, by its keys. */
@@ -15,6 +16,9 @@ const NAME = /^[\w.]+(?=(\[\d+\])?: )|\b[a-z]+(?:[A-Z.]\w+)+/g;
 /** The choices that the API's messages name. */
 const CHOICE = /\batPeak\b|\bfifo\b|(?<=the order )ranked/g;
 
+const STRINGS = "page.strings.";
+const PLURAL_FORM = /^(.+)\.(zero|one|two|few|many|other)$/;
+
 const MAX_SHOWN = 120;
 
 const ALL_SECTIONS = [...BOARD_SECTIONS, ...SECTIONS];
@@ -25,12 +29,25 @@ const CHOICES = { ...FIELDS.get("queueing")?.choices, ...FIELDS.get("order")?.ch
 
 /** @param {string} path */
 export function labelOf(path) {
-  const [, key, language] = path.match(/^page\.strings\.(.+?)(?:\.(en|ko|ja|es|fr|de))?$/) ?? [];
-  if (key) {
-    const within = language ? ` in ${LANGUAGES[language]}` : "";
-    return `Wording${within} of “${shortened(LINES[key] ?? key, 50)}”`;
-  }
+  if (path.startsWith(STRINGS)) return wordingLabel(path.slice(STRINGS.length));
   return FIELDS.get(path)?.label ?? ALL_SECTIONS.find(({ toggle }) => toggle?.path === path)?.title;
+}
+
+/**
+ * Returns what the page says under a key. A key that the page does not have stands for itself.
+ * @param {string} key
+ */
+export function usualLine(key) {
+  const [, line, form] = key.match(PLURAL_FORM) ?? [];
+  return LINES[key] ?? (line in LINES ? `${LINES[line]} (plural form: ${form})` : key);
+}
+
+/** @param {string} path A line's key, which may be followed by a language. */
+function wordingLabel(path) {
+  const isLine = (/** @type {string} */ key) => usualLine(key) !== key;
+  const [, key = "", tag] = path.match(/^(.+)\.([^.]+)$/) ?? [];
+  if (isLine(path) || !isLine(key)) return `Wording of “${shortened(usualLine(path), 50)}”`;
+  return `Wording in ${languageName(tag)} of “${shortened(usualLine(key), 50)}”`;
 }
 
 /** @param {string} message One of the API's. */
@@ -63,6 +80,7 @@ export function describeValue(path, value) {
     if (path.startsWith("page.strings")) return "the page’s own";
     return field?.kind === "flag" ? "no" : (usual ?? "none");
   }
+  if (field?.kind === "language") return languageName(String(value));
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return formatCount(value);
   if (isObject(value)) return "something else";

@@ -60,8 +60,7 @@ pub async fn preview(edge: &Edge, caller: &Caller) -> Result<Answer, Failure> {
     let event = draft(edge, caller).await?;
     let page =
         preview::page(request.query("state").as_deref().unwrap_or("queued"), &event, edge.now())?;
-    let language = event.settings.page.language(&request.query("lang").unwrap_or_default());
-    let html = edge.pages().preview(&page, &event, &Reader::of_preview(request, language)).await?;
+    let html = edge.pages().preview(&page, &event, &Reader::of_preview(request)).await?;
     Ok(Answer::json(&json!({ "html": html })))
 }
 

@@ -262,7 +262,7 @@ async fn show_waiting_page(
         let failure = Code::Misconfigured.because(detail).into();
         log::failed(edge.host(), "rendering a template", &failure);
     };
-    let mut reader = Reader::new(request, event, local_location(wanted)?, form);
+    let mut reader = Reader::new(request, local_location(wanted)?, form);
     (reader.is_handed_over, reader.other_lanes) = (arrival.is_handed_over, arrival.other_lanes);
     Ok(Answer::from(edge.pages().render(page, event, &reader, on_fault).await?)
         .status(page.status())

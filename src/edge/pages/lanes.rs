@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::templating::Optional;
-use super::theme::Words;
+use super::words::Words;
 use crate::edge::http::Request;
 use crate::edge::http::locations::{code_location, login_location};
 use crate::engine::base::Code;
@@ -73,7 +73,7 @@ impl OtherLane {
         Some(LaneVariables {
             event: event.id.as_str(),
             kept: self.relation == Relation::Kept,
-            text: words.fill(key, [("{lane}", event.name())]),
+            text: words.fill(key, [("{lane}", words.name(event.name()))]),
             fault: fault.into(),
             codeUrl: code_url.into(),
             loginUrl: login_url.into(),

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod inline;
 pub mod lanes;
+mod language;
 pub mod notice;
 pub mod policy;
 pub mod preview;
@@ -12,3 +13,4 @@ mod templating;
 pub mod theme;
 mod variables;
 pub mod waiting;
+pub mod words;

@@ -7,7 +7,8 @@ use fastrand::Rng;
 
 use super::policy::{Policy, RenderedPage};
 use super::templating;
-use super::theme::{self, Theme, Words};
+use super::theme::{self, Theme};
+use super::words::Words;
 use crate::edge::http::locations::{enter_location, home_location, nearby_return, wait_location};
 use crate::edge::http::{ROOT, Request};
 use crate::engine::base::{Code, Problem};
@@ -55,7 +56,8 @@ impl WayOn {
 struct Variables<'a> {
     theme: &'a Theme,
     t: Words<'a>,
-    lang: &'static str,
+    lang: &'a str,
+    dir: &'static str,
     name: &'static str,
     heading: &'a str,
     detail: &'a str,
@@ -157,14 +159,15 @@ impl NoticePage {
     ) -> Result<RenderedPage, Problem> {
         let plain = PageSettings::default();
         let page = event.map_or(&plain, |event| &event.settings.page);
-        let language = page.language(&request.header("accept-language").unwrap_or_default());
+        let wanted = request.header("accept-language").unwrap_or_default();
+        let language = theme.phrasebook.language_for(page, &wanted);
         let name = self.name();
         let refresh_seconds = match name {
             "arriving" => Some(1),
             "down" | "busy" if !request.is_write() => Some(rng.u32(10..=30)),
             _ => None,
         };
-        let words = theme.words(page, language);
+        let words = language.words(page);
         let (title, choices) = match self {
             Self::Choice { title, events, wanted } => {
                 let choices =
@@ -177,7 +180,8 @@ impl NoticePage {
         let variables = Variables {
             theme,
             t: words,
-            lang: language.tag(),
+            lang: &language.tag,
+            dir: language.dir,
             name,
             heading: words.get(&format!("notice.{name}.heading")),
             detail: words.get(&format!("notice.{name}")),

@@ -31,7 +31,7 @@ impl PageRenderer {
         reader: &Reader<'_>,
         on_fault: impl FnOnce(),
     ) -> Result<RenderedPage, Problem> {
-        let shared = self.kept.get_or_make(&self.theme, event, reader.language);
+        let shared = self.kept.get_or_make(&self.theme, event, &reader.languages);
         let variables = || Variables::new(page, event, reader, &self.theme, &shared);
         let finish = |html, policy, has_script| {
             let (html, policy) = self.add_scripts(page, html, policy, has_script);
@@ -43,7 +43,7 @@ impl PageRenderer {
         if let Some(template) = event.settings.page.template.as_deref().filter(|text| {
             reader.form.is_none() && (page.state() != "code" || text.contains("codeUrl"))
         }) {
-            let context = variables().for_own_template(page, event, reader);
+            let context = variables().for_own_template(page, event);
             match self.theme.render_own(template, &context).await {
                 Ok(html) => {
                     let has_script = html.contains(SCRIPT_URL);
@@ -65,12 +65,13 @@ impl PageRenderer {
         event: &Event,
         reader: &Reader<'_>,
     ) -> Result<String, Problem> {
-        let shared = SharedParts::new(&self.theme, event, reader.language);
+        let language = self.theme.phrasebook.language_for(&event.settings.page, &reader.languages);
+        let shared = SharedParts::new(&self.theme, event, language);
         let variables = Variables::new(page, event, reader, &self.theme, &shared);
         let Some(template) = &event.settings.page.template else {
             return templating::render(&variables);
         };
-        self.theme.render_own(template, &variables.for_own_template(page, event, reader)).await
+        self.theme.render_own(template, &variables.for_own_template(page, event)).await
     }
 
     /// Allows the challenge. If the page has Anteroom's script, adds the one that reloads it should that never start.

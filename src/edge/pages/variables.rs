@@ -1,4 +1,4 @@
-//! The variables of the waiting page's template. `docs/guides/branding.md` lists those that operators can rely on.
+//! The variables of the waiting page's template. `docs/reference/page.md` lists those that operators can rely on.
 
 // Askama knows a variable only by the name of its field.
 #![expect(non_snake_case)]
@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::lanes::{LaneVariables, OtherLane};
 use super::shared_parts::SharedParts;
 use super::templating::Optional;
-use super::theme::{Theme, Words};
+use super::theme::Theme;
+use super::words::Words;
 use super::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use crate::edge::http::form::FormField;
 use crate::edge::http::locations::{code_location, login_location, return_location};
@@ -33,7 +34,8 @@ pub struct Variables<'a> {
     siteKey: Optional<&'a str>,
 
     // The language.
-    lang: &'static str,
+    lang: &'a str,
+    dir: &'static str,
     t: Words<'a>,
     #[serde(skip)]
     strings: Safe<&'a str>,
@@ -130,9 +132,9 @@ impl<'a> Variables<'a> {
         theme: &'a Theme,
         shared: &'a SharedParts,
     ) -> Self {
-        let Reader { request, language, ref location, .. } = *reader;
+        let Reader { request, ref location, .. } = *reader;
         let (settings, state, standing) = (&event.settings, page.state(), page.standing());
-        let words = theme.words(&settings.page, language);
+        let words = shared.language.words(&settings.page);
         let logo = settings.page.logo_url.as_deref();
         let turnstile = settings.turnstile.as_ref().filter(|_| state == "challenge");
 
@@ -148,10 +150,10 @@ impl<'a> Variables<'a> {
         let (position, eta) = standing.and_then(in_line).unzip();
         let eta = eta.flatten().filter(|_| state != "paused");
         let stock = standing.and_then(|standing| standing.stock).filter(|stock| *stock > 0);
-        let stock_text = |stock| words.fill("stock", [("{stock}", language.grouped(stock))]);
+        let stock_text = |stock: u32| words.count("stock", [("{stock}", stock.into())]);
         let ranked = standing.is_some_and(|standing| standing.ranked);
 
-        let lane_text = || words.fill("lane", [("{lane}", event.name())]);
+        let lane_text = || words.fill("lane", [("{lane}", words.name(event.name()))]);
         let of_lane =
             |lane: &'a OtherLane| lane.variables(request, location, form.is_some(), &words);
 
@@ -174,7 +176,8 @@ impl<'a> Variables<'a> {
             themeCss: shared.theme_css.as_deref().into(),
             siteKey: turnstile.map(|turnstile| turnstile.site_key.as_str()).into(),
 
-            lang: language.tag(),
+            lang: &shared.language.tag,
+            dir: shared.language.dir,
             t: words,
             strings: Safe(&shared.escaped_strings),
 
@@ -193,7 +196,7 @@ impl<'a> Variables<'a> {
             handedOver: reader.is_handed_over,
 
             standingJson: to_json(&standing),
-            position: position.map(|position| language.grouped(position)).into(),
+            position: position.map(|position| words.number(position)).into(),
             etaText: eta.map_or_else(|| words["eta.unknown"].into(), |eta| wait_text(eta, &words)),
             opensInText: standing.and_then(opens_in).map(|wait| wait_text(wait, &words)).into(),
             placeText: standing.and_then(|standing| place_text(standing, &words)).into(),
@@ -230,14 +233,14 @@ impl<'a> Variables<'a> {
     }
 
     /// Returns the JSON that an operator's template is given.
-    pub fn for_own_template(&self, page: &WaitingPage, event: &Event, reader: &Reader) -> String {
+    pub fn for_own_template(&self, page: &WaitingPage, event: &Event) -> String {
         let standing = page.standing();
         let minutes = |wait: Millis| wait.div_ceil(MINUTE);
         to_json(&OwnVariables {
             built_in: self,
             strings: to_json(&self.t),
             color: event.settings.page.color.as_deref(),
-            stock: event.settings.stock.map(|stock| reader.language.grouped(stock)),
+            stock: event.settings.stock.map(|stock| self.t.number(stock)),
             standing,
             etaMinutes: standing.and_then(|standing| in_line(standing)?.1).map(minutes),
             opensInMinutes: standing.and_then(opens_in).map(minutes),
@@ -303,9 +306,9 @@ fn opens_in(standing: &Standing) -> Option<Millis> {
 
 fn wait_text(wait: Millis, words: &Words) -> String {
     match wait.div_ceil(MINUTE).max(1) {
-        minutes @ ..60 => words.fill("eta.minutes", [("{minutes}", minutes)]),
+        minutes @ ..60 => words.count("eta.minutes", [("{minutes}", minutes)]),
         minutes => {
-            words.fill("eta.hours", [("{hours}", minutes / 60), ("{minutes}", minutes % 60)])
+            words.count("eta.hours", [("{hours}", minutes / 60), ("{minutes}", minutes % 60)])
         }
     }
 }

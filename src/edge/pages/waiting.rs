@@ -9,7 +9,7 @@ use crate::edge::http::{ROOT, Request};
 use crate::engine::base::urls::{encode, local_location};
 use crate::engine::base::{Code, HOUR, Instant, MINUTE, Millis, Reference, SECOND, TicketId};
 use crate::engine::protocol::Expiry;
-use crate::engine::settings::{Event, Language};
+use crate::engine::settings::Event;
 use crate::engine::standing::{Standing, Status};
 
 /// The query parameters of the wait page that hold a [`FormFate`], and the path that a kept form is for.
@@ -95,7 +95,8 @@ impl UnsentForm {
 /// What a page has to know of the person who reads it.
 pub struct Reader<'a> {
     pub(super) request: &'a Request,
-    pub(super) language: Language,
+    /// The languages that they read, as in `Accept-Language`.
+    pub(super) languages: String,
     /// Where the visitor wants to go.
     pub(super) location: String,
     pub(super) form: Option<UnsentForm>,
@@ -106,27 +107,15 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        request: &'a Request,
-        event: &Event,
-        location: String,
-        form: Option<UnsentForm>,
-    ) -> Self {
-        let language =
-            event.settings.page.language(&request.header("accept-language").unwrap_or_default());
-        Self { request, language, location, form, is_handed_over: false, other_lanes: &[] }
+    pub fn new(request: &'a Request, location: String, form: Option<UnsentForm>) -> Self {
+        let languages = request.header("accept-language").unwrap_or_default();
+        Self { request, languages, location, form, is_handed_over: false, other_lanes: &[] }
     }
 
-    /// An operator's look at the page.
-    pub fn of_preview(request: &'a Request, language: Language) -> Self {
-        Self {
-            request,
-            language,
-            location: "/".into(),
-            form: None,
-            is_handed_over: false,
-            other_lanes: &[],
-        }
+    /// An operator's look at the page, in the language that they ask for.
+    pub fn of_preview(request: &'a Request) -> Self {
+        let languages = request.query("lang").unwrap_or_default();
+        Self { languages, ..Self::new(request, "/".into(), None) }
     }
 }
 

@@ -53,11 +53,13 @@ pub async fn summary(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> 
 pub async fn appearance(edge: &Edge, event: &Rc<Event>) -> Result<Answer, Failure> {
     let request = edge.request();
     let page = &event.settings.page;
-    let language = page.language(&request.query("lang").unwrap_or_default());
+    let wanted = request.query("lang").unwrap_or_default();
+    let language = edge.pages().theme.phrasebook.language_for(page, &wanted);
     let login_url = event.settings.invites.as_ref().and_then(|invites| invites.login_url.as_ref());
     let appearance = json!({
-        "lang": language,
-        "strings": edge.pages().theme.words(page, language),
+        "lang": language.tag,
+        "dir": language.dir,
+        "strings": language.words(page),
         "title": event.settings.title,
         "logoUrl": page.logo_url.as_ref().map(|url| request.absolute(url)),
         "color": page.color,

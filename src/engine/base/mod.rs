@@ -2,6 +2,7 @@
 
 mod audit;
 pub mod budget;
+mod digits;
 mod draw;
 mod failure;
 mod ids;
@@ -23,6 +24,6 @@ pub use self::storage::durable::*;
 pub use self::storage::memory_table::*;
 pub use self::storage::table::*;
 pub use self::{
-    audit::*, draw::*, failure::*, ids::*, meter::*, networks::*, places::*, problem::*,
+    audit::*, digits::*, draw::*, failure::*, ids::*, meter::*, networks::*, places::*, problem::*,
     reference::*, secret::*, time::*,
 };

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::findings::{Concern, Finding};
 use super::sale::Sale;
-use crate::engine::base::Timestamp;
+use crate::engine::base::{Timestamp, grouped};
 use crate::engine::protocol::Stats;
-use crate::engine::settings::{Closure, Language, Order, Phase, State};
+use crate::engine::settings::{Closure, Order, Phase, State};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -185,8 +185,4 @@ impl Sale<'_> {
                 .says(format!("People are getting in at up to {} a minute.", grouped(rate))),
         }
     }
-}
-
-fn grouped(number: u32) -> String {
-    Language::En.grouped(number)
 }

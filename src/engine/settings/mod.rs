@@ -15,7 +15,7 @@ mod team;
 
 pub use self::event::{
     bypass::*, joining::*, listing::*, order::*, pacing::*, page::*, poll::*, settings::*, site::*,
-    state::*, webhook::*,
+    state::*, webhook::*, wording::*,
 };
 pub use self::{
     board::*, board_listing::*, catalog::*, change::*, limits::*, pool::*, precondition::*, team::*,

@@ -1,9 +1,11 @@
 // The Worker's entry point: the Wasm's handler and objects, wrapped so that they outlive a trap.
 
-/* global BUILD, PUBLIC_FILES */
+/* global BUILD */
 
 import Entrypoint from "#edge";
+import { files } from "#files";
 import { Context } from "./context.js";
+import { numbers } from "./numbers.js";
 import { guarded, recoveringObject, watchBindings, watchRuntime } from "./recovery.js";
 import { runTemplate } from "./sandbox.js";
 import { readCache, writeCache } from "./shared-cache.js";
@@ -14,14 +16,12 @@ import { hasTrapped } from "./wasm-globals.js";
 watchRuntime(hasTrapped);
 watchBindings(Entrypoint);
 
-// The build fills this in. Keeping the files out of the Wasm spares a Rust build when they change.
-const files = new Map(Object.entries(PUBLIC_FILES));
-
 // The functions that `js.rs` declares.
 Object.assign(globalThis, {
   anteroom: {
     build: () => BUILD,
     file: files.get.bind(files),
+    numbers,
     runTemplate,
     readCache,
     writeCache,

@@ -2,7 +2,10 @@
 
 declare const BUILD: string;
 
-declare const PUBLIC_FILES: Record<string, { text: string; version: string }>;
+/** The files of public/. Keeping them out of the Wasm spares a Rust build when they change. */
+declare module "#files" {
+  export const files: Map<string, { text(): string; version: string }>;
+}
 
 /** Each module's bindings put their own state here, as they are imported. */
 declare const __worker_init_state: { criticalError: boolean; instanceId: number };

@@ -150,11 +150,18 @@ test("a secret is generated and shown, wording is changed line by line, and fold
   await field(page, "Wording").selectOption("The queue is paused");
   await press(page, "Change this line");
   await field(page, "Differs by language").last().check();
-  await fill(page, { "German for “The queue is paused”": "Pause" });
+  const language = field(page, "Language to add for “The queue is paused”");
+  await language.selectOption("German");
+  await press(page, "Add language");
+  await page.keyboard.type("Pause");
+  await language.selectOption("Another language…");
+  await page.locator(".line").getByLabel("Language tag").fill("cy");
+  await press(page, "Add language");
+  await fill(page, { "Welsh for “The queue is paused”": "Saib" });
   await save(page);
   assert.deepEqual((await stored(sale)).page.strings, {
     "queued.heading": "Nearly there",
-    "paused.heading": { de: "Pause" },
+    "paused.heading": { de: "Pause", cy: "Saib" },
   });
   await sale.anteroom.visitor(EVENT).join({ invite });
 });

@@ -25,7 +25,7 @@ function kindsFor(schema) {
   if (schema.enum) return ["choice"];
   if (schema.format === "date-time") return ["time"];
   return {
-    string: ["text", "prose", "code"],
+    string: ["text", "prose", "code", "language"],
     integer: [schema.minimum < 0 ? "number" : "count"],
     number: ["number"],
     boolean: ["flag"],

@@ -1,17 +1,17 @@
 // The waiting page's languages, an operator's own words and template, and the modules' types.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
+import LANGUAGES from "../../../public/shared/languages.json" with { type: "json" };
 import { API, NAVIGATION, STILL, assertProblem, startSite } from "../../support/index.js";
 
 const { anteroom } = await startSite();
 
-const LANGUAGES = ["en", "ko", "ja", "es", "fr", "de"];
 const MARKUP = `"'><b>{{ 7 * 7 }}</b>`;
 
-const locale = (lang) =>
-  JSON.parse(readFileSync(new URL(`../../../public/locales/${lang}.json`, import.meta.url)));
+const LOCALES = new URL("../../../public/locales/", import.meta.url);
+const locale = (lang) => JSON.parse(readFileSync(new URL(`${lang}.json`, LOCALES)));
 
 /** Makes an event, and returns a function that loads its waiting page as a new visitor. */
 async function pageOf(event, settings) {
@@ -24,25 +24,72 @@ async function pageOf(event, settings) {
   };
 }
 
-test("every language has every string, with the same placeholders", () => {
-  const shape = (lang) =>
-    Object.entries(locale(lang)).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.sort()]);
-  for (const lang of LANGUAGES) assert.deepEqual(shape(lang), shape("en"), lang);
+test("twenty languages are listed, and each has a file", () => {
+  assert.equal(LANGUAGES.length, 20);
+  assert.deepEqual(readdirSync(LOCALES).sort(), LANGUAGES.map((lang) => `${lang}.json`).sort());
+});
+
+test("every language has every line with its placeholders, and only plural forms besides", () => {
+  const english = locale("en");
+  const names = (text) => (text.match(/\{\w+\}/g) ?? []).sort();
+  for (const lang of LANGUAGES) {
+    const lines = locale(lang);
+    for (const key in english) assert.deepEqual(names(lines[key]), names(english[key]), lang + key);
+    const { pluralCategories } = new Intl.PluralRules(lang).resolvedOptions();
+    for (const key of Object.keys(lines).filter((key) => !(key in english))) {
+      const [, line, form] = key.match(/^(stock|countdown\.days|eta\.\w+)\.(\w+)$/) ?? [];
+      assert.ok(pluralCategories.includes(form), `${lang} ${key}`);
+      for (const name of names(lines[key])) assert.ok(english[line].includes(name), lang + key);
+    }
+  }
+});
+
+test("every right-to-left line starts in its own script, since that sets its direction", () => {
+  for (const lang of ["ar", "he"]) {
+    const lines = Object.values(locale(lang)).map((text) => text.replace(/\{\w+\}/g, ""));
+    assert.deepEqual(
+      lines.filter((text) => /^\P{L}*[a-z]/iu.test(text)),
+      [],
+    );
+  }
+});
+
+test("without scripts, numbers and plurals are the runtime's own for any language", async () => {
+  const strings = { stock: { cy: "{stock} tocyn" }, "stock.two": { cy: "dau docyn" } };
+  const [many, two] = [
+    await pageOf("many", { stock: 1_234_567, page: { strings: { stock: { "ar-EG": "{stock}" } } } }),
+    await pageOf("two", { stock: 2, page: { strings } }),
+  ];
+  const stockIn = (html) => html.match(/id="stock"[^>]*>([^<]*)/)[1];
+  assert.match(stockIn(await many("hi")), /12,34,567/);
+  assert.match(stockIn(await many("de")), /1\.234\.567/);
+  assert.equal(stockIn(await many("ar-EG")), "١٬٢٣٤٬٥٦٧");
+  assert.equal(stockIn(await two("cy")), "dau docyn");
+});
+
+test("every tag that the settings take is one that the runtime can count in", async () => {
+  const tags = ["und", "tlh", "qaa-Qaaa-QM-x-ours", "sl-rozaj-biske", "en-a-bbb-t-de-u-nu-thai"];
+  for (const [nth, lang] of tags.entries()) {
+    const load = await pageOf(`tag${nth}`, { page: { lang } });
+    assert.match(await load(), /id="position">[1๑]</, lang);
+  }
 });
 
 test("the page is in the visitor's best language, unless the event fixes one", async () => {
   const load = await pageOf("any");
   for (const [asked, lang] of [
     ...LANGUAGES.map((lang) => [lang, lang]),
-    ["pt-BR, de;q=0.5, fr-CA;q=0.8", "fr"],
-    ["pt", "en"],
+    ["cy-GB, de;q=0.5, fr-CA;q=0.8", "fr"],
+    ["zh-HK", "zh-Hant"],
+    ["cy", "en"],
   ]) {
     const html = await load(asked);
-    assert.ok(html.includes(`<html lang="${lang}">`), asked);
+    const dir = ["ar", "he"].includes(lang) ? "rtl" : "ltr";
+    assert.ok(html.includes(`<html lang="${lang}" dir="${dir}">`), asked);
     assert.ok(html.includes(`>${locale(lang)["queued.heading"]}</h1>`), asked);
   }
   const loadFixed = await pageOf("fixed", { page: { lang: "ja" } });
-  assert.match(await loadFixed("de"), /<html lang="ja">/);
+  assert.match(await loadFixed("de"), /<html lang="ja" /);
 });
 
 test("a list of languages with weights that are not numbers gives English", async () => {
@@ -52,7 +99,7 @@ test("a list of languages with weights that are not numbers gives English", asyn
   const look = await anteroom.request(`${API}/events/weights/page?lang=${asked}`);
   assert.equal(look.status, 200, look.text);
   assert.equal(look.json.lang, "en");
-  assert.match(await load(asked), /<html lang="en">/);
+  assert.match(await load(asked), /<html lang="en" /);
 });
 
 test("an operator's words replace ours, in every language or in one", async () => {
@@ -83,7 +130,7 @@ test("settings that could not work are refused by name", async () => {
     ["template", { page: { template: "{% if %}" } }],
     ["color", { page: { color: "red;}body{display:none" } }],
     ["logoUrl", { page: { logoUrl: "javascript:alert(1)" } }],
-    ["lang", { page: { lang: "xx" } }],
+    ["lang", { page: { lang: "Klingon" } }],
     ["strings", { page: { strings: { "no.such.key": "x" } } }],
     ["allowedOrigins", { allowedOrigins: ["*"] }],
     ["domain", { cookie: { domain: "example.com; Path=/" } }],

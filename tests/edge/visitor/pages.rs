@@ -19,7 +19,7 @@ use anteroom::edge::pages::theme::Theme;
 use anteroom::edge::pages::waiting::{FormFate, Reader, UnsentForm, WaitingPage};
 use anteroom::engine::base::{Number, Place, Version};
 use anteroom::engine::protocol::Expiry;
-use anteroom::engine::settings::{Event, Language};
+use anteroom::engine::settings::Event;
 use anteroom::engine::standing::{Standing, Status};
 
 const TEMPLATE: &str = include_str!("../../../public/waiting/waiting.html");
@@ -93,7 +93,7 @@ fn a_copy_of_the_template_gives_the_built_in_page_in_every_state() {
             let page = preview::page(state, &event, START).unwrap();
             for fate in fates {
                 let mut reader =
-                    Reader::new(&request, &event, "/a".into(), fate.map(UnsentForm::Elsewhere));
+                    Reader::new(&request, "/a".into(), fate.map(UnsentForm::Elsewhere));
                 reader.is_handed_over = fate.is_some();
                 let [built_in, copy] = by_both_engines(&page, &event, &reader);
                 assert_eq!(built_in, copy, "{state}, {fate:?}");
@@ -109,11 +109,11 @@ proptest! {
     fn a_copy_of_the_template_gives_the_built_in_page_for_any_standing(
         standing in any_standing(sale()),
         rejoined in prop::option::of(Just(Expiry::Late)),
-        language in "en|fr",
+        language in "en|fr|ar",
     ) {
         let event = sale();
         let request = get("https://shop.example/a", &[("accept-language", &language)]);
-        let reader = Reader::new(&request, &event, "/a".into(), None);
+        let reader = Reader::new(&request, "/a".into(), None);
         let page = WaitingPage::of_standing(standing, rejoined);
         let [built_in, copy] = by_both_engines(&page, &event, &reader);
         prop_assert_eq!(built_in, copy);
@@ -123,7 +123,7 @@ proptest! {
     fn the_place_that_a_visitor_wants_stays_text(wanted in TEXT) {
         let (event, request) = (sale(), get("https://shop.test/", &[]));
         let marks = |location: String| {
-            let reader = Reader::new(&request, &event, location, None);
+            let reader = Reader::new(&request, location, None);
             render(&WaitingPage::CookiesBlocked, &event, &reader).matches(['<', '"']).count()
         };
         if let Ok(location) = return_location(&format!("/{wanted}"), request.site(), &event) {
@@ -137,7 +137,7 @@ fn a_change_of_settings_shows_at_once() {
     let request = get("https://shop.example/a", &[("accept-language", "de")]);
     for (version, word) in [(2, "Spring"), (3, "Autumn")] {
         let event = event_with(version, json!({ "page": { "strings": { "move.how": word } } }));
-        let reader = Reader::new(&request, &event, "/a".into(), None);
+        let reader = Reader::new(&request, "/a".into(), None);
         let html = render(&preview::page("queued", &event, START).unwrap(), &event, &reader);
         assert!(html.contains(word) && html.contains("1.284"), "{html}");
     }
@@ -151,10 +151,10 @@ fn an_isolate_keeps_the_newest_strings_that_fit_in_its_budget() {
     let event = event_with(1, json!({ "page": { "template": "", "strings": strings } }));
     let parts = |language| kept.get_or_make(&theme, &event, language);
 
-    let oldest = parts(Language::En);
-    for language in Language::ALL {
+    let oldest = parts("en");
+    for language in ["en", "ko", "ja", "es", "fr", "de"] {
         assert!(Rc::ptr_eq(&parts(language), &parts(language)));
         assert!((700_000..=MAX_KEPT_BYTES).contains(&kept.bytes()), "{}", kept.bytes());
     }
-    assert!(!Rc::ptr_eq(&oldest, &parts(Language::En)));
+    assert!(!Rc::ptr_eq(&oldest, &parts("en")));
 }

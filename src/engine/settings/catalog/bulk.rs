@@ -11,7 +11,7 @@ use crate::engine::base::json::to_json;
 use crate::engine::base::{Code, Problem};
 use crate::engine::settings::board_listing::BoardListing;
 use crate::engine::settings::event::listing::Event;
-use crate::engine::settings::event::page::Wording;
+use crate::engine::settings::event::wording::Wording;
 use crate::engine::settings::pool::PoolListing;
 use crate::engine::settings::routes::Pattern;
 use crate::engine::settings::team::Team;
@@ -26,8 +26,9 @@ const MAX_JSON_EACH: usize = 500 << 10;
 const ITEM: usize = 40;
 const KEY: usize = 120;
 
-/// What it takes to keep a key's texts by language, besides those texts.
-const LANGUAGES: usize = 260;
+/// What it takes to keep a key's texts by language, and each of them besides its letters.
+const LANGUAGES: usize = 290;
+const TEXT: usize = 70;
 
 /// Both are in bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +43,7 @@ impl Bulk {
         let routes = settings.routes.iter().chain(&settings.bypass.routes).chain(given);
         let wording = settings.page.strings.values().map(|wording| match wording {
             Wording::Always(_) => KEY,
-            Wording::ByLanguage(_) => KEY + LANGUAGES,
+            Wording::ByLanguage(texts) => KEY + LANGUAGES + TEXT * texts.len(),
         });
         let items = settings.allowed_origins.len()
             + settings.bypass.extensions.len()

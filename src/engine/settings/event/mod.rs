@@ -12,3 +12,4 @@ pub mod settings;
 pub mod site;
 pub mod state;
 pub mod webhook;
+pub mod wording;
