@@ -34,10 +34,10 @@ paths:
     get:
       operationId: getSummary
       tags: [Public]
-      summary: What anyone may know of an event
+      summary: Get an event's public summary
       security: []
       responses:
-        "200": { description: Cacheable for a moment., json: schemas/Summary }
+        "200": { description: The summary. It may be cached briefly., json: schemas/Summary }
       problems: [404, 503]
 
   /v1/events/{event}/page:
@@ -67,7 +67,7 @@ paths:
     post:
       operationId: join
       tags: [Visitors]
-      summary: Take a place, or keep the one that a live ticket has
+      summary: Join the queue. A visitor who already has a live ticket keeps their place
       security: [{}, ticket: [], ticketCookie: []]
       requestBody: { json: schemas/Application }
       responses: { "200": responses/Standing }
@@ -78,7 +78,7 @@ paths:
     get:
       operationId: getStatus
       tags: [Visitors]
-      summary: Poll, or with either parameter, long poll
+      summary: "Get the visitor's status. With `cursor` or `waitMs`, this is a long poll"
       security: [ticket: [], ticketCookie: []]
       parameters:
         - name: cursor
@@ -87,7 +87,7 @@ paths:
           schema: { type: integer, minimum: 0 }
         - name: waitMs
           in: query
-          description: How long to wait for news. More than 25,000 counts as 25,000.
+          description: "How long to wait for a change. More than 25,000 counts as 25,000."
           schema: { type: integer, minimum: 0 }
       responses: { "200": responses/Standing }
       problems: [400, 401, 404, 503]
@@ -122,7 +122,7 @@ paths:
     get:
       operationId: wait
       tags: [Visitors]
-      summary: The waiting page, for a site that the Worker does not front
+      summary: "The waiting page, for a site that is not behind the Worker"
       security: [{}, ticketCookie: []]
       responses:
         "302": responses/Onward
@@ -141,7 +141,7 @@ paths:
     get:
       operationId: choose
       tags: [Visitors]
-      summary: A page that offers the open events of this one's pool
+      summary: A page on which a visitor chooses among the open events in this event's pool
       security: []
       responses:
         "429": { description: The page. It takes no place., content: { text/html: {} } }
@@ -153,7 +153,7 @@ paths:
       operationId: enter
       tags: [Visitors]
       summary: Collect a free slot
-      description: The gate redirects here. A visitor who brings back its cookie joins, if they have no ticket yet. Clients have no need to call it.
+      description: "The gate sets a cookie and redirects here. A visitor who sends that cookie back joins the queue, if they have no ticket yet. Clients do not need to call this route."
       security: [{}, ticketCookie: []]
       responses:
         "302": responses/Onward
@@ -161,7 +161,7 @@ paths:
       problems: [400, 404, 503]
     post: &enter-with-form
       tags: [Visitors]
-      summary: The same for a form, whose body is not looked at
+      summary: Collect a free slot for a form. The body is ignored
       security: [{}, ticketCookie: []]
       responses:
         "303": responses/Onward
@@ -176,8 +176,8 @@ paths:
     post:
       operationId: keepAlive
       tags: [Visitors]
-      summary: Renew a session, if that is due. shop.js calls this
-      description: It renews the session of `event`, else of the event that guards `page`, else the latest one.
+      summary: Renew a session if it is due for renewal. shop.js calls this route
+      description: "Renews the session of `event` if that is given. Otherwise it renews the session of the event that guards `page`, or failing that the visitor's latest session."
       security: [{}, tokenCookie: []]
       parameters:
         - { name: event, in: query, schema: { type: string } }
@@ -190,7 +190,7 @@ paths:
             required: [nextRenewalMs]
             properties:
               nextRenewalMs: schemas/Count
-        "204": { description: There is none. }
+        "204": { description: There is no session. }
       problems: [503]
 
   /v1/events/{event}/renew:
@@ -211,7 +211,7 @@ paths:
       summary: Ask whether a token's session is live
       security: [token: [], tokenCookie: []]
       responses:
-        "200": { description: It is., json: schemas/Session }
+        "200": { description: The session is live., json: schemas/Session }
       problems: [401, 404, 503]
 
   /v1/events/{event}/leave:
@@ -230,7 +230,7 @@ paths:
     get:
       operationId: getContact
       tags: [Visitors]
-      summary: Where this ticket's reminders go
+      summary: Get the contact to which this ticket's reminders go
       security: [ticket: [], ticketCookie: []]
       responses:
         "200": { description: The contact. It is empty if there is none., json: schemas/Contact }
@@ -238,7 +238,7 @@ paths:
     post:
       operationId: notify
       tags: [Visitors]
-      summary: Ask for reminders, where the event has a webhook
+      summary: "Ask for reminders, if the event has a webhook"
       security: [ticket: [], ticketCookie: []]
       requestBody: { required: true, json: schemas/Contact }
       responses:
@@ -262,7 +262,7 @@ paths:
     post:
       operationId: sendCode
       tags: [Visitors]
-      summary: What the page's box for an access code sends
+      summary: Submit an access code from the waiting page's form
       security: []
       parameters: [parameters/return]
       requestBody:
@@ -277,7 +277,7 @@ paths:
     get:
       operationId: showLink
       tags: [Visitors]
-      summary: The page of a pass or a move. It uses nothing up
+      summary: The page for a pass or a move link. Opening it does not use the link up
       security: []
       parameters:
         - { name: key, in: query, required: true, schema: { type: string } }
@@ -288,14 +288,14 @@ paths:
     post:
       operationId: useLink
       tags: [Visitors]
-      summary: What that page's button sends
+      summary: Use a pass or a move link. The link's page submits this request
       security: []
       parameters:
         - { name: key, in: query, required: true, schema: { type: string } }
         - { name: return, in: query, schema: { type: string } }
       responses:
         "303": { description: "To the wait page, with the ticket in its cookie." }
-        "307": { description: "To itself, with a cookie that has to come back." }
+        "307": { description: "To the same URL, with a cookie that the browser must send back." }
       problems: [400, 403, 404, 409, 410, 503]
 
   /v1/admin/me:
@@ -313,7 +313,7 @@ paths:
       tags: [Operators]
       summary: The named tokens
       responses:
-        "200": { description: Without their secrets., json: schemas/Tokens }
+        "200": { description: "The tokens, without their secrets.", json: schemas/Tokens }
       problems: [401, 403, 503]
     post:
       operationId: createToken
@@ -340,7 +340,7 @@ paths:
       tags: [Operators]
       summary: The roles of those who sign in through Cloudflare Access
       responses:
-        "200": { description: By address., json: schemas/Staff }
+        "200": { description: "The roles, by email address.", json: schemas/Staff }
       problems: [401, 403, 503]
 
   /v1/admin/staff/{email}:
@@ -358,7 +358,7 @@ paths:
       tags: [Operators]
       summary: Take someone's role away
       responses:
-        "204": { description: It is gone. }
+        "204": { description: Removed. }
       problems: [400, 401, 403, 404, 503]
 
   /v1/admin/subjects/{sub}:
@@ -368,21 +368,21 @@ paths:
       tags: [Operators]
       summary: Erase a member from every event, board, contact list and audit entry
       responses:
-        "204": { description: No object has their id or contact. Safe to repeat. }
-        "202": { description: It goes on by itself. The audit log gets an `erase` entry when it has ended. }
+        "204": { description: The member's id and contact have been erased everywhere. Safe to repeat. }
+        "202": { description: The erasure continues in the background. The audit log gets an `erase` entry when it has finished. }
       problems: [400, 401, 403, 503]
 
   /v1/admin/audit:
     get:
       operationId: getAudit
       tags: [Operators]
-      summary: Who did what
+      summary: Read the audit log
       parameters:
         - { name: event, in: query, schema: schemas/Id }
         - { name: pool, in: query, schema: schemas/Id }
         - { name: board, in: query, schema: schemas/Id }
         - { name: origins, in: query, schema: { type: boolean, default: true } }
-        - { name: before, in: query, description: The `next` of the page before., schema: { type: string } }
+        - { name: before, in: query, description: The `next` value from the previous page., schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000 } }
         - parameters/format
       responses:
@@ -400,9 +400,9 @@ paths:
       tags: [Operators]
       summary: The counts of many events
       parameters:
-        - { name: events, in: query, description: Ids with commas between., schema: { type: string } }
+        - { name: events, in: query, description: "Event ids, separated by commas.", schema: { type: string } }
       responses:
-        "200": { description: By id. Null for a Room that did not answer., json: schemas/AllStats }
+        "200": { description: "The counts, by event id. An event whose Room did not respond has null.", json: schemas/AllStats }
       problems: [401, 403, 503]
 
   /v1/admin/events:
@@ -488,7 +488,7 @@ paths:
     get:
       operationId: getReport
       tags: [Operators]
-      summary: The sale so far
+      summary: The report of the sale so far
       parameters: [parameters/format]
       responses:
         "200":
@@ -508,7 +508,7 @@ paths:
       tags: [Operators]
       summary: One visitor, by the reference on their page
       responses:
-        "200": { description: Their standing and story., json: schemas/Visitor }
+        "200": { description: The visitor's status and history., json: schemas/Visitor }
       problems: [401, 403, 404, 503]
 
   /v1/admin/events/{event}/passes:
@@ -519,7 +519,7 @@ paths:
       summary: Make a link whose holder goes first
       requestBody: { json: schemas/PassOrder }
       responses:
-        "200": { description: It works once., json: schemas/Link }
+        "200": { description: "The link, which works once.", json: schemas/Link }
       problems: [400, 401, 403, 404, 409, 413, 503]
 
   /v1/admin/events/{event}/codes:
@@ -535,7 +535,7 @@ paths:
       operationId: addCodes
       tags: [Operators]
       summary: Generate access codes, or import them
-      description: Only a file has a dry run.
+      description: "`dryRun` works only when you import a file."
       parameters: [parameters/dryRun]
       requestBody:
         required: true
@@ -546,7 +546,7 @@ paths:
             schema: { type: string, description: "Up to 1 GiB, all or nothing." }
             example: "code,uses\nFANS-2027,500\n"
       responses:
-        "200": { description: They are stored., json: schemas/AddedCodes }
+        "200": { description: The codes are stored., json: schemas/AddedCodes }
       problems: [400, 401, 403, 404, 409, 413, 422, 503]
 
   /v1/admin/events/{event}/codes/stats:
@@ -556,7 +556,7 @@ paths:
       tags: [Operators]
       summary: How many access codes there are
       responses:
-        "200": { description: Revoked ones count., json: schemas/AddedCodes }
+        "200": { description: "The number of codes, including revoked codes.", json: schemas/AddedCodes }
       problems: [401, 403, 404, 503]
 
   /v1/admin/events/{event}/codes/lookup:
@@ -586,7 +586,7 @@ paths:
     post:
       operationId: restoreCode
       tags: [Operators]
-      summary: Give an access code a number of uses, which undoes a revocation
+      summary: Set an access code's number of uses. This also restores a revoked code
       requestBody:
         json:
           $ref: "#/components/schemas/NamedCode"
@@ -622,7 +622,7 @@ paths:
     post:
       operationId: sweep
       tags: [Operators]
-      summary: End a network's waiting tickets, and refuse it new ones
+      summary: "Sweep a network, which ends its waiting tickets and refuses its joins"
       parameters: [parameters/dryRun]
       requestBody: { json: schemas/SweepOrder }
       responses:
@@ -665,14 +665,14 @@ paths:
     get:
       operationId: getReadiness
       tags: [Operators]
-      summary: Whether people are getting in and why, and what looks wrong
+      summary: "Check whether people are getting in, and find likely mistakes"
       responses:
-        "200": { description: How the sale stands., json: schemas/Readiness }
+        "200": { description: "The state of the sale, and any findings.", json: schemas/Readiness }
       problems: [401, 403, 404, 503]
     post:
       operationId: checkDraft
       tags: [Operators]
-      summary: What would look wrong after changes that are not saved
+      summary: Find likely mistakes in changes that are not saved yet
       parameters: [parameters/new]
       requestBody: { json: schemas/SettingsPatch }
       responses:
@@ -686,7 +686,7 @@ paths:
     post:
       operationId: admit
       tags: [Operators]
-      summary: Let people in on top of the rate, under the cap
+      summary: Admit visitors in addition to the rate. The cap still applies
       parameters: [parameters/idempotencyKey]
       requestBody: { required: true, json: schemas/AdmitOrder }
       responses: { "200": responses/Stats }
@@ -737,7 +737,7 @@ paths:
       tags: [Operators]
       summary: Switch the webhook on again after a 410, and send what was held
       responses:
-        "204": { description: It is on. }
+        "204": { description: The webhook is on. }
       problems: [401, 403, 404, 409, 503]
 
   /v1/admin/events/{event}/deliveries/{id}/retry:
@@ -747,7 +747,7 @@ paths:
     post:
       operationId: retryDelivery
       tags: [Operators]
-      summary: Try a listed delivery again now, if it is still true
+      summary: "Retry a listed delivery now, if its message is still true"
       responses: { "202": responses/Queued }
       problems: [400, 401, 403, 404, 409, 503]
 
@@ -784,7 +784,7 @@ paths:
       parameters: [parameters/ifMatch, parameters/dryRun]
       responses:
         "200":
-          description: The stats, or the settings if the Room then did not answer.
+          description: "The event's stats. If the Room did not respond after the reset, the event's settings."
           json: schemas/AfterReset
         "202": responses/EventPending
       problems: [400, 401, 403, 404, 412, 422, 503]
@@ -849,7 +849,7 @@ paths:
       tags: [Pools]
       summary: The pool's counts, and those of each of its events
       responses:
-        "200": { description: As they are now., json: schemas/PoolStats }
+        "200": { description: The current counts., json: schemas/PoolStats }
       problems: [401, 403, 404, 503]
 
   /v1/admin/pools/{pool}/report:
@@ -857,7 +857,7 @@ paths:
     get:
       operationId: getPoolReport
       tags: [Pools]
-      summary: The sales of all of its events so far
+      summary: The report of all of the pool's events so far
       parameters: [parameters/format]
       responses:
         "200":
@@ -873,7 +873,7 @@ paths:
     get:
       operationId: viewBoard
       tags: [Boards]
-      summary: The top, and with an invite, the member's own row
+      summary: "The top rows. With an invite, also the member's own row"
       security: [{}, invite: [], inviteCookie: []]
       responses:
         "200":
@@ -892,7 +892,7 @@ paths:
       parameters:
         - name: resync
           in: query
-          description: Sent after a gap or a drop. It is only counted.
+          description: Send this when reconnecting after a missed update or a dropped connection. It is used only for statistics.
           schema: { enum: [1] }
       responses:
         "101": { description: boards.md describes the messages. }
@@ -967,7 +967,7 @@ paths:
       summary: The board's counts
       responses:
         "200":
-          description: Those from `writes` on start again when the Board does.
+          description: The counts. `writes` and the other counts of activity start again from 0 when the board's Durable Object restarts.
           json: schemas/BoardStats
       problems: [401, 403, 404, 503]
 
@@ -986,7 +986,7 @@ paths:
       operationId: writeScores
       tags: [Boards]
       summary: Change one score, or import many
-      description: Only a file has a dry run.
+      description: "`dryRun` works only when you import a file."
       parameters: [parameters/idempotencyKey, parameters/dryRun]
       requestBody:
         required: true
@@ -1046,7 +1046,7 @@ paths:
           example: /tickets/42
         - name: time
           in: query
-          description: Now, by default.
+          description: The time to check. The default is now.
           schema: schemas/Instant
         - name: method
           in: query
@@ -1079,7 +1079,7 @@ paths:
       operationId: checkRoutes
       tags: [Operators]
       summary: Whether some events' routes would overlap each other
-      description: It reads and changes no event. It takes at most 5,000 routes.
+      description: "This check does not read or change any stored event. It accepts at most 5,000 routes."
       requestBody:
         content:
           application/json:
@@ -1092,7 +1092,7 @@ paths:
                   items: schemas/PlannedRoutes
             example: { events: [{ id: spring, routes: [/spring/*] }, { id: summer, routes: [/summer/*] }] }
       responses:
-        "204": { description: No two of one priority overlap. }
+        "204": { description: No two events with the same priority overlap. }
       problems: [400, 401, 403, 409, 413, 503]
 
   /v1/admin/metrics:
@@ -1174,7 +1174,7 @@ components:
     format:
       name: format
       in: query
-      description: Without it, the Accept header decides.
+      description: The response format. By default the Accept header decides.
       schema: { enum: [json, csv] }
     ifMatch:
       name: If-Match
@@ -1184,22 +1184,22 @@ components:
     ifNoneMatch:
       name: If-None-Match
       in: header
-      description: With `*`, nothing that exists is replaced.
+      description: Send `*` to create the item only if it does not exist yet.
       schema: { type: string }
     dryRun:
       name: dryRun
       in: query
-      description: Answers as the change would, and changes nothing.
+      description: "Returns the response that the change would get, without making the change."
       schema: { type: boolean }
     new:
       name: new
       in: query
-      description: The event is yet to be made, and the body has all of its settings.
+      description: "The event does not exist yet, and the body has all of its settings."
       schema: { type: boolean }
     idempotencyKey:
       name: Idempotency-Key
       in: header
-      description: A repeat within a day counts once.
+      description: Requests that repeat this key within a day take effect only once.
       schema: { type: string, minLength: 1, maxLength: 255 }
     sid:
       name: sid
@@ -1293,7 +1293,7 @@ components:
       required: [code, detail]
       properties:
         code: { type: string, description: Stable; api.md lists them., examples: [invalid_ticket] }
-        reason: { enum: [code_revoked, code_spent, token_replaced], description: A narrower case of the code. }
+        reason: { enum: [code_revoked, code_spent, token_replaced], description: A more specific cause than `code`. }
         detail: { type: string, description: "Names the field or the cause. Several faults in settings have a line each." }
         errors: { type: array, items: { type: string }, description: "Each fault, if settings have more than one." }
         status: { type: integer }
@@ -1438,7 +1438,7 @@ components:
               waitMaxMs: schemas/Millis
               refusals:
                 type: object
-                description: By code.
+                description: "The counts, by error code."
                 additionalProperties: schemas/Count
               changes: { type: object, description: New values by setting. }
               originResponses: schemas/Count
@@ -1456,13 +1456,13 @@ components:
     AdmitOrder:
       oneOf:
         - type: object
-          description: This many more.
+          description: Admit this many more visitors.
           required: [count]
           additionalProperties: false
           properties:
             count: schemas/Amount
         - type: object
-          description: This many from now on, in place of what was asked for before.
+          description: Admit this many visitors from now on. This replaces any earlier requests.
           required: [available]
           additionalProperties: false
           properties:
@@ -1474,7 +1474,7 @@ components:
       required: [contact]
       additionalProperties: false
       properties:
-        contact: { type: string, maxLength: 256, description: "An email address, a phone number or a URI, unverified. Empty withdraws." }
+        contact: { type: string, maxLength: 256, description: "An email address, a phone number or a URI. Anteroom does not verify it. An empty string cancels the reminders." }
 
     Deliveries:
       type: object
@@ -1515,12 +1515,12 @@ components:
             jurisdiction: { type: string, description: "The variable `JURISDICTION`, if it is set." }
             access:
               type: object
-              description: It is there if the Worker takes sign-ins through Cloudflare Access.
-              properties: { signedIn: { type: boolean, description: Whether this request came with one. } }
+              description: Present if staff can sign in through Cloudflare Access.
+              properties: { signedIn: { type: boolean, description: Whether this request was signed in through Access. } }
 
     StaffRole:
       type: object
-      description: Its fields mean what a named token's do.
+      description: A person's role. The fields have the same meaning as for a named token.
       required: [role]
       properties:
         email: { type: string, readOnly: true }
@@ -1591,10 +1591,10 @@ components:
 
     ReadFile:
       type: object
-      description: What has been made of a file.
+      description: The result of importing a file.
       properties:
         imported: { $ref: "#/components/schemas/Count", description: The rows that were read. }
-        total: { $ref: "#/components/schemas/Count", description: How many codes or members there are after it. }
+        total: { $ref: "#/components/schemas/Count", description: How many codes or members there are after the import. }
         rows:
           type: object
           description: How many rows were `added`, `changed`, `unchanged`, `revoked`, `restored` or `stillRevoked`.
@@ -1608,7 +1608,7 @@ components:
       $ref: "#/components/schemas/ReadFile"
       required: [total]
       properties:
-        codes: { type: array, items: { type: string }, description: Those that were generated. }
+        codes: { type: array, items: { type: string }, description: The codes that were generated. }
 
     NamedCode:
       type: object
@@ -1642,7 +1642,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        reference: { type: string, maxLength: 64, description: Whom it is meant for. }
+        reference: { type: string, maxLength: 64, description: The reference of the visitor for whom the pass is meant. }
         return: { type: string, description: Where its holder goes once they are in. }
         ttlSeconds: schemas/Seconds
 
@@ -1695,7 +1695,7 @@ components:
       additionalProperties: false
       properties:
         member: { type: string, minLength: 1, description: Up to 256 bytes with no space at either end. An invite's `sub`. }
-        name: { type: string, maxLength: 100, description: Public. Kept when left out; empty clears. }
+        name: { type: string, maxLength: 100, description: "The member's public name. Leave it out to keep the stored name, or send an empty string to clear it." }
         add: schemas/Score
         set: schemas/Score
       oneOf: [required: [add], required: [set]]

@@ -18,7 +18,7 @@ const MAX_VALUE: usize = 4_000;
 /// The actor of whatever is done with an `originAccess` secret.
 pub const ORIGIN: &str = "origin";
 
-/// What an operator has asked for.
+/// One action that an operator has asked for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Act {
@@ -43,7 +43,7 @@ pub struct AuditEntry {
     pub time: Timestamp,
     #[serde(flatten)]
     pub act: Act,
-    /// By the dotted path of each value that changed.
+    /// The values that changed, keyed by each value's dotted path.
     pub changes: Differences,
 }
 

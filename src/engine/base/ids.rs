@@ -14,8 +14,8 @@ use super::networks::{Network, Networks};
 use super::problem::{Code, Problem};
 use super::time::Instant;
 
-/// An event's or a board's id. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a
-/// cookie name and a ticket.
+/// The id of an event, a pool or a board. It matches `[a-z0-9][a-z0-9-]{0,62}`, so it is safe in a path, a cookie
+/// name and a ticket.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
@@ -88,15 +88,17 @@ counter! {
     Version(u64)
 }
 counter! {
-    /// Orders a Room's states, across restarts and generations.
+    /// A number that rises with each stored change, and keeps rising after a restart or a reset.
     Revision(u64)
 }
 counter! {
-    /// What a ticket says: its holder was the nth to join, from 1.
+    /// A ticket's number: 1 for the first visitor to join, 2 for the second, and so on.
     Number(u32)
 }
 counter! {
-    /// Where a visitor stands in the order of admission, from 1. `Place(0)` is before everyone.
+    /// Where a visitor comes in the order of admission, counting from 1.
+    ///
+    /// `Place(0)` is before everyone.
     Place(u32)
 }
 
@@ -128,7 +130,9 @@ impl Sub for Place {
     }
 }
 
-/// A token's `sid`. A place buys one session, so naming the place names the session for good.
+/// A session's id, which is the `sid` in its tokens.
+///
+/// A place gives only one session, so the place identifies the session permanently.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]

@@ -56,7 +56,7 @@ impl Sub for Instant {
     }
 }
 
-/// An instant as the public API writes it: RFC 3339.
+/// A date and time in RFC 3339 format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "schema", schemars(with = "String", extend("format" = "date-time")))]

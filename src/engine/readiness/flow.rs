@@ -12,7 +12,7 @@ use crate::engine::settings::{Closure, Language, Order, Phase, State};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Readiness {
     pub flow: Flow,
-    /// What is allowed, and is probably a mistake.
+    /// Things that are allowed, but are probably mistakes.
     pub findings: Vec<Finding>,
 }
 

@@ -25,23 +25,24 @@ const VIEWERS: RangeInclusive<u32> = 1..=150_000;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct BoardSettings {
-    /// Plain text.
+    /// The board's name, as plain text.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_TITLE_CHARACTERS)))]
     pub title: Option<String>,
-    /// How many rows are public.
+    /// How many of the top rows anyone can see.
     #[cfg_attr(feature = "schema", schemars(extend("range" = TOP)))]
     pub top: u32,
-    /// When the board becomes an [archive](../guides/boards.md#export-and-archive), if ever.
+    /// When the board stops taking scores and becomes an [archive](boards.md). By default it never ends.
     pub ends_at: Option<Timestamp>,
-    /// The key that signs [invites](../guides/drops.md#one-place-for-each-member). Their `aud` must
-    /// be the board's id. A member's id is their invite's `sub`.
+    /// The key with which your shop signs [invites](sales.md). An invite's `aud` must be the board's id, and its
+    /// `sub` is the member's id.
     pub invites: Option<SecretSection>,
-    /// A bearer token for the server that writes scores.
+    /// A bearer token with which your server can write scores.
     pub origin_access: Option<SecretSection>,
-    /// After a quiet time, a burst of 10 seconds' worth is allowed (at least 5 writes).
+    /// How many writes the board accepts each minute. After a quiet period it allows a burst of 10 seconds' worth,
+    /// and at least 5 writes.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub writes_per_minute: u32,
-    /// The board gets one relay for each 2,500.
+    /// The most viewers that you expect at once. The board gets one relay for every 2,500 viewers.
     #[cfg_attr(feature = "schema", schemars(extend("range" = VIEWERS)))]
     pub expected_viewers: u32,
 }

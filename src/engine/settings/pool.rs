@@ -27,34 +27,38 @@ const MAX_SHARED_ROUTES: usize = 20;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct PoolSettings {
-    /// Plain text on the page where a visitor chooses a queue.
+    /// The pool's name, as plain text. It appears on the page where a visitor chooses a queue.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_TITLE_CHARACTERS)))]
     pub title: Option<String>,
-    /// Patterns that a token of any of its events opens.
+    /// The URL patterns that the pool's events share, such as the checkout. A session of any of those events can
+    /// use them.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_SHARED_ROUTES)))]
     pub routes: Vec<Pattern>,
-    /// Sessions that may start each minute, in all of its events together. It is required.
+    /// How many sessions may start each minute, across all of the pool's events. It is required.
     #[cfg_attr(feature = "schema", schemars(extend("range" = RATE)))]
     rate_per_minute: Option<u32>,
-    /// How many sessions may start at once after a quiet time. The default is 3 seconds of the
-    /// rate, and at least 5. Below that, some of the rate goes unused.
+    /// How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and
+    /// at least 5. With a lower value, some of the rate goes unused.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     burst: Option<u32>,
-    /// The most live sessions in all of its events together, if there is a cap.
+    /// The cap: how many sessions may be live at once, across all of the pool's events. By default the pool has no
+    /// cap.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub max_active: Option<u32>,
-    /// With this object, even an empty one, the rate
-    /// [follows the origin's health](../guides/season.md#pacing).
+    /// Lowers the rate automatically while your origin is slow or failing. Set it to `{}` to turn
+    /// [pacing](sales.md) on with its defaults.
     pub pacing: Option<Pacing>,
-    /// Unless it is `open`, it holds for every event in place of the event's own. A pause does not
-    /// reopen an event that is closed.
+    /// Any state other than `open` overrides the state of every event in the pool. The exception is that `paused`
+    /// leaves a closed event closed.
     pub state: State,
-    /// Items left, for events that sell the same ones. An event goes by the lower of this and its own.
+    /// How many items are left, if the events sell the same items. Each event uses the lower of this number and its
+    /// own `stock`.
     #[cfg_attr(feature = "schema", schemars(extend("range" = 0..=u32::MAX)))]
     pub stock: Option<u32>,
-    /// A bearer token with which the shop may set the pool's stock and read its stats.
+    /// A bearer token with which your shop can set the pool's stock and read its stats.
     pub origin_access: Option<SecretSection>,
-    /// Where [`anteroom apply`](../guides/settings-in-git.md) remembers what it sent.
+    /// The [`anteroom apply`](../guides/settings-in-git.md) command records here what it last sent. Do not change
+    /// it.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_APPLIED_CHARACTERS)))]
     pub applied: Option<String>,
 }

@@ -42,16 +42,15 @@ pub enum Role {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
-    /// Who acted, as the audit log shows it.
+    /// The name that the audit log shows for this token or person.
     #[cfg_attr(feature = "schema", schemars(length(min = 1, max = MAX_NAME_CHARACTERS)))]
     pub name: String,
     pub role: Role,
-    /// The events to which the token is limited. Without it, the token covers all events and
-    /// boards.
+    /// Limits the token to these events. By default, a token covers all events and boards.
     #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<EventId>>", length(min = 1, max = MAX_EVENTS_EACH)))]
     pub events: Option<BTreeSet<EventId>>,
-    /// What an operator who is limited to `events` may guard, besides the routes that those were
-    /// given.
+    /// For an operator who is limited to `events`: the routes that they may guard, in addition to the routes that
+    /// those events were given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES_EACH)))]
     pub routes: Vec<Pattern>,

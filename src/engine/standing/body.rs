@@ -18,11 +18,11 @@ use crate::engine::settings::{Event, Order, Phase, PollBounds, Sleep, State};
 pub struct Standing {
     #[serde(flatten)]
     pub status: Status,
-    /// Keep it in place of any earlier one.
+    /// The visitor's queue ticket. Store it in place of any earlier ticket.
     pub ticket: Option<String>,
-    /// What the ticket's holder reads out to support. It is no credential.
+    /// The reference that the visitor reads out to support. It is not a credential.
     pub reference: Option<Reference>,
-    /// Ignore a standing older than one already seen.
+    /// Ignore a response whose revision is lower than one that you have already seen.
     pub revision: Revision,
     pub server_time: Timestamp,
     pub paused: bool,

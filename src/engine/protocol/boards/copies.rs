@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::base::{EventId, Instant, Revision, Subject, Version};
 use crate::engine::protocol::figures::latency::Latency;
 
-/// From `writes` on, these count from when the object started.
+/// A board's counts. `writes` and the other counts of activity start again from 0 when the board's Durable Object
+/// restarts.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]

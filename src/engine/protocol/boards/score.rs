@@ -14,7 +14,7 @@ const ROUNDED: &str = "may have lost digits; format the column as plain whole nu
 const AMBIGUOUS: &str =
     "could be a fraction or thousands; format the column as plain whole numbers";
 
-/// Whole, so that sums are exact and ties are real.
+/// A score. It is a whole number, so that sums and ties are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "schema", schemars(extend("range" = -LIMIT..=LIMIT)))]

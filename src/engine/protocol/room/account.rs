@@ -72,7 +72,7 @@ impl Account {
     }
 }
 
-/// Why a ticket is no longer any use.
+/// Why a ticket no longer works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]

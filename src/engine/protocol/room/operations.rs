@@ -95,25 +95,27 @@ pub struct RoomWork {
 #[serde(rename_all = "camelCase", default)]
 pub struct Stats {
     pub joined: u32,
-    /// Joined, and neither admitted nor passed over. It counts no-shows not yet reached.
+    /// Tickets that have been neither admitted nor skipped. This includes people who have left, until the queue
+    /// reaches them.
     pub waiting: u32,
     pub active: u32,
     /// Tickets that have started a session.
     pub admitted: u32,
-    /// Turns that went by: places passed over, and slots that lapsed.
+    /// Missed turns: places that were skipped, and slots that expired without being collected.
     pub missed: u32,
     pub released: u32,
-    /// Tickets whose turn went by, and whose holders have not come back.
+    /// Tickets whose holders missed their turn and have not come back.
     pub gave_up: u32,
     /// Slots given and not yet collected.
     pub offered: u32,
-    /// What is left of `admit` requests.
+    /// Admissions that `admit` requests have allowed, and that are still unused.
     pub available: u32,
-    /// Long polls, streams and sockets.
+    /// Open long polls, event streams and WebSockets.
     pub held: u32,
     /// Members in a ranked event's copy of its board, once it has one.
     pub ranked: Option<u32>,
-    /// `ratePerMinute`, or less while pacing has slowed the event, or if its part of its pool is less.
+    /// The rate that applies now. It is below `ratePerMinute` while pacing has slowed the event, or if the event's
+    /// part of its pool is smaller.
     pub effective_rate_per_minute: Option<u32>,
     /// Since when pacing has slowed the event, or its pool.
     pub slowed_since: Option<Timestamp>,
@@ -127,9 +129,10 @@ pub struct Stats {
     pub forks: u32,
     /// Since when the webhook has been switched off, because its receiver answered 410.
     pub webhook_off_since: Option<Timestamp>,
-    /// Until when the webhook's last secret signs beside its new one.
+    /// The time until which webhooks are signed with the previous secret as well as the new one.
     pub old_webhook_secret_until: Option<Timestamp>,
-    /// Calls that reached the event's relays since the Room last started. A relay tells of them when it next calls.
+    /// Calls that reached the event's relays since the Room last started. Each relay reports its count with its
+    /// next call to the Room.
     pub relay_calls: u64,
     pub room_calls: u64,
     pub rows_written: u64,

@@ -35,7 +35,7 @@ pub struct NetworkView {
     pub network: String,
     /// Tickets that were counted.
     pub joined: u32,
-    /// The most tickets that there can have been.
+    /// An upper bound on the number of tickets that the network has taken.
     pub at_most: u32,
     pub swept: bool,
 }
@@ -47,6 +47,6 @@ pub struct SweepView {
     pub id: Option<u32>,
     pub time: Option<Timestamp>,
     pub network: String,
-    /// The most waiting tickets that it ends.
+    /// An upper bound on the number of waiting tickets that the sweep ends.
     pub tickets: u32,
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::account::StatusReason;
 use crate::engine::base::{Millis, Number, Place, SessionId, Timestamp};
 
-/// What is true of a ticket, and what has happened to it. What does not apply is null.
+/// A ticket's status and history. Fields that do not apply are null.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
@@ -32,7 +32,7 @@ pub struct TicketView {
     #[cfg_attr(feature = "schema", schemars(extend("enum" = ["PREQUEUE", "QUEUED", "ADMITTED", "EXPIRED", "CLOSED"])))]
     pub status: String,
     pub reason: Option<StatusReason>,
-    /// It is `blocked` by a sweep of its network, which a pass beats and an operator can lift.
+    /// The ticket is `blocked` by a sweep of its network. A pass overrides the sweep, and an operator can lift it.
     pub swept: bool,
     pub number: Number,
     pub place: Option<Place>,
@@ -43,7 +43,9 @@ pub struct TicketView {
     pub ends_at: Option<Timestamp>,
 }
 
-/// Something that has happened to the visitor. The Room keeps no row for each, so it knows only some times.
+/// Something that has happened to the visitor. Only some of these have a time.
+///
+/// The Room does not keep a row for each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Chapter {

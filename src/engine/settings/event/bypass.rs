@@ -41,18 +41,18 @@ const NEEDED_HEADERS: [&str; 14] = [
     expecting = "an object with routes, extensions, header, cidrs and verifiedBots"
 )]
 pub struct Bypass {
-    /// Patterns within the event's `routes` that need no token, such as images.
+    /// Patterns within the event's `routes` that skip the queue, such as a folder of images.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
     pub routes: Vec<Pattern>,
-    /// Addresses or ranges that skip the queue.
+    /// IP addresses or CIDR ranges whose requests skip the queue.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_CIDRS)))]
     pub cidrs: Vec<Cidr>,
-    /// Whether crawlers that Cloudflare has verified skip the queue, with `GET` or `HEAD`. Those
-    /// are its categories Search Engine Crawler, AI Crawler, AI Search, Archiver and Page Preview.
-    /// Agents that act for a person queue.
+    /// Lets `GET` and `HEAD` requests skip the queue if they come from a crawler that Cloudflare has verified. This
+    /// covers Cloudflare's categories Search Engine Crawler, AI Crawler, AI Search, Archiver and Page Preview.
+    /// Agents that act for a person still queue.
     pub verified_bots: bool,
-    /// Kinds of file that need no token with `GET` or `HEAD`, such as `["css", "png"]`. A
-    /// navigation is no file, and nor is a page's data or a path that goes on after a script, such
+    /// File extensions whose `GET` and `HEAD` requests skip the queue, such as `["css", "png"]`. This does not
+    /// apply to a page navigation, to a request for a page's data, or to a path that continues after a script, such
     /// as `/buy.php/a.css`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, length(max = MAX_EXTENSIONS)))]
@@ -64,10 +64,10 @@ pub struct Bypass {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an object with name and secret")]
 pub struct BypassHeader {
-    /// A request skips the queue if this header holds the secret. It cannot be a header that sites
-    /// need, such as `Authorization`.
+    /// The name of a header, such as `X-Monitor-Key`. A request skips the queue if this header contains the secret.
+    /// You cannot use a header that sites need, such as `Authorization`.
     pub name: String,
-    /// That header's value, which the origin never sees.
+    /// The value that the bypass header must have. The gate removes the header, so your origin never sees it.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
     pub secret: Secret,
 }

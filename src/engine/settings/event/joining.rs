@@ -17,17 +17,17 @@ const MAX_HOSTNAMES: usize = 200;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with a secret")]
 pub struct Invites {
-    /// The key that signs the shop's [invites](../guides/drops.md#one-place-for-each-member).
+    /// The key with which your shop signs [invites](sales.md). An invite is a JWT that identifies a member.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
     pub secret: Secret,
-    /// Whether a new place needs an invite.
+    /// Whether a visitor needs an invite to join.
     pub required: bool,
-    /// Where to send a visitor who opens a page without a required invite, or with an expired one.
-    /// A path or http(s) URL that is not itself guarded. `{return}` in it becomes the escaped URL
-    /// that they asked for.
+    /// Your login page. A visitor is sent there if they open a page without a required invite, or with an expired
+    /// invite. It is a path or an http(s) URL, and must not itself be guarded. Anteroom replaces `{return}` in it
+    /// with the URL that the visitor asked for, URL-encoded.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
     pub login_url: Option<String>,
-    /// The most sessions that one member may have, one after another.
+    /// How many sessions one member may have in total, one after another.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub max_sessions: Option<u32>,
 }
@@ -36,14 +36,14 @@ pub struct Invites {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with siteKey and secret")]
 pub struct Turnstile {
-    /// With this and the secret, a new place needs a
-    /// [Turnstile token](../guides/drops.md#keep-bots-out).
+    /// The site key of your [Turnstile](defences.md) widget. If this and the secret are set, a visitor must pass
+    /// Cloudflare's bot check to join.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_KEY_BYTES)))]
     pub site_key: String,
-    /// The widget's secret key.
+    /// The secret key of your Turnstile widget.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_KEY_BYTES)))]
     pub secret: Secret,
-    /// Where the widget may be solved, besides the host that the join is sent to.
+    /// Other hostnames on which visitors may solve the widget. The host that receives the join is always allowed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, length(max = MAX_HOSTNAMES)))]
     pub hostnames: Vec<String>,
@@ -53,7 +53,7 @@ pub struct Turnstile {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an object with required")]
 pub struct Codes {
-    /// A new place needs an [access code](../guides/defences.md#access-codes). Not with `atPeak`.
+    /// Whether a visitor needs an [access code](defences.md) to join. It cannot be combined with `atPeak`.
     pub required: bool,
 }
 

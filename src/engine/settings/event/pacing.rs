@@ -29,14 +29,14 @@ pub enum Queueing {
     expecting = "an object with slowMs, errorShare and minRatePerMinute"
 )]
 pub struct Pacing {
-    /// A response whose headers take longer is slow.
+    /// A response counts as slow if its headers take longer than this to arrive.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SLOW_MS)))]
     pub slow_ms: Millis,
-    /// The share of failures that is no trouble.
+    /// The share of your origin's responses that may fail before pacing lowers the rate. A value of 0.02 means 2%.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SHARE)))]
     pub error_share: f64,
-    /// The least to which the rate falls, by default a hundredth of it. A lower `ratePerMinute`
-    /// wins.
+    /// The lowest rate that pacing may set. The default is a hundredth of `ratePerMinute`. Pacing never sets a rate
+    /// above `ratePerMinute`.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     min_rate_per_minute: Option<u32>,
 }

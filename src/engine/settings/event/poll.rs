@@ -14,16 +14,16 @@ pub const JITTER: f64 = 0.2;
 
 const POLL_MS: RangeInclusive<Millis> = 200..=10 * MINUTE;
 
-/// The operator's bounds on `nextPollMs`.
+/// Limits on the time between a waiting visitor's polls, which each response gives as `nextPollMs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with minMs and maxMs")]
 pub struct PollBounds {
-    /// The least `nextPollMs`.
+    /// The shortest time that a waiting visitor is told to leave between polls.
     #[cfg_attr(feature = "schema", schemars(extend("range" = POLL_MS)))]
     pub min_ms: Millis,
-    /// The greatest `nextPollMs`. A lower one costs more polls, but lets the queue skip absent
-    /// visitors sooner.
+    /// The longest time that a waiting visitor is told to leave between polls. A lower value causes more polls, but
+    /// lets the queue skip absent visitors sooner.
     #[cfg_attr(feature = "schema", schemars(extend("range" = POLL_MS)))]
     pub max_ms: Millis,
 }

@@ -33,7 +33,7 @@ const MAX_ORIGINS: usize = 100;
 /// Finding whether two routes overlap compares each parameter of one with each of the other.
 const MAX_PARAMETERS: usize = 8;
 
-/// An event's settings. [Settings](settings.md) has the rules between them.
+/// An event's settings. [Settings](settings.md) says which of them can be combined.
 ///
 /// Valid by construction: [`Settings::parse`] is the only way in from outside.
 #[serde_with::skip_serializing_none]
@@ -41,137 +41,141 @@ const MAX_PARAMETERS: usize = 8;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct Settings {
-    /// Plain text on the waiting page.
+    /// The event's name on the waiting page, as plain text.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_TITLE_CHARACTERS)))]
     pub title: Option<String>,
-    /// Plain text on the page and in every standing.
+    /// A message for waiting visitors, as plain text. It appears on the waiting page, and in the response to every
+    /// poll.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_MESSAGE_CHARACTERS)))]
     pub message: Option<String>,
-    /// Patterns to guard. They may overlap another event's only if `priority` differs, or if both
-    /// are in one pool.
+    /// The [URL patterns](settings.md#route-patterns) that this event guards. Two events' routes may overlap only
+    /// if the events have different priorities, or are in the same pool.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
     pub routes: Vec<Pattern>,
     pub bypass: Bypass,
-    /// The gate adds [`shop.js`](../guides/shops.md#shopjs) to the HTML of guarded pages, unless the
-    /// event is off.
+    /// Adds the [`shop.js`](gate.md) script to the HTML of guarded pages, unless the event is `off`.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub add_script: bool,
-    /// The highest event that is in force
-    /// [guards a request](../guides/season.md#who-guards-a-request).
+    /// When several events' routes match a request, the event with the highest priority
+    /// [guards the request](sales.md).
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, extend("range" = PRIORITY)))]
     pub priority: i32,
-    /// When the event comes into force, if not at once. It gives no place before then, unless
-    /// `preQueueAt` is earlier.
+    /// When the event starts guarding its routes. By default it starts immediately. Nobody can join before this
+    /// time, unless `preQueueAt` is earlier.
     pub guard_from: Option<Timestamp>,
-    /// When the event stops being in force, if ever. It comes after `guardFrom` and `opensAt`, and
-    /// [ends admissions](../guides/season.md#a-handover).
+    /// When the event stops guarding its routes and [stops admitting visitors](sales.md). It must be later than
+    /// `guardFrom` and `opensAt`. By default the event never stops.
     pub guard_until: Option<Timestamp>,
-    /// `atPeak`
-    /// [forwards everyone while traffic is under the limits](../guides/season.md#at-peak-only). It
-    /// needs the order `fifo`, and no `invites.required`.
+    /// With `always`, every visitor goes through the queue. With `atPeak`, the gate
+    /// [forwards everyone while traffic is under the limits](sales.md). `atPeak` needs the order `fifo`, and cannot
+    /// be combined with `invites.required`, `codes.required` or `pool`.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub queueing: Queueing,
-    /// With this object, even an empty one, the rate
-    /// [follows the origin's health](../guides/season.md#pacing).
+    /// Lowers the rate automatically while your origin is slow or failing. Set it to `{}` to turn
+    /// [pacing](sales.md) on with its defaults.
     pub pacing: Option<Pacing>,
-    /// Sessions that may start each minute. At 0, only [`admit`](api.md#admit) lets anyone in.
-    /// It is required, unless the event is in a pool.
+    /// How many sessions may start each minute. It is required, unless the event is in a pool. At 0, visitors get
+    /// in only when you call [`admit`](api.md#admit).
     #[cfg_attr(feature = "schema", schemars(extend("range" = RATE)))]
     pub(in crate::engine::settings) rate_per_minute: Option<u32>,
-    /// How many sessions may start at once after a quiet time. The default is 3 seconds of the
-    /// rate, and at least 5. Below that, some of the rate goes unused.
+    /// How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and
+    /// at least 5. With a lower value, some of the rate goes unused.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub(in crate::engine::settings) burst: Option<u32>,
-    /// The most live sessions, if there is a cap. Lowering it does not end any. A Room also has
-    /// [a limit of its own](guarantees.md#sizes).
+    /// The cap: how many sessions may be live at once. By default, only Anteroom's [own limit](guarantees.md#sizes)
+    /// applies. Lowering the cap does not end any session.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub max_active: Option<u32>,
-    /// The [pool](../guides/tours.md) whose limits it shares. Its own limits hold too. Not with
-    /// `pacing` or `atPeak`.
+    /// The id of a [pool](pools.md) whose rate and cap this event shares with other events. The event's own limits
+    /// still apply. An event in a pool cannot have `pacing` or `atPeak`.
     pub pool: Option<PoolId>,
-    /// Its weight while other events in the pool have people waiting too.
+    /// This event's weight when the pool divides its capacity among events that have people waiting. An event with
+    /// a share of 2 gets twice as much as an event with a share of 1.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SHARE, "default" = 1)))]
     share: Option<u32>,
-    /// A session ends after this long without renewal. The gate renews once a quarter of a token's
-    /// life has gone, so a browser can be idle for at least three quarters of this time.
+    /// A session ends if it is not renewed for this long. The gate renews it on a guarded request once a quarter of
+    /// the token's life has passed, so a visitor can be idle for at least three quarters of this time.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub session_seconds: u32,
-    /// The longest that a session lasts, however often it is renewed.
+    /// The longest that a session can last, however often it is renewed.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub max_session_seconds: u32,
-    /// How long a token is valid, by default `sessionSeconds`. It never outlasts its session.
-    /// Shorten it so that origins notice an ended session sooner.
+    /// How long each token is valid. The default is `sessionSeconds`, and a token never outlasts its session. With
+    /// a shorter time, an origin that verifies tokens itself notices sooner that a session has ended.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     token_seconds: Option<u32>,
-    /// How long a visitor at the front may be silent before their slot goes to the next one. It
-    /// counts from when they were last heard. Keep it above 60, so that a hidden tab keeps its
-    /// turn.
+    /// How long the queue waits for a visitor whose turn has come, before giving their slot to the next visitor.
+    /// The time counts from the visitor's last request. Keep it above 60, because a hidden tab may poll only once a
+    /// minute.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub turn_seconds: u32,
-    /// How long someone who missed their turn can come back and still go first.
+    /// How long a visitor who missed their turn has to come back and still go first.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub late_seconds: u32,
     pub poll: PollBounds,
-    /// `paused`: joins go on, nobody is let in. `closed`: nobody else gets in, sessions go on.
-    /// `off`: the gate forwards everyone, with a token that says so.
+    /// `open` admits visitors. `paused` lets visitors join, but admits nobody. `closed` stops joins and admissions,
+    /// while live sessions continue. `off` turns the queue off: the gate forwards everyone, with a token whose
+    /// `via` is `off`.
     pub state: State,
-    /// The most visitors who may arrive within a minute. It sets the
-    /// [number of relays](transports.md#bounds).
+    /// The most visitors that you expect to arrive within one minute. Anteroom uses it to choose
+    /// [how many relays](transports.md#bounds) share the load. It is not a limit on joins.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub expected_crowd: u32,
-    /// Origins, such as `https://shop.example.com` or `https://*.example.com`, whose pages may call
-    /// the visitor routes and to which the wait page may return. A
-    /// [native app](../guides/native-apps.md) has a scheme of its own, such as `myapp://`.
+    /// Other sites whose pages may call the visitor API, and to which the `wait` route may send visitors back.
+    /// Examples are `https://shop.example.com`, `https://*.example.com`, and a
+    /// [native app's](../guides/native-apps.md) scheme such as `myapp://`.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
     pub allowed_origins: Vec<AllowedOrigin>,
     pub cookie: CookieSettings,
     pub trusted_proxy: Option<TrustedProxy>,
-    /// A [bearer token](../guides/origins.md#call-anteroom) with which this event's origin may
-    /// admit, release, hold and set stock.
+    /// A bearer token with which your origin can [call Anteroom](tokens.md) for this event, to admit visitors,
+    /// release or hold sessions, and set the stock.
     pub origin_access: Option<SecretSection>,
     pub page: PageSettings,
-    /// When joins start. The default is `guardFrom`, or now.
+    /// When visitors can start to join. The default is `guardFrom` if that is set, and otherwise immediately.
     pub pre_queue_at: Option<Timestamp>,
-    /// When places are fixed, by default at `opensAt`. A draw that was made cannot be moved into
-    /// the future.
+    /// When the places of those who joined early are fixed. The default is `opensAt`. Once a draw has been made,
+    /// you cannot move this time into the future.
     pub draw_at: Option<Timestamp>,
-    /// When admissions start. By default they start when joins do.
+    /// When Anteroom starts to admit visitors. By default, that is as soon as they can join.
     pub opens_at: Option<Timestamp>,
-    /// When joins and admissions end, if ever.
+    /// When joins and admissions stop. The event goes on guarding its routes. By default it never closes.
     pub closes_at: Option<Timestamp>,
-    /// `draw` shuffles the pre-queue, and [`ranked`](../guides/ranked-events.md) needs `board` and
-    /// `invites`. `order`, `board` and `ties` cannot change once anyone has joined.
+    /// How places are decided. `fifo` is first come, first served. `draw` shuffles everyone who joined before
+    /// `drawAt`. `ranked` follows a [leaderboard](boards.md), and needs `board` and `invites`. You cannot change
+    /// `order`, `board` or `ties` once anyone has joined.
     pub order: Order,
-    /// The board whose ranks order a ranked event. It must have members.
+    /// The id of the board whose ranks decide the order of a ranked event. The board must have members.
     pub board: Option<BoardId>,
-    /// For equal scores: `board` keeps the board's order, and `draw` shuffles them.
+    /// How a ranked event orders members with equal scores. `board` keeps the board's order, and `draw` shuffles
+    /// them.
     #[cfg_attr(feature = "schema", schemars(extend("default" = Ties::Board)))]
     pub ties: Option<Ties>,
-    /// Items left, set by the shop and shown to waiting visitors.
+    /// How many items are left. Your shop sets this number, and waiting visitors see it.
     #[cfg_attr(feature = "schema", schemars(extend("range" = 0..=u32::MAX)))]
     pub stock: Option<u32>,
-    /// What happens at a stock of 0. `pause` tells visitors to wait for a restock.
+    /// What happens when `stock` reaches 0. `close` tells waiting visitors that the event is sold out. `pause`
+    /// tells them to wait for a restock.
     pub on_sold_out: OnSoldOut,
     pub invites: Option<Invites>,
     pub turnstile: Option<Turnstile>,
-    /// The most new places a minute for one address or IPv6 /64. The address is `CF-Connecting-IP`
-    /// (`CF-Connecting-IPv6` under Pseudo IPv4), or what a
-    /// [trusted proxy](../guides/embedding.md#behind-another-cdn) reports. Visitors with no known
-    /// address are not limited. The count is approximate.
+    /// The most new places that one IP address, or one IPv6 /64, can take each minute. The count is approximate.
+    /// The address comes from `CF-Connecting-IP` (`CF-Connecting-IPv6` under Pseudo IPv4), or from `trustedProxy`.
+    /// Visitors whose address is unknown are not limited.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub joins_per_minute_per_ip: Option<u32>,
     #[serde(skip_serializing_if = "json::is_default")]
     pub codes: Codes,
-    /// A session works [in one browser only](../guides/defences.md#one-browser), even within one
+    /// Makes each session work [in only one browser](defences.md), even if its cookies are copied within one
     /// network.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub one_browser: bool,
-    /// Where [`anteroom apply`](../guides/settings-in-git.md) remembers what it sent. It means
-    /// nothing to the Worker. Leave it as it is.
+    /// The [`anteroom apply`](../guides/settings-in-git.md) command records here what it last sent. The Worker
+    /// ignores this field. Do not change it.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_APPLIED_CHARACTERS)))]
     pub applied: Option<String>,
     pub webhook: Option<Webhook>,

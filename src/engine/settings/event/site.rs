@@ -7,8 +7,8 @@ use crate::engine::base::urls::{app_url, bare_origin, is_host, web_url};
 use crate::engine::base::{Problem, Secret, all_of};
 use crate::engine::settings::limits::{header_name, invalid, strong};
 
-/// A scheme, a host and perhaps a port, as a browser writes them. The host may start with `*.`. With a native
-/// app's scheme it may be left out.
+/// A scheme, a host and an optional port, as a browser writes them. The host may start with `*.`. A native app's
+/// scheme needs no host.
 ///
 /// Any text is read, so that stored settings always load. `check` refuses what is no origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,9 +73,10 @@ impl AllowedOrigin {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with domain and sameSite")]
 pub struct CookieSettings {
-    /// Shares the cookies with that domain's subdomains. Ignored on a host outside it.
+    /// Shares Anteroom's cookies with this domain's subdomains. It is ignored for requests to a host outside the
+    /// domain.
     pub domain: Option<String>,
-    /// `none` adds `Secure` and `Partitioned`.
+    /// The `SameSite` attribute of Anteroom's cookies. `none` also adds `Secure` and `Partitioned`.
     pub same_site: SameSite,
 }
 
@@ -101,13 +102,12 @@ pub enum SameSite {
     expecting = "an object with secret, ipHeader and hostHeader"
 )]
 pub struct TrustedProxy {
-    /// What [another CDN](../guides/embedding.md#behind-another-cdn) sends in
-    /// `Anteroom-Proxy-Secret`.
+    /// If another CDN is in front of Anteroom, the secret that the CDN sends in the `Anteroom-Proxy-Secret` header.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
     pub secret: Secret,
-    /// Where that CDN puts the visitor's address.
+    /// The header in which that CDN sends the visitor's IP address.
     pub ip_header: Option<String>,
-    /// Where that CDN puts the host that the visitor asked for.
+    /// The header in which that CDN sends the host that the visitor asked for.
     pub host_header: Option<String>,
 }
 

@@ -41,7 +41,7 @@ impl Phase {
     }
 }
 
-/// Why nobody else gets in.
+/// Why the event has stopped admitting visitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]

@@ -14,31 +14,31 @@ use crate::engine::settings::limits::{DURATION_SECONDS, MAX_URL_BYTES, at_most, 
 
 const SECONDS: RangeInclusive<u32> = 1..=*DURATION_SECONDS.end();
 
-/// Where to send [reminders and news](../guides/webhooks.md).
+/// Sends reminders for visitors, and notices about the event, to your server as [webhooks](webhooks.md).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with url and secret")]
 pub struct Webhook {
-    /// Where messages go: https, or http on loopback.
+    /// The URL that receives the webhooks. It must use https, or http on a loopback address.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
     pub url: String,
-    /// `whsec_`, then 24 to 64 random bytes in base64. After a change, the old one
-    /// [signs too for 24 hours](../guides/webhooks.md#change-the-secret).
+    /// The key that signs webhooks: `whsec_` followed by 24 to 64 random bytes in base64. After you change it,
+    /// webhooks are [also signed with the old key](webhooks.md) for 24 hours.
     pub secret: Secret,
     /// How long before `opensAt` to send `event.opening_soon`.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
     pub opening_soon_seconds: u32,
-    /// The ETA at which to send `visitor.turn_soon`.
+    /// A `visitor.turn_soon` webhook is sent when a visitor's estimated wait falls to this time.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
     pub turn_soon_seconds: u32,
-    /// How long after a visitor's turn came to send `visitor.missed`. Below `lateSeconds`, the
+    /// How long after a visitor's turn came to send `visitor.missed`. Keep it below `lateSeconds`, so that the
     /// visitor still has time to come back.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
     pub missed_seconds: u32,
-    /// How long without an admission to wait before sending `event.stalled`.
+    /// How long the queue may go without admitting anyone before `event.stalled` is sent.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
     pub stalled_seconds: u32,
-    /// When to send `event.daily_summary`: `HH:MM` or `HH:MM:SS`, in UTC.
+    /// The time of day at which to send `event.daily_summary`, as `HH:MM` or `HH:MM:SS` in UTC.
     pub summary_time: String,
 }
 
