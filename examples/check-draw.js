@@ -2,7 +2,7 @@
 //
 //   node check-draw.js SUMMARY_URL SEED_HASH ENTRY...
 //
-// SEED_HASH is the one that you noted before the draw. docs/guides/drops.md says what this proves.
+// SEED_HASH is the one that you noted before the draw. docs/reference/sales.md says what this proves.
 
 import { createHash } from "node:crypto";
 

@@ -1,4 +1,4 @@
-# Prometheus rules for Anteroom. docs/guides/monitoring.md says how to load them, and what each alert means.
+# Prometheus rules for Anteroom. docs/guides/monitoring.md says how to load them, and docs/reference/monitoring.md what each means.
 groups:
   - name: anteroom
     rules:

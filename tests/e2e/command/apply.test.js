@@ -39,9 +39,10 @@ describe("apply", { concurrency: 2 }, () => {
     assertEnds(await inCheckout(t, ["apply"], fixed), 0, /^title: drift/);
   });
 
-  test("makes the tour of the guide, with its pool first", async (t) => {
-    const guide = await readFile(join(ROOT, "docs/guides/tours.md"), "utf8");
-    const blocks = [...guide.matchAll(/`(\w+\/[\w-]+)\.json`:\n\n```json\n(.*?)```/gs)];
+  test("makes the tour and the lane of the docs, with its pool first", async (t) => {
+    const read = (page) => readFile(join(ROOT, "docs", page), "utf8");
+    const pages = (await read("guides/tour.md")) + (await read("reference/pools.md"));
+    const blocks = [...pages.matchAll(/`(\w+\/[\w-]+)\.json`:\n\n```json[^\n]*\n(.*?)```/gs)];
     const files = Object.fromEntries(
       blocks.map(([, name, json]) => [`../${name}`, JSON.parse(json)]),
     );
@@ -56,7 +57,7 @@ describe("apply", { concurrency: 2 }, () => {
     assert.equal((await live("paris")).code, "unknown_event");
 
     assertEnds(await run("apply"), 0);
-    assert.partialDeepStrictEqual(await live("london-fans"), { pool: "tour", share: 3 });
+    assert.partialDeepStrictEqual(await live("london-fans"), { pool: "tour", share: 6 });
     await anteroom.admin("PATCH", "/pools/tour", { json: { state: "paused" } });
     assertEnds(await run("diff"), 0);
     const faster = { "../pools/tour": { ...files["../pools/tour"], ratePerMinute: 900 } };

@@ -125,14 +125,14 @@ function testsWebhook(status) {
   };
 }
 
-test("promtool accepts the rules, and each alert is in the guide and has a case here", async () => {
+test("promtool accepts the rules, and each alert is in the reference and has a case here", async () => {
   const file = join(EXAMPLES, "alerts.yml");
   await run(["promtool", "check", "rules", "--lint=all", "--lint-fatal", file]);
   const { groups } = parse(readFileSync(file, "utf8"));
   const alerts = new Set(groups.flatMap(({ rules }) => rules.flatMap(({ alert }) => alert ?? [])));
   assert.deepEqual(new Set(Object.values(CASES).flatMap(({ fires }) => fires ?? [])), alerts);
-  const guide = readFileSync(join(ROOT, "docs/guides/monitoring.md"), "utf8");
-  assert.deepEqual(new Set(guide.match(/(?<=^\| `)Anteroom\w+/gm)), alerts);
+  const reference = readFileSync(join(ROOT, "docs/reference/monitoring.md"), "utf8");
+  assert.deepEqual(new Set(reference.match(/(?<=^\| `)Anteroom\w+/gm)), alerts);
 });
 
 describe("alerts", { concurrency: 3 }, () => {

@@ -87,10 +87,10 @@ test("the dashboard, on a real sale", async (t) => {
     run(["promtool", "check", "metrics"], { input: text }),
   );
 
-  await t.test("the guide lists every metric, and the rules name no other", () => {
+  await t.test("the reference lists every metric, and the rules name no other", () => {
     const served = new Set(text.match(/(?<=^# TYPE )\w+/gm));
     const namedIn = (file) => readFileSync(file, "utf8").match(/(?<!:)\banteroom_\w+/g);
-    assert.deepEqual(new Set(namedIn(join(ROOT, "docs/guides/monitoring.md"))), served);
+    assert.deepEqual(new Set(namedIn(join(ROOT, "docs/reference/monitoring.md"))), served);
     assert.deepEqual(
       namedIn(join(EXAMPLES, "alerts.yml")).filter((name) => !served.has(name)),
       [],

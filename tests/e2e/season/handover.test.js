@@ -48,27 +48,32 @@ test("an operator can ask which event guards a URL", async () => {
   assert.match((await ask({ url: "/", time: "soon" })).json.detail, /^time: /);
 });
 
-test("the guide's three events take the tickets in turn", async () => {
-  const { anteroom } = await startSite();
-  const guide = readFileSync(new URL("../../../docs/guides/season.md", import.meta.url), "utf8");
-  const blocks = guide.match(/(?<=```json)[^`]+/g).map((text) => JSON.parse(text));
-  for (const secret of [blocks[1].invites.secret, "replace this with 32 or more random bytes"]) {
-    const json = { ...blocks[1], invites: { secret } };
-    assert.match(
-      (await anteroom.admin("PUT", "/events/a", { json })).json.detail,
-      /^invites.secret: /,
-    );
-  }
-  blocks[1].invites.secret = INVITE_SECRET;
-  for (const [index, id] of ["site", "presale", "general"].entries())
-    await anteroom.createEvent(id, blocks[index]);
+/** The settings of each event in a guide, as its last block leaves them. */
+function eventsIn(page) {
+  const guide = readFileSync(new URL(`../../../docs/guides/${page}`, import.meta.url), "utf8");
+  const events = {};
+  for (const [, id, json] of guide.matchAll(/```json (?:file|add)=events\/(\w+)\.json\n([^`]+)/g))
+    events[id] = { ...events[id], ...JSON.parse(json) };
+  return events;
+}
 
-  const guardOn = async (day) =>
-    (await anteroom.admin("GET", `/guard?url=/tickets/1&time=2027-${day}T12:00:00Z`)).json.event;
-  assert.deepEqual(await Promise.all(["02-28", "03-01", "03-03", "03-10"].map(guardOn)), [
-    "site",
-    "presale",
-    "general",
-    "site",
-  ]);
+test("the guides' presale and general sale take the tickets in turn, and leave the rest to the site", async () => {
+  const { anteroom } = await startSite();
+  const events = { ...eventsIn("peak.md"), ...eventsIn("presale.md") };
+  for (const [id, settings] of Object.entries(events)) await anteroom.createEvent(id, settings);
+
+  const guardOf = async (url, time) =>
+    (await anteroom.admin("GET", `/guard?url=${url}&time=2030-${time}Z`)).json.event;
+  assert.equal(await guardOf("/tickets/1", "02-28T12:00:00"), "presale");
+  assert.equal(await guardOf("/tickets/1", "03-03T08:59:59"), "presale");
+  assert.equal(await guardOf("/tickets/1", "03-03T09:00:00"), "general");
+  assert.equal(await guardOf("/about", "03-03T09:00:00"), "site");
+});
+
+test("a placeholder is refused as the secret of invites", async () => {
+  for (const secret of ["…", "replace this with 32 or more random bytes"]) {
+    const json = { ratePerMinute: 600, invites: { secret } };
+    const refusal = await anteroom.admin("PUT", "/events/a", { json });
+    assert.match(refusal.json.detail, /^invites.secret: /);
+  }
 });
