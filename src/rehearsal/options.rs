@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Map, Value};
 
-use super::words::count;
-use crate::engine::base::{DAY, Millis, SECOND};
+use crate::engine::base::{DAY, Millis, SECOND, grouped};
 use crate::engine::settings::MAX_COUNT;
 use crate::sim::ArrivalPattern;
 
@@ -115,14 +114,14 @@ fn flag(name: &str) -> String {
 
 fn whole(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
-        let (least, most) = (count(*range.start()), count(*range.end()));
+        let (least, most) = (grouped(*range.start()), grouped(*range.end()));
         format!("must be a whole number from {least} to {most}, in digits only")
     })
 }
 
 fn amount(text: &str, most: u32) -> Result<f64, String> {
     let amount = text.parse().ok().filter(|amount| (0.0..=f64::from(most)).contains(amount));
-    amount.ok_or_else(|| format!("must be a number from 0 to {}", count(most)))
+    amount.ok_or_else(|| format!("must be a number from 0 to {}", grouped(most)))
 }
 
 fn yes_or_no(text: &str) -> Result<bool, String> {

@@ -4,7 +4,7 @@
 
 use super::played::Played;
 use super::warnings::{RELAY_REQUESTS, ROOM_CALLS, ROOM_OPS};
-use super::words::count;
+use crate::engine::base::grouped;
 use crate::sim::Second;
 
 const TITLE_HEIGHT: usize = 50;
@@ -50,7 +50,7 @@ pub fn draw(played: &Played) -> String {
     }
 
     let (width, height) = (2 * PANEL_WIDTH, TITLE_HEIGHT + PANEL_HEIGHT * panels.len() / 2);
-    let visitors = count(played.options.visitors);
+    let visitors = grouped(played.options.visitors);
     let mut svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" text-anchor="middle">
 <rect width="100%" height="100%" fill="white"/>
@@ -89,7 +89,7 @@ impl Panel<'_> {
             shapes.push(format!(r#"<text x="{x:.1}" y="{below}">{tick}</text>"#));
         }
         for tick in ticks(top) {
-            let (y, label) = (y(tick), count(tick));
+            let (y, label) = (y(tick), grouped(tick));
             shapes.push(format!(r#"<path d="M0 {y:.1}H{WIDTH}" stroke="gainsboro"/>"#));
             shapes.push(format!(
                 r#"<text x="-8" y="{y:.1}" dy="4" text-anchor="end">{label}</text>"#

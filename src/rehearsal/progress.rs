@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::options::Options;
-use super::words::{count, time};
-use crate::engine::base::{Millis, SECOND};
+use super::words::time;
+use crate::engine::base::{Millis, SECOND, grouped};
 use crate::engine::protocol::Stats;
 use crate::sim::Measures;
 
@@ -34,7 +34,7 @@ impl Tracker {
     pub fn begin_sale(&mut self) -> Progress {
         self.begun += 1;
         self.done = 0.0;
-        self.saying(format!("Simulating {} visitors", count(self.visitors)))
+        self.saying(format!("Simulating {} visitors", grouped(self.visitors)))
     }
 
     /// A sale ends when nobody is left to admit, or else at the time limit, so this goes by whichever is nearer.
@@ -49,7 +49,7 @@ impl Tracker {
         let by_crowd = f64::from(admitted) / f64::from((admitted + waiting + to_come).max(1));
         let by_clock = elapsed as f64 / self.until as f64;
         self.done = self.done.max(by_crowd).max(by_clock).min(1.0);
-        let (waiting, admitted) = (count(waiting), count(admitted));
+        let (waiting, admitted) = (grouped(waiting), grouped(admitted));
         self.saying(format!("after {}: {waiting} waiting, {admitted} admitted", time(elapsed)))
     }
 

@@ -6,8 +6,8 @@ use super::options::{ISOLATES, Options};
 use super::played::Played;
 use super::sale::Sale;
 use super::warnings::{RELAY_REQUESTS, ROOM_CALLS, ROOM_OPS};
-use super::words::{count, dollars, time};
-use crate::engine::base::Millis;
+use super::words::{dollars, time};
+use crate::engine::base::{Millis, grouped};
 use crate::sim::ArrivalPattern;
 
 type Lines = Vec<String>;
@@ -33,18 +33,18 @@ fn premise(file: &str, Played { options, sale, .. }: &Played) -> Lines {
         ArrivalPattern::Rush => "in a rush",
         ArrivalPattern::Peak => "with a peak",
     };
-    let (visitors, within) = (count(options.visitors), time(options.within));
+    let (visitors, within) = (grouped(options.visitors), time(options.within));
     let (leave, patience) = (100.0 * options.leave, time(options.patience));
     let (check_out, stay) = (100.0 * options.check_out, time(options.stay));
     vec![
         "Simulated rehearsal: nothing here was measured on Cloudflare".into(),
-        row(kind, format!("{file}, admitting {} a minute", count(sale.limits().0))),
+        row(kind, format!("{file}, admitting {} a minute", grouped(sale.limits().0))),
         row("Crowd", format!("{visitors}, arriving {curve} over {within}")),
         row("Leaving the queue", format!("{leave:.0}%, within {patience}")),
         row("Staying", format!("about {stay}; {check_out:.0}% check out")),
         row(
             "Data centres",
-            format!("{}, of {ISOLATES} isolates each", count(options.data_centres)),
+            format!("{}, of {ISOLATES} isolates each", grouped(options.data_centres)),
         ),
         row("Seed", options.seed.to_string()),
     ]
@@ -54,12 +54,12 @@ fn waits(Figures { waits, is_cut_short, most_inside, .. }: &Figures) -> Lines {
     let bound = if *is_cut_short { "more than " } else { "" };
     vec![
         "Waits (simulated)".into(),
-        row("Admitted", count(waits.admitted)),
+        row("Admitted", grouped(waits.admitted)),
         row("Median", wait(waits.median_wait_ms)),
         row("p95", wait(waits.p95_wait_ms)),
         row("Longest", wait(waits.longest_wait_ms)),
         row("Time to drain", format!("{bound}{}", time(waits.drain_ms))),
-        row("Most inside at once", count(*most_inside)),
+        row("Most inside at once", grouped(*most_inside)),
     ]
 }
 
@@ -68,7 +68,7 @@ fn events(events: &[EventFigures]) -> Lines {
     let heads = ["Share", "Joined", "Admitted", "Median wait", "Time to drain"].map(Into::into);
     let mut lines = vec!["Events (simulated)".into(), row("", cells(heads))];
     for EventFigures { id, share, waits } in events {
-        let [share, joined, admitted] = [*share, waits.joined, waits.admitted].map(count);
+        let [share, joined, admitted] = [*share, waits.joined, waits.admitted].map(grouped);
         let median = waits.median_wait_ms.map_or("-".into(), time);
         lines.push(row(id, cells([share, joined, admitted, median, time(waits.drain_ms)])));
     }
@@ -81,7 +81,7 @@ fn origin(BothWays { capacity, without_pacing, with_pacing }: &BothWays) -> Line
     };
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     vec![
-        format!("An origin that answers {} requests a second (simulated)", count(*capacity)),
+        format!("An origin that answers {} requests a second (simulated)", grouped(*capacity)),
         row("", format!("{:<18}With pacing", "Without pacing")),
         compare("Requests that fail", &|sale| percent(sale.failed)),
         compare("The same, after 2 min", &|sale| percent(sale.failed_once_settled)),
@@ -94,7 +94,7 @@ fn origin(BothWays { capacity, without_pacing, with_pacing }: &BothWays) -> Line
 fn load(peaks: &Peaks, relays: u32) -> Lines {
     let mut lines = vec![
         "Peak load, a second (simulated)".into(),
-        row("Edge requests", count(peaks.edge_requests)),
+        row("Edge requests", grouped(peaks.edge_requests)),
     ];
     let objects = [
         (&*format!("Busiest of {relays} relays"), peaks.relay_requests, RELAY_REQUESTS),
@@ -106,9 +106,9 @@ fn load(peaks: &Peaks, relays: u32) -> Lines {
         ("Directory calls", peaks.directory_calls, RELAY_REQUESTS),
     ];
     for (name, peak, limit) in objects.into_iter().filter(|(_, peak, _)| *peak > 0) {
-        lines.push(row(name, format!("{} (limit {})", count(peak), count(limit))));
+        lines.push(row(name, format!("{} (limit {})", grouped(peak), grouped(limit))));
     }
-    lines.push(row("Rows written", count(peaks.rows_written)));
+    lines.push(row("Rows written", grouped(peaks.rows_written)));
     lines
 }
 
@@ -131,7 +131,7 @@ fn sale(bill: &Bill, options: &Options) -> Lines {
 fn month(figures: &Figures, options: &Options) -> Lines {
     let title = format!(
         "A quiet month of {} pages (calculated, less the plan's included usage)",
-        count(options.monthly_pages)
+        grouped(options.monthly_pages)
     );
     let mut lines = items(&title, &figures.quiet_month);
     lines.push(charge("The same, with this sale", "", figures.month_with_sale.dollars));
@@ -141,7 +141,7 @@ fn month(figures: &Figures, options: &Options) -> Lines {
 
 fn items(title: &str, bill: &Bill) -> Lines {
     let items =
-        bill.items.iter().map(|item| charge(item.name, &count(item.quantity), item.dollars));
+        bill.items.iter().map(|item| charge(item.name, &grouped(item.quantity), item.dollars));
     [title.into()].into_iter().chain(items).chain([charge("Total", "", bill.dollars)]).collect()
 }
 

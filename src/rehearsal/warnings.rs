@@ -1,12 +1,13 @@
 //! Where a sale would pass a limit of production, and what to change.
 
+use crate::engine::base::grouped;
 use crate::engine::protocol::relays_for;
 use crate::engine::settings::MAX_COUNT;
 use crate::sim::{Scenario, Second};
 
 use super::page_loads::PageLoads;
 use super::played::Played;
-use super::words::{count, time};
+use super::words::time;
 
 /// Cloudflare's soft limit on requests a second to one object.
 pub const RELAY_REQUESTS: u32 = 1_000;
@@ -37,10 +38,10 @@ fn relays(played: &Played) -> Option<String> {
         let needed = (played.relays() * 3 / 2 + 1).saturating_mul(peak) / RELAY_REQUESTS;
         let mut crowds = (0..=MAX_COUNT).step_by(25_000);
         let remedy = match crowds.find(|&crowd| relays_for(crowd) >= needed) {
-            Some(crowd) => format!("Raise expectedCrowd to {}.", count(crowd)),
+            Some(crowd) => format!("Raise expectedCrowd to {}.", grouped(crowd)),
             None => format!(
                 "Raise expectedCrowd to {} for the most relays, and spread the arrivals out.",
-                count(MAX_COUNT)
+                grouped(MAX_COUNT)
             ),
         };
         format!("A relay gets {} {remedy}", excess(peak, "requests", RELAY_REQUESTS))
@@ -55,8 +56,8 @@ fn crowd(played: &Played) -> Option<String> {
     too_large.max().map(|(visitors, expected)| {
         format!(
             "expectedCrowd is {}, which sizes the relays for a smaller crowd. Make it at least {}.",
-            count(expected),
-            count(visitors)
+            grouped(expected),
+            grouped(visitors)
         )
     })
 }
@@ -84,7 +85,7 @@ fn refusals(played: &Played) -> Option<String> {
     let has_most = played.relays() == relays_for(MAX_COUNT);
     let remedy = if has_most { "Spread the arrivals out" } else { "Raise expectedCrowd" };
     (refused > 0)
-        .then(|| format!("Full relays refuse {} requests with a 503. {remedy}.", count(refused)))
+        .then(|| format!("Full relays refuse {} requests with a 503. {remedy}.", grouped(refused)))
 }
 
 fn origin(played: &Played) -> Option<String> {
@@ -109,7 +110,7 @@ fn closing(played: &Played) -> Option<String> {
         format!(
             "The event ends before {} visitors have had their turn. Raise ratePerMinute or \
              maxActive, or make closesAt or guardUntil later.",
-            count(shut_out)
+            grouped(shut_out)
         )
     })
 }
@@ -120,7 +121,7 @@ fn time_limit(played: &Played) -> Option<String> {
             "The rehearsal stops after {} with {} waiting, so waits and the bill are too low. \
              Raise ratePerMinute or maxActive, or play longer with --until.",
             time(played.options.until),
-            count(played.measures.stats.waiting)
+            grouped(played.measures.stats.waiting)
         )
     })
 }
@@ -138,12 +139,12 @@ fn free_plan(played: &Played) -> Option<String> {
         format!(
             "{} Worker requests in a day are past the free plan's {}, after which a route set to \
              fail open skips the waiting room. Use the paid plan; a higher poll.maxMs cuts polls.",
-            count(busiest),
-            count(FREE_PLAN)
+            grouped(busiest),
+            grouped(FREE_PLAN)
         )
     })
 }
 
 fn excess(peak: u32, things: &str, limit: u32) -> String {
-    format!("{} {things} a second, past its limit of {}.", count(peak), count(limit))
+    format!("{} {things} a second, past its limit of {}.", grouped(peak), grouped(limit))
 }

@@ -1,6 +1,5 @@
-//! Numbers and times, as people read them.
+//! Times and money, as people read them.
 
-pub use crate::engine::base::grouped as count;
 use crate::engine::base::{HOUR, MINUTE, Millis, SECOND};
 
 pub fn time(duration: Millis) -> String {

@@ -25,7 +25,8 @@ use crate::engine::base::{Code, Failure, Instant, Millis, Seed};
 use crate::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use crate::host::log::OrLog;
 use crate::host::{
-    Call, CallKind, Decoder, Files, Host, InFlight, Intl, Numbers, ObjectAddress, Pending, Sandbox, Task, Timer,
+    Call, CallKind, Decoder, Files, Host, InFlight, Intl, Numbers, ObjectAddress, Pending, Sandbox,
+    Task, Timer,
 };
 
 /// A call's URL is this, and then the caller's build.

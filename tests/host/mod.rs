@@ -9,8 +9,8 @@
 mod calls;
 mod clock;
 mod files;
-mod numbers;
 pub mod http;
+mod numbers;
 mod objects;
 mod runtime;
 mod visitor;
@@ -33,6 +33,7 @@ use sha2::Sha256;
 
 pub use self::calls::{Fault, SeenCall};
 pub use self::clock::Clock;
+pub use self::files::public_file;
 pub use self::http::{Reply, Sent};
 pub use self::runtime::assertion_signature;
 pub use self::visitor::Visitor;

@@ -9,8 +9,8 @@ use anteroom::edge::http::{Answer, Content};
 use anteroom::engine::base::{Failure, Instant, Millis, Seed};
 use anteroom::engine::credentials::{SigningKey, UnverifiedAssertion, UnverifiedToken};
 use anteroom::host::{
-    BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, Intl, ObjectAddress, Pending, RawRequest,
-    RequestChanges, Sandbox, Task, Timer,
+    BodyStream, Call, Decoder, Files, Host, InFlight, Incoming, Intl, ObjectAddress, Pending,
+    RawRequest, RequestChanges, Sandbox, Task, Timer,
 };
 use fastrand::Rng;
 use futures_util::FutureExt;

@@ -137,7 +137,8 @@ fn akin<'a, Name>(
 fn by_preference(accept_language: &str) -> impl Iterator<Item = Locale> {
     let weighed = accept_language.split(',').take(MAX_WANTED).filter_map(|entry| {
         let (tag, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
-        let weight: f32 = weight.trim().strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok()?;
+        let weight: f32 =
+            weight.trim().strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok()?;
         (weight > 0.0 && weight <= 1.0).then_some((weight, tag.trim()))
     });
     let mut wanted: Vec<_> = weighed.collect();

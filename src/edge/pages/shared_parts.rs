@@ -51,7 +51,12 @@ pub struct KeptParts(RefCell<VecDeque<(Key, Rc<SharedParts>)>>);
 type Key = (Version, Locale, EventId);
 
 impl KeptParts {
-    pub fn get_or_make(&self, theme: &Theme, event: &Event, accept_language: &str) -> Rc<SharedParts> {
+    pub fn get_or_make(
+        &self,
+        theme: &Theme,
+        event: &Event,
+        accept_language: &str,
+    ) -> Rc<SharedParts> {
         let page = &event.settings.page;
         let chosen = theme.phrasebook.choose(page, accept_language);
         let key = (event.version, chosen.clone(), event.id.clone());

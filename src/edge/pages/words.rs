@@ -119,7 +119,8 @@ impl<'a> Words<'a> {
     /// Fills a line with numbers, in the plural form that the first of them takes.
     pub fn count<const N: usize>(&self, key: &str, counts: [(&str, u64); N]) -> String {
         let form = counts.first().map(|(_, count)| self.language.numbers.plural_form(*count));
-        let plural = form.map(|form| format!("{key}.{form}")).filter(|key| self.find(key).is_some());
+        let plural =
+            form.map(|form| format!("{key}.{form}")).filter(|key| self.find(key).is_some());
         let values = counts.map(|(name, count)| (name, self.number(count)));
         self.fill(plural.as_deref().unwrap_or(key), values)
     }

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { assertAccessible } from "../axe.js";
 import { EVENT, named, openTab, startSale, untilOnOrigin, untilState } from "../sale.js";
 
-const DOCS = readFileSync(new URL("../../../docs/guides/branding.md", import.meta.url), "utf8");
+const DOCS = readFileSync(new URL("../../../docs/reference/page.md", import.meta.url), "utf8");
 
 describe("the waiting page", { concurrency: 2 }, () => {
   test("shows the logo, and stays readable in a pale brand colour", async (t) => {
@@ -38,7 +38,7 @@ describe("the waiting page", { concurrency: 2 }, () => {
     }
   });
 
-  test("works from the guide's template, which has few of the parts", async (t) => {
+  test("works from the manual's template, which has few of the parts", async (t) => {
     const [, template] = DOCS.match(/```jinja\n(.*?)```/s);
     const sale = await startSale(t, { page: { template } });
     const page = await sale.visit();

@@ -102,7 +102,8 @@ fn an_operator_adds_a_language_and_english_fills_its_gaps() {
 
 #[test]
 fn a_correction_reaches_the_regions_and_the_script_that_it_is_for() {
-    let texts = json!({ "pt-br": "Brazil", "es-419": "America", "zh-TW": "Taiwan", "fr": "French" });
+    let texts =
+        json!({ "pt-br": "Brazil", "es-419": "America", "zh-TW": "Taiwan", "fr": "French" });
     let site = site_with(json!({ "strings": { HEADING: texts, "hint": { "pt": "Portuguese" } } }));
     for (wanted, heading) in [
         ("pt-BR", json!("Brazil")),
@@ -150,7 +151,8 @@ fn a_count_takes_the_plural_form_and_the_digits_of_its_language() {
         "stock.few": { "pl": "{stock} bilety" },
         "stock.many": { "pl": "{stock} biletów" },
     });
-    for (stock, text) in [(1, "ostatni bilet"), (22, "22 bilety"), (12_000, "12\u{a0}000 biletów")] {
+    for (stock, text) in [(1, "ostatni bilet"), (22, "22 bilety"), (12_000, "12\u{a0}000 biletów")]
+    {
         let site = site_with(json!({ "strings": forms }));
         site.patch("sale", json!({ "stock": stock }));
         assert!(load(&site, "pl").contains(&format!(">{text}</p>")), "{text}");
@@ -188,7 +190,7 @@ fn a_tag_or_a_form_that_could_never_be_used_is_refused_with_its_cause() {
         (json!({ "strings": { "hint": { "German": "x" } } }), "hint: \"German\" is not"),
         (json!({ "strings": { "hint": { "pt-BR": "x", "pt-br": "y" } } }), "pt-br twice"),
         (json!({ "strings": { "hint": { "cy": "x".repeat(1_001) } } }), "page.strings.hint"),
-        (json!({ "strings": { "hint": too_many } }), "50 languages"),
+        (json!({ "strings": { "hint": too_many } }), "the limit is 50"),
         (json!({ "strings": { "hint.one": "x" } }), "hint.one: is not a key"),
         (json!({ "strings": { "stock.several": "x" } }), "stock.several: is not a key"),
     ] {

@@ -20,7 +20,10 @@ pub struct PageSettings {
     pub lang: Option<LanguageTag>,
     /// Your own [lines](page.md#lines) for the page. Each key maps to one text, or to a text for each language tag.
     #[serde(skip_serializing_if = "Strings::is_empty")]
-    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, super::wording::Wording>"))]
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "std::collections::BTreeMap<String, super::wording::Wording>")
+    )]
     pub strings: Strings,
     /// Your logo, as a path or an `https:` URL.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
