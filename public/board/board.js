@@ -1,4 +1,4 @@
-/** Follows a live board from any page. See docs/guides/board-page.md. */
+/** Follows a live board from any page. See docs/reference/boards.md. */
 
 import { retryDelayMs } from "../shared/backoff.js";
 import { AnteroomError } from "../shared/error.js";

@@ -1,6 +1,6 @@
 /**
  * Defines `<anteroom-queue>`, which puts the queue inside any page.
- * See docs/guides/embedding.md.
+ * See docs/reference/element.md.
  */
 
 import { Card, stateOf } from "../card/card.js";

@@ -1,4 +1,4 @@
-/** The part of `shop.js` that keeps a session going, for pages that want no more. See docs/guides/shops.md. */
+/** The part of `shop.js` that keeps a session going, for pages that want no more. See docs/reference/gate.md. */
 
 import { keepAlive, ownTag } from "./activity.js";
 

@@ -1,6 +1,6 @@
 /**
  * The one script for a shop's pages. It keeps an active shopper's session going, and holds a request
- * that meets the queue while it shows the wait over the page. See docs/guides/shops.md.
+ * that meets the queue while it shows the wait over the page. See docs/reference/gate.md.
  */
 
 import { keepAlive, ownTag } from "./activity.js";

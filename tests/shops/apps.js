@@ -13,7 +13,7 @@ const NEXT = ["node_modules/.bin/next", "start", "--hostname", "127.0.0.1"];
 /**
  * `server` is what Node runs in place of `npm start`, which would not pass on a signal. An app with
  * a `layout` loads shop.js there, and is built a second time without it, as `untagged`.
- * `recipe` is the heading in the guide whose settings it runs under.
+ * `recipe` names the settings in the docs that it runs under.
  */
 export const APPS = {
   nextjs: { source: "examples/nextjs", server: NEXT, layout: "app/layout.jsx", recipe: "Next.js" },

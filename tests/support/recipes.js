@@ -1,16 +1,29 @@
-// The settings that the guide "Connect your shop" gives, so that tests run what readers copy.
+// The settings that the docs give for each kind of shop, so that tests run what readers copy.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/lib/project.js";
 
-const GUIDE = readFileSync(join(ROOT, "docs/guides/connect.md"), "utf8");
+/** The shops that have a guide. Any other has a heading in the framework reference. */
+const GUIDES = {
+  "Next.js": "guides/nextjs.md",
+  "A server-rendered shop": "guides/connect.md",
+};
 
-/** The JSON under a heading. */
-export function recipe(heading) {
-  const section = GUIDE.split(/^#+ /m).find((text) => text.startsWith(`${heading}\n`));
-  const json = section?.match(/^```json\n(.*?)^```/ms)?.[1];
-  assert.ok(json, `the guide has no settings under "${heading}"`);
+/** The first JSON block in a shop's guide, or under its heading. */
+export function recipe(shop) {
+  const text = shop in GUIDES ? read(GUIDES[shop]) : sectionOf("reference/frameworks.md", shop);
+  const json = text?.match(/^```json\b[^\n]*\n(.*?)^```/ms)?.[1];
+  assert.ok(json, `the docs have no settings for "${shop}"`);
   return JSON.parse(json);
+}
+
+function read(page) {
+  return readFileSync(join(ROOT, "docs", page), "utf8");
+}
+
+function sectionOf(page, heading) {
+  const sections = read(page).split(/^#+ /m);
+  return sections.find((text) => text.startsWith(`${heading}\n`));
 }

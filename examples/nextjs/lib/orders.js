@@ -13,7 +13,7 @@ const byKey = (globalThis.ordersByKey ??= new Map());
  * @param {string} key
  * @param {string} name
  */
-export function placeOrder(key, name) {
+export async function placeOrder(key, name) {
   if (!byKey.has(key)) byKey.set(key, { id: crypto.randomUUID(), name });
   return byKey.get(key);
 }

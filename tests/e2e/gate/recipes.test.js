@@ -1,4 +1,4 @@
-// The guide's settings for shops that do not run in any test. Their requests are imitated here.
+// The documented settings for shops that do not run in any test. Their requests are imitated here.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";

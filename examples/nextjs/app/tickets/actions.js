@@ -25,7 +25,7 @@ export async function checkout(_previous, form) {
   // Only a session from the queue can be released by a call. Any other browser keeps its `sid`
   // after an order, and may order again with a new form.
   const key = claims.via === "queue" ? claims.sid : `${claims.sid} ${form.get("id")}`;
-  const order = placeOrder(key, name);
+  const order = await placeOrder(key, name);
   // The order stands even if the release fails. The session then ends by itself.
   after(() => release(claims));
   redirect(`/orders/${order.id}`);
