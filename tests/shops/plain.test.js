@@ -1,4 +1,4 @@
-// The guide's recipes for shops that have no framework: a page that calls `fetch`, and a form.
+// The documented recipes for shops that have no framework: a page that calls `fetch`, and a form.
 
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";

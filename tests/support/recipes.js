@@ -16,7 +16,10 @@ export function recipe(shop) {
   const text = shop in GUIDES ? read(GUIDES[shop]) : sectionOf("reference/frameworks.md", shop);
   const json = text?.match(/^```json\b[^\n]*\n(.*?)^```/ms)?.[1];
   assert.ok(json, `the docs have no settings for "${shop}"`);
-  return JSON.parse(json);
+  const settings = JSON.parse(json);
+  // A guide lets in one shopper for a first trial, and tells the reader to raise that cap.
+  delete settings.maxActive;
+  return settings;
 }
 
 function read(page) {
