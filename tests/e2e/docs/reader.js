@@ -19,6 +19,7 @@ import * as TOML from "smol-toml";
 import schema from "../../../build/event.schema.json" with { type: "json" };
 import { isObject } from "../../../cli/settings/leaves.js";
 import { ROOT } from "../../../scripts/lib/project.js";
+import { newSecrets, writeSecrets } from "../../../scripts/lib/secrets.js";
 import { API } from "../../support/index.js";
 import { PACKAGE, PAGES_URL, Terminal } from "./terminal.js";
 
@@ -45,6 +46,12 @@ const MERGEABLE = { json: JSON, toml: TOML };
 const SETTINGS_FILE = /^(events|pools)\/[^/]+\.json$/;
 const WORKER_FILE = /^(wrangler\.toml|worker\.[jt]s|\.dev\.vars)$/;
 
+/** A reader who has deployed has these files. A guide starts with each, unless it has the command that makes it. */
+const DEPLOYMENTS_SECRETS = {
+  "secrets.json": "npx anteroom keys",
+  "secrets.staging.json": "npx anteroom keys --file secrets.staging.json",
+};
+
 const ajv = new Ajv({ validateFormats: false, allErrors: true });
 const fitsSchema = ajv.compile(schema);
 
@@ -54,7 +61,7 @@ const fitsSchema = ajv.compile(schema);
  */
 export async function follow(t, name, markdown, { isTutorial = false } = {}) {
   const reader = new Reader(await Terminal.open(t), name);
-  if (!isTutorial) await reader.makeProject();
+  if (!isTutorial) await reader.makeProject(markdown);
   for (const block of blocksIn(await parsers.markdown.parse(markdown))) await reader.take(block);
   await reader.finish();
 }
@@ -113,9 +120,11 @@ class Reader {
     this.#page = page;
   }
 
-  async makeProject() {
+  async makeProject(markdown) {
     await this.#terminal.run(`npm install ${PACKAGE} && npx anteroom init`);
     this.#expectsDev = this.#isGuide = true;
+    for (const [file, command] of Object.entries(DEPLOYMENTS_SECRETS))
+      if (!markdown.includes(`${command}\n`)) writeSecrets(this.#terminal.path(file), newSecrets());
   }
 
   async take(block) {

@@ -79,7 +79,7 @@ test("the folder, variables and functions go on from one block to the next", (t)
   return follow(t, "page.md", page.join("\n"), { isTutorial: true });
 });
 
-test("neither curl nor Node reaches another host", async (t) => {
+test("neither curl, Node nor the Worker reaches another host", async (t) => {
   // Only Linux has this address without setting it up.
   const server = createServer((_, response) => response.end()).listen(0, "127.0.0.2");
   if (!(await once(server, "listening").catch(() => false))) return t.skip();
@@ -88,4 +88,14 @@ test("neither curl nor Node reaches another host", async (t) => {
   const run = (command) => follow(t, "page.md", block("sh", command), { isTutorial: true });
   await assert.rejects(run(`curl ${url}`), /curl may call only the local Worker/);
   await assert.rejects(run(`node -e 'fetch("${url}")'`), /may not connect to 127\.0\.0\.2/);
+
+  const worker = block(
+    "js file=worker.js",
+    'import { createWorker } from "anteroom/worker";',
+    'export * from "anteroom/worker";',
+    `export default createWorker({ forward: () => fetch("${url}") });`,
+  );
+  const page =
+    worker + block("sh", "npx anteroom dev --origin http://127.0.0.1:3000", "curl $ANTEROOM_URL");
+  await assert.rejects(follow(t, "page.md", page), /curl was answered with 500/);
 });

@@ -40,7 +40,8 @@ npx_anteroom() {
   # Where an option is given twice, the last one counts.
   case $1 in
     dev)
-      # With an origin, the runtime would make the Worker's fetches itself, out of loopback.js's sight.
+      # With an origin, or outside a project, the runtime would make the Worker's fetches itself, out of loopback.js's sight.
+      [[ -f wrangler.toml ]] || refuse "dev can be run only in a project" || return
       printf '\nORIGIN=\n' | tee -a .dev.vars $(compgen -G '.dev.vars.*') >/dev/null
       $anteroom "$@" --port 0 --origin ""
       ;;

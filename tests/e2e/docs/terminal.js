@@ -33,6 +33,18 @@ async function install(modules) {
   await symlink(join(ROOT, "node_modules/.bin/wrangler"), join(modules, ".bin/wrangler"));
 }
 
+/** The process groups of the commands that are running. A Ctrl-C does not reach them, so they are ended on exit. */
+const running = new Set();
+process.on("exit", () => running.forEach(kill));
+
+function kill(group) {
+  try {
+    if (running.has(group)) process.kill(-group, "SIGKILL");
+  } catch {
+    // It has just ended.
+  }
+}
+
 export class Terminal {
   /** The shell's variables, with addresses as the page spells them. */
   variables;
@@ -54,6 +66,7 @@ export class Terminal {
     terminal.variables = {
       PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
       HOME: home,
+      TMPDIR: home,
       PWD: join(home, "project"),
       NODE_OPTIONS: `--import=${new URL("loopback.js", import.meta.url)}`,
       NODE_COMPILE_CACHE: join(tmpdir(), "node-compile-cache"),
@@ -137,9 +150,9 @@ export class Terminal {
     let output = "";
     for (const stream of [shell.stdout, shell.stderr]) stream.on("data", (it) => (output += it));
 
-    let isOver = false;
-    const ended = once(shell, "close").finally(() => (isOver = true));
-    const stop = () => (isOver || process.kill(-shell.pid, "SIGKILL"), ended);
+    running.add(shell.pid);
+    const ended = once(shell, "close").finally(() => running.delete(shell.pid));
+    const stop = () => (kill(shell.pid), ended);
     this.#stops.push(stop);
     const note = (name) =>
       existsSync(join(notes, name)) ? readFileSync(join(notes, name), "utf8") : "";
