@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
 function findChromium() {
-  const folders = process.env.PATH.split(delimiter);
+  const folders = (process.env.PATH ?? "").split(delimiter);
   const found = ["chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => folders.map((folder) => join(folder, name)))
     .find(existsSync);
@@ -13,7 +13,10 @@ function findChromium() {
   return found;
 }
 
-/** Resolves to a Playwright `Browser` that makes no connections of its own. */
+/**
+ * Resolves to a Playwright `Browser` that makes no connections of its own.
+ * @param {string[]} [moreArgs]
+ */
 export function launchBrowser(moreArgs = []) {
   return chromium.launch({
     executablePath: process.env.CHROMIUM || findChromium(),
