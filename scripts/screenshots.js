@@ -230,7 +230,10 @@ async function crop(name, first, last = first) {
     width: bottom.width + 2 * MARGIN,
     height: bottom.y + bottom.height - top.y + 2 * MARGIN,
   };
-  save(name, await page.screenshot({ clip, animations: "disabled" }));
+  const picture = await page.screenshot({ clip, animations: "disabled" });
+  // The dashboard is live, so a panel above may have changed its height meanwhile.
+  if ((await boxOf(first)).y === top.y) save(name, picture);
+  else await crop(name, first, last);
 }
 
 /**
