@@ -15,7 +15,7 @@ info:
   summary: A virtual waiting room.
   description: >
     Clients must tolerate new fields and new enum values, and treat tickets and session ids as
-    opaque. Every path outside /_anteroom/ belongs to the origin; api.md says how the gate treats it.
+    opaque. Every path outside /_anteroom/ belongs to the origin; gate.md says how the gate treats it.
     A browser's navigation gets a page in place of any problem, with the same status.
   license: { name: MIT, identifier: MIT }
 servers:

@@ -31,10 +31,11 @@ pub struct BoardSettings {
     /// How many of the top rows anyone can see.
     #[cfg_attr(feature = "schema", schemars(extend("range" = TOP)))]
     pub top: u32,
-    /// When the board stops taking scores and becomes an [archive](boards.md). By default it never ends.
+    /// When the board stops taking scores and becomes an [archive](boards.md#export-and-archive). By default it
+    /// never ends.
     pub ends_at: Option<Timestamp>,
-    /// The key with which your shop signs [invites](sales.md). An invite's `aud` must be the board's id, and its
-    /// `sub` is the member's id.
+    /// The key with which your shop signs [invites](sales.md#invites). An invite's `aud` must be the board's id,
+    /// and its `sub` is the member's id.
     pub invites: Option<SecretSection>,
     /// A bearer token with which your server can write scores.
     pub origin_access: Option<SecretSection>,

@@ -46,7 +46,7 @@ pub struct PoolSettings {
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub max_active: Option<u32>,
     /// Lowers the rate automatically while your origin is slow or failing. Set it to `{}` to turn
-    /// [pacing](sales.md) on with its defaults.
+    /// [pacing](sales.md#pacing) on with its defaults.
     pub pacing: Option<Pacing>,
     /// Any state other than `open` overrides the state of every event in the pool. The exception is that `paused`
     /// leaves a closed event closed.

@@ -17,7 +17,7 @@ const MAX_HOSTNAMES: usize = 200;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with a secret")]
 pub struct Invites {
-    /// The key with which your shop signs [invites](sales.md). An invite is a JWT that identifies a member.
+    /// The key with which your shop signs [invites](sales.md#invites). An invite is a JWT that identifies a member.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
     pub secret: Secret,
     /// Whether a visitor needs an invite to join.
@@ -36,8 +36,8 @@ pub struct Invites {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default, expecting = "an object with siteKey and secret")]
 pub struct Turnstile {
-    /// The site key of your [Turnstile](defences.md) widget. If this and the secret are set, a visitor must pass
-    /// Cloudflare's bot check to join.
+    /// The site key of your [Turnstile](defences.md#turnstile) widget. If this and the secret are set, a visitor
+    /// must pass Cloudflare's bot check to join.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_KEY_BYTES)))]
     pub site_key: String,
     /// The secret key of your Turnstile widget.
@@ -53,7 +53,8 @@ pub struct Turnstile {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an object with required")]
 pub struct Codes {
-    /// Whether a visitor needs an [access code](defences.md) to join. It cannot be combined with `atPeak`.
+    /// Whether a visitor needs an [access code](defences.md#access-codes) to join. It cannot be combined with
+    /// `atPeak`.
     pub required: bool,
 }
 

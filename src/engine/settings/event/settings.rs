@@ -53,29 +53,29 @@ pub struct Settings {
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ROUTES)))]
     pub routes: Vec<Pattern>,
     pub bypass: Bypass,
-    /// Adds the [`shop.js`](gate.md) script to the HTML of guarded pages, unless the event is `off`.
+    /// Adds the [`shop.js`](gate.md#shopjs) script to the HTML of guarded pages, unless the event is `off`.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub add_script: bool,
     /// When several events' routes match a request, the event with the highest priority
-    /// [guards the request](sales.md).
+    /// [guards the request](sales.md#which-event-guards-a-request).
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, extend("range" = PRIORITY)))]
     pub priority: i32,
     /// When the event starts guarding its routes. By default it starts immediately. Nobody can join before this
     /// time, unless `preQueueAt` is earlier.
     pub guard_from: Option<Timestamp>,
-    /// When the event stops guarding its routes and [stops admitting visitors](sales.md). It must be later than
-    /// `guardFrom` and `opensAt`. By default the event never stops.
+    /// When the event stops guarding its routes and [stops admitting visitors](sales.md#handover). It must be later
+    /// than `guardFrom` and `opensAt`. By default the event never stops.
     pub guard_until: Option<Timestamp>,
     /// With `always`, every visitor goes through the queue. With `atPeak`, the gate
-    /// [forwards everyone while traffic is under the limits](sales.md). `atPeak` needs the order `fifo`, and cannot
-    /// be combined with `invites.required`, `codes.required` or `pool`.
+    /// [forwards everyone while traffic is under the limits](sales.md#queueing-only-at-a-peak). `atPeak` needs the
+    /// order `fifo`, and cannot be combined with `invites.required`, `codes.required` or `pool`.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub queueing: Queueing,
     /// Lowers the rate automatically while your origin is slow or failing. Set it to `{}` to turn
-    /// [pacing](sales.md) on with its defaults.
+    /// [pacing](sales.md#pacing) on with its defaults.
     pub pacing: Option<Pacing>,
     /// How many sessions may start each minute. It is required, unless the event is in a pool. At 0, visitors get
     /// in only when you call [`admit`](api.md#admit).
@@ -124,15 +124,15 @@ pub struct Settings {
     /// [how many relays](transports.md#bounds) share the load. It is not a limit on joins.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub expected_crowd: u32,
-    /// Other sites whose pages may call the visitor API, and to which the `wait` route may send visitors back.
-    /// Examples are `https://shop.example.com`, `https://*.example.com`, and a
+    /// Other sites whose pages may call the visitor API, and to which the [`wait` route](gate.md#the-wait-page) may
+    /// send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a
     /// [native app's](../guides/native-apps.md) scheme such as `myapp://`.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
     pub allowed_origins: Vec<AllowedOrigin>,
     pub cookie: CookieSettings,
     pub trusted_proxy: Option<TrustedProxy>,
-    /// A bearer token with which your origin can [call Anteroom](tokens.md) for this event, to admit visitors,
-    /// release or hold sessions, and set the stock.
+    /// A bearer token with which your origin can [call Anteroom](tokens.md#call-anteroom) for this event, to admit
+    /// visitors, release or hold sessions, and set the stock.
     pub origin_access: Option<SecretSection>,
     pub page: PageSettings,
     /// When visitors can start to join. The default is `guardFrom` if that is set, and otherwise immediately.
@@ -145,8 +145,8 @@ pub struct Settings {
     /// When joins and admissions stop. The event goes on guarding its routes. By default it never closes.
     pub closes_at: Option<Timestamp>,
     /// How places are decided. `fifo` is first come, first served. `draw` shuffles everyone who joined before
-    /// `drawAt`. `ranked` follows a [leaderboard](boards.md), and needs `board` and `invites`. You cannot change
-    /// `order`, `board` or `ties` once anyone has joined.
+    /// `drawAt`. `ranked` follows a [leaderboard](boards.md#ranked-events), and needs `board` and `invites`. You
+    /// cannot change `order`, `board` or `ties` once anyone has joined.
     pub order: Order,
     /// The id of the board whose ranks decide the order of a ranked event. The board must have members.
     pub board: Option<BoardId>,
@@ -169,8 +169,8 @@ pub struct Settings {
     pub joins_per_minute_per_ip: Option<u32>,
     #[serde(skip_serializing_if = "json::is_default")]
     pub codes: Codes,
-    /// Makes each session work [in only one browser](defences.md), even if its cookies are copied within one
-    /// network.
+    /// Makes each session work [in only one browser](defences.md#one-browser), even if its cookies are copied
+    /// within one network.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub one_browser: bool,

@@ -23,7 +23,7 @@ pub struct Webhook {
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = 0..=MAX_URL_BYTES)))]
     pub url: String,
     /// The key that signs webhooks: `whsec_` followed by 24 to 64 random bytes in base64. After you change it,
-    /// webhooks are [also signed with the old key](webhooks.md) for 24 hours.
+    /// webhooks are [also signed with the old key](webhooks.md#change-the-secret) for 24 hours.
     pub secret: Secret,
     /// How long before `opensAt` to send `event.opening_soon`.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SECONDS)))]
