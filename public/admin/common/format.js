@@ -25,7 +25,7 @@ export function withLocalTimes(text) {
 /** @param {number} seconds */
 export function formatWait(seconds) {
   const rounded = (/** @type {number} */ value) => formatCount(Math.round(value * 10) / 10);
-  if (seconds < 120) return `${rounded(seconds)} s`;
+  if (seconds < 120) return `${rounded(seconds < 10 ? seconds : Math.round(seconds))} s`;
   return seconds < 7200 ? `${rounded(seconds / 60)} min` : `${rounded(seconds / 3600)} h`;
 }
 

@@ -41,7 +41,7 @@ impl Keys {
     pub fn parse(secret: &str) -> Result<Self, Problem> {
         let invalid = |fault| {
             Code::Misconfigured
-                .because(format!("SIGNING_KEYS {fault}; see `anteroom keys` or `make keys`"))
+                .because(format!("SIGNING_KEYS {fault}; see `anteroom keys`"))
         };
         let set: Value = serde_json::from_str(secret).map_err(|_| invalid("is not JSON".into()))?;
         let mut keys: Vec<SigningKey> = Vec::new();

@@ -90,9 +90,10 @@ describe("on a screen of 320 px", { concurrency: 2 }, () => {
   test("the dialog does so, and tells a screen reader what is held", async (t) => {
     const sale = await startSale(t, { page: { lang: "ar" } });
     const script = '<script src="/_anteroom/shop.js"></script>';
-    servePage(sale.origin, "/cart", `${script}<main><h1>Cart</h1></main>`);
+    const pay = `<button id="pay" onclick="fetch('/tickets/order', { method: 'POST' })">Pay</button>`;
+    servePage(sale.origin, "/cart", `${script}<main><h1>Cart</h1>${pay}</main>`);
     const page = await openTab(await sale.newProfile(PHONE), "/cart");
-    await page.evaluate(() => void fetch("/tickets/order", { method: "POST" }));
+    await page.click("#pay");
     await untilState(page, "queued");
     await assertRightToLeft(page);
 
