@@ -36,4 +36,12 @@ export declare class AnteroomQueue extends HTMLElement {
      * @returns {Promise<string>}
      */
     say(key: string): Promise<string>;
+    /**
+     * Returns the card's language and direction, for any text that is put beside it.
+     * @returns {Promise<{ lang: string, dir: string }>}
+     */
+    language(): Promise<{
+        lang: string;
+        dir: string;
+    }>;
 }

@@ -1,7 +1,7 @@
 // The builds to measure: this checkout's, and those of the checkouts that COMPARE names.
 
-import { existsSync, globSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
 import { ROOT, builtWorker } from "../lib/project.js";
 import { refuse, settings } from "./settings.js";
 
@@ -33,9 +33,8 @@ export function workerModules(...names) {
 function readBuild(name, root) {
   if (!existsSync(join(root, "build/index.js"))) refuse(`${root} has no build/index.js`);
   const release = builtWorker(root);
-  const [entry] = release.modules;
-  // Another release may have other Wasm modules than this one.
-  const files = [entry, ...globSync(join(dirname(entry), "*.wasm"))];
+  // An earlier release may lack some of the modules.
+  const files = release.modules.filter(existsSync);
   const modules = Object.fromEntries(files.map((file) => [`build/${basename(file)}`, file]));
   const classes = Object.values(release.objects);
   /** @type {Worker} */

@@ -85,10 +85,8 @@ pub enum RoomsWord {
 
 impl Secrets {
     pub fn read(host: &dyn Host) -> Result<Self, Problem> {
-        let missing = |names| {
-            Code::MissingSecret
-                .because(format!("{names} not set; see `anteroom keys`"))
-        };
+        let missing =
+            |names| Code::MissingSecret.because(format!("{names} not set; see `anteroom keys`"));
         match (variable(host, "ADMIN_TOKEN"), variable(host, "SIGNING_KEYS")) {
             (Some(admin), Some(keys)) => Ok(Self {
                 admin: SecretDigest::new(&admin),

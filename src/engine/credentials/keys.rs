@@ -40,8 +40,7 @@ impl Keys {
     /// Parses the secret. An error says which key is at fault, and quotes nothing from the secret.
     pub fn parse(secret: &str) -> Result<Self, Problem> {
         let invalid = |fault| {
-            Code::Misconfigured
-                .because(format!("SIGNING_KEYS {fault}; see `anteroom keys`"))
+            Code::Misconfigured.because(format!("SIGNING_KEYS {fault}; see `anteroom keys`"))
         };
         let set: Value = serde_json::from_str(secret).map_err(|_| invalid("is not JSON".into()))?;
         let mut keys: Vec<SigningKey> = Vec::new();

@@ -106,7 +106,10 @@ describe("on a screen of 320 px", { concurrency: 2 }, () => {
 });
 
 test("the bot check is asked for a language that Turnstile knows", async (t) => {
-  const sale = await startSale(t, { turnstile: TURNSTILE, page: { strings: { hint: { fil: "" } } } });
+  const sale = await startSale(t, {
+    turnstile: TURNSTILE,
+    page: { strings: { hint: { fil: "" } } },
+  });
   for (const [locale, language] of [
     ["zh-HK", "zh-tw"],
     ["zh-CN", "zh"],

@@ -57,7 +57,10 @@ test("every right-to-left line starts in its own script, since that sets its dir
 test("without scripts, numbers and plurals are the runtime's own for any language", async () => {
   const strings = { stock: { cy: "{stock} tocyn" }, "stock.two": { cy: "dau docyn" } };
   const [many, two] = [
-    await pageOf("many", { stock: 1_234_567, page: { strings: { stock: { "ar-EG": "{stock}" } } } }),
+    await pageOf("many", {
+      stock: 1_234_567,
+      page: { strings: { stock: { "ar-EG": "{stock}" } } },
+    }),
     await pageOf("two", { stock: 2, page: { strings } }),
   ];
   const stockIn = (html) => html.match(/id="stock"[^>]*>([^<]*)/)[1];
