@@ -11,8 +11,7 @@ use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
 
 use crate::Result;
 
-const HEADING: &str =
-    "# This file is generated: see \"The generated reference\" in docs/internals/architecture.md.\n";
+const HEADING: &str = "# This file is generated: see \"The generated reference\" in docs/internals/architecture.md.\n";
 
 /// A text that starts with one of these refers to a component.
 const COMPONENTS: [&str; 4] = ["schemas/", "responses/", "parameters/", "headers/"];
