@@ -1,10 +1,17 @@
 //! The files that the build would embed.
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::Path;
 
+thread_local! {
+    /// The name of each file that this test has read.
+    pub static FILES_READ: RefCell<Vec<String>> = RefCell::default();
+}
+
 /// Reads a file of `public/` by the name that the build gives it. Scripts and styles are not bundled here.
 pub fn public_file(name: &str) -> Option<String> {
+    FILES_READ.with_borrow_mut(|names| names.push(name.into()));
     let root = Path::new(env!("CARGO_MANIFEST_DIR"))
         .ancestors()
         .find(|folder| folder.join("public").is_dir())?;

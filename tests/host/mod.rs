@@ -33,7 +33,7 @@ use sha2::Sha256;
 
 pub use self::calls::{Fault, SeenCall};
 pub use self::clock::Clock;
-pub use self::files::public_file;
+pub use self::files::{FILES_READ, public_file};
 pub use self::http::{Reply, Sent};
 pub use self::runtime::assertion_signature;
 pub use self::visitor::Visitor;

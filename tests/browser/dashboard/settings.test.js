@@ -118,6 +118,29 @@ test("an event can be ordered by a board, if that board exists", async (t) => {
   assert.equal((await stored(sale)).order, "fifo");
 });
 
+test("any language can be set and previewed, and saving keeps the lines in it", async (t) => {
+  const strings = {
+    "queued.heading": { fa: "شما در صف هستید", "pt-PT": "Está na fila" },
+    "stock.few": { pl: "{stock} bilety" },
+  };
+  const { sale, page } = await startDashboard(t, EDITOR);
+  await sale.anteroom.patch(EVENT, { page: { strings } });
+  await page.reload();
+  await unfold(page, "Waiting page");
+  await field(page, "Persian for “You’re in the queue”").waitFor();
+
+  await field(page, "Preview language").selectOption("Another language…");
+  await page.getByRole("region", { name: "Preview" }).getByLabel("Language tag").fill("fa");
+  await page.keyboard.press("Enter");
+  await untilText(preview(page).locator('html[dir="rtl"] h1'), strings["queued.heading"].fa);
+  await assertAccessible(page);
+
+  await field(page, "Language").selectOption("Another language…");
+  await page.locator(".field.language").getByLabel("Language tag").fill("cy");
+  await save(page);
+  assert.deepEqual((await stored(sale)).page, { lang: "cy", strings });
+});
+
 test("the preview shows unsaved settings, by state and language", async (t) => {
   const { sale, page } = await startDashboard(t, EDITOR);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::host::{Sent, Site, public_file};
+use crate::host::{FILES_READ, Sent, Site, public_file};
 use crate::steps::assert_problem;
 
 const HEADING: &str = "queued.heading";
@@ -176,6 +176,17 @@ fn a_page_carries_no_language_but_its_own() {
     for other in ["en", "de", "ar"] {
         assert!(!html.contains(built_in(other, "queued.detail").as_str().unwrap()), "{other}");
     }
+}
+
+#[test]
+fn an_isolate_reads_each_language_that_it_serves_once_and_no_other() {
+    let site = site_with(json!({}));
+    for wanted in ["ar", "zh-TW", "ar-EG", "zh-HK"] {
+        load(&site, wanted);
+    }
+    let mut read = FILES_READ.take();
+    read.retain(|name| name.starts_with("locales/"));
+    assert_eq!(read, ["locales/ar.json", "locales/zh-Hant.json"]);
 }
 
 #[test]
