@@ -1,36 +1,30 @@
-// The guide to upgrading starts from an older project than the other guides do, so its lines are checked here.
+// The upgrade guide's lines complete the wrangler.toml that `init` wrote in release 0.1.0, which is kept beside this test.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { parse, stringify } from "smol-toml";
+import { parse } from "smol-toml";
 import { ROOT } from "../../../scripts/lib/project.js";
-import { COMMAND } from "../../support/programs/command.js";
-import { temporaryFolder } from "../../support/programs/make.js";
-import { run } from "../../support/programs/program.js";
+import { run } from "../../support/programs/programs.js";
 
-const CLASSES_OF_0_1_0 = ["Room", "Relay", "Directory", "Notifier", "Board", "BoardRelay"];
+const read = (...path) => readFile(join(...path), "utf8");
 
-/** Parses a wrangler.toml, with only the classes that `keeps` accepts, and their bindings in one order. */
-function configOf(toml, keeps = () => true) {
-  const config = parse(toml);
-  for (const name of Object.keys(config.exports)) if (!keeps(name)) delete config.exports[name];
-  for (const { durable_objects: objects } of [config, ...Object.values(config.env)]) {
-    objects.bindings = objects.bindings
-      .filter(({ class_name }) => keeps(class_name))
-      .toSorted((a, b) => a.name.localeCompare(b.name));
-  }
+/** Parses a wrangler.toml, in which the order of the bindings means nothing. */
+function configOf(text) {
+  const config = parse(text);
+  for (const { durable_objects } of [config, ...Object.values(config.env)])
+    durable_objects.bindings.sort((a, b) => a.name.localeCompare(b.name));
   return config;
 }
 
-test("the lines that upgrade.md adds to 0.1.0's wrangler.toml give today's", async (t) => {
-  const folder = await temporaryFolder(t);
-  await run(process.execPath, [COMMAND, "init", folder]);
-  const today = await readFile(join(folder, "wrangler.toml"), "utf8");
-  const old = stringify(configOf(today, (name) => CLASSES_OF_0_1_0.includes(name)));
+test("a project of 0.1.0 that follows the guide is configured as a new project is", async (t) => {
+  const project = await mkdtemp(join(tmpdir(), "anteroom-"));
+  t.after(() => rm(project, { recursive: true }));
+  await run([process.execPath, join(ROOT, "cli/anteroom.js"), "init", project]);
 
-  const guide = await readFile(join(ROOT, "docs/guides/upgrade.md"), "utf8");
-  const [, added] = guide.match(/^```toml\n(.*?)^```/ms);
-  assert.deepEqual(configOf(`${old}\n${added}`), configOf(today));
+  const old = await read(import.meta.dirname, "wrangler-0.1.0.toml");
+  const [, added] = (await read(ROOT, "docs/guides/upgrade.md")).match(/```toml\n(.*?)```/s);
+  assert.deepEqual(configOf(old + added), configOf(await read(project, "wrangler.toml")));
 });
