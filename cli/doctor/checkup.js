@@ -72,12 +72,12 @@ export class Checkup {
   /**
    * @param {CheckName} name
    * @param {string} cause
-   * @param {{of?: string, advice?: string[]}} [options] `advice` has more lines on how to fix it.
+   * @param {{of?: string, fix?: string, advice?: string[]}} [options] `fix` replaces the check's usual remedy, and
+   *   `advice` adds lines to it.
    */
-  fail(name, cause, { of, advice = [] } = {}) {
+  fail(name, cause, { of, fix = CHECKS[name], advice = [] } = {}) {
     this.failures++;
-    const fix = [CHECKS[name], ...advice].join("\n  ");
-    this.#print("FAIL", labelOf(name, of), `${cause}\n${fix}`);
+    this.#print("FAIL", labelOf(name, of), `${cause}\n${[fix, ...advice].join("\n  ")}`);
   }
 
   /**

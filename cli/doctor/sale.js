@@ -37,7 +37,8 @@ export async function checkSale(api, checkup, event, isAskedFor) {
   const of = event.id;
   const readiness = await readinessOf(api, event).catch((/** @type {Error} */ fault) => fault);
   if (readiness instanceof Error) {
-    checkup.fail("Sale", `it is not known how it stands: ${readiness.message}`, { of });
+    const fix = "Put right what is named. If nothing is, look at the Worker's logs.";
+    checkup.fail("Sale", `its state could not be read: ${readiness.message}`, { of, fix });
     return undefined;
   }
   const { state, flow, findings } = readiness;
