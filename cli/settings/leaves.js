@@ -47,4 +47,7 @@ export const sectionsOf = (path) =>
   [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** @param {string} path */
+export const withSections = (path) => [...sectionsOf(path), path];
+
+/** @param {string} path */
 export const nameOf = (path) => path.replaceAll("/", ".");

@@ -4,7 +4,7 @@
 
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { documentOf, isObject, isWithin, leavesOf, sectionsOf } from "./leaves.js";
+import { documentOf, isObject, leavesOf, sectionsOf, withSections } from "./leaves.js";
 
 /** @import { Api, Json } from "../api.js" */
 /** @import { EventFile } from "./files.js" */
@@ -37,6 +37,30 @@ const fingerprint = (value) =>
   value === undefined ? undefined : hash("sha256", JSON.stringify(value), "base64url").slice(0, 12);
 
 /**
+ * A line of the page counts as one setting with all its languages. Otherwise a few whole translations would overflow `applied`.
+ * @param {string} path
+ */
+const settingOf = (path) => path.match(/^page\/strings\/[^/]+/)?.[0] ?? path;
+
+/**
+ * Gives each setting one fingerprint, from those of its values. Release 0.1.0 stored one for each value.
+ * @param {[string, unknown][]} fingerprints By path.
+ */
+function bySetting(fingerprints) {
+  const groups = [...Map.groupBy(fingerprints, ([path]) => settingOf(path))];
+  return new Map(
+    groups.map(([setting, parts]) => [
+      setting,
+      parts[0][0] === setting ? parts[0][1] : fingerprint(parts.sort()),
+    ]),
+  );
+}
+
+/** @param {Leaves} leaves */
+const fingerprintsOf = (leaves) =>
+  bySetting([...leaves].map(([path, value]) => [path, fingerprint(value)]));
+
+/**
  * @param {Api} api
  * @param {EventFile} source
  * @param {object} options
@@ -54,9 +78,7 @@ export async function plan(api, source, { isEarly = false, undoDrift = false }) 
   const [written, shown] = [leavesOf(source.settings), settingsIn(spelled)];
   const secrets = [...written].filter(([path]) => isSecret(path));
   const wanted = new Map([...shown, ...secrets]);
-  const applied = JSON.stringify(
-    Object.fromEntries([...wanted].map(([path, it]) => [path, fingerprint(it)])),
-  );
+  const applied = JSON.stringify(Object.fromEntries(fingerprintsOf(wanted)));
   const live = settingsIn(found?.json ?? {});
   const wasDeleted = !found && (await hasPast(api, source));
   const changes = compare({ written, wanted, live }, found?.json.applied).map((change) => ({
@@ -126,19 +148,21 @@ function settingsIn(view) {
  * @param {string | undefined} applied Without it, the file has changed just what it names.
  */
 function compare({ written, wanted, live }, applied) {
-  const before = new Map(Object.entries(JSON.parse(applied ?? "{}")));
-  const isNamed = (/** @type {string} */ path) =>
-    [...written.keys()].some((it) => isWithin(path, it));
+  const before = bySetting(Object.entries(JSON.parse(applied ?? "{}")));
+  const [inFile, inForce] = [wanted, live].map(fingerprintsOf);
+  const isNamed = (/** @type {string} */ path) => withSections(path).some((it) => written.has(it));
+  const wasApplied = (/** @type {string} */ path) => before.has(settingOf(path));
   const paths = applied
-    ? [...wanted.keys(), ...before.keys()]
+    ? [...wanted.keys(), ...before.keys(), ...[...live.keys()].filter(wasApplied)]
     : [...wanted.keys(), ...live.keys()].filter(isNamed);
   return [...new Set(paths)].flatMap((path) => {
-    const [from, to] = [live.get(path), wanted.get(path)];
+    const [from, to, setting] = [live.get(path), wanted.get(path), settingOf(path)];
     // A live secret cannot be read, so it is taken to be as it was applied.
     const current = isSecret(path) ? before.get(path) : fingerprint(from);
     const isNews =
-      fingerprint(to) !== current && (!applied || fingerprint(to) !== before.get(path));
-    return isNews ? [{ path, from, to, isConflict: current !== before.get(path) }] : [];
+      fingerprint(to) !== current && (!applied || inFile.get(setting) !== before.get(setting));
+    const isConflict = !isSecret(path) && inForce.get(setting) !== before.get(setting);
+    return isNews ? [{ path, from, to, isConflict }] : [];
   });
 }
 
@@ -157,8 +181,9 @@ function driftOf({ wanted, spelled, view }, changes) {
   for (const [path, value] of leavesOf(view)) {
     if (isObject(value) && !valueAt(spelled, path)) live.set(path, value);
   }
+  const changed = new Set(changes.flatMap(({ path }) => withSections(path)));
   return [...new Set([...wanted.keys(), ...live.keys()])]
-    .filter((path) => !changes.some((change) => isWithin(change.path, path)))
+    .filter((path) => !changed.has(path))
     .map((path) => ({ path, from: live.get(path), to: wanted.get(path), isConflict: false }))
     .filter(({ from, to }) => !isDeepStrictEqual(from, to));
 }
@@ -174,13 +199,17 @@ const valueAt = (document, path) =>
  */
 function patchOf(changes, wanted, live) {
   const sent = new Map(changes.flatMap(({ path, to }) => (to === undefined ? [] : [[path, to]])));
-  const kept = [...live.keys()].filter((path) => !changes.some((it) => it.path === path));
+  const changed = new Set(changes.map(({ path }) => path));
+  const kept = [...live.keys()].filter((path) => !changed.has(path));
+  const [inUse, sentTo] = [kept, [...sent.keys()]].map(
+    (paths) => new Set(paths.flatMap(withSections)),
+  );
   /** One text may take the place of a section of them, or the other way round. */
   const isReplaced = (/** @type {string} */ path) =>
-    [...sent.keys()].some((it) => isWithin(it, path) || isWithin(path, it));
+    sentTo.has(path) || sectionsOf(path).some((section) => sent.has(section));
   /** A section goes whole, secret and all, unless the file or someone else still has a use for it. */
   const isSpare = (/** @type {string} */ section) =>
-    !valueAt(wanted, section) && !kept.some((path) => isWithin(path, section));
+    !valueAt(wanted, section) && !inUse.has(section);
   const removed = changes
     .filter(({ path }) => !isReplaced(path))
     .map(({ path }) => sectionsOf(path).find(isSpare) ?? path);

@@ -1,5 +1,7 @@
 /** Shows a sale's details from a standing: the countdown, the times, the order and the stock. */
 
+import { forIntl } from "../shared/intl.js";
+
 /** @import { Standing } from "../client/standing.js" */
 /** @import { View } from "./view.js" */
 
@@ -19,7 +21,9 @@ export class SaleDetails {
   constructor(view) {
     this.#view = view;
     // Use the visitor's region for times: en-GB and en-US share their wording, but not formats.
-    const regional = navigator.languages.find((tag) => writingOf(tag) === writingOf(view.lang));
+    const regional = navigator.languages
+      .map(forIntl)
+      .find((tag) => writingOf(tag) === writingOf(view.lang));
     const { numberingSystem } = view.numbers.resolvedOptions();
     this.#twoDigits = new Intl.NumberFormat(view.lang, { minimumIntegerDigits: 2 });
     this.#localTime = new Intl.DateTimeFormat(regional ?? view.lang, {
@@ -70,13 +74,8 @@ export class SaleDetails {
  * @param {string} tag
  */
 function writingOf(tag) {
-  try {
-    const { language, script } = new Intl.Locale(tag).maximize();
-    return `${language}-${script}`;
-  } catch {
-    // Some browsers report their system's locale as it is, such as `en-US@posix`.
-    return undefined;
-  }
+  const { language, script } = new Intl.Locale(tag).maximize();
+  return `${language}-${script}`;
 }
 
 /**

@@ -1,5 +1,7 @@
 /** Writes to the waiting page or the element: its state and its words, always as text. */
 
+import { forIntl } from "../shared/intl.js";
+
 /**
  * @typedef {object} Wording
  * @property {string} lang A BCP 47 tag.
@@ -23,9 +25,9 @@ export class View {
    */
   constructor(root, { lang, strings }, onState) {
     this.root = root;
-    this.lang = lang;
-    this.numbers = new Intl.NumberFormat(lang);
-    this.#plurals = new Intl.PluralRules(lang);
+    this.lang = forIntl(lang);
+    this.numbers = new Intl.NumberFormat(this.lang);
+    this.#plurals = new Intl.PluralRules(this.lang);
     this.#strings = strings;
     this.#onState = onState;
     if (!this.find("announcer")) root.append(announcer());

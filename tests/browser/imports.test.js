@@ -17,7 +17,7 @@ const MAY_IMPORT = {
   shop: ["shared", "embed"],
   board: ["shared"],
   "admin/common": [],
-  "admin/settings": ["locales", "admin/common"],
+  "admin/settings": ["locales", "shared", "admin/common"],
   "admin/actions": ["admin/common", "admin/settings"],
   "admin/panels": ["admin/common", "admin/settings", "admin/actions"],
   "admin/views": ["admin/common", "admin/settings", "admin/actions", "admin/panels"],

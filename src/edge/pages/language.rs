@@ -4,7 +4,9 @@
 //! falls back to `zh-Hant` but never to `zh-Hans`.
 
 use icu_locale::fallback::LocaleFallbacker;
-use icu_locale::{DataLocale, Locale, LocaleDirectionality, LocaleExpander, locale};
+use icu_locale::{
+    DataLocale, Locale, LocaleCanonicalizer, LocaleDirectionality, LocaleExpander, locale,
+};
 
 use crate::engine::settings::{LanguageTag, PageSettings};
 
@@ -19,6 +21,9 @@ struct Lineage(Vec<DataLocale>);
 
 impl Lineage {
     fn of(locale: &Locale) -> Self {
+        // This replaces retired codes, such as `iw` for `he`.
+        let mut locale = locale.clone();
+        LocaleCanonicalizer::new_common().canonicalize(&mut locale);
         let fallbacker = LocaleFallbacker::new().for_config(Default::default());
         let mut steps = fallbacker.fallback_for((&locale.id).into());
         let mut lineage = Vec::new();
@@ -68,8 +73,9 @@ pub struct Sources {
     pub close: Vec<LanguageTag>,
     /// The place of the built-in language that is akin to it, if there is one.
     pub built_in: Option<usize>,
-    /// The operator's lines for other regions, and then their English ones.
+    /// The operator's lines for other regions.
     pub distant: Vec<LanguageTag>,
+    pub english: Vec<LanguageTag>,
 }
 
 impl Languages {
@@ -111,7 +117,8 @@ impl Languages {
         Sources {
             close: steps.into_iter().flat_map(starting_at).map(name).collect(),
             built_in: akin(&self.0, &lineage).next().map(|offer| offer.name),
-            distant: akin(&own, &lineage).chain(akin(&own, &english)).map(name).collect(),
+            distant: akin(&own, &lineage).map(name).collect(),
+            english: akin(&own, &english).map(name).collect(),
         }
     }
 }

@@ -85,6 +85,7 @@ enum Source {
     EveryLanguage,
     BuiltIn,
     Distant(usize),
+    English(usize),
     BuiltInEnglish,
 }
 
@@ -95,12 +96,14 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// A plural form is not found if its line comes from a better source, so an operator's `stock` also replaces the
-    /// built-in `stock.one`.
     pub fn find(&self, key: &str) -> Option<&'a str> {
         let (source, text) = self.best(key)?;
-        let line = counted_line(key).and_then(|line| self.best(line));
-        line.is_none_or(|(of_line, _)| source <= of_line).then_some(text)
+        let Some((of_line, _)) = counted_line(key).and_then(|line| self.best(line)) else {
+            return Some(text);
+        };
+        // An operator's `stock` also replaces the built-in `stock.one`. And an English form would be chosen by this
+        // language's rules, in which `one` may mean 21.
+        (source <= of_line && source < Source::English(0)).then_some(text)
     }
 
     /// Returns the line with this key, which is empty if there is none.
@@ -145,6 +148,7 @@ impl<'a> Words<'a> {
                 };
                 first_of(&sources.close, Source::Close)
                     .or_else(|| first_of(&sources.distant, Source::Distant))
+                    .or_else(|| first_of(&sources.english, Source::English))
             }
         });
         let source = sources.built_in.map_or(Source::BuiltInEnglish, |_| Source::BuiltIn);

@@ -1,5 +1,7 @@
 // The runtime's `Intl`, for one language. Each part is made when it is first used, since many pages have no number.
 
+import { forIntl } from "../../../public/shared/intl.js";
+
 /** @param {string} tag */
 export function numbers(tag) {
   /** @type {Intl.NumberFormat | undefined} */
@@ -8,8 +10,8 @@ export function numbers(tag) {
   let plurals;
   return {
     /** @param {number} number */
-    written: (number) => (format ??= new Intl.NumberFormat(tag)).format(number),
+    written: (number) => (format ??= new Intl.NumberFormat(forIntl(tag))).format(number),
     /** @param {number} count */
-    formOf: (count) => (plurals ??= new Intl.PluralRules(tag)).select(count),
+    formOf: (count) => (plurals ??= new Intl.PluralRules(forIntl(tag))).select(count),
   };
 }

@@ -144,6 +144,13 @@ describe("numbers", { concurrency: 2 }, () => {
     }
   });
 
+  test("a tag that Intl refuses does not stop the page", async (t) => {
+    const sale = await startSale(t, { page: { lang: "de-x-lvariant" }, stock: 12_345 });
+    const page = await sale.visit();
+    await sale.anteroom.patch(EVENT, { stock: 12_344 });
+    await eventually(async () => assert.match(await page.innerText("#stock"), /12\.344/));
+  });
+
   test("a page uses one kind of digit throughout", async (t) => {
     const settings = { opensAt: "2099-03-01T11:00:00Z", stock: 5 };
     for (const [lang, otherDigits] of [

@@ -1,9 +1,11 @@
 // Settings in git: `diff` and `apply`, each run from a checkout that remembers nothing.
 
 import assert from "node:assert/strict";
+import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import english from "../../../public/locales/en.json" with { type: "json" };
 import Ajv from "ajv";
 import { ROOT } from "../../../scripts/lib/project.js";
 import { assertEnds } from "../../support/programs/command.js";
@@ -167,6 +169,35 @@ describe("apply", { concurrency: 2 }, () => {
     await anteroom.patch("words", { page: { strings: { "paused.heading": "Back soon" } } });
     assertEnds(await inCheckout(t, ["apply"], { words: { ratePerMinute: 1 } }), 0);
     assert.deepEqual((await live("words")).page.strings, { "paused.heading": "Back soon" });
+  });
+
+  test("applies thirty whole languages, and then a change to one line", async (t) => {
+    const tags = Array.from({ length: 30 }, (_, nth) => `qaa-${100 + nth}`);
+    const inEach = (text) => Object.fromEntries(tags.map((tag) => [tag, text]));
+    const strings = Object.fromEntries(Object.entries(english).map(([k, it]) => [k, inEach(it)]));
+    const files = { many: { ratePerMinute: 1, page: { strings } } };
+    assertEnds(await inCheckout(t, ["apply"], files), 0);
+
+    await anteroom.patch("many", { page: { strings: { stock: { cy: "Theirs" } } } });
+    strings.hint = { [tags[0]]: "Ours" };
+    assertEnds(await inCheckout(t, ["apply"], files), 0, /drift.*\n {2}page.strings.stock.cy/);
+    const stock = { ...strings.stock, cy: "Theirs" };
+    assert.deepEqual((await live("many")).page.strings, { ...strings, stock });
+
+    strings.stock = inEach("Changed too");
+    assertEnds(await inCheckout(t, ["apply"], files), 1, /CONFLICT/);
+  });
+
+  test("reads what 0.1.0 noted of a line in several languages", async (t) => {
+    const print = (text) => hash("sha256", JSON.stringify(text), "base64url").slice(0, 12);
+    const file = (hint) => ({ noted: { ratePerMinute: 1, page: { strings: { hint } } } });
+    await inCheckout(t, ["apply"], file({ fr: "Un", de: "Eins" }));
+    const noted = JSON.parse((await live("noted")).applied);
+    delete noted["page/strings/hint"];
+    const old = { "page/strings/hint/fr": print("Un"), "page/strings/hint/de": print("Eins") };
+    await anteroom.patch("noted", { applied: JSON.stringify({ ...noted, ...old }) });
+    assertEnds(await inCheckout(t, ["apply"], file({ de: "Zwei" })), 0);
+    assert.deepEqual((await live("noted")).page.strings, { hint: { de: "Zwei" } });
   });
 
   test("turns on an empty section of an event that was made by hand", async (t) => {

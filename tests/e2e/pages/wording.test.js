@@ -71,7 +71,15 @@ test("without scripts, numbers and plurals are the runtime's own for any languag
 });
 
 test("every tag that the settings take is one that the runtime can count in", async () => {
-  const tags = ["und", "tlh", "qaa-Qaaa-QM-x-ours", "sl-rozaj-biske", "en-a-bbb-t-de-u-nu-thai"];
+  const tags = [
+    "und",
+    "tlh",
+    "en-x-lvariant",
+    "en-t-tz-posix",
+    "qaa-Qaaa-QM-x-ours",
+    "sl-rozaj-biske",
+    "en-a-bbb-t-de-u-nu-thai",
+  ];
   for (const [nth, lang] of tags.entries()) {
     const load = await pageOf(`tag${nth}`, { page: { lang } });
     assert.match(await load(), /id="position">[1๑]</, lang);

@@ -49,6 +49,9 @@ fn a_visitor_gets_the_built_in_language_that_is_closest_by_region_and_script() {
         ("zh-HK", "zh-Hant"),
         ("zh-MO", "zh-Hant"),
         ("zh-Hant-CN", "zh-Hant"),
+        ("iw-IL", "he"),
+        ("in", "id"),
+        ("cmn-TW", "zh-Hant"),
         ("hi-Latn", "en"),
         ("cy, it;q=0.2", "it"),
         ("cy", "en"),
@@ -125,7 +128,7 @@ fn a_correction_reaches_the_regions_and_the_script_that_it_is_for() {
 fn a_fixed_language_is_for_everyone_and_has_its_own_direction() {
     for (tag, dir, lines) in [
         ("ar-EG", "rtl", "ar"),
-        ("he", "rtl", "he"),
+        ("iw", "rtl", "he"),
         ("fa", "rtl", "en"),
         ("dv", "rtl", "en"),
         ("az-Arab", "rtl", "en"),
@@ -169,6 +172,20 @@ fn an_operators_line_replaces_the_built_in_plural_forms_too() {
 }
 
 #[test]
+fn an_english_plural_form_is_never_chosen_by_the_rules_of_another_language() {
+    let strings = json!({
+        "stock": { "en": "{stock} tickets left" },
+        "stock.one": { "en": "Last ticket!" },
+        HEADING: { "hr": "U redu ste" },
+    });
+    let site = site_with(json!({ "strings": strings }));
+    site.patch("sale", json!({ "stock": 21 }));
+    assert!(load(&site, "hr").contains(">21 tickets left</p>"));
+    assert_eq!(look(&site, "hr")["strings"]["stock.one"], Value::Null);
+    assert_eq!(look(&site, "en-GB")["strings"]["stock.one"], "Last ticket!");
+}
+
+#[test]
 fn a_page_carries_no_language_but_its_own() {
     let site = site_with(json!({ "strings": { "hint": { "cy": "Arhoswch", "nl": "Blijf" } } }));
     let html = load(&site, "nl");
@@ -202,6 +219,7 @@ fn a_tag_or_a_form_that_could_never_be_used_is_refused_with_its_cause() {
         (json!({ "strings": { "hint": { "pt-BR": "x", "pt-br": "y" } } }), "pt-br twice"),
         (json!({ "strings": { "hint": { "cy": "x".repeat(1_001) } } }), "page.strings.hint"),
         (json!({ "strings": { "hint": too_many } }), "the limit is 50"),
+        (json!({ "strings": { "stock.one": "x" } }), "stock.one: needs a language tag"),
         (json!({ "strings": { "hint.one": "x" } }), "hint.one: is not a key"),
         (json!({ "strings": { "stock.several": "x" } }), "stock.several: is not a key"),
     ] {

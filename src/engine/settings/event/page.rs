@@ -76,7 +76,8 @@ impl PageSettings {
                 "bytes",
             ),
             self.lang.as_ref().map_or(Ok(()), |tag| tag.check("page.lang")),
-            self.strings.check(self.template.is_some() || unread.has("page.template")),
+            self.strings
+                .check(self.template.is_some() || unread.has("page.template"), self.lang.is_some()),
         ])
     }
 }

@@ -94,7 +94,7 @@ impl Strings {
     }
 
     /// An operator's own template may have keys of its own.
-    pub(super) fn check(&self, has_template: bool) -> Result<(), Problem> {
+    pub(super) fn check(&self, has_template: bool, has_one_language: bool) -> Result<(), Problem> {
         at_most("page.strings", self.len(), MAX_KEYS, "keys")?;
         at_most("page.strings", self.languages.len(), MAX_LANGUAGES, "languages")?;
         all_of(self.iter().map(|(key, wording)| {
@@ -103,6 +103,9 @@ impl Strings {
             if !has_template && !ENGLISH.contains(&format!("\"{line}\":")) {
                 return Err(invalid(&field, "is not a key of /_anteroom/locales/en.json"));
             }
+            let is_for_all = matches!(wording, Wording::Always(_)) && !has_one_language;
+            let fault = "needs a language tag, because each language has plural rules of its own";
+            require(line == key || !is_for_all, &field, fault)?;
             wording.check(&field)
         }))
     }
