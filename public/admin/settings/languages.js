@@ -20,8 +20,8 @@ export function languageName(tag) {
  * @param {object} options
  * @param {string} [options.value]
  * @param {string} [options.none] The label of a first choice that is no language.
- * @param {Record<string, unknown>} [options.attributes] Those of the list.
- * @returns {Required<import("./fields.js").Control> & { read(): string | undefined }}
+ * @param {Record<string, string>} [options.attributes] Those of the list.
+ * @returns {{ element: HTMLSelectElement, parts: HTMLElement[], read(): string | undefined }}
  */
 export function languageChooser({ value, none, attributes = {} }) {
   const named = [...new Set([...builtIn, value ?? "en"])].map((tag) => [tag, languageName(tag)]);

@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { SOURCES } from "../../../scripts/lib/public-files.js";
 import { NAVIGATION, startSite } from "../../support/index.js";
 
-const LOCALES = ["de", "en", "es", "fr", "ja", "ko"].map((lang) => `locales/${lang}.json`);
+const LANGUAGES = "ar de en es fr he hi id it ja ko nl pl pt ru sv tr uk zh-Hans zh-Hant";
+const LOCALES = LANGUAGES.split(" ").map((lang) => `locales/${lang}.json`);
 const DECLARATIONS = ["board.d.ts", "client.d.ts", "embed.d.ts"];
 
 /** Paths under /_anteroom/, by their content type. */
@@ -26,7 +27,7 @@ const SERVED = {
   ],
   "text/css": ["admin/dashboard.css", "board.css", "embed.css", "waiting.css"],
   "text/html": ["admin/preview.html"],
-  "text/plain": [...DECLARATIONS, ...LOCALES],
+  "text/plain": [...DECLARATIONS, ...LOCALES, "languages.json"],
 };
 
 /** The Rust looks these up by name, and serves them at other URLs. */

@@ -35,7 +35,7 @@ for (const [index, [name, [template, cause]]] of Object.entries(RUNAWAYS).entrie
     for (let visit = 0; visit < 2; visit++) {
       const page = await pageOf(event);
       assertWaitingPage(page);
-      assert.match(page.text, /<html lang="en">/);
+      assert.match(page.text, /<html lang="en" /);
     }
 
     await anteroom.visitor(other).join();

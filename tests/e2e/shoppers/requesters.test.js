@@ -80,7 +80,7 @@ test("with the origin down, a person is told so in their language", async (t) =>
     const headers = { ...NAVIGATION, "Accept-Language": "ko" };
     const response = await alone.request("/about", { method, headers });
     assertNotice(response, 502, "down");
-    assert.match(response.text, /<html lang="ko">/);
+    assert.match(response.text, /<html lang="ko" /);
     assert.equal(response.text.includes('http-equiv="refresh"'), method === "GET");
   }
 });
