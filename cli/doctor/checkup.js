@@ -11,7 +11,7 @@ export const CHECKS = {
     "Put right what is named. `anteroom keys` makes the secrets, and `wrangler secret bulk secrets.json` uploads them.",
   Token:
     "Set ANTEROOM_TOKEN to this deployment's ADMIN_TOKEN, or to the token of an operator for all events.",
-  Sale: "Put that right in the dashboard, or in the event's file. If the sale is over, delete its event.",
+  Sale: "Put that right in the dashboard, or in the event's file. Deleting an event opens its pages to everyone, so do that only when the sale is over.",
   Settings: "Change what is named, in the dashboard or in the event's file.",
   "A throwaway event":
     "Look at the Worker's logs, and let nothing block a PUT to /_anteroom/v1/admin/.",
