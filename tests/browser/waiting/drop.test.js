@@ -92,7 +92,7 @@ describe("a drop", { concurrency: 3 }, () => {
     await eventually(async () =>
       assert.match(await page.innerText("#opensAt"), /Mar 2\b.* 5:00\sAM GMT\+9/),
     );
-    assert.match(await page.innerText("#countdown"), /^\d+d \d\d:\d\d:\d\d$/);
+    assert.match(await page.innerText("#countdown"), /^[\d,]+d \d\d:\d\d:\d\d$/);
   });
 
   test("tells someone who missed the draw why they are last", async (t) => {

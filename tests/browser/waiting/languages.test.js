@@ -64,15 +64,17 @@ describe("on a screen of 320 px", { concurrency: 2 }, () => {
       stock: 1_234_567,
       webhook: { url: "http://127.0.0.1:9/", secret: `whsec_${"c2VjcmV0".repeat(4)}` },
     });
+    const broken = [];
     for (const locale of LANGUAGES) {
       const page = await sale.visit("/tickets/a", { ...PHONE, locale });
       assert.equal(await page.getAttribute("html", "lang"), locale);
       await page.click("#reminder summary");
       const split = await page.evaluate(splitWords);
-      if (!HAS_NO_SPACES.test(locale)) assert.deepEqual(split, [], locale);
+      if (!HAS_NO_SPACES.test(locale)) broken.push(...split.map((word) => `${locale}: ${word}`));
       assert.ok(await isOnScreen(page), locale);
       await page.close();
     }
+    assert.deepEqual(broken, []);
   });
 
   test("the page runs right to left in Arabic", async (t) => {
