@@ -19,8 +19,8 @@ function splitWords() {
   const root = document.querySelector("#waiting");
   const segmenter = new Intl.Segmenter(document.documentElement.lang, { granularity: "word" });
   const split = new Set();
-  const look = () => {
-    const texts = document.createTreeWalker(root.querySelector(".card"), NodeFilter.SHOW_TEXT);
+  const look = (part) => {
+    const texts = document.createTreeWalker(root.querySelector(part), NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) {
       for (const { segment, index, isWordLike } of segmenter.segment(texts.currentNode.data)) {
         const word = new Range();
@@ -31,14 +31,14 @@ function splitWords() {
       }
     }
   };
-  look();
+  look(".card");
   const retry = root.querySelector("#retry");
   retry.style.display = "block";
   for (const [key, line] of Object.entries(JSON.parse(root.dataset.strings))) {
     const isHeading = key.endsWith(".heading");
     const part = key.startsWith("action.") ? "#retry" : isHeading ? "#heading" : "#message";
     root.querySelector(part).textContent = line;
-    look();
+    look(part);
   }
   return [...split];
 }

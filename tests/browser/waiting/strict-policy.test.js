@@ -139,7 +139,9 @@ test("a notice keeps its look and its colour, and so does the page of a restart"
   await assertStyled(page);
   assert.equal(await styleOf(page, "#waiting", "--brand"), "#d6246e");
 
-  // The answer to a form stays, where any other would load again by itself.
+  // The answer to a form stays, where any other would load again by itself. The browser's request for an icon
+  // must not spring the trap first.
+  await page.route("**/favicon.ico", (route) => route.abort());
   await page.goto("/about");
   await page.setContent('<form method="post" action="/about"><button>Send');
   await planTrap(sale.anteroom, { handler: "edge.fetch" });
