@@ -1,0 +1,5 @@
+// The code blocks of these pages work.
+
+import { testPages } from "./pages.js";
+
+testPages((name) => name < "n");
