@@ -1,6 +1,7 @@
 // Plays a real crowd against a deployment, on an event of its own, and reports whether the promises held.
 
 import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { TIMEOUT_MS } from "../api.js";
 import { Fault } from "../fault.js";
 import { checkWritable } from "../options.js";
@@ -17,6 +18,9 @@ import { Visitor } from "./visitor.js";
 /** @import { Api } from "../api.js" */
 /** @import { Plan } from "./plan.js" */
 /** @import { Run } from "./results.js" */
+
+/** A change of settings reaches every isolate within this time. */
+const SETTINGS_SPREAD_MS = 3_000;
 
 /**
  * Resolves to whether the deployment has passed.
@@ -48,6 +52,8 @@ export async function load(api, plan, { json, report }) {
 async function play(api, plan, signal) {
   const path = `/events/${plan.event}`;
   await until(Date.now() + TIMEOUT_MS, () => api.call("GET", path));
+  // One isolate knows the event now, and the others would still answer 404.
+  await sleep(SETTINGS_SPREAD_MS, undefined, { signal });
 
   const startedAt = new Date();
   const sender = new Sender(api.base + path, signal);

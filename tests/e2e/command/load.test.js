@@ -52,8 +52,7 @@ test("load passes on a network of many isolates with delay, and touches nothing 
 
   const { promises, joined, admitted, gaveUp, latencyMs, objects } = ended.json;
   assert.deepEqual(promises, ALL_KEPT);
-  // On a busy machine, the run may end before the last visitors have joined.
-  assert.ok(joined > admitted && joined <= 200, ended.output);
+  assert.equal(joined, 200);
   assert.ok(admitted > 20 && gaveUp > 0, ended.output);
   // Each join crosses the network to the Room and back.
   assert.ok(latencyMs.join.p50 >= 200 && latencyMs.socket.count > 0, ended.output);
