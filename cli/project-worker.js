@@ -23,6 +23,8 @@ import { until } from "./until.js";
 /** In the order in which Wrangler looks for them. */
 const CONFIG_FILES = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"];
 
+const UPGRADE_GUIDE = "node_modules/anteroom/docs/guides/upgrade.md";
+
 /**
  * Reads the project in the working directory. There is none unless its Worker has Anteroom inside.
  * @param {string} [environment]
@@ -45,6 +47,12 @@ export async function readProject(environment) {
   if (!bound.includes("DIRECTORY")) {
     console.log(`${file} does not bind Anteroom's objects, so its Worker is not run.`);
     return undefined;
+  }
+  const missing = Object.keys(builtWorker().objects).filter((name) => !bound.includes(name));
+  if (missing.length > 0) {
+    throw new Fault(
+      `${file} has no binding for ${missing.join(" or ")}. Add the lines from ${UPGRADE_GUIDE}`,
+    );
   }
   const { configPath, vars, secrets } = config;
   const bindings = wrangler.unstable_getVarsForDev(

@@ -182,6 +182,15 @@ for (const [slip, [files, message]] of Object.entries(SLIPS)) {
   });
 }
 
+test("dev names the bindings that an upgraded project still lacks", async (t) => {
+  const cwd = await newProject(t);
+  const file = join(cwd, "wrangler.toml");
+  const newBindings = /\[\[durable_objects\.bindings]]\nname = "(POOL|CODE_LIST)"\n.*/g;
+  await writeFile(file, (await readFile(file, "utf8")).replace(newBindings, ""));
+  const ended = await run(process.execPath, [COMMAND, "dev"], { cwd, signal: t.signal });
+  assertEnds(ended, 2, /wrangler\.toml has no binding for POOL or CODE_LIST.*upgrade\.md/);
+});
+
 test("dev says that the project's main is missing", async (t) => {
   const cwd = await newProject(t);
   await rm(join(cwd, "worker.js"));
