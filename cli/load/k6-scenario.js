@@ -8,7 +8,7 @@ import { scenario, test } from "k6/execution";
 import { CookieJar, asyncRequest } from "k6/http";
 import { Counter } from "k6/metrics";
 import { parseAnswer } from "../parse-answer.js";
-import { allowedIn, settingsOf } from "./plan.js";
+import { SETTINGS_SPREAD_MS, allowedIn, settingsOf } from "./plan.js";
 import { judge } from "./promises.js";
 import { REQUEST_TIMEOUT_MS, ROUTES, Visitor } from "./visitor.js";
 
@@ -23,6 +23,8 @@ const VIRTUAL_USERS = Math.min(plan.visitors, Math.max(32, Math.ceil(plan.visito
 
 /** The time for the other runners to find the event, and for their last requests to end. */
 const MARGIN_MS = 3000;
+/** The crowd starts this long after the first runner asks for the event to be made. */
+const LEAD_MS = MARGIN_MS + SETTINGS_SPREAD_MS;
 /** The event closes this long after the run, even if no runner lives to delete it. */
 const CLOSES_AFTER_MS = 60_000;
 const RUN_MS = plan.seconds * 1000;
@@ -56,7 +58,7 @@ export const options = {
 };
 
 export async function setup() {
-  const closesAt = new Date(Date.now() + MARGIN_MS + RUN_MS + CLOSES_AFTER_MS);
+  const closesAt = new Date(Date.now() + LEAD_MS + RUN_MS + CLOSES_AFTER_MS);
   const made = await admin("PUT", "", { ...settingsOf(plan), closesAt });
   const { status, json } = made.status === 412 ? await admin("GET", "") : made;
   if (!json?.closesAt)

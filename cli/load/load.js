@@ -9,7 +9,7 @@ import { ProgressBar } from "../progress-bar.js";
 import { withThrowaway } from "../throwaway.js";
 import { until } from "../until.js";
 import { figure } from "../words.js";
-import { settingsOf } from "./plan.js";
+import { SETTINGS_SPREAD_MS, settingsOf } from "./plan.js";
 import { hasPassed, pageOf, textOf } from "./report.js";
 import { resultsOf } from "./results.js";
 import { Sender } from "./sender.js";
@@ -18,9 +18,6 @@ import { Visitor } from "./visitor.js";
 /** @import { Api } from "../api.js" */
 /** @import { Plan } from "./plan.js" */
 /** @import { Run } from "./results.js" */
-
-/** A change of settings reaches every isolate within this time. */
-const SETTINGS_SPREAD_MS = 3_000;
 
 /**
  * Resolves to whether the deployment has passed.
@@ -52,7 +49,6 @@ export async function load(api, plan, { json, report }) {
 async function play(api, plan, signal) {
   const path = `/events/${plan.event}`;
   await until(Date.now() + TIMEOUT_MS, () => api.call("GET", path));
-  // One isolate knows the event now, and the others would still answer 404.
   await sleep(SETTINGS_SPREAD_MS, undefined, { signal });
 
   const startedAt = new Date();

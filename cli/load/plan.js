@@ -10,6 +10,9 @@
  * @property {number} within The seconds over which the crowd arrives.
  */
 
+/** A new event is known to every isolate within this time. Until then, some answer a join with 404. */
+export const SETTINGS_SPREAD_MS = 3000;
+
 /** One visitor in this many gives up if they are kept waiting, and another reloads the page. */
 export const ONE_IN = 10;
 
