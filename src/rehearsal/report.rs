@@ -114,7 +114,7 @@ fn load(peaks: &Peaks, relays: u32) -> Lines {
 
 fn sale(bill: &Bill, options: &Options) -> Lines {
     let title = "Cloudflare bill (simulated, at the paid plan's prices of December 2026)";
-    let mut lines = items(title, bill);
+    let mut lines = items(title, bill, "This sale, at full price");
     lines.push(format!(
         "  Assumes {CPU_MS_PER_REQUEST} ms of CPU a request, and that none of the plan's included usage is left."
     ));
@@ -130,19 +130,20 @@ fn sale(bill: &Bill, options: &Options) -> Lines {
 
 fn month(figures: &Figures, options: &Options) -> Lines {
     let title = format!(
-        "A quiet month of {} pages (calculated, less the plan's included usage)",
+        "A month of {} other pages (calculated, less the plan's included usage)",
         grouped(options.monthly_pages)
     );
-    let mut lines = items(&title, &figures.quiet_month);
-    lines.push(charge("The same, with this sale", "", figures.month_with_sale.dollars));
+    let mut lines = items(&title, &figures.quiet_month, "Month without the sale");
+    lines.push(charge("Month with the sale", "", figures.month_with_sale.dollars));
     lines.push("  docs/reference/costs.md says what both bills leave out.".into());
     lines
 }
 
-fn items(title: &str, bill: &Bill) -> Lines {
+/// Lists a bill under its title. `total` is the name of its last row.
+fn items(title: &str, bill: &Bill, total: &str) -> Lines {
     let items =
         bill.items.iter().map(|item| charge(item.name, &grouped(item.quantity), item.dollars));
-    [title.into()].into_iter().chain(items).chain([charge("Total", "", bill.dollars)]).collect()
+    [title.into()].into_iter().chain(items).chain([charge(total, "", bill.dollars)]).collect()
 }
 
 fn warnings(warnings: &[String]) -> Lines {

@@ -137,8 +137,8 @@ fn free_plan(played: &Played) -> Option<String> {
     let busiest = days.into_iter().max()?;
     (busiest > FREE_PLAN).then(|| {
         format!(
-            "{} Worker requests in a day are past the free plan's {}, after which a route set to \
-             fail open skips the waiting room. Use the paid plan; a higher poll.maxMs cuts polls.",
+            "This sale needs the paid plan. With its page loads, it makes {} requests in a day, and \
+             the free plan allows {}. After that, a route set to fail open skips the waiting room.",
             grouped(busiest),
             grouped(FREE_PLAN)
         )

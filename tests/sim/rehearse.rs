@@ -54,7 +54,7 @@ fn assert_says(text: &str, phrases: &[&str]) {
 fn the_sample_event_gets_a_report_and_a_plot_both_labelled_as_simulated() {
     let sample = event(include_str!("../../examples/event.json"), json!({}));
     let Outcome { report, plot, figures } = try_request(sample).unwrap();
-    assert_says(&report, &["Simulated", "p95", "Time to drain", "Total", "No warnings"]);
+    assert_says(&report, &["Simulated", "p95", "Time to drain", "This sale", "No warnings"]);
     assert_says(&plot, &["<svg", "Simulated"]);
     assert_eq!(json!(figures)["simulated"], true);
 }

@@ -47,7 +47,10 @@ test("with no PATH, the sample event gets a report, a plot, and plain progress o
   });
   const run = rehearse("sample.json");
 
-  assert.match(outputOf(run), /^Simulated.*p95.*Page loads.*quiet month.*No warnings.*Plot: /s);
+  assert.match(
+    outputOf(run),
+    /^Simulated.*p95.*Page loads.*Month with the sale.*No warnings.*Plot: /s,
+  );
   assert.match(read(PLOT), /^<svg.*Simulated/s);
   assert.match(run.stderr, /^ {2}0% Simulating 500 visitors\n( *\d+% after [\w .:,]+\n)*$/);
 });
