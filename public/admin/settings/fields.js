@@ -9,6 +9,7 @@ import { ZONE } from "../common/format.js";
  * @typedef {object} Control What a field shows, and how its value is read.
  * @property {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement | HTMLButtonElement} element
  * @property {Node[]} [parts] All that it shows, if that is more than its element.
+ * @property {() => Control["element"]} [inUse] The part that holds the value now, if that is not always its element.
  * @property {() => unknown} read Gives `undefined` for a blank, and throws at what makes no sense.
  *
  * @typedef {object} Field

@@ -92,8 +92,9 @@ export class SettingsForm {
         fold = fold.parentElement?.closest("details") ?? null
       )
         fold.open = true;
-    marked[0]?.element.focus({ preventScroll: true });
-    marked[0]?.element.scrollIntoView({ block: "center" });
+    const first = marked.map(inputOf).at(0);
+    first?.focus({ preventScroll: true });
+    first?.scrollIntoView({ block: "center" });
 
     const labels = marked.map(({ field }) => `“${field.label}”`).join(", ");
     const others = faults.filter((fault) => !this.#rowOf(fault));
@@ -189,7 +190,7 @@ export class SettingsForm {
     setAttributes(control.element, {
       id: path,
       placeholder: kind === "secret" && hasSecret ? "Set. Leave blank to keep it" : field.blank,
-      "aria-describedby": `${path}-error ${path}-hint`,
+      "aria-describedby": descriptionOf(field),
       ...rules,
     });
     const error = h("p", { id: `${path}-error`, class: "error" });
@@ -245,7 +246,15 @@ function withoutPath(fault, field) {
  * @param {FieldRow} row
  * @param {string} fault Or "", for none.
  */
-function mark({ element, error }, fault) {
-  element.ariaInvalid = fault ? "true" : null;
-  setText(error, fault);
+function mark(row, fault) {
+  const input = inputOf(row);
+  input.ariaInvalid = fault ? "true" : null;
+  input.setAttribute("aria-describedby", descriptionOf(row.field));
+  setText(row.error, fault);
 }
+
+/** @param {FieldRow} row */
+const inputOf = ({ element, inUse }) => inUse?.() ?? element;
+
+/** @param {Field} field */
+const descriptionOf = ({ path }) => `${path}-error ${path}-hint`;

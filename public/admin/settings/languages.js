@@ -3,6 +3,8 @@
 import builtIn from "../../shared/languages.json" with { type: "json" };
 import { h } from "../common/dom.js";
 
+/** @import { Control } from "./fields.js" */
+
 const OTHER = "+";
 const NAMES = new Intl.DisplayNames("en", { type: "language" });
 
@@ -21,7 +23,7 @@ export function languageName(tag) {
  * @param {string} [options.value]
  * @param {string} [options.none] The label of a first choice that is no language.
  * @param {Record<string, string>} [options.attributes] Those of the list.
- * @returns {{ element: HTMLSelectElement, parts: HTMLElement[], read(): string | undefined }}
+ * @returns {Omit<Control, "parts" | "read"> & { parts: HTMLElement[], read(): string | undefined }}
  */
 export function languageChooser({ value, none, attributes = {} }) {
   const named = [...new Set([...builtIn, value ?? "en"])].map((tag) => [tag, languageName(tag)]);
@@ -37,9 +39,11 @@ export function languageChooser({ value, none, attributes = {} }) {
     hidden: true,
   });
   list.addEventListener("change", () => (other.hidden = list.value !== OTHER));
+  const inUse = () => (other.hidden ? list : other);
   return {
     element: list,
     parts: [list, other],
-    read: () => (list.value === OTHER ? other.value.trim() : list.value) || undefined,
+    inUse,
+    read: () => inUse().value.trim() || undefined,
   };
 }

@@ -136,7 +136,11 @@ test("any language can be set and previewed, and saving keeps the lines in it", 
   await assertAccessible(page);
 
   await field(page, "Language").selectOption("Another language…");
-  await page.locator(".field.language").getByLabel("Language tag").fill("cy");
+  const tag = page.locator(".field.language").getByLabel("Language tag");
+  await tag.fill("no such tag");
+  await page.keyboard.press("Enter");
+  await tag.and(page.locator("[aria-invalid]:focus")).waitFor();
+  await tag.fill("cy");
   await save(page);
   assert.deepEqual((await stored(sale)).page, { lang: "cy", strings });
 });
