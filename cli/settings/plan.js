@@ -78,10 +78,11 @@ export async function plan(api, source, { isEarly = false, undoDrift = false }) 
   const [written, shown] = [leavesOf(source.settings), settingsIn(spelled)];
   const secrets = [...written].filter(([path]) => isSecret(path));
   const wanted = new Map([...shown, ...secrets]);
-  const applied = JSON.stringify(Object.fromEntries(fingerprintsOf(wanted)));
+  const inFile = fingerprintsOf(wanted);
+  const applied = JSON.stringify(Object.fromEntries(inFile));
   const live = settingsIn(found?.json ?? {});
   const wasDeleted = !found && (await hasPast(api, source));
-  const changes = compare({ written, wanted, live }, found?.json.applied).map((change) => ({
+  const changes = compare({ written, wanted, live }, inFile, found?.json.applied).map((change) => ({
     ...change,
     isConflict: found ? change.isConflict : wasDeleted,
   }));
@@ -145,11 +146,12 @@ function settingsIn(view) {
 
 /**
  * @param {{written: Leaves, wanted: Leaves, live: Leaves}} versions
+ * @param {Map<string, unknown>} inFile The fingerprints of `wanted`.
  * @param {string | undefined} applied Without it, the file has changed just what it names.
  */
-function compare({ written, wanted, live }, applied) {
+function compare({ written, wanted, live }, inFile, applied) {
   const before = bySetting(Object.entries(JSON.parse(applied ?? "{}")));
-  const [inFile, inForce] = [wanted, live].map(fingerprintsOf);
+  const inForce = fingerprintsOf(live);
   const isNamed = (/** @type {string} */ path) => withSections(path).some((it) => written.has(it));
   const wasApplied = (/** @type {string} */ path) => before.has(settingOf(path));
   const paths = applied

@@ -9,7 +9,7 @@ import { forIntl } from "../shared/intl.js";
  */
 
 /** A screen reader misses text that is put into a live region as it appears, or just after it was emptied. */
-export const LIVE_REGION_PAUSE_MS = 100;
+const LIVE_REGION_PAUSE_MS = 100;
 
 /** Finds the card's parts by id. An operator's template may leave out any of them. */
 export class View {
@@ -58,10 +58,13 @@ export class View {
     this.setText("announcer", this.#announcement);
   }
 
-  /** Has a screen reader say the state once more, as when a second try has ended like the first. */
-  repeatState() {
+  /**
+   * Has a screen reader say something even if the card has only just appeared, or has just said the same.
+   * @param {string} [text] By default it is the state.
+   */
+  announceAfresh(text) {
     this.setText("announcer", "");
-    setTimeout(() => this.announceState(), LIVE_REGION_PAUSE_MS);
+    setTimeout(() => this.setText("announcer", text ?? this.#announcement), LIVE_REGION_PAUSE_MS);
   }
 
   /**

@@ -329,7 +329,7 @@ export class AnteroomQueue extends HTMLElement {
     const link = canMove && (await this.client.move(location.href).catch(() => null));
     if (link) return location.assign(link.url);
     await this.#start().answered;
-    view.repeatState();
+    view.announceAfresh();
   }
 
   /** @returns {Promise<Parts>} */
@@ -349,7 +349,7 @@ export class AnteroomQueue extends HTMLElement {
     // The join does not wait for the stylesheet, but the card must not show without it.
     styled.then(() => {
       link.after(view.root);
-      view.repeatState();
+      view.announceAfresh();
     });
     this.#view = view;
     return buildParts(view, {

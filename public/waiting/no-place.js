@@ -1,7 +1,5 @@
 /** What the waiting page does while it has no place to follow: it has been refused one, or asks for a code or a challenge. */
 
-import { LIVE_REGION_PAUSE_MS } from "../card/view.js";
-
 /** @import { AnteroomClient } from "../client/client.js" */
 /** @import { View } from "../card/view.js" */
 
@@ -43,16 +41,6 @@ export async function untilRefusalChanges(view, client) {
     // An outage says nothing about the refusal.
     if (!error || (error.status < 500 && error.code && error.code !== reason)) return;
   }
-}
-
-/**
- * Tells a screen reader why the last code would not do.
- * @param {View} view
- */
-export function announceRefusal(view) {
-  if (view.root.dataset.reason === "code_required") return;
-  const refusal = view.find("detail")?.textContent ?? "";
-  setTimeout(() => view.setText("announcer", refusal), LIVE_REGION_PAUSE_MS);
 }
 
 /**

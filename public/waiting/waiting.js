@@ -12,12 +12,7 @@ import { View } from "../card/view.js";
 import { applyBlockedStyles } from "./blocked-styles.js";
 import { HeldForm } from "./held-form.js";
 import { untilAnotherLaneAdmits } from "./lanes.js";
-import {
-  announceRefusal,
-  sendCodeInPlace,
-  untilEventChanges,
-  untilRefusalChanges,
-} from "./no-place.js";
+import { sendCodeInPlace, untilEventChanges, untilRefusalChanges } from "./no-place.js";
 import { WaysOn, servedAt, wasReloaded } from "./ways-on.js";
 
 /** @import { Standing } from "../client/standing.js" */
@@ -133,7 +128,8 @@ async function enter(standing) {
 }
 
 function askForCode() {
-  announceRefusal(view);
+  const wasCodeRefused = reason !== "code_required";
+  if (wasCodeRefused) view.announceAfresh(view.find("detail")?.textContent);
   if (heldForm) sendCodeInPlace(view, () => waysOn.askAgain());
   if (reason === "too_many_guesses") askAgainLater();
   else askAgainAfter(untilEventChanges(view));
