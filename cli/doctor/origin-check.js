@@ -42,8 +42,9 @@ export async function checkOriginHeader(api, checkup, { id, token, address }) {
   } else if (verdicts.includes("accepted")) {
     checkup.pass(NAME);
   } else {
-    const doubt = `requests go on to ${address}, so your shop may refuse forms from ${api.site} with a 400 or 403. Send one to see.`;
-    checkup.say("note", NAME, `${doubt}\n${[CHECKS[NAME], ...advice].join("\n  ")}`);
+    const doubt = `this could not be checked, so submit one of your shop's forms at ${api.site}. If that works, ignore this note.`;
+    const remedy = `If it gets a 400 or 403, the shop knows itself only as ${address}. ${CHECKS[NAME]}`;
+    checkup.say("note", NAME, `${doubt}\n${[remedy, ...advice].join("\n  ")}`);
   }
 }
 

@@ -72,7 +72,7 @@ describe("doctor", { concurrency: 3 }, () => {
     test(`only names the settings for a shop that ${habit}`, async (t) => {
       const ended = await examine(t, shop);
       assertEnds(ended, 0, /^note {2}Origin header.*allowedActionOrigins/ms);
-      assert.ok(ended.output.includes(`requests go on to ${ended.address},`));
+      assert.ok(ended.output.includes(`knows itself only as ${ended.address}.`));
     });
   }
 
