@@ -4122,7 +4122,7 @@ components:
           type: string
         expectedViewers:
           default: 10000
-          description: "The most viewers that you expect at once. The board gets one relay for every 2,500 viewers."
+          description: "The most viewers that you expect at once. For every 2,500, the board gets one relay, which is a Durable Object that holds viewers' connections."
           maximum: 150000
           minimum: 1
           type: integer
@@ -4130,7 +4130,7 @@ components:
           description: "The key with which your shop signs [invites](sales.md#invites). An invite's `aud` must be the board's id, and its `sub` is the member's id."
           properties:
             secret:
-              description: "From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
@@ -4138,7 +4138,7 @@ components:
           description: A bearer token with which your server can write scores.
           properties:
             secret:
-              description: "From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
@@ -4154,7 +4154,7 @@ components:
           type: integer
         writesPerMinute:
           default: 30000
-          description: "How many writes the board accepts each minute. After a quiet period it allows a burst of 10 seconds' worth, and at least 5 writes."
+          description: "How many writes the board accepts each minute. After a time with few writes, it accepts a sixth of this number at once, or 5 writes if that is more."
           maximum: 10000000
           minimum: 1
           type: integer
@@ -4390,7 +4390,7 @@ components:
           maxLength: 64000
           type: string
         burst:
-          description: "How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and at least 5. With a lower value, some of the rate goes unused."
+          description: "How many visitors may be admitted at once after a time with few arrivals. The default is the number that the rate allows in 3 seconds, and at least 5. With a lower value, fewer visitors may get in than the rate allows."
           maximum: 10000000
           minimum: 1
           type: integer
@@ -4403,7 +4403,7 @@ components:
           description: "A bearer token with which your shop can set the pool's stock and read its stats."
           properties:
             secret:
-              description: "From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
@@ -4445,7 +4445,7 @@ components:
           type: array
         state:
           default: open
-          description: "Any state other than `open` overrides the state of every event in the pool. The exception is that `paused` leaves a closed event closed."
+          description: "With `open`, each event follows its own `state`. Any other value applies to every event in the pool, except that a closed event stays closed while the pool is `paused`."
           enum:
             - open
             - paused
@@ -4674,7 +4674,7 @@ components:
           type: boolean
         allowedOrigins:
           default: []
-          description: "Other sites whose pages may call the visitor API, and to which the [`wait` route](gate.md#the-wait-page) may send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native app's](../guides/native-apps.md) scheme such as `myapp://`."
+          description: "Other sites whose pages may call the visitor API, and to which the [wait page](gate.md#the-wait-page) may send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native app's](../guides/native-apps.md) scheme such as `myapp://`."
           items:
             description: "A scheme, a host and an optional port, as a browser writes them. The host may start with `*.`. A native app's scheme needs no host."
             type: string
@@ -4685,11 +4685,11 @@ components:
           maxLength: 64000
           type: string
         board:
-          description: The id of the board whose ranks decide the order of a ranked event. The board must have members.
+          description: The id of the board whose ranks decide the order of a ranked event. The board must already have at least one member.
           pattern: "^[a-z0-9][a-z0-9-]{0,62}$"
           type: string
         burst:
-          description: "How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and at least 5. With a lower value, some of the rate goes unused."
+          description: "How many visitors may be admitted at once after a time with few arrivals. The default is the number that the rate allows in 3 seconds, and at least 5. With a lower value, fewer visitors may get in than the rate allows."
           maximum: 10000000
           minimum: 1
           type: integer
@@ -4704,7 +4704,7 @@ components:
               type: array
             extensions:
               default: []
-              description: "File extensions whose `GET` and `HEAD` requests skip the queue, such as `[\"css\", \"png\"]`. This does not apply to a page navigation, to a request for a page's data, or to a path that continues after a script, such as `/buy.php/a.css`."
+              description: "File extensions whose `GET` and `HEAD` requests skip the queue, such as `[\"css\", \"png\"]`. Three kinds of request still queue: a browser opening the URL as a page, a framework fetching a page's data, and a path that continues after a script's name, such as `/buy.php/a.css`."
               items:
                 type: string
               maxItems: 100
@@ -4712,10 +4712,10 @@ components:
             header:
               properties:
                 name:
-                  description: "The name of a header, such as `X-Monitor-Key`. A request skips the queue if this header contains the secret. You cannot use a header that sites need, such as `Authorization`."
+                  description: "The name of a header, such as `X-Monitor-Key`. A request skips the queue if this header's value is exactly the secret. You cannot use a header that sites need, such as `Authorization`."
                   type: string
                 secret:
-                  description: "The value that the bypass header must have. The gate removes the header, so your origin never sees it. From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+                  description: "The value that the bypass header must have. The gate removes the header, so your origin never sees it. From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
                   type: string
                   writeOnly: true
               type: object
@@ -4760,7 +4760,7 @@ components:
               type: string
           type: object
         drawAt:
-          description: "When the places of those who joined early are fixed. The default is `opensAt`. Once a draw has been made, you cannot move this time into the future."
+          description: "When the places of those who joined early are fixed. The default is `opensAt`. Once places have been drawn for anyone, you cannot move this time into the future."
           format: date-time
           type: string
         expectedCrowd:
@@ -4792,7 +4792,7 @@ components:
               description: Whether a visitor needs an invite to join.
               type: boolean
             secret:
-              description: "The key with which your shop signs [invites](sales.md#invites). An invite is a JWT that identifies a member. From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "The key with which your shop signs [invites](sales.md#invites). An invite is a JWT that identifies a member. From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
@@ -4814,7 +4814,7 @@ components:
           type: integer
         maxSessionSeconds:
           default: 3600
-          description: "The longest that a session can last, however often it is renewed."
+          description: "The longest that a session can last, however often it is renewed. Only a [hold](sales.md#holds) can extend a session beyond this."
           maximum: 604800
           minimum: 2
           type: integer
@@ -4849,7 +4849,7 @@ components:
           description: "A bearer token with which your origin can [call Anteroom](tokens.md#call-anteroom) for this event, to admit visitors, release or hold sessions, and set the stock."
           properties:
             secret:
-              description: "From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
@@ -4893,7 +4893,7 @@ components:
                   - additionalProperties:
                       type: string
                     type: object
-              description: "Your own [lines](page.md#lines) for the page. Each key maps to one text, or to a text for each language tag."
+              description: "Your own wording for the [text on the waiting page](page.md#lines). Each key names one piece of text. Its value is a string, or an object with a string for each language tag."
               type: object
             template:
               description: "A whole page as a MiniJinja [template](page.md#templates), in place of the built-in one. Up to 65,536 bytes."
@@ -4931,7 +4931,7 @@ components:
           type: integer
         queueing:
           default: always
-          description: "With `always`, every visitor goes through the queue. With `atPeak`, the gate [forwards everyone while traffic is under the limits](sales.md#queueing-only-at-a-peak). `atPeak` needs the order `fifo`, and cannot be combined with `invites.required`, `codes.required` or `pool`."
+          description: "With `always`, every visitor goes through the queue. With `atPeak`, the gate [forwards everyone while traffic is under the limits](sales.md#queueing-only-at-a-peak). `atPeak` works only if `order` is `fifo`, and cannot be combined with `invites.required`, `codes.required` or `pool`."
           enum:
             - always
             - atPeak
@@ -4953,7 +4953,7 @@ components:
           type: array
         sessionSeconds:
           default: 300
-          description: "A session ends if it is not renewed for this long. The gate renews it on a guarded request once a quarter of the token's life has passed, so a visitor can be idle for at least three quarters of this time."
+          description: "A session ends if it is not renewed for this long. The gate renews it when the visitor requests a guarded page, but only once a quarter of the token's lifetime has passed. With the defaults, an idle visitor therefore keeps their session for 225 to 300 seconds."
           maximum: 604800
           minimum: 2
           type: integer
@@ -5002,13 +5002,13 @@ components:
               description: "The header in which that CDN sends the visitor's IP address."
               type: string
             secret:
-              description: "If another CDN is in front of Anteroom, the secret that the CDN sends in the `Anteroom-Proxy-Secret` header. From 32 to 1,024 bytes. The API never returns it, and keeps it if you leave it out."
+              description: "Set this if another CDN is in front of Anteroom. The CDN must send this secret in the `Anteroom-Proxy-Secret` header, so that Anteroom can trust the headers that it adds. From 32 to 1,024 bytes. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
           type: object
         turnSeconds:
           default: 90
-          description: "How long the queue waits for a visitor whose turn has come, before giving their slot to the next visitor. The time counts from the visitor's last request. Keep it above 60, because a hidden tab may poll only once a minute."
+          description: "How long the queue waits for a visitor whose turn has come, counted from that visitor's last request. After this time, the next visitor goes in instead. Keep it above 60, because a hidden tab may poll only once a minute."
           maximum: 604800
           minimum: 2
           type: integer
@@ -5022,7 +5022,7 @@ components:
               maxItems: 200
               type: array
             secret:
-              description: "The secret key of your Turnstile widget. Up to 256 bytes. The API never returns it, and keeps it if you leave it out."
+              description: The secret key of your Turnstile widget. Up to 256 bytes. The API never returns this secret. A change that leaves it out keeps it.
               type: string
               writeOnly: true
             siteKey:
@@ -5045,7 +5045,7 @@ components:
               minimum: 1
               type: integer
             secret:
-              description: "The key that signs webhooks: `whsec_` followed by 24 to 64 random bytes in base64. After you change it, webhooks are [also signed with the old key](webhooks.md#change-the-secret) for 24 hours. The API never returns it, and keeps it if you leave it out."
+              description: "The key that signs webhooks: `whsec_` followed by 24 to 64 random bytes in base64. After you change it, webhooks are [also signed with the old key](webhooks.md#change-the-secret) for 24 hours. The API never returns this secret. A change that leaves it out keeps it."
               type: string
               writeOnly: true
             stalledSeconds:

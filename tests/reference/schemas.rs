@@ -92,7 +92,9 @@ fn describe(schema: &mut Map<String, Value>) {
         parts.push(bounds(&bytes["start"], &bytes["end"], " bytes"));
     }
     if schema.contains_key("writeOnly") {
-        parts.push("The API never returns it, and keeps it if you leave it out.".into());
+        parts.push(
+            "The API never returns this secret. A change that leaves it out keeps it.".into(),
+        );
     }
     if !parts.is_empty() {
         schema.insert("description".into(), json!(parts.join(" ")));

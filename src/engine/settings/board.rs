@@ -39,11 +39,12 @@ pub struct BoardSettings {
     pub invites: Option<SecretSection>,
     /// A bearer token with which your server can write scores.
     pub origin_access: Option<SecretSection>,
-    /// How many writes the board accepts each minute. After a quiet period it allows a burst of 10 seconds' worth,
-    /// and at least 5 writes.
+    /// How many writes the board accepts each minute. After a time with few writes, it accepts a sixth of this number
+    /// at once, or 5 writes if that is more.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub writes_per_minute: u32,
-    /// The most viewers that you expect at once. The board gets one relay for every 2,500 viewers.
+    /// The most viewers that you expect at once. For every 2,500, the board gets one relay, which is a Durable Object
+    /// that holds viewers' connections.
     #[cfg_attr(feature = "schema", schemars(extend("range" = VIEWERS)))]
     pub expected_viewers: u32,
 }

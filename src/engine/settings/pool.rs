@@ -37,8 +37,8 @@ pub struct PoolSettings {
     /// How many sessions may start each minute, across all of the pool's events. It is required.
     #[cfg_attr(feature = "schema", schemars(extend("range" = RATE)))]
     rate_per_minute: Option<u32>,
-    /// How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and
-    /// at least 5. With a lower value, some of the rate goes unused.
+    /// How many visitors may be admitted at once after a time with few arrivals. The default is the number that the
+    /// rate allows in 3 seconds, and at least 5. With a lower value, fewer visitors may get in than the rate allows.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     burst: Option<u32>,
     /// The cap: how many sessions may be live at once, across all of the pool's events. By default the pool has no
@@ -48,8 +48,8 @@ pub struct PoolSettings {
     /// Lowers the rate automatically while your origin is slow or failing. Set it to `{}` to turn
     /// [pacing](sales.md#pacing) on with its defaults.
     pub pacing: Option<Pacing>,
-    /// Any state other than `open` overrides the state of every event in the pool. The exception is that `paused`
-    /// leaves a closed event closed.
+    /// With `open`, each event follows its own `state`. Any other value applies to every event in the pool, except
+    /// that a closed event stays closed while the pool is `paused`.
     pub state: State,
     /// How many items are left, if the events sell the same items. Each event uses the lower of this number and its
     /// own `stock`.

@@ -51,9 +51,9 @@ pub struct Bypass {
     /// covers Cloudflare's categories Search Engine Crawler, AI Crawler, AI Search, Archiver and Page Preview.
     /// Agents that act for a person still queue.
     pub verified_bots: bool,
-    /// File extensions whose `GET` and `HEAD` requests skip the queue, such as `["css", "png"]`. This does not
-    /// apply to a page navigation, to a request for a page's data, or to a path that continues after a script, such
-    /// as `/buy.php/a.css`.
+    /// File extensions whose `GET` and `HEAD` requests skip the queue, such as `["css", "png"]`. Three kinds of
+    /// request still queue: a browser opening the URL as a page, a framework fetching a page's data, and a path that
+    /// continues after a script's name, such as `/buy.php/a.css`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if, length(max = MAX_EXTENSIONS)))]
     pub extensions: Vec<String>,
@@ -64,8 +64,8 @@ pub struct Bypass {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, expecting = "an object with name and secret")]
 pub struct BypassHeader {
-    /// The name of a header, such as `X-Monitor-Key`. A request skips the queue if this header contains the secret.
-    /// You cannot use a header that sites need, such as `Authorization`.
+    /// The name of a header, such as `X-Monitor-Key`. A request skips the queue if this header's value is exactly the
+    /// secret. You cannot use a header that sites need, such as `Authorization`.
     pub name: String,
     /// The value that the bypass header must have. The gate removes the header, so your origin never sees it.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]

@@ -18,7 +18,8 @@ pub struct PageSettings {
     /// One [language](page.md#languages) for every visitor, as a BCP 47 tag such as `de` or `pt-BR`. By default each
     /// visitor gets the language that their browser asks for.
     pub lang: Option<LanguageTag>,
-    /// Your own [lines](page.md#lines) for the page. Each key maps to one text, or to a text for each language tag.
+    /// Your own wording for the [text on the waiting page](page.md#lines). Each key names one piece of text. Its
+    /// value is a string, or an object with a string for each language tag.
     #[serde(skip_serializing_if = "Strings::is_empty")]
     #[cfg_attr(
         feature = "schema",

@@ -68,9 +68,9 @@ pub struct Settings {
     /// When the event stops guarding its routes and [stops admitting visitors](sales.md#handover). It must be later
     /// than `guardFrom` and `opensAt`. By default the event never stops.
     pub guard_until: Option<Timestamp>,
-    /// With `always`, every visitor goes through the queue. With `atPeak`, the gate
-    /// [forwards everyone while traffic is under the limits](sales.md#queueing-only-at-a-peak). `atPeak` needs the
-    /// order `fifo`, and cannot be combined with `invites.required`, `codes.required` or `pool`.
+    /// With `always`, every visitor goes through the queue. With `atPeak`, the gate [forwards everyone while traffic
+    /// is under the limits](sales.md#queueing-only-at-a-peak). `atPeak` works only if `order` is `fifo`, and cannot
+    /// be combined with `invites.required`, `codes.required` or `pool`.
     #[serde(skip_serializing_if = "json::is_default")]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing_if))]
     pub queueing: Queueing,
@@ -81,8 +81,8 @@ pub struct Settings {
     /// in only when you call [`admit`](api.md#admit).
     #[cfg_attr(feature = "schema", schemars(extend("range" = RATE)))]
     pub(in crate::engine::settings) rate_per_minute: Option<u32>,
-    /// How many sessions may start at once after a quiet period. The default is 3 seconds' worth of the rate, and
-    /// at least 5. With a lower value, some of the rate goes unused.
+    /// How many visitors may be admitted at once after a time with few arrivals. The default is the number that the
+    /// rate allows in 3 seconds, and at least 5. With a lower value, fewer visitors may get in than the rate allows.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub(in crate::engine::settings) burst: Option<u32>,
     /// The cap: how many sessions may be live at once. By default, only Anteroom's [own limit](guarantees.md#sizes)
@@ -96,19 +96,21 @@ pub struct Settings {
     /// a share of 2 gets twice as much as an event with a share of 1.
     #[cfg_attr(feature = "schema", schemars(extend("range" = SHARE, "default" = 1)))]
     share: Option<u32>,
-    /// A session ends if it is not renewed for this long. The gate renews it on a guarded request once a quarter of
-    /// the token's life has passed, so a visitor can be idle for at least three quarters of this time.
+    /// A session ends if it is not renewed for this long. The gate renews it when the visitor requests a guarded
+    /// page, but only once a quarter of the token's lifetime has passed. With the defaults, an idle visitor therefore
+    /// keeps their session for 225 to 300 seconds.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub session_seconds: u32,
-    /// The longest that a session can last, however often it is renewed.
+    /// The longest that a session can last, however often it is renewed. Only a [hold](sales.md#holds) can extend a
+    /// session beyond this.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub max_session_seconds: u32,
     /// How long each token is valid. The default is `sessionSeconds`, and a token never outlasts its session. With
     /// a shorter time, an origin that verifies tokens itself notices sooner that a session has ended.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     token_seconds: Option<u32>,
-    /// How long the queue waits for a visitor whose turn has come, before giving their slot to the next visitor.
-    /// The time counts from the visitor's last request. Keep it above 60, because a hidden tab may poll only once a
+    /// How long the queue waits for a visitor whose turn has come, counted from that visitor's last request. After
+    /// this time, the next visitor goes in instead. Keep it above 60, because a hidden tab may poll only once a
     /// minute.
     #[cfg_attr(feature = "schema", schemars(extend("range" = DURATION_SECONDS)))]
     pub turn_seconds: u32,
@@ -124,9 +126,9 @@ pub struct Settings {
     /// [how many relays](transports.md#bounds) share the load. It is not a limit on joins.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub expected_crowd: u32,
-    /// Other sites whose pages may call the visitor API, and to which the [`wait` route](gate.md#the-wait-page) may
-    /// send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a
-    /// [native app's](../guides/native-apps.md) scheme such as `myapp://`.
+    /// Other sites whose pages may call the visitor API, and to which the [wait page](gate.md#the-wait-page) may send
+    /// visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native
+    /// app's](../guides/native-apps.md) scheme such as `myapp://`.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
     pub allowed_origins: Vec<AllowedOrigin>,
     pub cookie: CookieSettings,
@@ -137,8 +139,8 @@ pub struct Settings {
     pub page: PageSettings,
     /// When visitors can start to join. The default is `guardFrom` if that is set, and otherwise immediately.
     pub pre_queue_at: Option<Timestamp>,
-    /// When the places of those who joined early are fixed. The default is `opensAt`. Once a draw has been made,
-    /// you cannot move this time into the future.
+    /// When the places of those who joined early are fixed. The default is `opensAt`. Once places have been drawn for
+    /// anyone, you cannot move this time into the future.
     pub draw_at: Option<Timestamp>,
     /// When Anteroom starts to admit visitors. By default, that is as soon as they can join.
     pub opens_at: Option<Timestamp>,
@@ -148,7 +150,8 @@ pub struct Settings {
     /// `drawAt`. `ranked` follows a [leaderboard](boards.md#ranked-events), and needs `board` and `invites`. You
     /// cannot change `order`, `board` or `ties` once anyone has joined.
     pub order: Order,
-    /// The id of the board whose ranks decide the order of a ranked event. The board must have members.
+    /// The id of the board whose ranks decide the order of a ranked event. The board must already have at least one
+    /// member.
     pub board: Option<BoardId>,
     /// How a ranked event orders members with equal scores. `board` keeps the board's order, and `draw` shuffles
     /// them.

@@ -102,7 +102,8 @@ pub enum SameSite {
     expecting = "an object with secret, ipHeader and hostHeader"
 )]
 pub struct TrustedProxy {
-    /// If another CDN is in front of Anteroom, the secret that the CDN sends in the `Anteroom-Proxy-Secret` header.
+    /// Set this if another CDN is in front of Anteroom. The CDN must send this secret in the `Anteroom-Proxy-Secret`
+    /// header, so that Anteroom can trust the headers that it adds.
     #[cfg_attr(feature = "schema", schemars(extend("bytes" = crate::engine::settings::limits::SECRET_BYTES)))]
     pub secret: Secret,
     /// The header in which that CDN sends the visitor's IP address.
