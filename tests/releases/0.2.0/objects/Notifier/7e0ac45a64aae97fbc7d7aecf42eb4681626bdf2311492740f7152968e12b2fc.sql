@@ -1,0 +1,12 @@
+CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE schema (version INTEGER NOT NULL);
+INSERT INTO records VALUES ('notifier', '{"event":"sale","generation":1614592754006,"announcements":{"stage":["open",1614592754028],"heralded":null,"stall":{"since":1614592757184,"admitted":4,"announced":false},"summarised":{"joined":0,"admitted":0,"missed":0,"released":0},"trafficSince":1614592754686},"contacts":3,"voided":0,"serial":5,"finished":[{"notice":"test","due":1614592776687,"createdAt":1614592754683,"attempts":1,"hasHandedOn":false,"serial":1,"happenedAt":1614592754683,"state":"delivered","lastStatus":200,"lastError":null}],"failed":[]}');
+INSERT INTO records VALUES ('~contact/0000000005', '"noShow@example.com"');
+INSERT INTO records VALUES ('~contact/0000000008', '"next@example.com"');
+INSERT INTO records VALUES ('~contact/0000000051', '"farBack@example.com"');
+INSERT INTO records VALUES ('~due/00000001614592808577/000000000005', '{"notice":{"tidy":[5,1614593100561]},"due":1614592808577,"createdAt":1614592800561,"attempts":0,"hasHandedOn":false,"serial":5,"happenedAt":1614592802561,"state":"pending","lastStatus":null,"lastError":null}');
+INSERT INTO records VALUES ('~due/00000001614592811457/000000000003', '{"notice":{"called":5},"due":1614592811457,"createdAt":1614592800558,"attempts":1,"hasHandedOn":true,"serial":3,"happenedAt":1614592800558,"state":"pending","lastStatus":503,"lastError":"the receiver refused it"}');
+INSERT INTO records VALUES ('~due/00000001614593100561/000000000004', '{"notice":{"missed":5},"due":1614593100561,"createdAt":1614592800561,"attempts":0,"hasHandedOn":false,"serial":4,"happenedAt":1614593100561,"state":"pending","lastStatus":null,"lastError":null}');
+INSERT INTO records VALUES ('~far/0000000008', '8');
+INSERT INTO records VALUES ('~far/0000000051', '51');
+INSERT INTO schema VALUES (1);
