@@ -29,7 +29,7 @@ export function printPlan({ source, live, wasDeleted, changes, undone, left }, {
 export function printDriftAdvice(plans) {
   if (plans.some(({ left }) => left.some(({ path }) => path !== STOCK)))
     console.log(
-      "Drift is what someone has changed outside the files. To undo it: anteroom apply --undo-drift",
+      "Drift is what someone has changed outside the files. To undo all of it, even a pause: anteroom apply --undo-drift",
     );
 }
 

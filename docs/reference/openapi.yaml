@@ -4674,7 +4674,7 @@ components:
           type: boolean
         allowedOrigins:
           default: []
-          description: "Other sites whose pages may call the visitor API, and to which the [wait page](gate.md#the-wait-page) may send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native app's](../guides/native-apps.md) scheme such as `myapp://`."
+          description: "Other sites whose pages may call the visitor API, and to which the [`wait` endpoint](gate.md#the-wait-endpoint) may send visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native app's](../guides/native-apps.md) scheme such as `myapp://`."
           items:
             description: "A scheme, a host and an optional port, as a browser writes them. The host may start with `*.`. A native app's scheme needs no host."
             type: string

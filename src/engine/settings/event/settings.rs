@@ -126,7 +126,7 @@ pub struct Settings {
     /// [how many relays](transports.md#bounds) share the load. It is not a limit on joins.
     #[cfg_attr(feature = "schema", schemars(extend("range" = COUNT)))]
     pub expected_crowd: u32,
-    /// Other sites whose pages may call the visitor API, and to which the [wait page](gate.md#the-wait-page) may send
+    /// Other sites whose pages may call the visitor API, and to which the [`wait` endpoint](gate.md#the-wait-endpoint) may send
     /// visitors back. Examples are `https://shop.example.com`, `https://*.example.com`, and a [native
     /// app's](../guides/native-apps.md) scheme such as `myapp://`.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_ORIGINS)))]
