@@ -17,3 +17,14 @@ export const verify = createVerifier({ url, events: [EVENT] });
 export function release(claims) {
   return createOrigin({ url, secret: process.env.ANTEROOM_ORIGIN_SECRET }).release(claims);
 }
+
+/**
+ * Makes the key by which the shop knows a repeated order. Only a session from the queue can be
+ * released by a call. Any other browser keeps its `sid` after an order, and may order again with
+ * a new form.
+ * @param {import("anteroom/verify").Claims} claims
+ * @param {FormData} form
+ */
+export function orderKey(claims, form) {
+  return claims.via === "queue" ? claims.sid : `${claims.sid} ${form.get("id")}`;
+}

@@ -3,7 +3,7 @@
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { after } from "next/server";
-import { release, verify } from "../../lib/anteroom.js";
+import { orderKey, release, verify } from "../../lib/anteroom.js";
 import { placeOrder } from "../../lib/orders.js";
 
 /** @typedef {{name?: string, error?: string}} Refusal */
@@ -22,10 +22,7 @@ export async function checkout(_previous, form) {
   if (!claims) return { name, error: "Tickets are sold only through the waiting room." };
   if (!name) return { error: "Enter the name for the ticket." };
 
-  // Only a session from the queue can be released by a call. Any other browser keeps its `sid`
-  // after an order, and may order again with a new form.
-  const key = claims.via === "queue" ? claims.sid : `${claims.sid} ${form.get("id")}`;
-  const order = await placeOrder(key, name);
+  const order = await placeOrder(orderKey(claims, form), name);
   // The order stands even if the release fails. The session then ends by itself.
   after(() => release(claims));
   redirect(`/orders/${order.id}`);
