@@ -26,6 +26,15 @@ const WEIGHTS = {
 };
 
 /**
+ * What to do about the states and findings that no change to the event's file would put right.
+ * @type {Record<string, string | undefined>}
+ */
+const REMEDIES = {
+  no_codes: "Import or generate codes, under Access codes on the event's page in the dashboard.",
+  paused: "Resume the event, or its pool, with `anteroom resume` or in the dashboard.",
+};
+
+/**
  * Resolves to when the sale opens, if it has yet to.
  * @param {Api} api
  * @param {Checkup} checkup
@@ -42,15 +51,16 @@ export async function checkSale(api, checkup, event, isAskedFor) {
     return undefined;
   }
   const { state, flow, findings } = readiness;
-  const weight = WEIGHTS[state === "open" ? flow.code : state]?.[Number(isAskedFor)] ?? "ok";
+  const condition = state === "open" ? flow.code : state;
+  const weight = WEIGHTS[condition]?.[Number(isAskedFor)] ?? "ok";
   if (weight === "ok") checkup.pass("Sale", { of, remark: flow.message });
-  else if (weight === "fail") checkup.fail("Sale", flow.message, { of });
+  else if (weight === "fail") checkup.fail("Sale", flow.message, { of, fix: REMEDIES[condition] });
   else checkup.say(weight, `Sale, ${of}`, flow.message);
 
   if (state === "finished") return undefined;
   if (findings.length === 0) checkup.pass("Settings", { of });
-  for (const { setting, message } of findings)
-    checkup.fail("Settings", `${setting}: ${message}`, { of });
+  for (const { code, setting, message } of findings)
+    checkup.fail("Settings", `${setting}: ${message}`, { of, fix: REMEDIES[code] });
   if (state !== "not_open_yet") return undefined;
   const times = [event.opensAt, event.preQueueAt ?? event.guardFrom].filter(Boolean);
   return times.toSorted((a, b) => Date.parse(b) - Date.parse(a))[0];

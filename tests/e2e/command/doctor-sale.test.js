@@ -57,6 +57,13 @@ describe("doctor EVENT", { concurrency: 3 }, () => {
     });
   }
 
+  test("says to resume a paused sale and to import missing codes, which no file can do", async (t) => {
+    const { doctor } = await startSale(t, { state: "paused", codes: { required: true } });
+    const ended = await doctor(["sale"]);
+    assertEnds(ended, 1, /`anteroom resume`.*Import or generate codes/s);
+    assert.doesNotMatch(ended.output, /event's file/);
+  });
+
   test("passes a sale whose cap is full", async (t) => {
     const { anteroom, doctor } = await startSale(t, { maxActive: 1 });
     const [visitor] = await anteroom.queue("sale", 1);
