@@ -26,7 +26,7 @@ const WEIGHTS = {
 };
 
 /**
- * What to do about the states and findings that no change to the event's file would put right.
+ * What to do about the states and findings that are not usually put right in the event's file.
  * @type {Record<string, string | undefined>}
  */
 const REMEDIES = {

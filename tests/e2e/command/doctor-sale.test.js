@@ -57,7 +57,7 @@ describe("doctor EVENT", { concurrency: 3 }, () => {
     });
   }
 
-  test("says to resume a paused sale and to import missing codes, which no file can do", async (t) => {
+  test("says to resume a paused sale and to import missing codes", async (t) => {
     const { doctor } = await startSale(t, { state: "paused", codes: { required: true } });
     const ended = await doctor(["sale"]);
     assertEnds(ended, 1, /`anteroom resume`.*Import or generate codes/s);
