@@ -190,7 +190,6 @@ export class SettingsForm {
     setAttributes(control.element, {
       id: path,
       placeholder: kind === "secret" && hasSecret ? "Set. Leave blank to keep it" : field.blank,
-      "aria-describedby": descriptionOf(field),
       ...rules,
     });
     const error = h("p", { id: `${path}-error`, class: "error" });
@@ -204,6 +203,7 @@ export class SettingsForm {
       h("p", { id: `${path}-hint`, class: "hint" }, hint),
     );
     const row = { ...control, field, box, error };
+    mark(row, "");
     this.#rows.push(row);
     return box;
   }
@@ -243,18 +243,16 @@ function withoutPath(fault, field) {
 }
 
 /**
+ * Shows a field's fault, and ties the fault and the hint to its input for screen readers.
  * @param {FieldRow} row
  * @param {string} fault Or "", for none.
  */
 function mark(row, fault) {
   const input = inputOf(row);
   input.ariaInvalid = fault ? "true" : null;
-  input.setAttribute("aria-describedby", descriptionOf(row.field));
+  input.setAttribute("aria-describedby", `${row.field.path}-error ${row.field.path}-hint`);
   setText(row.error, fault);
 }
 
 /** @param {FieldRow} row */
 const inputOf = ({ element, inUse }) => inUse?.() ?? element;
-
-/** @param {Field} field */
-const descriptionOf = ({ path }) => `${path}-error ${path}-hint`;
