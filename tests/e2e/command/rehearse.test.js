@@ -49,7 +49,7 @@ test("with no PATH, the sample event gets a report, a plot, and plain progress o
 
   assert.match(
     outputOf(run),
-    /^Simulated.*p95.*Page loads.*Month with the sale.*No warnings.*Plot: /s,
+    /^Simulated.*p95.*Page loads.*other pages.*Month with the sale.*No warnings.*Plot: /s,
   );
   assert.match(read(PLOT), /^<svg.*Simulated/s);
   assert.match(run.stderr, /^ {2}0% Simulating 500 visitors\n( *\d+% after [\w .:,]+\n)*$/);

@@ -16,6 +16,7 @@ import {
 import { untilAdmitted } from "../../support/sale.js";
 
 const GUARDED = "/tickets/a";
+const BEFORE_STAMPS = ["4d9e927", "355f63e"];
 
 const bearer = (secret) => ({ Authorization: `Bearer ${secret}` });
 
@@ -147,9 +148,8 @@ for (const release of RELEASES) {
       const { shopper, hasSlot } = cast("sale");
       const names = (cookies) => cookies.map((cookie) => cookie.split("=")[0]).sort();
       const expected = ["anteroom_stamp_sale", "anteroom_ticket_sale", "anteroom_token_sale"];
-      // The first releases set no stamp.
-      const issued = new Set([expected[0], ...names(shopper.before.cookies.split("; "))]);
-      assert.deepEqual([...issued], expected);
+      const issued = BEFORE_STAMPS.includes(release) ? expected.slice(1) : expected;
+      assert.deepEqual(names(shopper.before.cookies.split("; ")), issued);
       const newcomer = await anteroom.visitor("sale").tryJoin();
       const admitted = await hasSlot.call("GET", "status");
       const cookies = [newcomer, admitted].flatMap(({ headers }) => headers["set-cookie"]);
